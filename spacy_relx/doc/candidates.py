@@ -1,0 +1,114 @@
+"""A Doc's candidate pairs, and a table of the pairs of many Docs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..errors import ModelError
+
+MENTIONS = "relx_mentions"
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The pairs of one Doc that are worth a decision.
+
+    mentions: in text order.
+    pairs: (n, 2) indices into `mentions`; in text order, unless they were given.
+    given: whether the user listed the pairs, each with its head first.
+    n_capped: how many more pairs there would have been without the cap.
+    """
+
+    mentions: Sequence[Span]
+    pairs: np.ndarray
+    given: bool = False
+    n_capped: int = 0
+
+
+def set_candidates(doc: Doc, candidates: Candidates) -> None:
+    attrs = {
+        "pairs": candidates.pairs.astype("<i4").tobytes(),
+        "given": candidates.given,
+        "n_capped": candidates.n_capped,
+    }
+    doc.spans[MENTIONS] = SpanGroup(doc, MENTIONS, attrs, list(candidates.mentions))
+
+
+def get_candidates(doc: Doc) -> Candidates:
+    group = doc.spans.get(MENTIONS)
+    if group is None or "pairs" not in group.attrs:
+        raise ModelError(
+            "This Doc has no candidate pairs yet. `relation_candidates` must run before the "
+            "components that decide on pairs: add it to the pipeline, or enable it."
+        )
+    pairs = np.frombuffer(group.attrs["pairs"], "<i4").reshape(-1, 2)
+    return Candidates(list(group), pairs, group.attrs["given"], group.attrs["n_capped"])
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The candidate pairs of many Docs, as arrays.
+
+    Per mention: `mentions`, `doc_of` (an index into `docs`), `bounds` (token start and end
+    within its Doc) and `types` (string ids). Per pair: `ends` (two indices into `mentions`)
+    and `given`.
+    """
+
+    docs: Sequence[Doc]
+    mentions: Sequence[Span]
+    doc_of: np.ndarray
+    bounds: np.ndarray
+    types: np.ndarray
+    ends: np.ndarray
+    given: np.ndarray
+
+    @classmethod
+    def of(cls, docs: Sequence[Doc]) -> "Pairs":
+        return cls.from_candidates(docs, [get_candidates(doc) for doc in docs])
+
+    @classmethod
+    def from_candidates(cls, docs: Sequence[Doc], found: Sequence[Candidates]) -> "Pairs":
+        mentions = [mention for each in found for mention in each.mentions]
+        counts = [len(each.mentions) for each in found]
+        offsets = np.cumsum([0, *counts])[:-1]
+        ends = [each.pairs + offset for each, offset in zip(found, offsets, strict=True)]
+        return cls(
+            docs=docs,
+            mentions=mentions,
+            doc_of=np.repeat(np.arange(len(docs)), counts),
+            bounds=np.array([(m.start, m.end) for m in mentions], np.int64).reshape(-1, 2),
+            types=np.array([m.label for m in mentions], np.uint64),
+            ends=np.concatenate([np.empty((0, 2), np.int64), *ends]),
+            given=np.repeat(
+                np.array([each.given for each in found], bool), [len(e) for e in ends]
+            ),
+        )
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Pairs":
+        return replace(self, ends=self.ends[rows], given=self.given[rows])
+
+    @property
+    def doc_index(self) -> np.ndarray:
+        """For each pair, the position of its Doc in `docs`."""
+        return self.doc_of[self.ends[:, 0]]
+
+    def spans(self, row: int) -> tuple[Span, Span]:
+        first, second = self.ends[row]
+        return self.mentions[first], self.mentions[second]
+
+    def swapped(self, where: np.ndarray | bool = True) -> "Pairs":
+        """The same pairs, with the two arguments changing places in the chosen rows."""
+        swap = np.broadcast_to(where, len(self))[:, None]
+        return replace(self, ends=np.where(swap, self.ends[:, ::-1], self.ends))
+
+    def in_text_order(self) -> "Pairs":
+        return self.swapped(self.ends[:, 0] > self.ends[:, 1])
+
+    def batches(self, size: int) -> Iterator["Pairs"]:
+        for start in range(0, len(self), size):
+            yield self[start : start + size]

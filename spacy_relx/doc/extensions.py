@@ -1,0 +1,99 @@
+"""The `Doc._` attributes, and living beside libraries that want the same name."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..errors import ExtensionClashError, InputError
+from . import storage
+from .candidates import get_candidates
+from .relation import Relation
+
+_REMEDY = (
+    "GLiREL and zshot use `Doc._.relations` too. To run both, call "
+    "`spacy_relx.rename_extension('relx')` before you import the other library, "
+    "and read spacy-relx's relations from `doc._.relx`."
+)
+_name = "relations"
+
+
+def register_extensions() -> None:
+    """Runs on import, so it must neither raise nor overwrite another library's extension."""
+    if not Doc.has_extension(_name):
+        Doc.set_extension(_name, getter=storage.get_relations, setter=_assign_relations)
+    Doc.set_extension("relx_json", getter=_as_json, force=True)
+    Doc.set_extension("relx_candidates", getter=_candidate_spans, force=True)
+    Doc.set_extension("relx_pairs", getter=storage.get_pairs, setter=storage.set_pairs, force=True)
+    Doc.set_extension("relx_partial", getter=_is_partial, setter=_set_partial, force=True)
+    Doc.set_extension("relx_id", getter=_get_id, setter=_set_id, force=True)
+
+
+def rename_extension(name: str) -> None:
+    """Serve relations as `doc._.<name>`, and leave `Doc._.relations` to another library."""
+    global _name
+    if Doc.has_extension(name) and not _is_ours(name):
+        raise ExtensionClashError(f"`Doc._.{name}` is taken too. Choose another name.")
+    if _is_ours(_name):
+        Doc.remove_extension(_name)
+    _name = name
+    register_extensions()
+
+
+def check_extension() -> None:
+    """Refuse to go on if users would look for our relations and find someone else's."""
+    if not Doc.has_extension(_name):
+        register_extensions()
+    if not _is_ours(_name):
+        raise ExtensionClashError(f"Another library has registered `Doc._.{_name}`. {_REMEDY}")
+
+
+def _is_ours(name: str) -> bool:
+    return Doc.has_extension(name) and Doc.get_extension(name)[2] is storage.get_relations
+
+
+def _assign_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    if not isinstance(relations, Iterable):
+        raise InputError(f"`Doc._.{_name}` takes a list of Relation objects, not {relations!r}.")
+    relations = list(relations)
+    for relation in relations:
+        if not isinstance(relation, Relation):
+            raise ExtensionClashError(
+                f"`Doc._.{_name}` belongs to spacy-relx and takes `spacy_relx.Relation` objects, "
+                f"not {type(relation).__name__}. {_REMEDY}"
+            )
+    storage.set_relations(doc, relations)
+
+
+def _as_json(doc: Doc) -> list[dict[str, Any]]:
+    return [
+        {
+            **{
+                role: {"start": span.start_char, "end": span.end_char, "label": span.label_}
+                for role, span in (("head", relation.head), ("tail", relation.tail))
+            },
+            **storage.plain_fields(relation),
+        }
+        for relation in storage.get_relations(doc)
+    ]
+
+
+def _candidate_spans(doc: Doc) -> tuple[Any, ...]:
+    found = get_candidates(doc)
+    return tuple((found.mentions[i], found.mentions[j]) for i, j in found.pairs.tolist())
+
+
+def _is_partial(doc: Doc) -> bool:
+    return bool(storage.get_state(doc, "partial"))
+
+
+def _set_partial(doc: Doc, partial: bool) -> None:
+    storage.set_state(doc, "partial", bool(partial))
+
+
+def _get_id(doc: Doc) -> str | int | None:
+    return storage.get_state(doc, "id")
+
+
+def _set_id(doc: Doc, value: str | int | None) -> None:
+    storage.set_state(doc, "id", value)

@@ -1,0 +1,98 @@
+"""The relation types of a task, and the argument types that each allows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class RelationType:
+    """What is known of one relation. An empty `head` or `tail` allows every type."""
+
+    head: tuple[str, ...] = ()
+    tail: tuple[str, ...] = ()
+    symmetric: bool = False
+    description: str = ""
+    examples: tuple[str, ...] = ()
+
+    def allows(self, head_type: str, tail_type: str) -> bool:
+        return self._fits(head_type, tail_type) or (
+            self.symmetric and self._fits(tail_type, head_type)
+        )
+
+    def _fits(self, head_type: str, tail_type: str) -> bool:
+        return (not self.head or head_type in self.head) and (
+            not self.tail or tail_type in self.tail
+        )
+
+
+class Schema(Mapping[str, RelationType]):
+    """Relation types by label. An empty schema allows everything."""
+
+    def __init__(self, types: Mapping[str, Any] | None = None, *, where: object = None) -> None:
+        if not isinstance(types, Mapping | None):
+            raise InputError(
+                "A schema maps each relation's name to its settings, such as "
+                "`works_for: {head: [PERSON], tail: [ORG]}`.",
+                where,
+            )
+        self._types = {
+            str(label): _relation_type(str(label), settings, where)
+            for label, settings in (types or {}).items()
+        }
+
+    def __getitem__(self, label: str) -> RelationType:
+        return self._types[label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._types)
+
+    def __len__(self) -> int:
+        return len(self._types)
+
+    @property
+    def symmetric(self) -> frozenset[str]:
+        return frozenset(label for label, kind in self.items() if kind.symmetric)
+
+    @property
+    def mention_types(self) -> frozenset[str]:
+        return frozenset(name for kind in self.values() for name in kind.head + kind.tail)
+
+    def allows(self, label: str, head_type: str, tail_type: str) -> bool:
+        return label not in self or self[label].allows(head_type, tail_type)
+
+    def allows_pair(self, one_type: str, other_type: str) -> bool:
+        """Whether any relation can hold between these types, in either direction."""
+        return not self or any(
+            kind.allows(one_type, other_type) or kind.allows(other_type, one_type)
+            for kind in self.values()
+        )
+
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        return {label: asdict(kind) for label, kind in self.items()}
+
+
+def _relation_type(label: str, settings: Any, where: object) -> RelationType:
+    if isinstance(settings, RelationType):
+        return settings
+    known = [field.name for field in fields(RelationType)]
+    if not isinstance(settings, Mapping | None):
+        raise InputError(f"Relation {label!r} must map some of {known} to values.", where)
+    values: dict[str, Any] = {}
+    for key, value in (settings or {}).items():
+        if key not in known:
+            raise InputError(f"Relation {label!r} has the unknown key {key!r}. Use {known}.", where)
+        if value is None:
+            continue
+        expected = type(getattr(RelationType, key))
+        if expected is tuple:
+            value = tuple(value) if isinstance(value, list | tuple) else (value,)
+        if not isinstance(value, expected) or (
+            expected is tuple and not all(isinstance(item, str) for item in value)
+        ):
+            kind = {tuple: "a list of strings", bool: "true or false", str: "a string"}[expected]
+            raise InputError(f"Relation {label!r}: {key} must be {kind}.", where)
+        values[key] = value
+    return RelationType(**values)

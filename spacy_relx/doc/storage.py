@@ -1,0 +1,134 @@
+"""How relations and annotation state live in `Doc.user_data`.
+
+Everything is plain data under keys shaped like a span extension's, because those are the only
+keys whose offsets spaCy shifts when it slices and joins Docs. A key holds the head's offsets,
+and its values place the tail relative to the head. Slicing copies keys from outside the slice
+too, so both arguments carry a checksum of their text, and a link that does not resolve is skipped.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from ..errors import InputError
+from .relation import Relation
+
+EDGES = "relx_edges"
+PAIRS = "relx_pairs"
+STATE = "relx_state"
+GIVEN_MENTIONS = "relx_given"
+
+Link = tuple[Span, Span, dict[str, Any]]
+
+
+def get_relations(doc: Doc) -> tuple[Relation, ...]:
+    """The Doc's relations, in the order of their heads in the text."""
+    return tuple(Relation(head, tail, **fields) for head, tail, fields in _read_links(doc, EDGES))
+
+
+def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    """Replace all relations. Assigning them, even none, marks the Doc as labeled."""
+    _write_relations(doc, relations)
+    set_state(doc, "labeled", True)
+
+
+def replace_relations(doc: Doc, source: str, relations: Iterable[Relation]) -> None:
+    """Replace the relations that one component wrote, and keep the rest."""
+    others = [relation for relation in get_relations(doc) if relation.source != source]
+    _write_relations(doc, [*others, *relations])
+
+
+def get_pairs(doc: Doc) -> tuple[tuple[Span, Span], ...] | None:
+    """The only pairs to consider, or None where every candidate is."""
+    if not get_state(doc, "pairs"):
+        return None
+    return tuple((head, tail) for head, tail, _ in _read_links(doc, PAIRS))
+
+
+def set_pairs(doc: Doc, pairs: Iterable[Sequence[Span]] | None) -> None:
+    _write_links(doc, PAIRS, [(head, tail, {}) for head, tail in pairs or ()])
+    set_state(doc, "pairs", pairs is not None)
+
+
+def get_state(doc: Doc, field: str) -> Any:
+    """A fact about the whole Doc. A joined Doc has that of its first part to state one."""
+    values = (doc.user_data[key].get(field) for key in _keys(doc, STATE))
+    return next((value for value in values if value is not None and value is not False), None)
+
+
+def set_state(doc: Doc, field: str, value: Any) -> None:
+    for key in _keys(doc, STATE) or [("._.", STATE, 0, 0)]:
+        doc.user_data[key] = {**doc.user_data.get(key, {}), field: value}
+
+
+def is_labeled(doc: Doc) -> bool:
+    return bool(get_state(doc, "labeled") or get_relations(doc))
+
+
+def clear_relations(doc: Doc) -> None:
+    """Make the Doc unlabeled."""
+    _write_links(doc, EDGES, [])
+    set_state(doc, "labeled", False)
+
+
+def _write_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    _write_links(doc, EDGES, [(r.head, r.tail, plain_fields(r)) for r in relations])
+
+
+def plain_fields(relation: Relation) -> dict[str, Any]:
+    """All but the arguments, as values that JSON and msgpack can hold."""
+    fields = {
+        "label": relation.label,
+        "score": float(relation.score),
+        "source": relation.source,
+        "modality": relation.modality,
+    }
+    return fields if relation.cluster is None else {**fields, "cluster": int(relation.cluster)}
+
+
+def _keys(doc: Doc, name: str) -> list[tuple[str, str, int, int]]:
+    return sorted(
+        key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", name)
+    )
+
+
+def _write_links(doc: Doc, name: str, links: Sequence[Link]) -> None:
+    stored: dict[tuple[str, str, int, int], list[dict[str, Any]]] = {}
+    for head, tail, fields in links:
+        if head.doc is not doc or tail.doc is not doc:
+            raise InputError(f"{head.text!r} and {tail.text!r} are not spans of this Doc.")
+        origin = head.start_char
+        stored.setdefault(("._.", name, origin, head.end_char), []).append(
+            {"head": _describe(head, origin), "tail": _describe(tail, origin), "fields": fields}
+        )
+    for key in _keys(doc, name):
+        del doc.user_data[key]
+    doc.user_data.update(stored)
+
+
+def _read_links(doc: Doc, name: str) -> Iterator[Link]:
+    for key in _keys(doc, name):
+        for link in doc.user_data[key]:
+            head, tail = _resolve(doc, key[2], *link["head"]), _resolve(doc, key[2], *link["tail"])
+            if head is not None and tail is not None:
+                yield head, tail, link["fields"]
+
+
+def _describe(span: Span, origin: int) -> list[Any]:
+    start, end = span.start_char - origin, span.end_char - origin
+    return [start, end, _checksum(span), span.label_, span.kb_id_, span.id_]
+
+
+def _resolve(
+    doc: Doc, origin: int, start: int, end: int, checksum: int, label: str, kb_id: str, span_id: str
+) -> Span | None:
+    if origin + start < 0 or not len(doc):
+        return None
+    span = doc.char_span(origin + start, origin + end, label=label, kb_id=kb_id, span_id=span_id)
+    return span if span is not None and _checksum(span) == checksum else None
+
+
+def _checksum(span: Span) -> int:
+    return zlib.crc32(span.text.encode())

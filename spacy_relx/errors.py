@@ -1,0 +1,62 @@
+"""Errors and warnings. Each says what happened, where, and what to do next."""
+
+import warnings
+
+
+class RelxError(ValueError):
+    """A fault in what the user gave us. Commands print it without a traceback."""
+
+    code = "RX00"
+
+    def __init__(self, cause: str, where: object = None) -> None:
+        super().__init__(cause, where)
+        self.cause = cause
+        self.where = where
+
+    def __str__(self) -> str:
+        place = f"{self.where}: " if self.where else ""
+        return f"[{self.code}] {place}{self.cause}"
+
+
+class InputError(RelxError):
+    """A file, record or Doc cannot be read as it stands."""
+
+    code = "RX01"
+
+
+class TrainingError(RelxError):
+    """The data is readable, but there is nothing to learn from it."""
+
+    code = "RX02"
+
+
+class ModelError(RelxError):
+    """A pipeline cannot be loaded, or is not ready to run."""
+
+    code = "RX03"
+
+
+class ConfigError(RelxError):
+    """A setting is unknown or out of range."""
+
+    code = "RX04"
+
+
+class ExtensionClashError(RelxError):
+    """Another library uses the same Doc extension."""
+
+    code = "RX05"
+
+
+class OutputError(RelxError):
+    """A result cannot be written where it was asked for."""
+
+    code = "RX06"
+
+
+class RelxWarning(UserWarning):
+    """Something was skipped or capped, or a result deserves a second look."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, RelxWarning, stacklevel=2)

@@ -1,0 +1,1 @@
+"""File formats, all to and from one record type."""
