@@ -1,5 +1,59 @@
-from .doc.extensions import register_extensions
+"""Relation extraction for spaCy, from a handful of labels or none."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .doc.extensions import register_extensions, rename_extension
 from .doc.relation import Relation
+from .errors import RelxError, RelxWarning
+from .features.batch import PairBatch
+from .features.registry import feature_group
+from .features.terms import Terms
+from .pipeline import factories as _factories  # noqa: F401 - registers the components
+
+if TYPE_CHECKING:
+    from .api.discovery import discover
+    from .api.evaluation import evaluate
+    from .api.extraction import extract
+    from .api.fitting import fit
+    from .api.project import init
+    from .api.training import train
+
+__all__ = [
+    "PairBatch",
+    "Relation",
+    "RelxError",
+    "RelxWarning",
+    "Terms",
+    "discover",
+    "evaluate",
+    "extract",
+    "feature_group",
+    "fit",
+    "init",
+    "rename_extension",
+    "train",
+]
+
+# spaCy imports this package for every pipeline, so whatever needs SciPy waits until it is used.
+_LAZY = {
+    "discover": "discovery",
+    "evaluate": "evaluation",
+    "extract": "extraction",
+    "fit": "fitting",
+    "init": "project",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".api.{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 register_extensions()
-__all__ = ["Relation"]

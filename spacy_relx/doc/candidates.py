@@ -33,7 +33,7 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
         "given": candidates.given,
         "n_capped": candidates.n_capped,
     }
-    doc.spans[MENTIONS] = SpanGroup(doc, MENTIONS, attrs, list(candidates.mentions))
+    doc.spans[MENTIONS] = SpanGroup(doc, name=MENTIONS, attrs=attrs, spans=candidates.mentions)
 
 
 def get_candidates(doc: Doc) -> Candidates:
@@ -108,6 +108,11 @@ class Pairs:
 
     def in_text_order(self) -> "Pairs":
         return self.swapped(self.ends[:, 0] > self.ends[:, 1])
+
+    def both_ways(self) -> "Pairs":
+        """Each pair twice: row 2i in text order, and row 2i + 1 the other way round."""
+        twice = self.in_text_order()[np.repeat(np.arange(len(self)), 2)]
+        return twice.swapped(np.arange(len(twice)) % 2 == 1)
 
     def batches(self, size: int) -> Iterator["Pairs"]:
         for start in range(0, len(self), size):

@@ -1,30 +1,162 @@
 """The one record type that every format is read into and written from."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
+
+from ..doc.relation import MODALITIES
+from ..errors import InputError
+
+FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
 
 
 @dataclass(frozen=True)
 class Record:
-    """One document.
+    """One document. Making a Record checks it.
 
-    data: the JSON object, with `text` and optionally `id`, `spans`, `pairs`, `relations`,
-        `partial` and keys of the user's own.
-    origin: where it was read, such as "train.jsonl, line 3", for messages.
+    data: the JSON object, with `text`, optionally the other `FIELDS`, and keys of the user's own.
+    origin: where it was read, such as "data/train.jsonl, line 3", for messages.
+    position: what to cite it by if it has no id, such as "train.jsonl:3".
     """
 
     data: dict[str, Any]
     origin: str = ""
+    position: str | int | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            _check(self.data)
+        except InputError as error:
+            raise InputError(error.cause, self.origin) from None
 
     @property
     def text(self) -> str:
         return self.data["text"]
 
     @property
-    def id(self) -> str | int:
-        """What to cite the document by: its own id, or else where it came from."""
-        return self.origin if self.data.get("id") is None else self.data["id"]
+    def id(self) -> str | int | None:
+        return self.position if self.data.get("id") is None else self.data["id"]
 
     @property
     def is_labeled(self) -> bool:
-        return "relations" in self.data
+        return self.has("relations")
+
+    @property
+    def labels(self) -> list[str]:
+        return [relation["label"] for relation in self.items("relations") if relation["label"]]
+
+    def has(self, field: str) -> bool:
+        """Whether a field is there. A null counts as absent, and an empty list does not."""
+        return self.data.get(field) is not None
+
+    def items(self, field: str) -> list[Any]:
+        return self.data.get(field) or []
+
+    def without(self, *fields: str) -> "Record":
+        data = {key: value for key, value in self.data.items() if key not in fields}
+        return Record(data, self.origin, self.position)
+
+
+def _check(data: Any) -> None:
+    _require(isinstance(data, dict), f'A record is an object with a "text", not {_show(data)}.')
+    for key in data:
+        field = str(key).strip().lower()
+        _require(
+            key == field or field not in FIELDS or field in data,
+            f"The key {key!r} must be spelled {field!r}.",
+        )
+    _require("text" in data, f'The record has no "text". Its keys are {list(data)}.')
+    text = data["text"]
+    _require(isinstance(text, str), f'"text" must be a string, not {_show(text)}.')
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"The text has half of a surrogate pair at {error.start}.") from None
+    _require(isinstance(data.get("partial"), bool | None), '"partial" must be true or false.')
+    _require(isinstance(data.get("id"), str | int | float | None), '"id" must be a plain value.')
+    spans = _list(data, "spans")
+    for number, span in enumerate(spans):
+        _check_span(f"Span {number}", span, text)
+    for number, pair in enumerate(_list(data, "pairs")):
+        _require(
+            isinstance(pair, list | tuple) and len(pair) == 2,
+            f"Pair {number} must be two indices into the spans, not {_show(pair)}.",
+        )
+        _check_ends(f"Pair {number}", pair[0], pair[1], spans)
+    for number, relation in enumerate(_list(data, "relations")):
+        _check_relation(f"Relation {number}", relation, spans)
+
+
+def _check_span(name: str, span: Any, text: str) -> None:
+    _require(
+        isinstance(span, dict) and _is_int(span.get("start")) and _is_int(span.get("end")),
+        f'{name} needs whole numbers "start" and "end", but is {_show(span)}.',
+    )
+    start, end = span["start"], span["end"]
+    name = f"{name} ({start} to {end})"
+    _require(start <= end, f"{name} is reversed: it ends before it starts.")
+    _require(
+        start >= 0 and end <= len(text),
+        f"{name} lies outside the text, which has {len(text)} characters.",
+    )
+    _require(bool(text[start:end].strip()), f"{name} is empty.")
+    _require(isinstance(span.get("label"), str | None), f'{name}: "label" must be a string.')
+
+
+def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
+    _require(
+        isinstance(relation, dict) and {"head", "tail", "label"} <= relation.keys(),
+        f'{name} needs "head", "tail" and "label", but is {_show(relation)}.',
+    )
+    _check_ends(name, relation["head"], relation["tail"], spans)
+    label, score = relation["label"], relation.get("score")
+    _require(
+        label is None or (isinstance(label, str) and bool(label.strip())),
+        f'{name}: "label" must be a name, or null for unrelated, not {_show(label)}.',
+    )
+    _require(
+        score is None or (isinstance(score, int | float) and math.isfinite(score)),
+        f'{name}: "score" must be a number, not {_show(score)}.',
+    )
+    _require(isinstance(relation.get("source"), str | None), f'{name}: "source" must be a string.')
+    _require(
+        relation.get("cluster") is None or _is_int(relation["cluster"]),
+        f'{name}: "cluster" must be a whole number.',
+    )
+    _require(
+        relation.get("modality") in (None, *MODALITIES),
+        f'{name}: "modality" must be one of {list(MODALITIES)}.',
+    )
+
+
+def _check_ends(name: str, head: Any, tail: Any, spans: list[Any]) -> None:
+    for index in (head, tail):
+        _require(
+            _is_int(index) and 0 <= index < len(spans),
+            f"{name} names no span: {_show(index)} is not an index into the record's "
+            f"{len(spans)} spans, which are numbered from 0.",
+        )
+    _require(
+        any(spans[head][edge] != spans[tail][edge] for edge in ("start", "end")),
+        f"{name} links a span to itself.",
+    )
+
+
+def _list(data: dict[str, Any], field: str) -> list[Any]:
+    value = data.get(field)
+    _require(isinstance(value, list | None), f'"{field}" must be a list, not {_show(value)}.')
+    return value or []
+
+
+def _is_int(value: Any) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool)
+
+
+def _show(value: Any) -> str:
+    shown = repr(value)
+    return shown if len(shown) <= 70 else f"{shown[:67]}..."
+
+
+def _require(holds: bool, cause: str) -> None:
+    if not holds:
+        raise InputError(cause)

@@ -1,0 +1,32 @@
+"""Measure the figures in docs/benchmarks.md: `python -m benchmarks NAME...`."""
+
+import argparse
+import warnings
+
+from . import accuracy, assets, speed
+
+BENCHMARKS = {
+    "conll04": accuracy.conll04,
+    "conll04-raw": accuracy.conll04_raw,
+    "conll04-discovery": accuracy.conll04_discovery,
+    "semeval": accuracy.semeval,
+    "scierc": accuracy.scierc,
+    "fewrel": accuracy.fewrel,
+    "extraction-speed": speed.extraction,
+    "training-speed": speed.training,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="+", choices=["verify", *BENCHMARKS], metavar="NAME",
+                        help=f"verify, which only checks the corpora, or {', '.join(BENCHMARKS)}")
+    names = parser.parse_args().names
+    assets.verify()
+    warnings.simplefilter("ignore")
+    for name in names:
+        for figure, value in BENCHMARKS[name]() if name != "verify" else ():
+            print(f"{figure:<64}{value}", flush=True)
+
+
+main()

@@ -1,0 +1,113 @@
+"""Accuracy with the default settings. Training never sees the test text."""
+
+import random
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+
+import spacy_relx
+
+from . import corpora
+
+Figures = Iterator[tuple[str, str]]
+SEEDS = range(5)
+
+
+def pipeline(learner: str = "label_propagation_rel", **config: Any) -> Language:
+    nlp = spacy.load("en_core_web_md")
+    nlp.add_pipe("relation_candidates")
+    nlp.add_pipe("relation_featurizer")
+    nlp.add_pipe(learner, config=config)
+    return nlp
+
+
+def given_scores(nlp: Language, test: list[dict]) -> dict[str, Any]:
+    return spacy_relx.evaluate(nlp, test, mentions=["given"])["given"]
+
+
+def few_labels(
+    nlp: Language, train: list[dict], test: list[dict], count: int, use_unlabeled: bool = True
+) -> list[dict[str, Any]]:
+    """The scores for each seed, with `count` records labeled and the rest unlabeled."""
+    results = []
+    for seed in SEEDS:
+        labeled = random.Random(seed).sample(train, count)
+        chosen = set(map(id, labeled))
+        rest = corpora.unlabeled([record for record in train if id(record) not in chosen])
+        spacy_relx.fit(nlp, labeled, rest if use_unlabeled else None)
+        results.append(given_scores(nlp, test))
+    return results
+
+
+def all_labels(nlp: Language, train: list[dict], test: list[dict]) -> dict[str, Any]:
+    spacy_relx.fit(nlp, train)
+    return given_scores(nlp, test)
+
+
+def percent(*values: float) -> str:
+    mean = f"{100 * statistics.mean(values):.1f}"
+    return f"{mean} ± {100 * statistics.stdev(values):.1f}" if len(values) > 1 else mean
+
+
+def conll04() -> Figures:
+    nlp, train, test = pipeline(), corpora.conll04("train"), corpora.conll04("test")
+    few = few_labels(nlp, train, test, 50)
+    yield "CoNLL04 F1, 50 sentences", percent(*(scores["micro"]["f1"] for scores in few))
+    few = few_labels(nlp, [{**record, "partial": True} for record in train], test, 50)
+    yield "CoNLL04 F1, 50 sentences, positives only", percent(*(s["micro"]["f1"] for s in few))
+    yield "CoNLL04 F1, all sentences", percent(all_labels(nlp, train, test)["micro"]["f1"])
+
+
+def conll04_raw() -> Figures:
+    train, test = corpora.conll04("train"), corpora.conll04("test")
+    for train_ner, name in ((False, "the base pipeline's entities"), (True, "--train-ner")):
+        with tempfile.TemporaryDirectory() as folder:
+            spacy_relx.train(train, output=Path(folder), train_ner=train_ner)
+            scores = spacy_relx.evaluate(folder, test, mentions=["predicted"])["predicted"]
+        yield f"CoNLL04 F1 from raw text, {name}", percent(scores["micro"]["f1"])
+
+
+def semeval() -> Figures:
+    nlp, train, test = pipeline(), corpora.semeval("train"), corpora.semeval("test")
+    alone, with_text = (
+        [scores["macro_f1"] for scores in few_labels(nlp, train, test, 80, use_unlabeled)]
+        for use_unlabeled in (False, True)
+    )
+    yield "SemEval F1, 80 labels", percent(*with_text)
+    gains = (after - before for before, after in zip(alone, with_text, strict=True))
+    yield "SemEval, gain from the unlabeled text at 80 labels", percent(*gains)
+    few = few_labels(nlp, train, test, 400)
+    yield "SemEval F1, 400 labels", percent(*(scores["macro_f1"] for scores in few))
+    yield "SemEval F1, all labels", percent(all_labels(nlp, train, test)["macro_f1"])
+
+
+def scierc() -> Figures:
+    nlp, train, test = pipeline(), corpora.scierc("train"), corpora.scierc("test")
+    labels = {relation["label"] for record in train for relation in record["relations"]}
+    schema = {label: {"symmetric": label in ("COMPARE", "CONJUNCTION")} for label in labels}
+    nlp.get_pipe("relation_candidates").set_schema(schema)
+    yield "SciERC F1, all sentences", percent(all_labels(nlp, train, test)["micro"]["f1"])
+
+
+def discovered(records: list[dict], **config: Any) -> dict[str, Any]:
+    nlp = pipeline("spectral_rel_clusterer", **config)
+    spacy_relx.fit(nlp, unlabeled=corpora.unlabeled(records))
+    return given_scores(nlp, records)["clusters"]
+
+
+def conll04_discovery() -> Figures:
+    for n_clusters, name in ((None, "number not given"), (40, "--n-clusters 40")):
+        runs = [discovered(corpora.conll04("train"), n_clusters=n_clusters, seed=s) for s in SEEDS]
+        counts = sorted({run["n_clusters"] for run in runs})
+        yield f"CoNLL04 discovery F1, {name}", f"{percent(*(r['majority_f1'] for r in runs))} {counts}"
+
+
+def fewrel() -> Figures:
+    for n_clusters, name in ((None, "number not given"), (16, "--n-clusters 16")):
+        scores = discovered(corpora.fewrel(), n_clusters=n_clusters)
+        yield f"FewRel B³, {name}", f"{percent(scores['b_cubed']['f1'])} [{scores['n_clusters']}]"

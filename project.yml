@@ -1,0 +1,127 @@
+title: "spacy-relx"
+description: >
+  The workflows `all` and `discover` run offline on the sample corpus, which is model-written and
+  model-labelled. The workflow `benchmark` needs the public corpora: fetch them with
+  `python -m spacy project assets --extra`, or point the variable RELX_DATA at a local copy.
+
+vars:
+  name: "relations"
+  version: "0.1.0"
+  assets: "spacy_relx/template/assets"
+  config: "default.cfg"
+
+directories: ["output"]
+
+assets:
+  - dest: "assets/conll04/conll04_train.json"
+    url: "https://raw.githubusercontent.com/YoumiMa/TablERT/178c8855cd39f6505ff689cce2413bd1811ec132/data/datasets/conll04/conll04_train.json"
+    checksum: "131743b131daa6d558c4b6005adcd1ba"
+    description: "CoNLL04 (Roth and Yih, 2004)"
+    extra: true
+  - dest: "assets/conll04/conll04_dev.json"
+    url: "https://raw.githubusercontent.com/YoumiMa/TablERT/178c8855cd39f6505ff689cce2413bd1811ec132/data/datasets/conll04/conll04_dev.json"
+    checksum: "56272cbdf45a49eb54e237c0641ba84f"
+    description: "CoNLL04 (Roth and Yih, 2004)"
+    extra: true
+  - dest: "assets/conll04/conll04_test.json"
+    url: "https://raw.githubusercontent.com/YoumiMa/TablERT/178c8855cd39f6505ff689cce2413bd1811ec132/data/datasets/conll04/conll04_test.json"
+    checksum: "7bbe3590eaf09372842f249b8b7c5990"
+    description: "CoNLL04 (Roth and Yih, 2004)"
+    extra: true
+  - dest: "assets/semeval2010/TRAIN_FILE.TXT"
+    url: "https://raw.githubusercontent.com/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus/SemEval2010_task8_training/TRAIN_FILE.TXT"
+    checksum: "00313246d2c0987371ec18478a69ebdc"
+    description: "SemEval-2010 Task 8 (Hendrickx et al., 2010)"
+    extra: true
+  - dest: "assets/semeval2010/TEST_FILE_FULL.TXT"
+    url: "https://raw.githubusercontent.com/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus/SemEval2010_task8_testing_keys/TEST_FILE_FULL.TXT"
+    checksum: "992ced37aa4d4da04eba94ad29639b18"
+    description: "SemEval-2010 Task 8 (Hendrickx et al., 2010)"
+    extra: true
+  - dest: "assets/fewrel/val_wiki.json"
+    url: "https://raw.githubusercontent.com/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data/val_wiki.json"
+    checksum: "3f25573428c0332cb64b367a275ab0c7"
+    description: "FewRel (Han et al., 2018)"
+    extra: true
+  - dest: "assets/scierc/train.json"
+    url: "https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/train.json"
+    checksum: "67471a3d848ad85a60c6492de7baae77"
+    description: "SciERC (Luan et al., 2018)"
+    extra: true
+  - dest: "assets/scierc/dev.json"
+    url: "https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/dev.json"
+    checksum: "b34d508baf189b3c113ad4f229698c1d"
+    description: "SciERC (Luan et al., 2018)"
+    extra: true
+  - dest: "assets/scierc/test.json"
+    url: "https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/test.json"
+    checksum: "53b1604a876be450d17f8708c98e915a"
+    description: "SciERC (Luan et al., 2018)"
+    extra: true
+  - dest: "assets/rawtext/wikinews_2019.csv"
+    url: "https://raw.githubusercontent.com/vanatteveldt/wikinews/347254178bf343f3801aac1d03c41cc09c35decb/data/wikinews_2019.csv"
+    checksum: "8722039788c988d53988f26d61009bd8"
+    description: "Articles by the contributors of en.wikinews.org, CC BY 2.5"
+    extra: true
+  - dest: "assets/rawtext/wikinews_2020.csv"
+    url: "https://raw.githubusercontent.com/vanatteveldt/wikinews/347254178bf343f3801aac1d03c41cc09c35decb/data/wikinews_2020.csv"
+    checksum: "ff464b501ec0709197927161a6f51722"
+    description: "Articles by the contributors of en.wikinews.org, CC BY 2.5"
+    extra: true
+
+workflows:
+  all: [train, evaluate, package]
+  discover: [cluster]
+  benchmark: [verify, accuracy, speed]
+
+commands:
+  - name: train
+    help: "Train a pipeline on the labeled records and the unlabeled articles"
+    script:
+      - "python -m spacy relx train ${vars.assets}/train.jsonl --unlabeled ${vars.assets}/articles --schema ${vars.assets}/schema.yml --config configs/${vars.config} --output output/model"
+    deps:
+      - "${vars.assets}/train.jsonl"
+      - "${vars.assets}/articles"
+      - "${vars.assets}/schema.yml"
+      - "configs/${vars.config}"
+    outputs: ["output/model"]
+
+  - name: evaluate
+    help: "Score the pipeline on the test records"
+    script:
+      - "python -m spacy relx evaluate output/model ${vars.assets}/test.jsonl --output output/scores.json"
+    deps: ["output/model", "${vars.assets}/test.jsonl"]
+    outputs: ["output/scores.json"]
+
+  - name: extract
+    help: "Write the relations in the articles to a table"
+    script:
+      - "python -m spacy relx extract output/model ${vars.assets}/articles --output output/relations.csv"
+    deps: ["output/model", "${vars.assets}/articles"]
+    outputs: ["output/relations.csv"]
+
+  - name: package
+    help: "Build a wheel of the pipeline"
+    script:
+      - "python -m spacy package output/model output --name ${vars.name} --version ${vars.version} --build wheel --force"
+    deps: ["output/model"]
+    outputs: ["output/en_${vars.name}-${vars.version}"]
+
+  - name: cluster
+    help: "Find the relation types in the articles, with no labels"
+    script:
+      - "python -m spacy relx discover ${vars.assets}/articles --config configs/${vars.config} --output output/discovered"
+    deps: ["${vars.assets}/articles", "configs/${vars.config}"]
+    outputs: ["output/discovered/report.html"]
+
+  - name: verify
+    help: "Check the benchmark corpora against their checksums"
+    script: ["python -m benchmarks verify"]
+
+  - name: accuracy
+    help: "Measure the accuracy figures"
+    script: ["python -m benchmarks conll04 conll04-raw conll04-discovery semeval scierc fewrel"]
+
+  - name: speed
+    help: "Measure the time and memory figures"
+    script: ["python -m benchmarks extraction-speed training-speed"]

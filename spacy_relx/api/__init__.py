@@ -1,0 +1,1 @@
+"""The public functions: `fit`, and a twin of each command."""

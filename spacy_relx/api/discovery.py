@@ -1,0 +1,89 @@
+"""The twin of `spacy relx discover`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from ..errors import OutputError
+from ..formats.cluster_table import has_names, write_cluster_table
+from ..formats.docs import with_predictions
+from ..formats.files import writing_folder
+from ..formats.jsonl import write_jsonl
+from ..formats.sources import Reader, Source, describe
+from ..pipeline.clusterer import SpectralClusterer
+from ..pipeline.clusters import Cluster
+from ..pipeline.corpus import load_corpus
+from ..progress import logger
+from ..web.overview import Overview, overview
+from ..web.report import write_report
+from .building import CLUSTERER, PathLike, Recipe, save_model
+from .extraction import as_records
+from .fitting import FitReport, report_on
+
+MODEL_FOLDER, RELATIONS_FILE = "model", "relations.jsonl"
+CLUSTER_TABLE, REPORT_FILE = "clusters.csv", "report.html"
+
+
+@dataclass(frozen=True)
+class Discovery:
+    nlp: Language
+    clusters: list[Cluster]
+    report: FitReport
+
+
+def discover(
+    source: Source,
+    *,
+    output: PathLike,
+    n_clusters: int | None = None,
+    text_column: str = "text",
+    id_column: str | None = None,
+    **recipe: Any,
+) -> Discovery:
+    """Find the relation types in documents, and write the results in the folder `output`.
+
+    These are `model`, `relations.jsonl`, `report.html` and `clusters.csv`.
+
+    n_clusters: how many to make. By default the data decides.
+    recipe: `base`, `config`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    """
+    path = Path(output)
+    if has_names(path / CLUSTER_TABLE):
+        cause = "It has names that you typed, which a new run would overwrite. Name another folder."
+        raise OutputError(cause, path / CLUSTER_TABLE)
+    reader = Reader(text_column, id_column, output=path)
+    with writing_folder(path, REPORT_FILE) as folder:
+        nlp = Recipe(**recipe).build(CLUSTERER, n_clusters=n_clusters)
+        clusterer = nlp.get_pipe(CLUSTERER)
+        assert isinstance(clusterer, SpectralClusterer)
+        records = list(as_records(nlp, reader.read(source)))
+        with load_corpus(clusterer.candidates, None, records, reader=reader) as corpus:
+            corpus.name = describe(source)
+            clusterer.fit(corpus)
+            logger.info("Writing the report")
+            clusterer.set_annotations(corpus.docs, clusterer.predict(corpus.docs))
+            write_jsonl(folder / RELATIONS_FILE, map(with_predictions, records, corpus.docs))
+            report = report_on(corpus, clusterer)
+            found = overview(clusterer, corpus.docs)
+        write_report(folder / REPORT_FILE, found, report.n_documents, report.n_pairs, report.skipped)
+        write_cluster_table(folder / CLUSTER_TABLE, _table_rows(found))
+        save_model(nlp, folder / MODEL_FOLDER)
+    return Discovery(nlp, clusterer.clusters, report)
+
+
+def _table_rows(found: Overview) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": cluster.id,
+            "name": "",
+            "label": cluster.label,
+            "size": cluster.size,
+            "head_type": cluster.types[0],
+            "tail_type": cluster.types[1],
+            "phrases": " | ".join(cluster.phrases[:5]),
+            "example": found.examples[cluster.id][0].marked,
+        }
+        for cluster in found.clusters
+    ]

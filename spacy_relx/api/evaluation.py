@@ -1,0 +1,81 @@
+"""The twin of `spacy relx evaluate`."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from ..doc import storage
+from ..errors import InputError
+from ..formats.docs import record_to_doc
+from ..formats.files import writing_file
+from ..formats.record import Record
+from ..formats.sources import Reader, Source, describe
+from ..pipeline.checks import components_of
+from ..pipeline.clusterer import SpectralClusterer
+from ..pipeline.learner import PairLearner
+from ..progress import track
+from ..scoring.clusters import ClusterScorer
+from ..scoring.relations import RelationScorer
+from .building import PathLike, load_model
+from .extraction import annotate, as_records, with_threshold
+
+MODES = ("given", "predicted")
+
+
+def evaluate(
+    model: PathLike | Language,
+    gold: Source,
+    *,
+    output: PathLike | None = None,
+    threshold: float | None = None,
+    mentions: Sequence[str] = MODES,
+) -> dict[str, Any]:
+    """Score a pipeline on labeled documents, and optionally save the scores as JSON.
+
+    The result has the scores under "given", where the pipeline is handed the gold mentions, and
+    under "predicted", where it has only the text, as when it is deployed.
+
+    mentions: which of the two to compute.
+    """
+    if not set(mentions) <= set(MODES):
+        raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
+    nlp, reader = load_model(model), Reader(output=None if output is None else Path(output))
+    records = list(as_records(nlp, reader.read(gold)))
+    labeled = [record for record in records if record.is_labeled]
+    if not any(record.labels for record in labeled):
+        raise InputError(
+            f"None of the {len(records):,} documents has a relation to score against. Records need "
+            '"relations", and a DocBin must be saved with `store_user_data=True`.',
+            describe(gold),
+        )
+    reader.skipped["documents that are not labeled"] += len(records) - len(labeled)
+    with with_threshold(nlp, threshold) as in_force:
+        scores = {
+            "documents": len(labeled),
+            "threshold": in_force,
+            "skipped": dict(+reader.skipped),
+            **{mode: _score(nlp, labeled, mode) for mode in mentions},
+        }
+    if output is not None:
+        with writing_file(Path(output)) as scratch:
+            scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    return scores
+
+
+def _score(nlp: Language, records: list[Record], mode: str) -> dict[str, Any]:
+    """Beside another learner, a clusterer is scored only as a clusterer."""
+    learners, clusterers = components_of(nlp, PairLearner), components_of(nlp, SpectralClusterer)
+    discovering = {clusterer.name for clusterer in clusterers}
+    scored = {learner.name for learner in learners} - discovering or discovering
+    symmetric = learners[0].candidates.schema.symmetric
+    scorer, cluster_scorer = RelationScorer(symmetric), ClusterScorer(symmetric)
+    inputs = records if mode == "given" else [r.without("spans", "pairs", "relations") for r in records]
+    docs = track(annotate(nlp, inputs), f"Scoring on {mode} mentions", "docs", len(records))
+    for record, doc in zip(records, docs, strict=True):
+        truth, found = record_to_doc(nlp, record), storage.get_relations(doc)
+        scorer.add(truth, doc, [relation for relation in found if relation.source in scored])
+        cluster_scorer.add(truth, [relation for relation in found if relation.source in discovering])
+    return scorer.scores() | ({"clusters": cluster_scorer.scores()} if clusterers else {})

@@ -1,0 +1,101 @@
+"""The twin of `spacy relx train`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from ..errors import ConfigError, TrainingError
+from ..formats.files import writing_folder
+from ..formats.record import Record
+from ..formats.sources import Item, Reader, Source, describe
+from ..pipeline.mentions import ENTS
+from ..pipeline.recognizer import train_recognizer
+from .building import (
+    CANDIDATES,
+    CLUSTERER,
+    MODEL_MARKER,
+    PROPAGATION,
+    PathLike,
+    Recipe,
+    load_model,
+    save_model,
+)
+from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
+from .fitting import FitReport, fit
+
+
+@dataclass(frozen=True)
+class Training:
+    nlp: Language
+    report: FitReport
+
+
+def train(
+    labeled: Source | None = None,
+    *,
+    output: PathLike,
+    unlabeled: Source | None = None,
+    dev: Source | None = None,
+    clusters: PathLike | None = None,
+    train_ner: bool = False,
+    text_column: str = "text",
+    id_column: str | None = None,
+    **recipe: Any,
+) -> Training:
+    """Train a pipeline and save it in the folder `output`.
+
+    dev: labeled documents to calibrate the scores on.
+    clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
+        unlabeled text, and its pipeline is the base.
+    train_ner: also train spaCy's entity recognizer on the labeled mentions.
+    recipe: `base`, `config`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    """
+    if labeled is None and clusters is None:
+        raise TrainingError("Give labeled documents, or --clusters with some clusters named.")
+    reader = Reader(text_column, id_column)
+    with writing_folder(Path(output), MODEL_MARKER) as folder:
+        if labeled is not None and not describe(labeled):
+            labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
+        if clusters is None:
+            nlp = Recipe(**recipe).build(PROPAGATION)
+        else:
+            nlp = Recipe(**recipe).build(PROPAGATION, onto=_named_clusters(Path(clusters), recipe))
+            unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
+        if train_ner:
+            _train_recognizer(nlp, labeled, reader)
+        report = fit(nlp, labeled, unlabeled, dev=dev, reader=reader)
+        if clusters is not None:
+            nlp.remove_pipe(CLUSTERER)
+        save_model(nlp, folder)
+    return Training(nlp, report)
+
+
+def _named_clusters(folder: Path, recipe: dict[str, Any]) -> Language:
+    if not (folder / CLUSTER_TABLE).is_file():
+        raise TrainingError(f"This is not a folder from `discover`: it has no {CLUSTER_TABLE}.", folder)
+    if fixed := [f"--{key}" for key in ("base", "mentions") if recipe.get(key) is not None]:
+        raise ConfigError(f"With --clusters, {' and '.join(fixed)} stay as `discover` had them.")
+    nlp = load_model(folder / MODEL_FOLDER)
+    clusterer: Any = nlp.get_pipe(CLUSTERER)
+    clusterer.apply_edits(folder / CLUSTER_TABLE)
+    if not any(cluster.is_named for cluster in clusterer.clusters):
+        raise TrainingError(
+            "No cluster is named. Type a relation's name in the `name` column of each one to keep.",
+            folder / CLUSTER_TABLE,
+        )
+    return nlp
+
+
+def _discovery_text(folder: Path) -> list[Item]:
+    items = Reader().read(folder / RELATIONS_FILE)
+    return [item.without("relations") for item in items if isinstance(item, Record)]
+
+
+def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader) -> None:
+    candidates: Any = nlp.get_pipe(CANDIDATES)
+    if candidates.mentions != ENTS or CLUSTERER in nlp.pipe_names:
+        raise ConfigError("--train-ner replaces the entities, so it needs --mentions ents and no --clusters.")
+    items = list(Reader(reader.text_column, reader.id_column).read(labeled))
+    train_recognizer(candidates, items, nlp.get_pipe_config(PROPAGATION)["seed"], reader.skipped)

@@ -1,0 +1,19 @@
+"""The `python -m spacy relx` commands. Each calls its Python twin and prints a summary."""
+
+import typer
+from spacy.cli import app as spacy_app
+
+from . import discover, evaluate, extract, init, train
+from .console import reporting
+
+app = typer.Typer(
+    name="relx", help="Relation extraction from a handful of labels, or none.", no_args_is_help=True
+)
+_TAKES_OVERRIDES = {"ignore_unknown_options": True}
+
+app.command("train", context_settings=_TAKES_OVERRIDES)(reporting(train.command))
+app.command("extract")(reporting(extract.command))
+app.command("evaluate")(reporting(evaluate.command))
+app.command("discover", context_settings=_TAKES_OVERRIDES)(reporting(discover.command))
+app.command("init")(reporting(init.command))
+spacy_app.add_typer(app)

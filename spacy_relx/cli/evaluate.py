@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from . import options
+from .console import count, done, print_skipped, print_table
+
+_TITLES = {
+    "given": "On given mentions (the pipeline is handed the gold ones)",
+    "predicted": "On predicted mentions (from raw text, as when deployed)",
+}
+_COLUMNS = ("precision", "recall", "f1", "gold", "predicted")
+_SHOWN_MISSES = 3
+
+
+def command(
+    model: options.Model,
+    gold: Annotated[list[Path], Argument(metavar="GOLD...", help="Labeled .jsonl or .spacy files.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
+    ] = None,
+    threshold: options.Threshold = None,
+) -> None:
+    """Score a pipeline on labeled documents, and show where relations were lost."""
+    scores = spacy_relx.evaluate(model, gold, output=output, threshold=threshold)
+    for mode, title in _TITLES.items():
+        print(title)
+        _print_scores(scores[mode])
+        print()
+    print_skipped(scores["skipped"])
+    where = f"Every miss is listed in {output}." if output else "--output lists every miss."
+    done(f"Scored {count(scores['documents'], 'document')}. {where}")
+
+
+def _print_scores(scores: dict[str, Any]) -> None:
+    rows = {**scores["per_label"], "(all)": scores["micro"], "(detection)": scores["detection"]}
+    print_table(
+        ["relation", *_COLUMNS], [(name, *(row[c] for c in _COLUMNS)) for name, row in rows.items()]
+    )
+    print(
+        f"    Macro F1 {scores['macro_f1']:.1%}. Candidate recall {scores['candidate_recall']:.1%}. "
+        f"Detected pairs classified rightly {scores['classification_accuracy']:.1%}."
+    )
+    if clusters := scores.get("clusters"):
+        print(
+            f"    {count(clusters['n_clusters'], 'cluster')}: B-cubed F1 {clusters['b_cubed']['f1']:.1%}, "
+            f"and F1 {clusters['majority_f1']:.1%} if each were named by its majority."
+        )
+    for stage, number in scores["lost"].items():
+        print(f"    Lost at the {stage}: {number:,}")
+        for miss in [m for m in scores["missed"] if m["lost_at"] == stage][:_SHOWN_MISSES]:
+            print(f"      {miss['id']}: {miss['head']['text']!r} {miss['label']} {miss['tail']['text']!r}")

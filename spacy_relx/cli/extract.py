@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from . import options
+from .console import count, done, print_skipped, print_table
+
+if TYPE_CHECKING:
+    from ..api.extraction import Extraction
+
+
+def command(
+    model: options.Model,
+    source: Annotated[list[Path], Argument(metavar="IN...", help=options.INPUT_HELP)],
+    output: Annotated[
+        Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv or .tsv).")
+    ],
+    threshold: options.Threshold = None,
+    n_process: Annotated[int, Option(help="The number of processes.")] = 1,
+    text_column: options.TextColumn = "text",
+    id_column: options.IdColumn = None,
+) -> None:
+    """Find the relations in documents."""
+    result = spacy_relx.extract(
+        model,
+        source,
+        output=output,
+        threshold=threshold,
+        n_process=n_process,
+        text_column=text_column,
+        id_column=id_column,
+    )
+    found = count(result.relations.total(), "relation")
+    print(
+        f"{count(result.n_documents, 'document')}, {count(result.n_mentions, 'mention')}, "
+        f"{count(result.n_pairs, 'candidate pair')}, {found} scoring {result.threshold} or more."
+    )
+    if result.relations:
+        print_table(["relation", "found"], result.relations.most_common())
+    else:
+        print(_why_nothing(result))
+    print_skipped(result.skipped)
+    done(f"Wrote {found} to {output}.")
+
+
+def _why_nothing(result: "Extraction") -> str:
+    if not result.n_documents:
+        return "The input has no documents."
+    if not result.n_mentions:
+        return (
+            "The pipeline found no mentions of the types that it knows. Train it with --train-ner, "
+            '--terms or --mentions, or give each record its "spans".'
+        )
+    if not result.n_pairs:
+        return "No two mentions of types that can be related stand in one sentence."
+    return "No pair scored high enough. Try a lower --threshold, or label text more like this."

@@ -1,0 +1,53 @@
+"""The options that several commands share."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from ..errors import ConfigError
+
+Model = Annotated[str, Argument(metavar="MODEL", help="A pipeline folder or installed package.")]
+INPUT_HELP = "Files or folders: .jsonl, .spacy, .txt, .md, .csv or .tsv."
+Base = Annotated[
+    str | None, Option(help="The spaCy pipeline to build on.", show_default="en_core_web_md")
+]
+ConfigName = Annotated[
+    str | None, Option("--config", metavar="NAME|FILE", help="Settings to lay over the defaults.")
+]
+Mentions = Annotated[
+    str | None,
+    Option(metavar="ents|chunks|SPANS_KEY", help="Where mentions come from.", show_default="ents"),
+]
+Terms = Annotated[Path | None, Option(help="A CSV of names (term, label) that become mentions.")]
+SchemaFile = Annotated[
+    Path | None, Option("--schema", help="A YAML or JSON file of relations and argument types.")
+]
+Seed = Annotated[int | None, Option(help="The random seed.", show_default="0")]
+Threshold = Annotated[
+    float | None, Option(help="The least score to report.", show_default="the model's own")
+]
+TextColumn = Annotated[str, Option(help="The column of a CSV or TSV that holds the text.")]
+IdColumn = Annotated[str | None, Option(help="The column of a CSV or TSV that holds the id.")]
+
+
+def split_arguments(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:
+    """The input paths, and spaCy's dotted overrides: `--components.NAME.SETTING VALUE`."""
+    paths, overrides = [], {}
+    remaining = iter(words)
+    for word in remaining:
+        if not word.startswith("-"):
+            paths.append(Path(word))
+            continue
+        key, equals, value = word.lstrip("-").partition("=")
+        if "." not in key:
+            raise ConfigError(f"There is no option {word.partition('=')[0]}. See --help.")
+        if not equals and not (value := next(remaining, "")):
+            raise ConfigError(f"{word} needs a value.")
+        try:
+            overrides[key] = json.loads(value)
+        except ValueError:
+            overrides[key] = value
+    return paths, overrides

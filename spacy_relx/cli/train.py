@@ -1,0 +1,75 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from . import options
+from .console import count, done, print_skipped, print_table
+
+
+def command(
+    output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
+    labeled: Annotated[
+        list[str] | None, Argument(metavar="[LABELED]...", help="Labeled .jsonl or .spacy files.")
+    ] = None,
+    unlabeled: Annotated[
+        list[Path] | None, Option(help=f"More text to learn from. {options.INPUT_HELP}")
+    ] = None,
+    dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,
+    schema: options.SchemaFile = None,
+    clusters: Annotated[
+        Path | None, Option(help="A folder from `discover`, with names in its clusters.csv.")
+    ] = None,
+    train_ner: Annotated[
+        bool, Option("--train-ner", help="Train the entity recognizer on the labeled mentions.")
+    ] = False,
+    base: options.Base = None,
+    config: options.ConfigName = None,
+    mentions: options.Mentions = None,
+    terms: options.Terms = None,
+    seed: options.Seed = None,
+    text_column: options.TextColumn = "text",
+    id_column: options.IdColumn = None,
+) -> None:
+    """Train a pipeline from a few labels and any amount of unlabeled text.
+
+    Any setting can be overridden, as in --components.relation_candidates.sentence_window 1.
+    """
+    paths, overrides = options.split_arguments(labeled or [])
+    result = spacy_relx.train(
+        paths or None,
+        output=output,
+        unlabeled=unlabeled,
+        dev=dev,
+        clusters=clusters,
+        train_ner=train_ner,
+        text_column=text_column,
+        id_column=id_column,
+        base=base,
+        config=config,
+        mentions=mentions,
+        terms=terms,
+        schema=schema,
+        seed=seed,
+        overrides=overrides,
+    )
+    report = result.report
+    print(
+        f"Learned from {count(report.n_documents, 'document')} ({report.n_labeled:,} labeled), "
+        f"with {count(report.n_mentions, 'mention')} and {count(report.n_pairs, 'candidate pair')}."
+    )
+    print_table(["relation", "examples"], report.relations.items())
+    if (share := report.coverage.share) is not None:
+        caveat = " It was trained on them, so expect less on new text." if train_ner else ""
+        print(f"In raw text, the pipeline finds {share:.0%} of the labeled mentions itself.{caveat}")
+        print_table(
+            ["mention type", "labeled", "found %", "read from"],
+            [
+                (name or "(none)", total, report.coverage.found.get(name, 0) / total, ", ".join(base for base, own in report.type_map.items() if own == name))
+                for name, total in sorted(report.coverage.marked.items())
+            ],
+        )
+    print_skipped(report.skipped)
+    done(f"Saved the pipeline in {output}. It reports scores of {report.threshold} and above.")

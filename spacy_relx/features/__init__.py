@@ -1,0 +1,1 @@
+"""From candidate pairs to sparse and dense feature blocks."""

@@ -1,0 +1,202 @@
+"""A batch of pairs as arrays over its tokens: what every feature group reads."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.tokens import Span
+from thinc.util import to_numpy
+
+from ..doc.candidates import Pairs
+from .paths import Paths, shortest_paths, token_depths
+
+# Pairs further apart than this keep the words nearest each argument, so cost per pair is bounded.
+MAX_BETWEEN = 40
+
+
+def is_one_of(keys: np.ndarray, strings: Iterable[str]) -> np.ndarray:
+    return np.isin(keys, np.array([get_string_id(string) for string in strings], np.uint64))
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Some tokens of each pair: `tokens[i]` belongs to pair `rows[i]`, in order."""
+
+    rows: np.ndarray
+    tokens: np.ndarray
+
+    @classmethod
+    def ranges(cls, starts: np.ndarray, ends: np.ndarray) -> "Slots":
+        lengths = np.maximum(ends - starts, 0)
+        rows = np.repeat(np.arange(len(starts)), lengths)
+        return cls(rows, np.arange(len(rows)) + (starts - np.cumsum(lengths) + lengths)[rows])
+
+    @classmethod
+    def one_each(cls, tokens: np.ndarray) -> "Slots":
+        return cls(np.arange(len(tokens)), tokens)
+
+    def where(self, keep: np.ndarray) -> "Slots":
+        return Slots(self.rows[keep], self.tokens[keep])
+
+    def count(self, n_pairs: int) -> np.ndarray:
+        return np.bincount(self.rows, minlength=n_pairs)
+
+
+class PairBatch:
+    """Token attributes of the Docs laid end to end, and each pair's place among them.
+
+    A pair has a first and a second argument. The learner reads it both ways and discovery puts
+    the head first, so the first argument is the later one in the text where `reversed` is set.
+    """
+
+    def __init__(self, pairs: Pairs) -> None:
+        self.pairs = pairs
+        self._used, position = np.unique(pairs.doc_index, return_inverse=True)
+        self.docs = [pairs.docs[index] for index in self._used.tolist()]
+        self.vocab = self.docs[0].vocab
+        self._edges = edges = np.cumsum([0, *map(len, self.docs)])
+        #: (n, 2): each pair's Doc, as a range of tokens.
+        self.doc_bounds = np.column_stack([edges[position], edges[position + 1]])
+        #: (n, 2) each: where the first and the second argument start, and where they end.
+        self.starts, self.ends = np.moveaxis(pairs.bounds[pairs.ends], 2, 0) + edges[position, None]
+        self.types = pairs.types[pairs.ends]
+        self.reversed = pairs.ends[:, 0] > pairs.ends[:, 1]
+        self._columns: dict[str, np.ndarray] = {}
+        self._strings: dict[int, str] = {}
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def spans(self) -> Iterator[tuple[Span, Span]]:
+        """The arguments as Spans: the easy, slower way to write a feature group."""
+        return (self.pairs.spans(row) for row in range(len(self)))
+
+    def __getitem__(self, attribute: str) -> np.ndarray:
+        """One `Doc.to_array` attribute, such as "LOWER", for every token."""
+        if attribute not in self._columns:
+            self._columns[attribute] = np.concatenate([d.to_array(attribute) for d in self.docs])
+        return self._columns[attribute]
+
+    def intern(self, text: str) -> int:
+        """The id of a string, without adding it to the pipeline's vocabulary."""
+        key = get_string_id(text)
+        self._strings[key] = text
+        return key
+
+    def text(self, key: int) -> str:
+        return self._strings.get(key) or self.vocab.strings[key]
+
+    def mapped(self, keys: np.ndarray, template: str) -> np.ndarray:
+        """String ids with a format applied to each, such as "↑{}"."""
+        unique, inverse = np.unique(keys, return_inverse=True)
+        mapped = [self.intern(template.format(self.text(key))) for key in unique.tolist()]
+        return np.array(mapped, np.uint64)[inverse].reshape(keys.shape)
+
+    def has(self, attribute: str, *values: str) -> np.ndarray:
+        """For every token, whether the attribute is one of these strings."""
+        return is_one_of(self[attribute], values)
+
+    @cached_property
+    def lemmas(self) -> np.ndarray:
+        """Lemmas, or lower-cased words for names and where there is no lemmatizer."""
+        plain = (self["LEMMA"] == 0) | self.has("POS", "PROPN")
+        return np.where(plain, self["LOWER"], self["LEMMA"])
+
+    @property
+    def heads(self) -> np.ndarray:
+        """Each token's head, with passives turned active."""
+        return self._active_parse[0]
+
+    @property
+    def deps(self) -> np.ndarray:
+        """Each token's dependency label, with passives turned active."""
+        return self._active_parse[1]
+
+    @cached_property
+    def _active_parse(self) -> tuple[np.ndarray, np.ndarray]:
+        """The parse in which "B was bought by A" has the path of "A bought B"."""
+        offsets, deps = self["HEAD"].astype(np.int64), self["DEP"].copy()
+        heads = np.arange(len(offsets)) + offsets
+        agents = self.has("DEP", "pobj") & self.has("DEP", "agent")[heads]
+        deps[agents | self.has("DEP", "obl:agent")] = self.intern("nsubj")
+        deps[self.has("DEP", "nsubjpass")] = self.intern("dobj")
+        deps[self.has("DEP", "nsubj:pass")] = self.intern("obj")
+        return np.where(agents, heads[heads], heads), deps
+
+    @cached_property
+    def roots(self) -> np.ndarray:
+        """(n, 2): each argument's highest token in the parse; the last one, among equals."""
+        inside = Slots.ranges(self.starts.ravel(), self.ends.ravel())
+        filler = (self["IS_PUNCT"] | self["IS_SPACE"])[inside.tokens]
+        depth = token_depths(self.heads)[inside.tokens]
+        order = np.lexsort((-inside.tokens, depth, filler, inside.rows))
+        firsts = np.searchsorted(inside.rows, np.arange(self.starts.size))
+        return inside.tokens[order[firsts]].reshape(-1, 2)
+
+    @cached_property
+    def paths(self) -> Paths:
+        return shortest_paths(self.heads, self.roots, self.has("DEP", "conj"))
+
+    @cached_property
+    def on_path(self) -> Slots:
+        """The tokens that each path passes through, without its two ends."""
+        paths = self.paths
+        reached = np.where(paths.up, self.heads[paths.child], paths.child)
+        return Slots(paths.rows[paths.inner], reached[paths.inner])
+
+    @cached_property
+    def in_mention(self) -> np.ndarray:
+        """For every token, the type of a mention that covers it, or 0. Untyped mentions give 1."""
+        pairs = self.pairs
+        first, last = np.searchsorted(pairs.doc_of, [self._used, self._used + 1])
+        mentions = Slots.ranges(first, last)
+        bounds = pairs.bounds[mentions.tokens] + self._edges[mentions.rows, None]
+        covered = Slots.ranges(bounds[:, 0], bounds[:, 1])
+        types = np.zeros(self._edges[-1], np.uint64)
+        types[covered.tokens] = np.maximum(pairs.types[mentions.tokens][covered.rows], 1)
+        return types
+
+    @cached_property
+    def gap(self) -> tuple[np.ndarray, np.ndarray]:
+        """The range of tokens between the arguments; empty where they touch or overlap."""
+        start = self.ends.min(axis=1)
+        return start, np.maximum(self.starts.max(axis=1), start)
+
+    @cached_property
+    def between(self) -> Slots:
+        start, end = self.gap
+        near_left = np.minimum(start + MAX_BETWEEN // 2, end)
+        near_right = np.maximum(end - MAX_BETWEEN // 2, near_left)
+        halves = Slots.ranges(
+            np.column_stack([start, near_right]).ravel(), np.column_stack([near_left, end]).ravel()
+        )
+        return self._words(Slots(halves.rows // 2, halves.tokens))
+
+    def argument(self, side: int) -> Slots:
+        """The words of the first (0) or second (1) argument."""
+        return self._words(Slots.ranges(self.starts[:, side], self.ends[:, side]))
+
+    def before(self, window: int) -> Slots:
+        end = self.starts.min(axis=1)
+        return self._words(Slots.ranges(np.maximum(end - window, self.doc_bounds[:, 0]), end))
+
+    def after(self, window: int) -> Slots:
+        start = self.ends.max(axis=1)
+        return self._words(Slots.ranges(start, np.minimum(start + window, self.doc_bounds[:, 1])))
+
+    def mean_vectors(self, slots: Slots) -> np.ndarray:
+        """For each pair, the mean of these tokens' static vectors, each at unit length."""
+        from scipy.sparse import csr_array  # not at import: every spaCy pipeline imports this file
+
+        words, word = np.unique(self["ORTH"][slots.tokens], return_inverse=True)
+        vectors = np.zeros((len(words), self.vocab.vectors_length), np.float32)
+        for row, key in enumerate(words.tolist()):
+            vectors[row] = to_numpy(self.vocab.get_vector(key))
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        shares = (1 / slots.count(len(self))[slots.rows]).astype(np.float32)
+        return csr_array((shares, (slots.rows, word)), (len(self), len(words))) @ vectors
+
+    def _words(self, slots: Slots) -> Slots:
+        return slots.where(self["IS_SPACE"][slots.tokens] == 0)

@@ -1,0 +1,73 @@
+"""Running a set of feature groups on pairs. Nothing here is learned."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.util import to_numpy
+
+from ..errors import ConfigError
+from . import groups as _built_in  # noqa: F401 - registers the groups
+from .batch import PairBatch
+from .registry import FeatureGroup, Requirement, get_group
+from .terms import Terms
+
+Block = list[Terms] | np.ndarray
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Feature groups, and the keyword arguments that each is called with."""
+
+    groups: Sequence[FeatureGroup]
+    settings: Mapping[str, Mapping[str, Any]]
+
+    @classmethod
+    def of(cls, names: Sequence[str], settings: Mapping[str, Mapping[str, Any]]) -> "Extractor":
+        return cls([get_group(name) for name in names], settings)
+
+    def __call__(self, batch: PairBatch) -> dict[str, Block]:
+        return {group.name: self._run(group, batch) for group in self.groups}
+
+    @property
+    def needs(self) -> set[Requirement]:
+        return {need for group in self.groups for need in group.needs}
+
+    def fingerprint(self, vocab: Vocab) -> str:
+        """Changes whenever the same pair would get other features."""
+        groups = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
+        digest = hashlib.sha256(json.dumps(groups, sort_keys=True).encode())
+        if "vectors" in self.needs:
+            table = vocab.vectors.data
+            digest.update(to_numpy(table[:: max(len(table) // 64, 1)]).tobytes())
+        return digest.hexdigest()[:16]
+
+    def _run(self, group: FeatureGroup, batch: PairBatch) -> Block:
+        features: Any = group.function(batch, **self.settings.get(group.name, {}))
+        features = features if isinstance(features, np.ndarray) else list(features)
+        if isinstance(features, np.ndarray):
+            if features.ndim == 2 and len(features) == len(batch) and np.isfinite(features).all():
+                return features.astype(np.float32, copy=False)
+        elif all(isinstance(item, Terms) for item in features):
+            return features
+        elif len(features) == len(batch) and not any(isinstance(item, str) for item in features):
+            return [Terms.from_strings(batch, group.name, features)]
+        raise ConfigError(
+            f"Feature group {group.name!r} must return a list of strings for each of the "
+            f"{len(batch)} pairs, a list of Terms, or a finite array with a row for each pair."
+        )
+
+
+def provided_by(docs: Sequence[Doc]) -> set[Requirement]:
+    """What feature groups can count on in all of these Docs."""
+    checks: dict[Requirement, Any] = {
+        "tagger": lambda doc: doc.has_annotation("TAG") or doc.has_annotation("POS"),
+        "parser": lambda doc: doc.has_annotation("DEP"),
+        "vectors": lambda doc: doc.vocab.vectors.size > 0,
+    }
+    return {need for need, check in checks.items() if all(map(check, docs))}

@@ -1,0 +1,60 @@
+"""The registry of feature groups, which users can add to."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import catalogue
+import numpy as np
+
+from ..errors import ConfigError
+from .terms import Terms
+
+Features = Sequence[Terms] | Sequence[Iterable[str]] | np.ndarray
+Requirement = Literal["tagger", "parser", "vectors"]
+Role = Literal["arguments", "wording", "structure"]
+GroupFunction = Callable[..., Features]
+
+_groups = catalogue.create("spacy_relx", "feature_groups", entry_points=True)
+
+
+@dataclass(frozen=True)
+class FeatureGroup:
+    """Features that are normalised and weighted together. See `feature_group`."""
+
+    name: str
+    function: GroupFunction
+    needs: tuple[Requirement, ...]
+    role: Role
+    version: int
+
+
+def feature_group(
+    name: str, *, needs: Sequence[Requirement] = (), role: Role = "structure", version: int = 1
+) -> Callable[[GroupFunction], GroupFunction]:
+    """Register a function of a `PairBatch` as a feature group.
+
+    The function returns a list of strings for each pair, a list of `Terms`, or an array with one
+    row for each pair.
+
+    needs: what the base pipeline must provide. Without it the group is left out.
+    role: what the group describes: the "arguments" themselves, the "wording" that links them,
+        or "structure", which is anything else. Unfamiliar wording counts against a relation.
+    version: raise it when the features change, so that older models refuse them.
+    """
+
+    def register(function: GroupFunction) -> GroupFunction:
+        _groups.register(name, func=FeatureGroup(name, function, tuple(needs), role, version))
+        return function
+
+    return register
+
+
+def get_group(name: str) -> FeatureGroup:
+    if name not in _groups:
+        raise ConfigError(
+            f"There is no feature group {name!r}. Import the code that registers it with "
+            f"`@spacy_relx.feature_group`, or choose from {sorted(_groups.get_all())}."
+        )
+    _groups.get(name)  # imports the group's module, where an entry point provides it
+    return _groups.get_all()[name]

@@ -1,0 +1,183 @@
+"""The vector space that one learner was fitted in.
+
+Each group is normalised on its own and scaled by the root of its weight, so that the dot product
+of two pairs is the weighted mean of their groups' cosines.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..doc.candidates import Pairs
+from ..learn.vectors import Vectors, unit_rows
+from ..progress import track
+from .batch import PairBatch
+from .extractor import Block, Extractor
+from .registry import Role, get_group
+from .terms import Terms
+
+BATCH_PAIRS = 4096
+MAX_TERMS = 100_000
+# Terms on more than this share of the pairs are quicker to multiply as dense columns.
+DENSE_SHARE = 0.03
+MAX_DENSE_TERMS = 256
+DIMENSIONS = 64
+# The mean of a few pairs says more about them than about the language, so it is shrunk to zero.
+MEAN_SHRINKAGE = 4
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Centres a dense group and keeps its principal directions."""
+
+    mean: np.ndarray
+    axes: np.ndarray
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        present = rows.any(axis=1, keepdims=True)
+        return unit_rows((rows - self.mean) * present) @ self.axes
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """Columns are the dense groups' dimensions, then the terms from the commonest to the rarest.
+
+    keys: the terms' hashes, sorted. `ranks`, `idf` and `owners` (the group's position in
+        `weights`) are in the same order.
+    """
+
+    weights: dict[str, float]
+    fingerprint: str
+    projections: dict[str, Projection]
+    keys: np.ndarray
+    ranks: np.ndarray
+    idf: np.ndarray
+    owners: np.ndarray
+    unseen_idf: float
+    n_dense_terms: int
+
+    @classmethod
+    def fit(cls, extractor: Extractor, weights: Mapping[str, float], pairs: Pairs) -> "FeatureSpace":
+        moments: dict[str, _Moments] = {}
+        found = [np.empty((3, 0), np.uint64)]
+        for batch in _batches(pairs, "Collecting features"):
+            for owner, (name, block) in enumerate(extractor(batch).items()):
+                if isinstance(block, np.ndarray):
+                    moments.setdefault(name, _Moments(block.shape[1])).add(block)
+                else:
+                    keys, counts = np.unique(_distinct(name, block)[1], return_counts=True)
+                    found.append(np.array([keys, counts, np.full(len(keys), owner)], np.uint64))
+        all_keys, all_counts, all_owners = np.hstack(found)
+        keys, first, index = np.unique(all_keys, return_index=True, return_inverse=True)
+        counts = np.bincount(index, all_counts.astype(float))
+        ranks = np.argsort(np.argsort(-counts, kind="stable"))
+        kept = ranks < MAX_TERMS
+        total = sum(weights[group.name] for group in extractor.groups)
+        return cls(
+            weights={group.name: weights[group.name] / total for group in extractor.groups},
+            fingerprint=extractor.fingerprint(pairs.docs[0].vocab),
+            projections={name: each.projection() for name, each in moments.items()},
+            keys=keys[kept],
+            ranks=ranks[kept].astype(np.int32),
+            idf=_idf(counts[kept], len(pairs)),
+            owners=all_owners[first][kept].astype(np.int16),
+            unseen_idf=float(_idf(np.zeros(1), len(pairs))[0]),
+            n_dense_terms=min(int(np.sum(counts > DENSE_SHARE * len(pairs))), MAX_DENSE_TERMS),
+        )
+
+    def transform(self, extractor: Extractor, pairs: Pairs, stage: str | None = None) -> Vectors:
+        """The vectors of at least one pair. Naming a stage shows progress."""
+        parts = [self._vectors(extractor(batch), len(batch)) for batch in _batches(pairs, stage)]
+        return Vectors.concatenate(parts)
+
+    def has_role(self, role: Role) -> np.ndarray:
+        """For each column, whether its group has this role."""
+        return np.array([get_group(name).role == role for name in self.weights])[self._column_owners]
+
+    def describe(self, extractor: Extractor, pair: Pairs) -> list[tuple[str, str, np.ndarray]]:
+        """The group, a readable name and the columns of each known feature of one pair."""
+        batch, described = PairBatch(pair), {}
+        for owner, (name, block) in enumerate(extractor(batch).items()):
+            if isinstance(block, np.ndarray):
+                described[name, name] = np.flatnonzero(self._column_owners == owner)
+                continue
+            for terms in block:
+                position, known = self._look_up(terms.keys(name))
+                for index in np.flatnonzero(known).tolist():
+                    column = self._n_dimensions + self.ranks[position[index : index + 1]]
+                    described[name, terms.describe(index, batch)] = column
+        return [(group, text, columns) for (group, text), columns in described.items()]
+
+    @property
+    def _n_dimensions(self) -> int:
+        return sum(projection.axes.shape[1] for projection in self.projections.values())
+
+    @cached_property
+    def _column_owners(self) -> np.ndarray:
+        names = list(self.weights)
+        dense = [np.full(p.axes.shape[1], names.index(name)) for name, p in self.projections.items()]
+        return np.concatenate([*dense, self.owners[np.argsort(self.ranks)]])
+
+    def _look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        position = np.searchsorted(self.keys, keys)
+        known = position < len(self.keys)
+        known[known] = self.keys[position[known]] == keys[known]
+        return position, known
+
+    def _vectors(self, blocks: dict[str, Block], size: int) -> Vectors:
+        dense, entries = [], [(np.empty(0, np.float32), np.empty(0, int), np.empty(0, int))]
+        for name, block in blocks.items():
+            scale = np.float32(np.sqrt(self.weights[name]))
+            if isinstance(block, np.ndarray):
+                dense.append(scale * self.projections[name](block))
+                continue
+            rows, keys = _distinct(name, block)
+            position, known = self._look_up(keys)
+            # Unseen terms count in the length, so that an unfamiliar pair is far from everything.
+            values = np.full(len(keys), self.unseen_idf, np.float32)
+            values[known] = self.idf[position[known]]
+            values *= scale / np.sqrt(np.bincount(rows, values**2, size))[rows]
+            entries.append((values[known], rows[known], self.ranks[position[known]]))
+        values, rows, columns = map(np.concatenate, zip(*entries, strict=True))
+        indices = (rows.astype(np.int32), columns.astype(np.int32))
+        terms = csr_array((values, indices), (size, len(self.keys)))
+        dense.append(terms[:, : self.n_dense_terms].toarray())
+        return Vectors(np.hstack(dense), terms[:, self.n_dense_terms :])
+
+
+class _Moments:
+    def __init__(self, width: int) -> None:
+        self.count, self.total, self.products = 0, np.zeros(width), np.zeros((width, width))
+
+    def add(self, rows: np.ndarray) -> None:
+        self.count += int(rows.any(axis=1).sum())
+        self.total += rows.sum(axis=0)
+        self.products += rows.T @ rows
+
+    def projection(self) -> Projection:
+        mean = self.total / (self.count + MEAN_SHRINKAGE)
+        cross = np.outer(mean, self.total)
+        scatter = self.products - cross - cross.T + self.count * np.outer(mean, mean)
+        axes = np.linalg.eigh(scatter)[1][:, ::-1][:, :DIMENSIONS]
+        return Projection(mean.astype(np.float32), np.ascontiguousarray(axes, np.float32))
+
+
+def _batches(pairs: Pairs, stage: str | None) -> Iterable[PairBatch]:
+    batches = map(PairBatch, pairs.batches(BATCH_PAIRS))
+    return track(batches, stage, "batches", -(-len(pairs) // BATCH_PAIRS)) if stage else batches
+
+
+def _distinct(group: str, block: list[Terms]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and keys of a group's terms, each term once for each pair."""
+    rows = np.concatenate([np.empty(0, np.int64), *(terms.rows for terms in block)])
+    keys = np.concatenate([np.empty(0, np.uint64), *(terms.keys(group) for terms in block)])
+    first = np.unique(keys + rows.astype(np.uint64), return_index=True)[1]
+    return rows[first], keys[first]
+
+
+def _idf(counts: np.ndarray, n_pairs: int) -> np.ndarray:
+    """Damped by a square root: with few labels, the common words are the ones that transfer."""
+    return np.sqrt(1 + np.log((1 + n_pairs) / (1 + counts))).astype(np.float32)

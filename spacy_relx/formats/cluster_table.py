@@ -1,0 +1,44 @@
+"""`clusters.csv`: the table in which a user names, merges and drops clusters."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .csvfile import as_text, read_rows, write_rows
+
+COLUMNS = ("id", "name", "label", "size", "head_type", "tail_type", "phrases", "example")
+DROP = ("drop", "-")
+
+
+def write_cluster_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    write_rows(path, COLUMNS, rows)
+
+
+def has_names(path: Path) -> bool:
+    """Whether there is a table here in which someone has typed a name."""
+    return path.is_file() and any(row.get("name", "").strip() for _, row in read_rows(path, ["id"], ["name"]))
+
+
+def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str | None]:
+    """The name that the table gives each cluster that it changes; None to drop it.
+
+    labels: the clusters' present labels, by id. Typing over a label names the cluster too, and
+    deleting a row drops it.
+    """
+    edits: dict[int, str | None] = dict.fromkeys(labels)
+    seen: set[int] = set()
+    for line, row in read_rows(path, ["id"], ["name", "label"]):
+        where, written = f"{path}, line {line}", row["id"].strip()
+        number = int(digits) if (digits := written.removesuffix(".0")).isdecimal() else None
+        if number is None or number not in labels:
+            raise InputError(f"No cluster has the id {written!r}. The ids are {list(labels)}.", where)
+        if number in seen:
+            raise InputError(f"Cluster {number} has a second row.", where)
+        seen.add(number)
+        name, label = row.get("name", "").strip(), row.get("label", labels[number]).strip()
+        if not name and label in (labels[number], as_text(labels[number])):
+            del edits[number]
+        elif (name := name or label) and name.lower() not in DROP:
+            edits[number] = name
+    return edits

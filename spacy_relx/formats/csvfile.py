@@ -1,0 +1,99 @@
+"""CSV and TSV as spreadsheets save them, and as spreadsheets can safely open them."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .files import reading
+
+DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_HEADER_WITHIN = 30
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def read_rows(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), hint: str = ""
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that is not empty, with its line number.
+
+    The header is the first row that has all `required` columns, whatever its delimiter and letter
+    case. Required and optional columns are keyed as asked for, and the rest as they are spelled.
+    """
+    csv.field_size_limit(2**31 - 1)
+    header_line, delimiter, header = _find_header(path, required, hint)
+    asked = {_fold(name): name for name in (*optional, *required)}
+    names = [asked.get(_fold(cell), cell.strip()) for cell in header]
+    if repeated := [name for name in asked.values() if names.count(name) > 1]:
+        raise InputError(f"Two columns are called {repeated[0]!r}.", f"{path}, line {header_line}")
+    quoted = delimiter != "\t" or _is_quoted(path, header_line)
+    for line, cells in _parse(path, delimiter, header_line, quoted):
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(
+                f"The row has {len(cells)} cells, but the header has {len(names)}. "
+                f"Put quotes round a cell that contains {delimiter!r}.",
+                f"{path}, line {line}",
+            )
+        if any(cell.strip() for cell in cells) and cells != header:
+            cells += [""] * (len(names) - len(cells))
+            yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter=DELIMITERS[path.suffix.lower()])
+        writer.writerow(columns)
+        writer.writerows([as_text(row[column]) for column in columns] for row in rows)
+
+
+def as_text(value: Any) -> Any:
+    """A cell that a spreadsheet will not run as a formula."""
+    is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{value}" if is_formula else value
+
+
+def _fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _find_header(path: Path, required: Sequence[str], hint: str) -> tuple[int, str, list[str]]:
+    with reading(path) as file:
+        lines = list(islice(file, _HEADER_WITHIN))
+    usual = DELIMITERS.get(path.suffix.lower(), ",")
+    for number, line in enumerate(lines, 1):
+        for delimiter in (usual, *",;\t|"):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            if set(map(_fold, required)) <= set(map(_fold, cells)):
+                return number, delimiter, cells
+    first = next((line.strip() for line in lines if line.strip()), "")
+    found = f"The first row is {first[:100]!r}." if first else "The file is empty."
+    raise InputError(f"No header has the columns {list(required)}. {found} {hint}".strip(), path)
+
+
+def _is_quoted(path: Path, header_line: int) -> bool:
+    """Spreadsheets quote the cells of a TSV, while corpora use quotes as plain characters."""
+    try:
+        return all(True for _ in _parse(path, "\t", header_line, quoted=True))
+    except InputError:
+        return False
+
+
+def _parse(path: Path, delimiter: str, skip: int, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+    with reading(path) as file:
+        reader = csv.reader(
+            islice(file, skip, None),
+            delimiter=delimiter,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        line = skip + 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = skip + reader.line_num + 1
+        except csv.Error as error:
+            cause = f"A quote is unclosed or out of place ({error})."
+            raise InputError(cause, f"{path}, line {line}") from None

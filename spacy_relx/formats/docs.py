@@ -1,0 +1,161 @@
+"""Records to Docs and back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..doc.candidates import MENTIONS
+from ..doc.relation import Relation
+from ..errors import InputError
+from .record import Record
+
+_RELATION_FIELDS = ("score", "source", "modality", "cluster")
+
+
+@dataclass(frozen=True)
+class DocItem:
+    """A Doc that stands in for a Record, so that it can keep its own tokens and annotations."""
+
+    doc: Doc
+    origin: str
+    position: str | int
+    is_labeled: bool
+
+    @property
+    def text(self) -> str:
+        return self.doc.text
+
+    @property
+    def id(self) -> str | int:
+        own = storage.get_state(self.doc, "id")
+        return self.position if own is None else own
+
+    @property
+    def labels(self) -> list[str]:
+        return [relation.label for relation in storage.get_relations(self.doc) if relation.label]
+
+    def to_record(self, mentions: Iterable[Span] | None) -> Record:
+        data = doc_to_data(self.doc, mentions)
+        if self.is_labeled:
+            data.setdefault("relations", [])
+        return Record(data, self.origin, self.position)
+
+
+def record_to_doc(nlp: Language, record: Record) -> Doc:
+    """An unparsed Doc that holds all that the record says.
+
+    The text is never altered, and no span is lost: a token is split where a span starts or ends
+    inside it, and whitespace at a span's edges is left out of the mention.
+    """
+    data, text = record.data, record.text
+    if len(text) > nlp.max_length:
+        raise InputError(
+            f"The text has {len(text):,} characters, and the limit is {nlp.max_length:,} "
+            "(`nlp.max_length`). Split it into several documents.",
+            record.origin,
+        )
+    bounds = [_trimmed(text, span) for span in record.items("spans")]
+    doc = _split_tokens(nlp.make_doc(text), {edge for pair in bounds for edge in pair})
+    spans: list[Any] = [
+        doc.char_span(*pair, label=span.get("label") or "")
+        for pair, span in zip(bounds, record.items("spans"), strict=True)
+    ]
+    if record.has("spans"):
+        doc.spans[storage.GIVEN_MENTIONS] = spans
+    if record.has("pairs"):
+        storage.set_pairs(doc, [(spans[head], spans[tail]) for head, tail in data["pairs"]])
+    if record.has("relations"):
+        storage.set_relations(doc, [_relation(fields, spans) for fields in data["relations"]])
+    storage.set_state(doc, "partial", bool(data.get("partial")))
+    storage.set_state(doc, "id", record.id)
+    return doc
+
+
+def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
+    """A Doc's annotations as a record's fields. The `spans` are `mentions` and the arguments."""
+    data: dict[str, Any] = {"text": doc.text}
+    if (identifier := storage.get_state(doc, "id")) is not None:
+        data = {"id": identifier, **data}
+    table = _SpanTable(doc.text, [_span_fields(span) for span in mentions or ()])
+    relations = [table.relation(relation) for relation in storage.get_relations(doc)]
+    if (pairs := storage.get_pairs(doc)) is not None:
+        data["pairs"] = [[table.index(head), table.index(tail)] for head, tail in pairs]
+    if mentions is not None or table.spans:
+        data["spans"] = table.spans
+    if storage.is_labeled(doc):
+        data["relations"] = relations
+    if storage.get_state(doc, "partial"):
+        data["partial"] = True
+    return data
+
+
+def with_predictions(record: Record, doc: Doc) -> Record:
+    """The record with the Doc's relations in place of its own, and the mentions that were found."""
+    found = [_span_fields(span) for span in doc.spans.get(MENTIONS, ())]
+    table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
+    relations = [table.relation(relation) for relation in storage.get_relations(doc)]
+    data = {**record.data, "spans": table.spans, "relations": relations}
+    return Record(data, record.origin, record.position)
+
+
+class _SpanTable:
+    """A record's `spans`, looked up by Span and extended where one is missing."""
+
+    def __init__(self, text: str, spans: list[dict[str, Any]]) -> None:
+        self.spans = spans
+        self._positions: dict[tuple[Any, ...], int] = {}
+        for position, span in enumerate(spans):
+            bounds = _trimmed(text, span)
+            self._positions.setdefault((*bounds, span.get("label") or ""), position)
+            self._positions.setdefault(bounds, position)
+
+    def index(self, span: Span) -> int:
+        bounds = (span.start_char, span.end_char)
+        if bounds not in self._positions:
+            self._positions[bounds] = len(self.spans)
+            self.spans.append(_span_fields(span))
+        return self._positions.get((*bounds, span.label_), self._positions[bounds])
+
+    def relation(self, relation: Relation) -> dict[str, Any]:
+        fields = storage.plain_fields(relation)
+        fields["score"] = round(fields["score"], 4)
+        return {"head": self.index(relation.head), "tail": self.index(relation.tail), **fields}
+
+
+def _span_fields(span: Span) -> dict[str, Any]:
+    return {"start": span.start_char, "end": span.end_char, "label": span.label_}
+
+
+def _relation(fields: dict[str, Any], spans: list[Span]) -> Relation:
+    optional = {key: fields[key] for key in _RELATION_FIELDS if fields.get(key) is not None}
+    return Relation(spans[fields["head"]], spans[fields["tail"]], fields["label"], **optional)
+
+
+def _trimmed(text: str, span: dict[str, Any]) -> tuple[int, int]:
+    quoted = text[span["start"] : span["end"]]
+    start = span["start"] + len(quoted) - len(quoted.lstrip())
+    return start, start + len(quoted.strip())
+
+
+def _split_tokens(doc: Doc, edges: set[int]) -> Doc:
+    """The Doc with a token boundary at each of these character offsets."""
+    if not edges:
+        return doc
+    cuts: dict[int, set[int]] = {}
+    for edge in edges:
+        around = doc.char_span(edge, edge + 1, alignment_mode="expand")
+        if around and 0 < edge - around[0].idx < len(around[0]):
+            cuts.setdefault(around.start, set()).add(edge - around[0].idx)
+    if not cuts:
+        return doc
+    words, spaces = [], []
+    for token in doc:
+        offsets = [0, *sorted(cuts.get(token.i, ())), len(token)]
+        words += [token.text[start:end] for start, end in pairwise(offsets)]
+        spaces += [False] * (len(offsets) - 2) + [bool(token.whitespace_)]
+    return Doc(doc.vocab, words=words, spaces=spaces)

@@ -1,0 +1,57 @@
+"""Relations as a table: one row each, with the sentence that it cites."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..doc.sentences import sentence_starts, sentences_around
+from .record import Record
+
+COLUMNS = (
+    "head",
+    "relation",
+    "tail",
+    "score",
+    "modality",
+    "head_type",
+    "tail_type",
+    "sentence",
+    "id",
+    "head_start",
+    "head_end",
+    "tail_start",
+    "tail_end",
+    "source",
+)
+# A "sentence" with no punctuation can be a whole document, which would be repeated in every row.
+MAX_CONTEXT_TOKENS = 80
+
+
+def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
+    relations = storage.get_relations(doc)
+    starts = sentence_starts(doc) if relations else None
+    for relation in relations:
+        row = {
+            "relation": relation.label,
+            "score": round(relation.score, 3),
+            "modality": relation.modality,
+            "sentence": one_line(cited_passage(relation.span, starts).text),
+            "id": record.id,
+            "source": relation.source,
+        }
+        for role, span in (("head", relation.head), ("tail", relation.tail)):
+            row |= {role: one_line(span.text), f"{role}_type": span.label_}
+            row |= {f"{role}_start": span.start_char, f"{role}_end": span.end_char}
+        yield row
+
+
+def cited_passage(span: Span, starts: Any) -> Span:
+    around = sentences_around(span, starts)
+    first = max(around.start, span.start - MAX_CONTEXT_TOKENS)
+    return span.doc[first : min(around.end, span.end + MAX_CONTEXT_TOKENS)]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,40 @@
+"""The small files that describe a task: its schema and its list of terms."""
+
+import json
+import os
+from pathlib import Path
+
+import srsly
+from srsly.ruamel_yaml.error import YAMLError
+
+from ..doc.schema import Schema
+from ..errors import InputError
+from .csvfile import read_rows
+from .files import reading
+
+
+def read_schema(path: str | os.PathLike[str]) -> Schema:
+    path = Path(path)
+    with reading(path) as file:
+        text = file.read()
+    try:
+        data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
+    except (ValueError, YAMLError) as error:
+        raise InputError(" ".join(str(error).split()), path) from None
+    if not data:
+        raise InputError("The schema names no relation.", path)
+    return Schema(data, where=path)
+
+
+def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
+    """(term, label) for each row."""
+    terms = []
+    for line, row in read_rows(Path(path), ["term", "label"]):
+        term, label = " ".join(row["term"].split()), row["label"].strip()
+        if not (term and label):
+            missing = "label" if term else "term"
+            raise InputError(f"The row has no {missing}.", f"{path}, line {line}")
+        terms.append((term, label))
+    if not terms:
+        raise InputError("The file lists no terms.", path)
+    return terms

@@ -1,0 +1,1 @@
+"""The sources of supervision. Each yields weighted labels on pairs."""

@@ -1,0 +1,41 @@
+"""Labels from the relations that people put on Docs."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+from spacy.tokens import Span
+
+from ..doc import storage
+from ..doc.candidates import Pairs
+from .labels import Label, Labels
+
+
+def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -> Labels:
+    """The labels of the Docs at these positions.
+
+    A pair with no relation is unrelated, unless its Doc is partial. Relations that are not
+    candidates cannot be learned, and are counted in `skipped`.
+    """
+    edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
+    cells = []
+    for index in docs:
+        doc, rows = pairs.docs[index], range(edges[index], edges[index + 1])
+        places = {}
+        for row in rows:
+            first, second = map(_bounds, pairs.spans(row))
+            places[first, second], places[second, first] = (row, True), (row, False)
+        answered = set()
+        for relation in storage.get_relations(doc):
+            if place := places.get((_bounds(relation.head), _bounds(relation.tail))):
+                cells.append(Label(place[0], relation.label, place[1]))
+                answered.add(place[0])
+            elif relation.label is not None:
+                skipped["labeled relations that are not candidate pairs"] += 1
+        if not storage.get_state(doc, "partial"):
+            cells += [Label(row, None) for row in rows if row not in answered]
+    return Labels(cells)
+
+
+def _bounds(span: Span) -> tuple[int, int]:
+    return span.start, span.end

@@ -1,0 +1,71 @@
+"""From scores to probabilities that can be taken at their word, and a threshold for them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special
+
+from .outcomes import UNRELATED
+
+# The parameters that corpora usually have, and how firmly a fit on few pairs is held to them.
+USUAL = np.array([10.0, 3.5, 3.0, 1.0, 0.8])
+FIRMNESS = np.array([8.0, 4.0, 4.0, 4.0, 1.5])
+THRESHOLD_RANGE = (0.15, 0.5)
+THRESHOLD_SHARE = 0.45
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """One detector shared by all relations, and then a choice among them.
+
+    sharpness: of the softmax that chooses among the related outcomes.
+    for_related, against_related, prior_weight, bias: the detector's log-odds are linear in the
+        best related closeness, the unrelated closeness, and the best outcome's log prior.
+    """
+
+    sharpness: float
+    for_related: float
+    against_related: float
+    prior_weight: float
+    bias: float
+
+    @classmethod
+    def fit(
+        cls, closeness: np.ndarray, log_prior: np.ndarray, truth: np.ndarray, weights: np.ndarray
+    ) -> "Calibration":
+        """The most probable parameters, given held-out pairs."""
+        rows = np.flatnonzero(np.isfinite(log_prior[np.arange(len(truth)), truth]))
+        closeness, log_prior = closeness[rows].astype(float), log_prior[rows]
+
+        def build(shift: np.ndarray) -> "Calibration":
+            return cls(*(USUAL[:-1] * np.exp(shift[:-1])).tolist(), float(USUAL[-1] + shift[-1]))
+
+        def loss(shift: np.ndarray) -> float:
+            logs = build(shift).log_probabilities(closeness, log_prior)
+            return -weights[rows] @ logs[np.arange(len(rows)), truth[rows]] + FIRMNESS @ shift**2
+
+        start = np.zeros(len(USUAL))
+        return build(optimize.minimize(loss, start, tol=1e-2).x if len(rows) else start)
+
+    def log_probabilities(self, closeness: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
+        """Both arguments are (pairs, outcomes). An outcome with log prior -inf stays impossible."""
+        allowed, floored = np.isfinite(log_prior), log_prior.clip(-1e3)
+        choice = special.log_softmax(self.sharpness * closeness[:, 1:] + floored[:, 1:], axis=1)
+        best = (np.arange(len(choice)), 1 + choice.argmax(axis=1))
+        detection = (
+            self.for_related * (closeness[best] + 0.2)
+            - self.against_related * (closeness[:, UNRELATED] + 0.1)
+            + self.prior_weight * floored[best]
+            + self.bias
+        )
+        logits = np.column_stack([floored[:, UNRELATED], choice + detection[:, None]])
+        return np.where(allowed, special.log_softmax(logits, axis=1), -np.inf)
+
+
+def best_threshold(probabilities: np.ndarray) -> float:
+    """About half of the best expected F1, which is where that F1 lies (Lipton et al., 2014)."""
+    if not len(probabilities):
+        return THRESHOLD_RANGE[1]
+    ranked = np.sort(probabilities[:, 1:].max(axis=1))[::-1]
+    f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + probabilities[:, 1:].sum())
+    return round(float(np.clip(THRESHOLD_SHARE * f1.max(), *THRESHOLD_RANGE)), 2)

@@ -1,0 +1,215 @@
+"""The `relation_candidates` component."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..doc import storage
+from ..doc.candidates import Candidates, set_candidates
+from ..doc.extensions import check_extension
+from ..doc.schema import RelationType, Schema
+from ..doc.sentences import sentence_starts
+from ..errors import warn
+from ..features.batch import Slots
+from ..formats.settings import read_schema, read_terms
+from .checks import require
+from .mentions import (
+    CHUNKS,
+    ENTS,
+    Comparison,
+    Coverage,
+    MentionStyle,
+    in_text_order,
+    learn_style,
+    preferring,
+    source_mentions,
+)
+from .stored import Stored
+from .terms import TermIndex
+
+BLIND_SHARE = 0.1
+MENTION_ADVICE = (
+    "Train a recognizer with --train-ner, list the names with --terms, "
+    "try --mentions chunks, or give the mentions with each document."
+)
+
+
+@dataclass(frozen=True)
+class CandidatesState:
+    schema: dict[str, RelationType] = field(default_factory=dict)
+    terms: list[tuple[str, str]] = field(default_factory=list)
+    style: MentionStyle = field(default_factory=MentionStyle)
+    coverage: Coverage = field(default_factory=Coverage)
+
+
+class RelationCandidates(Stored, Pipe):
+    """Finds a Doc's mentions, and the pairs of them that are worth a decision.
+
+    mentions: "ents", "chunks", or the key of a span group.
+    sentence_window: how many sentence breaks a pair may cross.
+    max_distance: each mention is paired with at most this many of those that follow it.
+    """
+
+    state: CandidatesState
+    state_type = CandidatesState
+
+    def __init__(
+        self, nlp: Language, name: str, *, mentions: str, sentence_window: int, max_distance: int
+    ) -> None:
+        require(sentence_window >= 0, name, "sentence_window", sentence_window, "0 or more")
+        require(max_distance >= 1, name, "max_distance", max_distance, "1 or more")
+        check_extension()
+        self.nlp, self.name = nlp, name
+        self.mentions = mentions
+        self.sentence_window = sentence_window
+        self.max_distance = max_distance
+        self.state = CandidatesState()
+        # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
+        self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
+        self._index: tuple[object, TermIndex] | None = None
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(self.state.schema)
+
+    def set_schema(self, schema: Mapping[str, Any] | str | os.PathLike[str]) -> None:
+        """Limit the pairs to the types that a schema allows. Takes a mapping or a file."""
+        schema = Schema(schema) if isinstance(schema, Mapping) else read_schema(schema)
+        self.state = replace(self.state, schema=dict(schema))
+
+    def add_terms(
+        self, terms: Mapping[str, str] | Iterable[tuple[str, str]] | str | os.PathLike[str]
+    ) -> None:
+        """Make names into mentions wherever they occur. Takes terms with their labels, or a file."""
+        if isinstance(terms, str | os.PathLike):
+            terms = read_terms(terms)
+        added = terms.items() if isinstance(terms, Mapping) else terms
+        self.state = replace(self.state, terms=list(dict.fromkeys([*self.state.terms, *added])))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        schema_path: str | None = None,
+        terms_path: str | None = None,
+    ) -> None:
+        if schema_path:
+            self.set_schema(schema_path)
+        if terms_path:
+            self.add_terms(terms_path)
+
+    def __call__(self, doc: Doc) -> Doc:
+        given = storage.get_pairs(doc)
+        arguments = self.state.style.rename(span for pair in given or () for span in pair)
+        mentions = in_text_order([*self._mentions(doc), *arguments])
+        found = self._pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
+        set_candidates(doc, found)
+        if found.n_capped:
+            warn(
+                f"A long list of names was capped: each mention is paired with only the next "
+                f"{self.max_distance} (`max_distance` of {self.name})."
+            )
+        return doc
+
+    def find_mentions(self, doc: Doc) -> list[Span]:
+        """The mentions that the pipeline finds by itself in a processed Doc."""
+        spans = source_mentions(doc, self.mentions)
+        style = self.state.style
+        return self.with_terms(doc, style.apply(spans) if self._is_guessed else style.rename(spans))
+
+    def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
+        if self._index is None or self._index[0] is not self.state.terms:
+            self._index = self.state.terms, TermIndex(self.state.terms, self.nlp.make_doc)
+        return in_text_order(preferring(self.state.style.rename(self._index[1].find(doc)), mentions))
+
+    def own_mentions(self, doc: Doc) -> list[Span] | None:
+        """The mentions that a Doc comes with, if it does."""
+        if storage.GIVEN_MENTIONS in doc.spans:
+            return list(doc.spans[storage.GIVEN_MENTIONS])
+        has_source = bool(doc.ents) if self.mentions == ENTS else self.mentions in doc.spans
+        return self.with_terms(doc, source_mentions(doc, self.mentions)) if has_source else None
+
+    def forget_style(self) -> None:
+        self.state = CandidatesState(self.state.schema, self.state.terms)
+
+    def learn_mentions(
+        self, labeled: Sequence[tuple[Doc, Doc]], also_keep: Collection[str] = ()
+    ) -> None:
+        """Learn the user's types from labeled Docs, each beside its text as processed unaided."""
+        comparisons = [
+            Comparison(
+                marked=list(gold.spans[storage.GIVEN_MENTIONS]),
+                found=self.with_terms(unaided, source_mentions(unaided, self.mentions)),
+                is_complete=not any(storage.get_state(gold, key) for key in ("partial", "pairs")),
+            )
+            for gold, unaided in labeled
+        ]
+        if not any(each.marked for each in comparisons):
+            return
+        known = {*self.schema.mention_types, *also_keep}
+        self.state = replace(self.state, style=learn_style(comparisons, known, self._is_guessed))
+        marked: Counter[str] = Counter()
+        found: Counter[str] = Counter()
+        for each, (_, unaided) in zip(comparisons, labeled, strict=True):
+            places = {(span.start, span.end) for span in self.find_mentions(unaided)}
+            marked.update(span.label_ for span in each.marked)
+            found.update(span.label_ for span in each.marked if (span.start, span.end) in places)
+        self.state = replace(self.state, coverage=Coverage(dict(marked), dict(found)))
+
+    @property
+    def _is_guessed(self) -> bool:
+        """Entities and chunks are a model's guesses, while a span group is the user's own."""
+        return self.mentions in (ENTS, CHUNKS)
+
+    def _mentions(self, doc: Doc) -> list[Span]:
+        if storage.GIVEN_MENTIONS in doc.spans:
+            return self.state.style.rename(doc.spans[storage.GIVEN_MENTIONS])
+        mentions = self.find_mentions(doc)
+        if len(mentions) < 2 and len(doc) and not storage.get_state(doc, "pairs"):
+            share = self.state.coverage.share
+            if not self._is_guessed and self.mentions not in doc.spans:
+                warn(f"{self.name} reads `doc.spans[{self.mentions!r}]`, which nothing has set.")
+            elif share is not None and share < BLIND_SHARE:
+                warn(
+                    f"This pipeline finds only {share:.0%} of the mentions that it was trained on, "
+                    f"so it finds few relations in raw text. {MENTION_ADVICE}"
+                )
+        return mentions
+
+    def _pair_up(self, doc: Doc, mentions: list[Span]) -> Candidates:
+        if len(mentions) < 2:
+            return Candidates(mentions, np.empty((0, 2), int))
+        starts, ends = np.array([(mention.start, mention.end) for mention in mentions]).T
+        breaks = np.setdiff1d(sentence_starts(doc), Slots.ranges(starts + 1, ends).tokens)
+        sentence = np.searchsorted(breaks, starts, side="right")
+        following = np.arange(1, len(mentions) + 1)
+        reach = np.searchsorted(sentence, sentence + self.sentence_window, side="right")
+        cap = np.minimum(reach, following + self.max_distance)
+        partners = Slots.ranges(following, cap)
+
+        names, types = np.unique([mention.label_ for mention in mentions], return_inverse=True)
+        schema = self.schema
+        allowed = np.array([[schema.allows_pair(one, other) for other in names] for one in names])
+        partners = partners.where(allowed[types[partners.rows], types[partners.tokens]])
+        seen_before = np.vstack([np.zeros(len(names)), np.eye(len(names))[types].cumsum(axis=0)])
+        n_capped = int(((seen_before[reach] - seen_before[cap]) * allowed[types]).sum())
+        return Candidates(mentions, np.column_stack([partners.rows, partners.tokens]), False, n_capped)
+
+
+def _given_pairs(mentions: list[Span], given: Iterable[tuple[Span, Span]]) -> Candidates:
+    position = {(span.start, span.end): index for index, span in enumerate(mentions)}
+    pairs: dict[frozenset[int], list[int]] = {}
+    for pair in given:
+        ends = [position[span.start, span.end] for span in pair]
+        if ends[0] != ends[1]:
+            pairs.setdefault(frozenset(ends), ends)
+    return Candidates(mentions, np.array(list(pairs.values()), int).reshape(-1, 2), given=True)

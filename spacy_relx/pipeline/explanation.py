@@ -1,0 +1,80 @@
+"""Why the learner gave a relation."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+from spacy.tokens import Span
+
+from ..doc import storage
+from ..formats.sources import Reader, Source
+
+
+@dataclass(frozen=True)
+class PairExample:
+    """A pair in the training corpus. A model keeps where it is, and not what it says.
+
+    id: the document's id, or else its position.
+    head, tail: character offsets in the document.
+    labels: its relations; none if it is unrelated.
+    checksum: of the document's text, to find it again.
+    similarity: to the pair that is being explained.
+    text: the passage from one argument to the other, once the corpus has been handed over.
+    """
+
+    id: str | int | None
+    head: tuple[int, int]
+    tail: tuple[int, int]
+    labels: tuple[str, ...]
+    checksum: int
+    similarity: float | None = None
+    text: str | None = None
+
+    @classmethod
+    def of(cls, head: Span, tail: Span, labels: tuple[str, ...], checksum: int) -> "PairExample":
+        offsets = [(span.start_char, span.end_char) for span in (head, tail)]
+        return cls(storage.get_state(head.doc, "id"), offsets[0], offsets[1], labels, checksum)
+
+
+@dataclass(frozen=True)
+class FeatureEffect:
+    """effect: how much the feature adds to the relation's log-odds; negative if it detracts."""
+
+    group: str
+    name: str
+    effect: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The nearest labeled examples, and the pair's features that counted most, strongest first."""
+
+    examples: list[PairExample]
+    features: list[FeatureEffect]
+
+    def __str__(self) -> str:
+        examples = [
+            f"  {e.similarity:.2f}  {e.id}  {', '.join(e.labels) or 'unrelated'}  {e.text or ''}".rstrip()
+            for e in self.examples
+        ]
+        features = [f"  {feature.effect:+.2f}  {feature.name}" for feature in self.features]
+        return "\n".join(["Nearest examples:", *examples, "Features:", *features])
+
+
+def text_checksum(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def with_texts(examples: list[PairExample], corpus: Source) -> list[PairExample]:
+    """The examples with their text filled in, where the corpus has their document."""
+    wanted = {example.checksum for example in examples}
+    texts = {
+        checksum: text
+        for item in Reader().read(corpus)
+        if (checksum := text_checksum(text := item.text)) in wanted
+    }
+    return [
+        replace(e, text=texts[e.checksum][min(e.head + e.tail) : max(e.head + e.tail)])
+        if e.checksum in texts
+        else e
+        for e in examples
+    ]

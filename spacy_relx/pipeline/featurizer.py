@@ -1,0 +1,89 @@
+"""The `relation_featurizer` component."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+
+from ..doc.candidates import Pairs
+from ..errors import ConfigError, ModelError, warn
+from ..features.extractor import Extractor, provided_by
+from ..features.registry import get_group
+from ..features.space import FeatureSpace
+from .checks import require
+
+
+class RelationFeaturizer(Pipe):
+    """Says how pairs are described. It computes features only when a learner asks for them.
+
+    It learns nothing: each learner keeps the space that it was fitted in, so that fitting one
+    cannot change another.
+
+    groups: the weight of each feature group. 0 turns one off.
+    settings: keyword arguments for the groups' functions.
+    """
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        groups: Mapping[str, float],
+        settings: Mapping[str, Mapping[str, Any]],
+    ) -> None:
+        self.vocab, self.name = nlp.vocab, name
+        self.groups, self.settings = dict(groups), dict(settings)
+        check_weights(name, groups)
+        for group, arguments in settings.items():
+            try:
+                inspect.signature(get_group(group).function).bind(None, **arguments)
+            except TypeError as error:
+                raise ConfigError(f"The settings of {group!r} are wrong: {error}.", name) from None
+        self._reported: set[str] = set()
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc
+
+    def fit_space(self, pairs: Pairs, weights: Mapping[str, float]) -> FeatureSpace:
+        """A space for these pairs, from the groups that can run. `weights` override our own."""
+        weights = {name: w for name, w in sorted({**self.groups, **weights}.items()) if w > 0}
+        provided = provided_by(_docs_of(pairs))
+        usable = [name for name in weights if provided.issuperset(get_group(name).needs)]
+        if not usable:
+            raise ConfigError("No feature group is both turned on and able to run.", self.name)
+        if missing := Extractor.of(list(weights), {}).needs - provided - self._reported:
+            self._reported |= missing
+            warn(
+                f"The pipeline has no {' and no '.join(sorted(missing))}, so these feature groups "
+                f"are left out: {', '.join(name for name in weights if name not in usable)}."
+            )
+        return FeatureSpace.fit(Extractor.of(usable, self.settings), weights, pairs)
+
+    def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
+        """The groups of a fitted space, once it is sure that they describe pairs as they did."""
+        extractor = Extractor.of(list(space.weights), self.settings)
+        if missing := extractor.needs - provided_by(_docs_of(pairs)):
+            raise ModelError(
+                f"The model was trained with {' and '.join(sorted(missing))} features, which this "
+                "Doc lacks. Run the whole pipeline that it was trained with, or train it again."
+            )
+        if extractor.fingerprint(self.vocab) != space.fingerprint:
+            raise ModelError(
+                "The model was trained on other features: the word vectors, or a feature group's "
+                "version or settings, have changed. Put them back, or train it again."
+            )
+        return extractor
+
+
+def check_weights(component: str, weights: Mapping[str, float]) -> None:
+    for name, weight in weights.items():
+        get_group(name)
+        require(weight >= 0, component, name, weight, "a weight of 0 or more")
+
+
+def _docs_of(pairs: Pairs) -> list[Doc]:
+    return [pairs.docs[index] for index in np.unique(pairs.doc_index).tolist()]

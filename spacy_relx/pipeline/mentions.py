@@ -1,0 +1,162 @@
+"""Where mentions come from, and how the base pipeline's become the user's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..errors import ConfigError
+
+ENTS, CHUNKS = "ents", "chunks"
+
+
+@dataclass(frozen=True)
+class MentionStyle:
+    """How the user marks mentions, learned from labeled text.
+
+    types: the user's type for each type that the pipeline finds. Found mentions of other types are
+        dropped, as the labels leave them out. None keeps all as they are.
+    trim: whether a leading article and a trailing possessive are cut off.
+    """
+
+    types: dict[str, str] | None = None
+    trim: bool = True
+
+    def apply(self, found: Iterable[Span]) -> list[Span]:
+        if self.types is not None:
+            found = self.rename(span for span in found if span.label_ in self.types)
+        return [_trimmed(span) for span in found] if self.trim else list(found)
+
+    def rename(self, spans: Iterable[Span]) -> list[Span]:
+        types = self.types or {}
+        return [
+            retyped(span, types[span.label_]) if types.get(span.label_, span.label_) != span.label_ else span
+            for span in spans
+        ]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The mentions that a user marked in one Doc, and those that the pipeline finds in it.
+
+    is_complete: whether the user marked them all, so that any other is unwanted.
+    """
+
+    marked: Sequence[Span]
+    found: Sequence[Span]
+    is_complete: bool
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How many labeled mentions of each type there are, and how many the pipeline finds exactly."""
+
+    marked: dict[str, int] = field(default_factory=dict)
+    found: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def share(self) -> float | None:
+        total = sum(self.marked.values())
+        return sum(self.found.values()) / total if total else None
+
+    def types_below(self, share: float) -> list[str]:
+        return [name for name, n in self.marked.items() if self.found.get(name, 0) < share * n]
+
+
+def source_mentions(doc: Doc, source: str) -> list[Span]:
+    """The mentions in `doc.ents`, the noun chunks or a span group."""
+    if source == ENTS:
+        return list(doc.ents)
+    if source != CHUNKS:
+        return list(doc.spans.get(source, ()))
+    if len(doc) and (doc.noun_chunks_iterator is None or not doc.has_annotation("DEP")):
+        raise ConfigError("Noun chunks need a pipeline with a parser, in a language that has them.")
+    return [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"] if len(doc) else []
+
+
+def preferring(preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
+    """Both, less those of `others` that overlap a preferred span without containing it."""
+    if not preferred:
+        return list(others)
+    covering: dict[int, list[Span]] = defaultdict(list)
+    for span in preferred:
+        for index in range(span.start, span.end):
+            covering[index].append(span)
+    kept = [
+        span
+        for span in others
+        if all(
+            span.start <= rival.start and rival.end <= span.end and len(rival) < len(span)
+            for index in range(span.start, span.end)
+            for rival in covering.get(index, ())
+        )
+    ]
+    return [*preferred, *kept]
+
+
+def in_text_order(spans: Iterable[Span]) -> list[Span]:
+    """The first of the spans at each place, outer ones before inner ones."""
+    by_place: dict[tuple[int, int], Span] = {}
+    for span in spans:
+        by_place.setdefault((span.start, -span.end), span)
+    return [by_place[place] for place in sorted(by_place) if len(by_place[place])]
+
+
+def retyped(span: Span, label: str) -> Span:
+    return Span(span.doc, span.start, span.end, label, kb_id=span.kb_id, span_id=span.id)
+
+
+def learn_style(
+    comparisons: Sequence[Comparison], known_types: Collection[str], may_trim: bool
+) -> MentionStyle:
+    """A found type becomes the user's type that it overlaps, if it does so half of the time."""
+    votes: dict[str, Counter[str | None]] = defaultdict(Counter)
+    trim_gain = 0
+    for each in comparisons:
+        places = {(span.start, span.end) for span in each.marked}
+        for span, match in zip(each.found, _best_overlaps(each.found, each.marked), strict=True):
+            if match is not None or each.is_complete:
+                votes[span.label_][None if match is None else match.label_] += 1
+            short = _trimmed(span)
+            trim_gain += ((short.start, short.end) in places) - ((span.start, span.end) in places)
+    own = {span.label_ for each in comparisons for span in each.marked} | set(known_types)
+    types = {name: name for name in own}
+    for name, counts in votes.items():
+        misses = counts.pop(None, 0)
+        if name not in own and counts.total() >= max(misses, 1):
+            types[name] = str(counts.most_common(1)[0][0])
+    return MentionStyle(dict(sorted(types.items())), may_trim and trim_gain >= 0)
+
+
+def _best_overlaps(spans: Sequence[Span], others: Sequence[Span]) -> list[Span | None]:
+    """For each span, the other that shares the greatest part of their joint extent."""
+    starts, ends = np.array([(s.start, s.end) for s in others], int).reshape(-1, 2).T
+    best: list[Span | None] = []
+    for span in spans:
+        shared = np.minimum(ends, span.end) - np.maximum(starts, span.start)
+        overlap = shared / (ends - starts + len(span) - shared)
+        best.append(others[overlap.argmax()] if overlap.max(initial=0) > 0 else None)
+    return best
+
+
+def _trimmed(span: Span) -> Span:
+    doc, start, end = span.doc, span.start, span.end
+    while end - start > 1 and (doc[start].is_space or _is_article(doc, start)):
+        start += 1
+    while end - start > 1 and (doc[end - 1].is_space or doc[end - 1].tag_ == "POS"):
+        end -= 1
+    if end - start == len(span):
+        return span
+    return Span(doc, start, end, span.label, kb_id=span.kb_id, span_id=span.id)
+
+
+def _is_article(doc: Doc, index: int) -> bool:
+    """Not one that is capitalised as part of a name: "in The Hague"."""
+    token = doc[index]
+    return (
+        token.pos_ == "DET"
+        and (token.is_lower or bool(token.is_sent_start))
+        and "Art" in token.morph.get("PronType", [])
+    )

@@ -1,0 +1,36 @@
+"""Running components over Docs in batches of bounded size."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from spacy.tokens import Doc
+
+# spaCy batches by the number of Docs, and 256 long articles take gigabytes to parse.
+BATCH_CHARACTERS = 20_000
+_OVERHEAD = 20
+
+Item = TypeVar("Item")
+
+
+def by_length(
+    items: Iterable[Item], length: Callable[[Item], int], limit: int = BATCH_CHARACTERS
+) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        if (size := size + length(item) + _OVERHEAD) >= limit:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def run_components(components: Sequence[Any], docs: Iterable[Doc]) -> Iterator[Doc]:
+    for batch in by_length(docs, lambda doc: doc[-1].idx if len(doc) else 0):
+        for component in components:
+            if hasattr(component, "pipe"):
+                batch = list(component.pipe(batch, batch_size=len(batch)))
+            else:
+                batch = [component(doc) for doc in batch]
+        yield from batch

@@ -1,0 +1,107 @@
+"""Saving components: dataclasses of arrays become JSON and npz, and never a pickle."""
+
+import dataclasses
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from types import UnionType
+from typing import Any, Self, get_args, get_origin, get_type_hints
+
+import numpy as np
+import srsly
+from scipy.sparse import csr_array
+
+from ..errors import ModelError
+
+FORMAT_VERSION = 1
+_FILES = ("state.json", "arrays.npz")
+
+
+class Stored:
+    """spaCy's serialization methods, for a component whose `state` is all that it has learned."""
+
+    name: str
+    state: Any
+    state_type: Any
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._dump())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self._load(srsly.msgpack_loads(bytes_data), self.name)
+        return self
+
+    def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in self._dump().items():
+            Path(path, name).write_bytes(content)
+
+    def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
+        files = [file for name in _FILES if (file := Path(path, name)).is_file()]
+        self._load({file.name: file.read_bytes() for file in files}, path)
+        return self
+
+    def _dump(self) -> dict[str, bytes]:
+        arrays: dict[str, Any] = {}
+        content = {"format_version": FORMAT_VERSION, "state": _encode(self.state, "state", arrays)}
+        packed = io.BytesIO()
+        np.savez_compressed(packed, **arrays)
+        return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
+
+    def _load(self, files: dict[str, bytes], where: object) -> None:
+        try:
+            content = json.loads(files["state.json"])
+            if (version := content["format_version"]) != FORMAT_VERSION:
+                raise ModelError(
+                    f"The model has format version {version}, and this spacy-relx reads version "
+                    f"{FORMAT_VERSION}. It was saved by a newer release: upgrade spacy-relx.",
+                    where,
+                )
+            with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
+                self.state = _decode(content["state"], self.state_type, arrays)
+        except ModelError:
+            raise
+        except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise ModelError(f"The model's files are damaged or missing ({cause}).", where) from None
+
+
+def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays[path] = value
+        return path
+    if isinstance(value, csr_array):
+        parts = [value.data, value.indices, value.indptr]
+        return {"parts": _encode(parts, path, arrays), "shape": list(map(int, value.shape))}
+    if dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: _encode(item, f"{path}.{key}", arrays) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_encode(item, f"{path}.{number}", arrays) for number, item in enumerate(value)]
+    return value
+
+
+def _decode(value: Any, kind: Any, arrays: Any) -> Any:
+    """Rebuild a value from its type annotation. The file never names a class."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if value is None:
+        return None
+    if origin is UnionType:
+        return _decode(value, arguments[0], arrays)
+    if kind is np.ndarray:
+        return arrays[value]
+    if kind is csr_array:
+        return csr_array(tuple(arrays[part] for part in value["parts"]), tuple(value["shape"]))
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return kind(**{name: _decode(item, hints[name], arrays) for name, item in value.items()})
+    if origin is dict:
+        return {key: _decode(item, arguments[1], arrays) for key, item in value.items()}
+    if origin in (list, tuple):
+        return origin(_decode(item, arguments[0], arrays) for item in value)
+    return value

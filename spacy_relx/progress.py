@@ -1,0 +1,15 @@
+"""Progress bars on a terminal, and a line in the log for each stage elsewhere."""
+
+import logging
+from collections.abc import Iterable
+from typing import TypeVar
+
+from tqdm import tqdm
+
+logger = logging.getLogger("spacy_relx")
+Item = TypeVar("Item")
+
+
+def track(items: Iterable[Item], stage: str, unit: str, total: int | None = None) -> Iterable[Item]:
+    logger.info(stage)
+    return tqdm(items, stage, total, unit=f" {unit}", disable=None, leave=False, delay=0.5)

@@ -1,0 +1,57 @@
+title: "Relation extraction with spacy-relx"
+description: >
+  Replace the sample data in `assets` with your own. Then `python -m spacy project run all` trains,
+  evaluates and packages an extractor, and `python -m spacy project run discover` finds the relation
+  types in the unlabeled text.
+
+vars:
+  name: "relations"
+  version: "0.1.0"
+  assets: "assets"
+  config: "default.cfg"
+
+directories: ["output"]
+
+workflows:
+  all: [train, evaluate, package]
+  discover: [cluster]
+
+commands:
+  - name: train
+    help: "Train a pipeline on the labeled records and the unlabeled articles"
+    script:
+      - "python -m spacy relx train ${vars.assets}/train.jsonl --unlabeled ${vars.assets}/articles --schema ${vars.assets}/schema.yml --config configs/${vars.config} --output output/model"
+    deps:
+      - "${vars.assets}/train.jsonl"
+      - "${vars.assets}/articles"
+      - "${vars.assets}/schema.yml"
+      - "configs/${vars.config}"
+    outputs: ["output/model"]
+
+  - name: evaluate
+    help: "Score the pipeline on the test records"
+    script:
+      - "python -m spacy relx evaluate output/model ${vars.assets}/test.jsonl --output output/scores.json"
+    deps: ["output/model", "${vars.assets}/test.jsonl"]
+    outputs: ["output/scores.json"]
+
+  - name: extract
+    help: "Write the relations in the articles to a table"
+    script:
+      - "python -m spacy relx extract output/model ${vars.assets}/articles --output output/relations.csv"
+    deps: ["output/model", "${vars.assets}/articles"]
+    outputs: ["output/relations.csv"]
+
+  - name: package
+    help: "Build a wheel of the pipeline"
+    script:
+      - "python -m spacy package output/model output --name ${vars.name} --version ${vars.version} --build wheel --force"
+    deps: ["output/model"]
+    outputs: ["output/en_${vars.name}-${vars.version}"]
+
+  - name: cluster
+    help: "Find the relation types in the articles, with no labels"
+    script:
+      - "python -m spacy relx discover ${vars.assets}/articles --config configs/${vars.config} --output output/discovered"
+    deps: ["${vars.assets}/articles", "configs/${vars.config}"]
+    outputs: ["output/discovered/report.html"]

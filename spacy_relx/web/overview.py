@@ -1,0 +1,126 @@
+"""What the discovery report shows, gathered from the clustered Docs as plain data."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..doc import storage
+from ..doc.candidates import Candidates, Pairs, get_candidates
+from ..doc.relation import Relation
+from ..doc.sentences import sentence_starts
+from ..formats.relation_table import cited_passage, one_line
+from ..learn.map import plane_coordinates
+from ..learn.vectors import sample
+from ..pipeline.clusterer import SpectralClusterer
+from ..pipeline.clusters import Cluster
+from ..pipeline.explanation import text_checksum
+
+MAP_POINTS = 1500
+N_FURTHER_EXAMPLES = 20
+N_FREQUENT_PAIRS = 5
+CONTEXT_CHARACTERS = 110
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence in pieces, each with its role: "head", "tail" or none."""
+
+    pieces: list[tuple[str, str]]
+    document: str
+
+    @property
+    def marked(self) -> str:
+        return "".join(f"[{text}|{role}]" if role else text for text, role in self.pieces)
+
+
+@dataclass(frozen=True)
+class MapPoint:
+    """x and y run from 0 to 1."""
+
+    x: float
+    y: float
+    cluster: int
+    passage: Passage
+
+
+@dataclass(frozen=True)
+class Overview:
+    """By cluster id: its typical examples, a random sample of it, and its commonest arguments."""
+
+    clusters: list[Cluster]
+    examples: dict[int, list[Passage]]
+    samples: dict[int, list[Passage]]
+    frequent: dict[int, list[tuple[tuple[str, str], int]]]
+    points: list[MapPoint]
+
+
+def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
+    relations = [relation for doc in docs for relation in storage.get_relations(doc)]
+    members: dict[int | None, list[Relation]] = defaultdict(list)
+    for relation in relations:
+        members[relation.cluster].append(relation)
+    random = np.random.default_rng(clusterer.settings.seed)
+    checksum, starts = cache(lambda doc: text_checksum(doc.text)), cache(sentence_starts)
+
+    def passage(relation: Relation) -> Passage:
+        return _passage(relation, starts(relation.head.doc))
+
+    def drawn(among: list[Relation], count: int) -> list[Relation]:
+        return [among[index] for index in sample(np.arange(len(among)), count, random)]
+
+    examples, samples, frequent = {}, {}, {}
+    for cluster in clusterer.clusters:
+        own = members[cluster.id]
+        by_place = {(checksum(r.head.doc), r.head.start_char, r.tail.start_char): r for r in own}
+        typical = [by_place.get((e.checksum, e.head[0], e.tail[0])) for e in cluster.examples]
+        examples[cluster.id] = [passage(relation) for relation in typical if relation]
+        samples[cluster.id] = [passage(relation) for relation in drawn(own, N_FURTHER_EXAMPLES)]
+        counts = Counter((one_line(r.head.text), one_line(r.tail.text)) for r in own)
+        frequent[cluster.id] = [item for item in counts.most_common(N_FREQUENT_PAIRS) if item[1] > 1]
+    mapped = drawn(relations, MAP_POINTS)
+    coordinates = plane_coordinates(clusterer.embed(_as_pairs(mapped)), clusterer.settings.seed)
+    points = [
+        MapPoint(x, y, relation.cluster or 0, passage(relation))
+        for (x, y), relation in zip(coordinates.tolist(), mapped, strict=True)
+    ]
+    return Overview(clusterer.clusters, examples, samples, frequent, points)
+
+
+def _as_pairs(relations: Sequence[Relation]) -> Pairs:
+    """Relations, which come Doc by Doc, as pairs with the head first."""
+    by_doc: dict[Doc, list[Relation]] = defaultdict(list)
+    for relation in relations:
+        by_doc[relation.head.doc].append(relation)
+    found = []
+    for doc, own in by_doc.items():
+        mentions = get_candidates(doc).mentions
+        index = {(mention.start, mention.end): i for i, mention in enumerate(mentions)}
+        ends = [[index[span.start, span.end] for span in (r.head, r.tail)] for r in own]
+        found.append(Candidates(mentions, np.array(ends), given=True))
+    return Pairs.from_candidates(list(by_doc), found)
+
+
+def _passage(relation: Relation, starts: np.ndarray) -> Passage:
+    sentence = cited_passage(relation.span, starts)
+    text, offset = sentence.text, sentence.start_char
+    roles = {
+        role: range(span.start_char - offset, span.end_char - offset)
+        for role, span in sorted([("head", relation.head), ("tail", relation.tail)], key=lambda x: len(x[1]))
+    }
+    cuts = sorted({0, len(text), *(edge for span in roles.values() for edge in (span.start, span.stop))})
+    pieces = [
+        (text[start:end], next((role for role, span in roles.items() if start in span), ""))
+        for start, end in pairwise(cuts)
+    ]
+    if not pieces[0][1] and len(before := pieces[0][0]) > CONTEXT_CHARACTERS:
+        pieces[0] = ("… " + before[-CONTEXT_CHARACTERS:].partition(" ")[2], "")
+    if not pieces[-1][1] and len(after := pieces[-1][0]) > CONTEXT_CHARACTERS:
+        pieces[-1] = (after[:CONTEXT_CHARACTERS].rpartition(" ")[0] + " …", "")
+    pieces = [(re.sub(r"\s+", " ", text), role) for text, role in pieces]
+    return Passage(pieces, str(storage.get_state(relation.head.doc, "id")))

@@ -1,0 +1,68 @@
+"""The discovery report: one page that loads nothing from elsewhere."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from .overview import Overview
+
+MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 1000, 560, 24
+_GOLDEN_ANGLE = 137.508
+_LETTER_WIDTH, _LINE_HEIGHT = 7.4, 17
+
+
+@dataclass(frozen=True)
+class _MapLabel:
+    cluster: int
+    text: str
+    x: float
+    y: float
+
+    def overlaps(self, other: "_MapLabel") -> bool:
+        half_widths = (len(self.text) + len(other.text)) * _LETTER_WIDTH / 2
+        return abs(self.x - other.x) < half_widths and abs(self.y - other.y) < _LINE_HEIGHT
+
+
+def write_report(
+    path: Path, found: Overview, n_documents: int, n_pairs: int, skipped: Mapping[str, int]
+) -> None:
+    environment = Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined,
+        trim_blocks=True, lstrip_blocks=True,
+    )
+    environment.filters["number"] = "{:,}".format
+    places = np.array([(point.x, point.y) for point in found.points]).reshape(-1, 2)
+    places = (MAP_MARGIN + places * (np.array([MAP_WIDTH, MAP_HEIGHT]) - 2 * MAP_MARGIN)).round(1)
+    page = environment.get_template("report.html").render(
+        found=found,
+        n_documents=n_documents,
+        n_pairs=n_pairs,
+        n_clustered=sum(cluster.size for cluster in found.clusters),
+        skipped=skipped,
+        colors={
+            cluster.id: f"hsl({(210 + rank * _GOLDEN_ANGLE) % 360:.0f} 62% {(44, 56, 36)[rank % 3]}%)"
+            for rank, cluster in enumerate(found.clusters)
+        },
+        size=(MAP_WIDTH, MAP_HEIGHT),
+        points=list(zip(found.points, places.tolist(), strict=True)),
+        map_labels=_map_labels(found, places),
+    )
+    path.write_text(page, encoding="utf-8")
+
+
+def _map_labels(found: Overview, places: np.ndarray) -> list[_MapLabel]:
+    """At each cluster's most central point, largest first, as long as there is room."""
+    owners = np.array([point.cluster for point in found.points])
+    labels: list[_MapLabel] = []
+    for cluster in found.clusters:
+        if not len(own := places[owners == cluster.id]):
+            continue
+        x, y = own[np.linalg.norm(own[:, None] - own, axis=2).sum(axis=1).argmin()]
+        half = len(cluster.label) * _LETTER_WIDTH / 2
+        label = _MapLabel(cluster.id, cluster.label, round(min(max(x, half), MAP_WIDTH - half), 1), y)
+        if not any(map(label.overlaps, labels)):
+            labels.append(label)
+    return labels
