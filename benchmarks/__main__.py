@@ -19,8 +19,13 @@ BENCHMARKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="+", choices=["verify", *BENCHMARKS], metavar="NAME",
-                        help=f"verify, which only checks the corpora, or {', '.join(BENCHMARKS)}")
+    parser.add_argument(
+        "names",
+        nargs="+",
+        choices=["verify", *BENCHMARKS],
+        metavar="NAME",
+        help=f"verify, which only checks the corpora, or {', '.join(BENCHMARKS)}",
+    )
     names = parser.parse_args().names
     assets.verify()
     warnings.simplefilter("ignore")

@@ -104,7 +104,10 @@ def conll04_discovery() -> Figures:
     for n_clusters, name in ((None, "number not given"), (40, "--n-clusters 40")):
         runs = [discovered(corpora.conll04("train"), n_clusters=n_clusters, seed=s) for s in SEEDS]
         counts = sorted({run["n_clusters"] for run in runs})
-        yield f"CoNLL04 discovery F1, {name}", f"{percent(*(r['majority_f1'] for r in runs))} {counts}"
+        yield (
+            f"CoNLL04 discovery F1, {name}",
+            f"{percent(*(r['majority_f1'] for r in runs))} {counts}",
+        )
 
 
 def fewrel() -> Figures:

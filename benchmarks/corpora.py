@@ -37,7 +37,9 @@ def conll04(split: str) -> list[dict]:
     return [
         {
             "id": f"{split}-{number}",
-            **from_tokens(row["tokens"], [(e["start"], e["end"], e["type"]) for e in row["entities"]]),
+            **from_tokens(
+                row["tokens"], [(e["start"], e["end"], e["type"]) for e in row["entities"]]
+            ),
             "relations": [
                 {"head": r["head"], "tail": r["tail"], "label": r["type"]} for r in row["relations"]
             ],
@@ -71,7 +73,9 @@ def semeval(split: str) -> list[dict]:
 def fewrel() -> list[dict]:
     return [
         {
-            **from_tokens(row["tokens"], [(row[k][2][0][0], row[k][2][0][-1] + 1, "ENT") for k in "ht"]),
+            **from_tokens(
+                row["tokens"], [(row[k][2][0][0], row[k][2][0][-1] + 1, "ENT") for k in "ht"]
+            ),
             "pairs": [[0, 1]],
             "relations": [{"head": 0, "tail": 1, "label": label}],
         }

@@ -49,7 +49,16 @@ def training() -> Figures:
         parse_time = time.perf_counter() - start
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), records)
-        command = [sys.executable, "-m", "spacy", "relx", "train", labeled, "-o", Path(folder, "model")]
+        command = [
+            sys.executable,
+            "-m",
+            "spacy",
+            "relx",
+            "train",
+            labeled,
+            "-o",
+            Path(folder, "model"),
+        ]
         start = time.perf_counter()
         subprocess.run(command, env=os.environ | ONE_CORE, check=True, capture_output=True)
         train_time = time.perf_counter() - start

@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 DEFAULT_BASE = "en_core_web_md"
 CANDIDATES, FEATURIZER = "relation_candidates", "relation_featurizer"
 PROPAGATION, CLUSTERER = "label_propagation_rel", "spectral_rel_clusterer"
+OURS = {CANDIDATES, FEATURIZER, PROPAGATION, CLUSTERER}
 MODEL_MARKER = f"{CANDIDATES}/state.json"
 
 
@@ -54,9 +55,8 @@ class Recipe:
         paths = config["paths"]
         nlp = onto or load_pipeline(paths["base"])
         if onto is None:
-            for name, component in reversed(nlp.components):
-                if name in DEFAULTS["components"] and "factory" in DEFAULTS["components"][name]:
-                    nlp.remove_pipe(name)
+            for name in OURS.intersection(nlp.component_names):
+                nlp.remove_pipe(name)
         for name in (CANDIDATES, FEATURIZER, learner):
             if name not in nlp.component_names:
                 _add(nlp, name, config["components"][name])
@@ -145,14 +145,16 @@ def _with_parent_sections(text: str) -> str:
 
 
 def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in section.items():
         is_section = isinstance(value, Mapping)
         flat |= _flattened(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
     return flat
 
 
-def _set(config: dict[str, Any], dotted: str, value: Any, where: object = None, strict: bool = False) -> None:
+def _set(
+    config: dict[str, Any], dotted: str, value: Any, where: object = None, strict: bool = False
+) -> None:
     """Settings must exist, except within one that is itself a mapping, such as `groups`."""
     *sections, key = path = dotted.split(".")
     known: Any = DEFAULTS
@@ -161,8 +163,10 @@ def _set(config: dict[str, Any], dotted: str, value: Any, where: object = None, 
             choices = f" Choose from {list(known)}." if isinstance(known, Mapping) else ""
             raise ConfigError(f"There is no setting {dotted!r}.{choices}", where)
         known = known[part]
-    if strict and not (dotted.startswith("components.") and len(path) > 2 and "factory" in DEFAULTS["components"][path[1]]):
-        raise ConfigError(f"Only the relation components' settings can be overridden, not {dotted!r}.")
+    if strict and not (len(path) > 2 and path[0] == "components" and path[1] in OURS):
+        raise ConfigError(
+            f"Only the relation components' settings can be overridden, not {dotted!r}."
+        )
     for part in sections:
         config = config.setdefault(part, {})
         if not isinstance(config, dict):
@@ -172,7 +176,9 @@ def _set(config: dict[str, Any], dotted: str, value: Any, where: object = None, 
 
 def _add(nlp: Language, name: str, block: Mapping[str, Any]) -> None:
     try:
-        nlp.add_pipe(block["factory"], name, config={k: v for k, v in block.items() if k != "factory"})
+        nlp.add_pipe(
+            block["factory"], name, config={k: v for k, v in block.items() if k != "factory"}
+        )
     except ConfigValidationError as error:
         causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors]
         raise ConfigError("; ".join(causes) or str(error).strip(), name) from None

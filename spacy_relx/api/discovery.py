@@ -67,7 +67,9 @@ def discover(
             write_jsonl(folder / RELATIONS_FILE, map(with_predictions, records, corpus.docs))
             report = report_on(corpus, clusterer)
             found = overview(clusterer, corpus.docs)
-        write_report(folder / REPORT_FILE, found, report.n_documents, report.n_pairs, report.skipped)
+        write_report(
+            folder / REPORT_FILE, found, report.n_documents, report.n_pairs, report.skipped
+        )
         write_cluster_table(folder / CLUSTER_TABLE, _table_rows(found))
         save_model(nlp, folder / MODEL_FOLDER)
     return Discovery(nlp, clusterer.clusters, report)

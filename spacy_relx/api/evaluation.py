@@ -72,10 +72,14 @@ def _score(nlp: Language, records: list[Record], mode: str) -> dict[str, Any]:
     scored = {learner.name for learner in learners} - discovering or discovering
     symmetric = learners[0].candidates.schema.symmetric
     scorer, cluster_scorer = RelationScorer(symmetric), ClusterScorer(symmetric)
-    inputs = records if mode == "given" else [r.without("spans", "pairs", "relations") for r in records]
+    inputs = (
+        records if mode == "given" else [r.without("spans", "pairs", "relations") for r in records]
+    )
     docs = track(annotate(nlp, inputs), f"Scoring on {mode} mentions", "docs", len(records))
     for record, doc in zip(records, docs, strict=True):
         truth, found = record_to_doc(nlp, record), storage.get_relations(doc)
         scorer.add(truth, doc, [relation for relation in found if relation.source in scored])
-        cluster_scorer.add(truth, [relation for relation in found if relation.source in discovering])
+        cluster_scorer.add(
+            truth, [relation for relation in found if relation.source in discovering]
+        )
     return scorer.scores() | ({"clusters": cluster_scorer.scores()} if clusterers else {})

@@ -98,7 +98,9 @@ def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
     """Docs become records whose spans are the mentions that they come with."""
     candidates = components_of(nlp, PairLearner)[0].candidates
     for item in items:
-        yield item if isinstance(item, Record) else item.to_record(candidates.own_mentions(item.doc))
+        yield (
+            item if isinstance(item, Record) else item.to_record(candidates.own_mentions(item.doc))
+        )
 
 
 def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Doc]:
@@ -121,7 +123,9 @@ def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | N
             learner.threshold = value
 
 
-def _extract_batch(nlp: Language, records: Sequence[Record], as_table: bool) -> tuple[list[Any], Extraction]:
+def _extract_batch(
+    nlp: Language, records: Sequence[Record], as_table: bool
+) -> tuple[list[Any], Extraction]:
     found: list[Any] = []
     counts = Extraction()
     for record, doc in zip(records, annotate(nlp, records), strict=True):

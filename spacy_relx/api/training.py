@@ -74,7 +74,9 @@ def train(
 
 def _named_clusters(folder: Path, recipe: dict[str, Any]) -> Language:
     if not (folder / CLUSTER_TABLE).is_file():
-        raise TrainingError(f"This is not a folder from `discover`: it has no {CLUSTER_TABLE}.", folder)
+        raise TrainingError(
+            f"This is not a folder from `discover`: it has no {CLUSTER_TABLE}.", folder
+        )
     if fixed := [f"--{key}" for key in ("base", "mentions") if recipe.get(key) is not None]:
         raise ConfigError(f"With --clusters, {' and '.join(fixed)} stay as `discover` had them.")
     nlp = load_model(folder / MODEL_FOLDER)
@@ -96,6 +98,8 @@ def _discovery_text(folder: Path) -> list[Item]:
 def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader) -> None:
     candidates: Any = nlp.get_pipe(CANDIDATES)
     if candidates.mentions != ENTS or CLUSTERER in nlp.pipe_names:
-        raise ConfigError("--train-ner replaces the entities, so it needs --mentions ents and no --clusters.")
+        raise ConfigError(
+            "--train-ner replaces the entities, so it needs --mentions ents and no --clusters."
+        )
     items = list(Reader(reader.text_column, reader.id_column).read(labeled))
     train_recognizer(candidates, items, nlp.get_pipe_config(PROPAGATION)["seed"], reader.skipped)

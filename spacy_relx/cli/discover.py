@@ -62,4 +62,6 @@ def command(
         ],
     )
     print_skipped(report.skipped)
-    done(f"Open {output / 'report.html'}, and name the useful clusters in {output / 'clusters.csv'}.")
+    done(
+        f"Open {output / 'report.html'}, and name the useful clusters in {output / 'clusters.csv'}."
+    )

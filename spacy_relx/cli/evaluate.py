@@ -18,7 +18,9 @@ _SHOWN_MISSES = 3
 
 def command(
     model: options.Model,
-    gold: Annotated[list[Path], Argument(metavar="GOLD...", help="Labeled .jsonl or .spacy files.")],
+    gold: Annotated[
+        list[Path], Argument(metavar="GOLD...", help="Labeled .jsonl or .spacy files.")
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
     ] = None,
@@ -40,16 +42,19 @@ def _print_scores(scores: dict[str, Any]) -> None:
     print_table(
         ["relation", *_COLUMNS], [(name, *(row[c] for c in _COLUMNS)) for name, row in rows.items()]
     )
-    print(
-        f"    Macro F1 {scores['macro_f1']:.1%}. Candidate recall {scores['candidate_recall']:.1%}. "
-        f"Detected pairs classified rightly {scores['classification_accuracy']:.1%}."
-    )
+    lines = [
+        f"Macro F1: {scores['macro_f1']:.1%}",
+        f"Detected pairs with the right label: {scores['classification_accuracy']:.1%}",
+        f"Candidate recall: {scores['candidate_recall']:.1%}",
+    ]
     if clusters := scores.get("clusters"):
-        print(
-            f"    {count(clusters['n_clusters'], 'cluster')}: B-cubed F1 {clusters['b_cubed']['f1']:.1%}, "
-            f"and F1 {clusters['majority_f1']:.1%} if each were named by its majority."
-        )
+        lines += [
+            f"B-cubed F1 of the clusters: {clusters['b_cubed']['f1']:.1%}",
+            f"F1 if each cluster took its majority's name: {clusters['majority_f1']:.1%}",
+        ]
     for stage, number in scores["lost"].items():
-        print(f"    Lost at the {stage}: {number:,}")
-        for miss in [m for m in scores["missed"] if m["lost_at"] == stage][:_SHOWN_MISSES]:
-            print(f"      {miss['id']}: {miss['head']['text']!r} {miss['label']} {miss['tail']['text']!r}")
+        lines.append(f"Lost at the {stage}: {number:,}")
+        for miss in [miss for miss in scores["missed"] if miss["lost_at"] == stage][:_SHOWN_MISSES]:
+            head, tail = miss["head"]["text"], miss["tail"]["text"]
+            lines.append(f"  {miss['id']}: {head!r} {miss['label']} {tail!r}")
+    print(*(f"    {line}" for line in lines), sep="\n")

@@ -63,11 +63,18 @@ def command(
     print_table(["relation", "examples"], report.relations.items())
     if (share := report.coverage.share) is not None:
         caveat = " It was trained on them, so expect less on new text." if train_ner else ""
-        print(f"In raw text, the pipeline finds {share:.0%} of the labeled mentions itself.{caveat}")
+        print(
+            f"In raw text, the pipeline finds {share:.0%} of the labeled mentions itself.{caveat}"
+        )
         print_table(
             ["mention type", "labeled", "found %", "read from"],
             [
-                (name or "(none)", total, report.coverage.found.get(name, 0) / total, ", ".join(base for base, own in report.type_map.items() if own == name))
+                (
+                    name or "(none)",
+                    total,
+                    report.coverage.found.get(name, 0) / total,
+                    ", ".join(base for base, own in report.type_map.items() if own == name),
+                )
                 for name, total in sorted(report.coverage.marked.items())
             ],
         )

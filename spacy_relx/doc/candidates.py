@@ -81,9 +81,7 @@ class Pairs:
             bounds=np.array([(m.start, m.end) for m in mentions], np.int64).reshape(-1, 2),
             types=np.array([m.label for m in mentions], np.uint64),
             ends=np.concatenate([np.empty((0, 2), np.int64), *ends]),
-            given=np.repeat(
-                np.array([each.given for each in found], bool), [len(e) for e in ends]
-            ),
+            given=np.repeat(np.array([each.given for each in found], bool), [len(e) for e in ends]),
         )
 
     def __len__(self) -> int:
@@ -100,6 +98,14 @@ class Pairs:
     def spans(self, row: int) -> tuple[Span, Span]:
         first, second = self.ends[row]
         return self.mentions[first], self.mentions[second]
+
+    def kinds(self) -> tuple[list[tuple[str, str]], np.ndarray]:
+        """The distinct pairs of argument types, and the position of each pair's among them."""
+        kinds, index = np.unique(self.types[self.ends], axis=0, return_inverse=True)
+        strings = self.docs[0].vocab.strings
+        return [
+            (strings[first], strings[second]) for first, second in kinds.tolist()
+        ], index.ravel()
 
     def swapped(self, where: np.ndarray | bool = True) -> "Pairs":
         """The same pairs, with the two arguments changing places in the chosen rows."""

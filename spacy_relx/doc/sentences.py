@@ -13,6 +13,9 @@ from spacy.tokens import Doc, Span
 
 _FINAL = frozenset(Sentencizer.default_punct_chars) | {"…"}
 _CLOSING = frozenset("\"'”’»)]}` ") | {"''", "-RRB-"}
+_is_title = re.compile(
+    r"[A-Z][b-df-hj-np-tv-xz]{1,3}"
+).fullmatch  # Lt, Sgt: the tokenizer splits them
 _PARAGRAPH = re.compile(r"\n\s*\n|\u2029")
 
 
@@ -50,7 +53,7 @@ def _is_break(doc: Doc, previous_start: int, index: int) -> bool:
     ending, following = doc[last].text, doc[index]
     if ending[-1] not in _FINAL or following.text in (",", ";"):
         return False
-    if any(character.isalnum() for character in ending):
+    if any(character.isalnum() for character in ending) or _is_title(doc[max(last - 1, 0)].text):
         # An abbreviation ends a sentence in "the U.S. The", but not in "the U.S. Senate".
         return following.is_title and following.is_stop
     return not (following.is_lower and doc[previous_start].text[0].isupper())

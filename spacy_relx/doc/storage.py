@@ -20,6 +20,7 @@ PAIRS = "relx_pairs"
 STATE = "relx_state"
 GIVEN_MENTIONS = "relx_given"
 
+Key = tuple[str, str, int, int]
 Link = tuple[Span, Span, dict[str, Any]]
 
 
@@ -54,13 +55,13 @@ def set_pairs(doc: Doc, pairs: Iterable[Sequence[Span]] | None) -> None:
 
 def get_state(doc: Doc, field: str) -> Any:
     """A fact about the whole Doc. A joined Doc has that of its first part to state one."""
-    values = (doc.user_data[key].get(field) for key in _keys(doc, STATE))
+    values = (state.get(field) for state in _entries(doc, STATE).values())
     return next((value for value in values if value is not None and value is not False), None)
 
 
 def set_state(doc: Doc, field: str, value: Any) -> None:
-    for key in _keys(doc, STATE) or [("._.", STATE, 0, 0)]:
-        doc.user_data[key] = {**doc.user_data.get(key, {}), field: value}
+    states = _entries(doc, STATE) or {("._.", STATE, 0, 0): {}}
+    _replace_entries(doc, STATE, {key: {**state, field: value} for key, state in states.items()})
 
 
 def is_labeled(doc: Doc) -> bool:
@@ -88,14 +89,21 @@ def plain_fields(relation: Relation) -> dict[str, Any]:
     return fields if relation.cluster is None else {**fields, "cluster": int(relation.cluster)}
 
 
-def _keys(doc: Doc, name: str) -> list[tuple[str, str, int, int]]:
-    return sorted(
-        key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", name)
-    )
+def _entries(doc: Doc, name: str) -> dict[Key, Any]:
+    data: dict[Any, Any] = doc.user_data
+    keys = sorted(key for key in data if isinstance(key, tuple) and key[:2] == ("._.", name))
+    return {key: data[key] for key in keys}
+
+
+def _replace_entries(doc: Doc, name: str, entries: dict[Key, Any]) -> None:
+    data: dict[Any, Any] = doc.user_data
+    for key in _entries(doc, name):
+        del data[key]
+    data.update(entries)
 
 
 def _write_links(doc: Doc, name: str, links: Sequence[Link]) -> None:
-    stored: dict[tuple[str, str, int, int], list[dict[str, Any]]] = {}
+    stored: dict[Key, list[dict[str, Any]]] = {}
     for head, tail, fields in links:
         if head.doc is not doc or tail.doc is not doc:
             raise InputError(f"{head.text!r} and {tail.text!r} are not spans of this Doc.")
@@ -103,14 +111,12 @@ def _write_links(doc: Doc, name: str, links: Sequence[Link]) -> None:
         stored.setdefault(("._.", name, origin, head.end_char), []).append(
             {"head": _describe(head, origin), "tail": _describe(tail, origin), "fields": fields}
         )
-    for key in _keys(doc, name):
-        del doc.user_data[key]
-    doc.user_data.update(stored)
+    _replace_entries(doc, name, stored)
 
 
 def _read_links(doc: Doc, name: str) -> Iterator[Link]:
-    for key in _keys(doc, name):
-        for link in doc.user_data[key]:
+    for key, links in _entries(doc, name).items():
+        for link in links:
             head, tail = _resolve(doc, key[2], *link["head"]), _resolve(doc, key[2], *link["tail"])
             if head is not None and tail is not None:
                 yield head, tail, link["fields"]

@@ -14,6 +14,7 @@ from .paths import Paths, shortest_paths, token_depths
 
 # Pairs further apart than this keep the words nearest each argument, so cost per pair is bounded.
 MAX_BETWEEN = 40
+MAX_DIRECT_GAP = 3
 
 
 def is_one_of(keys: np.ndarray, strings: Iterable[str]) -> np.ndarray:
@@ -140,11 +141,47 @@ class PairBatch:
         return shortest_paths(self.heads, self.roots, self.has("DEP", "conj"))
 
     @cached_property
+    def arcs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The label of each arc of `paths`, and whether it goes up.
+
+        A noun with a relative clause or a participle counts as that verb's subject or object, so
+        "A, which bought B" has the arcs of "A bought B" too.
+        """
+        subject, object_ = self.intern("nsubj"), self.intern("dobj")
+        roles = np.zeros(len(self.deps), np.uint64)
+        participles = self.has("DEP", "acl")
+        roles[participles & self.has("TAG", "VBG")] = subject
+        roles[participles & self.has("TAG", "VBN", "VBD")] = object_
+        pronouns = self.has("TAG", "WDT", "WP") & is_one_of(self.deps, ["nsubj", "dobj"])
+        pronouns &= self.has("DEP", "relcl")[self.heads]
+        roles[self.heads[pronouns]] = self.deps[pronouns]
+        child = self.paths.child
+        is_turned = roles[child] != 0
+        return np.where(is_turned, roles[child], self.deps[child]), self.paths.up ^ is_turned
+
+    @cached_property
     def on_path(self) -> Slots:
         """The tokens that each path passes through, without its two ends."""
         paths = self.paths
         reached = np.where(paths.up, self.heads[paths.child], paths.child)
         return Slots(paths.rows[paths.inner], reached[paths.inner])
+
+    @cached_property
+    def linking_words(self) -> Slots:
+        """The words on the path or, where it is a single arc, the few between the arguments."""
+        start, end = self.gap
+        is_direct = (self.paths.length <= 1) & (end - start <= MAX_DIRECT_GAP)
+        extra = self.between.where(is_direct[self.between.rows])
+        rows = np.r_[self.on_path.rows, extra.rows]
+        order = np.argsort(rows, kind="stable")
+        return Slots(rows[order], np.r_[self.on_path.tokens, extra.tokens][order])
+
+    @cached_property
+    def keywords(self) -> Slots:
+        """The nouns, verbs and adjectives among the linking words; all of them if there is none."""
+        words = self.linking_words
+        is_content = self.has("POS", "NOUN", "PROPN", "VERB", "ADJ")[words.tokens]
+        return words.where(is_content | (words.where(is_content).count(len(self)) == 0)[words.rows])
 
     @cached_property
     def in_mention(self) -> np.ndarray:

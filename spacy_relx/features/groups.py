@@ -117,6 +117,16 @@ def path_steps(batch: PairBatch) -> list[Terms]:
     ]
 
 
+@feature_group("keywords", needs=["tagger", "parser"], role="wording")
+def keywords(batch: PairBatch) -> list[Terms]:
+    """The lemmas that carry the link's meaning: "born", rather than "was" and "in"."""
+    slots = batch.keywords
+    return [
+        Terms.of("keyword", slots.rows, batch.lemmas[slots.tokens]),
+        Terms.flag("no keyword", slots.count(len(batch)) == 0),
+    ]
+
+
 @feature_group("ancestor", needs=["parser"], role="wording")
 def ancestor(batch: PairBatch) -> list[Terms]:
     """The lowest common ancestor, or which argument dominates the other."""
@@ -194,6 +204,12 @@ def path_vector(batch: PairBatch) -> np.ndarray:
     return batch.mean_vectors(batch.on_path)
 
 
+@feature_group("keyword_vector", needs=["vectors", "tagger", "parser"], role="wording")
+def keyword_vector(batch: PairBatch) -> np.ndarray:
+    """The mean static vector of the keywords."""
+    return batch.mean_vectors(batch.keywords)
+
+
 def _each_and_both(name: str, values: np.ndarray) -> list[Terms]:
     rows = np.arange(len(values))
     each = [Terms.of(f"{side} {name}", rows, values[:, i]) for i, side in enumerate(SIDES)]
@@ -214,8 +230,8 @@ def _by_part(name: str, batch: PairBatch, values: np.ndarray, window: int) -> li
 
 
 def _arcs(batch: PairBatch) -> np.ndarray:
-    labels = batch.deps[batch.paths.child]
-    return np.where(batch.paths.up, batch.mapped(labels, "↑{}"), batch.mapped(labels, "↓{}"))
+    labels, up = batch.arcs
+    return np.where(up, batch.mapped(labels, "↑{}"), batch.mapped(labels, "↓{}"))
 
 
 def _thresholds(name: str, values: np.ndarray, limits: tuple[int, ...]) -> list[Terms]:

@@ -1,82 +1,139 @@
 """What syntax alone says of a pair: whether it may be related, which way, and in what words."""
 
+from collections import Counter
+from dataclasses import dataclass
+
 import numpy as np
 
-from .batch import PairBatch, is_one_of
-from .paths import first_conjuncts
+from ..doc.candidates import Pairs
+from .batch import MAX_DIRECT_GAP, PairBatch, is_one_of
+from .space import BATCH_PAIRS
 
 HEAD, TAIL, GAP = "X", "Y", "…"
-MAX_QUOTED_GAP = 3
-MAX_PHRASE_WORDS = 5
-_ROLES = (("nsubj", "csubj", "sb"), ("poss", "nmod:poss"), ("dobj", "obj", "attr", "oa"))
+MAX_PHRASE_WORDS = 6
+# Labels of the English pipelines, of Universal Dependencies, and of the German TIGER scheme.
+_SUBJECTS, _OBJECTS = ("nsubj", "csubj", "sb"), ("dobj", "obj", "attr", "oa")
+_ROLES = (_OBJECTS, ("poss", "nmod:poss"), _SUBJECTS)
+_CLAUSE_LINKS = ("advcl", "ccomp", "conj", "dep", "parataxis")
 
 
-def may_be_related(batch: PairBatch, max_path_length: int, is_parsed: bool) -> np.ndarray:
-    """Whether the arguments are linked closely, and not through another mention or as a list."""
-    start, end = batch.gap
-    if not is_parsed:
-        return (end - start <= 2 * max_path_length) & (np.ptp(batch.pairs.ends, axis=1) == 1)
-    paths = batch.paths
-    lists = first_conjuncts(batch.heads, batch.has("DEP", "conj"))[batch.roots]
-    passed = batch.on_path.where(batch.in_mention[batch.on_path.tokens] != 0)
-    return (
-        (paths.top >= 0)
-        & (paths.length <= max_path_length)
-        & (lists[:, 0] != lists[:, 1])
-        & (passed.count(len(batch)) == 0)
+@dataclass(frozen=True)
+class Syntax:
+    """Reads pairs for discovery. Pairs that a user gave are all kept, with their first as head.
+
+    max_path_length: in arcs; or, with no parser, half the words between the arguments.
+    value_types: dates and amounts, which can only be tails.
+    ignored_types: mentions that are never arguments.
+    """
+
+    max_path_length: int
+    value_types: list[str]
+    ignored_types: list[str]
+
+    def select(self, pairs: Pairs, is_parsed: bool) -> tuple[list[int], Pairs]:
+        """The rows of the pairs that may be related, and those pairs, each head first."""
+        keep, swap = [np.empty(0, bool)], [np.empty(0, bool)]
+        for batch in map(PairBatch, pairs.batches(BATCH_PAIRS)):
+            is_value = is_one_of(batch.types, self.value_types)
+            is_usable = ~is_value.all(axis=1) & ~is_one_of(batch.types, self.ignored_types).any(
+                axis=1
+            )
+            if is_parsed:
+                is_linked = _in_one_clause(batch) & (batch.paths.length <= self.max_path_length)
+                # A name that stands directly beside a date is a dateline or a caption.
+                is_linked &= (batch.paths.length > 1) | ~is_value.any(axis=1)
+                prominence = _prominence(batch)
+            else:
+                start, end = batch.gap
+                is_next = np.ptp(batch.pairs.ends, axis=1) == 1
+                is_linked = is_next & (end - start <= 2 * self.max_path_length)
+                prominence = np.zeros((len(batch), 2))
+            prominence[is_value] = -1
+            keep.append(batch.pairs.given | (is_usable & is_linked))
+            swap.append(~batch.pairs.given & (prominence[:, 1] > prominence[:, 0]))
+        rows = np.flatnonzero(np.concatenate(keep))
+        return rows.tolist(), pairs.swapped(np.concatenate(swap))[rows]
+
+
+def phrases(pairs: Pairs, is_parsed: bool) -> list[str]:
+    """Each pair's linking words, such as "X president of Y" or "Y's X".
+
+    Through a verb they are in path order, so that "on Y, X died" is "X died on Y" too.
+    """
+    return [p for b in map(PairBatch, pairs.batches(BATCH_PAIRS)) for p in _phrases(b, is_parsed)]
+
+
+def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
+    """How much each pair counts as evidence of a relation.
+
+    Repeats of two names share a count of one, and so do the items of a list.
+    """
+    spans = [pairs.spans(row) for row in range(len(pairs))]
+    names = [(head.text, tail.text) for head, tail in spans]
+    in_list = [
+        [(end, wording) for end in ends]
+        for ends, wording in zip(pairs.ends.tolist(), wordings, strict=True)
+    ]
+    repeats = Counter([*names, *(key for keys in in_list for key in keys)])
+    return np.array(
+        [
+            1 / repeats[pair] / max(repeats[key] for key in keys)
+            for pair, keys in zip(names, in_list, strict=True)
+        ]
     )
 
 
-def second_is_head(batch: PairBatch, is_value: np.ndarray, is_parsed: bool) -> np.ndarray:
-    """The head dominates the tail, or has the more prominent role; it is no date or amount."""
+def _in_one_clause(batch: PairBatch) -> np.ndarray:
+    """Not through another mention, nor as items of a list, nor as two circumstances of one verb."""
+    paths, (labels, up), (start, end) = batch.paths, batch.arcs, batch.gap
+    inner, is_core = paths.inner, is_one_of(labels, _SUBJECTS + _OBJECTS)
+    turns_at_verb = (
+        up[inner] & ~up[inner + 1] & batch.has("POS", "VERB", "AUX")[batch.on_path.tokens]
+    )
+    broken = [
+        paths.rows[is_one_of(labels, _CLAUSE_LINKS)],
+        paths.rows[inner][turns_at_verb & ~is_core[inner] & ~is_core[inner + 1]],
+        batch.linking_words.rows[batch.in_mention[batch.linking_words.tokens] != 0],
+    ]
+    is_stray = (paths.length <= 1) & (end - start > MAX_DIRECT_GAP)
+    return (paths.top >= 0) & ~is_stray & ~np.isin(np.arange(len(batch)), np.concatenate(broken))
+
+
+def _prominence(batch: PairBatch) -> np.ndarray:
+    """(n, 2): a subject ranks first, then an argument that governs the other, then the rest."""
+    (labels, up), length = batch.arcs, batch.paths.length
+    rank = np.zeros(len(labels))
+    for level, names in enumerate(_ROLES, 1):
+        rank[is_one_of(labels, names)] = level
     prominence = np.zeros((len(batch), 2))
-    if is_parsed:
-        paths, climbs = batch.paths, batch.paths.climbs
-        rank = np.zeros(len(batch.deps))
-        for level, labels in enumerate(_ROLES):
-            rank[is_one_of(batch.deps, labels)] = len(_ROLES) - level
-        prominence[:] = len(_ROLES) + 1
-        first_arc = np.cumsum(paths.length) - paths.length
-        for side, has_arcs in enumerate((climbs > 0, climbs < paths.length)):
-            at_top = (first_arc + climbs - 1 + side)[has_arcs]
-            prominence[has_arcs, side] = rank[paths.child[at_top]]
-    prominence -= 10 * is_value
-    return prominence[:, 1] > prominence[:, 0]
+    rows, last = np.flatnonzero(length), np.cumsum(length) - 1
+    for side, arc in enumerate(((last - length + 1)[rows], last[rows])):
+        prominence[rows, side] = np.where(up[arc] == bool(side), len(_ROLES) - 0.5, rank[arc])
+    return prominence
 
 
-def phrases(batch: PairBatch, is_parsed: bool) -> list[str]:
-    """Each pair's wording, such as "X president of Y": the words on its path, in text order."""
-    slots = batch.on_path if is_parsed else batch.between
-    slots = slots.where((batch["IS_SPACE"] | batch["IS_PUNCT"])[slots.tokens] == 0)
+def _phrases(batch: PairBatch, is_parsed: bool) -> list[str]:
+    slots = batch.linking_words if is_parsed else batch.between
     edges = np.searchsorted(slots.rows, np.arange(len(batch) + 1))
-    is_plain = (batch["IS_STOP"] | batch["IS_PUNCT"]).astype(bool) & (batch.in_mention == 0)
-    is_possessive = np.append(batch.has("TAG", "POS"), False)
+    is_verb, is_possessive = batch.has("POS", "VERB"), np.append(batch.has("TAG", "POS"), False)
     results = []
     for row, (start, end) in enumerate(zip(*batch.gap, strict=True)):
-        tokens = slots.tokens[edges[row] : edges[row + 1]].tolist()
-        if is_parsed:
-            tokens += _markers(batch, batch.roots[row], is_possessive)
-        if not tokens and end - start <= MAX_QUOTED_GAP and is_plain[start:end].all():
-            tokens = list(range(start, end))
-        words = {token: _word(batch, token) for token in tokens[:MAX_PHRASE_WORDS]}
-        if not tokens and end > start:
-            words[start] = GAP
-        words |= {batch.starts[row, 0]: HEAD, batch.starts[row, 1] + 0.5: TAIL}
-        results.append(" ".join(word for _, word in sorted(words.items())).replace(" ,", ",").replace(" 's", "'s"))
+        tokens = slots.tokens[edges[row] : edges[row + 1]][:MAX_PHRASE_WORDS]
+        if is_parsed and batch.paths.length[row] > 1 and is_verb[tokens].any():
+            words = [HEAD, *(_word(batch, token) for token in tokens), TAIL]
+        else:
+            markers = (batch.roots[row] + 1)[is_possessive[batch.roots[row] + 1]]
+            placed = {float(token): _word(batch, token) for token in (*tokens, *markers)}
+            if not placed and end > start:
+                placed[start] = GAP
+            placed |= {batch.starts[row, 0] + 0.1: HEAD, batch.starts[row, 1] + 0.2: TAIL}
+            words = [word for _, word in sorted(placed.items())]
+        phrase = " ".join(filter(None, words))
+        results.append(phrase.replace(" ,", ",").replace(" '", "'").replace("( Y", "(Y)"))
     return results
 
 
-def _markers(batch: PairBatch, roots: np.ndarray, is_possessive: np.ndarray) -> list[int]:
-    """The small words that the path skips but a reader needs: the "by" of an agent, and "'s"."""
-    written_heads = roots + batch["HEAD"][roots].astype(np.int64)
-    return [
-        *written_heads[written_heads != batch.heads[roots]].tolist(),
-        *(roots + 1)[is_possessive[roots + 1]].tolist(),
-    ]
-
-
 def _word(batch: PairBatch, token: int) -> str:
-    """A phrase is kept with the model, so other mentions in it show only as a gap."""
-    if batch.in_mention[token]:
-        return GAP
-    return batch.text(int(batch["LOWER"][token])).replace("’", "'")
+    """A phrase is kept with the model, so another mention in it shows only as a gap."""
+    text = batch.text(int(batch["LOWER"][token])).replace("’", "'").strip()
+    return GAP if batch.in_mention[token] and text != "'s" else text

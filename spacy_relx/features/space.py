@@ -60,7 +60,9 @@ class FeatureSpace:
     n_dense_terms: int
 
     @classmethod
-    def fit(cls, extractor: Extractor, weights: Mapping[str, float], pairs: Pairs) -> "FeatureSpace":
+    def fit(
+        cls, extractor: Extractor, weights: Mapping[str, float], pairs: Pairs
+    ) -> "FeatureSpace":
         moments: dict[str, _Moments] = {}
         found = [np.empty((3, 0), np.uint64)]
         for batch in _batches(pairs, "Collecting features"):
@@ -95,7 +97,9 @@ class FeatureSpace:
 
     def has_role(self, role: Role) -> np.ndarray:
         """For each column, whether its group has this role."""
-        return np.array([get_group(name).role == role for name in self.weights])[self._column_owners]
+        return np.array([get_group(name).role == role for name in self.weights])[
+            self._column_owners
+        ]
 
     def describe(self, extractor: Extractor, pair: Pairs) -> list[tuple[str, str, np.ndarray]]:
         """The group, a readable name and the columns of each known feature of one pair."""
@@ -118,7 +122,9 @@ class FeatureSpace:
     @cached_property
     def _column_owners(self) -> np.ndarray:
         names = list(self.weights)
-        dense = [np.full(p.axes.shape[1], names.index(name)) for name, p in self.projections.items()]
+        dense = [
+            np.full(p.axes.shape[1], names.index(name)) for name, p in self.projections.items()
+        ]
         return np.concatenate([*dense, self.owners[np.argsort(self.ranks)]])
 
     def _look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 
 from .batch import PairBatch
 
@@ -55,7 +55,7 @@ class Terms:
 
     def keys(self, group: str) -> np.ndarray:
         """A 64-bit hash of each feature. It does not depend on the batch or the padding."""
-        keys = np.full(len(self.rows), hash_string(f"{group}/{self.name}"), np.uint64)
+        keys = np.full(len(self.rows), get_string_id(f"{group}/{self.name}"), np.uint64)
         for part in self.parts.T:
             mixed = (keys ^ part) * _MULTIPLIER
             keys = np.where(part == 0, keys, mixed ^ (mixed >> np.uint64(29)))

@@ -17,7 +17,9 @@ def write_cluster_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 def has_names(path: Path) -> bool:
     """Whether there is a table here in which someone has typed a name."""
-    return path.is_file() and any(row.get("name", "").strip() for _, row in read_rows(path, ["id"], ["name"]))
+    return path.is_file() and any(
+        row.get("name", "").strip() for _, row in read_rows(path, ["id"], ["name"])
+    )
 
 
 def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str | None]:
@@ -32,7 +34,9 @@ def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str |
         where, written = f"{path}, line {line}", row["id"].strip()
         number = int(digits) if (digits := written.removesuffix(".0")).isdecimal() else None
         if number is None or number not in labels:
-            raise InputError(f"No cluster has the id {written!r}. The ids are {list(labels)}.", where)
+            raise InputError(
+                f"No cluster has the id {written!r}. The ids are {list(labels)}.", where
+            )
         if number in seen:
             raise InputError(f"Cluster {number} has a second row.", where)
         seen.add(number)

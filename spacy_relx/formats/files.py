@@ -19,7 +19,9 @@ def reading(path: Path) -> Iterator[TextIO]:
             yield file
     except UnicodeDecodeError as error:
         context = error.object[max(error.start - 20, 0) : error.end + 20]
-        raise InputError(f"The file is not UTF-8, at {context!r}. Save it as UTF-8.", path) from None
+        raise InputError(
+            f"The file is not UTF-8, at {context!r}. Save it as UTF-8.", path
+        ) from None
     except OSError as error:
         raise InputError(f"Cannot read the file: {error.strerror}.", path) from None
 

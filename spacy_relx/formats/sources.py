@@ -129,5 +129,7 @@ def _read_docbin(path: Path, name: str) -> Iterator[DocItem]:
 def describe(source: Source | None) -> str:
     """A source's paths, for messages. Empty for data in memory."""
     items = source if isinstance(source, list | tuple) else [source]
-    paths = [source] if isinstance(source, str) else [i for i in items if isinstance(i, os.PathLike)]
+    paths = (
+        [source] if isinstance(source, str) else [i for i in items if isinstance(i, os.PathLike)]
+    )
     return ", ".join(map(str, paths))

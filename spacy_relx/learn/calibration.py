@@ -35,10 +35,10 @@ class Calibration:
     ) -> "Calibration":
         """The most probable parameters, given held-out pairs."""
         rows = np.flatnonzero(np.isfinite(log_prior[np.arange(len(truth)), truth]))
-        closeness, log_prior = closeness[rows].astype(float), log_prior[rows]
+        closeness, log_prior = closeness[rows].astype(float), log_prior[rows].astype(float)
 
         def build(shift: np.ndarray) -> "Calibration":
-            return cls(*(USUAL[:-1] * np.exp(shift[:-1])).tolist(), float(USUAL[-1] + shift[-1]))
+            return cls(*np.r_[USUAL[:-1] * np.exp(shift[:-1]), USUAL[-1] + shift[-1]].tolist())
 
         def loss(shift: np.ndarray) -> float:
             logs = build(shift).log_probabilities(closeness, log_prior)
@@ -51,7 +51,8 @@ class Calibration:
         """Both arguments are (pairs, outcomes). An outcome with log prior -inf stays impossible."""
         allowed, floored = np.isfinite(log_prior), log_prior.clip(-1e3)
         choice = special.log_softmax(self.sharpness * closeness[:, 1:] + floored[:, 1:], axis=1)
-        best = (np.arange(len(choice)), 1 + choice.argmax(axis=1))
+        # Which is best must not depend on the parameters, or the loss would have jumps.
+        best = (np.arange(len(choice)), 1 + (USUAL[0] * closeness + floored)[:, 1:].argmax(axis=1))
         detection = (
             self.for_related * (closeness[best] + 0.2)
             - self.against_related * (closeness[:, UNRELATED] + 0.1)
@@ -59,7 +60,7 @@ class Calibration:
             + self.bias
         )
         logits = np.column_stack([floored[:, UNRELATED], choice + detection[:, None]])
-        return np.where(allowed, special.log_softmax(logits, axis=1), -np.inf)
+        return special.log_softmax(np.where(allowed, logits, -np.inf), axis=1)
 
 
 def best_threshold(probabilities: np.ndarray) -> float:

@@ -30,7 +30,9 @@ def neighbor_graph(neighbors: np.ndarray, similarities: np.ndarray, power: float
     """The symmetric affinity matrix of each row's neighbours."""
     size, count = neighbors.shape
     weights = np.maximum(similarities, 0).ravel() ** power
-    graph = csr_array((weights, (np.repeat(np.arange(size), count), neighbors.ravel())), (size, size))
+    graph = csr_array(
+        (weights, (np.repeat(np.arange(size), count), neighbors.ravel())), (size, size)
+    )
     graph = graph.maximum(graph.T)
     graph.eliminate_zeros()
     return graph

@@ -1,28 +1,74 @@
 """Examples of "unrelated" for labels that have few or none."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from .outcomes import UNRELATED
 from .ridge import LandmarkBasis, Ridge
+from .training_pairs import UNKNOWN, TrainingPairs, rows_of
+from .vectors import Vectors, sample
+
+# With fewer unrelated pairs than this for each related one, labels are as good as positive only.
+FEW_NEGATIVES = 0.08
+MAX_CONTRASTS, FULL_CONTRASTS, CONTRAST_WEIGHT = 200, 10, 0.2
+MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE = 3, 0.3, 0.75
 
 
-def mine_negatives(
-    basis: LandmarkBasis, positives: np.ndarray, pool: np.ndarray, folds: np.ndarray, penalty: float
-) -> np.ndarray:
-    """The pairs of the unlabeled pool that are surely unrelated, with no class prior known.
+def lacks_negatives(data: TrainingPairs) -> bool:
+    return bool(data.is_unrelated.sum() < FEW_NEGATIVES * data.is_related.sum())
 
-    A model is fitted to tell positives from the pool. Related pairs in the pool score like
-    held-out positives, so the share of the pool above the positives' median is half of its
-    related share (after Elkan and Noto, 2008). The pairs ranked below that share are returned.
+
+def with_contrasts(
+    data: TrainingPairs, is_wording: np.ndarray, random: np.random.Generator
+) -> TrainingPairs:
+    """Add related pairs once more, without their wording, as unrelated.
+
+    They teach that the right types in the right places are not enough. Real unrelated pairs teach
+    it better, so this is done only for argument types that have next to none.
     """
-    weights, targets = np.zeros(len(folds)), np.zeros(len(folds))
-    weights[pool] = min(len(positives) / len(pool), 1)
-    weights[positives] = targets[positives] = 1
-    scores = np.zeros(len(folds))
+    n_related = np.bincount(data.kinds, data.is_related)
+    is_needed = np.bincount(data.kinds, data.is_unrelated) < FEW_NEGATIVES * n_related
+    chosen = np.flatnonzero(data.is_related & is_needed[data.kinds] & is_wording.any())
+    if not len(chosen := sample(chosen, MAX_CONTRASTS, random)):
+        return data
+    # A handful of related pairs draws no boundary of its own, so then the contrasts count fully.
+    weight = max(CONTRAST_WEIGHT, min(FULL_CONTRASTS / data.is_related.sum(), 1))
+    again = np.r_[np.arange(len(data)), chosen]
+    return TrainingPairs(
+        Vectors.concatenate([data.vectors, data.vectors[rows_of(chosen)].without(is_wording)]),
+        np.r_[data.truth, np.full(len(chosen), UNRELATED)],
+        np.r_[data.weights, weight * data.weights[chosen]],
+        data.log_prior[again],
+        data.documents[again],
+        data.kinds[again],
+        data.is_dev[again],
+    )
+
+
+def with_mined_negatives(
+    data: TrainingPairs, basis: LandmarkBasis, folds: np.ndarray, random: np.random.Generator
+) -> TrainingPairs:
+    """Label as unrelated some unlabeled pairs that surely are, with no class prior known.
+
+    A model is fitted to tell the related pairs from the unlabeled pool. Related pairs in the pool
+    score like held-out labeled ones, so the share of the pool above their median is half of its
+    related share (after Elkan and Noto, 2008). Pairs ranked below that share are unrelated.
+    """
+    related, pool = data.is_related, np.flatnonzero(data.truth == UNKNOWN)
+    if not len(pool):
+        return data
+    weights, scores = related.astype(float), np.zeros(len(data))
+    weights[pool] = min(related.sum() / len(pool), 1)
     for part in range(3):
-        held = folds % 3 == part
-        ridge = Ridge(basis, np.repeat(weights * ~held, 2), 5 * penalty)
-        outputs = basis.outputs(ridge.solve(np.repeat(targets, 2)[:, None], steps=2))
-        scores[held] = outputs.reshape(-1, 2).mean(axis=1)[held]
-    low, median = np.quantile(scores[positives], [0.1, 0.5])
-    related_share = min(2 * np.mean(scores[pool] >= median), 1)
-    return pool[scores[pool] < min(np.quantile(scores[pool], 1 - related_share), low)]
+        held_out = folds % 3 == part
+        ridge = Ridge(basis, np.repeat(weights * ~held_out, 2), MINING_RIDGE)
+        outputs = basis.outputs(ridge.solve(np.repeat(related, 2)[:, None], steps=2))
+        scores[held_out] = outputs.reshape(-1, 2).mean(axis=1)[held_out]
+    low, median = np.quantile(scores[related], [0.1, 0.5])
+    related_share = min(2 * float(np.mean(scores[pool] >= median)), 1)
+    mined = pool[scores[pool] < min(np.quantile(scores[pool], 1 - related_share), low)]
+    mined = sample(mined, MINED_PER_POSITIVE * int(related.sum()), random)
+    truth, weights = data.truth.copy(), data.weights.copy()
+    truth[mined], weights[mined] = UNRELATED, MINED_WEIGHT
+    return replace(data, truth=truth, weights=weights)

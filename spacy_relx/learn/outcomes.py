@@ -33,7 +33,9 @@ class Outcomes:
         members, index = np.unique(
             np.vstack([classes, classes[:, mirror], unrelated]), axis=0, return_inverse=True
         )
-        return cls(members[::-1].copy(), symmetric), len(members) - 1 - index.ravel()[: len(classes)]
+        return cls(members[::-1].copy(), symmetric), len(members) - 1 - index.ravel()[
+            : len(classes)
+        ]
 
     def __len__(self) -> int:
         return len(self.members)
@@ -58,7 +60,9 @@ class Outcomes:
     def closeness(self, outputs: np.ndarray) -> np.ndarray:
         """(rows, 1 + labels) to (pairs, outcomes): -½ of the squared distance, less a constant."""
         forward, backward = outputs[0::2], outputs[1::2]
-        scores = np.hstack([(forward[:, :1] + backward[:, :1]) / 2, forward[:, 1:], backward[:, 1:]])
+        scores = np.hstack(
+            [(forward[:, :1] + backward[:, :1]) / 2, forward[:, 1:], backward[:, 1:]]
+        )
         return (scores - 0.5) @ self.shares.T
 
     @cached_property

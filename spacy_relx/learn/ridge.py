@@ -14,7 +14,6 @@ from .vectors import BLOCK_ROWS, Vectors
 
 KERNEL_OFFSET = 0.25
 SPARSE_STEPS = 5
-SPARSE_SCALE = 1.0
 
 
 def kernel(similarities: np.ndarray) -> np.ndarray:
@@ -77,7 +76,7 @@ class Ridge:
         self._rows = np.flatnonzero(weights)
         self._weights = weights[self._rows, None].astype(np.float32)
         # The linear term makes up for rows that are not landmarks, so it fades as they become few.
-        beyond = max(1 - len(basis.landmarks) / max(len(self._rows), 1), 0) * SPARSE_SCALE
+        beyond = max(1 - len(basis.landmarks) / max(len(self._rows), 1), 0)
         self._sparse_penalty = penalty / beyond if beyond else None
         # Copying pays for a few rows. Most rows are used in place, to save memory.
         if 3 * len(self._rows) > len(weights):

@@ -35,7 +35,10 @@ class SharedView:
         """is_argument: for each column, whether it describes the arguments."""
         vectors = vectors[sample(np.arange(len(vectors)), MAX_ROWS, random)]
         mean, scatter = _moments(vectors)
-        one, other = np.flatnonzero(is_argument[: len(mean)]), np.flatnonzero(~is_argument[: len(mean)])
+        one, other = (
+            np.flatnonzero(is_argument[: len(mean)]),
+            np.flatnonzero(~is_argument[: len(mean)]),
+        )
         projection = np.zeros((len(mean), min(DIMENSIONS, len(one), len(other))), np.float32)
         if projection.size:
             projection[one], projection[other] = canonical_directions(
@@ -59,7 +62,9 @@ def canonical_directions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The leading canonical directions of two sets of columns, each times its correlation."""
     whiten_one, whiten_other = (
-        linalg.inv(linalg.cholesky(scatter[np.ix_(view, view)] + REGULARIZATION * np.eye(len(view))))
+        linalg.inv(
+            linalg.cholesky(scatter[np.ix_(view, view)] + REGULARIZATION * np.eye(len(view)))
+        )
         for view in (one, other)
     )
     cross = whiten_one.T @ scatter[np.ix_(one, other)] @ whiten_other

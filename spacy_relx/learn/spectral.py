@@ -35,13 +35,17 @@ def leading_eigenvectors(graph: csr_array, count: int, seed: int) -> tuple[np.nd
     if size <= max(DENSE_LIMIT, 2 * count):
         values, vectors = np.linalg.eigh((normalized - 2 * flat @ flat.T).toarray())
     else:
-        operator = LinearOperator((size, size), lambda x: normalized @ x - 2 * flat @ (flat.T @ x), dtype=float)
+        operator = LinearOperator(
+            (size, size), lambda x: normalized @ x - 2 * flat @ (flat.T @ x), dtype=float
+        )
         start = np.random.default_rng(seed).standard_normal(size)
         values, vectors = eigsh(operator, rest, which="LA", v0=start, tol=1e-4)
     values, vectors = values[::-1][:rest], vectors[:, ::-1][:, :rest]
     largest = np.argsort(-volumes, kind="stable")[: 2 * count]
     trivial = np.sqrt(degrees / degrees.sum())
-    contrasts = flat[:, largest].toarray() - np.outer(trivial, np.sqrt(volumes[largest] / degrees.sum()))
+    contrasts = flat[:, largest].toarray() - np.outer(
+        trivial, np.sqrt(volumes[largest] / degrees.sum())
+    )
     return np.r_[np.ones(len(largest)), values], np.hstack([contrasts, vectors])
 
 
@@ -80,7 +84,7 @@ def _merge(
     """Join the two most alike clusters, let the points settle, and go on while that helps."""
     while (count := clusters.max() + 1) > (n_clusters or 1):
         centres = _centres(points, clusters)
-        likeness = centres @ centres.T - 2 * np.eye(count)
+        likeness = centres @ centres.T - 3 * np.eye(count)
         one, other = np.unravel_index(likeness.argmax(), likeness.shape)
         if n_clusters is None and count <= max_clusters and likeness[one, other] <= 0:
             break

@@ -44,6 +44,14 @@ class Vectors:
         products[rare.row, rare.col] += rare.data
         return products
 
+    def lengths(self) -> np.ndarray:
+        return np.sqrt((self.dense**2).sum(axis=1) + (self.sparse * self.sparse).sum(axis=1))
+
+    def total(self, weights: np.ndarray) -> "Vectors":
+        """The weighted sum, as one row."""
+        row = weights.astype(np.float32)[None]
+        return Vectors(row @ self.dense, csr_array(row) @ self.sparse)
+
     def without(self, columns: np.ndarray) -> "Vectors":
         """The same rows with the columns of this boolean mask set to zero."""
         width = self.dense.shape[1]
@@ -51,12 +59,13 @@ class Vectors:
         sparse.data *= ~columns[width:][sparse.indices]
         return Vectors(self.dense * ~columns[:width], sparse)
 
-    def distinct(self) -> np.ndarray:
-        """The first of each set of equal rows, in order."""
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first of each set of equal rows, and for each row the position of its set."""
         random = np.random.default_rng(0)
         sketch = self.dense @ random.standard_normal((self.dense.shape[1], 3), np.float32)
         sketch = sketch + self.sparse @ random.standard_normal((self.sparse.shape[1], 3))
-        return np.sort(np.unique(sketch.round(4), axis=0, return_index=True)[1])
+        _, first, index = np.unique(sketch.round(4), axis=0, return_index=True, return_inverse=True)
+        return np.sort(first), np.argsort(np.argsort(first))[index.ravel()]
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:

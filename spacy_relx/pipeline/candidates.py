@@ -88,7 +88,7 @@ class RelationCandidates(Stored, Pipe):
     def add_terms(
         self, terms: Mapping[str, str] | Iterable[tuple[str, str]] | str | os.PathLike[str]
     ) -> None:
-        """Make names into mentions wherever they occur. Takes terms with their labels, or a file."""
+        """Make names into mentions wherever they occur. Takes terms with labels, or a file."""
         if isinstance(terms, str | os.PathLike):
             terms = read_terms(terms)
         added = terms.items() if isinstance(terms, Mapping) else terms
@@ -129,7 +129,9 @@ class RelationCandidates(Stored, Pipe):
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
         if self._index is None or self._index[0] is not self.state.terms:
             self._index = self.state.terms, TermIndex(self.state.terms, self.nlp.make_doc)
-        return in_text_order(preferring(self.state.style.rename(self._index[1].find(doc)), mentions))
+        return in_text_order(
+            preferring(self.state.style.rename(self._index[1].find(doc)), mentions)
+        )
 
     def own_mentions(self, doc: Doc) -> list[Span] | None:
         """The mentions that a Doc comes with, if it does."""
@@ -202,7 +204,9 @@ class RelationCandidates(Stored, Pipe):
         partners = partners.where(allowed[types[partners.rows], types[partners.tokens]])
         seen_before = np.vstack([np.zeros(len(names)), np.eye(len(names))[types].cumsum(axis=0)])
         n_capped = int(((seen_before[reach] - seen_before[cap]) * allowed[types]).sum())
-        return Candidates(mentions, np.column_stack([partners.rows, partners.tokens]), False, n_capped)
+        return Candidates(
+            mentions, np.column_stack([partners.rows, partners.tokens]), False, n_capped
+        )
 
 
 def _given_pairs(mentions: list[Span], given: Iterable[tuple[Span, Span]]) -> Candidates:

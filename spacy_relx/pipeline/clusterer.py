@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,32 +13,22 @@ from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
 from ..features import reading
-from ..features.batch import PairBatch, is_one_of
 from ..features.extractor import provided_by
 from ..features.space import BATCH_PAIRS, FeatureSpace
 from ..formats.cluster_table import read_cluster_edits
 from ..labeling.labels import Label, Labels
-from ..learn.clustering import ClusteringSettings, ClusterModel, fit_clusters
+from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
 from .checks import require
-from .clusters import N_EXAMPLES, Cluster, distinctive_phrases, make_label, merged
+from .cluster_description import Members, describe
+from .clusters import Cluster, merged
 from .corpus import Corpus
-from .explanation import PairExample, text_checksum
 from .featurizer import check_weights
-from .learner import PairLearner, type_names
+from .learner import PairLearner
 
 # What a cluster's label is worth beside a person's.
 CLUSTER_LABEL_WEIGHT = 0.5
-
-
-@dataclass(frozen=True)
-class Syntax:
-    """Which pairs are clustered, and which way round. It does not apply to given pairs."""
-
-    max_path_length: int
-    value_types: Collection[str]
-    ignored_types: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -65,14 +55,14 @@ class SpectralClusterer(PairLearner):
         name: str,
         *,
         weights: Mapping[str, float],
-        untyped_weights: Mapping[str, float],
+        given_weights: Mapping[str, float],
         max_pairs: int,
-        syntax: Syntax,
+        syntax: reading.Syntax,
         settings: ClusteringSettings,
     ) -> None:
         super().__init__(nlp, name)
         check_weights(name, weights)
-        check_weights(name, untyped_weights)
+        check_weights(name, given_weights)
         counts = {"max_pairs": max_pairs, "max_path_length": syntax.max_path_length}
         for key in ("n_clusters", "max_clusters", "n_neighbors", "n_landmarks"):
             counts[key] = getattr(settings, key)
@@ -80,9 +70,11 @@ class SpectralClusterer(PairLearner):
             require(count is None or count >= 1, name, key, count, "1 or more")
         for key in ("shared_weight", "min_similarity"):
             require(0 <= getattr(settings, key) < 1, name, key, getattr(settings, key), "in [0, 1)")
-        require(settings.diffusion_time > 0, name, "diffusion_time", settings.diffusion_time, "above 0")
+        require(
+            settings.diffusion_time > 0, name, "diffusion_time", settings.diffusion_time, "above 0"
+        )
         require(settings.seed >= 0, name, "seed", settings.seed, "0 or more")
-        self.weights, self.untyped_weights = dict(weights), dict(untyped_weights)
+        self.weights, self.given_weights = dict(weights), dict(given_weights)
         self.max_pairs, self.syntax, self.settings = max_pairs, syntax, settings
 
     @property
@@ -138,23 +130,32 @@ class SpectralClusterer(PairLearner):
 
     def fit(self, corpus: Corpus) -> None:
         is_parsed = "parser" in provided_by([doc for doc in corpus.docs if len(doc) > 1])
-        _, pairs = self._readable(corpus.pairs[~corpus.is_dev], is_parsed)
+        _, pairs = self.syntax.select(corpus.pairs[~corpus.is_dev], is_parsed)
         if not len(pairs):
             linked = ", but none is closely linked in its sentence" if len(corpus.pairs) else ""
-            raise TrainingError(f"There is nothing to cluster: {corpus.counts}{linked}.", corpus.name)
+            raise TrainingError(
+                f"There is nothing to cluster: {corpus.counts}{linked}.", corpus.name
+            )
         random = np.random.default_rng(self.settings.seed)
-        chosen = pairs[sample(np.arange(len(pairs)), self.max_pairs, random)]
+        phrases = reading.phrases(pairs, is_parsed)
+        support = reading.support(pairs, phrases)
+        chosen = pairs[rows := sample(np.arange(len(pairs)), self.max_pairs, random)]
         if unused := len(pairs) - len(chosen):
-            corpus.skipped["pairs beyond a random `max_pairs`, assigned but not clustered"] += unused
-        is_typed = len(np.unique(pairs.types[pairs.ends])) > 1
-        space = self.featurizer.fit_space(chosen, self.weights if is_typed else self.untyped_weights)
+            corpus.skipped["pairs beyond a random `max_pairs`, assigned but not clustered"] += (
+                unused
+            )
+        is_given = chosen.given.mean() > 0.5
+        space = self.featurizer.fit_space(chosen, self.given_weights if is_given else self.weights)
         vectors = self.vectors(space, chosen, "Describing pairs")
-        model = fit_clusters(vectors, space.has_role("arguments"), self.settings)
+        evidence = None if is_given else Evidence(chosen.kinds()[1], support[rows])
+        model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
 
-        first_id, count = self.state.next_id if self.state else 0, model.regression.dual.shape[1]
+        first_id, count = self.state.next_id if self.state else 0, model.n_clusters
         ids = list(range(first_id, first_id + count))
         self.state = ClustererState(space, model, is_parsed, [], ids, first_id + count)
-        self.state = replace(self.state, clusters=self._describe(pairs))
+        members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)))
+        clusters = describe(members, self.syntax.value_types, self.nlp.Defaults.stop_words)
+        self.state = replace(self.state, clusters=clusters)
         if (wanted := self.settings.n_clusters) and len(self.clusters) < wanted:
             warn(
                 f"{self.name} made {len(self.clusters)} clusters, not {wanted}: the "
@@ -162,21 +163,26 @@ class SpectralClusterer(PairLearner):
             )
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        rows, pairs = self._readable(pairs, self.state.is_parsed)
+        rows, pairs = self.syntax.select(pairs, self.state.is_parsed)
         labels = {cluster.id: cluster.label for cluster in self.state.clusters}
         for index, (id, score) in enumerate(zip(*self._assign(pairs), strict=True)):
             if id in labels and score > 0 and score >= self.threshold_in_force:
-                yield rows[index], Relation(*pairs.spans(index), labels[id], score, self.name, "unknown", id)
+                yield (
+                    rows[index],
+                    Relation(*pairs.spans(index), labels[id], score, self.name, "unknown", id),
+                )
 
     def as_labels(self, pairs: Pairs) -> Labels:
         """A named cluster's pairs have its name, and a dropped one's are unrelated."""
-        rows, pairs = self._readable(pairs, self.state.is_parsed)
+        rows, pairs = self.syntax.select(pairs, self.state.is_parsed)
         names = {c.id: c.label for c in self.state.clusters if c.is_named} | {UNASSIGNED: None}
         forward = (pairs.ends[:, 0] < pairs.ends[:, 1]).tolist()
         return Labels(
             [
                 Label(row, names[id], is_forward, score, CLUSTER_LABEL_WEIGHT, self.name)
-                for row, is_forward, id, score in zip(rows, forward, *self._assign(pairs), strict=True)
+                for row, is_forward, id, score in zip(
+                    rows, forward, *self._assign(pairs), strict=True
+                )
                 if id in names and score
             ]
         )
@@ -184,18 +190,6 @@ class SpectralClusterer(PairLearner):
     def embed(self, pairs: Pairs) -> Vectors:
         """Pairs, each head first, in the space in which they are clustered."""
         return self.state.model.shared.extend(self.vectors(self.state.space, pairs))
-
-    def _readable(self, pairs: Pairs, is_parsed: bool) -> tuple[list[int], Pairs]:
-        """The pairs that may be related, each head first, and their rows."""
-        keep, swap = [np.empty(0, bool)], [np.empty(0, bool)]
-        for batch in map(PairBatch, pairs.batches(BATCH_PAIRS)):
-            is_value = is_one_of(batch.types, self.syntax.value_types)
-            is_ignored = is_one_of(batch.types, self.syntax.ignored_types)
-            linked = reading.may_be_related(batch, self.syntax.max_path_length, is_parsed)
-            keep.append(batch.pairs.given | (linked & ~is_value.all(axis=1) & ~is_ignored.any(axis=1)))
-            swap.append(~batch.pairs.given & reading.second_is_head(batch, is_value, is_parsed))
-        rows = np.flatnonzero(np.concatenate(keep))
-        return rows.tolist(), pairs.swapped(np.concatenate(swap))[rows]
 
     def _assign(self, pairs: Pairs) -> tuple[list[int], list[float]]:
         """Each pair's cluster and score. The score is 0 where nothing is near."""
@@ -208,42 +202,8 @@ class SpectralClusterer(PairLearner):
             scores += (shares * (owner == top[:, None])).sum(axis=1).clip(max=1).tolist()
         return best, scores
 
-    def _describe(self, pairs: Pairs) -> list[Cluster]:
-        ids, scores = map(np.array, self._assign(pairs))
-        batches = map(PairBatch, pairs.batches(BATCH_PAIRS))
-        phrases = [p for batch in batches for p in reading.phrases(batch, self.state.is_parsed)]
-        kinds, kind = type_names(pairs)
-        overall, taken, clusters = Counter(phrases), set[str](), []
-        for id in self.state.owners:
-            rows = np.flatnonzero((ids == id) & (scores > 0))
-            rows = rows[np.argsort(-scores[rows], kind="stable")].tolist()
-            if not rows:
-                continue
-            counts = distinctive_phrases(Counter(phrases[row] for row in rows), overall)
-            types = Counter(kinds[kind[row]] for row in rows).most_common(5)
-            label = make_label(list(counts), types[0][0], self.nlp.Defaults.stop_words, taken)
-            taken.add(label)
-            examples = _typical(pairs, rows, phrases, list(counts))
-            type_counts = {" → ".join(pair): count for pair, count in types}
-            clusters.append(Cluster(id, label, len(rows), counts, type_counts, examples))
-        return clusters
-
     def _replace(self, ids: Sequence[int], cluster: Cluster | None) -> None:
         kept = [other for other in self.state.clusters if other.id not in ids]
         heir = cluster.id if cluster else UNASSIGNED
         owners = [heir if owner in ids else owner for owner in self.state.owners]
         self.state = replace(self.state, clusters=[*kept, *filter(None, [cluster])], owners=owners)
-
-
-def _typical(pairs: Pairs, rows: list[int], phrases: list[str], top: list[str]) -> list[PairExample]:
-    """The firmest members, of each top phrase in turn, with no two naming the same arguments."""
-    seen: Counter[str] = Counter()
-    order: dict[tuple[str, str], tuple[bool, int, int, int]] = {}
-    for row in rows:
-        head, tail = pairs.spans(row)
-        if (head.text, tail.text) not in order:
-            rank = top.index(phrases[row]) if phrases[row] in top else len(top)
-            order[head.text, tail.text] = (rank == len(top), seen[phrases[row]], rank, row)
-            seen[phrases[row]] += 1
-    chosen = [pairs.spans(row) for *_, row in sorted(order.values())[:N_EXAMPLES]]
-    return [PairExample.of(head, tail, (), text_checksum(head.doc.text)) for head, tail in chosen]

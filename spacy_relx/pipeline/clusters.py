@@ -1,11 +1,9 @@
-"""A discovered relation type, and how it gets its phrases and its name."""
+"""A discovered relation type."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..features.reading import HEAD, TAIL
 from .explanation import PairExample
 
 N_PHRASES = 8
@@ -44,27 +42,6 @@ class Cluster:
 
     def __repr__(self) -> str:
         return f"Cluster({self.id}, {self.label!r}, size={self.size}, phrases={self.phrases[:3]})"
-
-
-def distinctive_phrases(inside: Counter[str], overall: Counter[str]) -> dict[str, int]:
-    """Phrases that are common in a cluster and rare outside it. Repeated ones, if there are any."""
-    repeated = [phrase for phrase, count in inside.items() if count > 1] or list(inside)[:3]
-    ranked = sorted(repeated, key=lambda phrase: (-inside[phrase] ** 2 / overall[phrase], phrase))
-    return {phrase: inside[phrase] for phrase in ranked[:N_PHRASES]}
-
-
-def make_label(
-    phrases: Sequence[str], types: tuple[str, str], stop_words: set[str], taken: set[str]
-) -> str:
-    """The words of the first phrase: "president_of". Types stand in where the words say little."""
-    tokens = re.findall(r"\w+", phrases[0].replace("'s", " s"))
-    words = [token for token in tokens if token not in (HEAD, TAIL)]
-    names = {HEAD: types[0] or HEAD, TAIL: types[1] or TAIL}
-    typed = "_".join(names.get(token, token) for token in tokens)
-    is_telling = any(word not in stop_words and len(word) > 1 for word in words)
-    options = ["_".join(words), typed] if is_telling else [typed]
-    numbered = (f"{typed}_{number}" for number in range(2, len(taken) + 3))
-    return next(label for label in (*options, *numbered) if label not in taken)
 
 
 def merged(clusters: Sequence[Cluster]) -> Cluster:

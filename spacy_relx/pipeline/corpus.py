@@ -106,7 +106,7 @@ def load_corpus(
 
 def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:
     """So that a saved pipeline's vocabulary gives away nothing of the corpus."""
-    return nullcontext() if nlp.vocab.in_memory_zone else nlp.memory_zone()
+    return nullcontext() if nlp.vocab.in_memory_zone else nlp.memory_zone()  # type: ignore[attr-defined]
 
 
 def split_labeled(items: Iterable[Item]) -> tuple[list[Item], list[Item]]:
@@ -143,12 +143,17 @@ def _is_aided(doc: Doc, candidates: RelationCandidates) -> bool:
 def _beside_unaided(
     docs: list[Doc], is_aided: list[bool], upstream: Sequence[Any]
 ) -> list[tuple[Doc, Doc]]:
-    marked = [(d, a) for d, a in zip(docs, is_aided, strict=False) if storage.GIVEN_MENTIONS in d.spans]
+    marked = [
+        (d, a) for d, a in zip(docs, is_aided, strict=False) if storage.GIVEN_MENTIONS in d.spans
+    ]
     plain = [doc for doc, aided in marked if not aided]
     aided = [doc for doc, aided in marked if aided]
     aided = aided[:: sum(map(len, aided)) // MAX_REPROCESSED_TOKENS + 1]
     bare = [Doc(d.vocab, [t.text for t in d], [bool(t.whitespace_) for t in d]) for d in aided]
-    return [*zip(plain, plain, strict=True), *zip(aided, run_components(upstream, bare), strict=True)]
+    return [
+        *zip(plain, plain, strict=True),
+        *zip(aided, run_components(upstream, bare), strict=True),
+    ]
 
 
 def _arguments(doc: Doc) -> list[Any]:

@@ -29,6 +29,11 @@ class PairExample:
     similarity: float | None = None
     text: str | None = None
 
+    def __str__(self) -> str:
+        similarity = None if self.similarity is None else f"{self.similarity:.2f}"
+        parts = (similarity, self.id, ", ".join(self.labels) or "unrelated", self.text)
+        return "  ".join(str(part) for part in parts if part is not None)
+
     @classmethod
     def of(cls, head: Span, tail: Span, labels: tuple[str, ...], checksum: int) -> "PairExample":
         offsets = [(span.start_char, span.end_char) for span in (head, tail)]
@@ -52,10 +57,7 @@ class Explanation:
     features: list[FeatureEffect]
 
     def __str__(self) -> str:
-        examples = [
-            f"  {e.similarity:.2f}  {e.id}  {', '.join(e.labels) or 'unrelated'}  {e.text or ''}".rstrip()
-            for e in self.examples
-        ]
+        examples = [f"  {example}" for example in self.examples]
         features = [f"  {feature.effect:+.2f}  {feature.name}" for feature in self.features]
         return "\n".join(["Nearest examples:", *examples, "Features:", *features])
 

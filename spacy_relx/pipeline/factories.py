@@ -75,7 +75,12 @@ def make_propagation(
         n_neighbors, alpha, ridge, n_landmarks, shared_weight, min_similarity, seed
     )
     return LabelPropagation(
-        nlp, name, threshold=threshold, weights=weights, max_unlabeled=max_unlabeled, settings=settings
+        nlp,
+        name,
+        threshold=threshold,
+        weights=weights,
+        max_unlabeled=max_unlabeled,
+        settings=settings,
     )
 
 
@@ -101,10 +106,11 @@ def make_clusterer(
     max_pairs: int,
     seed: int,
     weights: dict[str, float],
-    untyped_weights: dict[str, float],
+    given_weights: dict[str, float],
 ) -> Pipe:
+    from ..features.reading import Syntax
     from ..learn.clustering import ClusteringSettings
-    from .clusterer import SpectralClusterer, Syntax
+    from .clusterer import SpectralClusterer
 
     settings = ClusteringSettings(
         n_clusters=n_clusters,
@@ -120,7 +126,7 @@ def make_clusterer(
         nlp,
         name,
         weights=weights,
-        untyped_weights=untyped_weights,
+        given_weights=given_weights,
         max_pairs=max_pairs,
         syntax=Syntax(max_path_length, value_types, ignored_types),
         settings=settings,

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
@@ -130,10 +129,3 @@ class PairLearner(Stored, Pipe):
 
     def vectors(self, space: FeatureSpace, pairs: Pairs, stage: str | None = None) -> Vectors:
         return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage)
-
-
-def type_names(pairs: Pairs) -> tuple[list[tuple[str, str]], np.ndarray]:
-    """The distinct pairs of argument types, and the position of each pair's among them."""
-    kinds, index = np.unique(pairs.types[pairs.ends], axis=0, return_inverse=True)
-    strings = pairs.docs[0].vocab.strings
-    return [(strings[first], strings[second]) for first, second in kinds.tolist()], index.ravel()

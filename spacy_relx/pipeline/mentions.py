@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 from ..errors import ConfigError
 
 ENTS, CHUNKS = "ents", "chunks"
+MIN_VOTES = 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ class MentionStyle:
     def rename(self, spans: Iterable[Span]) -> list[Span]:
         types = self.types or {}
         return [
-            retyped(span, types[span.label_]) if types.get(span.label_, span.label_) != span.label_ else span
+            retyped(span, types[span.label_])
+            if types.get(span.label_, span.label_) != span.label_
+            else span
             for span in spans
         ]
 
@@ -71,7 +74,7 @@ def source_mentions(doc: Doc, source: str) -> list[Span]:
         return list(doc.ents)
     if source != CHUNKS:
         return list(doc.spans.get(source, ()))
-    if len(doc) and (doc.noun_chunks_iterator is None or not doc.has_annotation("DEP")):
+    if len(doc) and (doc.vocab.get_noun_chunks is None or not doc.has_annotation("DEP")):
         raise ConfigError("Noun chunks need a pipeline with a parser, in a language that has them.")
     return [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"] if len(doc) else []
 
@@ -126,7 +129,10 @@ def learn_style(
     for name, counts in votes.items():
         misses = counts.pop(None, 0)
         if name not in own and counts.total() >= max(misses, 1):
-            types[name] = str(counts.most_common(1)[0][0])
+            best, count = counts.most_common(1)[0]
+            # One town taken for a person must not turn every town into one.
+            if count >= min(MIN_VOTES, max(other[best] for other in votes.values())):
+                types[name] = str(best)
     return MentionStyle(dict(sorted(types.items())), may_trim and trim_gain >= 0)
 
 

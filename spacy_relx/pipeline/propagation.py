@@ -18,20 +18,15 @@ from ..formats.sources import Source
 from ..labeling.annotations import from_annotations
 from ..labeling.labels import Labels
 from ..learn.outcomes import UNRELATED, Outcomes
-from ..learn.propagation import (
-    UNKNOWN,
-    PropagationModel,
-    PropagationSettings,
-    TrainingPairs,
-    fit_propagation,
-)
+from ..learn.propagation import PropagationModel, PropagationSettings, fit_propagation
+from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from ..scoring.examples import score_examples
 from .checks import require
 from .corpus import Corpus
 from .explanation import Explanation, FeatureEffect, PairExample, text_checksum, with_texts
 from .featurizer import check_weights
-from .learner import PairLearner, type_names
+from .learner import PairLearner
 from .type_limits import TypeCounts, count_types, log_prior
 
 COLLAPSE_SHARE = 0.95
@@ -94,17 +89,28 @@ class LabelPropagation(PairLearner):
         labels = Labels.combine(
             [from_annotations(pairs, annotated, corpus.skipped), *corpus.weak_labels]
         )
-        yes, no, weights = labels.table(len(pairs))
-        if not yes[~corpus.is_dev, 1:].any():
+        is_dev = corpus.is_dev
+        taught = Labels([cell for cell in labels.cells if not is_dev[cell.pair]]).names
+        if not taught:
             raise TrainingError(_nothing_to_learn(corpus), corpus.name)
-        rows = self._rows_to_fit(weights > 0, corpus.skipped)
-        pairs, yes, no, weights, is_dev = (x[rows] for x in (pairs, yes, no, weights, corpus.is_dev))
+        labels = Labels([cell for cell in labels.cells if cell.name in (None, *taught)])
+        yes, no, weights = labels.table(len(pairs))
+        rows = self._rows_to_fit(weights > 0, is_dev, corpus.skipped)
+        pairs, yes, no, weights, is_dev = (
+            pairs[rows],
+            yes[rows],
+            no[rows],
+            weights[rows],
+            is_dev[rows],
+        )
 
         known, truth = weights > 0, np.full(len(pairs), UNKNOWN)
         symmetric = np.array([name in schema.symmetric for name in labels.names])
         outcomes, truth[known] = Outcomes.observe(yes[known], symmetric)
-        kinds, kind = type_names(pairs)
-        types = count_types(labels.names, outcomes.members[truth[known]], [kinds[k] for k in kind[known]])
+        kinds, kind = pairs.kinds()
+        types = count_types(
+            labels.names, outcomes.members[truth[known]], [kinds[k] for k in kind[known]]
+        )
         prior = log_prior(types, schema, outcomes, kinds)[kind]
         prior[no @ outcomes.members.T] = -np.inf
         if forbidden := int(np.isinf(prior[known, truth[known]]).sum()):
@@ -126,8 +132,12 @@ class LabelPropagation(PairLearner):
         pairs, outcomes = pairs.in_text_order(), self.state.model.outcomes
         probabilities = self.state.model.predict_proba(*self._inputs(pairs))
         # Labels exclude each other unless they were seen together, so only one outcome is told.
-        scores = (probabilities @ outcomes.members) * outcomes.members[1 + probabilities[:, 1:].argmax(axis=1)]
-        for row, column in zip(*np.nonzero((scores > 0) & (scores >= self.threshold_in_force)), strict=True):
+        scores = (probabilities @ outcomes.members) * outcomes.members[
+            1 + probabilities[:, 1:].argmax(axis=1)
+        ]
+        for row, column in zip(
+            *np.nonzero((scores > 0) & (scores >= self.threshold_in_force)), strict=True
+        ):
             if named := self._read_class(pairs, row, column):
                 score = min(float(scores[row, column]), 1.0)
                 yield row, Relation(*named, score, self.name, "unknown")
@@ -158,8 +168,10 @@ class LabelPropagation(PairLearner):
         return score_examples(examples, self.name, self.candidates.schema.symmetric)
 
     def _inputs(self, pairs: Pairs) -> tuple[Vectors, np.ndarray]:
-        kinds, kind = type_names(pairs)
-        prior = log_prior(self.state.types, self.candidates.schema, self.state.model.outcomes, kinds)
+        kinds, kind = pairs.kinds()
+        prior = log_prior(
+            self.state.types, self.candidates.schema, self.state.model.outcomes, kinds
+        )
         return self.vectors(self.state.space, pairs.both_ways()), prior[kind]
 
     def _read_class(self, pairs: Pairs, row: int, column: int) -> tuple[Any, Any, str] | None:
@@ -168,34 +180,44 @@ class LabelPropagation(PairLearner):
         if backward and self.state.model.outcomes.symmetric[label]:
             return None
         first, second = pairs.spans(row)
-        return (second, first, self.labels[label]) if backward else (first, second, self.labels[label])
+        return (
+            (second, first, self.labels[label]) if backward else (first, second, self.labels[label])
+        )
 
-    def _rows_to_fit(self, known: np.ndarray, skipped: Counter[str]) -> np.ndarray:
-        unknown = np.flatnonzero(~known)
+    def _rows_to_fit(
+        self, known: np.ndarray, is_dev: np.ndarray, skipped: Counter[str]
+    ) -> np.ndarray:
+        unknown = np.flatnonzero(~known & ~is_dev)
         pool = sample(unknown, self.max_unlabeled, np.random.default_rng(self.settings.seed))
         if len(pool) < len(unknown):
             skipped["unlabeled pairs beyond a random `max_unlabeled`"] += len(unknown) - len(pool)
         return np.union1d(np.flatnonzero(known), pool)
 
-    def _examples(self, pairs: Pairs, truth: np.ndarray, landmarks: np.ndarray) -> list[PairExample | None]:
+    def _examples(
+        self, pairs: Pairs, truth: np.ndarray, landmarks: np.ndarray
+    ) -> list[PairExample | None]:
         checksum = cache(lambda index: text_checksum(pairs.docs[index].text))
         members, doc_index = self.state.model.outcomes.members, pairs.doc_index
 
         def example(row: int) -> PairExample:
-            columns = np.flatnonzero(members[truth[row]]) if truth[row] != UNRELATED else ()
+            columns = (
+                np.flatnonzero(members[truth[row]]).tolist() if truth[row] != UNRELATED else ()
+            )
             found = [named for column in columns if (named := self._read_class(pairs, row, column))]
             head, tail = found[0][:2] if found else pairs.spans(row)
             labels = tuple(label for *_, label in found)
             return PairExample.of(head, tail, labels, checksum(doc_index[row]))
 
         return [
-            None if row == UNKNOWN or truth[row // 2] == UNKNOWN else example(row // 2)
+            None if row == UNKNOWN or truth[row] == UNKNOWN else example(row)
             for row in landmarks.tolist()
         ]
 
     def _nearest_examples(self, vectors: Vectors) -> list[PairExample]:
         model = self.state.model
-        similarities = model.shared.extend(vectors).similarity(model.regression.landmarks).max(axis=0)
+        similarities = (
+            model.shared.extend(vectors).similarity(model.regression.landmarks).max(axis=0)
+        )
         nearest: dict[PairExample, float] = {}
         for landmark in np.argsort(-similarities, kind="stable").tolist():
             if (example := self.state.examples[landmark]) is not None:

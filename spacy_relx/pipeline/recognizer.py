@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.pipeline import EntityRecognizer
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -39,7 +38,9 @@ def train_recognizer(
     it overlaps most, and a few hundred sentences are enough.
     """
     nlp = candidates.nlp
-    base = next((pipe for pipe in components_of(nlp, EntityRecognizer) if _stands_alone(pipe)), None)
+    base = next(
+        (pipe for pipe in components_of(nlp, EntityRecognizer) if _stands_alone(pipe)), None
+    )
     config = {"model": nlp.config.interpolate()["components"][base.name]["model"]} if base else {}
     with forgetting_strings(nlp):
         examples = [e for item in labeled for e in _examples(adopt(candidates, item), skipped)]
@@ -75,7 +76,9 @@ def _examples(doc: Doc, skipped: Counter[str]) -> list[Example]:
         if start - starts[-1] >= PASSAGE_TOKENS and not any(s.start < start < s.end for s in flat):
             starts.append(start)
     doc.set_ents(flat, default="missing" if storage.get_state(doc, "partial") else "outside")
-    passages = [doc[a:b].as_doc() for a, b in zip(starts, [*starts[1:], len(doc)], strict=True) if a < b]
+    passages = [
+        doc[a:b].as_doc() for a, b in zip(starts, [*starts[1:], len(doc)], strict=True) if a < b
+    ]
     return [
         Example(Doc(doc.vocab, [t.text for t in p], [bool(t.whitespace_) for t in p]), p)
         for p in passages

@@ -67,7 +67,9 @@ class Stored:
             raise
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             cause = f"{type(error).__name__}: {error}"
-            raise ModelError(f"The model's files are damaged or missing ({cause}).", where) from None
+            raise ModelError(
+                f"The model's files are damaged or missing ({cause}).", where
+            ) from None
 
 
 def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:

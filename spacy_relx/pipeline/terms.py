@@ -37,7 +37,9 @@ class TermIndex:
         for start, word in enumerate(lower):
             for length in self._lengths.get(word, ()):
                 words = slice(start, start + length)
-                label = self._labels.get(tuple(exact[words])) or self._labels.get(tuple(lower[words]))
+                label = self._labels.get(tuple(exact[words])) or self._labels.get(
+                    tuple(lower[words])
+                )
                 if label and start + length <= len(positions):
                     found.append(Span(doc, positions[start], positions[words.stop - 1] + 1, label))
         return filter_spans(found)

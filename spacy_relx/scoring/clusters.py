@@ -44,7 +44,9 @@ class ClusterScorer:
             self.classes.append(truth.label)
             self.clusters.append(found[pair].label if pair in found else None)
             if pair in found:
-                agrees = truth.label in self.symmetric or place(found[pair].head) == place(truth.head)
+                agrees = truth.label in self.symmetric or place(found[pair].head) == place(
+                    truth.head
+                )
                 self.votes[str(found[pair].label)][truth.label, agrees] += 1
         for pair in found.keys() - related:
             if judged is None or pair in judged:

@@ -87,7 +87,9 @@ def judged_pairs(gold: Doc) -> set[frozenset[Place]] | None:
     return {frozenset(map(place, pair)) for pair in (*listed, *labeled)}
 
 
-def _trace(missed: list[Triple], found: set[Triple], gold: Doc, predicted: Doc) -> list[dict[str, Any]]:
+def _trace(
+    missed: list[Triple], found: set[Triple], gold: Doc, predicted: Doc
+) -> list[dict[str, Any]]:
     """Say of each missed relation whether the mention, the candidate or the decision was lost."""
     if not missed:
         return []

@@ -82,7 +82,9 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
         examples[cluster.id] = [passage(relation) for relation in typical if relation]
         samples[cluster.id] = [passage(relation) for relation in drawn(own, N_FURTHER_EXAMPLES)]
         counts = Counter((one_line(r.head.text), one_line(r.tail.text)) for r in own)
-        frequent[cluster.id] = [item for item in counts.most_common(N_FREQUENT_PAIRS) if item[1] > 1]
+        frequent[cluster.id] = [
+            item for item in counts.most_common(N_FREQUENT_PAIRS) if item[1] > 1
+        ]
     mapped = drawn(relations, MAP_POINTS)
     coordinates = plane_coordinates(clusterer.embed(_as_pairs(mapped)), clusterer.settings.seed)
     points = [
@@ -111,9 +113,13 @@ def _passage(relation: Relation, starts: np.ndarray) -> Passage:
     text, offset = sentence.text, sentence.start_char
     roles = {
         role: range(span.start_char - offset, span.end_char - offset)
-        for role, span in sorted([("head", relation.head), ("tail", relation.tail)], key=lambda x: len(x[1]))
+        for role, span in sorted(
+            [("head", relation.head), ("tail", relation.tail)], key=lambda x: len(x[1])
+        )
     }
-    cuts = sorted({0, len(text), *(edge for span in roles.values() for edge in (span.start, span.stop))})
+    cuts = sorted(
+        {0, len(text), *(edge for span in roles.values() for edge in (span.start, span.stop))}
+    )
     pieces = [
         (text[start:end], next((role for role, span in roles.items() if start in span), ""))
         for start, end in pairwise(cuts)

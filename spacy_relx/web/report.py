@@ -30,8 +30,11 @@ def write_report(
     path: Path, found: Overview, n_documents: int, n_pairs: int, skipped: Mapping[str, int]
 ) -> None:
     environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined,
-        trim_blocks=True, lstrip_blocks=True,
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters["number"] = "{:,}".format
     places = np.array([(point.x, point.y) for point in found.points]).reshape(-1, 2)
@@ -42,15 +45,16 @@ def write_report(
         n_pairs=n_pairs,
         n_clustered=sum(cluster.size for cluster in found.clusters),
         skipped=skipped,
-        colors={
-            cluster.id: f"hsl({(210 + rank * _GOLDEN_ANGLE) % 360:.0f} 62% {(44, 56, 36)[rank % 3]}%)"
-            for rank, cluster in enumerate(found.clusters)
-        },
+        colors={cluster.id: _color(rank) for rank, cluster in enumerate(found.clusters)},
         size=(MAP_WIDTH, MAP_HEIGHT),
         points=list(zip(found.points, places.tolist(), strict=True)),
         map_labels=_map_labels(found, places),
     )
     path.write_text(page, encoding="utf-8")
+
+
+def _color(rank: int) -> str:
+    return f"hsl({(210 + rank * _GOLDEN_ANGLE) % 360:.0f} 62% {(44, 56, 36)[rank % 3]}%)"
 
 
 def _map_labels(found: Overview, places: np.ndarray) -> list[_MapLabel]:
@@ -62,7 +66,9 @@ def _map_labels(found: Overview, places: np.ndarray) -> list[_MapLabel]:
             continue
         x, y = own[np.linalg.norm(own[:, None] - own, axis=2).sum(axis=1).argmin()]
         half = len(cluster.label) * _LETTER_WIDTH / 2
-        label = _MapLabel(cluster.id, cluster.label, round(min(max(x, half), MAP_WIDTH - half), 1), y)
+        label = _MapLabel(
+            cluster.id, cluster.label, round(min(max(x, half), MAP_WIDTH - half), 1), y
+        )
         if not any(map(label.overlaps, labels)):
             labels.append(label)
     return labels

@@ -1,0 +1,75 @@
+"""The pairs that a learner is fitted on, labeled or not, as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .outcomes import UNRELATED
+from .vectors import Vectors
+
+UNKNOWN = -1
+N_FOLDS = 5
+# Where the labeled rows outnumber the landmarks, only this many folds are held out in turn.
+N_SPARED_FOLDS = 2
+
+
+@dataclass(frozen=True)
+class TrainingPairs:
+    """vectors: two rows a pair. The other arrays have one.
+
+    truth: an outcome, or UNKNOWN.
+    weights: how much each known outcome counts; 0 where it is unknown.
+    log_prior: (pairs, outcomes), added to the logits; -inf forbids an outcome.
+    documents: pairs of one document are held out together.
+    kinds: pairs of one kind have the same argument types.
+    is_dev: known, but used only to calibrate.
+    """
+
+    vectors: Vectors
+    truth: np.ndarray
+    weights: np.ndarray
+    log_prior: np.ndarray
+    documents: np.ndarray
+    kinds: np.ndarray
+    is_dev: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def is_related(self) -> np.ndarray:
+        return (self.truth > UNRELATED) & ~self.is_dev
+
+    @property
+    def is_unrelated(self) -> np.ndarray:
+        return (self.truth == UNRELATED) & ~self.is_dev
+
+    def folds(self, random: np.random.Generator) -> np.ndarray:
+        """By document, or by runs of pairs where the labels are in a few long documents."""
+        units = self.documents
+        if len(np.unique(units[self.truth != UNKNOWN])) < N_FOLDS:
+            units = np.arange(len(self)) // 4
+        labeled = np.unique(units[self.truth != UNKNOWN])
+        fold_of_unit = random.integers(N_FOLDS, size=units.max() + 1)
+        fold_of_unit[random.permutation(labeled)] = np.arange(len(labeled)) % N_FOLDS
+        return fold_of_unit[units]
+
+    def landmarks(self, count: int, folds: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Labeled rows first, with more than their share for rare outcomes; then unlabeled ones.
+
+        The spared folds come last among the labeled. Where only some rows are landmarks, one that
+        is held out scores more erratically than new text does, and would spoil the calibration.
+        """
+        rows = random.permutation(rows_of(np.flatnonzero(~self.is_dev)))
+        truth = self.truth[rows // 2]
+        turn = np.empty(len(rows))
+        for outcome in np.unique(truth):
+            members = truth == outcome
+            turn[members] = np.arange(members.sum()) / np.sqrt(members.sum())
+        return np.sort(
+            rows[np.lexsort((turn, folds[rows // 2] < N_SPARED_FOLDS, truth == UNKNOWN))[:count]]
+        )
+
+
+def rows_of(pairs: np.ndarray) -> np.ndarray:
+    return (2 * pairs[:, None] + [0, 1]).ravel()

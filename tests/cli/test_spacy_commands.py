@@ -1,0 +1,70 @@
+"""The plugin under spaCy's own commands, each in a process of its own."""
+
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from spacy_relx.formats.docs import record_to_doc
+from spacy_relx.formats.sources import Reader
+from spacy_relx.pipeline.factories import CONFIGS
+from tests.helpers import SAMPLE, triples
+
+SENTENCE, FOUNDED = "John Smith founded Microsoft.", {("John Smith", "founded", "Microsoft")}
+
+
+def python(*arguments, cwd=None):
+    result = subprocess.run(
+        [sys.executable, *map(str, arguments)], cwd=cwd, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_the_plugin_costs_other_pipelines_no_heavy_import():
+    code = "import sys, spacy, spacy.cli; spacy.blank('en'); import spacy_relx.cli; print(*sys.modules)"
+    modules = set(python("-c", code).split())
+    assert "spacy_relx.pipeline.factories" in modules
+    assert not {"scipy", "sklearn"} & modules
+
+
+def test_assemble(tmp_path):
+    python("-m", "spacy", "assemble", CONFIGS / "default.cfg", tmp_path, "--paths.labeled", SAMPLE / "train.jsonl",
+           "--paths.unlabeled", SAMPLE / "articles", "--paths.schema", SAMPLE / "schema.yml")  # fmt: skip
+    assert triples(spacy.load(tmp_path)(SENTENCE)) == FOUNDED
+
+
+def test_train(tmp_path, blank):
+    for name in ("train", "test"):
+        docs = [record_to_doc(blank, record) for record in Reader().read(SAMPLE / f"{name}.jsonl")]
+        DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / f"{name}.spacy")
+    python("-m", "spacy", "train", CONFIGS / "default.cfg", "--output", tmp_path,
+           "--paths.train", tmp_path / "train.spacy", "--paths.dev", tmp_path / "test.spacy")  # fmt: skip
+    nlp = spacy.load(tmp_path / "model-best")
+    assert nlp.meta["performance"]["rel_micro_f"] > 0.85
+    assert triples(nlp(SENTENCE)) == FOUNDED
+
+
+@pytest.mark.timeout(400)
+def test_a_new_project_runs_and_its_wheel_loads_with_no_other_import(tmp_path):
+    python("-m", "spacy", "relx", "init", project := tmp_path / "project")
+    for workflow in ("all", "discover"):
+        python("-m", "spacy", "project", "run", workflow, cwd=project)
+    assert (
+        json.loads((project / "output" / "scores.json").read_text())["given"]["micro"]["f1"] > 0.85
+    )
+    assert (project / "output" / "discovered" / "report.html").is_file()
+
+    (wheel,) = project.glob("output/*/dist/*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert (
+            "Requires-Dist: spacy-relx"
+            in archive.read("en_relations-0.1.0.dist-info/METADATA").decode()
+        )
+        archive.extractall(tmp_path / "site")
+    code = f"import spacy; print(spacy.load('en_relations')({SENTENCE!r})._.relations[0].label)"
+    assert python("-c", code, cwd=tmp_path / "site") == "founded\n"

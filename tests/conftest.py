@@ -1,0 +1,49 @@
+import pytest
+import spacy
+from hypothesis import settings
+
+import spacy_relx
+from tests.helpers import SAMPLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def base():
+    return spacy.load("en_core_web_md")
+
+
+@pytest.fixture
+def nlp(base):
+    """The base pipeline. What a test adds to it is taken off again."""
+    names = list(base.component_names)
+    yield base
+    for name in set(base.component_names) - set(names):
+        base.remove_pipe(name)
+
+
+@pytest.fixture
+def blank():
+    return spacy.blank("en")
+
+
+@pytest.fixture(scope="session")
+def model_path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("trained") / "model"
+    spacy_relx.train(SAMPLE / "train.jsonl", unlabeled=SAMPLE / "articles", output=path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(model_path):
+    """Trained on the sample corpus, saved and loaded. Tests must leave it as it is."""
+    return spacy.load(model_path)
+
+
+@pytest.fixture(scope="session")
+def discovered(tmp_path_factory):
+    """The folder that `discover` writes for the sample articles. Copy it to edit it."""
+    path = tmp_path_factory.mktemp("discovered") / "found"
+    spacy_relx.discover(SAMPLE / "articles", output=path)
+    return path

@@ -1,0 +1,146 @@
+import csv
+
+import pytest
+
+from spacy_relx import RelxError
+from spacy_relx.formats.cluster_table import read_cluster_edits
+from spacy_relx.formats.csvfile import write_rows
+from spacy_relx.formats.files import writing_file, writing_folder
+from spacy_relx.formats.settings import read_schema, read_terms
+from spacy_relx.formats.sources import Reader
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+TABLES = {
+    "clean.csv": 'id,text\na,"One, two\nthree"\nb,Café\n',
+    "windows.CSV": '\ufeffid,text\r\na,"One, two\r\nthree"\r\nb,Café\r\n',
+    "semicolons.csv": 'sep=;\nID; Text \na;"One, two\nthree"\n;\n\nb;Café',
+    "title.csv": 'My export,\n\nid,text,\na,"One, two\nthree",\nb,Café,\n',
+    "quoted.tsv": 'id\ttext\na\t"One, two\nthree"\nb\tCafé\n',
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_tables_as_people_save_them(file, name):
+    records = [record.data for record in Reader().read(file(name, TABLES[name]))]
+    assert records == [{"id": "a", "text": "One, two\nthree"}, {"id": "b", "text": "Café"}]
+
+
+def test_quotes_in_an_unquoted_tsv_are_text(file):
+    (record,) = Reader().read(file("plain.tsv", 'text\n"Yes," she said.\n'))
+    assert record.text == '"Yes," she said.'
+
+
+def test_other_columns_pass_through_and_empty_texts_are_counted(file):
+    reader = Reader("body", "url")
+    records = list(reader.read(file("news.csv", "url,body,date\nu1,Hello,2020\nu2,,2021\n")))
+    assert [record.data for record in records] == [{"id": "u1", "text": "Hello", "date": "2020"}]
+    assert reader.skipped == {"rows with no text": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "url,body\n1,2\n", "'url,body'.*--text-column"),
+        ("a.csv", "text\nOne, two\n", "line 2: The row has 2 cells"),
+        ("a.csv", 'text\nfine\n"unclosed\nmore\n', "line 3: A quote is unclosed"),
+        ("a.csv", "text,Text\n1,2\n", "Two columns"),
+        ("a.txt", "Café".encode("cp1252"), "not UTF-8"),
+        ("a.txt", "Cafe".encode("utf-16-le"), "UTF-16"),
+        ("a.spacy", "nonsense", "not a spaCy DocBin"),
+        ("a.pdf", "", "Unknown kind of file"),
+    ],
+)
+def test_unreadable_files_are_named_with_the_cause(file, name, content, cause):
+    with pytest.raises(RelxError, match=f"{name}.*{cause}"):
+        list(Reader().read(file(name, content)))
+
+
+def test_a_folder_is_read_in_order_and_unknown_files_are_counted(file, tmp_path):
+    for name in ("b.txt", "a/c.txt", "scan.pdf", ".hidden.txt", "out.csv"):
+        file(name, "\ufeffOne\r\ntwo")
+    reader = Reader(output=tmp_path / "out.csv")
+    assert [(r.id, r.text) for r in reader.read(tmp_path)] == [
+        ("a/c.txt", "One\ntwo"),
+        ("b.txt", "One\ntwo"),
+    ]
+    assert reader.skipped == {"files of an unknown kind (.pdf)": 1}
+
+
+def test_terms(file):
+    assert read_terms(file("t.csv", "Label;Term\nDISEASE; Lyme  disease\n")) == [
+        ("Lyme disease", "DISEASE")
+    ]
+    with pytest.raises(RelxError, match="line 2: The row has no label"):
+        read_terms(file("t.csv", "term,label\nflu,\n"))
+
+
+def test_schemas(file):
+    from_yaml = read_schema(file("s.yml", "\ufeffa:\r\n  head: P\r\n  symmetric: true\r\nb:\r\n"))
+    assert from_yaml == read_schema(
+        file("s.json", '{"a": {"head": ["P"], "symmetric": true}, "b": {}}')
+    )
+    for content, cause in [
+        ("a: {haed: P}", "unknown key 'haed'"),
+        ("a: [", "line 1"),
+        ("- a", "maps each"),
+    ]:
+        with pytest.raises(RelxError, match=f"s.yml.*{cause}"):
+            read_schema(file("s.yml", content))
+
+
+def test_cluster_edits(file):
+    labels = dict(enumerate("abcdef"))
+    table = "ID;Name;label\n0;;a\n1;owns;b\n2;;typed_over\n3;Drop;d\n5;f;f\n"
+    assert read_cluster_edits(file("c.csv", table), labels) == {
+        1: "owns",
+        2: "typed_over",
+        3: None,
+        4: None,
+        5: "f",
+    }
+    with pytest.raises(RelxError, match="line 2: No cluster has the id '9'"):
+        read_cluster_edits(file("c.csv", "id,name\n9,x\n"), labels)
+
+
+def test_cells_are_never_formulas(tmp_path):
+    write_rows(
+        path := tmp_path / "out.csv",
+        ["a", "b"],
+        [{"a": "=SUM(A1)", "b": -1}, {"a": "@x", "b": "a=b"}],
+    )
+    assert list(csv.reader(path.read_text().splitlines()))[1:] == [
+        ["'=SUM(A1)", "-1"],
+        ["'@x", "a=b"],
+    ]
+
+
+def test_a_failed_write_leaves_the_old_file(file, tmp_path):
+    path = file("out.csv", "old")
+    with pytest.raises(KeyboardInterrupt), writing_file(path) as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out.csv", "old")]
+
+
+def test_only_an_earlier_result_is_replaced_and_the_users_files_stay(file, tmp_path):
+    notes = file("out/notes.txt", "mine")
+    with (
+        pytest.raises(RelxError, match="not an earlier result"),
+        writing_folder(notes.parent, "marker"),
+    ):
+        pass
+    marker = file("out/marker", "old")
+    with writing_folder(notes.parent, "marker") as folder:
+        (folder / "marker").write_text("new")
+    assert (marker.read_text(), notes.read_text()) == ("new", "mine")

@@ -1,0 +1,103 @@
+"""Every setting changes something, and unknown or senseless ones are refused."""
+
+import pytest
+import srsly
+from confection import ConfigValidationError
+
+import spacy_relx
+from spacy_relx import RelxError
+from spacy_relx.pipeline.factories import DEFAULTS
+from tests.helpers import SAMPLE, add_pipes
+
+ARTICLES = sorted((SAMPLE / "articles").iterdir())[:8]
+COMMON = {
+    "n_neighbors": 3,
+    "n_landmarks": 40,
+    "shared_weight": 0.8,
+    "min_similarity": 0.9,
+    "seed": 1,
+}
+CHANGES = {
+    "relation_candidates": {"mentions": "chunks", "sentence_window": 1, "max_distance": 1},
+    "relation_featurizer": {"groups": {"layout": 9.0}, "settings": {"outer_words": {"window": 5}}},
+    "label_propagation_rel": {
+        **COMMON,
+        "threshold": 0.95,
+        "alpha": 0.9,
+        "ridge": 2.0,
+        "max_unlabeled": 5,
+        "weights": {"layout": 9.0},
+    },
+    "spectral_rel_clusterer": {
+        **COMMON,
+        "n_clusters": 2,
+        "max_clusters": 2,
+        "diffusion_time": 500.0,
+        "max_path_length": 2,
+        "value_types": ["PERSON"],
+        "ignored_types": ["ORG"],
+        "max_pairs": 20,
+        "weights": {"layout": 9.0},
+        "given_weights": {"layout": 9.0},
+    },
+}
+
+
+def outcome(nlp, component, config, corpus):
+    """What a pipeline with these settings finds."""
+    discovers = component == "spectral_rel_clusterer"
+    names = (
+        "relation_candidates",
+        "relation_featurizer",
+        component if discovers else "label_propagation_rel",
+    )
+    for name in names:
+        nlp.add_pipe(name, config=config if name == component else {})
+    spacy_relx.fit(nlp, None if discovers else SAMPLE / "test.jsonl", corpus)
+    found = [nlp(path.read_text())._.relx_json for path in ARTICLES[:3]]
+    for name in names:
+        nlp.remove_pipe(name)
+    return found
+
+
+@pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
+@pytest.mark.parametrize("component", CHANGES)
+def test_every_setting_has_an_effect(nlp, component):
+    assert {*CHANGES[component], "factory"} == set(DEFAULTS["components"][component])
+    corpus = SAMPLE / "train.jsonl" if component == "spectral_rel_clusterer" else ARTICLES
+    default = outcome(nlp, component, {}, corpus)
+    for key, value in CHANGES[component].items():
+        if key == "seed":  # it counts only where something is sampled
+            first, second = (
+                outcome(nlp, component, {"n_landmarks": 40, key: seed}, corpus)
+                for seed in (0, value)
+            )
+        elif key == "given_weights":
+            given = [{**data, "pairs": [[0, 1]]} for data in srsly.read_jsonl(corpus)]
+            first, second = (
+                outcome(nlp, component, config, given) for config in ({}, {key: value})
+            )
+        else:
+            first, second = default, outcome(nlp, component, {key: value}, corpus)
+        assert first != second, key
+
+
+@pytest.mark.parametrize("component", CHANGES)
+def test_unknown_settings_are_refused(blank, component):
+    with pytest.raises(ConfigValidationError, match="no_such_setting"):
+        blank.add_pipe(component, config={"no_such_setting": 1})
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"alpha": 1.0}, "`alpha` must be"),
+        ({"threshold": 7.0}, "`threshold` must be"),
+        ({"weights": {"typo": 1.0}}, "no feature group 'typo'"),
+        ({"featurizer": {"settings": {"layout": {"window": 3}}}}, "settings of 'layout' are wrong"),
+        ({"candidates": {"sentence_window": -1}}, "`sentence_window` must be"),
+    ],
+)
+def test_senseless_settings_are_refused(blank, config, message):
+    with pytest.raises(RelxError, match=message):
+        add_pipes(blank, "label_propagation_rel", **config)
