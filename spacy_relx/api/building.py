@@ -141,7 +141,7 @@ def _with_parent_sections(text: str) -> str:
     """spaCy wants [a] before [a.b], which would be most of a short overlay."""
     declared = [line.strip()[1:-1] for line in text.splitlines() if line.startswith("[")]
     parents = {name.rsplit(".", cut)[0] for name in declared for cut in range(name.count(".") + 1)}
-    return text + "".join(f"\n[{name}]" for name in sorted(parents - set(declared)))
+    return "".join(f"[{name}]\n" for name in sorted(parents - set(declared))) + text
 
 
 def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

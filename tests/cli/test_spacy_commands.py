@@ -26,15 +26,16 @@ def python(*arguments, cwd=None):
 
 
 def test_the_plugin_costs_other_pipelines_no_heavy_import():
-    code = "import sys, spacy, spacy.cli; spacy.blank('en'); import spacy_relx.cli; print(*sys.modules)"
+    code = "import sys, spacy; spacy.blank('en'); import spacy_relx.cli; print(*sys.modules)"
     modules = set(python("-c", code).split())
     assert "spacy_relx.pipeline.factories" in modules
     assert not {"scipy", "sklearn"} & modules
 
 
 def test_assemble(tmp_path):
-    python("-m", "spacy", "assemble", CONFIGS / "default.cfg", tmp_path, "--paths.labeled", SAMPLE / "train.jsonl",
-           "--paths.unlabeled", SAMPLE / "articles", "--paths.schema", SAMPLE / "schema.yml")  # fmt: skip
+    paths = {"labeled": "train.jsonl", "unlabeled": "articles", "schema": "schema.yml"}
+    options = [f"--paths.{key}={SAMPLE / name}" for key, name in paths.items()]
+    python("-m", "spacy", "assemble", CONFIGS / "default.cfg", tmp_path, *options)
     assert triples(spacy.load(tmp_path)(SENTENCE)) == FOUNDED
 
 
@@ -42,8 +43,8 @@ def test_train(tmp_path, blank):
     for name in ("train", "test"):
         docs = [record_to_doc(blank, record) for record in Reader().read(SAMPLE / f"{name}.jsonl")]
         DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / f"{name}.spacy")
-    python("-m", "spacy", "train", CONFIGS / "default.cfg", "--output", tmp_path,
-           "--paths.train", tmp_path / "train.spacy", "--paths.dev", tmp_path / "test.spacy")  # fmt: skip
+    options = ["--output=.", "--paths.train=train.spacy", "--paths.dev=test.spacy"]
+    python("-m", "spacy", "train", CONFIGS / "default.cfg", *options, cwd=tmp_path)
     nlp = spacy.load(tmp_path / "model-best")
     assert nlp.meta["performance"]["rel_micro_f"] > 0.85
     assert triples(nlp(SENTENCE)) == FOUNDED

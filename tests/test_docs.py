@@ -1,0 +1,59 @@
+"""The docs' examples run, in a fresh project, and print what the docs say."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from spacy.cli import app
+from typer.testing import CliRunner
+
+import spacy_relx.cli
+from spacy_relx.pipeline.factories import DEFAULTS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLE = re.compile(r"^```(python|bash)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.M | re.S)
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text(encoding="utf-8"))]
+
+
+def run_command(words):
+    if words[0] == "cd":
+        os.chdir(words[1])
+        return
+    assert words[:3] == ["python", "-m", "spacy"]
+    result = CliRunner().invoke(app, words[3:], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+
+
+def test_there_are_examples():
+    assert len(WITH_EXAMPLES) >= 6
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(spacy_relx.init(tmp_path))
+    names = {}
+    for language, code, expected in EXAMPLE.findall(page.read_text(encoding="utf-8")):
+        if language == "python":
+            exec(code, names)
+            assert capsys.readouterr().out == expected
+        else:
+            for words in filter(
+                None, (shlex.split(line, comments=True) for line in code.splitlines())
+            ):
+                run_command(words)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_every_setting_and_feature_group_is_documented():
+    page = (ROOT / "docs" / "components.md").read_text(encoding="utf-8")
+    blocks = [block for block in DEFAULTS["components"].values() if "factory" in block]
+    names = {key for block in blocks for key in (*block, *block.get("groups", ()))} - {"factory"}
+    assert {name for name in names if f"`{name}`" not in page} == set()
