@@ -185,15 +185,33 @@ class PairBatch:
 
     @cached_property
     def in_mention(self) -> np.ndarray:
-        """For every token, the type of a mention that covers it, or 0. Untyped mentions give 1."""
-        pairs = self.pairs
-        first, last = np.searchsorted(pairs.doc_of, [self._used, self._used + 1])
-        mentions = Slots.ranges(first, last)
-        bounds = pairs.bounds[mentions.tokens] + self._edges[mentions.rows, None]
-        covered = Slots.ranges(bounds[:, 0], bounds[:, 1])
-        types = np.zeros(self._edges[-1], np.uint64)
-        types[covered.tokens] = np.maximum(pairs.types[mentions.tokens][covered.rows], 1)
-        return types
+        """For every token, whether a mention covers it."""
+        _, starts, ends = self._all_mentions
+        covered = np.zeros(self._edges[-1], bool)
+        covered[Slots.ranges(starts, ends).tokens] = True
+        return covered
+
+    @cached_property
+    def in_one_list(self) -> np.ndarray:
+        """For each pair, whether both are items of "A, B and C". Parsers misread long lists."""
+        mentions, starts, ends = self._all_mentions
+        marks = np.r_[0, np.cumsum(self.has("ORTH", ",", ";") | self.has("POS", "CCONJ", "DET"))]
+        conjunctions = np.r_[0, np.cumsum(self.has("POS", "CCONJ"))]
+        after, before, types = ends[:-1], starts[1:], self.pairs.types[mentions]
+        continues = (after < before) & (marks[before] - marks[after] == before - after)
+        continues &= (types[:-1] == types[1:]) & (np.diff(self.pairs.doc_of[mentions]) == 0)
+        run = np.r_[0, np.cumsum(~continues)]
+        is_joined = np.r_[False, continues & (conjunctions[before] > conjunctions[after])]
+        is_list = (np.bincount(run, is_joined) > 0) & (np.bincount(run) > 2)
+        first, second = run[np.searchsorted(mentions, self.pairs.ends)].T
+        return (first == second) & is_list[first]
+
+    @cached_property
+    def _all_mentions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every mention of the batch's Docs: its index in `pairs`, its start and its end."""
+        found = Slots.ranges(*np.searchsorted(self.pairs.doc_of, [self._used, self._used + 1]))
+        starts, ends = (self.pairs.bounds[found.tokens] + self._edges[found.rows, None]).T
+        return found.tokens, starts, ends
 
     @cached_property
     def gap(self) -> tuple[np.ndarray, np.ndarray]:

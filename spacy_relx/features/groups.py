@@ -154,6 +154,7 @@ def layout(batch: PairBatch) -> list[Terms]:
     return [
         *_thresholds("words between", end - start, (0, 1, 2, 4, 8, 16)),
         *_thresholds("mentions between", mentions, (0, 1, 2)),
+        Terms.flag("items of one list", batch.in_one_list),
         Terms.flag("overlapping", batch.starts.max(axis=1) < start),
     ]
 
@@ -173,7 +174,7 @@ def rivals(batch: PairBatch) -> list[Terms]:
 @feature_group("path_layout", needs=["parser"])
 def path_layout(batch: PairBatch) -> list[Terms]:
     """How far apart the arguments are in the parse, and whether a mention is on the way."""
-    passed = batch.on_path.where(batch.in_mention[batch.on_path.tokens] != 0)
+    passed = batch.on_path.where(batch.in_mention[batch.on_path.tokens])
     return [
         *_thresholds("path length", batch.paths.length, (1, 2, 3, 4, 5, 7)),
         *_thresholds("mentions on path", passed.count(len(batch)), (0, 1)),

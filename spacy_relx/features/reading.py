@@ -11,6 +11,7 @@ from .space import BATCH_PAIRS
 
 HEAD, TAIL, GAP = "X", "Y", "…"
 MAX_PHRASE_WORDS = 6
+TYPICAL_REMOTENESS = 2.3
 # Labels of the English pipelines, of Universal Dependencies, and of the German TIGER scheme.
 _SUBJECTS, _OBJECTS = ("nsubj", "csubj", "sb"), ("dobj", "obj", "attr", "oa")
 _ROLES = (_OBJECTS, ("poss", "nmod:poss"), _SUBJECTS)
@@ -49,10 +50,27 @@ class Syntax:
                 is_linked = is_next & (end - start <= 2 * self.max_path_length)
                 prominence = np.zeros((len(batch), 2))
             prominence[is_value] = -1
-            keep.append(batch.pairs.given | (is_usable & is_linked))
+            keep.append(batch.pairs.given | (is_usable & is_linked & ~batch.in_one_list))
             swap.append(~batch.pairs.given & (prominence[:, 1] > prominence[:, 0]))
         rows = np.flatnonzero(np.concatenate(keep))
         return rows.tolist(), pairs.swapped(np.concatenate(swap))[rows]
+
+
+def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
+    """The log-odds against a relation that distance alone gives; 0 for pairs that a user gave.
+
+    The coefficients are about the same in news and in scientific abstracts, so a learner need not
+    spend its few labels on finding them.
+    """
+    odds = [np.empty(0)]
+    for batch in map(PairBatch, pairs.batches(BATCH_PAIRS)):
+        start, end = batch.gap
+        against = 1.1 * np.log(np.ptp(batch.pairs.ends, axis=1)) + 0.35 * np.log1p(end - start)
+        against += 2.5 * batch.in_one_list
+        if is_parsed:
+            against += np.log(batch.paths.length.clip(1)) + 1.1 * ~_in_one_clause(batch)
+        odds.append(np.where(batch.pairs.given, 0, against - TYPICAL_REMOTENESS))
+    return np.concatenate(odds)
 
 
 def phrases(pairs: Pairs, is_parsed: bool) -> list[str]:
@@ -93,7 +111,7 @@ def _in_one_clause(batch: PairBatch) -> np.ndarray:
     broken = [
         paths.rows[is_one_of(labels, _CLAUSE_LINKS)],
         paths.rows[inner][turns_at_verb & ~is_core[inner] & ~is_core[inner + 1]],
-        batch.linking_words.rows[batch.in_mention[batch.linking_words.tokens] != 0],
+        batch.linking_words.rows[batch.in_mention[batch.linking_words.tokens]],
     ]
     is_stray = (paths.length <= 1) & (end - start > MAX_DIRECT_GAP)
     return (paths.top >= 0) & ~is_stray & ~np.isin(np.arange(len(batch)), np.concatenate(broken))

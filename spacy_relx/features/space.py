@@ -95,6 +95,11 @@ class FeatureSpace:
         parts = [self._vectors(extractor(batch), len(batch)) for batch in _batches(pairs, stage)]
         return Vectors.concatenate(parts)
 
+    @property
+    def is_parsed(self) -> bool:
+        """Whether the pairs of this space come with a parse."""
+        return any("parser" in get_group(name).needs for name in self.weights)
+
     def has_role(self, role: Role) -> np.ndarray:
         """For each column, whether its group has this role."""
         return np.array([get_group(name).role == role for name in self.weights])[

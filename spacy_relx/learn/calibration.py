@@ -8,8 +8,8 @@ from scipy import optimize, special
 from .outcomes import UNRELATED
 
 # The parameters that corpora usually have, and how firmly a fit on few pairs is held to them.
-USUAL = np.array([10.0, 3.5, 3.0, 1.0, 0.8])
-FIRMNESS = np.array([8.0, 4.0, 4.0, 4.0, 1.5])
+USUAL = np.array([10.0, 3.5, 3.0, 1.0, 0.8, 0.8])
+FIRMNESS = np.array([8.0, 4.0, 4.0, 4.0, 2.0, 1.5])
 THRESHOLD_RANGE = (0.15, 0.5)
 THRESHOLD_SHARE = 0.45
 
@@ -19,14 +19,15 @@ class Calibration:
     """One detector shared by all relations, and then a choice among them.
 
     sharpness: of the softmax that chooses among the related outcomes.
-    for_related, against_related, prior_weight, bias: the detector's log-odds are linear in the
-        best related closeness, the unrelated closeness, and the best outcome's log prior.
+    The others are the detector's, whose log-odds are linear in the closeness and the log prior
+    of the best related outcome and of the unrelated one.
     """
 
     sharpness: float
     for_related: float
     against_related: float
     prior_weight: float
+    unrelated_prior_weight: float
     bias: float
 
     @classmethod
@@ -59,7 +60,9 @@ class Calibration:
             + self.prior_weight * floored[best]
             + self.bias
         )
-        logits = np.column_stack([floored[:, UNRELATED], choice + detection[:, None]])
+        logits = np.column_stack(
+            [self.unrelated_prior_weight * floored[:, UNRELATED], choice + detection[:, None]]
+        )
         return special.log_softmax(np.where(allowed, logits, -np.inf), axis=1)
 
 

@@ -20,7 +20,7 @@ from .shared_view import SharedView
 from .training_pairs import N_FOLDS, N_SPARED_FOLDS, UNKNOWN, TrainingPairs
 from .vectors import Vectors
 
-# Calibration has five parameters, so this many held-out pairs are plenty.
+# Calibration has six parameters, so this many held-out pairs are plenty.
 ENOUGH_HELD_OUT = 1200
 GUESS_SHARPNESS = 12.0
 # In the graph, a label counts as much as this many guesses.

@@ -13,6 +13,7 @@ from spacy.training import Example
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
+from ..features.reading import remoteness
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
 from ..labeling.annotations import from_annotations
@@ -112,11 +113,12 @@ class LabelPropagation(PairLearner):
             labels.names, outcomes.members[truth[known]], [kinds[k] for k in kind[known]]
         )
         prior = log_prior(types, schema, outcomes, kinds)[kind]
+        space = self.featurizer.fit_space(pairs.both_ways(), self.weights)
+        prior[:, UNRELATED] = remoteness(pairs, space.is_parsed)
         prior[no @ outcomes.members.T] = -np.inf
         if forbidden := int(np.isinf(prior[known, truth[known]]).sum()):
             corpus.skipped["labeled relations between types that the schema forbids"] += forbidden
 
-        space = self.featurizer.fit_space(pairs.both_ways(), self.weights)
         vectors = self.vectors(space, pairs.both_ways(), "Describing pairs")
         data = TrainingPairs(vectors, truth, weights, prior, pairs.doc_index, kind, is_dev)
         model, landmarks = fit_propagation(
@@ -172,7 +174,9 @@ class LabelPropagation(PairLearner):
         prior = log_prior(
             self.state.types, self.candidates.schema, self.state.model.outcomes, kinds
         )
-        return self.vectors(self.state.space, pairs.both_ways()), prior[kind]
+        vectors, prior = self.vectors(self.state.space, pairs.both_ways()), prior[kind]
+        prior[:, UNRELATED] = remoteness(pairs, self.state.space.is_parsed)
+        return vectors, prior
 
     def _read_class(self, pairs: Pairs, row: int, column: int) -> tuple[Any, Any, str] | None:
         """Head, tail and label. A symmetric relation is told once, in text order."""

@@ -67,7 +67,7 @@ def test_outcomes_are_closed_under_swapping_and_decode_their_own_targets():
 
 def test_calibration_recovers_the_true_probabilities(random):
     closeness, prior = random.normal(-0.2, 0.3, (6000, 4)), np.zeros((6000, 4))
-    true = np.exp(Calibration(6, 5, 2, 1, -0.5).log_probabilities(closeness, prior))
+    true = np.exp(Calibration(6, 5, 2, 1, 1, -0.5).log_probabilities(closeness, prior))
     truth = (true.cumsum(axis=1) < random.random((6000, 1))).sum(axis=1)
     fitted = Calibration.fit(closeness, prior, truth, np.ones(6000))
     assert np.abs(np.exp(fitted.log_probabilities(closeness, prior)) - true).mean() < 0.01
@@ -75,7 +75,7 @@ def test_calibration_recovers_the_true_probabilities(random):
 
 def test_forbidden_outcomes_get_no_probability():
     prior = np.array([[0, -np.inf, 0], [0, -np.inf, -np.inf]])
-    logs = Calibration(6, 5, 2, 0.01, 0).log_probabilities(np.array([[-1.0, 1, 0]] * 2), prior)
+    logs = Calibration(6, 5, 2, 0.01, 1, 0).log_probabilities(np.array([[-1.0, 1, 0]] * 2), prior)
     assert np.exp(logs[0, 1]) == 0
     np.testing.assert_allclose(np.exp(logs[1]), [1, 0, 0])
 
