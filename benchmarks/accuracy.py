@@ -74,6 +74,7 @@ def conll04_raw() -> Figures:
 
 def semeval() -> Figures:
     nlp, train, test = pipeline(), corpora.semeval("train"), corpora.semeval("test")
+    yield "SemEval F1, all labels", percent(all_labels(nlp, train, test)["macro_f1"])
     alone, with_text = (
         [scores["macro_f1"] for scores in few_labels(nlp, train, test, 80, use_unlabeled)]
         for use_unlabeled in (False, True)
@@ -83,7 +84,6 @@ def semeval() -> Figures:
     yield "SemEval, gain from the unlabeled text at 80 labels", percent(*gains)
     few = few_labels(nlp, train, test, 400)
     yield "SemEval F1, 400 labels", percent(*(scores["macro_f1"] for scores in few))
-    yield "SemEval F1, all labels", percent(all_labels(nlp, train, test)["macro_f1"])
 
 
 def scierc() -> Figures:

@@ -2,10 +2,13 @@
 
 import re
 
+from scipy.sparse import csr_array
+
 import spacy_relx
 from spacy_relx.api.project import TEMPLATE
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
+from spacy_relx.learn.vectors import Vectors
 
 SAMPLE = TEMPLATE / "assets"
 PEOPLE = ["Mira Voss", "Oren Hale", "Ada Brandt", "Tom Keller", "Nina Park", "Luis Ortega"]
@@ -47,6 +50,19 @@ def about_people(template, *relations, count=6, **fields):
         )
         for i in range(count)
     ]
+
+
+def with_own_types(records):
+    """With CoNLL04's names for the types, which the base pipeline does not know."""
+    own = {"PERSON": "Peop", "ORG": "Org", "GPE": "Loc"}
+    return [
+        {**data, "spans": [{**span, "label": own[span["label"]]} for span in data["spans"]]}
+        for data in records
+    ]
+
+
+def dense_vectors(rows):
+    return Vectors(rows.astype("float32"), csr_array((len(rows), 0), dtype="float32"))
 
 
 def triples(doc):

@@ -9,21 +9,18 @@ from typing import Any
 import spacy
 from confection import ConfigValidationError
 from spacy.language import Language
-from thinc.api import Config
 
 from ..errors import ConfigError, ModelError, RelxError
-from ..formats.files import reading
+from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
-from ..pipeline.factories import CONFIGS, DEFAULTS
+from ..pipeline.factories import DEFAULTS
 from ..pipeline.learner import PairLearner
+from .settings import OURS, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
-DEFAULT_BASE = "en_core_web_md"
 CANDIDATES, FEATURIZER = "relation_candidates", "relation_featurizer"
 PROPAGATION, CLUSTERER = "label_propagation_rel", "spectral_rel_clusterer"
-OURS = {CANDIDATES, FEATURIZER, PROPAGATION, CLUSTERER}
-MODEL_MARKER = f"{CANDIDATES}/state.json"
 
 
 @dataclass(frozen=True)
@@ -52,14 +49,15 @@ class Recipe:
         onto: a pipeline that has candidates and features already, to use instead of the base.
         """
         config = self._merged({"seed": self.seed, **options}, learner)
-        paths = config["paths"]
-        nlp = onto or load_pipeline(paths["base"])
-        if onto is None:
-            for name in OURS.intersection(nlp.component_names):
-                nlp.remove_pipe(name)
+        paths, blocks = config["paths"], config["components"]
+        nlp = onto or load_pipeline(paths["base"] or DEFAULTS["paths"]["base"])
+        for name in OURS.intersection(nlp.component_names) if onto is None else ():
+            nlp.remove_pipe(name)
         for name in (CANDIDATES, FEATURIZER, learner):
             if name not in nlp.component_names:
-                _add(nlp, name, config["components"][name])
+                _add(nlp, name, blocks[name])
+            elif blocks[name] not in (DEFAULTS["components"][name], nlp.get_pipe_config(name)):
+                raise ConfigError(f"With --clusters, {name} keeps the settings of `discover`.")
         candidates = nlp.get_pipe(CANDIDATES)
         assert isinstance(candidates, RelationCandidates)
         candidates.initialize(schema_path=paths["schema"], terms_path=paths["terms"])
@@ -69,8 +67,8 @@ class Recipe:
         """Later wins: the default config, `config`, the options, the overrides."""
         config = DEFAULTS.copy()
         if self.config is not None:
-            for key, value in _flattened(_read_config(self.config)).items():
-                _set(config, key, value, self.config)
+            for key, value in read_overlay(self.config).items():
+                set_setting(config, key, value, OURS, self.config)
         chosen = {
             "paths.base": self.base,
             "paths.terms": self.terms,
@@ -78,11 +76,9 @@ class Recipe:
             f"components.{CANDIDATES}.mentions": self.mentions,
             **{f"components.{learner}.{key}": value for key, value in options.items()},
         }
-        for key, value in chosen.items():
-            if value is not None:
-                _set(config, key, value)
-        for key, value in self.overrides.items():
-            _set(config, key, value, strict=True)
+        given = {key: value for key, value in chosen.items() if value is not None}
+        for key, value in {**given, **self.overrides}.items():
+            set_setting(config, key, value, (CANDIDATES, FEATURIZER, learner))
         return config
 
 
@@ -103,6 +99,8 @@ def load_pipeline(name: PathLike) -> Language:
 
 def load_model(model: PathLike | Language) -> Language:
     """A pipeline that can find relations."""
+    if not isinstance(model, Language) and os.path.lexists(Path(model, DISCOVERY_MARKER)):
+        raise ModelError(f"The pipeline of a discovery is in {Path(model, 'model')}.", model)
     nlp = model if isinstance(model, Language) else load_pipeline(model)
     if not components_of(nlp, PairLearner):
         raise ModelError(
@@ -122,56 +120,6 @@ def save_model(nlp: Language, folder: Path) -> None:
         meta.pop("performance", None)
     meta["description"] = f"Relation extraction with spacy-relx, built on {meta['relx_base']}."
     nlp.to_disk(folder)
-
-
-def _read_config(name: PathLike) -> Config:
-    shipped = {path.stem: path for path in sorted(CONFIGS.glob("*.cfg"))}
-    path = shipped.get(str(name), Path(name))
-    if not path.is_file():
-        raise ConfigError(f"This is neither a file nor one of the configs {list(shipped)}.", name)
-    with reading(path) as file:
-        text = file.read()
-    try:
-        return Config().from_str(_with_parent_sections(text))
-    except Exception as error:  # confection lets configparser's many errors through
-        raise ConfigError(" ".join(str(error).split()), path) from None
-
-
-def _with_parent_sections(text: str) -> str:
-    """spaCy wants [a] before [a.b], which would be most of a short overlay."""
-    declared = [line.strip()[1:-1] for line in text.splitlines() if line.startswith("[")]
-    parents = {name.rsplit(".", cut)[0] for name in declared for cut in range(name.count(".") + 1)}
-    return "".join(f"[{name}]\n" for name in sorted(parents - set(declared))) + text
-
-
-def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in section.items():
-        is_section = isinstance(value, Mapping)
-        flat |= _flattened(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
-    return flat
-
-
-def _set(
-    config: dict[str, Any], dotted: str, value: Any, where: object = None, strict: bool = False
-) -> None:
-    """Settings must exist, except within one that is itself a mapping, such as `groups`."""
-    *sections, key = path = dotted.split(".")
-    known: Any = DEFAULTS
-    for part in path[:3]:
-        if not isinstance(known, Mapping) or part not in known:
-            choices = f" Choose from {list(known)}." if isinstance(known, Mapping) else ""
-            raise ConfigError(f"There is no setting {dotted!r}.{choices}", where)
-        known = known[part]
-    if strict and not (len(path) > 2 and path[0] == "components" and path[1] in OURS):
-        raise ConfigError(
-            f"Only the relation components' settings can be overridden, not {dotted!r}."
-        )
-    for part in sections:
-        config = config.setdefault(part, {})
-        if not isinstance(config, dict):
-            raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
-    config[key] = value
 
 
 def _add(nlp: Language, name: str, block: Mapping[str, Any]) -> None:

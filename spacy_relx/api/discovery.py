@@ -7,20 +7,20 @@ from typing import Any
 from spacy.language import Language
 
 from ..errors import OutputError
-from ..formats.cluster_table import has_names, write_cluster_table
+from ..formats.cluster_table import read_cluster_edits, write_cluster_table
 from ..formats.docs import with_predictions
-from ..formats.files import writing_folder
+from ..formats.files import DISCOVERY_MARKER, writing_folder
 from ..formats.jsonl import write_jsonl
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters import Cluster
 from ..pipeline.corpus import load_corpus
+from ..pipeline.fitting import FitReport
 from ..progress import logger
 from ..web.overview import Overview, overview
 from ..web.report import write_report
 from .building import CLUSTERER, PathLike, Recipe, save_model
 from .extraction import as_records
-from .fitting import FitReport, report_on
 
 MODEL_FOLDER, RELATIONS_FILE = "model", "relations.jsonl"
 CLUSTER_TABLE, REPORT_FILE = "clusters.csv", "report.html"
@@ -50,22 +50,24 @@ def discover(
     recipe: `base`, `config`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
     """
     path = Path(output)
-    if has_names(path / CLUSTER_TABLE):
-        cause = "It has names that you typed, which a new run would overwrite. Name another folder."
-        raise OutputError(cause, path / CLUSTER_TABLE)
-    reader = Reader(text_column, id_column, output=path)
-    with writing_folder(path, REPORT_FILE) as folder:
+    reader = Reader(text_column, id_column)
+    with writing_folder(path, DISCOVERY_MARKER) as folder:
+        if _is_edited(path):
+            cause = "It has your edits, which a new run would overwrite. Name another folder."
+            raise OutputError(cause, path / CLUSTER_TABLE)
         nlp = Recipe(**recipe).build(CLUSTERER, n_clusters=n_clusters)
         clusterer = nlp.get_pipe(CLUSTERER)
         assert isinstance(clusterer, SpectralClusterer)
         records = list(as_records(nlp, reader.read(source)))
-        with load_corpus(clusterer.candidates, None, records, reader=reader) as corpus:
+        with load_corpus(
+            clusterer.candidates, None, records, reader=reader, skip=nlp.disabled
+        ) as corpus:
             corpus.name = describe(source)
             clusterer.fit(corpus)
             logger.info("Writing the report")
             clusterer.set_annotations(corpus.docs, clusterer.predict(corpus.docs))
             write_jsonl(folder / RELATIONS_FILE, map(with_predictions, records, corpus.docs))
-            report = report_on(corpus, clusterer)
+            report = FitReport.of(corpus, clusterer)
             found = overview(clusterer, corpus.docs)
         write_report(
             folder / REPORT_FILE, found, report.n_documents, report.n_pairs, report.skipped
@@ -73,6 +75,14 @@ def discover(
         write_cluster_table(folder / CLUSTER_TABLE, _table_rows(found))
         save_model(nlp, folder / MODEL_FOLDER)
     return Discovery(nlp, clusterer.clusters, report)
+
+
+def _is_edited(folder: Path) -> bool:
+    if not (folder / CLUSTER_TABLE).is_file():
+        return False
+    saved = SpectralClusterer.saved_state((folder / DISCOVERY_MARKER).parent)
+    labels = {cluster.id: cluster.label for cluster in saved.clusters}
+    return bool(read_cluster_edits(folder / CLUSTER_TABLE, labels))
 
 
 def _table_rows(found: Overview) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 from spacy.language import Language
 
 from ..doc import storage
-from ..errors import InputError
+from ..errors import InputError, OutputError
 from ..formats.docs import record_to_doc
 from ..formats.files import writing_file
 from ..formats.record import Record
@@ -42,12 +42,14 @@ def evaluate(
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
+    if output is not None and Path(output).suffix.lower() != ".json":
+        raise OutputError("The output's name must end in .json.", output)
     nlp, reader = load_model(model), Reader(output=None if output is None else Path(output))
     records = list(as_records(nlp, reader.read(gold)))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
         raise InputError(
-            f"None of the {len(records):,} documents has a relation to score against. Records need "
+            "No document has a relation to score against. Records need "
             '"relations", and a DocBin must be saved with `store_user_data=True`.',
             describe(gold),
         )

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.candidates import get_candidates
-from ..errors import ConfigError, OutputError
+from ..errors import ConfigError, OutputError, warn
 from ..formats.csvfile import DELIMITERS, write_rows
 from ..formats.docs import record_to_doc, with_predictions
 from ..formats.files import writing_file
@@ -27,6 +27,8 @@ from ..pipeline.learner import PairLearner
 from ..pipeline.running import by_length, run_components
 from ..progress import track
 from .building import PathLike, load_model
+
+MAX_REMEMBERED = 100_000
 
 
 @dataclass
@@ -78,7 +80,7 @@ def extract(
     nlp, reader = load_model(model), Reader(text_column, id_column, output=path)
     with with_threshold(nlp, threshold) as in_force, writing_file(path) as scratch:
         totals = Extraction(threshold=in_force)
-        records = track(as_records(nlp, reader.read(source)), "Extracting", "docs")
+        records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")
         batches = by_length(records, lambda record: len(record.text))
 
         def results() -> Iterator[Any]:
@@ -113,14 +115,25 @@ def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Doc]:
 def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | None]:
     """Use this threshold for a while. Gives the one in force."""
     learners = components_of(nlp, PairLearner)
-    before = [learner.threshold for learner in learners]
+    before = [learner.choices for learner in learners]
     try:
-        for learner in learners:
-            learner.threshold = learner.threshold if threshold is None else threshold
+        for learner in learners if threshold is not None else ():
+            learner.threshold = threshold
         yield max(learner.threshold_in_force for learner in learners)
     finally:
-        for learner, value in zip(learners, before, strict=True):
-            learner.threshold = value
+        for learner, choices in zip(learners, before, strict=True):
+            learner.choices = choices
+
+
+def _noting_repeats(items: Iterable[Item]) -> Iterator[Item]:
+    """A folder often holds an earlier run's records beside the text that they came from."""
+    seen: set[int] = set()
+    for item in items:
+        if (key := hash((item.id, item.text))) in seen:
+            warn("Some documents are in the input twice, and so are their relations.")
+        elif len(seen) < MAX_REMEMBERED:
+            seen.add(key)
+        yield item
 
 
 def _extract_batch(

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from ..errors import OutputError
 from ..formats.files import writing_folder
 from ..pipeline.factories import CONFIGS
 from .building import PathLike
@@ -14,9 +13,7 @@ TEMPLATE = Path(__file__).parent.parent / "template"
 def init(directory: PathLike) -> Path:
     """Make a `spacy project` folder, with the default config and sample data to replace."""
     path = Path(directory)
-    if path.exists() and (path.is_file() or any(path.iterdir())):
-        raise OutputError("This exists and is not empty. Name a new folder.", path)
-    with writing_folder(path, "project.yml") as folder:
+    with writing_folder(path, marker=None) as folder:
         shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         (folder / "configs").mkdir()
         shutil.copyfile(CONFIGS / "default.cfg", folder / "configs" / "default.cfg")

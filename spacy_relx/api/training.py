@@ -1,21 +1,24 @@
 """The twin of `spacy relx train`."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import load_meta
 
 from ..errors import ConfigError, TrainingError
-from ..formats.files import writing_folder
+from ..formats.files import DISCOVERY_MARKER, MODEL_MARKER, writing_folder
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
+from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.recognizer import train_recognizer
 from .building import (
     CANDIDATES,
     CLUSTERER,
-    MODEL_MARKER,
     PROPAGATION,
     PathLike,
     Recipe,
@@ -23,7 +26,6 @@ from .building import (
     save_model,
 )
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
-from .fitting import FitReport, fit
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def train(
     if labeled is None and clusters is None:
         raise TrainingError("Give labeled documents, or --clusters with some clusters named.")
     reader = Reader(text_column, id_column)
-    with writing_folder(Path(output), MODEL_MARKER) as folder:
+    with writing_folder(Path(output), MODEL_MARKER, _saved_components(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
         if clusters is None:
@@ -65,17 +67,23 @@ def train(
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
         if train_ner:
             _train_recognizer(nlp, labeled, reader)
-        report = fit(nlp, labeled, unlabeled, dev=dev, reader=reader)
+        report = fit_pipeline(nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled)
         if clusters is not None:
             nlp.remove_pipe(CLUSTERER)
         save_model(nlp, folder)
     return Training(nlp, report)
 
 
+def _saved_components(folder: Path) -> Iterator[str]:
+    """Those of an earlier model, whose folders would otherwise stay beside the new one."""
+    with suppress(OSError, ValueError):
+        yield from load_meta(folder / "meta.json")["components"]
+
+
 def _named_clusters(folder: Path, recipe: dict[str, Any]) -> Language:
-    if not (folder / CLUSTER_TABLE).is_file():
+    if not all((folder / entry).is_file() for entry in (CLUSTER_TABLE, DISCOVERY_MARKER)):
         raise TrainingError(
-            f"This is not a folder from `discover`: it has no {CLUSTER_TABLE}.", folder
+            f"A folder from `discover` has {CLUSTER_TABLE} and a model, and this does not.", folder
         )
     if fixed := [f"--{key}" for key in ("base", "mentions") if recipe.get(key) is not None]:
         raise ConfigError(f"With --clusters, {' and '.join(fixed)} stay as `discover` had them.")

@@ -38,10 +38,6 @@ def done(message: str) -> None:
     typer.secho(message, fg="green", bold=True)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Numbers are set to the right. Floats are shares, shown as percentages."""
     rows = list(rows)

@@ -6,8 +6,9 @@ from typer import Argument, Option
 import spacy_relx
 
 from ..errors import InputError
+from ..words import count
 from . import options
-from .console import count, done, print_skipped, print_table
+from .console import done, print_skipped, print_table
 
 _SHOWN_CLUSTERS = 15
 
@@ -51,8 +52,8 @@ def command(
     report, clusters = result.report, result.clusters
     print(
         f"{count(report.n_documents, 'document')}, {count(report.n_mentions, 'mention')}, "
-        f"{count(report.n_pairs, 'candidate pair')}, of which "
-        f"{sum(cluster.size for cluster in clusters):,} are in {count(len(clusters), 'cluster')}."
+        f"{count(report.n_pairs, 'candidate pair')}; "
+        f"{sum(cluster.size for cluster in clusters):,} in {count(len(clusters), 'cluster')}."
     )
     print_table(
         ["id", "label", "size", "types", "phrases"],

@@ -5,8 +5,9 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..words import count
 from . import options
-from .console import count, done, print_skipped, print_table
+from .console import done, print_skipped, print_table
 
 _TITLES = {
     "given": "On given mentions (the pipeline is handed the gold ones)",

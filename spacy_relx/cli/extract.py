@@ -5,8 +5,9 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..words import count
 from . import options
-from .console import count, done, print_skipped, print_table
+from .console import done, print_skipped, print_table
 
 if TYPE_CHECKING:
     from ..api.extraction import Extraction
@@ -52,7 +53,7 @@ def _why_nothing(result: "Extraction") -> str:
     if not result.n_mentions:
         return (
             "The pipeline found no mentions of the types that it knows. Train it with --train-ner, "
-            '--terms or --mentions, or give each record its "spans".'
+            '--terms or --mentions. A record that has "spans", even none, gets no others.'
         )
     if not result.n_pairs:
         return "No two mentions of types that can be related stand in one sentence."

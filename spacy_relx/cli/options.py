@@ -47,7 +47,7 @@ def split_arguments(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:
         if not equals and not (value := next(remaining, "")):
             raise ConfigError(f"{word} needs a value.")
         try:
-            overrides[key] = json.loads(value)
+            overrides[key] = json.loads({"None": "null"}.get(value, value))
         except ValueError:
             overrides[key] = value
     return paths, overrides

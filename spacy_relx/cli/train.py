@@ -5,8 +5,9 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..words import count
 from . import options
-from .console import count, done, print_skipped, print_table
+from .console import done, print_skipped, print_table
 
 
 def command(
@@ -15,7 +16,8 @@ def command(
         list[str] | None, Argument(metavar="[LABELED]...", help="Labeled .jsonl or .spacy files.")
     ] = None,
     unlabeled: Annotated[
-        list[Path] | None, Option(help=f"More text to learn from. {options.INPUT_HELP}")
+        list[Path] | None,
+        Option(help=f"More text to learn from; repeat the option for each. {options.INPUT_HELP}"),
     ] = None,
     dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,
     schema: options.SchemaFile = None,
@@ -60,6 +62,8 @@ def command(
         f"Learned from {count(report.n_documents, 'document')} ({report.n_labeled:,} labeled), "
         f"with {count(report.n_mentions, 'mention')} and {count(report.n_pairs, 'candidate pair')}."
     )
+    if len(paths) > 1:
+        print(f"The labels are from {', '.join(map(str, paths))}.")
     print_table(["relation", "examples"], report.relations.items())
     if (share := report.coverage.share) is not None:
         caveat = " It was trained on them, so expect less on new text." if train_ner else ""

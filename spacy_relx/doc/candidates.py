@@ -32,16 +32,17 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
         "pairs": candidates.pairs.astype("<i4").tobytes(),
         "given": candidates.given,
         "n_capped": candidates.n_capped,
+        "n_tokens": len(doc),
     }
     doc.spans[MENTIONS] = SpanGroup(doc, name=MENTIONS, attrs=attrs, spans=candidates.mentions)
 
 
 def get_candidates(doc: Doc) -> Candidates:
     group = doc.spans.get(MENTIONS)
-    if group is None or "pairs" not in group.attrs:
+    if group is None or group.attrs.get("n_tokens") != len(doc):
         raise ModelError(
-            "This Doc has no candidate pairs yet. `relation_candidates` must run before the "
-            "components that decide on pairs: add it to the pipeline, or enable it."
+            "This Doc has no candidate pairs, or was joined or retokenized after it got them. "
+            "Run it through the pipeline, with `relation_candidates` enabled."
         )
     pairs = np.frombuffer(group.attrs["pairs"], "<i4").reshape(-1, 2)
     return Candidates(list(group), pairs, group.attrs["given"], group.attrs["n_capped"])

@@ -87,6 +87,8 @@ def _relation_type(label: str, settings: Any, where: object) -> RelationType:
         if value is None:
             continue
         expected = type(getattr(RelationType, key))
+        if key in ("head", "tail") and isinstance(value, str):
+            value = [name.strip() for name in value.split(",")]
         if expected is tuple:
             value = tuple(value) if isinstance(value, list | tuple) else (value,)
         if not isinstance(value, expected) or (

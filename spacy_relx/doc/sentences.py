@@ -1,7 +1,7 @@
 """Sentence boundaries that the text itself bears out.
 
-A parser breaks about one sentence in twenty at a dash, a colon or an abbreviation, and each false
-break loses the pairs across it. So a break counts only at final punctuation or a line end.
+Parsers also break sentences at dashes, colons and abbreviations, and each such false break
+loses the pairs across it. So a break counts only at final punctuation or a line end.
 """
 
 import re
@@ -13,9 +13,8 @@ from spacy.tokens import Doc, Span
 
 _FINAL = frozenset(Sentencizer.default_punct_chars) | {"…"}
 _CLOSING = frozenset("\"'”’»)]}` ") | {"''", "-RRB-"}
-_is_title = re.compile(
-    r"[A-Z][b-df-hj-np-tv-xz]{1,3}"
-).fullmatch  # Lt, Sgt: the tokenizer splits them
+# Such as Lt and Sgt, which the tokenizer splits from their full stop.
+_VOWELLESS_TITLE = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,3}")
 _PARAGRAPH = re.compile(r"\n\s*\n|\u2029")
 
 
@@ -53,7 +52,8 @@ def _is_break(doc: Doc, previous_start: int, index: int) -> bool:
     ending, following = doc[last].text, doc[index]
     if ending[-1] not in _FINAL or following.text in (",", ";"):
         return False
-    if any(character.isalnum() for character in ending) or _is_title(doc[max(last - 1, 0)].text):
+    follows_title = _VOWELLESS_TITLE.fullmatch(doc[max(last - 1, 0)].text)
+    if follows_title or any(character.isalnum() for character in ending):
         # An abbreviation ends a sentence in "the U.S. The", but not in "the U.S. Senate".
         return following.is_title and following.is_stop
     return not (following.is_lower and doc[previous_start].text[0].isupper())

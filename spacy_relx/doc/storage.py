@@ -64,6 +64,15 @@ def set_state(doc: Doc, field: str, value: Any) -> None:
     _replace_entries(doc, STATE, {key: {**state, field: value} for key, state in states.items()})
 
 
+def parts_disagree(doc: Doc) -> bool:
+    """Whether a joined Doc's parts differ in what their lack of a relation means."""
+    states = _entries(doc, STATE).values()
+    return (
+        len({tuple(bool(s.get(key)) for key in ("labeled", "partial", "pairs")) for s in states})
+        > 1
+    )
+
+
 def is_labeled(doc: Doc) -> bool:
     return bool(get_state(doc, "labeled") or get_relations(doc))
 

@@ -15,13 +15,6 @@ def write_cluster_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     write_rows(path, COLUMNS, rows)
 
 
-def has_names(path: Path) -> bool:
-    """Whether there is a table here in which someone has typed a name."""
-    return path.is_file() and any(
-        row.get("name", "").strip() for _, row in read_rows(path, ["id"], ["name"])
-    )
-
-
 def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str | None]:
     """The name that the table gives each cluster that it changes; None to drop it.
 
@@ -30,6 +23,7 @@ def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str |
     """
     edits: dict[int, str | None] = dict.fromkeys(labels)
     seen: set[int] = set()
+    spellings: dict[str, str] = {}  # spreadsheets capitalise as they please
     for line, row in read_rows(path, ["id"], ["name", "label"]):
         where, written = f"{path}, line {line}", row["id"].strip()
         number = int(digits) if (digits := written.removesuffix(".0")).isdecimal() else None
@@ -40,9 +34,9 @@ def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str |
         if number in seen:
             raise InputError(f"Cluster {number} has a second row.", where)
         seen.add(number)
-        name, label = row.get("name", "").strip(), row.get("label", labels[number]).strip()
-        if not name and label in (labels[number], as_text(labels[number])):
+        name, label = row.get("name", "").strip(), row.get("label", "").strip()
+        if not name and label in ("", labels[number], as_text(labels[number])):
             del edits[number]
-        elif (name := name or label) and name.lower() not in DROP:
-            edits[number] = name
+        elif (name := name or label).lower() not in DROP:
+            edits[number] = spellings.setdefault(name.casefold(), name)
     return edits

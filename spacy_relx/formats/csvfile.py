@@ -28,6 +28,9 @@ def read_rows(
     names = [asked.get(_fold(cell), cell.strip()) for cell in header]
     if repeated := [name for name in asked.values() if names.count(name) > 1]:
         raise InputError(f"Two columns are called {repeated[0]!r}.", f"{path}, line {header_line}")
+    names = [
+        f"{name}_{i + 1}" if name in names[:i] and name else name for i, name in enumerate(names)
+    ]
     quoted = delimiter != "\t" or _is_quoted(path, header_line)
     for line, cells in _parse(path, delimiter, header_line, quoted):
         if any(cell.strip() for cell in cells[len(names) :]):
@@ -38,7 +41,8 @@ def read_rows(
             )
         if any(cell.strip() for cell in cells) and cells != header:
             cells += [""] * (len(names) - len(cells))
-            yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            named = enumerate(zip(names, cells, strict=False), 1)
+            yield line, {name or f"column_{i}": cell for i, (name, cell) in named if name or cell}
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
@@ -58,6 +62,10 @@ def _fold(name: str) -> str:
     return name.strip().casefold()
 
 
+def _filled(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
 def _find_header(path: Path, required: Sequence[str], hint: str) -> tuple[int, str, list[str]]:
     with reading(path) as file:
         lines = list(islice(file, _HEADER_WITHIN))
@@ -65,17 +73,23 @@ def _find_header(path: Path, required: Sequence[str], hint: str) -> tuple[int, s
     for number, line in enumerate(lines, 1):
         for delimiter in (usual, *",;\t|"):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if set(map(_fold, required)) <= set(map(_fold, cells)):
+            if not set(map(_fold, required)) <= (found := set(map(_fold, cells))):
+                continue
+            # Below rows that are as full, a lone word such as "text" is a value, not a header.
+            above = csv.reader(lines[: number - 1], delimiter=delimiter)
+            is_below_data = any(_filled(row) >= max(_filled(cells), 2) for row in above)
+            if not is_below_data or len(found & {"id", *map(_fold, required)}) > 1:
                 return number, delimiter, cells
     first = next((line.strip() for line in lines if line.strip()), "")
-    found = f"The first row is {first[:100]!r}." if first else "The file is empty."
-    raise InputError(f"No header has the columns {list(required)}. {found} {hint}".strip(), path)
+    shown = f"The first row is {first[:100]!r}." if first else "The file is empty."
+    raise InputError(f"No header has the columns {list(required)}. {shown} {hint}".strip(), path)
 
 
 def _is_quoted(path: Path, header_line: int) -> bool:
     """Spreadsheets quote the cells of a TSV, while corpora use quotes as plain characters."""
     try:
-        return all(True for _ in _parse(path, "\t", header_line, quoted=True))
+        cells = (cell for _, row in _parse(path, "\t", header_line, quoted=True) for cell in row)
+        return not any("\n" in cell and "\t" in cell for cell in cells)  # swallowed rows
     except InputError:
         return False
 

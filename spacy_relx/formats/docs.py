@@ -62,7 +62,7 @@ def record_to_doc(nlp: Language, record: Record) -> Doc:
     bounds = [_trimmed(text, span) for span in record.items("spans")]
     doc = _split_tokens(nlp.make_doc(text), {edge for pair in bounds for edge in pair})
     spans: list[Any] = [
-        doc.char_span(*pair, label=span.get("label") or "")
+        doc.char_span(*pair, label=_type_of(span))
         for pair, span in zip(bounds, record.items("spans"), strict=True)
     ]
     if record.has("spans"):
@@ -111,7 +111,7 @@ class _SpanTable:
         self._positions: dict[tuple[Any, ...], int] = {}
         for position, span in enumerate(spans):
             bounds = _trimmed(text, span)
-            self._positions.setdefault((*bounds, span.get("label") or ""), position)
+            self._positions.setdefault((*bounds, _type_of(span)), position)
             self._positions.setdefault(bounds, position)
 
     def index(self, span: Span) -> int:
@@ -133,7 +133,12 @@ def _span_fields(span: Span) -> dict[str, Any]:
 
 def _relation(fields: dict[str, Any], spans: list[Span]) -> Relation:
     optional = {key: fields[key] for key in _RELATION_FIELDS if fields.get(key) is not None}
-    return Relation(spans[fields["head"]], spans[fields["tail"]], fields["label"], **optional)
+    label = fields["label"] and fields["label"].strip()
+    return Relation(spans[fields["head"]], spans[fields["tail"]], label, **optional)
+
+
+def _type_of(span: dict[str, Any]) -> str:
+    return (span.get("label") or "").strip()
 
 
 def _trimmed(text: str, span: dict[str, Any]) -> tuple[int, int]:

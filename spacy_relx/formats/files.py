@@ -3,12 +3,16 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from ..errors import InputError, OutputError
+
+# The entries by which the output folders of `train` and `discover` are known.
+MODEL_MARKER = "label_propagation_rel/state.json"
+DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"
 
 
 @contextmanager
@@ -16,12 +20,14 @@ def reading(path: Path) -> Iterator[TextIO]:
     """A UTF-8 file, with or without a BOM and with any line ends."""
     try:
         with path.open(encoding="utf-8-sig") as file:
+            if "\0" in file.read(1000):
+                raise InputError("The file is binary or UTF-16. Save it as UTF-8.", path)
+            file.seek(0)
             yield file
     except UnicodeDecodeError as error:
         context = error.object[max(error.start - 20, 0) : error.end + 20]
-        raise InputError(
-            f"The file is not UTF-8, at {context!r}. Save it as UTF-8.", path
-        ) from None
+        cause = f"The file is not UTF-8, at {context!r}. Save it as UTF-8."
+        raise InputError(cause, path) from None
     except OSError as error:
         raise InputError(f"Cannot read the file: {error.strerror}.", path) from None
 
@@ -29,42 +35,49 @@ def reading(path: Path) -> Iterator[TextIO]:
 @contextmanager
 def writing_file(path: Path) -> Iterator[Path]:
     """A scratch path whose content replaces `path` only if the block succeeds."""
-    if path.is_dir():
-        raise OutputError("This is a folder. Name a file to write.", path)
     with _scratch_beside(path) as scratch:
+        if path.is_dir():
+            raise OutputError("This is a folder. Name a file to write.", path)
         yield scratch / path.name
         (scratch / path.name).replace(path)
 
 
 @contextmanager
-def writing_folder(path: Path, marker: str) -> Iterator[Path]:
+def writing_folder(path: Path, marker: str | None, stale: Iterable[str] = ()) -> Iterator[Path]:
     """A scratch folder whose entries move into `path` only if the block succeeds.
 
-    `path` must be new, empty, or an earlier result, which is known by its entry `marker`.
-    Entries that the user added to an earlier result stay.
+    `path` must be new, empty, or an earlier result, which is known by its entry `marker`. Of an
+    earlier result, the `stale` entries go, and those that the user added stay.
     """
-    if path.exists() and not (path / marker).exists() and (path.is_file() or any(path.iterdir())):
-        raise OutputError("This exists, and is not an earlier result. Name a new folder.", path)
     with _scratch_beside(path) as scratch:
+        is_free = not path.exists() or (path.is_dir() and set(path.iterdir()) <= {scratch})
+        if not is_free and not (marker and (path / marker).exists()):
+            raise OutputError(
+                "This is neither empty nor an earlier result. Name a new folder.", path
+            )
         (new := scratch / "new").mkdir()
         (old := scratch / "old").mkdir()
         yield new
         if not path.exists():
             new.rename(path)
             return
-        for entry in new.iterdir():
-            if os.path.lexists(path / entry.name):
-                (path / entry.name).rename(old / entry.name)
+        replaced = {*stale, *(entry.name for entry in new.iterdir())}
+        for entry in list(path.iterdir()):
+            if entry.name in replaced:
+                entry.rename(old / entry.name)
+        for entry in list(new.iterdir()):
             entry.rename(path / entry.name)
 
 
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
     """A hidden folder on the same file system as `path`, so that renaming out of it is atomic."""
-    parent = path if path.is_dir() else path.parent
     try:
+        parent = path if path.is_dir() else path.parent
+        if os.path.lexists(parent) and not parent.is_dir():
+            raise OutputError(f"{parent} is a file, not a folder.", path)
         parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".relx-", dir=parent))
+        scratch = parent / Path(tempfile.mkdtemp(prefix=".relx-", dir=parent)).name
         try:
             yield scratch
         finally:

@@ -21,7 +21,7 @@ def read_jsonl(path: Path, name: str) -> Iterator[Record]:
             except json.JSONDecodeError as error:
                 raise InputError(
                     f"Broken JSON: {error.msg} (column {error.pos + 1}). "
-                    "Each line must hold one whole record.",
+                    "Each line must hold one whole record, with no array round them.",
                     origin,
                 ) from None
             yield Record(data, origin, f"{name}:{number}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..doc.relation import MODALITIES
 from ..errors import InputError
+from ..words import count
 
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
 
@@ -43,7 +44,7 @@ class Record:
 
     @property
     def labels(self) -> list[str]:
-        return [relation["label"] for relation in self.items("relations") if relation["label"]]
+        return [r["label"].strip() for r in self.items("relations") if r["label"]]
 
     def has(self, field: str) -> bool:
         """Whether a field is there. A null counts as absent, and an empty list does not."""
@@ -97,7 +98,7 @@ def _check_span(name: str, span: Any, text: str) -> None:
     _require(start <= end, f"{name} is reversed: it ends before it starts.")
     _require(
         start >= 0 and end <= len(text),
-        f"{name} lies outside the text, which has {len(text)} characters.",
+        f"{name} lies outside the text, which has {count(len(text), 'character')}.",
     )
     _require(bool(text[start:end].strip()), f"{name} is empty.")
     _require(isinstance(span.get("label"), str | None), f'{name}: "label" must be a string.')

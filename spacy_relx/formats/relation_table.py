@@ -1,12 +1,16 @@
 """Relations as a table: one row each, with the sentence that it cites."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
+from .csvfile import DELIMITERS
+from .files import reading
 from .record import Record
 
 COLUMNS = (
@@ -30,8 +34,9 @@ MAX_CONTEXT_TOKENS = 80
 
 
 def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
-    relations = storage.get_relations(doc)
-    starts = sentence_starts(doc) if relations else None
+    if not (relations := storage.get_relations(doc)):
+        return
+    starts = sentence_starts(doc)
     for relation in relations:
         row = {
             "relation": relation.label,
@@ -47,7 +52,14 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
         yield row
 
 
-def cited_passage(span: Span, starts: Any) -> Span:
+def is_relation_table(path: Path) -> bool:
+    if (delimiter := DELIMITERS.get(path.suffix.lower())) is None:
+        return False
+    with reading(path) as file:
+        return file.readline().strip() == delimiter.join(COLUMNS)
+
+
+def cited_passage(span: Span, starts: np.ndarray) -> Span:
     around = sentences_around(span, starts)
     first = max(around.start, span.start - MAX_CONTEXT_TOKENS)
     return span.doc[first : min(around.end, span.end + MAX_CONTEXT_TOKENS)]

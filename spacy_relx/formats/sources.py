@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from ..errors import InputError
 from .csvfile import DELIMITERS, read_rows
 from .docs import DocItem
 from .files import reading
+from .folders import input_files
 from .jsonl import read_jsonl
 from .record import FIELDS, Record
 
@@ -32,7 +33,7 @@ SUFFIXES = (*_RECORD_SUFFIXES, ".spacy", *_TEXT_SUFFIXES, *DELIMITERS)
 class Reader:
     """Reads sources lazily and in order, and counts in `skipped` what it passes over.
 
-    output: the file or folder being written. It is no input, even if it lies in an input folder.
+    output: a file that is being written, which must not take the place of an input.
     """
 
     text_column: str = "text"
@@ -45,9 +46,10 @@ class Reader:
             source = [Path(source)]
         elif isinstance(source, Doc | dict):
             source = [source]
+        has_siblings = isinstance(source, Sized) and len(source) > 1
         for number, item in enumerate(() if source is None else source):
             if isinstance(item, os.PathLike):
-                yield from self._read_path(Path(item))
+                yield from self._read_path(Path(item), has_siblings)
             elif isinstance(item, Item):
                 yield item
             elif isinstance(item, Doc):
@@ -57,31 +59,21 @@ class Reader:
                 data = {"text": item} if isinstance(item, str) else item
                 yield Record(data, f"item {number}", number)
 
-    def _read_path(self, path: Path) -> Iterator[Item]:
-        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a whole text
+    def _read_path(self, path: Path, has_siblings: bool) -> Iterator[Item]:
+        if not os.path.lexists(path):
             hint = " To pass a text, put it in a list." if " " in path.name else ""
             raise InputError(f"There is no such file or folder.{hint}", str(path)[:200])
-        if not path.is_dir():
-            if self._is_output(path):
-                raise InputError("The output would overwrite this input. Name another.", path)
-            yield from self._read_file(path, path.name)
-            return
-        files = []
-        for file in sorted(path.rglob("*")):
-            hidden = any(part.startswith((".", "__")) for part in file.relative_to(path).parts)
-            if hidden or file.is_dir() or self._is_output(file):
-                continue
-            if file.suffix.lower() in SUFFIXES:
-                files.append(file)
-            else:
-                self.skipped[f"files of an unknown kind ({file.suffix or 'no extension'})"] += 1
+        files = input_files(path, SUFFIXES, self.skipped) if path.is_dir() else [path]
+        if written := [f for f in files if self.output and f.resolve() == self.output.resolve()]:
+            if not path.is_dir() or not _is_extracted(written[0]):
+                raise InputError("The output would overwrite this input. Name another.", written[0])
+            files.remove(written[0])
         if not files:
             raise InputError(f"The folder has no file ending in {', '.join(SUFFIXES)}.", path)
+        # Files are cited by their names, with the folder's too where that tells them apart.
+        root = path if path.is_dir() and not has_siblings else path.parent
         for file in files:
-            yield from self._read_file(file, file.relative_to(path).as_posix())
-
-    def _is_output(self, path: Path) -> bool:
-        return self.output is not None and path.resolve().is_relative_to(self.output.resolve())
+            yield from self._read_file(file, file.relative_to(root).as_posix())
 
     def _read_file(self, path: Path, name: str) -> Iterator[Item]:
         suffix = path.suffix.lower()
@@ -90,8 +82,6 @@ class Reader:
         elif suffix in _TEXT_SUFFIXES:
             with reading(path) as file:
                 text = file.read()
-            if "\0" in text:
-                raise InputError("The file is binary or UTF-16. Save it as UTF-8 text.", path)
             yield Record({"id": name, "text": text}, str(path))
         elif suffix in DELIMITERS:
             yield from self._read_table(path, name)
@@ -115,6 +105,14 @@ class Reader:
             }
             data = {"id": identifier or f"{name}:{line}", "text": text, **others}
             yield Record(data, f"{path}, line {line}")
+
+
+def _is_extracted(path: Path) -> bool:
+    """Whether a file holds only records that a model has answered, and so nobody's work."""
+    return path.suffix.lower() == ".jsonl" and all(
+        record.is_labeled and all(relation.get("source") for relation in record.items("relations"))
+        for record in read_jsonl(path, path.name)
+    )
 
 
 def _read_docbin(path: Path, name: str) -> Iterator[DocItem]:

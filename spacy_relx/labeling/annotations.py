@@ -8,7 +8,15 @@ from spacy.tokens import Span
 
 from ..doc import storage
 from ..doc.candidates import Pairs
+from ..errors import warn
+from ..words import count
 from .labels import Label, Labels
+
+NOT_CANDIDATES = "labeled relations that are not candidate pairs"
+CANDIDATE_RULE = (
+    "The arguments must be two mentions in one sentence (see `sentence_window`), of types that the "
+    "schema allows."
+)
 
 
 def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -> Labels:
@@ -18,7 +26,7 @@ def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -
     candidates cannot be learned, and are counted in `skipped`.
     """
     edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
-    cells = []
+    cells, n_predicted, lost = [], 0, set()
     for index in docs:
         doc, rows = pairs.docs[index], range(edges[index], edges[index + 1])
         places = {}
@@ -27,13 +35,19 @@ def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -
             places[first, second], places[second, first] = (row, True), (row, False)
         answered = set()
         for relation in storage.get_relations(doc):
+            n_predicted += relation.source is not None
             if place := places.get((_bounds(relation.head), _bounds(relation.tail))):
                 cells.append(Label(place[0], relation.label, place[1]))
                 answered.add(place[0])
             elif relation.label is not None:
-                skipped["labeled relations that are not candidate pairs"] += 1
+                skipped[NOT_CANDIDATES] += 1
+                lost.add(relation.label)
         if not storage.get_state(doc, "partial"):
             cells += [Label(row, None) for row in rows if row not in answered]
+    if (lost := lost - {cell.name for cell in cells}) and any(cell.name for cell in cells):
+        warn(f"Not learned: {sorted(lost)}, of which no example is a candidate. {CANDIDATE_RULE}")
+    if n_predicted:
+        warn(f"Taken as checked and right: {count(n_predicted, 'relation')} that a model wrote.")
     return Labels(cells)
 
 

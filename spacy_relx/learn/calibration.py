@@ -10,8 +10,10 @@ from .outcomes import UNRELATED
 # The parameters that corpora usually have, and how firmly a fit on few pairs is held to them.
 USUAL = np.array([10.0, 3.5, 3.0, 1.0, 0.8, 0.8])
 FIRMNESS = np.array([8.0, 4.0, 4.0, 4.0, 2.0, 1.5])
+# Closeness is measured from its typical values, so that the slopes and the bias move apart.
+TYPICAL_RELATED, TYPICAL_UNRELATED = -0.2, -0.1
 THRESHOLD_RANGE = (0.15, 0.5)
-THRESHOLD_SHARE = 0.45
+THRESHOLD_SHARE, WARY_THRESHOLD_SHARE = 0.45, 0.55
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ class Calibration:
         # Which is best must not depend on the parameters, or the loss would have jumps.
         best = (np.arange(len(choice)), 1 + (USUAL[0] * closeness + floored)[:, 1:].argmax(axis=1))
         detection = (
-            self.for_related * (closeness[best] + 0.2)
-            - self.against_related * (closeness[:, UNRELATED] + 0.1)
+            self.for_related * (closeness[best] - TYPICAL_RELATED)
+            - self.against_related * (closeness[:, UNRELATED] - TYPICAL_UNRELATED)
             + self.prior_weight * floored[best]
             + self.bias
         )
@@ -66,10 +68,14 @@ class Calibration:
         return special.log_softmax(np.where(allowed, logits, -np.inf), axis=1)
 
 
-def best_threshold(probabilities: np.ndarray) -> float:
-    """About half of the best expected F1, which is where that F1 lies (Lipton et al., 2014)."""
+def best_threshold(probabilities: np.ndarray, wary: bool = False) -> float:
+    """About half of the best expected F1, which is where that F1 lies (Lipton et al., 2014).
+
+    wary: set it higher, for text that will have more unrelated pairs than the labeled text had.
+    """
     if not len(probabilities):
         return THRESHOLD_RANGE[1]
     ranked = np.sort(probabilities[:, 1:].max(axis=1))[::-1]
     f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + probabilities[:, 1:].sum())
-    return round(float(np.clip(THRESHOLD_SHARE * f1.max(), *THRESHOLD_RANGE)), 2)
+    share = WARY_THRESHOLD_SHARE if wary else THRESHOLD_SHARE
+    return round(float(np.clip(share * f1.max(), *THRESHOLD_RANGE)), 2)

@@ -11,6 +11,7 @@ from .vectors import Vectors, sample
 
 # With fewer unrelated pairs than this for each related one, labels are as good as positive only.
 FEW_NEGATIVES = 0.08
+ENOUGH_NEGATIVES = 10
 MAX_CONTRASTS, FULL_CONTRASTS, CONTRAST_WEIGHT = 200, 10, 0.2
 MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE = 3, 0.3, 0.75
 
@@ -25,15 +26,17 @@ def with_contrasts(
     """Add related pairs once more, without their wording, as unrelated.
 
     They teach that the right types in the right places are not enough. Real unrelated pairs teach
-    it better, so this is done only for argument types that have next to none.
+    it better, so the contrasts fade as a pair of argument types gets them.
     """
-    n_related = np.bincount(data.kinds, data.is_related)
-    is_needed = np.bincount(data.kinds, data.is_unrelated) < FEW_NEGATIVES * n_related
-    chosen = np.flatnonzero(data.is_related & is_needed[data.kinds] & is_wording.any())
+    n_related = np.bincount(data.kinds, data.is_related)[data.kinds]
+    n_unrelated = np.bincount(data.kinds, data.is_unrelated)[data.kinds]
+    need = np.where(data.is_given, 0, 1 - n_unrelated / ENOUGH_NEGATIVES)
+    need[n_unrelated < FEW_NEGATIVES * n_related] = 1
+    chosen = np.flatnonzero(data.is_related & (need > 0) & is_wording.any())
     if not len(chosen := sample(chosen, MAX_CONTRASTS, random)):
         return data
     # A handful of related pairs draws no boundary of its own, so then the contrasts count fully.
-    weight = max(CONTRAST_WEIGHT, min(FULL_CONTRASTS / data.is_related.sum(), 1))
+    weight = need[chosen] * np.clip(FULL_CONTRASTS / data.is_related.sum(), CONTRAST_WEIGHT, 1)
     again = np.r_[np.arange(len(data)), chosen]
     return TrainingPairs(
         Vectors.concatenate([data.vectors, data.vectors[rows_of(chosen)].without(is_wording)]),
@@ -42,6 +45,7 @@ def with_contrasts(
         data.log_prior[again],
         data.documents[again],
         data.kinds[again],
+        data.is_given[again],
         data.is_dev[again],
     )
 

@@ -33,9 +33,9 @@ class Outcomes:
         members, index = np.unique(
             np.vstack([classes, classes[:, mirror], unrelated]), axis=0, return_inverse=True
         )
-        return cls(members[::-1].copy(), symmetric), len(members) - 1 - index.ravel()[
-            : len(classes)
-        ]
+        # Sorted in descending order, "unrelated" comes first.
+        truth = len(members) - 1 - index.ravel()[: len(classes)]
+        return cls(members[::-1].copy(), symmetric), truth
 
     def __len__(self) -> int:
         return len(self.members)
@@ -64,6 +64,11 @@ class Outcomes:
             [(forward[:, :1] + backward[:, :1]) / 2, forward[:, 1:], backward[:, 1:]]
         )
         return (scores - 0.5) @ self.shares.T
+
+    @cached_property
+    def told(self) -> np.ndarray:
+        """`members` as they are reported: a symmetric label once, and "unrelated" not at all."""
+        return self.members & np.r_[False, np.ones_like(self.symmetric), ~self.symmetric]
 
     @cached_property
     def shares(self) -> np.ndarray:

@@ -106,13 +106,14 @@ def fit_propagation(
     scored = scored & (is_real | made_up_negatives)
     closeness, log_prior = closeness[scored], data.log_prior[scored]
     calibration = Calibration.fit(closeness, log_prior, data.truth[scored], data.weights[scored])
+    probabilities = np.exp(calibration.log_probabilities(closeness, log_prior))
     model = PropagationModel(
         outcomes=outcomes,
         shared=shared,
         regression=basis.model(coefficients),
         is_example=data.is_related[landmarks // 2],
         calibration=calibration,
-        threshold=best_threshold(np.exp(calibration.log_probabilities(closeness, log_prior))),
+        threshold=best_threshold(probabilities, wary=not data.is_given[data.is_related].all()),
         min_similarity=settings.min_similarity,
     )
     return model, np.where(is_real[landmarks // 2], landmarks // 2, UNKNOWN)

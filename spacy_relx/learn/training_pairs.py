@@ -22,6 +22,7 @@ class TrainingPairs:
     log_prior: (pairs, outcomes), added to the logits; -inf forbids an outcome.
     documents: pairs of one document are held out together.
     kinds: pairs of one kind have the same argument types.
+    is_given: listed by the user, rather than one of all the pairs of a sentence.
     is_dev: known, but used only to calibrate.
     """
 
@@ -31,6 +32,7 @@ class TrainingPairs:
     log_prior: np.ndarray
     documents: np.ndarray
     kinds: np.ndarray
+    is_given: np.ndarray
     is_dev: np.ndarray
 
     def __len__(self) -> int:

@@ -20,10 +20,6 @@ class Vectors:
     sparse: csr_array
 
     @classmethod
-    def from_dense(cls, rows: np.ndarray) -> "Vectors":
-        return cls(rows.astype(np.float32), csr_array((len(rows), 0), dtype=np.float32))
-
-    @classmethod
     def concatenate(cls, parts: Sequence["Vectors"]) -> "Vectors":
         sparse = csr_array(vstack([part.sparse for part in parts], format="csr"))
         return cls(np.concatenate([part.dense for part in parts]), sparse)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.pipeline import Pipe
+from spacy.pipeline import EntityRecognizer, Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
@@ -113,6 +113,7 @@ class RelationCandidates(Stored, Pipe):
         mentions = in_text_order([*self._mentions(doc), *arguments])
         found = self._pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
         set_candidates(doc, found)
+        self._check_types(mentions)
         if found.n_capped:
             warn(
                 f"A long list of names was capped: each mention is paired with only the next "
@@ -128,7 +129,7 @@ class RelationCandidates(Stored, Pipe):
 
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
         if self._index is None or self._index[0] is not self.state.terms:
-            self._index = self.state.terms, TermIndex(self.state.terms, self.nlp.make_doc)
+            self._index = self.state.terms, TermIndex(self.state.terms)
         return in_text_order(
             preferring(self.state.style.rename(self._index[1].find(doc)), mentions)
         )
@@ -143,28 +144,35 @@ class RelationCandidates(Stored, Pipe):
     def forget_style(self) -> None:
         self.state = CandidatesState(self.state.schema, self.state.terms)
 
-    def learn_mentions(
-        self, labeled: Sequence[tuple[Doc, Doc]], also_keep: Collection[str] = ()
-    ) -> None:
-        """Learn the user's types from labeled Docs, each beside its text as processed unaided."""
+    def learn_mentions(self, labeled: Sequence[Doc], keep_types: Collection[str] = ()) -> None:
+        """Learn the user's types from processed Docs, by comparing given and found mentions."""
+        docs = [doc for doc in labeled if storage.GIVEN_MENTIONS in doc.spans]
         comparisons = [
             Comparison(
-                marked=list(gold.spans[storage.GIVEN_MENTIONS]),
-                found=self.with_terms(unaided, source_mentions(unaided, self.mentions)),
-                is_complete=not any(storage.get_state(gold, key) for key in ("partial", "pairs")),
+                marked=list(doc.spans[storage.GIVEN_MENTIONS]),
+                found=self.with_terms(doc, source_mentions(doc, self.mentions)),
+                is_complete=not any(storage.get_state(doc, key) for key in ("partial", "pairs")),
             )
-            for gold, unaided in labeled
+            for doc in docs
         ]
         if not any(each.marked for each in comparisons):
             return
-        known = {*self.schema.mention_types, *also_keep}
-        self.state = replace(self.state, style=learn_style(comparisons, known, self._is_guessed))
+        self._check_source(docs[0])
+        recognizers = [
+            pipe for _, pipe in self.nlp.components if isinstance(pipe, EntityRecognizer)
+        ]
+        base_types = [label for recognizer in recognizers for label in recognizer.labels]
+        style = learn_style(
+            comparisons, self.schema.mention_types, base_types, keep_types, self._is_guessed
+        )
+        self.state = replace(self.state, style=style)
         marked: Counter[str] = Counter()
         found: Counter[str] = Counter()
-        for each, (_, unaided) in zip(comparisons, labeled, strict=True):
-            places = {(span.start, span.end) for span in self.find_mentions(unaided)}
-            marked.update(span.label_ for span in each.marked)
-            found.update(span.label_ for span in each.marked if (span.start, span.end) in places)
+        for each, doc in zip(comparisons, docs, strict=True):
+            types = {(span.start, span.end): span.label_ for span in self.find_mentions(doc)}
+            for span in each.marked:
+                marked[span.label_] += 1
+                found[span.label_] += types.get((span.start, span.end)) == style.types[span.label_]
         self.state = replace(self.state, coverage=Coverage(dict(marked), dict(found)))
 
     @property
@@ -177,15 +185,28 @@ class RelationCandidates(Stored, Pipe):
             return self.state.style.rename(doc.spans[storage.GIVEN_MENTIONS])
         mentions = self.find_mentions(doc)
         if len(mentions) < 2 and len(doc) and not storage.get_state(doc, "pairs"):
-            share = self.state.coverage.share
-            if not self._is_guessed and self.mentions not in doc.spans:
-                warn(f"{self.name} reads `doc.spans[{self.mentions!r}]`, which nothing has set.")
-            elif share is not None and share < BLIND_SHARE:
+            self._check_source(doc)
+            if (share := self.state.coverage.share) is not None and share < BLIND_SHARE:
                 warn(
                     f"This pipeline finds only {share:.0%} of the mentions that it was trained on, "
                     f"so it finds few relations in raw text. {MENTION_ADVICE}"
                 )
         return mentions
+
+    def _check_source(self, doc: Doc) -> None:
+        if not self._is_guessed and self.mentions not in doc.spans:
+            warn(
+                f"Mentions come from neither {ENTS!r} nor {CHUNKS!r} but from "
+                f"`doc.spans[{self.mentions!r}]`, which nothing has set."
+            )
+
+    def _check_types(self, mentions: Sequence[Span]) -> None:
+        if known := self.state.style.types:
+            for name in {span.label_ for span in mentions} - {*known, *self.state.style.dropped}:
+                warn(
+                    f"The labels had no mention of type {name!r}, so its relations will be missed. "
+                    f"They had {list(self.state.coverage.marked)}."
+                )
 
     def _pair_up(self, doc: Doc, mentions: list[Span]) -> Candidates:
         if len(mentions) < 2:

@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
 from ..doc.candidates import Pairs
 from ..features.reading import GAP, HEAD, TAIL
 from .clusters import N_EXAMPLES, N_PHRASES, Cluster
-from .explanation import PairExample, text_checksum
+from .explanation import ExampleMaker, PairExample
 
 MIN_PHRASES = 4
 N_TYPES = 5
@@ -95,4 +96,4 @@ def _typical(members: Members, rows: list[int], top: list[str]) -> list[PairExam
             order[head.text, tail.text] = (rank == len(top), seen[phrase], rank, row)
             seen[phrase] += 1
     chosen = [members.pairs.spans(row) for *_, row in sorted(order.values())[:N_EXAMPLES]]
-    return [PairExample.of(head, tail, (), text_checksum(head.doc.text)) for head, tail in chosen]
+    return list(starmap(ExampleMaker(), chosen))

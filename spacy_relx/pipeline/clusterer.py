@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
+from spacy.strings import get_string_id
 
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
 from ..features import reading
+from ..features.batch import is_one_of
 from ..features.extractor import provided_by
 from ..features.space import BATCH_PAIRS, FeatureSpace
 from ..formats.cluster_table import read_cluster_edits
@@ -33,11 +35,15 @@ CLUSTER_LABEL_WEIGHT = 0.5
 
 @dataclass(frozen=True)
 class ClustererState:
-    """owners: for each of the model's outputs, the id of its cluster; UNASSIGNED once dropped."""
+    """owners: for each of the model's outputs, the id of its cluster; UNASSIGNED once dropped.
+
+    mention_types: those of the corpus, the commonest first.
+    """
 
     space: FeatureSpace
     model: ClusterModel
     is_parsed: bool
+    mention_types: list[str]
     clusters: list[Cluster]
     owners: list[int]
     next_id: int
@@ -88,6 +94,11 @@ class SpectralClusterer(PairLearner):
         for cluster in self.clusters:
             counts[cluster.label] += cluster.size
         return dict(counts)
+
+    @property
+    def named_types(self) -> set[str]:
+        """The argument types of the named clusters."""
+        return {name for cluster in self.clusters if cluster.is_named for name in cluster.types}
 
     def cluster(self, id: int) -> Cluster:
         self.require_fitted()
@@ -150,9 +161,12 @@ class SpectralClusterer(PairLearner):
         evidence = None if is_given else Evidence(chosen.kinds()[1], support[rows])
         model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
 
+        if self._is_edited:
+            warn(f"{self.name} made new clusters, so the edits to the old ones are gone.")
+        types = [name for name, _ in Counter(m.label_ for m in pairs.mentions).most_common()]
         first_id, count = self.state.next_id if self.state else 0, model.n_clusters
         ids = list(range(first_id, first_id + count))
-        self.state = ClustererState(space, model, is_parsed, [], ids, first_id + count)
+        self.state = ClustererState(space, model, is_parsed, types, [], ids, first_id + count)
         members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)))
         clusters = describe(members, self.syntax.value_types, self.nlp.Defaults.stop_words)
         self.state = replace(self.state, clusters=clusters)
@@ -163,7 +177,7 @@ class SpectralClusterer(PairLearner):
             )
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        rows, pairs = self.syntax.select(pairs, self.state.is_parsed)
+        rows, pairs = self._select(pairs)
         labels = {cluster.id: cluster.label for cluster in self.state.clusters}
         for index, (id, score) in enumerate(zip(*self._assign(pairs), strict=True)):
             if id in labels and score > 0 and score >= self.threshold_in_force:
@@ -174,7 +188,7 @@ class SpectralClusterer(PairLearner):
 
     def as_labels(self, pairs: Pairs) -> Labels:
         """A named cluster's pairs have its name, and a dropped one's are unrelated."""
-        rows, pairs = self.syntax.select(pairs, self.state.is_parsed)
+        rows, pairs = self._select(pairs)
         names = {c.id: c.label for c in self.state.clusters if c.is_named} | {UNASSIGNED: None}
         forward = (pairs.ends[:, 0] < pairs.ends[:, 1]).tolist()
         return Labels(
@@ -190,6 +204,20 @@ class SpectralClusterer(PairLearner):
     def embed(self, pairs: Pairs) -> Vectors:
         """Pairs, each head first, in the space in which they are clustered."""
         return self.state.model.shared.extend(self.vectors(self.state.space, pairs))
+
+    @property
+    def _is_edited(self) -> bool:
+        owners = self.state.owners if self.state else []
+        return bool(self.named_types) or UNASSIGNED in owners or len(set(owners)) < len(owners)
+
+    def _select(self, pairs: Pairs) -> tuple[list[int], Pairs]:
+        """Labels given since the clustering may have renamed the types, so they are named back."""
+        known, types = self.state.mention_types, pairs.types
+        renamed = self.candidates.state.style.types
+        for name in known:
+            if (new := renamed.get(name, name)) not in known:
+                types = np.where(is_one_of(types, [new]), np.uint64(get_string_id(name)), types)
+        return self.syntax.select(replace(pairs, types=types), self.state.is_parsed)
 
     def _assign(self, pairs: Pairs) -> tuple[list[int], list[float]]:
         """Each pair's cluster and score. The score is 0 where nothing is near."""

@@ -1,7 +1,7 @@
 """The text that components are fitted on: read, copied, parsed and paired."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -9,22 +9,23 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.pipeline import DependencyParser
+from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import Pairs, get_candidates
-from ..errors import InputError, TrainingError
+from ..doc.schema import Schema
+from ..errors import InputError, TrainingError, warn
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import Labels
 from ..progress import track
+from ..words import count
 from .candidates import RelationCandidates
 from .mentions import in_text_order, preferring, retyped
 from .running import run_components
 
-# Docs that come with entities are processed a second time without, to compare. These are enough.
-MAX_REPROCESSED_TOKENS = 20_000
 CAPPED = "pairs more than `max_distance` mentions apart"
 
 
@@ -52,8 +53,8 @@ class Corpus:
     @property
     def counts(self) -> str:
         return (
-            f"{len(self.docs):,} documents with {len(self.pairs.mentions):,} mentions "
-            f"and {len(self.pairs):,} candidate pairs"
+            f"{count(len(self.docs), 'document')} with {count(len(self.pairs.mentions), 'mention')}"
+            f" and {count(len(self.pairs), 'candidate pair')}"
         )
 
 
@@ -64,44 +65,44 @@ def load_corpus(
     unlabeled: Source | None,
     dev: Source | None = None,
     *,
-    reader: Reader | None = None,
-    skip: Collection[str] | None = None,
+    reader: Reader,
+    skip: Collection[str],
     keep_types: Collection[str] = (),
 ) -> Iterator[Corpus]:
     """Process copies of the documents, and teach `candidates` the user's mentions.
 
     The Docs are valid only inside the block, after which the vocabulary forgets their strings.
 
-    skip: the components not to run; by default the disabled ones.
+    skip: the components not to run.
     keep_types: mention types to keep even if the labeled text does not use them.
     """
-    nlp, reader = candidates.nlp, reader or Reader()
-    name = " and ".join(describe(source) for source in (labeled, unlabeled) if describe(source))
-    taught, untaught = split_labeled(reader.read(labeled))
-    held, unheld = split_labeled(reader.read(dev))
-    if dev is not None and not held:
-        raise TrainingError("The dev data has no labeled document.", describe(dev))
-    others = [*untaught, *unheld, *reader.read(unlabeled)]
-    for item in (*taught, *held):
-        _check_labels(item, candidates)
-    skip = nlp.disabled if skip is None else skip
-    before = takewhile(lambda named: named[1] is not candidates, nlp.components)
-    upstream = [component for component_name, component in before if component_name not in skip]
-
-    candidates.forget_style()
-    with forgetting_strings(nlp):
-        docs = [adopt(candidates, item) for item in (*taught, *held, *others)]
-        for doc in docs[len(taught) + len(held) :]:
-            storage.clear_relations(doc)
-        is_aided = [_is_aided(doc, candidates) for doc in docs[: len(taught)]]
-        docs = _process(upstream, docs, "Parsing")
+    taught, held, others = _read(reader, labeled, dev, unlabeled)
+    _check_labels([*taught, *held], candidates.schema)
+    before = takewhile(lambda named: named[1] is not candidates, candidates.nlp.components)
+    upstream = [component for name, component in before if name not in skip]
+    reparses = any(isinstance(component, DependencyParser) for component in upstream)
+    if taught:
+        candidates.forget_style()
+    with forgetting_strings(candidates.nlp):
+        copies = (
+            adopt(candidates, item, keep_parse=not reparses) for item in (*taught, *held, *others)
+        )
+        docs = []
+        total = len(taught) + len(held) + len(others)
+        for doc in track(run_components(upstream, copies), "Parsing", "docs", total):
+            doc.tensor = np.zeros((0,), np.float32)  # most of a Doc's memory, and of no use now
+            docs.append(doc)
         for doc in docs[: len(taught) + len(held)]:
             _add_arguments(doc, candidates)
-        candidates.learn_mentions(_beside_unaided(docs, is_aided, upstream), keep_types)
+        for doc in docs[len(taught) + len(held) :]:
+            storage.clear_relations(doc)
+        candidates.learn_mentions(docs[: len(taught)], keep_types)
         for doc in docs:
-            if n_capped := get_candidates(candidates(doc)).n_capped:
-                reader.skipped[CAPPED] += n_capped
-        yield Corpus(docs, len(taught), len(held), Pairs.of(docs), name, reader.skipped)
+            reader.skipped[CAPPED] += get_candidates(candidates(doc)).n_capped
+        pairs = Pairs.of(docs)
+        _check_types(pairs, candidates.schema)
+        name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
+        yield Corpus(docs, len(taught), len(held), pairs, name, reader.skipped)
 
 
 def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:
@@ -109,54 +110,68 @@ def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:
     return nullcontext() if nlp.vocab.in_memory_zone else nlp.memory_zone()  # type: ignore[attr-defined]
 
 
-def split_labeled(items: Iterable[Item]) -> tuple[list[Item], list[Item]]:
-    items = list(items)
-    return [i for i in items if i.is_labeled], [i for i in items if not i.is_labeled]
+def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) -> Doc:
+    """A Doc of our own, in which any mentions that came with the item are marked as given.
 
-
-def adopt(candidates: RelationCandidates, item: Item) -> Doc:
-    """A Doc of our own, in which any mentions that came with the item are marked as given."""
-    nlp = candidates.nlp
+    Its entities are not copied, nor by default its parse: spaCy's recognizer and parser add any
+    label that they meet on a Doc to their own, which would damage the base pipeline.
+    """
     if isinstance(item, Record):
-        return record_to_doc(nlp, item)
-    doc = Doc(nlp.vocab).from_bytes(item.doc.to_bytes(exclude=["user_data", "tensor"]))
-    doc.user_data = dict(item.doc.user_data)
+        return record_to_doc(candidates.nlp, item)
+    original = item.doc
+    if storage.parts_disagree(original):
+        raise InputError(
+            "This Doc was joined from parts that differ in being labeled, partial or limited to "
+            "given pairs. Pass the parts instead.",
+            item.origin,
+        )
+    words, spaces = [token.text for token in original], [bool(t.whitespace_) for t in original]
+    doc = Doc(candidates.nlp.vocab, words, spaces, **_annotations(original, keep_parse))
+    doc.user_data = dict(original.user_data)
     storage.set_state(doc, "id", item.id)
-    if (own := candidates.own_mentions(doc)) is not None:
-        doc.spans[storage.GIVEN_MENTIONS] = in_text_order([*own, *_arguments(doc)])
+    if (own := candidates.own_mentions(original)) is not None:
+        moved = [Span(doc, span.start, span.end, span.label_) for span in own]
+        doc.spans[storage.GIVEN_MENTIONS] = in_text_order([*moved, *_arguments(doc)])
     return doc
 
 
-def _process(components: Sequence[Any], docs: list[Doc], stage: str) -> list[Doc]:
-    processed = []
-    for doc in track(run_components(components, docs), stage, "docs", len(docs)):
-        doc.tensor = np.zeros((0,), np.float32)  # most of a Doc's memory, and of no use now
-        processed.append(doc)
-    return processed
+def _annotations(doc: Doc, keep_parse: bool) -> dict[str, Any]:
+    """As arguments for a new Doc."""
+    found: dict[str, Any] = {}
+    if keep_parse:
+        for argument, name in (
+            ("tags", "tag"),
+            ("pos", "pos"),
+            ("lemmas", "lemma"),
+            ("deps", "dep"),
+        ):
+            if doc.has_annotation(name.upper()):
+                found[argument] = [getattr(token, f"{name}_") for token in doc]
+    if "deps" in found:
+        found["heads"] = [token.head.i for token in doc]
+    elif not doc.has_annotation("DEP"):
+        found["sent_starts"] = [token.is_sent_start for token in doc]
+    return found if len(doc) else {}
 
 
-def _is_aided(doc: Doc, candidates: RelationCandidates) -> bool:
-    """Whether a Doc comes with what the pipeline would otherwise have to find."""
-    return doc.has_annotation("ENT_IOB") or candidates.mentions in doc.spans
+def _read(
+    reader: Reader, labeled: Source | None, dev: Source | None, unlabeled: Source | None
+) -> tuple[list[Item], list[Item], list[Item]]:
+    """The labeled, the dev and the unlabeled documents."""
+    offered, for_dev = list(reader.read(labeled)), list(reader.read(dev))
+    if dev is not None and not any(item.labels for item in for_dev):
+        raise TrainingError("The dev data has no relation to calibrate on.", describe(dev))
+    taught, held = ([item for item in items if item.is_labeled] for items in (offered, for_dev))
+    plain = [item for item in (*offered, *for_dev) if not item.is_labeled]
+    if plain and taught:
+        warn(
+            f"Used as unlabeled: {count(len(plain), 'document')} given as labeled but with no "
+            f'"relations". The first is {plain[0].origin}.'
+        )
+    return taught, held, [*plain, *reader.read(unlabeled)]
 
 
-def _beside_unaided(
-    docs: list[Doc], is_aided: list[bool], upstream: Sequence[Any]
-) -> list[tuple[Doc, Doc]]:
-    marked = [
-        (d, a) for d, a in zip(docs, is_aided, strict=False) if storage.GIVEN_MENTIONS in d.spans
-    ]
-    plain = [doc for doc, aided in marked if not aided]
-    aided = [doc for doc, aided in marked if aided]
-    aided = aided[:: sum(map(len, aided)) // MAX_REPROCESSED_TOKENS + 1]
-    bare = [Doc(d.vocab, [t.text for t in d], [bool(t.whitespace_) for t in d]) for d in aided]
-    return [
-        *zip(plain, plain, strict=True),
-        *zip(aided, run_components(upstream, bare), strict=True),
-    ]
-
-
-def _arguments(doc: Doc) -> list[Any]:
+def _arguments(doc: Doc) -> list[Span]:
     return [span for r in storage.get_relations(doc) for span in (r.head, r.tail)]
 
 
@@ -170,10 +185,20 @@ def _add_arguments(doc: Doc, candidates: RelationCandidates) -> None:
     doc.spans[storage.GIVEN_MENTIONS] = in_text_order(preferring(typed, found))
 
 
-def _check_labels(item: Item, candidates: RelationCandidates) -> None:
-    if not (schema := candidates.state.schema):
-        return
-    for label in item.labels:
-        if label not in schema:
-            cause = f"The label {label!r} is not in the schema, which has {list(schema)}."
-            raise InputError(cause, item.origin)
+def _check_labels(items: Sequence[Item], schema: Schema) -> None:
+    """A slip of the keyboard would otherwise become a relation of its own."""
+    spellings: dict[str, str] = {}
+    for item in items:
+        for label in item.labels:
+            if schema and label not in schema:
+                cause = f"The label {label!r} is not in the schema, which has {list(schema)}."
+                raise InputError(cause, item.origin)
+            if (first := spellings.setdefault(label.casefold(), label)) != label and not schema:
+                cause = f"The label {label!r} is also spelled {first!r}. Use one spelling."
+                raise InputError(cause, item.origin)
+
+
+def _check_types(pairs: Pairs, schema: Schema) -> None:
+    present = {mention.label_ for mention in pairs.mentions} if schema else set()
+    if absent := schema.mention_types - present:
+        warn(f"No mention has the schema's types {sorted(absent)}. They have {sorted(present)}.")

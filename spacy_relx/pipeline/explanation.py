@@ -2,6 +2,8 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from functools import cache
+from operator import attrgetter
 
 from spacy.tokens import Span
 
@@ -34,10 +36,16 @@ class PairExample:
         parts = (similarity, self.id, ", ".join(self.labels) or "unrelated", self.text)
         return "  ".join(str(part) for part in parts if part is not None)
 
-    @classmethod
-    def of(cls, head: Span, tail: Span, labels: tuple[str, ...], checksum: int) -> "PairExample":
-        offsets = [(span.start_char, span.end_char) for span in (head, tail)]
-        return cls(storage.get_state(head.doc, "id"), offsets[0], offsets[1], labels, checksum)
+
+class ExampleMaker:
+    """Makes examples, and reads each Doc's id and checksum only once."""
+
+    def __init__(self) -> None:
+        self.identify = cache(lambda doc: (storage.get_state(doc, "id"), text_checksum(doc.text)))
+
+    def __call__(self, head: Span, tail: Span, labels: tuple[str, ...] = ()) -> PairExample:
+        (id, checksum), offsets = self.identify(head.doc), attrgetter("start_char", "end_char")
+        return PairExample(id, offsets(head), offsets(tail), labels, checksum)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def make_featurizer(
 ) -> Pipe:
     from .featurizer import RelationFeaturizer
 
-    return RelationFeaturizer(nlp, name, groups=groups, settings=settings)
+    return RelationFeaturizer(name, groups=groups, settings=settings)
 
 
 @Language.factory(

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
@@ -29,13 +28,12 @@ class RelationFeaturizer(Pipe):
 
     def __init__(
         self,
-        nlp: Language,
         name: str,
         *,
         groups: Mapping[str, float],
         settings: Mapping[str, Mapping[str, Any]],
     ) -> None:
-        self.vocab, self.name = nlp.vocab, name
+        self.name = name
         self.groups, self.settings = dict(groups), dict(settings)
         check_weights(name, groups)
         for group, arguments in settings.items():
@@ -71,7 +69,7 @@ class RelationFeaturizer(Pipe):
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
                 "Doc lacks. Run the whole pipeline that it was trained with, or train it again."
             )
-        if extractor.fingerprint(self.vocab) != space.fingerprint:
+        if extractor.fingerprint(pairs.docs[0].vocab) != space.fingerprint:
             raise ModelError(
                 "The model was trained on other features: the word vectors, or a feature group's "
                 "version or settings, have changed. Put them back, or train it again."

@@ -13,13 +13,14 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
-from ..errors import ModelError
+from ..errors import ModelError, warn
 from ..features.space import FeatureSpace
 from ..formats.docs import DocItem
+from ..formats.sources import Reader
 from ..learn.vectors import Vectors
 from .candidates import RelationCandidates
-from .checks import require, upstream
-from .corpus import Corpus, load_corpus
+from .checks import components_of, require, upstream
+from .corpus import Corpus
 from .featurizer import RelationFeaturizer
 from .stored import Stored
 
@@ -34,10 +35,9 @@ class PairLearner(Stored, Pipe):
     def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
         check_extension()
         self.nlp, self.name = nlp, name
-        self.threshold = threshold
         self.state: Any = None
-        #: Set when `fit` had nothing for this component, which then lets Docs pass.
-        self.is_waiting = False
+        self.threshold = threshold
+        self._configured_threshold, self.choices = threshold, {}
 
     def fit(self, corpus: Corpus) -> None:
         raise NotImplementedError
@@ -58,12 +58,12 @@ class PairLearner(Stored, Pipe):
     @property
     def threshold(self) -> float | None:
         """The least score to report. None leaves it to the model."""
-        return self._threshold
+        return self.choices.get("threshold", self._configured_threshold)
 
     @threshold.setter
     def threshold(self, value: float | None) -> None:
         require(value is None or 0 <= value <= 1, self.name, "threshold", value, "from 0 to 1")
-        self._threshold = value
+        self.choices = {"threshold": value}
 
     @property
     def threshold_in_force(self) -> float:
@@ -94,7 +94,10 @@ class PairLearner(Stored, Pipe):
         """Each Doc's relations, without changing it."""
         check_extension()
         found: list[list[Relation]] = [[] for _ in docs]
-        if self.state is None and self.is_waiting:
+        if self.state is None and any(
+            other.state for other in components_of(self.nlp, PairLearner)
+        ):
+            warn(f"{self.name} is not trained yet, so it adds no relations.")
             return found
         self.require_fitted()
         for pairs in Pairs.of(docs).batches(PREDICT_PAIRS):
@@ -116,12 +119,18 @@ class PairLearner(Stored, Pipe):
         unlabeled: str | None = None,
     ) -> None:
         """Fit on the examples, or on the paths in `[initialize.components]`."""
+        from .fitting import fit_pipeline  # it imports the learners
+
         docs = [example.reference for example in get_examples()] if get_examples else []
         docs = [doc for doc in docs if doc.text.strip() != _DUMMY_TEXT]
         items = [DocItem(d, f"example {n}", n, storage.is_labeled(d)) for n, d in enumerate(docs)]
+        self.nlp = nlp or self.nlp
         skip = self.candidates.disabled_on_purpose
-        with load_corpus(self.candidates, labeled or items, unlabeled, skip=skip) as corpus:
-            self.fit(corpus)
+        fit_pipeline(self.nlp, labeled or items, unlabeled, reader=Reader(), skip=skip, only=self)
+
+    def check_pipeline(self) -> None:
+        """Raises if a component that this one needs is not before it."""
+        _ = self.candidates, self.featurizer
 
     def require_fitted(self) -> None:
         if self.state is None:

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 from ..errors import ConfigError
 
 ENTS, CHUNKS = "ents", "chunks"
+PLAIN_CHUNK = "NP"
 MIN_VOTES = 3
 
 
@@ -17,27 +18,22 @@ MIN_VOTES = 3
 class MentionStyle:
     """How the user marks mentions, learned from labeled text.
 
-    types: the user's type for each type that the pipeline finds. Found mentions of other types are
-        dropped, as the labels leave them out. None keeps all as they are.
+    types: what each known type is to be called. Empty until something is learned.
+    dropped: types that the pipeline finds and the labels leave out.
     trim: whether a leading article and a trailing possessive are cut off.
     """
 
-    types: dict[str, str] | None = None
+    types: dict[str, str] = field(default_factory=dict)
+    dropped: list[str] = field(default_factory=list)
     trim: bool = True
 
     def apply(self, found: Iterable[Span]) -> list[Span]:
-        if self.types is not None:
-            found = self.rename(span for span in found if span.label_ in self.types)
-        return [_trimmed(span) for span in found] if self.trim else list(found)
+        kept = self.rename(span for span in found if span.label_ not in self.dropped)
+        return [_trimmed(span) for span in kept] if self.trim else kept
 
     def rename(self, spans: Iterable[Span]) -> list[Span]:
-        types = self.types or {}
-        return [
-            retyped(span, types[span.label_])
-            if types.get(span.label_, span.label_) != span.label_
-            else span
-            for span in spans
-        ]
+        named = ((span, self.types.get(span.label_, span.label_)) for span in spans)
+        return [span if name == span.label_ else retyped(span, name) for span, name in named]
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Coverage:
-    """How many labeled mentions of each type there are, and how many the pipeline finds exactly."""
+    """How many labeled mentions of each type there are, and how many are found as labeled."""
 
     marked: dict[str, int] = field(default_factory=dict)
     found: dict[str, int] = field(default_factory=dict)
@@ -76,7 +72,8 @@ def source_mentions(doc: Doc, source: str) -> list[Span]:
         return list(doc.spans.get(source, ()))
     if len(doc) and (doc.vocab.get_noun_chunks is None or not doc.has_annotation("DEP")):
         raise ConfigError("Noun chunks need a pipeline with a parser, in a language that has them.")
-    return [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"] if len(doc) else []
+    chunks = [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"] if len(doc) else []
+    return [retyped(chunk, chunk.root.ent_type_ or PLAIN_CHUNK) for chunk in chunks]
 
 
 def preferring(preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
@@ -112,28 +109,44 @@ def retyped(span: Span, label: str) -> Span:
 
 
 def learn_style(
-    comparisons: Sequence[Comparison], known_types: Collection[str], may_trim: bool
+    comparisons: Sequence[Comparison],
+    schema_types: Collection[str] = (),
+    base_types: Collection[str] = (),
+    keep_types: Collection[str] = (),
+    may_trim: bool = True,
 ) -> MentionStyle:
-    """A found type becomes the user's type that it overlaps, if it does so half of the time."""
-    votes: dict[str, Counter[str | None]] = defaultdict(Counter)
+    """A found type that overlaps the user's mentions half of the time becomes their commonest type.
+
+    base_types: all that the pipeline can find. keep_types: those of them never to drop.
+    """
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    misses: Counter[str] = Counter()
     trim_gain = 0
     for each in comparisons:
         places = {(span.start, span.end) for span in each.marked}
         for span, match in zip(each.found, _best_overlaps(each.found, each.marked), strict=True):
-            if match is not None or each.is_complete:
-                votes[span.label_][None if match is None else match.label_] += 1
+            if match is not None:
+                votes[span.label_][match.label_] += 1
+            elif each.is_complete:
+                misses[span.label_] += 1
             short = _trimmed(span)
             trim_gain += ((short.start, short.end) in places) - ((span.start, span.end) in places)
-    own = {span.label_ for each in comparisons for span in each.marked} | set(known_types)
-    types = {name: name for name in own}
-    for name, counts in votes.items():
-        misses = counts.pop(None, 0)
-        if name not in own and counts.total() >= max(misses, 1):
-            best, count = counts.most_common(1)[0]
-            # One town taken for a person must not turn every town into one.
-            if count >= min(MIN_VOTES, max(other[best] for other in votes.values())):
-                types[name] = str(best)
-    return MentionStyle(dict(sorted(types.items())), may_trim and trim_gain >= 0)
+    own = {span.label_ for each in comparisons for span in each.marked} | set(schema_types)
+    source = {name: max(votes, key=lambda base: votes[base][name], default=None) for name in own}
+    types = {name: name for name in keep_types}
+    for base, counts in votes.items():
+        best, count = counts.most_common(1)[0]
+        # One town taken for a person must not turn every town into one.
+        if counts.total() >= misses[base] and (count >= MIN_VOTES or source[best] == base):
+            types[base] = best
+    types |= {name: name for name in own}
+    # Plain chunks cannot tell a drug from a disease, so the learner must not lean on that.
+    blurred = [name for name in votes.get(PLAIN_CHUNK, ()) if source[name] == PLAIN_CHUNK]
+    if len(blurred) > 1 and not schema_types:
+        types = {base: PLAIN_CHUNK if name in blurred else name for base, name in types.items()}
+        types[PLAIN_CHUNK] = PLAIN_CHUNK
+    dropped = sorted({*base_types, *votes, *misses} - types.keys())
+    return MentionStyle(dict(sorted(types.items())), dropped, may_trim and trim_gain >= 0)
 
 
 def _best_overlaps(spans: Sequence[Span], others: Sequence[Span]) -> list[Span | None]:

@@ -1,13 +1,13 @@
 """The `label_propagation_rel` component."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
+from spacy.tokens import Span
 from spacy.training import Example
 
 from ..doc.candidates import Pairs
@@ -16,16 +16,17 @@ from ..errors import InputError, TrainingError, warn
 from ..features.reading import remoteness
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
-from ..labeling.annotations import from_annotations
+from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
 from ..labeling.labels import Labels
 from ..learn.outcomes import UNRELATED, Outcomes
 from ..learn.propagation import PropagationModel, PropagationSettings, fit_propagation
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from ..scoring.examples import score_examples
+from ..words import count
 from .checks import require
 from .corpus import Corpus
-from .explanation import Explanation, FeatureEffect, PairExample, text_checksum, with_texts
+from .explanation import ExampleMaker, Explanation, FeatureEffect, PairExample, with_texts
 from .featurizer import check_weights
 from .learner import PairLearner
 from .type_limits import TypeCounts, count_types, log_prior
@@ -86,63 +87,46 @@ class LabelPropagation(PairLearner):
 
     def fit(self, corpus: Corpus) -> None:
         pairs, schema = corpus.pairs.in_text_order(), self.candidates.schema
-        annotated = range(corpus.n_labeled + corpus.n_dev)
-        labels = Labels.combine(
-            [from_annotations(pairs, annotated, corpus.skipped), *corpus.weak_labels]
-        )
-        is_dev = corpus.is_dev
-        taught = Labels([cell for cell in labels.cells if not is_dev[cell.pair]]).names
-        if not taught:
-            raise TrainingError(_nothing_to_learn(corpus), corpus.name)
-        labels = Labels([cell for cell in labels.cells if cell.name in (None, *taught)])
+        labels = _labels(corpus, pairs)
         yes, no, weights = labels.table(len(pairs))
-        rows = self._rows_to_fit(weights > 0, is_dev, corpus.skipped)
-        pairs, yes, no, weights, is_dev = (
-            pairs[rows],
-            yes[rows],
-            no[rows],
-            weights[rows],
-            is_dev[rows],
-        )
+        rows = self._rows_to_fit(weights > 0, corpus.is_dev, corpus.skipped)
+        pairs, yes, is_dev, known = pairs[rows], yes[rows], corpus.is_dev[rows], weights[rows] > 0
 
-        known, truth = weights > 0, np.full(len(pairs), UNKNOWN)
+        truth = np.full(len(pairs), UNKNOWN)
         symmetric = np.array([name in schema.symmetric for name in labels.names])
         outcomes, truth[known] = Outcomes.observe(yes[known], symmetric)
         kinds, kind = pairs.kinds()
-        types = count_types(
-            labels.names, outcomes.members[truth[known]], [kinds[k] for k in kind[known]]
-        )
-        prior = log_prior(types, schema, outcomes, kinds)[kind]
+        classes = outcomes.members[truth] & known[:, None]
+        types = count_types(labels.names, classes, [kinds[k] for k in kind])
         space = self.featurizer.fit_space(pairs.both_ways(), self.weights)
-        prior[:, UNRELATED] = remoteness(pairs, space.is_parsed)
-        prior[no @ outcomes.members.T] = -np.inf
-        if forbidden := int(np.isinf(prior[known, truth[known]]).sum()):
-            corpus.skipped["labeled relations between types that the schema forbids"] += forbidden
+        prior = self._log_prior(pairs, types, outcomes, space)
+        prior[no[rows] @ outcomes.members.T] = -np.inf
+        forbidden = int(np.isinf(prior[known, truth[known]]).sum())
+        corpus.skipped["labeled relations between types that the schema forbids"] += forbidden
 
         vectors = self.vectors(space, pairs.both_ways(), "Describing pairs")
-        data = TrainingPairs(vectors, truth, weights, prior, pairs.doc_index, kind, is_dev)
+        data = TrainingPairs(
+            vectors, truth, weights[rows], prior, pairs.doc_index, kind, pairs.given, is_dev
+        )
         model, landmarks = fit_propagation(
             data, outcomes, space.has_role("arguments"), space.has_role("wording"), self.settings
         )
         totals = yes[~is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
         counts = dict(zip(labels.names, totals.tolist(), strict=True))
-        self.state = PropagationState(space, model, counts, types, [])
-        self.state = replace(self.state, examples=self._examples(pairs, truth, landmarks))
+        examples = _examples(pairs, truth, landmarks, outcomes, labels.names)
+        self.state = PropagationState(space, model, counts, types, examples)
         self._warn_of_collapse(pairs[~known])
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
         pairs, outcomes = pairs.in_text_order(), self.state.model.outcomes
         probabilities = self.state.model.predict_proba(*self._inputs(pairs))
         # Labels exclude each other unless they were seen together, so only one outcome is told.
-        scores = (probabilities @ outcomes.members) * outcomes.members[
-            1 + probabilities[:, 1:].argmax(axis=1)
-        ]
-        for row, column in zip(
-            *np.nonzero((scores > 0) & (scores >= self.threshold_in_force)), strict=True
-        ):
-            if named := self._read_class(pairs, row, column):
-                score = min(float(scores[row, column]), 1.0)
-                yield row, Relation(*named, score, self.name, "unknown")
+        best = 1 + probabilities[:, 1:].argmax(axis=1)
+        scores = (probabilities @ outcomes.members).clip(max=1) * outcomes.told[best]
+        is_reported = (scores > 0) & (scores >= self.threshold_in_force)
+        for row, column in np.argwhere(is_reported).tolist():
+            head, tail, label = _read_class(pairs, row, column, self.labels)
+            yield row, Relation(head, tail, label, float(scores[row, column]), self.name, "unknown")
 
     def explain(
         self,
@@ -170,23 +154,18 @@ class LabelPropagation(PairLearner):
         return score_examples(examples, self.name, self.candidates.schema.symmetric)
 
     def _inputs(self, pairs: Pairs) -> tuple[Vectors, np.ndarray]:
-        kinds, kind = pairs.kinds()
-        prior = log_prior(
-            self.state.types, self.candidates.schema, self.state.model.outcomes, kinds
-        )
-        vectors, prior = self.vectors(self.state.space, pairs.both_ways()), prior[kind]
-        prior[:, UNRELATED] = remoteness(pairs, self.state.space.is_parsed)
-        return vectors, prior
+        state = self.state
+        vectors = self.vectors(state.space, pairs.both_ways())
+        return vectors, self._log_prior(pairs, state.types, state.model.outcomes, state.space)
 
-    def _read_class(self, pairs: Pairs, row: int, column: int) -> tuple[Any, Any, str] | None:
-        """Head, tail and label. A symmetric relation is told once, in text order."""
-        backward, label = divmod(column - 1, len(self.labels))
-        if backward and self.state.model.outcomes.symmetric[label]:
-            return None
-        first, second = pairs.spans(row)
-        return (
-            (second, first, self.labels[label]) if backward else (first, second, self.labels[label])
-        )
+    def _log_prior(
+        self, pairs: Pairs, types: TypeCounts, outcomes: Outcomes, space: FeatureSpace
+    ) -> np.ndarray:
+        """(pairs, outcomes): what their types and their distance say, before any wording."""
+        kinds, kind = pairs.kinds()
+        prior = log_prior(types, self.candidates.schema, outcomes, kinds)[kind]
+        prior[:, UNRELATED] = remoteness(pairs, space.is_parsed)
+        return prior
 
     def _rows_to_fit(
         self, known: np.ndarray, is_dev: np.ndarray, skipped: Counter[str]
@@ -196,26 +175,6 @@ class LabelPropagation(PairLearner):
         if len(pool) < len(unknown):
             skipped["unlabeled pairs beyond a random `max_unlabeled`"] += len(unknown) - len(pool)
         return np.union1d(np.flatnonzero(known), pool)
-
-    def _examples(
-        self, pairs: Pairs, truth: np.ndarray, landmarks: np.ndarray
-    ) -> list[PairExample | None]:
-        checksum = cache(lambda index: text_checksum(pairs.docs[index].text))
-        members, doc_index = self.state.model.outcomes.members, pairs.doc_index
-
-        def example(row: int) -> PairExample:
-            columns = (
-                np.flatnonzero(members[truth[row]]).tolist() if truth[row] != UNRELATED else ()
-            )
-            found = [named for column in columns if (named := self._read_class(pairs, row, column))]
-            head, tail = found[0][:2] if found else pairs.spans(row)
-            labels = tuple(label for *_, label in found)
-            return PairExample.of(head, tail, labels, checksum(doc_index[row]))
-
-        return [
-            None if row == UNKNOWN or truth[row] == UNKNOWN else example(row)
-            for row in landmarks.tolist()
-        ]
 
     def _nearest_examples(self, vectors: Vectors) -> list[PairExample]:
         model = self.state.model
@@ -268,14 +227,45 @@ def _find_pair(relation: Relation) -> tuple[Pairs, bool]:
     raise InputError(f"{relation!r} is not one of its Doc's candidate pairs.")
 
 
-def _nothing_to_learn(corpus: Corpus) -> str:
-    if lost := corpus.skipped["labeled relations that are not candidate pairs"]:
-        return (
-            f"None of the {lost} labeled relations is a candidate pair. Their arguments must be in "
-            "one sentence (see `sentence_window`), and have types that the schema allows."
-        )
-    return (
-        f"There is no relation to learn from: {corpus.n_labeled:,} of the {corpus.counts} are "
-        'labeled, and none has one. Records need "spans" and "relations", and a DocBin must be '
-        "saved with `store_user_data=True`."
-    )
+def _read_class(
+    pairs: Pairs, row: int, column: int, names: Sequence[str]
+) -> tuple[Span, Span, str]:
+    """The head, tail and label that a class gives a pair in text order."""
+    backward, label = divmod(column - 1, len(names))
+    first, second = pairs.spans(row)
+    return (second, first, names[label]) if backward else (first, second, names[label])
+
+
+def _examples(
+    pairs: Pairs, truth: np.ndarray, landmarks: np.ndarray, outcomes: Outcomes, names: Sequence[str]
+) -> list[PairExample | None]:
+    make = ExampleMaker()
+
+    def example(row: int) -> PairExample:
+        columns = np.flatnonzero(outcomes.told[truth[row]]).tolist()
+        found = [_read_class(pairs, row, column, names) for column in columns]
+        head, tail = found[0][:2] if found else pairs.spans(row)
+        return make(head, tail, tuple(label for _, _, label in found))
+
+    is_labeled = (landmarks != UNKNOWN) & (truth[landmarks] != UNKNOWN)
+    return [example(row) if keep else None for row, keep in zip(landmarks, is_labeled, strict=True)]
+
+
+def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
+    """From all sources, with people's first. There must be a relation among them."""
+    annotated = from_annotations(pairs, range(corpus.n_labeled + corpus.n_dev), corpus.skipped)
+    cells, is_dev = Labels.combine([annotated, *corpus.weak_labels]).cells, corpus.is_dev
+    if not (taught := {cell.name for cell in cells if cell.name and not is_dev[cell.pair]}):
+        if lost := corpus.skipped[NOT_CANDIDATES]:
+            cause = (
+                f"Of {count(lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE}"
+            )
+        else:
+            cause = (
+                f'There is no relation to learn from in {corpus.counts}. Records need "spans" and '
+                '"relations", and a DocBin must be saved with `store_user_data=True`.'
+            )
+        raise TrainingError(cause, corpus.name)
+    usable = [cell for cell in cells if cell.name is None or cell.name in taught]
+    corpus.skipped["dev relations with a label that training lacks"] += len(cells) - len(usable)
+    return Labels(usable)

@@ -93,7 +93,7 @@ def _inherit(learner: Any, base: Any, examples: Sequence[Example]) -> None:
         Comparison(doc.ents, example.reference.ents, is_complete=True)
         for doc, example in zip(found, examples, strict=True)
     ]
-    base_type = learn_style(comparisons, (), may_trim=False).types or {}
+    base_type = learn_style(comparisons).types
     old, new = (pipe.model.get_ref("upper") for pipe in (base, learner))
     rows = {base.moves.get_class_name(row): row for row in range(base.moves.n_moves)}
     for parameter in ("W", "b"):

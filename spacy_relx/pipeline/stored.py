@@ -6,9 +6,9 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from types import UnionType
+from types import MappingProxyType, UnionType
 from typing import Any, Self, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -22,17 +22,21 @@ _FILES = ("state.json", "arrays.npz")
 
 
 class Stored:
-    """spaCy's serialization methods, for a component whose `state` is all that it has learned."""
+    """spaCy's serialization methods, for a component whose `state` is all that it has learned.
+
+    choices: settings that were changed after the component was made, which its config lacks.
+    """
 
     name: str
     state: Any
     state_type: Any
+    choices: Mapping[str, Any] = MappingProxyType({})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._dump())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._load(srsly.msgpack_loads(bytes_data), self.name)
+        self.state, self.choices = self._load(srsly.msgpack_loads(bytes_data), self.name)
         return self
 
     def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
@@ -41,18 +45,27 @@ class Stored:
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
-        files = [file for name in _FILES if (file := Path(path, name)).is_file()]
-        self._load({file.name: file.read_bytes() for file in files}, path)
+        self.state, self.choices = self._load(_read_files(path), path)
         return self
+
+    @classmethod
+    def saved_state(cls, path: str | os.PathLike[str]) -> Any:
+        """What a saved component has learned, without the cost of loading its pipeline."""
+        return cls._load(_read_files(path), path)[0]
 
     def _dump(self) -> dict[str, bytes]:
         arrays: dict[str, Any] = {}
-        content = {"format_version": FORMAT_VERSION, "state": _encode(self.state, "state", arrays)}
+        content = {
+            "format_version": FORMAT_VERSION,
+            "choices": dict(self.choices),
+            "state": _encode(self.state, "state", arrays),
+        }
         packed = io.BytesIO()
         np.savez_compressed(packed, **arrays)
         return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
 
-    def _load(self, files: dict[str, bytes], where: object) -> None:
+    @classmethod
+    def _load(cls, files: dict[str, bytes], where: object) -> tuple[Any, dict[str, Any]]:
         try:
             content = json.loads(files["state.json"])
             if (version := content["format_version"]) != FORMAT_VERSION:
@@ -62,14 +75,17 @@ class Stored:
                     where,
                 )
             with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
-                self.state = _decode(content["state"], self.state_type, arrays)
+                return _decode(content["state"], cls.state_type, arrays), content["choices"]
         except ModelError:
             raise
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            cause = f"{type(error).__name__}: {error}"
             raise ModelError(
-                f"The model's files are damaged or missing ({cause}).", where
-            ) from None
+                f"The model's files, {_FILES}, are damaged or missing.", where
+            ) from error
+
+
+def _read_files(folder: str | os.PathLike[str]) -> dict[str, bytes]:
+    return {name: file.read_bytes() for name in _FILES if (file := Path(folder, name)).is_file()}
 
 
 def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:

@@ -1,9 +1,8 @@
 """Finding a user's terms in text."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 
-from spacy.attrs import IS_SPACE, LOWER, ORTH
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
@@ -11,35 +10,36 @@ MAX_ACRONYM = 4
 
 
 class TermIndex:
-    """Matches whole tokens, whatever their case and the whitespace between them.
+    """Matches whole tokens, whatever their case and however wide the gaps between them.
 
     Short terms in capitals match only in capitals, so that "AIDS" does not find "aids". Where
-    terms overlap the longest wins. The time does not depend on the number of terms.
+    terms overlap the longest wins. Terms are compared as text, because tokenizing a long list, as
+    spaCy's PhraseMatcher needs, would take many seconds whenever the model is loaded.
     """
 
-    def __init__(self, terms: Iterable[tuple[str, str]], tokenize: Callable[[str], Doc]) -> None:
-        self._labels: dict[tuple[int, ...], str] = {}
-        self._lengths: dict[int, set[int]] = defaultdict(set)
+    def __init__(self, terms: Iterable[tuple[str, str]]) -> None:
+        self._labels: dict[str, str] = {}
         for term, label in terms:
+            term = " ".join(term.split())
             is_acronym = term.isupper() and len(term) <= MAX_ACRONYM
-            if words := [token for token in tokenize(term) if not token.is_space]:
-                key = tuple(token.orth if is_acronym else token.lower for token in words)
-                self._labels.setdefault(key, label)
-                self._lengths[words[0].lower].add(len(words))
+            self._labels.setdefault(term if is_acronym else term.lower(), label)
+        self._sorted = sorted(term.lower() for term in self._labels)
 
     def find(self, doc: Doc) -> list[Span]:
-        if not self._labels or not len(doc):
-            return []
-        columns = doc.to_array([LOWER, ORTH, IS_SPACE])
-        positions = (columns[:, 2] == 0).nonzero()[0].tolist()
-        lower, exact = columns[positions, :2].T.tolist()
-        found = []
-        for start, word in enumerate(lower):
-            for length in self._lengths.get(word, ()):
-                words = slice(start, start + length)
-                label = self._labels.get(tuple(exact[words])) or self._labels.get(
-                    tuple(lower[words])
-                )
-                if label and start + length <= len(positions):
-                    found.append(Span(doc, positions[start], positions[words.stop - 1] + 1, label))
-        return filter_spans(found)
+        return filter_spans(self._matches(doc)) if self._labels else []
+
+    def _matches(self, doc: Doc) -> Iterator[Span]:
+        words = [(token.i, token.idx, token.text) for token in doc if not token.is_space]
+        for first, (start, reached, _) in enumerate(words):
+            text = ""
+            for position in range(first, len(words)):
+                index, offset, word = words[position]
+                text, reached = text + " " * (offset > reached) + word, offset + len(word)
+                if not self._begins_a_term(text.lower()):
+                    break
+                if label := self._labels.get(text) or self._labels.get(text.lower()):
+                    yield Span(doc, start, index + 1, label)
+
+    def _begins_a_term(self, text: str) -> bool:
+        place = bisect_left(self._sorted, text)
+        return place < len(self._sorted) and self._sorted[place].startswith(text)

@@ -1,6 +1,6 @@
 """Scores of predicted relations against gold ones, and where the missed ones were lost."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -99,22 +99,22 @@ def _trace(
         candidates = get_candidates(predicted)
         places = [place(mention) for mention in candidates.mentions]
         proposed = {frozenset((places[i], places[j])) for i, j in candidates.pairs.tolist()}
-    text, mentions, traced = gold.text, set(places), []
+    instead = defaultdict(list)
+    for head, tail, label in sorted(found):
+        instead[head, tail].append(label)
+        instead[tail, head].append(f"{label} (reversed)")
+    text, document, mentions, traced = gold.text, storage.get_state(gold, "id"), set(places), []
     for head, tail, label in missed:
         pair = frozenset((head, tail))
         stage = "decision" if pair in proposed else "candidate" if pair <= mentions else "mention"
         traced.append(
             {
-                "id": storage.get_state(gold, "id"),
+                "id": document,
                 "head": {"start": head[0], "end": head[1], "text": text[slice(*head)]},
                 "tail": {"start": tail[0], "end": tail[1], "text": text[slice(*tail)]},
                 "label": label,
                 "lost_at": stage,
-                "predicted": sorted(
-                    name if first == head else f"{name} (reversed)"
-                    for first, second, name in found
-                    if pair == {first, second}
-                ),
+                "predicted": instead[head, tail],
             }
         )
     return traced

@@ -19,7 +19,7 @@ from ..learn.map import plane_coordinates
 from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters import Cluster
-from ..pipeline.explanation import text_checksum
+from ..pipeline.explanation import ExampleMaker
 
 MAP_POINTS = 1500
 N_FURTHER_EXAMPLES = 20
@@ -66,10 +66,11 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
     for relation in relations:
         members[relation.cluster].append(relation)
     random = np.random.default_rng(clusterer.settings.seed)
-    checksum, starts = cache(lambda doc: text_checksum(doc.text)), cache(sentence_starts)
+    example, starts = ExampleMaker(), cache(sentence_starts)
 
     def passage(relation: Relation) -> Passage:
-        return _passage(relation, starts(relation.head.doc))
+        doc = relation.head.doc
+        return Passage(_pieces(relation, starts(doc)), str(example.identify(doc)[0]))
 
     def drawn(among: list[Relation], count: int) -> list[Relation]:
         return [among[index] for index in sample(np.arange(len(among)), count, random)]
@@ -77,9 +78,8 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
     examples, samples, frequent = {}, {}, {}
     for cluster in clusterer.clusters:
         own = members[cluster.id]
-        by_place = {(checksum(r.head.doc), r.head.start_char, r.tail.start_char): r for r in own}
-        typical = [by_place.get((e.checksum, e.head[0], e.tail[0])) for e in cluster.examples]
-        examples[cluster.id] = [passage(relation) for relation in typical if relation]
+        by_place = {example(relation.head, relation.tail): relation for relation in own}
+        examples[cluster.id] = [passage(by_place[e]) for e in cluster.examples if e in by_place]
         samples[cluster.id] = [passage(relation) for relation in drawn(own, N_FURTHER_EXAMPLES)]
         counts = Counter((one_line(r.head.text), one_line(r.tail.text)) for r in own)
         frequent[cluster.id] = [
@@ -108,7 +108,7 @@ def _as_pairs(relations: Sequence[Relation]) -> Pairs:
     return Pairs.from_candidates(list(by_doc), found)
 
 
-def _passage(relation: Relation, starts: np.ndarray) -> Passage:
+def _pieces(relation: Relation, starts: np.ndarray) -> list[tuple[str, str]]:
     sentence = cited_passage(relation.span, starts)
     text, offset = sentence.text, sentence.start_char
     roles = {
@@ -128,5 +128,4 @@ def _passage(relation: Relation, starts: np.ndarray) -> Passage:
         pieces[0] = ("… " + before[-CONTEXT_CHARACTERS:].partition(" ")[2], "")
     if not pieces[-1][1] and len(after := pieces[-1][0]) > CONTEXT_CHARACTERS:
         pieces[-1] = (after[:CONTEXT_CHARACTERS].rpartition(" ")[0] + " …", "")
-    pieces = [(re.sub(r"\s+", " ", text), role) for text, role in pieces]
-    return Passage(pieces, str(storage.get_state(relation.head.doc, "id")))
+    return [(re.sub(r"\s+", " ", text), role) for text, role in pieces]

@@ -141,11 +141,18 @@ def test_later_settings_win_and_the_pipeline_keeps_them(tmp_path):
         ([record("[Ada|P] saw [Eve|P].")], [], "a.jsonl: There is no relation to learn from"),
         ([{"text": "It rained."}], [], "no relation to learn from"),
         ([], [], "no relation to learn from"),
-        ([record("[Ada|P] left. Then [Eve|P] came.", "0 r 1")], [], "is a candidate pair"),
+        ([record("[Ada|P] left. Then [Eve|P] came.", "0 r 1")], [], "none is a candidate pair"),
         (JOINED, ["--unlabelled", "x"], "no option --unlabelled"),
         (JOINED, ["--unlabeled", "gone"], "gone: There is no such file"),
         (JOINED, ["--components.label_propagation_rel.alfa", 1], "no setting"),
         (JOINED, ["--components.label_propagation_rel.alpha", "high"], "alpha"),
+        (JOINED, ["--components.spectral_rel_clusterer.seed", 1], "would not use"),
+        (JOINED, ["--components.relation_candidates.factory", "x"], "no setting"),
+        (
+            [*JOINED, record("[A|P] [B|O]", "0 Works_For 1")],
+            [],
+            "line 7: The label 'Works_For' is also",
+        ),
         (JOINED, ["--config", "nope"], "neither a file nor one of the configs"),
         (JOINED, ["--base", "en_core_web_none"], "spacy download en_core_web_none"),
     ],
@@ -227,12 +234,12 @@ def test_discover_name_train(discovered, tmp_path):
         "Google bought Motorola. John Smith was born in Chicago. Sony partnered with Honda."
     )
     assert triples(doc) == {("Google", "owns", "Motorola"), ("John Smith", "birthplace", "Chicago")}
-    assert "names that you typed" in relx("discover", SAMPLE / "articles", "-o", folder, fails=True)
+    assert "It has your edits" in relx("discover", SAMPLE / "articles", "-o", folder, fails=True)
 
 
 def test_discover_on_two_pairs_and_on_none(tmp_path):
     texts = [{"text": "John Smith founded Microsoft."}, {"text": "Mary Jones was born in Chicago."}]
-    assert "2 are in 2 clusters" in relx("discover", saved("two.jsonl", texts), "-o", "two")
+    assert "2 in 2 clusters" in relx("discover", saved("two.jsonl", texts), "-o", "two")
     assert {path.name for path in (tmp_path / "two").iterdir()} == {
         "model",
         "relations.jsonl",
@@ -243,3 +250,42 @@ def test_discover_on_two_pairs_and_on_none(tmp_path):
         "discover", saved("none.jsonl", [{"text": "It rained."}]), "-o", "none", fails=True
     )
     assert "none.jsonl: There is nothing to cluster" in output
+
+
+def test_only_an_earlier_result_in_the_input_folder_is_overwritten(model_path, tmp_path):
+    saved("gold.jsonl", JOINED)
+    assert "would overwrite" in relx("extract", model_path, ".", "-o", "gold.jsonl", fails=True)
+    for output in ("out.csv", "out.csv", "out.jsonl", "out.jsonl"):
+        assert "6 documents" in relx("extract", model_path, ".", "-o", output)
+
+
+def test_a_rerun_replaces_the_model_and_does_not_read_it(model_path, tmp_path):
+    shutil.copytree(model_path, "m")
+    saved("a.jsonl", JOINED)
+    relx("train", ".", "-o", "m", "--base", "blank:en", "--config", model_path / "config.cfg")
+    assert not (tmp_path / "m" / "parser").exists()
+
+
+def test_a_discovery_keeps_its_model_and_its_settings(discovered, tmp_path):
+    folder = shutil.copytree(discovered, tmp_path / "found")
+    table = folder / "clusters.csv"
+    table.write_text(table.read_text().replace(",born_in,", ",birthplace,"))
+    assert "It has your edits" in relx("discover", SAMPLE / "articles", "-o", folder, fails=True)
+    assert "nor an earlier result" in relx(
+        "train", "--clusters", folder, "-o", folder / "model", fails=True
+    )
+    override = "--components.relation_candidates.sentence_window=2"
+    assert "keeps the settings" in relx(
+        "train", "--clusters", folder, "-o", "m", override, fails=True
+    )
+    assert str(folder / "model") in relx(
+        "extract", folder, SAMPLE / "articles", "-o", "o.csv", fails=True
+    )
+
+
+@pytest.mark.parametrize("config", ['[paths]\nunlabeled = "a.jsonl"', "[training]\nseed = 1"])
+def test_a_config_setting_that_would_be_ignored_is_refused(tmp_path, config):
+    (tmp_path / "mine.cfg").write_text(config)
+    assert "would not use" in relx(
+        "train", saved("a.jsonl", JOINED), "-o", "m", "--config", "mine.cfg", fails=True
+    )

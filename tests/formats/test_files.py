@@ -6,6 +6,7 @@ from spacy_relx import RelxError
 from spacy_relx.formats.cluster_table import read_cluster_edits
 from spacy_relx.formats.csvfile import write_rows
 from spacy_relx.formats.files import writing_file, writing_folder
+from spacy_relx.formats.relation_table import COLUMNS
 from spacy_relx.formats.settings import read_schema, read_terms
 from spacy_relx.formats.sources import Reader
 
@@ -37,8 +38,14 @@ def test_tables_as_people_save_them(file, name):
 
 
 def test_quotes_in_an_unquoted_tsv_are_text(file):
-    (record,) = Reader().read(file("plain.tsv", 'text\n"Yes," she said.\n'))
-    assert record.text == '"Yes," she said.'
+    for texts in (['"Yes," she said.'], ['"We will win.', "So it goes.", 'That is all,"']):
+        content = "id\ttext\n" + "".join(f"{i}\t{text}\n" for i, text in enumerate(texts))
+        assert [record.text for record in Reader().read(file("plain.tsv", content))] == texts
+
+
+def test_files_of_one_name_in_two_folders_are_told_apart(file):
+    folders = [file(name, "Text").parent for name in ("d1/a.txt", "d2/a.txt")]
+    assert [record.id for record in Reader().read(folders)] == ["d1/a.txt", "d2/a.txt"]
 
 
 def test_other_columns_pass_through_and_empty_texts_are_counted(file):
@@ -54,6 +61,7 @@ def test_other_columns_pass_through_and_empty_texts_are_counted(file):
         ("a.csv", "url,body\n1,2\n", "'url,body'.*--text-column"),
         ("a.csv", "text\nOne, two\n", "line 2: The row has 2 cells"),
         ("a.csv", 'text\nfine\n"unclosed\nmore\n', "line 3: A quote is unclosed"),
+        ("a.csv", "n,type,body\n1,video,One\n2,text,Two\n", "--text-column"),
         ("a.csv", "text,Text\n1,2\n", "Two columns"),
         ("a.txt", "Café".encode("cp1252"), "not UTF-8"),
         ("a.txt", "Cafe".encode("utf-16-le"), "UTF-16"),
@@ -67,14 +75,15 @@ def test_unreadable_files_are_named_with_the_cause(file, name, content, cause):
 
 
 def test_a_folder_is_read_in_order_and_unknown_files_are_counted(file, tmp_path):
-    for name in ("b.txt", "a/c.txt", "scan.pdf", ".hidden.txt", "out.csv"):
+    for name in ("b.txt", "a/c.txt", "scan.pdf", ".hidden.txt"):
         file(name, "\ufeffOne\r\ntwo")
-    reader = Reader(output=tmp_path / "out.csv")
+    write_rows(tmp_path / "out.csv", COLUMNS, [])
+    reader = Reader()
     assert [(r.id, r.text) for r in reader.read(tmp_path)] == [
         ("a/c.txt", "One\ntwo"),
         ("b.txt", "One\ntwo"),
     ]
-    assert reader.skipped == {"files of an unknown kind (.pdf)": 1}
+    assert reader.skipped == {"files of an unknown kind (.pdf)": 1, "results of earlier runs": 1}
 
 
 def test_terms(file):
@@ -101,13 +110,13 @@ def test_schemas(file):
 
 def test_cluster_edits(file):
     labels = dict(enumerate("abcdef"))
-    table = "ID;Name;label\n0;;a\n1;owns;b\n2;;typed_over\n3;Drop;d\n5;f;f\n"
+    table = "ID;Name;label\n0;;a\n1;owns;b\n2;;typed_over\n3;Drop;d\n5;Owns;f\n"
     assert read_cluster_edits(file("c.csv", table), labels) == {
         1: "owns",
         2: "typed_over",
         3: None,
         4: None,
-        5: "f",
+        5: "owns",
     }
     with pytest.raises(RelxError, match="line 2: No cluster has the id '9'"):
         read_cluster_edits(file("c.csv", "id,name\n9,x\n"), labels)
@@ -136,7 +145,7 @@ def test_a_failed_write_leaves_the_old_file(file, tmp_path):
 def test_only_an_earlier_result_is_replaced_and_the_users_files_stay(file, tmp_path):
     notes = file("out/notes.txt", "mine")
     with (
-        pytest.raises(RelxError, match="not an earlier result"),
+        pytest.raises(RelxError, match="nor an earlier result"),
         writing_folder(notes.parent, "marker"),
     ):
         pass

@@ -9,6 +9,7 @@ from spacy_relx.learn.outcomes import Outcomes
 from spacy_relx.learn.ridge import LandmarkBasis, Ridge, kernel
 from spacy_relx.learn.shared_view import SharedView
 from spacy_relx.learn.vectors import Vectors, unit_rows
+from tests.helpers import dense_vectors
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_with_few_landmarks_the_sparse_term_solves_the_joint_problem(vectors, ra
 def test_the_shared_view_finds_scikit_learns_canonical_direction(random):
     rows = random.standard_normal((3000, 8))
     rows[:, [0, 5]] += 2 * random.standard_normal((3000, 1))
-    view = SharedView.fit(Vectors.from_dense(rows), np.arange(8) < 4, 0.5, random)
+    view = SharedView.fit(dense_vectors(rows), np.arange(8) < 4, 0.5, random)
     expected = np.add(*CCA(1).fit_transform(rows[:, :4], rows[:, 4:]))[:, 0]
     assert abs(np.corrcoef(rows @ view.projection[:, 0], expected)[0, 1]) > 0.999
 

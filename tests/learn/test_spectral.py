@@ -5,7 +5,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from spacy_relx.learn.graph import nearest, neighbor_graph, normalize
 from spacy_relx.learn.spectral import UNASSIGNED, leading_eigenvectors, spectral_clusters
-from spacy_relx.learn.vectors import Vectors, unit_rows
+from spacy_relx.learn.vectors import unit_rows
+from tests.helpers import dense_vectors
 
 
 def blobs(sizes, noise=0.12):
@@ -13,7 +14,7 @@ def blobs(sizes, noise=0.12):
     rows = np.eye(40)[classes] + noise * np.random.default_rng(0).standard_normal(
         (len(classes), 40)
     )
-    vectors = Vectors.from_dense(unit_rows(rows))
+    vectors = dense_vectors(unit_rows(rows))
     return neighbor_graph(*nearest(vectors, np.arange(len(rows)), 15)), classes
 
 

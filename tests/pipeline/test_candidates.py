@@ -4,7 +4,17 @@ from spacy.tokens import Doc, Span
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.doc.candidates import get_candidates
-from tests.helpers import about_people, add_pipes, doc_of, fitted, record, triples, unlabeled
+from tests.helpers import (
+    SAMPLE,
+    about_people,
+    add_pipes,
+    doc_of,
+    fitted,
+    record,
+    triples,
+    unlabeled,
+    with_own_types,
+)
 
 
 def texts(doc):
@@ -108,9 +118,7 @@ def test_articles_and_possessives_are_cut_off(nlp):
 
 
 def test_the_users_types_are_learned_from_overlaps(nlp):
-    labeled = about_people("{P} joined {F} in 2019.", "0 works_for 1")
-    for span in (span for data in labeled for span in data["spans"]):
-        span["label"] = {"PERSON": "Peop", "ORG": "Org"}[span["label"]]
+    labeled = with_own_types(about_people("{P} joined {F} in 2019.", "0 works_for 1"))
     add_pipes(nlp, "label_propagation_rel")
     report = spacy_relx.fit(nlp, labeled)
     assert report.type_map == {"PERSON": "Peop", "ORG": "Org"}
@@ -126,3 +134,33 @@ def test_a_model_that_cannot_find_its_mentions_says_so(nlp):
         fitted(nlp, labeled)
     with pytest.warns(RelxWarning, match="finds only 0% of the mentions"):
         nlp("The syrup eased the cough.")
+
+
+def test_a_type_that_the_labels_never_had_is_kept_and_reported(model):
+    doc = model.make_doc("Eve joined Acme")
+    doc.ents = Span(doc, 0, 1, "PERSON"), Span(doc, 2, 3, "COMPANY")
+    with pytest.warns(RelxWarning, match="no mention of type 'COMPANY'"):
+        assert texts(model.get_pipe("relation_candidates")(doc)) == [("Eve", "Acme")]
+
+
+def test_chunks_take_their_entitys_type(nlp):
+    fitted(nlp, SAMPLE / "train.jsonl", candidates={"mentions": "chunks"})
+    assert triples(nlp("Mary Jones works for IBM.")) == {("Mary Jones", "works_for", "IBM")}
+
+
+def test_plain_chunks_work_with_typed_labels(nlp):
+    cases = [("aspirin", "headaches"), ("ice", "swelling"), ("tea", "nausea"), ("rest", "fever")]
+    labeled = [
+        record(f"We know that [{a}|CURE] relieves [{b}|ILL].", "0 treats 1") for a, b in cases
+    ]
+    fitted(nlp, labeled, candidates={"mentions": "chunks"})
+    assert triples(nlp("They say that honey relieves coughs.")) == {("honey", "treats", "coughs")}
+
+
+def test_candidates_are_not_read_after_retokenizing(blank):
+    add_pipes(blank)
+    doc = blank(doc_of(blank, unlabeled("[Mira Voss|P] joined [Quillon|O]")))
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    with pytest.raises(RelxError, match="retokenized"):
+        texts(doc)

@@ -110,7 +110,7 @@ def test_copies_of_one_pair_are_one_cluster(nlp):
 
 def test_no_pairs_is_explained(nlp):
     add_pipes(nlp, "spectral_rel_clusterer")
-    with pytest.raises(RelxError, match="3 documents with 1 mentions and 0 candidate pairs"):
+    with pytest.raises(RelxError, match="3 documents with 1 mention and 0 candidate pairs"):
         spacy_relx.fit(nlp, unlabeled=["", "It rained.", unlabeled("[Mira|PERSON] slept.")])
 
 

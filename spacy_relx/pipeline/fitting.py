@@ -1,0 +1,121 @@
+"""Fitting a pipeline's relation components: what `fit`, `train` and `initialize` all come to."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from spacy.language import Language
+
+from ..errors import ConfigError, warn
+from ..formats.sources import Reader, Source
+from .candidates import MENTION_ADVICE, RelationCandidates
+from .clusterer import SpectralClusterer
+from .corpus import Corpus, load_corpus
+from .learner import PairLearner
+from .mentions import Coverage
+
+LOW_COVERAGE = 0.5
+
+
+@dataclass(frozen=True)
+class FitReport:
+    """What a pipeline was fitted on.
+
+    relations: the number of pairs with each label.
+    coverage: how many of the labeled mentions the pipeline finds by itself.
+    type_map: the mention types that stand for another.
+    skipped: what was left out, by cause.
+    """
+
+    n_documents: int
+    n_labeled: int
+    n_mentions: int
+    n_pairs: int
+    relations: dict[str, int]
+    threshold: float
+    coverage: Coverage
+    type_map: dict[str, str]
+    skipped: Counter[str]
+
+    @classmethod
+    def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
+        state = learner.candidates.state
+        return cls(
+            n_documents=len(corpus.docs) - corpus.n_dev,
+            n_labeled=corpus.n_labeled,
+            n_mentions=len(corpus.pairs.mentions),
+            n_pairs=len(corpus.pairs),
+            relations=learner.label_counts,
+            threshold=learner.threshold_in_force,
+            coverage=state.coverage,
+            type_map={base: own for base, own in state.style.types.items() if base != own},
+            skipped=+corpus.skipped,
+        )
+
+
+def fit_pipeline(
+    nlp: Language,
+    labeled: Source | None,
+    unlabeled: Source | None,
+    dev: Source | None = None,
+    *,
+    reader: Reader,
+    skip: Collection[str],
+    only: PairLearner | None = None,
+) -> FitReport:
+    """skip: the components that are turned off. only: the one learner to fit, if not all."""
+    learners = _learners(nlp, skip)
+    clusterers = [learner for learner in learners if isinstance(learner, SpectralClusterer)]
+    students = [learner for learner in learners if learner not in clusterers]
+    teachers = [c for c in clusterers if students and c is not only and c.named_types]
+    candidates = (only or learners[0]).candidates
+    keep_types = {name for teacher in teachers for name in teacher.named_types}
+    with (
+        _undoing_on_failure([candidates, *learners]),
+        load_corpus(
+            candidates, labeled, unlabeled, dev, reader=reader, skip=skip, keep_types=keep_types
+        ) as corpus,
+    ):
+        corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
+        only_discovers = bool(clusterers) and not teachers and not corpus.n_labeled
+        for learner in [only] if only else learners:
+            if only_discovers and learner in students:
+                warn(f"{learner.name} was not fitted: give labels or name clusters, and fit again.")
+            elif learner not in teachers:
+                learner.fit(corpus)
+        report = FitReport.of(corpus, only or (students or learners)[0])
+    if corpus.n_labeled and (missing := report.coverage.types_below(LOW_COVERAGE)):
+        warn(
+            f"In raw text the pipeline finds under {LOW_COVERAGE:.0%} of the labeled mentions of "
+            f"type {', '.join(map(repr, missing))}, and will miss their relations. {MENTION_ADVICE}"
+        )
+    return report
+
+
+def _learners(nlp: Language, skip: Collection[str]) -> list[PairLearner]:
+    """Checked before anything is parsed, and told their pipeline, as they may have been sourced."""
+    learners = []
+    for name, component in nlp.components:
+        if isinstance(component, RelationCandidates | PairLearner):
+            component.nlp = nlp
+        if isinstance(component, PairLearner) and name not in skip:
+            component.check_pipeline()
+            learners.append(component)
+    if not learners:
+        raise ConfigError(
+            "The pipeline has nothing to fit. Add `relation_candidates`, `relation_featurizer`, "
+            "and `label_propagation_rel` or `spectral_rel_clusterer`."
+        )
+    return learners
+
+
+@contextmanager
+def _undoing_on_failure(components: Sequence[RelationCandidates | PairLearner]) -> Iterator[None]:
+    states = [component.state for component in components]
+    try:
+        yield
+    except BaseException:
+        for component, state in zip(components, states, strict=True):
+            component.state = state
+        raise
