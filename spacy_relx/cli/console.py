@@ -13,23 +13,34 @@ from ..errors import RelxError
 from ..progress import logger
 
 
+class _Once(logging.Handler):
+    """Says each stage and each warning once, however often it comes up."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._say = functools.cache(_say)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._say(f"{record.getMessage()}...")
+
+    def warn(self, message: Warning | str, *_: Any, **__: Any) -> None:
+        self._say(f"{typer.style('Warning', fg='yellow', bold=True)}: {message}")
+
+
 def reporting(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(*arguments: Any, **options: Any) -> None:
-        stages = logging.StreamHandler()
-        stages.setFormatter(logging.Formatter("%(message)s..."))
-        logger.addHandler(stages)
+        logger.addHandler(once := _Once())
         logger.setLevel(logging.WARNING if sys.stderr.isatty() else logging.INFO)
-        show_once = functools.cache(lambda text: _say("Warning", text, "yellow"))
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: show_once(str(message))
+                warnings.showwarning = once.warn
                 command(*arguments, **options)
         except RelxError as error:
-            _say("Error", str(error), "red")
+            _say(f"{typer.style('Error', fg='red', bold=True)}: {error}")
             raise typer.Exit(1) from None
         finally:
-            logger.removeHandler(stages)
+            logger.removeHandler(once)
 
     return run
 
@@ -47,7 +58,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     print()
     for line in lines:
         cells = zip(line, widths, is_number, strict=True)
-        print("  ", *(c.rjust(w) if right else c.ljust(w) for c, w, right in cells), sep="  ")
+        padded = [cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells]
+        print("   ", "  ".join(padded).rstrip())
     print()
 
 
@@ -62,5 +74,5 @@ def _shown(cell: Any) -> str:
     return f"{cell:,}" if isinstance(cell, int) else str(cell)
 
 
-def _say(kind: str, text: str, color: str) -> None:
-    typer.echo(f"{typer.style(kind, fg=color, bold=True)}: {text}", err=True)
+def _say(text: str) -> None:
+    typer.echo(text, err=True)

@@ -9,14 +9,14 @@ from .graph import nearest, neighbor_graph
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
 from .shared_view import SharedView
 from .spectral import spectral_clusters
-from .vectors import Vectors, sample
+from .vectors import Vectors
 
 RIDGE = 0.15
 SHARPNESS = 6.0
 # For running text; see `_recurring`. Fewer nodes than MIN_GRAPH are too few for a graph.
 MIN_GRAPH, FINE_NEIGHBORS, FINE_TIME = 24, 10, 0.25
 SAME_WORDING, MIN_LIKENESS = 0.45, 0.15
-MIN_SUPPORT, MIN_SUPPORT_SHARE = 3, 0.02
+MIN_SUPPORT, MIN_SUPPORT_SHARE, COMMON_SUPPORT = 3, 0.02, 6
 
 Groups = list[np.ndarray]
 
@@ -89,8 +89,10 @@ def fit_clusters(
     for number, rows in enumerate(groups):
         targets[rows, number] = 1
     targets[:, -1] = 1 - targets.sum(axis=1)
-    basis = LandmarkBasis(nodes, sample(np.arange(len(nodes)), settings.n_landmarks, random))
-    coefficients = Ridge(basis, np.ones(len(nodes)), RIDGE).solve(targets)
+    # Clustered nodes are the first to be landmarks, or those left out would drown a small cluster.
+    order = np.lexsort((random.random(len(nodes)), targets[:, -1]))
+    basis = LandmarkBasis(nodes, np.sort(order[: settings.n_landmarks]))
+    coefficients = Ridge(basis, np.sqrt(np.bincount(node)), RIDGE).solve(targets)
     return ClusterModel(shared, basis.model(coefficients), settings.min_similarity)
 
 
@@ -123,12 +125,12 @@ def _recurring(
     least_support = min(MIN_SUPPORT, support.sum() * MIN_SUPPORT_SHARE)
     for kind in np.unique(evidence.kinds):
         rows = np.flatnonzero(evidence.kinds == kind)
-        parts = (
-            _partition(nodes[rows], fine)
-            if len(rows) >= MIN_GRAPH
-            else np.arange(len(rows))[:, None]
-        )
-        for part in _agglomerate([rows[p] for p in parts], contexts, support, 1, SAME_WORDING):
+        # One node can stand for a wording that is common enough to be a relation by itself.
+        is_single = support[rows] >= COMMON_SUPPORT
+        is_single |= np.sum(~is_single) < MIN_GRAPH
+        parts, rest = list(rows[is_single, None]), rows[~is_single]
+        parts += [rest[part] for part in _partition(nodes[rest], fine)] if len(rest) else []
+        for part in _agglomerate(parts, contexts, support, 1, SAME_WORDING):
             fit = _likeness_to_the_rest(contexts[part], support[part])
             core = (fit >= MIN_LIKENESS) | (len(part) == 1)
             if core.any() and support[part][core].sum() >= least_support:

@@ -13,7 +13,7 @@ from ..features.reading import GAP, HEAD, TAIL
 from .clusters import N_EXAMPLES, N_PHRASES, Cluster
 from .explanation import ExampleMaker, PairExample
 
-MIN_PHRASES = 4
+MIN_PHRASE_SHARE = 0.05
 N_TYPES = 5
 _MARKS = {"(": "bracket", ",": "comma", ":": "colon", "-": "dash", GAP: "near"}
 
@@ -51,7 +51,7 @@ def describe(
         taken = {cluster.label for cluster in clusters}
         label = _make_label(next(iter(counts)), types[id][0][0], stop_words, taken)
         type_counts = {" → ".join(pair): count for pair, count in types[id]}
-        examples = _typical(members, rows, list(counts))
+        examples = _typical(members, rows, counts)
         clusters.append(Cluster(id, label, len(rows), counts, type_counts, examples))
     return clusters
 
@@ -64,7 +64,9 @@ def _distinctive_phrases(
     for phrase, weight in zip(inside, support, strict=True):
         merit[phrase] += weight * (counts[phrase] / overall[phrase]) ** 0.25
     ranked = sorted(counts, key=lambda phrase: (-round(merit[phrase], 6), len(phrase), phrase))
-    shown = [p for rank, p in enumerate(ranked) if counts[p] > 1 or rank < MIN_PHRASES]
+    least = max(2, MIN_PHRASE_SHARE * max(counts.values()))
+    shown = [p for rank, p in enumerate(ranked) if counts[p] >= least or rank == 0]
+    shown = shown if max(counts.values()) > 1 else ranked[: N_PHRASES // 2]
     return {phrase: counts[phrase] for phrase in shown[:N_PHRASES]}
 
 
@@ -85,15 +87,14 @@ def _make_label(
     return next(label for label in (*options, *numbered) if label not in taken)
 
 
-def _typical(members: Members, rows: list[int], top: list[str]) -> list[PairExample]:
-    """The firmest members, of each top phrase in turn, with no two naming the same arguments."""
+def _typical(members: Members, rows: list[int], counts: dict[str, int]) -> list[PairExample]:
+    """The firmest members of the top phrases, in proportion, with no two naming the same pair."""
     seen: Counter[str] = Counter()
-    order: dict[tuple[str, str], tuple[bool, int, int, int]] = {}
-    for row in rows:
+    order: dict[tuple[str, str], tuple[float, int, int]] = {}
+    for rank, row in enumerate(rows):
         (head, tail), phrase = members.pairs.spans(row), members.phrases[row]
         if (head.text, tail.text) not in order:
-            rank = top.index(phrase) if phrase in top else len(top)
-            order[head.text, tail.text] = (rank == len(top), seen[phrase], rank, row)
             seen[phrase] += 1
+            order[head.text, tail.text] = (-counts.get(phrase, 0) / seen[phrase], rank, row)
     chosen = [members.pairs.spans(row) for *_, row in sorted(order.values())[:N_EXAMPLES]]
     return list(starmap(ExampleMaker(), chosen))

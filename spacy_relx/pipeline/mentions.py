@@ -12,6 +12,7 @@ from ..errors import ConfigError
 ENTS, CHUNKS = "ents", "chunks"
 PLAIN_CHUNK = "NP"
 MIN_VOTES = 3
+_LOOSE_ENDS = ("", "(", "[", ",", "-")
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,9 @@ def _trimmed(span: Span) -> Span:
     doc, start, end = span.doc, span.start, span.end
     while end - start > 1 and (doc[start].is_space or _is_article(doc, start)):
         start += 1
-    while end - start > 1 and (doc[end - 1].is_space or doc[end - 1].tag_ == "POS"):
+    while end - start > 1 and (
+        doc[end - 1].text.strip() in _LOOSE_ENDS or doc[end - 1].tag_ == "POS"
+    ):
         end -= 1
     if end - start == len(span):
         return span
