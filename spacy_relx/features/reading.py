@@ -11,8 +11,6 @@ from .space import BATCH_PAIRS
 
 HEAD, TAIL, GAP = "X", "Y", "…"
 MAX_PHRASE_WORDS = 6
-# That of "Mira joined Quillon", which counts neither for a relation nor against.
-PLAIN_REMOTENESS = 1.0
 # Labels of the English pipelines, of Universal Dependencies, and of the German TIGER scheme.
 _SUBJECTS, _OBJECTS = ("nsubj", "csubj", "sb"), ("dobj", "obj", "attr", "oa")
 _ROLES = (_OBJECTS, ("poss", "nmod:poss"), _SUBJECTS)
@@ -58,7 +56,7 @@ class Syntax:
 
 
 def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
-    """The log-odds against a relation that distance alone gives; 0 for pairs that a user gave.
+    """The log-odds against a relation that distance alone gives, up to a constant.
 
     The coefficients are about the same in news and in scientific abstracts, so a learner need not
     spend its few labels on finding them.
@@ -70,7 +68,7 @@ def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
         against += 2.5 * batch.in_one_list
         if is_parsed:
             against += np.log(batch.paths.length.clip(1)) + 1.1 * ~_in_one_clause(batch)
-        odds.append(np.where(batch.pairs.given, 0, against - PLAIN_REMOTENESS))
+        odds.append(against)
     return np.concatenate(odds)
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import entry_points
 from typing import Literal
 
-import catalogue
 import numpy as np
 
 from ..errors import ConfigError
@@ -15,7 +15,8 @@ Requirement = Literal["tagger", "parser", "vectors"]
 Role = Literal["arguments", "wording", "structure"]
 GroupFunction = Callable[..., Features]
 
-_groups = catalogue.create("spacy_relx", "feature_groups", entry_points=True)
+ENTRY_POINTS = "spacy_relx_feature_groups"
+_groups: dict[str, "FeatureGroup"] = {}
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def feature_group(
     """
 
     def register(function: GroupFunction) -> GroupFunction:
-        _groups.register(name, func=FeatureGroup(name, function, tuple(needs), role, version))
+        _groups[name] = FeatureGroup(name, function, tuple(needs), role, version)
         return function
 
     return register
@@ -52,9 +53,11 @@ def feature_group(
 
 def get_group(name: str) -> FeatureGroup:
     if name not in _groups:
+        for entry_point in entry_points(group=ENTRY_POINTS, name=name):
+            entry_point.load()  # importing its module registers it
+    if name not in _groups:
         raise ConfigError(
             f"There is no feature group {name!r}. Import the code that registers it with "
-            f"`@spacy_relx.feature_group`, or choose from {sorted(_groups.get_all())}."
+            f"`@spacy_relx.feature_group`, or choose from {sorted(_groups)}."
         )
-    _groups.get(name)  # imports the group's module, where an entry point provides it
-    return _groups.get_all()[name]
+    return _groups[name]

@@ -20,7 +20,7 @@ from ..doc.sentences import sentence_starts
 from ..errors import warn
 from ..features.batch import Slots
 from ..formats.settings import read_schema, read_terms
-from .checks import require
+from .checks import check_ranges
 from .mentions import (
     CHUNKS,
     ENTS,
@@ -64,8 +64,7 @@ class RelationCandidates(Stored, Pipe):
     def __init__(
         self, nlp: Language, name: str, *, mentions: str, sentence_window: int, max_distance: int
     ) -> None:
-        require(sentence_window >= 0, name, "sentence_window", sentence_window, "0 or more")
-        require(max_distance >= 1, name, "max_distance", max_distance, "1 or more")
+        check_ranges(name, sentence_window=sentence_window, max_distance=max_distance)
         check_extension()
         self.nlp, self.name = nlp, name
         self.mentions = mentions

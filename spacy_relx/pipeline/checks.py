@@ -1,17 +1,42 @@
 """Checks of a component's settings and of its place in the pipeline."""
 
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from spacy.language import Language
 
 from ..errors import ConfigError
+from ..features.registry import get_group
 
 Component = TypeVar("Component")
 
 
-def require(holds: bool, component: str, setting: str, value: object, expected: str) -> None:
-    if not holds:
-        raise ConfigError(f"`{setting}` must be {expected}, not {value!r}.", component)
+_COUNT = (lambda value: value >= 1, "1 or more")
+_NOT_NEGATIVE = (lambda value: value >= 0, "0 or more")
+_POSITIVE = (lambda value: value > 0, "above 0")
+_SHARE = (lambda value: 0 <= value < 1, "at least 0 and below 1")
+_RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
+    **dict.fromkeys(("n_clusters", "n_landmarks", "n_neighbors"), _COUNT),
+    **dict.fromkeys(("max_clusters", "max_distance", "max_pairs", "max_path_length"), _COUNT),
+    **dict.fromkeys(("max_unlabeled", "seed", "sentence_window"), _NOT_NEGATIVE),
+    **dict.fromkeys(("diffusion_time", "ridge"), _POSITIVE),
+    **dict.fromkeys(("alpha", "min_similarity", "shared_weight"), _SHARE),
+    "threshold": (lambda value: 0 <= value <= 1, "from 0 to 1"),
+}
+
+
+def check_ranges(component: str, **settings: float | None) -> None:
+    for setting, value in settings.items():
+        holds, expected = _RANGES[setting]
+        if value is not None and not holds(value):
+            raise ConfigError(f"`{setting}` must be {expected}, not {value!r}.", component)
+
+
+def check_weights(component: str, weights: Mapping[str, float]) -> None:
+    for name, weight in weights.items():
+        get_group(name)  # raises if there is none
+        if weight < 0:
+            raise ConfigError(f"The weight of {name!r} must be 0 or more, not {weight}.", component)
 
 
 def components_of(nlp: Language, kind: type[Component]) -> list[Component]:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,15 +22,15 @@ from ..labeling.labels import Label, Labels
 from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
-from .checks import require
+from .checks import check_ranges, check_weights
 from .cluster_description import Members, describe
 from .clusters import Cluster, merged
 from .corpus import Corpus
-from .featurizer import check_weights
 from .learner import PairLearner
 
 # What a cluster's label is worth beside a person's.
 CLUSTER_LABEL_WEIGHT = 0.5
+NOT_SAMPLED = "pairs beyond a random `max_pairs`, assigned but not clustered"
 
 
 @dataclass(frozen=True)
@@ -69,17 +69,8 @@ class SpectralClusterer(PairLearner):
         super().__init__(nlp, name)
         check_weights(name, weights)
         check_weights(name, given_weights)
-        counts = {"max_pairs": max_pairs, "max_path_length": syntax.max_path_length}
-        for key in ("n_clusters", "max_clusters", "n_neighbors", "n_landmarks"):
-            counts[key] = getattr(settings, key)
-        for key, count in counts.items():
-            require(count is None or count >= 1, name, key, count, "1 or more")
-        for key in ("shared_weight", "min_similarity"):
-            require(0 <= getattr(settings, key) < 1, name, key, getattr(settings, key), "in [0, 1)")
-        require(
-            settings.diffusion_time > 0, name, "diffusion_time", settings.diffusion_time, "above 0"
-        )
-        require(settings.seed >= 0, name, "seed", settings.seed, "0 or more")
+        check_ranges(name, max_pairs=max_pairs, max_path_length=syntax.max_path_length)
+        check_ranges(name, **asdict(settings))
         self.weights, self.given_weights = dict(weights), dict(given_weights)
         self.max_pairs, self.syntax, self.settings = max_pairs, syntax, settings
 
@@ -151,10 +142,7 @@ class SpectralClusterer(PairLearner):
         phrases = reading.phrases(pairs, is_parsed)
         support = reading.support(pairs, phrases)
         chosen = pairs[rows := sample(np.arange(len(pairs)), self.max_pairs, random)]
-        if unused := len(pairs) - len(chosen):
-            corpus.skipped["pairs beyond a random `max_pairs`, assigned but not clustered"] += (
-                unused
-            )
+        corpus.skipped[NOT_SAMPLED] += len(pairs) - len(chosen)
         is_given = chosen.given.mean() > 0.5
         space = self.featurizer.fit_space(chosen, self.given_weights if is_given else self.weights)
         vectors = self.vectors(space, chosen, "Describing pairs")
@@ -164,9 +152,9 @@ class SpectralClusterer(PairLearner):
         if self._is_edited:
             warn(f"{self.name} made new clusters, so the edits to the old ones are gone.")
         types = [name for name, _ in Counter(m.label_ for m in pairs.mentions).most_common()]
-        first_id, count = self.state.next_id if self.state else 0, model.n_clusters
-        ids = list(range(first_id, first_id + count))
-        self.state = ClustererState(space, model, is_parsed, types, [], ids, first_id + count)
+        first_id = self.state.next_id if self.state else 0
+        ids = list(range(first_id, first_id + model.n_clusters))
+        self.state = ClustererState(space, model, is_parsed, types, [], ids, ids[-1] + 1)
         members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)))
         clusters = describe(members, self.syntax.value_types, self.nlp.Defaults.stop_words)
         self.state = replace(self.state, clusters=clusters)
@@ -181,10 +169,8 @@ class SpectralClusterer(PairLearner):
         labels = {cluster.id: cluster.label for cluster in self.state.clusters}
         for index, (id, score) in enumerate(zip(*self._assign(pairs), strict=True)):
             if id in labels and score > 0 and score >= self.threshold_in_force:
-                yield (
-                    rows[index],
-                    Relation(*pairs.spans(index), labels[id], score, self.name, "unknown", id),
-                )
+                head, tail = pairs.spans(index)
+                yield rows[index], Relation(head, tail, labels[id], score, self.name, "unknown", id)
 
     def as_labels(self, pairs: Pairs) -> Labels:
         """A named cluster's pairs have its name, and a dropped one's are unrelated."""

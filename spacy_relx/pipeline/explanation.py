@@ -1,14 +1,21 @@
 """Why the learner gave a relation."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
 
+import numpy as np
 from spacy.tokens import Span
 
 from ..doc import storage
+from ..doc.candidates import Pairs
+from ..doc.relation import Relation
+from ..errors import InputError
 from ..formats.sources import Reader, Source
+from ..learn.propagation import PropagationModel
+from ..learn.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,46 @@ class Explanation:
         examples = [f"  {example}" for example in self.examples]
         features = [f"  {feature.effect:+.2f}  {feature.name}" for feature in self.features]
         return "\n".join(["Nearest examples:", *examples, "Features:", *features])
+
+
+def find_pair(relation: Relation) -> tuple[Pairs, bool]:
+    """The relation's candidate pair in text order, and whether its head comes first."""
+    pairs = Pairs.of([relation.head.doc]).in_text_order()
+    wanted = np.array([[span.start, span.end] for span in (relation.head, relation.tail)])
+    for forward, bounds in ((True, wanted), (False, wanted[::-1])):
+        if (matches := (pairs.bounds[pairs.ends] == bounds).all(axis=(1, 2))).any():
+            return pairs[matches], forward
+    raise InputError(f"{relation!r} is not one of its Doc's candidate pairs.")
+
+
+def nearest_examples(
+    model: PropagationModel, examples: Sequence[PairExample | None], vectors: Vectors
+) -> list[PairExample]:
+    """examples: one for each landmark. vectors: the two rows of one pair."""
+    similarities = model.shared.extend(vectors).similarity(model.regression.landmarks).max(axis=0)
+    nearest: dict[PairExample, float] = {}
+    for landmark in np.argsort(-similarities, kind="stable").tolist():
+        if (example := examples[landmark]) is not None:
+            nearest.setdefault(example, round(float(similarities[landmark]), 4))
+    return [replace(example, similarity=value) for example, value in nearest.items()]
+
+
+def feature_effects(
+    model: PropagationModel,
+    features: Sequence[tuple[str, str, np.ndarray]],
+    vectors: Vectors,
+    log_prior: np.ndarray,
+    column: int,
+) -> list[FeatureEffect]:
+    """What one class's log-odds lose as each feature's columns are taken away in turn."""
+    everything = np.arange(vectors.dense.shape[1] + vectors.sparse.shape[1])
+    variants = [vectors.without(np.isin(everything, columns)) for *_, columns in features]
+    odds = model.log_odds(Vectors.concatenate([vectors, *variants]), log_prior, column)
+    effects = [
+        FeatureEffect(group, name, round(float(odds[0] - without), 4))
+        for (group, name, _), without in zip(features, odds[1:], strict=True)
+    ]
+    return sorted(effects, key=lambda feature: -abs(feature.effect))
 
 
 def text_checksum(text: str) -> int:

@@ -13,7 +13,7 @@ from ..errors import ConfigError, ModelError, warn
 from ..features.extractor import Extractor, provided_by
 from ..features.registry import get_group
 from ..features.space import FeatureSpace
-from .checks import require
+from .checks import check_weights
 
 
 class RelationFeaturizer(Pipe):
@@ -75,12 +75,6 @@ class RelationFeaturizer(Pipe):
                 "version or settings, have changed. Put them back, or train it again."
             )
         return extractor
-
-
-def check_weights(component: str, weights: Mapping[str, float]) -> None:
-    for name, weight in weights.items():
-        get_group(name)
-        require(weight >= 0, component, name, weight, "a weight of 0 or more")
 
 
 def _docs_of(pairs: Pairs) -> list[Doc]:

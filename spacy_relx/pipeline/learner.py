@@ -19,7 +19,7 @@ from ..formats.docs import DocItem
 from ..formats.sources import Reader
 from ..learn.vectors import Vectors
 from .candidates import RelationCandidates
-from .checks import components_of, require, upstream
+from .checks import check_ranges, components_of, upstream
 from .corpus import Corpus
 from .featurizer import RelationFeaturizer
 from .stored import Stored
@@ -36,8 +36,8 @@ class PairLearner(Stored, Pipe):
         check_extension()
         self.nlp, self.name = nlp, name
         self.state: Any = None
-        self.threshold = threshold
-        self._configured_threshold, self.choices = threshold, {}
+        check_ranges(name, threshold=threshold)
+        self._configured_threshold = threshold
 
     def fit(self, corpus: Corpus) -> None:
         raise NotImplementedError
@@ -62,7 +62,7 @@ class PairLearner(Stored, Pipe):
 
     @threshold.setter
     def threshold(self, value: float | None) -> None:
-        require(value is None or 0 <= value <= 1, self.name, "threshold", value, "from 0 to 1")
+        check_ranges(self.name, threshold=value)
         self.choices = {"threshold": value}
 
     @property

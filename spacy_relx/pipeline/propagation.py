@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -13,23 +13,29 @@ from spacy.training import Example
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
-from ..features.reading import remoteness
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
 from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
 from ..labeling.labels import Labels
-from ..learn.outcomes import UNRELATED, Outcomes
+from ..learn.outcomes import Outcomes
 from ..learn.propagation import PropagationModel, PropagationSettings, fit_propagation
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from ..scoring.examples import score_examples
 from ..words import count
-from .checks import require
+from .checks import check_ranges, check_weights
 from .corpus import Corpus
-from .explanation import ExampleMaker, Explanation, FeatureEffect, PairExample, with_texts
-from .featurizer import check_weights
+from .explanation import (
+    ExampleMaker,
+    Explanation,
+    PairExample,
+    feature_effects,
+    find_pair,
+    nearest_examples,
+    with_texts,
+)
 from .learner import PairLearner
-from .type_limits import TypeCounts, count_types, log_prior
+from .priors import Prior
 
 COLLAPSE_SHARE = 0.95
 COLLAPSE_SAMPLE = 500
@@ -45,7 +51,7 @@ class PropagationState:
     space: FeatureSpace
     model: PropagationModel
     label_counts: dict[str, int]
-    types: TypeCounts
+    prior: Prior
     examples: list[PairExample | None]
 
 
@@ -67,13 +73,7 @@ class LabelPropagation(PairLearner):
     ) -> None:
         super().__init__(nlp, name, threshold)
         check_weights(name, weights)
-        require(max_unlabeled >= 0, name, "max_unlabeled", max_unlabeled, "0 or more")
-        require(settings.n_neighbors >= 1, name, "n_neighbors", settings.n_neighbors, "1 or more")
-        require(settings.n_landmarks >= 10, name, "n_landmarks", settings.n_landmarks, "10 or more")
-        require(settings.ridge > 0, name, "ridge", settings.ridge, "above 0")
-        require(settings.seed >= 0, name, "seed", settings.seed, "0 or more")
-        for key in ("alpha", "shared_weight", "min_similarity"):
-            require(0 <= getattr(settings, key) < 1, name, key, getattr(settings, key), "in [0, 1)")
+        check_ranges(name, max_unlabeled=max_unlabeled, **asdict(settings))
         self.weights, self.max_unlabeled, self.settings = dict(weights), max_unlabeled, settings
 
     @property
@@ -95,18 +95,25 @@ class LabelPropagation(PairLearner):
         truth = np.full(len(pairs), UNKNOWN)
         symmetric = np.array([name in schema.symmetric for name in labels.names])
         outcomes, truth[known] = Outcomes.observe(yes[known], symmetric)
-        kinds, kind = pairs.kinds()
-        classes = outcomes.members[truth] & known[:, None]
-        types = count_types(labels.names, classes, [kinds[k] for k in kind])
         space = self.featurizer.fit_space(pairs.both_ways(), self.weights)
-        prior = self._log_prior(pairs, types, outcomes, space)
-        prior[no[rows] @ outcomes.members.T] = -np.inf
-        forbidden = int(np.isinf(prior[known, truth[known]]).sum())
+        prior = Prior.fit(
+            pairs[known], outcomes.members[truth[known]], labels.names, space.is_parsed
+        )
+        log_prior = prior(pairs, outcomes, schema)
+        log_prior[no[rows] @ outcomes.members.T] = -np.inf
+        forbidden = int(np.isinf(log_prior[known, truth[known]]).sum())
         corpus.skipped["labeled relations between types that the schema forbids"] += forbidden
 
         vectors = self.vectors(space, pairs.both_ways(), "Describing pairs")
         data = TrainingPairs(
-            vectors, truth, weights[rows], prior, pairs.doc_index, kind, pairs.given, is_dev
+            vectors,
+            truth,
+            weights[rows],
+            log_prior,
+            pairs.doc_index,
+            pairs.kinds()[1],
+            pairs.given,
+            is_dev,
         )
         model, landmarks = fit_propagation(
             data, outcomes, space.has_role("arguments"), space.has_role("wording"), self.settings
@@ -114,7 +121,7 @@ class LabelPropagation(PairLearner):
         totals = yes[~is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
         counts = dict(zip(labels.names, totals.tolist(), strict=True))
         examples = _examples(pairs, truth, landmarks, outcomes, labels.names)
-        self.state = PropagationState(space, model, counts, types, examples)
+        self.state = PropagationState(space, model, counts, prior, examples)
         self._warn_of_collapse(pairs[~known])
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
@@ -143,11 +150,13 @@ class LabelPropagation(PairLearner):
         self.require_fitted()
         if relation.label not in self.labels:
             raise InputError(f"{self.name} knows {list(self.labels)}, not {relation.label!r}.")
-        pair, forward = _find_pair(relation)
+        (pair, forward), state = find_pair(relation), self.state
         vectors, prior = self._inputs(pair)
-        examples = self._nearest_examples(vectors)[:n_examples]
+        examples = nearest_examples(state.model, state.examples, vectors)[:n_examples]
+        reading = pair.swapped(not forward)
+        described = state.space.describe(self.featurizer.extractor_for(state.space, pair), reading)
         column = 1 + self.labels.index(relation.label) + len(self.labels) * (not forward)
-        features = self._feature_effects(pair, forward, vectors, prior, column)[:n_features]
+        features = feature_effects(state.model, described, vectors, prior, column)[:n_features]
         return Explanation(examples if corpus is None else with_texts(examples, corpus), features)
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
@@ -156,16 +165,7 @@ class LabelPropagation(PairLearner):
     def _inputs(self, pairs: Pairs) -> tuple[Vectors, np.ndarray]:
         state = self.state
         vectors = self.vectors(state.space, pairs.both_ways())
-        return vectors, self._log_prior(pairs, state.types, state.model.outcomes, state.space)
-
-    def _log_prior(
-        self, pairs: Pairs, types: TypeCounts, outcomes: Outcomes, space: FeatureSpace
-    ) -> np.ndarray:
-        """(pairs, outcomes): what their types and their distance say, before any wording."""
-        kinds, kind = pairs.kinds()
-        prior = log_prior(types, self.candidates.schema, outcomes, kinds)[kind]
-        prior[:, UNRELATED] = remoteness(pairs, space.is_parsed)
-        return prior
+        return vectors, state.prior(pairs, state.model.outcomes, self.candidates.schema)
 
     def _rows_to_fit(
         self, known: np.ndarray, is_dev: np.ndarray, skipped: Counter[str]
@@ -175,33 +175,6 @@ class LabelPropagation(PairLearner):
         if len(pool) < len(unknown):
             skipped["unlabeled pairs beyond a random `max_unlabeled`"] += len(unknown) - len(pool)
         return np.union1d(np.flatnonzero(known), pool)
-
-    def _nearest_examples(self, vectors: Vectors) -> list[PairExample]:
-        model = self.state.model
-        similarities = (
-            model.shared.extend(vectors).similarity(model.regression.landmarks).max(axis=0)
-        )
-        nearest: dict[PairExample, float] = {}
-        for landmark in np.argsort(-similarities, kind="stable").tolist():
-            if (example := self.state.examples[landmark]) is not None:
-                nearest.setdefault(example, round(float(similarities[landmark]), 4))
-        return [replace(example, similarity=value) for example, value in nearest.items()]
-
-    def _feature_effects(
-        self, pair: Pairs, forward: bool, vectors: Vectors, prior: np.ndarray, column: int
-    ) -> list[FeatureEffect]:
-        """Each feature is taken away in turn from the pair as it is read from its head."""
-        space, model = self.state.space, self.state.model
-        reading = pair.swapped(not forward)
-        features = space.describe(self.featurizer.extractor_for(space, reading), reading)
-        everything = np.arange(vectors.dense.shape[1] + vectors.sparse.shape[1])
-        variants = [vectors.without(np.isin(everything, columns)) for *_, columns in features]
-        odds = model.log_odds(Vectors.concatenate([vectors, *variants]), prior, column)
-        effects = [
-            FeatureEffect(group, name, round(float(odds[0] - without), 4))
-            for (group, name, _), without in zip(features, odds[1:], strict=True)
-        ]
-        return sorted(effects, key=lambda feature: -abs(feature.effect))
 
     def _warn_of_collapse(self, pool: Pairs) -> None:
         pool = pool[:: len(pool) // COLLAPSE_SAMPLE + 1]
@@ -215,16 +188,6 @@ class LabelPropagation(PairLearner):
                 f"{self.name} gives nearly every unlabeled pair the label {top[0]!r}. "
                 "Label some unrelated pairs, and more examples of the other relations."
             )
-
-
-def _find_pair(relation: Relation) -> tuple[Pairs, bool]:
-    """The relation's candidate pair in text order, and whether its head comes first."""
-    pairs = Pairs.of([relation.head.doc]).in_text_order()
-    wanted = np.array([[span.start, span.end] for span in (relation.head, relation.tail)])
-    for forward, bounds in ((True, wanted), (False, wanted[::-1])):
-        if (matches := (pairs.bounds[pairs.ends] == bounds).all(axis=(1, 2))).any():
-            return pairs[matches], forward
-    raise InputError(f"{relation!r} is not one of its Doc's candidate pairs.")
 
 
 def _read_class(

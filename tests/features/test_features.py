@@ -62,6 +62,18 @@ def test_wordings_of_one_fact_share_a_path_and_a_head(nlp, sentence, is_reversed
     assert reading.Syntax(5, [], []).select(pairs, is_parsed=True)[1].spans(0)[0].text == "Google"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("They met in [Ohio|GPE], [Iowa|GPE], and the [Dakotas|GPE].", [True] * 3),
+        ("They met in [Dayton|GPE], [Ohio|GPE], [USA|GPE].", [False] * 3),
+        ("[Ada|PERSON] and [Eve|PERSON] left [Ohio|GPE].", [False] * 3),
+    ],
+)
+def test_lists(nlp, sentence, expected):
+    assert PairBatch(pairs_of(nlp, sentence)).in_one_list.tolist() == expected
+
+
 def test_the_five_parts(nlp):
     pairs = pairs_of(nlp, "Last year [Mira Voss|PERSON] joined [Quillon|ORG] as boss.")
     assert described(pairs, "outer_words") == {
@@ -121,6 +133,19 @@ def test_a_users_group_is_used(nlp):
     for mark, label in (("?", "asked"), ("!", "told")):
         text = f"[Eve|PERSON] joined [Acme|ORG] in the spring of that year {mark}"
         assert found_in(nlp, text) == {("Eve", label, "Acme")}
+
+
+def test_a_group_is_found_through_its_entry_point(blank, tmp_path, monkeypatch):
+    (tmp_path / "my_groups.py").write_text(
+        "import spacy_relx\nspacy_relx.feature_group('test_plugged')(lambda batch: [])\n"
+    )
+    (info := tmp_path / "my_groups-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: my-groups\n")
+    (info / "entry_points.txt").write_text(
+        "[spacy_relx_feature_groups]\ntest_plugged = my_groups\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    assert add_pipes(blank, "label_propagation_rel", weights={"test_plugged": 1.0}).weights
 
 
 def test_a_model_refuses_features_that_have_changed(nlp):

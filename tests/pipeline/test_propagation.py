@@ -92,6 +92,12 @@ def test_every_pair_of_two_lists_is_found(model):
     }
 
 
+def test_a_relation_across_sentences_is_learned_within_the_window(nlp):
+    labeled = about_people("{P} has a new job. The employer is {F}.", "0 works_for 1")
+    fitted(nlp, labeled, candidates={"sentence_window": 1})
+    assert found_in(nlp, "[Eve|PERSON] has a new job. The employer is [Acme|ORG].") == EVE_WORKS
+
+
 def test_a_repeated_name_is_two_mentions(model):
     marked = "[Mira|PERSON] founded [Quillon|ORG]. [Oren|PERSON] works for [Quillon|ORG]."
     relations = model(doc_of(model, unlabeled(marked)))._.relations
