@@ -124,9 +124,7 @@ def save_model(nlp: Language, folder: Path) -> None:
 
 def _add(nlp: Language, name: str, block: Mapping[str, Any]) -> None:
     try:
-        nlp.add_pipe(
-            block["factory"], name, config={k: v for k, v in block.items() if k != "factory"}
-        )
+        nlp.add_pipe(name, config={key: value for key, value in block.items() if key != "factory"})
     except ConfigValidationError as error:
         causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors]
         raise ConfigError("; ".join(causes) or str(error).strip(), name) from None

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -8,6 +8,9 @@ import spacy_relx
 from ..words import count
 from . import options
 from .console import done, print_skipped, print_table
+
+if TYPE_CHECKING:
+    from ..pipeline.fitting import FitReport
 
 
 def command(
@@ -65,22 +68,19 @@ def command(
     if len(paths) > 1:
         print(f"The labels are from {', '.join(map(str, paths))}.")
     print_table(["relation", "examples"], report.relations.items())
-    if (share := report.coverage.share) is not None:
-        caveat = " It was trained on them, so expect less on new text." if train_ner else ""
-        print(
-            f"In raw text, the pipeline finds {share:.0%} of the labeled mentions itself.{caveat}"
-        )
-        print_table(
-            ["mention type", "labeled", "found %", "read from"],
-            [
-                (
-                    name or "(none)",
-                    total,
-                    report.coverage.found.get(name, 0) / total,
-                    ", ".join(base for base, own in report.type_map.items() if own == name),
-                )
-                for name, total in sorted(report.coverage.marked.items())
-            ],
-        )
+    _print_coverage(report, train_ner)
     print_skipped(report.skipped)
     done(f"Saved the pipeline in {output}. It reports scores of {report.threshold} and above.")
+
+
+def _print_coverage(report: "FitReport", is_trained: bool) -> None:
+    if (share := report.coverage.share) is None:
+        return
+    caveat = " It was trained on them, so expect less on new text." if is_trained else ""
+    print(f"In raw text, the pipeline finds {share:.0%} of the labeled mentions itself.{caveat}")
+    rows = []
+    for name, total in sorted(report.coverage.marked.items()):
+        sources = [base for base, own in report.type_map.items() if own == name]
+        found = report.coverage.found[name] / total
+        rows.append((name or "(none)", total, found, ", ".join(sources) or name))
+    print_table(["mention type", "labeled", "found %", "read from"], rows)

@@ -35,9 +35,8 @@ class Syntax:
         keep, swap = [np.empty(0, bool)], [np.empty(0, bool)]
         for batch in map(PairBatch, pairs.batches(BATCH_PAIRS)):
             is_value = is_one_of(batch.types, self.value_types)
-            is_usable = ~is_value.all(axis=1) & ~is_one_of(batch.types, self.ignored_types).any(
-                axis=1
-            )
+            is_ignored = is_one_of(batch.types, self.ignored_types).any(axis=1)
+            is_usable = ~(is_ignored | is_value.all(axis=1) | batch.in_one_list)
             if is_parsed:
                 is_linked = _in_one_clause(batch) & (batch.paths.length <= self.max_path_length)
                 # A name that stands directly beside a date is a dateline or a caption.
@@ -49,7 +48,7 @@ class Syntax:
                 is_linked = is_next & (end - start <= 2 * self.max_path_length)
                 prominence = np.zeros((len(batch), 2))
             prominence[is_value] = -1
-            keep.append(batch.pairs.given | (is_usable & is_linked & ~batch.in_one_list))
+            keep.append(batch.pairs.given | (is_usable & is_linked))
             swap.append(~batch.pairs.given & (prominence[:, 1] > prominence[:, 0]))
         rows = np.flatnonzero(np.concatenate(keep))
         return rows.tolist(), pairs.swapped(np.concatenate(swap))[rows]
@@ -85,19 +84,12 @@ def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
 
     Repeats of two names share a count of one, and so do the items of a list.
     """
-    spans = [pairs.spans(row) for row in range(len(pairs))]
-    names = [(head.text, tail.text) for head, tail in spans]
-    in_list = [
-        [(end, wording) for end in ends]
-        for ends, wording in zip(pairs.ends.tolist(), wordings, strict=True)
-    ]
-    repeats = Counter([*names, *(key for keys in in_list for key in keys)])
-    return np.array(
-        [
-            1 / repeats[pair] / max(repeats[key] for key in keys)
-            for pair, keys in zip(names, in_list, strict=True)
-        ]
-    )
+    names = [tuple(span.text for span in pairs.spans(row)) for row in range(len(pairs))]
+    # In a list, one mention is linked to several others by the same words.
+    heads, tails = (list(zip(ends, wordings, strict=True)) for ends in pairs.ends.T.tolist())
+    repeats, links = Counter(names), Counter(heads + tails)
+    list_sizes = np.maximum([links[head] for head in heads], [links[tail] for tail in tails])
+    return 1 / (list_sizes * [repeats[pair] for pair in names])
 
 
 def _in_one_clause(batch: PairBatch) -> np.ndarray:
