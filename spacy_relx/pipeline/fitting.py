@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from spacy.language import Language
 
+from ..doc.storage import get_relations
 from ..errors import ConfigError, warn
 from ..formats.sources import Reader, Source
 from .candidates import MENTION_ADVICE, RelationCandidates
@@ -85,7 +86,9 @@ def fit_pipeline(
             elif learner not in teachers:
                 learner.fit(corpus)
         report = FitReport.of(corpus, only or (students or learners)[0])
-    if corpus.n_labeled and (missing := report.coverage.types_below(LOW_COVERAGE)):
+        relations = [r for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc)]
+        needed = {span.label_ for r in relations if r.label for span in (r.head, r.tail)}
+    if missing := [name for name in report.coverage.types_below(LOW_COVERAGE) if name in needed]:
         warn(
             f"In raw text the pipeline finds under {LOW_COVERAGE:.0%} of the labeled mentions of "
             f"type {', '.join(map(repr, missing))}, and will miss their relations. {MENTION_ADVICE}"

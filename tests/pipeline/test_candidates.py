@@ -164,3 +164,12 @@ def test_candidates_are_not_read_after_retokenizing(blank):
         retokenizer.merge(doc[:2])
     with pytest.raises(RelxError, match="retokenized"):
         texts(doc)
+
+
+@pytest.mark.filterwarnings("error")
+def test_missing_a_type_that_no_relation_needs_is_no_cause_for_alarm(nlp):
+    add_pipes(nlp, "label_propagation_rel")
+    labeled = [
+        record("[John Smith|PERSON] joined [Microsoft|ORG] for [fun|MOTIVE].", "0 works_for 1")
+    ]
+    assert spacy_relx.fit(nlp, labeled).coverage.found["MOTIVE"] == 0
