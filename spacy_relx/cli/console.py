@@ -1,6 +1,7 @@
 """How commands talk: errors without tracebacks, warnings once, and summaries."""
 
 import functools
+import io
 import logging
 import sys
 import warnings
@@ -30,6 +31,8 @@ class _Once(logging.Handler):
 def reporting(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(*arguments: Any, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # summaries quote the corpus
         logger.addHandler(once := _Once())
         logger.setLevel(logging.WARNING if sys.stderr.isatty() else logging.INFO)
         try:

@@ -14,7 +14,7 @@ _SHOWN_CLUSTERS = 15
 
 
 def command(
-    source: Annotated[list[str], Argument(metavar="IN...", help=options.INPUT_HELP)],
+    source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
     output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
     n_clusters: Annotated[
         int | None, Option(help="How many clusters to make.", show_default="the data decides")

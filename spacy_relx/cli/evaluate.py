@@ -19,9 +19,7 @@ _SHOWN_MISSES = 3
 
 def command(
     model: options.Model,
-    gold: Annotated[
-        list[Path], Argument(metavar="GOLD...", help="Labeled .jsonl or .spacy files.")
-    ],
+    gold: Annotated[list[Path], Argument(metavar="GOLD", help="Labeled .jsonl or .spacy files.")],
     output: Annotated[
         Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
     ] = None,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def command(
     model: options.Model,
-    source: Annotated[list[Path], Argument(metavar="IN...", help=options.INPUT_HELP)],
+    source: Annotated[list[Path], Argument(metavar="IN", help=options.INPUT_HELP)],
     output: Annotated[
         Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv or .tsv).")
     ],

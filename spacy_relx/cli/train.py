@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def command(
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
     labeled: Annotated[
-        list[str] | None, Argument(metavar="[LABELED]...", help="Labeled .jsonl or .spacy files.")
+        list[str] | None, Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
     ] = None,
     unlabeled: Annotated[
         list[Path] | None,

@@ -7,12 +7,13 @@ import zipfile
 
 import pytest
 import spacy
+import srsly
 from spacy.tokens import DocBin
 
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.sources import Reader
 from spacy_relx.pipeline.factories import CONFIGS
-from tests.helpers import SAMPLE, triples
+from tests.helpers import SAMPLE, record, triples
 
 SENTENCE, FOUNDED = "John Smith founded Microsoft.", {("John Smith", "founded", "Microsoft")}
 
@@ -69,3 +70,12 @@ def test_a_new_project_runs_and_its_wheel_loads_with_no_other_import(tmp_path):
         archive.extractall(tmp_path / "site")
     code = f"import spacy; print(spacy.load('en_relations')({SENTENCE!r})._.relations[0].label)"
     assert python("-c", code, cwd=tmp_path / "site") == "founded\n"
+
+
+def test_a_summary_survives_a_console_that_is_not_utf8(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    srsly.write_jsonl(tmp_path / "a.jsonl", [record("[Zoë|P] owns [Olé|O].", "0 possède 1")])
+    output = python(
+        "-m", "spacy", "relx", "train", "a.jsonl", "--output=m", "--base=blank:en", cwd=tmp_path
+    )
+    assert "poss\\xe8de" in output
