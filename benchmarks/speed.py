@@ -63,5 +63,8 @@ def training() -> Figures:
         subprocess.run(command, env=os.environ | ONE_CORE, check=True, capture_output=True)
         train_time = time.perf_counter() - start
     kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    yield "`train` on all SemEval ÷ parsing it", f"{train_time / parse_time:.2f}"
+    yield (
+        "`train` on all SemEval ÷ parsing it",
+        f"{train_time / parse_time:.2f} ({train_time:.0f} s, {parse_time:.0f} s)",
+    )
     yield "Peak memory of that run", f"{kilobytes / 2**20:.2f} GB"
