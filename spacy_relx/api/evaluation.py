@@ -81,7 +81,6 @@ def _score(nlp: Language, records: list[Record], mode: str) -> dict[str, Any]:
     for record, doc in zip(records, docs, strict=True):
         truth, found = record_to_doc(nlp, record), storage.get_relations(doc)
         scorer.add(truth, doc, [relation for relation in found if relation.source in scored])
-        cluster_scorer.add(
-            truth, [relation for relation in found if relation.source in discovering]
-        )
+        if clusterers:
+            cluster_scorer.add(truth, [r for r in found if r.source in discovering])
     return scorer.scores() | ({"clusters": cluster_scorer.scores()} if clusterers else {})

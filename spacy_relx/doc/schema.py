@@ -1,7 +1,7 @@
 """The relation types of a task, and the argument types that each allows."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from ..errors import InputError
@@ -69,9 +69,6 @@ class Schema(Mapping[str, RelationType]):
             kind.allows(one_type, other_type) or kind.allows(other_type, one_type)
             for kind in self.values()
         )
-
-    def to_dict(self) -> dict[str, dict[str, Any]]:
-        return {label: asdict(kind) for label, kind in self.items()}
 
 
 def _relation_type(label: str, settings: Any, where: object) -> RelationType:

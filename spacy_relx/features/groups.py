@@ -18,7 +18,7 @@ def between_words(batch: PairBatch) -> list[Terms]:
     """The words between the arguments, and their 2-grams."""
     rows, words = batch.between.rows, batch["LOWER"][batch.between.tokens]
     return [
-        Terms.flag("nothing between", np.bincount(rows, minlength=len(batch)) == 0),
+        Terms.flag("nothing between", batch.between.count(len(batch)) == 0),
         Terms.of("between", rows, words),
         Terms.ngrams("between", rows, words, 2),
     ]

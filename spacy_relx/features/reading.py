@@ -7,7 +7,7 @@ import numpy as np
 
 from ..doc.candidates import Pairs
 from .batch import MAX_DIRECT_GAP, PairBatch, is_one_of
-from .space import BATCH_PAIRS
+from .space import in_batches
 
 HEAD, TAIL, GAP = "X", "Y", "…"
 MAX_PHRASE_WORDS = 6
@@ -33,7 +33,7 @@ class Syntax:
     def select(self, pairs: Pairs, is_parsed: bool) -> tuple[list[int], Pairs]:
         """The rows of the pairs that may be related, and those pairs, each head first."""
         keep, swap = [np.empty(0, bool)], [np.empty(0, bool)]
-        for batch in map(PairBatch, pairs.batches(BATCH_PAIRS)):
+        for batch in in_batches(pairs):
             is_value = is_one_of(batch.types, self.value_types)
             is_ignored = is_one_of(batch.types, self.ignored_types).any(axis=1)
             is_usable = ~(is_ignored | is_value.all(axis=1) | batch.in_one_list)
@@ -61,7 +61,7 @@ def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
     spend its few labels on finding them.
     """
     odds = [np.empty(0)]
-    for batch in map(PairBatch, pairs.batches(BATCH_PAIRS)):
+    for batch in in_batches(pairs):
         start, end = batch.gap
         against = 1.1 * np.log(np.ptp(batch.pairs.ends, axis=1)) + 0.35 * np.log1p(end - start)
         against += 2.5 * batch.in_one_list
@@ -76,7 +76,7 @@ def phrases(pairs: Pairs, is_parsed: bool) -> list[str]:
 
     Through a verb they are in path order, so that "on Y, X died" is "X died on Y" too.
     """
-    return [p for b in map(PairBatch, pairs.batches(BATCH_PAIRS)) for p in _phrases(b, is_parsed)]
+    return [phrase for batch in in_batches(pairs) for phrase in _phrases(batch, is_parsed)]
 
 
 def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:

@@ -65,7 +65,7 @@ class FeatureSpace:
     ) -> "FeatureSpace":
         moments: dict[str, _Moments] = {}
         found = [np.empty((3, 0), np.uint64)]
-        for batch in _batches(pairs, "Collecting features"):
+        for batch in in_batches(pairs, "Collecting features"):
             for owner, (name, block) in enumerate(extractor(batch).items()):
                 if isinstance(block, np.ndarray):
                     moments.setdefault(name, _Moments(block.shape[1])).add(block)
@@ -92,7 +92,7 @@ class FeatureSpace:
 
     def transform(self, extractor: Extractor, pairs: Pairs, stage: str | None = None) -> Vectors:
         """The vectors of at least one pair. Naming a stage shows progress."""
-        parts = [self._vectors(extractor(batch), len(batch)) for batch in _batches(pairs, stage)]
+        parts = [self._vectors(extractor(batch), len(batch)) for batch in in_batches(pairs, stage)]
         return Vectors.concatenate(parts)
 
     @property
@@ -176,7 +176,8 @@ class _Moments:
         return Projection(mean.astype(np.float32), np.ascontiguousarray(axes, np.float32))
 
 
-def _batches(pairs: Pairs, stage: str | None) -> Iterable[PairBatch]:
+def in_batches(pairs: Pairs, stage: str | None = None) -> Iterable[PairBatch]:
+    """Batches of bounded size. Naming a stage shows progress."""
     batches = map(PairBatch, pairs.batches(BATCH_PAIRS))
     return track(batches, stage, "batches", -(-len(pairs) // BATCH_PAIRS)) if stage else batches
 

@@ -97,9 +97,9 @@ def load_corpus(
         for doc in docs[len(taught) + len(held) :]:
             storage.clear_relations(doc)
         candidates.learn_mentions(docs[: len(taught)], keep_types)
-        for doc in docs:
-            reader.skipped[CAPPED] += get_candidates(candidates(doc)).n_capped
-        pairs = Pairs.of(docs)
+        found = [get_candidates(candidates(doc)) for doc in docs]
+        reader.skipped[CAPPED] += sum(each.n_capped for each in found)
+        pairs = Pairs.from_candidates(docs, found)
         _check_types(pairs, candidates.schema)
         name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
         yield Corpus(docs, len(taught), len(held), pairs, name, reader.skipped)

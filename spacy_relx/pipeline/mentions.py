@@ -71,9 +71,11 @@ def source_mentions(doc: Doc, source: str) -> list[Span]:
         return list(doc.ents)
     if source != CHUNKS:
         return list(doc.spans.get(source, ()))
-    if len(doc) and (doc.vocab.get_noun_chunks is None or not doc.has_annotation("DEP")):
+    if not len(doc):
+        return []
+    if doc.vocab.get_noun_chunks is None or not doc.has_annotation("DEP"):
         raise ConfigError("Noun chunks need a pipeline with a parser, in a language that has them.")
-    chunks = [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"] if len(doc) else []
+    chunks = [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"]
     return [retyped(chunk, chunk.root.ent_type_ or PLAIN_CHUNK) for chunk in chunks]
 
 
