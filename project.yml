@@ -9,6 +9,7 @@ vars:
   version: "0.1.0"
   assets: "spacy_relx/template/assets"
   config: "default.cfg"
+  configs: "default,chen2006_lp_js,zhou2005_svm,kambhatla2004_maxent,naive_bayes"
 
 directories: ["output"]
 
@@ -113,6 +114,11 @@ commands:
       - "python -m spacy relx discover ${vars.assets}/articles --config configs/${vars.config} --output output/discovered"
     deps: ["${vars.assets}/articles", "configs/${vars.config}"]
     outputs: ["output/discovered/report.html"]
+
+  - name: compare
+    help: "Draw the learning curves of the configs in `vars.configs`"
+    script:
+      - "python -m spacy relx compare ${vars.assets}/train.jsonl --test ${vars.assets}/test.jsonl --unlabeled ${vars.assets}/articles --schema ${vars.assets}/schema.yml --configs ${vars.configs} --output output/compared"
 
   - name: verify
     help: "Check the benchmark corpora against their checksums"

@@ -12,10 +12,11 @@ from .features.terms import Terms
 from .pipeline import factories as _factories  # noqa: F401 - registers the components
 
 if TYPE_CHECKING:
+    from .api.comparison import compare
     from .api.discovery import discover
     from .api.evaluation import evaluate
     from .api.extraction import extract
-    from .api.fitting import fit
+    from .api.fitting import build, fit
     from .api.project import init
     from .api.training import train
 
@@ -25,6 +26,8 @@ __all__ = [
     "RelxError",
     "RelxWarning",
     "Terms",
+    "build",
+    "compare",
     "discover",
     "evaluate",
     "extract",
@@ -37,6 +40,8 @@ __all__ = [
 
 # spaCy imports this package for every pipeline, so whatever needs SciPy waits until it is used.
 _LAZY = {
+    "build": "fitting",
+    "compare": "comparison",
     "discover": "discovery",
     "evaluate": "evaluation",
     "extract": "extraction",

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,12 @@ from spacy.cli import app
 from typer.testing import CliRunner
 
 import spacy_relx.cli
+import spacy_relx.features.extractor
+from spacy_relx.features.registry import _groups
+from spacy_relx.learn.bootstrap import Bootstrap
+from spacy_relx.learn.clamped import Clamped
+from spacy_relx.learn.estimators import ESTIMATORS
+from spacy_relx.learn.partitions import PARTITIONS
 from spacy_relx.pipeline.factories import DEFAULTS
 
 ROOT = Path(__file__).parent.parent
@@ -56,4 +63,7 @@ def test_every_setting_and_feature_group_is_documented():
     page = (ROOT / "docs" / "components.md").read_text(encoding="utf-8")
     blocks = [block for block in DEFAULTS["components"].values() if "factory" in block]
     names = {key for block in blocks for key in (*block, *block.get("groups", ()))} - {"factory"}
+    parts = [Bootstrap, Clamped, *ESTIMATORS.values(), *PARTITIONS.values()]
+    names |= {*ESTIMATORS, *PARTITIONS, *(field.name for part in parts for field in fields(part))}
+    names |= {name for name, group in _groups.items() if "spacy_relx" in group.function.__module__}
     assert {name for name in names if f"`{name}`" not in page} == set()

@@ -1,8 +1,9 @@
 """Making, saving and loading pipelines for the commands."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,11 @@ from ..errors import ConfigError, ModelError, RelxError
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
-from ..pipeline.factories import DEFAULTS
+from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER
 from ..pipeline.learner import PairLearner
-from .settings import OURS, read_overlay, set_setting
+from .settings import OURS, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
-CANDIDATES, FEATURIZER = "relation_candidates", "relation_featurizer"
-PROPAGATION, CLUSTERER = "label_propagation_rel", "spectral_rel_clusterer"
 
 
 @dataclass(frozen=True)
@@ -43,19 +42,27 @@ class Recipe:
     seed: int | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
 
+    def learner(self, choices: Sequence[str]) -> str:
+        """Of these components, the one that the config is for; or else the first."""
+        return self._overlay.learner(choices)
+
+    @cached_property
+    def _overlay(self) -> Overlay:
+        return Overlay() if self.config is None else read_overlay(self.config)
+
     def build(self, learner: str, onto: Language | None = None, **options: Any) -> Language:
         """The base pipeline with candidates, features and this learner, which takes `options`.
 
         onto: a pipeline that has candidates and features already, to use instead of the base.
         """
-        config = self._merged({"seed": self.seed, **options}, learner)
+        config = self.merged({"seed": self.seed, **options}, learner)
         paths, blocks = config["paths"], config["components"]
         nlp = onto or load_pipeline(paths["base"] or DEFAULTS["paths"]["base"])
         for name in OURS.intersection(nlp.component_names) if onto is None else ():
             nlp.remove_pipe(name)
         for name in (CANDIDATES, FEATURIZER, learner):
             if name not in nlp.component_names:
-                _add(nlp, name, blocks[name])
+                add_component(nlp, name, blocks[name])
             elif blocks[name] not in (DEFAULTS["components"][name], nlp.get_pipe_config(name)):
                 raise ConfigError(f"With --clusters, {name} keeps the settings of `discover`.")
         candidates = nlp.get_pipe(CANDIDATES)
@@ -63,12 +70,11 @@ class Recipe:
         candidates.initialize(schema_path=paths["schema"], terms_path=paths["terms"])
         return nlp
 
-    def _merged(self, options: Mapping[str, Any], learner: str) -> dict[str, Any]:
+    def merged(self, options: Mapping[str, Any], learner: str) -> dict[str, Any]:
         """Later wins: the default config, `config`, the options, the overrides."""
         config = DEFAULTS.copy()
-        if self.config is not None:
-            for key, value in read_overlay(self.config).items():
-                set_setting(config, key, value, OURS, self.config)
+        for key, value in self._overlay.settings.items():
+            set_setting(config, key, value, OURS, self.config)
         chosen = {
             "paths.base": self.base,
             "paths.terms": self.terms,
@@ -77,7 +83,7 @@ class Recipe:
             **{f"components.{learner}.{key}": value for key, value in options.items()},
         }
         given = {key: value for key, value in chosen.items() if value is not None}
-        for key, value in {**given, **self.overrides}.items():
+        for key, value in in_order({**given, **self.overrides}).items():
             set_setting(config, key, value, (CANDIDATES, FEATURIZER, learner))
         return config
 
@@ -119,10 +125,16 @@ def save_model(nlp: Language, folder: Path) -> None:
         meta.update(name="relations", version="0.1.0", author="", email="", url="")
         meta.pop("performance", None)
     meta["description"] = f"Relation extraction with spacy-relx, built on {meta['relx_base']}."
+    # `spacy package` cannot see the libraries that are imported only when they are used.
+    extras = {
+        library for learner in components_of(nlp, PairLearner) for library in learner.libraries
+    }
+    if extras:
+        meta["requirements"] = sorted({*meta.get("requirements", ()), *extras})
     nlp.to_disk(folder)
 
 
-def _add(nlp: Language, name: str, block: Mapping[str, Any]) -> None:
+def add_component(nlp: Language, name: str, block: Mapping[str, Any]) -> None:
     try:
         nlp.add_pipe(name, config={key: value for key, value in block.items() if key != "factory"})
     except ConfigValidationError as error:

@@ -15,11 +15,12 @@ from ..formats.sources import Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters import Cluster
 from ..pipeline.corpus import load_corpus
+from ..pipeline.factories import CLUSTERER
 from ..pipeline.fitting import FitReport
 from ..progress import logger
 from ..web.overview import Overview, overview
 from ..web.report import write_report
-from .building import CLUSTERER, PathLike, Recipe, save_model
+from .building import PathLike, Recipe, save_model
 from .extraction import as_records
 
 MODEL_FOLDER, RELATIONS_FILE = "model", "relations.jsonl"
@@ -51,16 +52,18 @@ def discover(
     """
     path = Path(output)
     reader = Reader(text_column, id_column)
-    with writing_folder(path, DISCOVERY_MARKER) as folder:
+    with writing_folder(path, [DISCOVERY_MARKER]) as folder:
         if _is_edited(path):
             cause = "It has your edits, which a new run would overwrite. Name another folder."
             raise OutputError(cause, path / CLUSTER_TABLE)
-        nlp = Recipe(**recipe).build(CLUSTERER, n_clusters=n_clusters)
+        plan = Recipe(**recipe)
+        nlp = plan.build(plan.learner([CLUSTERER]), n_clusters=n_clusters)
         clusterer = nlp.get_pipe(CLUSTERER)
         assert isinstance(clusterer, SpectralClusterer)
         records = list(as_records(nlp, reader.read(source)))
+        limits = list(filter(None, [clusterer.limit]))
         with load_corpus(
-            clusterer.candidates, None, records, reader=reader, skip=nlp.disabled
+            clusterer.candidates, None, records, reader=reader, skip=nlp.disabled, limits=limits
         ) as corpus:
             corpus.name = describe(source)
             clusterer.fit(corpus)

@@ -1,10 +1,23 @@
-"""Fitting a pipeline in Python."""
+"""Building and fitting a pipeline in Python."""
+
+from typing import Any
 
 from spacy.language import Language
 
 from ..errors import TrainingError
 from ..formats.sources import Reader, Source
 from ..pipeline.fitting import FitReport, fit_pipeline
+from .building import PathLike, Recipe
+from .settings import LEARNERS
+
+
+def build(config: PathLike | None = None, **recipe: Any) -> Language:
+    """The base pipeline with the components of a config, ready for `fit`.
+
+    recipe: `base`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    """
+    plan = Recipe(config=config, **recipe)
+    return plan.build(plan.learner(LEARNERS))
 
 
 def fit(

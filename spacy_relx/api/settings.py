@@ -1,7 +1,9 @@
 """Config files and dotted overrides. A setting that would have no effect is refused."""
 
 import os
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,28 +11,64 @@ from thinc.api import Config
 
 from ..errors import ConfigError
 from ..formats.files import reading
-from ..pipeline.factories import CONFIGS, DEFAULTS
+from ..pipeline.factories import (
+    CLASSIFIER,
+    CLUSTERER,
+    CONFIGS,
+    DEFAULTS,
+    FEATURIZER,
+    PROPAGATION,
+    defaults,
+)
 
 OURS = frozenset(name for name, block in DEFAULTS["components"].items() if "factory" in block)
 PATHS = ("paths.base", "paths.schema", "paths.terms")
+SUPERVISED = (PROPAGATION, CLASSIFIER)
+LEARNERS = (*SUPERVISED, CLUSTERER)
+_OTHERS = (".groups.others", "weights.others")
 _INPUTS = ("paths.labeled", "paths.unlabeled")
 
 
-def read_overlay(name: str | os.PathLike[str]) -> dict[str, Any]:
-    """The settings of a shipped config or a file, by their dotted names.
+@dataclass(frozen=True)
+class Overlay:
+    """settings: by their dotted names. learners: those that it has settings for, or runs.
 
-    Of a whole spaCy config, such as a saved pipeline's, only ours are read.
+    is_method: whether it gives a learner's `factory`, and so is of no use with another.
     """
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    learners: frozenset[str] = frozenset()
+    is_method: bool = False
+    name: object = None
+
+    def learner(self, choices: Sequence[str]) -> str:
+        chosen = [name for name in choices if name in self.learners]
+        if len(chosen) > 1:
+            raise ConfigError(f"It has settings for {' and '.join(chosen)}. Keep one.", self.name)
+        if self.is_method and not chosen:
+            command = "discover" if CLUSTERER in self.learners else "train"
+            raise ConfigError(f"This config is a method for `spacy relx {command}`.", self.name)
+        return (chosen or choices)[0]
+
+
+def read_overlay(name: str | os.PathLike[str]) -> Overlay:
+    """A shipped config or a file. Of a whole spaCy config, only our settings are read."""
     config = _read_config(name)
-    settings = _flattened(config)
+    settings = in_order(_flattened(config))
     if "nlp" not in config:
-        return settings
+        named = frozenset(
+            c for c in LEARNERS for key in settings if key.startswith(f"components.{c}.")
+        )
+        return Overlay(
+            settings, named, any(f"components.{c}.factory" in settings for c in named), name
+        )
     blocks = tuple(f"components.{component}." for component in OURS)
-    return {
+    ours = {
         key: value
         for key, value in settings.items()
         if key.startswith(blocks) or (key in (*PATHS, *_INPUTS) and value is not None)
     }
+    return Overlay(ours, frozenset(config["nlp"].get("pipeline", ())) & set(LEARNERS), name=name)
 
 
 def set_setting(
@@ -57,7 +95,20 @@ def set_setting(
         config = config.setdefault(part, {})
         if not isinstance(config, dict):
             raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
-    config[key] = value
+    if dotted.endswith(_OTHERS):
+        config.update(dict.fromkeys([*config, *defaults(FEATURIZER)["groups"]], value))
+    elif key == "name" and len(path) == 4 and config.get(key) != value:
+        config.clear()  # the settings of another part
+        config[key] = value
+    else:
+        config[key] = value
+
+
+def in_order(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """`others` and a part's `name` each reset their block, so they come first."""
+    return dict(
+        sorted(settings.items(), key=lambda item: not item[0].endswith((*_OTHERS, ".name")))
+    )
 
 
 def _read_config(name: str | os.PathLike[str]) -> Config:
@@ -75,9 +126,13 @@ def _read_config(name: str | os.PathLike[str]) -> Config:
 
 def _with_parent_sections(text: str) -> str:
     """spaCy wants [a] before [a.b], which would be most of a short overlay."""
-    declared = [line.strip()[1:-1] for line in text.splitlines() if line.startswith("[")]
+    blocks = re.split(r"^(?=\[)", text + "\n", flags=re.MULTILINE)
+    declared = [block[1:].partition("]")[0] for block in blocks[1:]]
     parents = {name.rsplit(".", cut)[0] for name in declared for cut in range(name.count(".") + 1)}
-    return "".join(f"[{name}]\n" for name in sorted(parents - set(declared))) + text
+    sections = [*blocks[1:], *(f"[{name}]\n" for name in sorted(parents - set(declared)))]
+    return blocks[0] + "".join(
+        sorted(sections, key=lambda block: block.partition("]")[0].count("."))
+    )
 
 
 def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

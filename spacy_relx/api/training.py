@@ -10,22 +10,16 @@ from spacy.language import Language
 from spacy.util import load_meta
 
 from ..errors import ConfigError, TrainingError
-from ..formats.files import DISCOVERY_MARKER, MODEL_MARKER, writing_folder
+from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
+from ..pipeline.factories import CANDIDATES, CLUSTERER
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.recognizer import train_recognizer
-from .building import (
-    CANDIDATES,
-    CLUSTERER,
-    PROPAGATION,
-    PathLike,
-    Recipe,
-    load_model,
-    save_model,
-)
+from .building import PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
+from .settings import SUPERVISED
 
 
 @dataclass(frozen=True)
@@ -57,16 +51,17 @@ def train(
     if labeled is None and clusters is None:
         raise TrainingError("Give labeled documents, or --clusters with some clusters named.")
     reader = Reader(text_column, id_column)
-    with writing_folder(Path(output), MODEL_MARKER, _saved_components(Path(output))) as folder:
+    with writing_folder(Path(output), MODEL_MARKERS, _saved_components(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
+        learner = (plan := Recipe(**recipe)).learner(SUPERVISED)
         if clusters is None:
-            nlp = Recipe(**recipe).build(PROPAGATION)
+            nlp = plan.build(learner)
         else:
-            nlp = Recipe(**recipe).build(PROPAGATION, onto=_named_clusters(Path(clusters), recipe))
+            nlp = plan.build(learner, onto=_named_clusters(Path(clusters), recipe))
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
         if train_ner:
-            _train_recognizer(nlp, labeled, reader)
+            _train_recognizer(nlp, labeled, reader, nlp.get_pipe_config(learner)["seed"])
         report = fit_pipeline(nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled)
         if clusters is not None:
             nlp.remove_pipe(CLUSTERER)
@@ -103,11 +98,11 @@ def _discovery_text(folder: Path) -> list[Item]:
     return [item.without("relations") for item in items if isinstance(item, Record)]
 
 
-def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader) -> None:
+def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader, seed: int) -> None:
     candidates: Any = nlp.get_pipe(CANDIDATES)
     if candidates.mentions != ENTS or CLUSTERER in nlp.pipe_names:
         raise ConfigError(
             "--train-ner replaces the entities, so it needs --mentions ents and no --clusters."
         )
     items = list(Reader(reader.text_column, reader.id_column).read(labeled))
-    train_recognizer(candidates, items, nlp.get_pipe_config(PROPAGATION)["seed"], reader.skipped)
+    train_recognizer(candidates, items, seed, reader.skipped)

@@ -11,6 +11,10 @@ from ..errors import ConfigError
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A pipeline folder or installed package.")]
 INPUT_HELP = "Files or folders: .jsonl, .spacy, .txt, .md, .csv or .tsv."
+Unlabeled = Annotated[
+    list[Path] | None,
+    Option(help=f"More text to learn from; repeat the option for each. {INPUT_HELP}"),
+]
 Base = Annotated[
     str | None, Option(help="The spaCy pipeline to build on.", show_default="en_core_web_md")
 ]

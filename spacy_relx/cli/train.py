@@ -18,10 +18,7 @@ def command(
     labeled: Annotated[
         list[str] | None, Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
     ] = None,
-    unlabeled: Annotated[
-        list[Path] | None,
-        Option(help=f"More text to learn from; repeat the option for each. {options.INPUT_HELP}"),
-    ] = None,
+    unlabeled: options.Unlabeled = None,
     dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,
     schema: options.SchemaFile = None,
     clusters: Annotated[

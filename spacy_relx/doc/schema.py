@@ -63,6 +63,10 @@ class Schema(Mapping[str, RelationType]):
     def allows(self, label: str, head_type: str, tail_type: str) -> bool:
         return label not in self or self[label].allows(head_type, tail_type)
 
+    def lists(self, label: str) -> bool:
+        """Whether it names the types of both arguments of this relation."""
+        return label in self and bool(self[label].head and self[label].tail)
+
     def allows_pair(self, one_type: str, other_type: str) -> bool:
         """Whether any relation can hold between these types, in either direction."""
         return not self or any(

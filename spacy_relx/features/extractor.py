@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +12,13 @@ from spacy.vocab import Vocab
 from thinc.util import to_numpy
 
 from ..errors import ConfigError
-from . import groups as _built_in  # noqa: F401 - registers the groups
+from ..learn.kernels import KernelRows
+from . import groups, kernel_groups, lexicons, positional, syntactic  # noqa: F401 - they register
 from .batch import PairBatch
 from .registry import FeatureGroup, Requirement, get_group
 from .terms import Terms
 
-Block = list[Terms] | np.ndarray
+Block = list[Terms] | np.ndarray | KernelRows
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class Extractor:
 
     def fingerprint(self, vocab: Vocab) -> str:
         """Changes whenever the same pair would get other features."""
-        groups = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
-        digest = hashlib.sha256(json.dumps(groups, sort_keys=True).encode())
+        used = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
+        digest = hashlib.sha256(json.dumps(used, sort_keys=True).encode())
         if "vectors" in self.needs:
             table = vocab.vectors.data
             digest.update(to_numpy(table[:: max(len(table) // 64, 1)]).tobytes())
@@ -49,6 +50,8 @@ class Extractor:
 
     def _run(self, group: FeatureGroup, batch: PairBatch) -> Block:
         features: Any = group.function(batch, **self.settings.get(group.name, {}))
+        if isinstance(features, KernelRows):
+            return features
         features = features if isinstance(features, np.ndarray) else list(features)
         if isinstance(features, np.ndarray):
             if features.ndim == 2 and len(features) == len(batch) and np.isfinite(features).all():
@@ -63,11 +66,12 @@ class Extractor:
         )
 
 
-def provided_by(docs: Sequence[Doc]) -> set[Requirement]:
-    """What feature groups can count on in all of these Docs."""
+def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requirement]:
+    """Which of the wanted things feature groups can count on, in all of these Docs."""
     checks: dict[Requirement, Any] = {
         "tagger": lambda doc: doc.has_annotation("TAG") or doc.has_annotation("POS"),
         "parser": lambda doc: doc.has_annotation("DEP"),
         "vectors": lambda doc: doc.vocab.vectors.size > 0,
+        "wordnet": lambda doc: doc.lang_ == "en",
     }
-    return {need for need, check in checks.items() if all(map(check, docs))}
+    return {need for need in wanted if all(map(checks[need], docs))}

@@ -4,10 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from spacy.strings import get_string_id
 
 from ..doc.candidates import Pairs
-from .batch import MAX_DIRECT_GAP, PairBatch, is_one_of
+from ..learn.pooling import EntityPairs
+from .batch import MAX_DIRECT_GAP, PairBatch, Slots, is_one_of
 from .space import in_batches
+from .terms import Terms
 
 HEAD, TAIL, GAP = "X", "Y", "…"
 MAX_PHRASE_WORDS = 6
@@ -90,6 +93,40 @@ def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
     repeats, links = Counter(names), Counter(heads + tails)
     list_sizes = np.maximum([links[head] for head in heads], [links[tail] for tail in tails])
     return 1 / (list_sizes * [repeats[pair] for pair in names])
+
+
+def entity_pairs(pairs: Pairs) -> EntityPairs:
+    """Mentions with the same words and type, in any letter case, count as one entity."""
+    names = np.array(
+        [
+            [get_string_id(f"{span.label_} {span.text.casefold()}") for span in pairs.spans(row)]
+            for row in range(len(pairs))
+        ],
+        np.uint64,
+    )
+    keys = Terms("entities", np.arange(len(pairs)), np.sort(names, axis=1)).keys("")
+    is_forward = (names[:, 0] <= names[:, 1]) == (pairs.ends[:, 0] < pairs.ends[:, 1])
+    return EntityPairs(keys, np.where(is_forward, 1, -1))
+
+
+def link_words(pairs: Pairs, only_top: bool) -> list[set[str]]:
+    """Each pair's content words between the two; or the head word of the subtree above both."""
+    found: list[set[str]] = []
+    for batch in in_batches(pairs):
+        slots = (
+            Slots.one_each(batch.paths.top).where(batch.paths.top >= 0)
+            if only_top
+            else batch.between
+        )
+        is_telling = (batch["IS_ALPHA"] > batch["IS_STOP"]) & ~batch.in_mention
+        slots, words = (
+            slots.where(is_telling[slots.tokens]),
+            [set[str]() for _ in range(len(batch))],
+        )
+        for row, key in zip(slots.rows.tolist(), batch.lemmas[slots.tokens].tolist(), strict=True):
+            words[row].add(batch.text(key))
+        found += words
+    return found
 
 
 def _in_one_clause(batch: PairBatch) -> np.ndarray:

@@ -1,19 +1,16 @@
 """The registry of feature groups, which users can add to."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
-from typing import Literal
-
-import numpy as np
+from typing import Any, Literal
 
 from ..errors import ConfigError
-from .terms import Terms
 
-Features = Sequence[Terms] | Sequence[Iterable[str]] | np.ndarray
-Requirement = Literal["tagger", "parser", "vectors"]
+Requirement = Literal["tagger", "parser", "vectors", "wordnet"]
 Role = Literal["arguments", "wording", "structure"]
-GroupFunction = Callable[..., Features]
+GroupFunction = Callable[..., Any]
+KernelKind = Literal["compiled", "bag"]
 
 ENTRY_POINTS = "spacy_relx_feature_groups"
 _groups: dict[str, "FeatureGroup"] = {}
@@ -28,10 +25,16 @@ class FeatureGroup:
     needs: tuple[Requirement, ...]
     role: Role
     version: int
+    kernel: KernelKind | None
 
 
 def feature_group(
-    name: str, *, needs: Sequence[Requirement] = (), role: Role = "structure", version: int = 1
+    name: str,
+    *,
+    needs: Sequence[Requirement] = (),
+    role: Role = "structure",
+    version: int = 1,
+    kernel: KernelKind | None = None,
 ) -> Callable[[GroupFunction], GroupFunction]:
     """Register a function of a `PairBatch` as a feature group.
 
@@ -42,10 +45,11 @@ def feature_group(
     role: what the group describes: the "arguments" themselves, the "wording" that links them,
         or "structure", which is anything else. Unfamiliar wording counts against a relation.
     version: raise it when the features change, so that older models refuse them.
+    kernel: for the built-in groups that compare structures. "compiled" ones need Numba.
     """
 
     def register(function: GroupFunction) -> GroupFunction:
-        _groups[name] = FeatureGroup(name, function, tuple(needs), role, version)
+        _groups[name] = FeatureGroup(name, function, tuple(needs), role, version, kernel)
         return function
 
     return register

@@ -1,17 +1,21 @@
 """The vector space that one learner was fitted in.
 
-Each group is normalised on its own and scaled by the root of its weight, so that the dot product
-of two pairs is the weighted mean of their groups' cosines.
+By default each group is normalised on its own and scaled by the root of its weight, so that the dot
+product of two pairs is the weighted mean of their groups' cosines.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..doc.candidates import Pairs
+from ..errors import ConfigError
+from ..learn.kernels import Kernel, KernelRows
+from ..learn.selection import select_features
 from ..learn.vectors import Vectors, unit_rows
 from ..progress import track
 from .batch import PairBatch
@@ -27,6 +31,18 @@ MAX_DENSE_TERMS = 256
 DIMENSIONS = 64
 # The mean of a few pairs says more about them than about the language, so it is shrunk to zero.
 MEAN_SHRINKAGE = 4
+SELECTION_SAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """The featurizer's settings that say how features become a similarity."""
+
+    similarity: Literal["cosine", "jensen_shannon"]
+    normalize: Literal["groups", "whole"]
+    idf_power: float
+    min_count: int
+    select: bool
 
 
 @dataclass(frozen=True)
@@ -43,13 +59,15 @@ class Projection:
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """Columns are the dense groups' dimensions, then the terms from the commonest to the rarest.
+    """Columns are the dense groups' dimensions, the terms from the commonest, then the kernels.
 
     keys: the terms' hashes, sorted. `ranks`, `idf` and `owners` (the group's position in
         `weights`) are in the same order.
+    unseen_idf: that of any other term. It is 0 once some terms are left out on purpose.
     """
 
     weights: dict[str, float]
+    weighting: Weighting
     fingerprint: str
     projections: dict[str, Projection]
     keys: np.ndarray
@@ -61,38 +79,50 @@ class FeatureSpace:
 
     @classmethod
     def fit(
-        cls, extractor: Extractor, weights: Mapping[str, float], pairs: Pairs
+        cls, extractor: Extractor, weights: Mapping[str, float], weighting: Weighting, pairs: Pairs
     ) -> "FeatureSpace":
         moments: dict[str, _Moments] = {}
         found = [np.empty((3, 0), np.uint64)]
+        owner_of = {group.name: number for number, group in enumerate(extractor.groups)}
+        counted = replace(extractor, groups=[g for g in extractor.groups if not g.kernel])
         for batch in in_batches(pairs, "Collecting features"):
-            for owner, (name, block) in enumerate(extractor(batch).items()):
+            for name, block in counted(batch).items():
                 if isinstance(block, np.ndarray):
                     moments.setdefault(name, _Moments(block.shape[1])).add(block)
-                else:
+                elif isinstance(block, list):
                     keys, counts = np.unique(_distinct(name, block)[1], return_counts=True)
-                    found.append(np.array([keys, counts, np.full(len(keys), owner)], np.uint64))
+                    owners = np.full(len(keys), owner_of[name])
+                    found.append(np.array([keys, counts, owners], np.uint64))
+        if weighting.similarity == "jensen_shannon" and (moments or counted != extractor):
+            others = [name for name in owner_of if name in moments or get_group(name).kernel]
+            raise ConfigError(f"Jensen-Shannon compares sets of features. Turn off {others}.")
         all_keys, all_counts, all_owners = np.hstack(found)
         keys, first, index = np.unique(all_keys, return_index=True, return_inverse=True)
         counts = np.bincount(index, all_counts.astype(float))
         ranks = np.argsort(np.argsort(-counts, kind="stable"))
-        kept = ranks < MAX_TERMS
+        kept = (ranks < MAX_TERMS) & (counts >= weighting.min_count)
+        idf = (1 + np.log((1 + len(pairs)) / (1 + np.r_[counts, 0]))) ** weighting.idf_power
+        n_common = np.sum(counts[kept] > DENSE_SHARE * len(pairs))
         total = sum(weights[group.name] for group in extractor.groups)
-        return cls(
+        space = cls(
             weights={group.name: weights[group.name] / total for group in extractor.groups},
+            weighting=weighting,
             fingerprint=extractor.fingerprint(pairs.docs[0].vocab),
             projections={name: each.projection() for name, each in moments.items()},
             keys=keys[kept],
             ranks=ranks[kept].astype(np.int32),
-            idf=_idf(counts[kept], len(pairs)),
+            idf=idf[:-1][kept].astype(np.float32),
             owners=all_owners[first][kept].astype(np.int16),
-            unseen_idf=float(_idf(np.zeros(1), len(pairs))[0]),
-            n_dense_terms=min(int(np.sum(counts > DENSE_SHARE * len(pairs))), MAX_DENSE_TERMS),
+            unseen_idf=float(idf[-1]) if weighting.min_count == 1 else 0.0,
+            n_dense_terms=min(int(n_common), MAX_DENSE_TERMS),
         )
+        return space._selected(extractor, pairs) if weighting.select and kept.any() else space
 
     def transform(self, extractor: Extractor, pairs: Pairs, stage: str | None = None) -> Vectors:
         """The vectors of at least one pair. Naming a stage shows progress."""
         parts = [self._vectors(extractor(batch), len(batch)) for batch in in_batches(pairs, stage)]
+        if self.weighting.similarity == "jensen_shannon":
+            parts = list(map(_as_distributions, parts))
         return Vectors.concatenate(parts)
 
     @property
@@ -102,15 +132,19 @@ class FeatureSpace:
 
     def has_role(self, role: Role) -> np.ndarray:
         """For each column, whether its group has this role."""
+        if self.weighting.similarity == "jensen_shannon":
+            return np.array([role == "structure"])
         return np.array([get_group(name).role == role for name in self.weights])[
             self._column_owners
         ]
 
     def describe(self, extractor: Extractor, pair: Pairs) -> list[tuple[str, str, np.ndarray]]:
         """The group, a readable name and the columns of each known feature of one pair."""
+        if self.weighting.similarity == "jensen_shannon":
+            return []  # its one column is the whole distribution
         batch, described = PairBatch(pair), {}
         for owner, (name, block) in enumerate(extractor(batch).items()):
-            if isinstance(block, np.ndarray):
+            if not isinstance(block, list):
                 described[name, name] = np.flatnonzero(self._column_owners == owner)
                 continue
             for terms in block:
@@ -130,7 +164,23 @@ class FeatureSpace:
         dense = [
             np.full(p.axes.shape[1], names.index(name)) for name, p in self.projections.items()
         ]
-        return np.concatenate([*dense, self.owners[np.argsort(self.ranks)]])
+        kernels = np.flatnonzero([get_group(name).kernel is not None for name in names])
+        return np.concatenate([*dense, self.owners[np.argsort(self.ranks)], kernels])
+
+    def _selected(self, extractor: Extractor, pairs: Pairs) -> "FeatureSpace":
+        some = pairs[:: len(pairs) // SELECTION_SAMPLE + 1]
+        vectors = self._vectors(extractor(PairBatch(some)), len(some))
+        is_chosen = select_features(vectors.explicit()[:, self._n_dimensions :])
+        kept = is_chosen[self.ranks]
+        return replace(
+            self,
+            keys=self.keys[kept],
+            ranks=(np.cumsum(is_chosen, dtype=np.int32) - 1)[self.ranks[kept]],
+            idf=self.idf[kept],
+            owners=self.owners[kept],
+            unseen_idf=0.0,
+            n_dense_terms=int(is_chosen[: self.n_dense_terms].sum()),
+        )
 
     def _look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         position = np.searchsorted(self.keys, keys)
@@ -140,8 +190,12 @@ class FeatureSpace:
 
     def _vectors(self, blocks: dict[str, Block], size: int) -> Vectors:
         dense, entries = [], [(np.empty(0, np.float32), np.empty(0, int), np.empty(0, int))]
+        kernels = []
         for name, block in blocks.items():
             scale = np.float32(np.sqrt(self.weights[name]))
+            if isinstance(block, KernelRows):
+                kernels.append(block.scaled(float(scale)))
+                continue
             if isinstance(block, np.ndarray):
                 dense.append(scale * self.projections[name](block))
                 continue
@@ -150,13 +204,15 @@ class FeatureSpace:
             # Unseen terms count in the length, so that an unfamiliar pair is far from everything.
             values = np.full(len(keys), self.unseen_idf, np.float32)
             values[known] = self.idf[position[known]]
-            values *= scale / np.sqrt(np.bincount(rows, values**2, size))[rows]
-            entries.append((values[known], rows[known], self.ranks[position[known]]))
+            if self.weighting.normalize == "groups":
+                values /= np.sqrt(np.bincount(rows, values**2, size)).clip(1e-9)[rows]
+            entries.append((scale * values[known], rows[known], self.ranks[position[known]]))
         values, rows, columns = map(np.concatenate, zip(*entries, strict=True))
         indices = (rows.astype(np.int32), columns.astype(np.int32))
         terms = csr_array((values, indices), (size, len(self.keys)))
         dense.append(terms[:, : self.n_dense_terms].toarray())
-        return Vectors(np.hstack(dense), terms[:, self.n_dense_terms :])
+        vectors = Vectors(np.hstack(dense), terms[:, self.n_dense_terms :], kernels)
+        return vectors if self.weighting.normalize == "groups" else vectors.unit()
 
 
 class _Moments:
@@ -190,6 +246,9 @@ def _distinct(group: str, block: list[Terms]) -> tuple[np.ndarray, np.ndarray]:
     return rows[first], keys[first]
 
 
-def _idf(counts: np.ndarray, n_pairs: int) -> np.ndarray:
-    """Damped by a square root: with few labels, the common words are the ones that transfer."""
-    return np.sqrt(1 + np.log((1 + n_pairs) / (1 + counts))).astype(np.float32)
+def _as_distributions(vectors: Vectors) -> Vectors:
+    """Each pair as the set of its features, to be compared by Jensen-Shannon divergence."""
+    matrix = vectors.explicit().sorted_indices()
+    bags = np.split(matrix.indices.astype(np.uint32)[:, None], matrix.indptr[1:-1])
+    rows = KernelRows.of(Kernel("jensen_shannon", []), bags)
+    return Vectors(vectors.dense[:, :0], vectors.sparse[:, :0], [rows])

@@ -10,9 +10,10 @@ from typing import TextIO
 
 from ..errors import InputError, OutputError
 
-# The entries by which the output folders of `train` and `discover` are known.
-MODEL_MARKER = "label_propagation_rel/state.json"
+# The entries by which the output folders of `train`, `discover` and `compare` are known.
+MODEL_MARKERS = ("label_propagation_rel/state.json", "relation_classifier/state.json")
 DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"
+COMPARISON_MARKER = "curves.svg"
 
 
 @contextmanager
@@ -43,15 +44,15 @@ def writing_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing_folder(path: Path, marker: str | None, stale: Iterable[str] = ()) -> Iterator[Path]:
+def writing_folder(path: Path, markers: Iterable[str], stale: Iterable[str] = ()) -> Iterator[Path]:
     """A scratch folder whose entries move into `path` only if the block succeeds.
 
-    `path` must be new, empty, or an earlier result, which is known by its entry `marker`. Of an
-    earlier result, the `stale` entries go, and those that the user added stay.
+    `path` must be new, empty, or an earlier result, which is known by one of its `markers`. Of
+    an earlier result, the `stale` entries go, and those that the user added stay.
     """
     with _scratch_beside(path) as scratch:
         is_free = not path.exists() or (path.is_dir() and set(path.iterdir()) <= {scratch})
-        if not is_free and not (marker and (path / marker).exists()):
+        if not is_free and not any((path / marker).exists() for marker in markers):
             raise OutputError(
                 "This is neither empty nor an earlier result. Name a new folder.", path
             )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
-from .files import DISCOVERY_MARKER, MODEL_MARKER
+from .files import DISCOVERY_MARKER, MODEL_MARKERS
 from .relation_table import is_relation_table
 
 _EARLIER_RESULTS = "results of earlier runs"
@@ -22,7 +22,9 @@ def input_files(folder: Path, suffixes: Collection[str], skipped: Counter[str]) 
                 folders.remove(name)
             elif path.is_symlink():
                 skipped["links to folders"] += 1
-            elif any(os.path.lexists(path / marker) for marker in (MODEL_MARKER, DISCOVERY_MARKER)):
+            elif any(
+                os.path.lexists(path / marker) for marker in (*MODEL_MARKERS, DISCOVERY_MARKER)
+            ):
                 folders.remove(name)
                 skipped[_EARLIER_RESULTS] += 1
         for path in (Path(parent, name) for name in names if not name.startswith(".")):

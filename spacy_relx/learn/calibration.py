@@ -79,3 +79,21 @@ def best_threshold(probabilities: np.ndarray, wary: bool = False) -> float:
     f1 = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + probabilities[:, 1:].sum())
     share = WARY_THRESHOLD_SHARE if wary else THRESHOLD_SHARE
     return round(float(np.clip(share * f1.max(), *THRESHOLD_RANGE)), 2)
+
+
+def observed_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
+    """Where held-out pairs have their best F1, for scores that are not calibrated.
+
+    Of the thresholds that come within a point of the best it is the middle one, which is steadier.
+    """
+    if not truth.any():
+        return 0.0
+    scores, is_right = (
+        probabilities[:, 1:].max(axis=1),
+        1 + probabilities[:, 1:].argmax(axis=1) == truth,
+    )
+    thresholds = np.arange(1, 100) / 100
+    told = scores >= thresholds[:, None]
+    f1 = 2 * (told & is_right).sum(axis=1) / (told.sum(axis=1) + np.count_nonzero(truth))
+    good = thresholds[f1 >= f1.max() - 0.01]
+    return float(good[(len(good) - 1) // 2])

@@ -1,14 +1,16 @@
 """Discovery: cluster the graph, then fit a bounded model that assigns any pair."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from scipy.special import softmax
 
-from .graph import nearest, neighbor_graph
+from .partitions import Partition, Request
+from .pooling import EntityPairs
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
 from .shared_view import SharedView
-from .spectral import spectral_clusters
+from .spectral import UNASSIGNED
 from .vectors import Vectors
 
 RIDGE = 0.15
@@ -31,91 +33,151 @@ class ClusteringSettings:
     shared_weight: float
     min_similarity: float
     seed: int
+    partition: Partition
+    grouping: Literal["wording", "types", "none"]
+    min_mentions: int | None
 
 
 @dataclass(frozen=True)
 class ClusterModel:
-    """The regression has an output for each cluster, and a last one for the pairs left out."""
+    """The regression has an output for each cluster, and a last one for the pairs left out.
+
+    entity_pairs, entity_clusters: the sorted keys of those that were pooled, and their outputs.
+    """
 
     shared: SharedView
     regression: LandmarkModel
     min_similarity: float
+    entity_pairs: np.ndarray
+    entity_clusters: np.ndarray
 
     @property
     def n_clusters(self) -> int:
         return self.regression.dual.shape[1] - 1
 
-    def predict_proba(self, vectors: Vectors) -> np.ndarray:
+    def predict_proba(self, vectors: Vectors, keys: np.ndarray | None = None) -> np.ndarray:
         """(pairs, clusters): how firmly each pair is in each. All zero if it is in none."""
         anywhere = np.ones(len(self.regression.landmarks), bool)
         outputs, nearness = self.regression.predict(self.shared.extend(vectors), anywhere)
+        if keys is not None:
+            pooled = np.isin(keys, self.entity_pairs)
+            known = self.entity_clusters[np.searchsorted(self.entity_pairs, keys[pooled])]
+            outputs[pooled], nearness[pooled] = np.eye(self.n_clusters + 1)[known], 1
         belongs = (nearness >= self.min_similarity) & (outputs.argmax(axis=1) < self.n_clusters)
         return softmax(SHARPNESS * outputs, axis=1)[:, :-1] * belongs[:, None]
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """For pairs from running text, of which many are no relation at all.
+    """What is known of the pairs beside their features.
 
     kinds: pairs of one kind have the same argument types.
-    support: how much each pair counts as evidence of a relation.
+    support: how much each counts as evidence of a relation; None if all are given as relations.
+    entities: needed only to pool the mentions of each pair of entities.
     """
 
     kinds: np.ndarray
-    support: np.ndarray
+    support: np.ndarray | None
+    entities: EntityPairs | None = None
 
 
 def fit_clusters(
-    vectors: Vectors,
-    is_argument: np.ndarray,
-    evidence: Evidence | None,
-    settings: ClusteringSettings,
+    vectors: Vectors, is_argument: np.ndarray, evidence: Evidence, settings: ClusteringSettings
 ) -> ClusterModel:
-    """Equal rows are one node of the graph. Without `evidence`, every node is put in a cluster.
+    """Equal rows are one node; or, pooled, each pair of entities is.
 
     is_argument: a mask over the columns.
     """
     random = np.random.default_rng(settings.seed)
-    first, node = vectors.distinct()
-    plain = vectors[first]
+    if evidence.entities:
+        plain, first, node = evidence.entities.pool(vectors)
+    else:
+        first, node = vectors.distinct(evidence.kinds if settings.grouping == "types" else None)
+        plain = vectors[first]
     shared = SharedView.fit(plain, is_argument, settings.shared_weight, random)
-    nodes, groups = shared.extend(plain), []
-    if evidence is not None:
-        merged = Evidence(evidence.kinds[first], np.bincount(node, evidence.support))
-        groups = _recurring(nodes, plain.without(is_argument), merged, settings)
+    nodes, groups, counts = shared.extend(plain), [], np.bincount(node)
+    usable = np.flatnonzero((plain.lengths() > 1e-6) & (counts >= (settings.min_mentions or 1)))
+    sizes = np.ones_like(counts) if evidence.entities else counts
+    if settings.grouping == "types":
+        groups = _by_types(nodes, sizes, usable, evidence.kinds[first], settings)
+    elif settings.grouping == "wording" and evidence.support is not None:
+        support = np.bincount(node, evidence.support)
+        contexts = plain.without(is_argument)
+        groups = _recurring(nodes, contexts, usable, evidence.kinds[first], support, settings)
     if len(groups) < (settings.n_clusters or 1):
-        groups = _partition(nodes, settings)
-    targets = np.zeros((len(nodes), len(groups) + 1), np.float32)
+        groups = _partition(nodes, sizes, usable, settings)
+    clusters = np.full(len(nodes), len(groups))
     for number, rows in enumerate(groups):
-        targets[rows, number] = 1
-    targets[:, -1] = 1 - targets.sum(axis=1)
+        clusters[rows] = number
     # Clustered nodes are the first to be landmarks, or those left out would drown a small cluster.
-    order = np.lexsort((random.random(len(nodes)), targets[:, -1]))
+    order = np.lexsort((random.random(len(nodes)), clusters == len(groups)))
     basis = LandmarkBasis(nodes, np.sort(order[: settings.n_landmarks]))
-    coefficients = Ridge(basis, np.sqrt(np.bincount(node)), RIDGE).solve(targets)
-    return ClusterModel(shared, basis.model(coefficients), settings.min_similarity)
+    coefficients = Ridge(basis, np.sqrt(counts), RIDGE).solve(np.eye(len(groups) + 1)[clusters])
+    keys = evidence.entities.keys[first] if evidence.entities else np.empty(0, np.uint64)
+    model = basis.model(coefficients)
+    return ClusterModel(shared, model, settings.min_similarity, keys, clusters[: len(keys)])
 
 
-def _partition(nodes: Vectors, settings: ClusteringSettings) -> Groups:
-    # Among few nodes, many neighbours would reach across every boundary.
-    n_neighbors = min(settings.n_neighbors, max(round(len(nodes) ** 0.5), 2))
-    graph = neighbor_graph(*nearest(nodes, np.arange(len(nodes)), n_neighbors))
-    clusters = spectral_clusters(
-        graph, settings.n_clusters, settings.max_clusters, settings.diffusion_time, settings.seed
+def _partition(
+    nodes: Vectors, sizes: np.ndarray, rows: np.ndarray, settings: ClusteringSettings
+) -> Groups:
+    """These rows in groups, the largest first."""
+    if not len(rows):
+        return []
+    request = Request(
+        settings.n_clusters,
+        settings.max_clusters,
+        settings.n_neighbors,
+        settings.diffusion_time,
+        settings.seed,
     )
-    groups = [np.flatnonzero(clusters == number) for number in range(clusters.max() + 1)]
-    return groups or [np.arange(len(nodes))]
+    clusters = settings.partition(nodes[rows], sizes[rows], request)
+    groups = [rows[clusters == number] for number in np.unique(clusters[clusters != UNASSIGNED])]
+    return sorted(groups, key=len, reverse=True)[: settings.n_clusters or settings.max_clusters]
+
+
+def _by_types(
+    nodes: Vectors,
+    sizes: np.ndarray,
+    rows: np.ndarray,
+    kinds: np.ndarray,
+    settings: ClusteringSettings,
+) -> Groups:
+    """Each pair of argument types is clustered alone. The largest groups are kept."""
+    if len(present := np.unique(kinds[rows])) == 1:
+        return _partition(nodes, sizes, rows, settings)
+    free = replace(settings, n_clusters=None)
+    groups = [
+        g for kind in present for g in _partition(nodes, sizes, rows[kinds[rows] == kind], free)
+    ]
+    groups.sort(key=lambda group: -sizes[group].sum())
+    return _fewer(groups, nodes, sizes, settings)
+
+
+def _fewer(
+    ranked: Groups, nodes: Vectors, weights: np.ndarray, settings: ClusteringSettings
+) -> Groups:
+    """The first `max_clusters` groups, joined until `n_clusters` are left."""
+    kept = ranked[: max(settings.max_clusters, settings.n_clusters or 0)]
+    if settings.n_clusters:
+        kept = _agglomerate(kept, nodes, weights, settings.n_clusters, -np.inf)
+    return sorted(kept, key=lambda rows: -weights[rows].sum())
 
 
 def _recurring(
-    nodes: Vectors, contexts: Vectors, evidence: Evidence, settings: ClusteringSettings
+    nodes: Vectors,
+    contexts: Vectors,
+    usable: np.ndarray,
+    kinds: np.ndarray,
+    support: np.ndarray,
+    settings: ClusteringSettings,
 ) -> Groups:
     """The best groups of pairs that have the same argument types and are worded alike.
 
     Clustered all together, running text falls into little more than its pairs of types. So each
     is clustered alone, finely, and the stragglers and the loosest groups are left out.
     """
-    support, ranked = evidence.support, []
+    ranked, sizes = [], np.ones(len(nodes), int)
     fine = replace(
         settings,
         n_clusters=None,
@@ -123,23 +185,20 @@ def _recurring(
         diffusion_time=settings.diffusion_time * FINE_TIME,
     )
     least_support = min(MIN_SUPPORT, support.sum() * MIN_SUPPORT_SHARE)
-    for kind in np.unique(evidence.kinds):
-        rows = np.flatnonzero(evidence.kinds == kind)
+    for kind in np.unique(kinds[usable]):
+        rows = usable[kinds[usable] == kind]
         # One node can stand for a wording that is common enough to be a relation by itself.
         is_single = support[rows] >= COMMON_SUPPORT
         is_single |= np.sum(~is_single) < MIN_GRAPH
         parts, rest = list(rows[is_single, None]), rows[~is_single]
-        parts += [rest[part] for part in _partition(nodes[rest], fine)] if len(rest) else []
+        parts += _partition(nodes, sizes, rest, fine)
         for part in _agglomerate(parts, contexts, support, 1, SAME_WORDING):
             fit = _likeness_to_the_rest(contexts[part], support[part])
             core = (fit >= MIN_LIKENESS) | (len(part) == 1)
             if core.any() and support[part][core].sum() >= least_support:
                 ranked.append((support[part][core] @ fit[core] ** 2, part[core]))
     ranked.sort(key=lambda item: -item[0])
-    kept = [rows for _, rows in ranked[: max(settings.max_clusters, settings.n_clusters or 0)]]
-    if settings.n_clusters:
-        kept = _agglomerate(kept, nodes, support, settings.n_clusters, -np.inf)
-    return sorted(kept, key=lambda rows: -support[rows].sum())
+    return _fewer([rows for _, rows in ranked], nodes, support, settings)
 
 
 def _agglomerate(

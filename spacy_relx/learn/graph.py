@@ -1,7 +1,10 @@
 """The sparse neighbour graph, and spreading values over it."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import LinearOperator, cg
 
 from ..progress import track
 from .vectors import Vectors
@@ -15,7 +18,7 @@ def nearest(vectors: Vectors, rows: np.ndarray, count: int) -> tuple[np.ndarray,
     count = min(count, len(vectors) - 1)
     neighbors = np.empty((len(rows), count), np.int64)
     similarities = np.empty((len(rows), count), np.float32)
-    by_column = Vectors(vectors.dense, vectors.sparse.tocsc())  # its transpose costs nothing
+    by_column = replace(vectors, sparse=vectors.sparse.tocsc())  # its transpose costs nothing
     step = max(BLOCK_CELLS // len(vectors), 128)
     for start in track(range(0, len(rows) if count else 0, step), "Finding neighbours", "blocks"):
         block = slice(start, start + step)
@@ -53,3 +56,23 @@ def spread(normalized: csr_array, seeds: np.ndarray, alpha: float) -> np.ndarray
     for _ in range(int(np.ceil(np.log(1e-3) / np.log(alpha))) if alpha else 0):
         values = alpha * (normalized @ values) + (1 - alpha) * seeds
     return values
+
+
+def clamp(graph: csr_array | np.ndarray, seeds: np.ndarray, is_seed: np.ndarray) -> np.ndarray:
+    """Label propagation (Zhu and Ghahramani, 2002): the limit of Y ← TY with the seeds held fixed.
+
+    T is the graph normalised by columns, then by rows. Nodes that no seed reaches stay at zero.
+    """
+    inverse = 1 / np.maximum(graph.sum(axis=0), 1e-12)
+    # Scaled like this the system is symmetric, so conjugate gradients reach the limit quickly.
+    root = np.sqrt(np.maximum(inverse * (graph @ inverse), 1e-24))
+    free = ~is_seed * inverse / root
+
+    def step(values: np.ndarray) -> np.ndarray:
+        return values - free * (graph @ (free * values).astype(graph.dtype))
+
+    system = LinearOperator(graph.shape, step, dtype=float)
+    values = seeds * is_seed[:, None]
+    pulls = free[:, None] * (graph @ (inverse[:, None] * values).astype(graph.dtype))
+    solved = [cg(system, pull.astype(float), rtol=1e-5)[0] for pull in pulls.T]
+    return values + (np.column_stack(solved) / root[:, None]).clip(0)

@@ -6,14 +6,14 @@ import numpy as np
 
 from .outcomes import UNRELATED
 from .ridge import LandmarkBasis, Ridge
-from .training_pairs import UNKNOWN, TrainingPairs, rows_of
+from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors, sample
 
 # With fewer unrelated pairs than this for each related one, labels are as good as positive only.
 FEW_NEGATIVES = 0.08
 ENOUGH_NEGATIVES = 10
 MAX_CONTRASTS, FULL_CONTRASTS, CONTRAST_WEIGHT = 200, 10, 0.2
-MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE = 3, 0.3, 0.75
+MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE, MINING_LANDMARKS = 3, 0.3, 0.75, 1000
 
 
 def lacks_negatives(data: TrainingPairs) -> bool:
@@ -39,7 +39,7 @@ def with_contrasts(
     weight = need[chosen] * np.clip(FULL_CONTRASTS / data.is_related.sum(), CONTRAST_WEIGHT, 1)
     again = np.r_[np.arange(len(data)), chosen]
     return TrainingPairs(
-        Vectors.concatenate([data.vectors, data.vectors[rows_of(chosen)].without(is_wording)]),
+        Vectors.concatenate([data.vectors, data.vectors[data.rows_of(chosen)].without(is_wording)]),
         np.r_[data.truth, np.full(len(chosen), UNRELATED)],
         np.r_[data.weights, weight * data.weights[chosen]],
         data.log_prior[again],
@@ -48,6 +48,16 @@ def with_contrasts(
         data.is_given[again],
         data.is_dev[again],
     )
+
+
+def with_negatives(
+    data: TrainingPairs, folds: np.ndarray, random: np.random.Generator
+) -> TrainingPairs:
+    """The same pairs, with negatives mined if they lack them. For learners with no basis."""
+    if not lacks_negatives(data):
+        return data
+    basis = LandmarkBasis(data.vectors, data.landmarks(MINING_LANDMARKS, folds, random))
+    return with_mined_negatives(data, basis, folds, random)
 
 
 def with_mined_negatives(
@@ -66,9 +76,9 @@ def with_mined_negatives(
     weights[pool] = min(related.sum() / len(pool), 1)
     for part in range(3):
         held_out = folds % 3 == part
-        ridge = Ridge(basis, np.repeat(weights * ~held_out, 2), MINING_RIDGE)
-        outputs = basis.outputs(ridge.solve(np.repeat(related, 2)[:, None], steps=2))
-        scores[held_out] = outputs.reshape(-1, 2).mean(axis=1)[held_out]
+        ridge = Ridge(basis, np.repeat(weights * ~held_out, data.n_readings), MINING_RIDGE)
+        outputs = basis.outputs(ridge.solve(np.repeat(related, data.n_readings)[:, None], steps=2))
+        scores[held_out] = outputs.reshape(len(data), -1).mean(axis=1)[held_out]
     low, median = np.quantile(scores[related], [0.1, 0.5])
     related_share = min(2 * float(np.mean(scores[pool] >= median)), 1)
     mined = pool[scores[pool] < min(np.quantile(scores[pool], 1 - related_share), low)]

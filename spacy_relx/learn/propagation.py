@@ -10,7 +10,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
-from ..progress import track
 from .calibration import Calibration, best_threshold
 from .graph import nearest, neighbor_graph, normalize, spread
 from .negatives import lacks_negatives, with_contrasts, with_mined_negatives
@@ -20,8 +19,6 @@ from .shared_view import SharedView
 from .training_pairs import N_FOLDS, N_SPARED_FOLDS, UNKNOWN, TrainingPairs
 from .vectors import Vectors
 
-# Calibration has six parameters, so this many held-out pairs are plenty.
-ENOUGH_HELD_OUT = 1200
 GUESS_SHARPNESS = 12.0
 # In the graph, a label counts as much as this many guesses.
 LABEL_PULL = 3.0
@@ -66,6 +63,10 @@ class PropagationModel:
         logs, _ = self._log_probabilities(vectors, log_prior)
         holds = self.outcomes.members[:, column]
         return logsumexp(logs[:, holds], axis=1) - logsumexp(logs[:, ~holds], axis=1)
+
+    def similarities(self, vectors: Vectors) -> np.ndarray:
+        """Of each row to each of the rows that the model keeps."""
+        return self.shared.extend(vectors).similarity(self.regression.landmarks)
 
     def _log_probabilities(
         self, vectors: Vectors, log_prior: np.ndarray
@@ -151,17 +152,13 @@ class _Trainer:
         return self.outcomes.closeness(self.basis.outputs(coefficients))
 
     def cross_validate(self, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Which pairs were held out, and their closeness. One that is alone of its kind is not."""
-        truth, is_known = self.data.truth, self.data.truth != UNKNOWN
-        scored, closeness = np.zeros(len(truth), bool), np.zeros((len(truth), len(self.outcomes)))
-        n_folds = N_FOLDS if 2 * is_known.sum() <= self.settings.n_landmarks else N_SPARED_FOLDS
-        for fold in track(range(n_folds), "Calibrating", "folds"):
-            held_out = is_known & (folds == fold)
-            taught = truth[is_known & ~held_out]
-            fair = held_out & np.isin(truth, np.r_[taught, self.outcomes.mirror[taught]])
-            if fair.any() and taught.any() and scored.sum() < ENOUGH_HELD_OUT:
-                closeness[fair] = self.closeness(self.coefficients(held_out))[fair]
-                scored |= fair
+        """Which pairs were held out, and their closeness."""
+        n_known = np.sum(self.data.truth != UNKNOWN)
+        n_folds = N_FOLDS if 2 * n_known <= self.settings.n_landmarks else N_SPARED_FOLDS
+        scored, closeness = np.zeros(len(folds), bool), np.zeros((len(folds), len(self.outcomes)))
+        for held_out, fair in self.data.held_out(folds, self.outcomes.mirror, n_folds):
+            closeness[fair] = self.closeness(self.coefficients(held_out))[fair]
+            scored |= fair
         return scored, closeness
 
     def _ridge(self, weights: np.ndarray) -> Ridge:

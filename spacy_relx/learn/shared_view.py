@@ -5,7 +5,7 @@ noise is mostly independent. So the directions in which they correlate, found by
 correlation analysis (Hotelling, 1936), carry the relation (Kakade and Foster, 2007).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -39,7 +39,8 @@ class SharedView:
             np.flatnonzero(is_argument[: len(mean)]),
             np.flatnonzero(~is_argument[: len(mean)]),
         )
-        projection = np.zeros((len(mean), min(DIMENSIONS, len(one), len(other))), np.float32)
+        width = min(DIMENSIONS if weight else 0, len(one), len(other))
+        projection = np.zeros((len(mean), width), np.float32)
         if projection.size:
             projection[one], projection[other] = canonical_directions(
                 scatter, one, other, projection.shape[1]
@@ -52,9 +53,8 @@ class SharedView:
         width = vectors.dense.shape[1]
         shared = vectors.dense @ self.projection[:width] - self.offset
         shared += vectors.sparse[:, : len(self.projection) - width] @ self.projection[width:]
-        rest = np.float32(np.sqrt(1 - self.weight))
-        dense = np.hstack([vectors.dense * rest, unit_rows(shared) * np.float32(self.weight**0.5)])
-        return Vectors(dense, vectors.sparse * rest)
+        rest, shared = vectors.scaled(np.sqrt(1 - self.weight)), unit_rows(shared)
+        return replace(rest, dense=np.hstack([rest.dense, shared * np.float32(self.weight**0.5)]))
 
 
 def canonical_directions(

@@ -1,9 +1,11 @@
 """The pairs that a learner is fitted on, labeled or not, as arrays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..progress import track
 from .outcomes import UNRELATED
 from .vectors import Vectors
 
@@ -11,11 +13,13 @@ UNKNOWN = -1
 N_FOLDS = 5
 # Where the labeled rows outnumber the landmarks, only this many folds are held out in turn.
 N_SPARED_FOLDS = 2
+# Calibration has few parameters, so this many held-out pairs are plenty.
+ENOUGH_HELD_OUT = 1200
 
 
 @dataclass(frozen=True)
 class TrainingPairs:
-    """vectors: two rows a pair. The other arrays have one.
+    """vectors: `n_readings` rows a pair: in text order, then the other way. The rest have one.
 
     truth: an outcome, or UNKNOWN.
     weights: how much each known outcome counts; 0 where it is unknown.
@@ -39,6 +43,13 @@ class TrainingPairs:
         return len(self.truth)
 
     @property
+    def n_readings(self) -> int:
+        return len(self.vectors) // len(self)
+
+    def rows_of(self, pairs: np.ndarray) -> np.ndarray:
+        return (self.n_readings * pairs[:, None] + np.arange(self.n_readings)).ravel()
+
+    @property
     def is_related(self) -> np.ndarray:
         return (self.truth > UNRELATED) & ~self.is_dev
 
@@ -56,22 +67,35 @@ class TrainingPairs:
         fold_of_unit[random.permutation(labeled)] = np.arange(len(labeled)) % N_FOLDS
         return fold_of_unit[units]
 
+    def held_out(
+        self, folds: np.ndarray, mirror: np.ndarray, n_folds: int = N_FOLDS
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each fold, or once for the dev pairs: the pairs to hold out, and those to score.
+
+        One that is alone of its outcome is not scored. `mirror` says which outcomes teach another.
+        """
+        is_known, n_scored = self.truth != UNKNOWN, 0
+        parts = [self.is_dev] if self.is_dev.any() else [folds == fold for fold in range(n_folds)]
+        for part in track(parts, "Calibrating", "folds"):
+            taught = self.truth[is_known & ~part]
+            fair = is_known & part & np.isin(self.truth, np.r_[taught, mirror[taught]])
+            if fair.any() and taught.any() and n_scored < ENOUGH_HELD_OUT:
+                n_scored += fair.sum()
+                yield is_known & part, fair
+
     def landmarks(self, count: int, folds: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Labeled rows first, with more than their share for rare outcomes; then unlabeled ones.
 
         The spared folds come last among the labeled. Where only some rows are landmarks, one that
         is held out scores more erratically than new text does, and would spoil the calibration.
         """
-        rows = random.permutation(rows_of(np.flatnonzero(~self.is_dev)))
-        truth = self.truth[rows // 2]
+        rows = random.permutation(self.rows_of(np.flatnonzero(~self.is_dev)))
+        pairs = rows // self.n_readings
+        truth = self.truth[pairs]
         turn = np.empty(len(rows))
         for outcome in np.unique(truth):
             members = truth == outcome
             turn[members] = np.arange(members.sum()) / np.sqrt(members.sum())
         return np.sort(
-            rows[np.lexsort((turn, folds[rows // 2] < N_SPARED_FOLDS, truth == UNKNOWN))[:count]]
+            rows[np.lexsort((turn, folds[pairs] < N_SPARED_FOLDS, truth == UNKNOWN))[:count]]
         )
-
-
-def rows_of(pairs: np.ndarray) -> np.ndarray:
-    return (2 * pairs[:, None] + [0, 1]).ravel()

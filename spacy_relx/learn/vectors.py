@@ -1,10 +1,12 @@
-"""Feature vectors in two blocks, so that each is multiplied in the way that suits it."""
+"""Feature vectors in blocks, so that each is multiplied in the way that suits it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, diags_array, hstack, vstack
+
+from .kernels import KernelRows
 
 BLOCK_ROWS = 1024
 
@@ -13,22 +15,31 @@ BLOCK_ROWS = 1024
 class Vectors:
     """Rows of at most unit length, whose dot product is their similarity.
 
-    Columns are numbered through `dense` and then `sparse`, whose commonest columns come first.
+    Columns are numbered through `dense`, then `sparse`, whose commonest columns come first, and
+    then `kernels`, each of which counts as one.
     """
 
     dense: np.ndarray
     sparse: csr_array
+    kernels: list[KernelRows] = field(default_factory=list)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Vectors"]) -> "Vectors":
-        sparse = csr_array(vstack([part.sparse for part in parts], format="csr"))
-        return cls(np.concatenate([part.dense for part in parts]), sparse)
+        return cls(
+            np.concatenate([part.dense for part in parts]),
+            csr_array(vstack([part.sparse for part in parts], format="csr")),
+            list(map(KernelRows.concatenate, zip(*(part.kernels for part in parts), strict=True))),
+        )
 
     def __len__(self) -> int:
         return len(self.dense)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Vectors":
-        return Vectors(self.dense[rows], self.sparse[rows])
+        return Vectors(self.dense[rows], self.sparse[rows], [each[rows] for each in self.kernels])
+
+    @property
+    def n_columns(self) -> int:
+        return self.dense.shape[1] + self.sparse.shape[1] + len(self.kernels)
 
     def blocks(self, size: int = BLOCK_ROWS) -> Iterator["Vectors"]:
         return (self[start : start + size] for start in range(0, len(self), size))
@@ -38,28 +49,66 @@ class Vectors:
         products = self.dense @ other.dense.T
         rare = (self.sparse @ other.sparse.T).tocoo()
         products[rare.row, rare.col] += rare.data
+        for mine, theirs in zip(self.kernels, other.kernels, strict=True):
+            products += mine.similarity(theirs)
         return products
 
+    def gram(self) -> np.ndarray:
+        """All similarities among the rows, for the methods that are quadratic by nature."""
+        products, step = np.empty((len(self), len(self)), np.float32), BLOCK_ROWS // 4
+        for start in range(0, len(self), step):
+            block = self[start : start + step].similarity(self[start:])
+            products[start : start + step, start:] = block
+            products[start:, start : start + step] = block.T
+        return products
+
+    def explicit(self) -> csr_array:
+        """The dense and the sparse columns as one matrix, for scikit-learn."""
+        matrix = csr_array(hstack([csr_array(self.dense), self.sparse], format="csr"))
+        matrix.indices, matrix.indptr = matrix.indices.astype("i4"), matrix.indptr.astype("i4")
+        return matrix
+
     def lengths(self) -> np.ndarray:
-        return np.sqrt((self.dense**2).sum(axis=1) + (self.sparse * self.sparse).sum(axis=1))
+        squares = (self.dense**2).sum(axis=1) + (self.sparse * self.sparse).sum(axis=1)
+        return np.sqrt(sum((each.lengths() ** 2 for each in self.kernels), squares))
+
+    def scaled(self, factor: float) -> "Vectors":
+        kernels = [each.scaled(factor) for each in self.kernels]
+        return Vectors(self.dense * np.float32(factor), self.sparse * np.float32(factor), kernels)
+
+    def mixed(self, weights: csr_array) -> "Vectors":
+        """For each row of weights, the weighted sum of our rows."""
+        weights = weights.astype(np.float32)
+        kernels = [replace(each, mix=weights @ each.mix) for each in self.kernels]
+        return Vectors(weights @ self.dense, weights @ self.sparse, kernels)
+
+    def unit(self) -> "Vectors":
+        """Each row at length 1. A row of zeros stays as it is."""
+        return self.mixed(csr_array(diags_array(1 / self.lengths().clip(1e-9))))
 
     def total(self, weights: np.ndarray) -> "Vectors":
         """The weighted sum, as one row."""
-        row = weights.astype(np.float32)[None]
-        return Vectors(row @ self.dense, csr_array(row) @ self.sparse)
+        return self.mixed(csr_array(weights[None]))
 
     def without(self, columns: np.ndarray) -> "Vectors":
         """The same rows with the columns of this boolean mask set to zero."""
         width = self.dense.shape[1]
         sparse = self.sparse.copy()
         sparse.data *= ~columns[width:][sparse.indices]
-        return Vectors(self.dense * ~columns[:width], sparse)
+        is_gone = columns[width + sparse.shape[1] :]
+        kernels = [each.scaled(1 - gone) for each, gone in zip(self.kernels, is_gone, strict=True)]
+        return Vectors(self.dense * ~columns[:width], sparse, kernels)
 
-    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
-        """The first of each set of equal rows, and for each row the position of its set."""
+    def distinct(self, kinds: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The first of each set of equal rows of one kind, and the position of each row's set."""
         random = np.random.default_rng(0)
         sketch = self.dense @ random.standard_normal((self.dense.shape[1], 3), np.float32)
         sketch = sketch + self.sparse @ random.standard_normal((self.sparse.shape[1], 3))
+        for each in self.kernels:
+            sketch += each.mix @ (
+                each.norms[:, None] * random.standard_normal((len(each.norms), 3))
+            )
+        sketch = sketch if kinds is None else np.column_stack([sketch, kinds])
         _, first, index = np.unique(sketch.round(4), axis=0, return_index=True, return_inverse=True)
         return np.sort(first), np.argsort(np.argsort(first))[index.ravel()]
 

@@ -107,18 +107,21 @@ class RelationCandidates(Stored, Pipe):
             self.add_terms(terms_path)
 
     def __call__(self, doc: Doc) -> Doc:
-        given = storage.get_pairs(doc)
-        arguments = self.state.style.rename(span for pair in given or () for span in pair)
-        mentions = in_text_order([*self._mentions(doc), *arguments])
-        found = self._pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
-        set_candidates(doc, found)
-        self._check_types(mentions)
+        set_candidates(doc, found := self.find(doc))
+        self._check_types(found.mentions)
         if found.n_capped:
             warn(
                 f"A long list of names was capped: each mention is paired with only the next "
                 f"{self.max_distance} (`max_distance` of {self.name})."
             )
         return doc
+
+    def find(self, doc: Doc) -> Candidates:
+        """A Doc's candidates, without changing it."""
+        given = storage.get_pairs(doc)
+        arguments = self.state.style.rename(span for pair in given or () for span in pair)
+        mentions = in_text_order([*self._mentions(doc), *arguments])
+        return self._pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
 
     def find_mentions(self, doc: Doc) -> list[Span]:
         """The mentions that the pipeline finds by itself in a processed Doc."""

@@ -5,17 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import starmap
+from typing import Literal
 
 import numpy as np
 
 from ..doc.candidates import Pairs
-from ..features.reading import GAP, HEAD, TAIL
+from ..features.reading import GAP, HEAD, TAIL, link_words
+from ..learn.naming import discriminative, shared
 from .clusters import N_EXAMPLES, N_PHRASES, Cluster
 from .explanation import ExampleMaker, PairExample
 
 MIN_PHRASE_SHARE = 0.05
+MIN_KEYWORD_SHARE, SECOND_WORD_SHARE = 0.1, 0.5
 N_TYPES = 5
 _MARKS = {"(": "bracket", ",": "comma", ":": "colon", "-": "dash", GAP: "near"}
+
+Naming = Literal["phrases", "dcm", "shared_words", "root_word"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Members:
 
 
 def describe(
-    members: Members, value_types: Collection[str], stop_words: Collection[str]
+    members: Members, naming: Naming, value_types: Collection[str], stop_words: Collection[str]
 ) -> list[Cluster]:
     kinds, kind = members.pairs.kinds()
     firmest_first = np.argsort(-members.scores, kind="stable")
@@ -42,6 +47,7 @@ def describe(
         for id, rows in rows_of.items()
     }
     overall, clusters = Counter(members.phrases), list[Cluster]()
+    keywords = {} if naming == "phrases" else _keywords(members.pairs, rows_of, naming)
     # "acquired" should name the cluster of who bought whom, rather than that of when.
     for id in sorted(rows_of, key=lambda id: (types[id][0][0][1] in value_types, id)):
         rows = rows_of[id]
@@ -49,11 +55,32 @@ def describe(
             [members.phrases[r] for r in rows], members.support[rows], overall
         )
         taken = {cluster.label for cluster in clusters}
-        label = _make_label(next(iter(counts)), types[id][0][0], stop_words, taken)
+        wording = f"{HEAD} {keywords[id]} {TAIL}" if keywords.get(id) else next(iter(counts))
+        label = _make_label(wording, types[id][0][0], stop_words, taken)
         type_counts = {" → ".join(pair): count for pair, count in types[id]}
         examples = _typical(members, rows, counts)
         clusters.append(Cluster(id, label, len(rows), counts, type_counts, examples))
     return clusters
+
+
+def _keywords(pairs: Pairs, rows_of: dict[int, list[int]], naming: Naming) -> dict[int, str]:
+    """For each cluster its best word, and the second if that is nearly as good. Or none."""
+    words = link_words(pairs, only_top=naming == "root_word")
+    found = [Counter(word for row in rows for word in words[row]) for rows in rows_of.values()]
+    if not (vocabulary := sorted(set().union(*found))):
+        return {}
+    counts = np.array([[each[word] for word in vocabulary] for each in found])
+    score = discriminative if naming == "dcm" else shared
+    sizes = np.array([len(rows) for rows in rows_of.values()])
+    scores = score(counts, sizes) * (counts >= MIN_KEYWORD_SHARE * sizes[:, None])
+    return {
+        id: " ".join(
+            vocabulary[word]
+            for word in np.argsort(-row, kind="stable")[:2]
+            if row[word] > SECOND_WORD_SHARE * row.max()
+        )
+        for id, row in zip(rows_of, scores, strict=True)
+    }
 
 
 def _distinctive_phrases(

@@ -3,12 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
 from spacy.strings import get_string_id
+from spacy.tokens import Doc
 
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
@@ -20,13 +21,17 @@ from ..features.space import BATCH_PAIRS, FeatureSpace
 from ..formats.cluster_table import read_cluster_edits
 from ..labeling.labels import Label, Labels
 from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters
+from ..learn.partitions import Markov
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
-from .checks import check_ranges, check_weights
-from .cluster_description import Members, describe
+from ..words import count
+from .checks import check_ranges, check_weights, refuse_unused
+from .cluster_description import Members, Naming, describe
 from .clusters import Cluster, merged
 from .corpus import Corpus
+from .factories import CLUSTERER, defaults
 from .learner import PairLearner
+from .limits import MAX_QUADRATIC_PAIRS, PairLimit
 
 # What a cluster's label is worth beside a person's.
 CLUSTER_LABEL_WEIGHT = 0.5
@@ -64,15 +69,21 @@ class SpectralClusterer(PairLearner):
         given_weights: Mapping[str, float],
         max_pairs: int,
         syntax: reading.Syntax,
+        naming: Naming,
         settings: ClusteringSettings,
     ) -> None:
         super().__init__(nlp, name)
         check_weights(name, weights)
         check_weights(name, given_weights)
         check_ranges(name, max_pairs=max_pairs, max_path_length=syntax.max_path_length)
-        check_ranges(name, **asdict(settings))
+        numbers = {k: v for k, v in vars(settings).items() if k not in ("partition", "grouping")}
+        check_ranges(name, **numbers)
+        if not isinstance(settings.partition, Markov):
+            walk = {key: numbers[key] for key in ("n_neighbors", "diffusion_time")}
+            refuse_unused(name, "unless `partition.name` is 'markov'", defaults(CLUSTERER), **walk)
         self.weights, self.given_weights = dict(weights), dict(given_weights)
         self.max_pairs, self.syntax, self.settings = max_pairs, syntax, settings
+        self.naming = naming
 
     @property
     def clusters(self) -> list[Cluster]:
@@ -85,6 +96,27 @@ class SpectralClusterer(PairLearner):
         for cluster in self.clusters:
             counts[cluster.label] += cluster.size
         return dict(counts)
+
+    @property
+    def limit(self) -> PairLimit | None:
+        entity_pairs: set[int] = set()
+
+        def compared(pairs: Pairs, is_parsed: bool) -> int:
+            if is_parsed and len(pairs):
+                pairs = self.syntax.select(pairs, _is_parsed(pairs.docs))[1]
+            else:
+                pairs = pairs[pairs.given]
+            if not self._pools or not len(pairs):
+                return len(pairs)
+            before = len(entity_pairs)
+            entity_pairs.update(reading.entity_pairs(pairs).keys.tolist())
+            return len(entity_pairs) - before
+
+        kernels = [self.featurizer.has_kernel(each) for each in (self.weights, self.given_weights)]
+        is_quadratic = self.settings.partition.is_quadratic or any(kernels)
+        if is_quadratic and self.max_pairs > MAX_QUADRATIC_PAIRS:
+            return PairLimit(self.name, CLUSTERER, count=compared)
+        return None
 
     @property
     def named_types(self) -> set[str]:
@@ -131,7 +163,7 @@ class SpectralClusterer(PairLearner):
             self.merge_clusters(ids)
 
     def fit(self, corpus: Corpus) -> None:
-        is_parsed = "parser" in provided_by([doc for doc in corpus.docs if len(doc) > 1])
+        is_parsed = _is_parsed(corpus.docs)
         _, pairs = self.syntax.select(corpus.pairs[~corpus.is_dev], is_parsed)
         if not len(pairs):
             linked = ", but none is closely linked in its sentence" if len(corpus.pairs) else ""
@@ -143,11 +175,20 @@ class SpectralClusterer(PairLearner):
         support = reading.support(pairs, phrases)
         chosen = pairs[rows := sample(np.arange(len(pairs)), self.max_pairs, random)]
         corpus.skipped[NOT_SAMPLED] += len(pairs) - len(chosen)
+        entities = reading.entity_pairs(chosen) if self._pools else None
+        if limit := self.limit:
+            limit.check(len(np.unique(entities.keys) if entities else chosen), corpus.name)
         is_given = chosen.given.mean() > 0.5
         space = self.featurizer.fit_space(chosen, self.given_weights if is_given else self.weights)
         vectors = self.vectors(space, chosen, "Describing pairs")
-        evidence = None if is_given else Evidence(chosen.kinds()[1], support[rows])
+        evidence = Evidence(chosen.kinds()[1], None if is_given else support[rows], entities)
         model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
+        if not model.n_clusters:
+            raise TrainingError(
+                f"These settings make no cluster of {count(len(chosen), 'closely linked pair')}: "
+                "too few have features in common. Give more text, or leave out --config.",
+                corpus.name,
+            )
 
         if self._is_edited:
             warn(f"{self.name} made new clusters, so the edits to the old ones are gone.")
@@ -156,7 +197,9 @@ class SpectralClusterer(PairLearner):
         ids = list(range(first_id, first_id + model.n_clusters))
         self.state = ClustererState(space, model, is_parsed, types, [], ids, ids[-1] + 1)
         members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)))
-        clusters = describe(members, self.syntax.value_types, self.nlp.Defaults.stop_words)
+        clusters = describe(
+            members, self.naming, self.syntax.value_types, self.nlp.Defaults.stop_words
+        )
         self.state = replace(self.state, clusters=clusters)
         if (wanted := self.settings.n_clusters) and len(self.clusters) < wanted:
             warn(
@@ -192,6 +235,10 @@ class SpectralClusterer(PairLearner):
         return self.state.model.shared.extend(self.vectors(self.state.space, pairs))
 
     @property
+    def _pools(self) -> bool:
+        return self.settings.min_mentions is not None
+
+    @property
     def _is_edited(self) -> bool:
         owners = self.state.owners if self.state else []
         return bool(self.named_types) or UNASSIGNED in owners or len(set(owners)) < len(owners)
@@ -210,7 +257,8 @@ class SpectralClusterer(PairLearner):
         ids, owner = np.unique(self.state.owners, return_inverse=True)
         best, scores = [], []
         for batch in pairs.batches(BATCH_PAIRS):
-            shares = self.state.model.predict_proba(self.vectors(self.state.space, batch))
+            keys = reading.entity_pairs(batch).keys if self._pools else None
+            shares = self.state.model.predict_proba(self.vectors(self.state.space, batch), keys)
             top = owner[shares.argmax(axis=1)]
             best += ids[top].tolist()
             scores += (shares * (owner == top[:, None])).sum(axis=1).clip(max=1).tolist()
@@ -221,3 +269,7 @@ class SpectralClusterer(PairLearner):
         heir = cluster.id if cluster else UNASSIGNED
         owners = [heir if owner in ids else owner for owner in self.state.owners]
         self.state = replace(self.state, clusters=[*kept, *filter(None, [cluster])], owners=owners)
+
+
+def _is_parsed(docs: Sequence[Doc]) -> bool:
+    return bool(provided_by([doc for doc in docs if len(doc) > 1], ["parser"]))

@@ -1,7 +1,7 @@
 """The text that components are fitted on: read, copied, parsed and paired."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -23,6 +23,7 @@ from ..labeling.labels import Labels
 from ..progress import track
 from ..words import count
 from .candidates import RelationCandidates
+from .limits import PairLimit
 from .mentions import in_text_order, preferring, retyped
 from .running import run_components
 
@@ -68,6 +69,7 @@ def load_corpus(
     reader: Reader,
     skip: Collection[str],
     keep_types: Collection[str] = (),
+    limits: Sequence[PairLimit] = (),
 ) -> Iterator[Corpus]:
     """Process copies of the documents, and teach `candidates` the user's mentions.
 
@@ -75,21 +77,25 @@ def load_corpus(
 
     skip: the components not to run.
     keep_types: mention types to keep even if the labeled text does not use them.
+    limits: checked along the way, so that too large a corpus is refused before it is parsed.
     """
     taught, held, others = _read(reader, labeled, dev, unlabeled)
     _check_labels([*taught, *held], candidates.schema)
     before = takewhile(lambda named: named[1] is not candidates, candidates.nlp.components)
     upstream = [component for name, component in before if name not in skip]
     reparses = any(isinstance(component, DependencyParser) for component in upstream)
+    name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
     if taught:
         candidates.forget_style()
     with forgetting_strings(candidates.nlp):
-        copies = (
-            adopt(candidates, item, keep_parse=not reparses) for item in (*taught, *held, *others)
-        )
-        docs = []
-        total = len(taught) + len(held) + len(others)
-        for doc in track(run_components(upstream, copies), "Parsing", "docs", total):
+        items, docs = [*taught, *held, *others], []
+        copies: Iterable[Doc] = (adopt(candidates, item, keep_parse=not reparses) for item in items)
+        for limit in limits:
+            copies = list(limit.watch(copies, candidates, len(taught) + len(held), name, False))
+        parsed = run_components(upstream, copies)
+        for limit in limits:
+            parsed = limit.watch(parsed, candidates, len(taught) + len(held), name, True)
+        for doc in track(parsed, "Parsing", "docs", len(items)):
             doc.tensor = np.zeros((0,), np.float32)  # most of a Doc's memory, and of no use now
             docs.append(doc)
         for doc in docs[: len(taught) + len(held)]:
@@ -101,7 +107,6 @@ def load_corpus(
         reader.skipped[CAPPED] += sum(each.n_capped for each in found)
         pairs = Pairs.from_candidates(docs, found)
         _check_types(pairs, candidates.schema)
-        name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
         yield Corpus(docs, len(taught), len(held), pairs, name, reader.skipped)
 
 

@@ -1,7 +1,7 @@
 """Why the learner gave a relation."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
@@ -14,7 +14,6 @@ from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError
 from ..formats.sources import Reader, Source
-from ..learn.propagation import PropagationModel
 from ..learn.vectors import Vectors
 
 
@@ -88,10 +87,10 @@ def find_pair(relation: Relation) -> tuple[Pairs, bool]:
 
 
 def nearest_examples(
-    model: PropagationModel, examples: Sequence[PairExample | None], vectors: Vectors
+    similarities: np.ndarray, examples: Sequence[PairExample | None]
 ) -> list[PairExample]:
-    """examples: one for each landmark. vectors: the two rows of one pair."""
-    similarities = model.shared.extend(vectors).similarity(model.regression.landmarks).max(axis=0)
+    """similarities: (the readings of one pair, examples)."""
+    similarities = similarities.max(axis=0)
     nearest: dict[PairExample, float] = {}
     for landmark in np.argsort(-similarities, kind="stable").tolist():
         if (example := examples[landmark]) is not None:
@@ -100,21 +99,19 @@ def nearest_examples(
 
 
 def feature_effects(
-    model: PropagationModel,
+    log_odds: Callable[[Vectors], np.ndarray],
     features: Sequence[tuple[str, str, np.ndarray]],
     vectors: Vectors,
-    log_prior: np.ndarray,
-    column: int,
 ) -> list[FeatureEffect]:
     """What one class's log-odds lose as each feature's columns are taken away in turn."""
-    everything = np.arange(vectors.dense.shape[1] + vectors.sparse.shape[1])
+    everything = np.arange(vectors.n_columns)
     variants = [vectors.without(np.isin(everything, columns)) for *_, columns in features]
-    odds = model.log_odds(Vectors.concatenate([vectors, *variants]), log_prior, column)
+    odds = log_odds(Vectors.concatenate([vectors, *variants]))
     effects = [
         FeatureEffect(group, name, round(float(odds[0] - without), 4))
         for (group, name, _), without in zip(features, odds[1:], strict=True)
     ]
-    return sorted(effects, key=lambda feature: -abs(feature.effect))
+    return sorted((each for each in effects if each.effect), key=lambda feature: -abs(feature.effect))
 
 
 def text_checksum(text: str) -> int:

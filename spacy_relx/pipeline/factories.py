@@ -5,7 +5,7 @@ them SciPy and scikit-learn, only when one is added.
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -13,15 +13,22 @@ from thinc.api import Config
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
+CANDIDATES, FEATURIZER = "relation_candidates", "relation_featurizer"
+PROPAGATION, CLASSIFIER, CLUSTERER = (
+    "label_propagation_rel",
+    "relation_classifier",
+    "spectral_rel_clusterer",
+)
+_SCORE_WEIGHTS = {"rel_micro_f": 1.0, "rel_micro_p": 0.0, "rel_micro_r": 0.0, "rel_per_type": None}
 
 
-def _defaults(factory: str) -> dict[str, Any]:
+def defaults(factory: str) -> dict[str, Any]:
     block = DEFAULTS["components"][factory]
     return {key: value for key, value in block.items() if key != "factory"}
 
 
 @Language.factory(
-    "relation_candidates", default_config=_defaults("relation_candidates"), assigns=["doc.spans"]
+    "relation_candidates", default_config=defaults("relation_candidates"), assigns=["doc.spans"]
 )
 def make_candidates(
     nlp: Language, name: str, mentions: str, sentence_window: int, max_distance: int
@@ -33,26 +40,33 @@ def make_candidates(
     )
 
 
-@Language.factory("relation_featurizer", default_config=_defaults("relation_featurizer"))
+@Language.factory("relation_featurizer", default_config=defaults("relation_featurizer"))
 def make_featurizer(
-    nlp: Language, name: str, groups: dict[str, float], settings: dict[str, dict[str, Any]]
+    nlp: Language,
+    name: str,
+    groups: dict[str, float],
+    settings: dict[str, dict[str, Any]],
+    similarity: str,
+    normalize: str,
+    idf_power: float,
+    min_count: int,
+    select: bool,
 ) -> Pipe:
+    from ..features.space import Weighting
+    from .checks import make
     from .featurizer import RelationFeaturizer
 
-    return RelationFeaturizer(name, groups=groups, settings=settings)
+    scaling = {"normalize": normalize, "idf_power": idf_power, "min_count": min_count}
+    weighting = make(name, name, Weighting, {"similarity": similarity, "select": select, **scaling})
+    return RelationFeaturizer(name, groups=groups, settings=settings, weighting=weighting)
 
 
 @Language.factory(
     "label_propagation_rel",
-    default_config=_defaults("label_propagation_rel"),
+    default_config=defaults("label_propagation_rel"),
     requires=["doc.spans"],
     assigns=["doc._.relations"],
-    default_score_weights={
-        "rel_micro_f": 1.0,
-        "rel_micro_p": 0.0,
-        "rel_micro_r": 0.0,
-        "rel_per_type": None,
-    },
+    default_score_weights=_SCORE_WEIGHTS,
 )
 def make_propagation(
     nlp: Language,
@@ -67,6 +81,7 @@ def make_propagation(
     max_unlabeled: int,
     seed: int,
     weights: dict[str, float],
+    method: dict[str, Any],
 ) -> Pipe:
     from ..learn.propagation import PropagationSettings
     from .propagation import LabelPropagation
@@ -80,13 +95,49 @@ def make_propagation(
         threshold=threshold,
         weights=weights,
         max_unlabeled=max_unlabeled,
+        method=method,
         settings=settings,
     )
 
 
 @Language.factory(
+    "relation_classifier",
+    default_config=defaults("relation_classifier"),
+    requires=["doc.spans"],
+    assigns=["doc._.relations"],
+    default_score_weights=_SCORE_WEIGHTS,
+)
+def make_classifier(
+    nlp: Language,
+    name: str,
+    threshold: float | None,
+    detect: bool,
+    seen_types_only: bool,
+    max_unlabeled: int,
+    seed: int,
+    weights: dict[str, float],
+    estimator: dict[str, Any],
+    bootstrap: dict[str, Any],
+) -> Pipe:
+    from .classifier import RelationClassifier
+
+    return RelationClassifier(
+        nlp,
+        name,
+        threshold=threshold,
+        weights=weights,
+        estimator=estimator,
+        detect=detect,
+        seen_types_only=seen_types_only,
+        bootstrap=bootstrap,
+        max_unlabeled=max_unlabeled,
+        seed=seed,
+    )
+
+
+@Language.factory(
     "spectral_rel_clusterer",
-    default_config=_defaults("spectral_rel_clusterer"),
+    default_config=defaults("spectral_rel_clusterer"),
     requires=["doc.spans"],
     assigns=["doc._.relations"],
 )
@@ -107,9 +158,15 @@ def make_clusterer(
     seed: int,
     weights: dict[str, float],
     given_weights: dict[str, float],
+    partition: dict[str, Any],
+    grouping: Literal["wording", "types", "none"],
+    min_mentions: int | None,
+    naming: Literal["phrases", "dcm", "shared_words", "root_word"],
 ) -> Pipe:
     from ..features.reading import Syntax
     from ..learn.clustering import ClusteringSettings
+    from ..learn.partitions import PARTITIONS
+    from .checks import make_part
     from .clusterer import SpectralClusterer
 
     settings = ClusteringSettings(
@@ -121,6 +178,9 @@ def make_clusterer(
         shared_weight=shared_weight,
         min_similarity=min_similarity,
         seed=seed,
+        partition=make_part(name, "partition", PARTITIONS, partition),
+        grouping=grouping,
+        min_mentions=min_mentions,
     )
     return SpectralClusterer(
         nlp,
@@ -129,5 +189,6 @@ def make_clusterer(
         given_weights=given_weights,
         max_pairs=max_pairs,
         syntax=Syntax(max_path_length, value_types, ignored_types),
+        naming=naming,
         settings=settings,
     )

@@ -1,6 +1,5 @@
 """The `relation_featurizer` component."""
 
-import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,10 +9,11 @@ from spacy.tokens import Doc
 
 from ..doc.candidates import Pairs
 from ..errors import ConfigError, ModelError, warn
+from ..extras import require
 from ..features.extractor import Extractor, provided_by
 from ..features.registry import get_group
-from ..features.space import FeatureSpace
-from .checks import check_weights
+from ..features.space import FeatureSpace, Weighting
+from .checks import check_arguments, check_weights
 
 
 class RelationFeaturizer(Pipe):
@@ -32,39 +32,50 @@ class RelationFeaturizer(Pipe):
         *,
         groups: Mapping[str, float],
         settings: Mapping[str, Mapping[str, Any]],
+        weighting: Weighting,
     ) -> None:
         self.name = name
-        self.groups, self.settings = dict(groups), dict(settings)
+        self.groups, self.settings, self.weighting = dict(groups), dict(settings), weighting
         check_weights(name, groups)
         for group, arguments in settings.items():
-            try:
-                inspect.signature(get_group(group).function).bind(None, **arguments)
-            except TypeError as error:
-                raise ConfigError(f"The settings of {group!r} are wrong: {error}.", name) from None
+            check_arguments(name, repr(group), get_group(group).function, arguments, skip=1)
         self._reported: set[str] = set()
 
     def __call__(self, doc: Doc) -> Doc:
         return doc
 
+    def in_use(self, weights: Mapping[str, float]) -> dict[str, float]:
+        """The groups that are on, once `weights` override our own."""
+        return {name: w for name, w in sorted({**self.groups, **weights}.items()) if w > 0}
+
+    def has_kernel(self, weights: Mapping[str, float]) -> bool:
+        """Whether any of the groups that are on is a kernel. Raises if one cannot run."""
+        kinds = {get_group(name).kernel for name in self.in_use(weights)} - {None}
+        if "compiled" in kinds:
+            require("numba")
+        return bool(kinds)
+
     def fit_space(self, pairs: Pairs, weights: Mapping[str, float]) -> FeatureSpace:
         """A space for these pairs, from the groups that can run. `weights` override our own."""
-        weights = {name: w for name, w in sorted({**self.groups, **weights}.items()) if w > 0}
-        provided = provided_by(_docs_of(pairs))
+        weights = self.in_use(weights)
+        needs = Extractor.of(list(weights), {}).needs
+        provided = provided_by(_docs_of(pairs), needs)
         usable = [name for name in weights if provided.issuperset(get_group(name).needs)]
         if not usable:
-            raise ConfigError("No feature group is both turned on and able to run.", self.name)
-        if missing := Extractor.of(list(weights), {}).needs - provided - self._reported:
+            lacking = f" They need: {', '.join(sorted(needs - provided))}." if needs else ""
+            raise ConfigError(f"No feature group is both on and able to run.{lacking}", self.name)
+        if missing := needs - provided - self._reported:
             self._reported |= missing
             warn(
                 f"The pipeline has no {' and no '.join(sorted(missing))}, so these feature groups "
                 f"are left out: {', '.join(name for name in weights if name not in usable)}."
             )
-        return FeatureSpace.fit(Extractor.of(usable, self.settings), weights, pairs)
+        return FeatureSpace.fit(Extractor.of(usable, self.settings), weights, self.weighting, pairs)
 
     def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
         """The groups of a fitted space, once it is sure that they describe pairs as they did."""
         extractor = Extractor.of(list(space.weights), self.settings)
-        if missing := extractor.needs - provided_by(_docs_of(pairs)):
+        if missing := extractor.needs - provided_by(_docs_of(pairs), extractor.needs):
             raise ModelError(
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
                 "Doc lacks. Run the whole pipeline that it was trained with, or train it again."

@@ -72,18 +72,27 @@ def fit_pipeline(
     teachers = [c for c in clusterers if students and c is not only and c.named_types]
     candidates = (only or learners[0]).candidates
     keep_types = {name for teacher in teachers for name in teacher.named_types}
+    fitted = [learner for learner in ([only] if only else learners) if learner not in teachers]
+    limits = [limit for learner in fitted if (limit := learner.limit)]
     with (
         _undoing_on_failure([candidates, *learners]),
         load_corpus(
-            candidates, labeled, unlabeled, dev, reader=reader, skip=skip, keep_types=keep_types
+            candidates,
+            labeled,
+            unlabeled,
+            dev,
+            reader=reader,
+            skip=skip,
+            keep_types=keep_types,
+            limits=limits,
         ) as corpus,
     ):
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
         only_discovers = bool(clusterers) and not teachers and not corpus.n_labeled
-        for learner in [only] if only else learners:
+        for learner in fitted:
             if only_discovers and learner in students:
                 warn(f"{learner.name} was not fitted: give labels or name clusters, and fit again.")
-            elif learner not in teachers:
+            else:
                 learner.fit(corpus)
         report = FitReport.of(corpus, only or (students or learners)[0])
         relations = [r for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc)]
@@ -108,7 +117,7 @@ def _learners(nlp: Language, skip: Collection[str]) -> list[PairLearner]:
     if not learners:
         raise ConfigError(
             "The pipeline has nothing to fit. Add `relation_candidates`, `relation_featurizer`, "
-            "and `label_propagation_rel` or `spectral_rel_clusterer`."
+            "and `label_propagation_rel`, `relation_classifier` or `spectral_rel_clusterer`."
         )
     return learners
 

@@ -14,6 +14,7 @@ from ..doc.candidates import Pairs
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
 from ..errors import ModelError, warn
+from ..features.registry import get_group
 from ..features.space import FeatureSpace
 from ..formats.docs import DocItem
 from ..formats.sources import Reader
@@ -22,6 +23,7 @@ from .candidates import RelationCandidates
 from .checks import check_ranges, components_of, upstream
 from .corpus import Corpus
 from .featurizer import RelationFeaturizer
+from .limits import PairLimit
 from .stored import Stored
 
 PREDICT_PAIRS = 2048
@@ -50,6 +52,17 @@ class PairLearner(Stored, Pipe):
     def label_counts(self) -> dict[str, int]:
         """How many pairs of the training corpus had each label."""
         raise NotImplementedError
+
+    @property
+    def limit(self) -> PairLimit | None:
+        """For a method that is quadratic by nature, the pairs that count towards its limit."""
+        return None
+
+    @property
+    def libraries(self) -> list[str]:
+        """The extras that the fitted model needs."""
+        names = self.state.space.weights if self.state else ()
+        return ["numba"] if any(get_group(name).kernel == "compiled" for name in names) else []
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -129,8 +142,8 @@ class PairLearner(Stored, Pipe):
         fit_pipeline(self.nlp, labeled or items, unlabeled, reader=Reader(), skip=skip, only=self)
 
     def check_pipeline(self) -> None:
-        """Raises if a component that this one needs is not before it."""
-        _ = self.candidates, self.featurizer
+        """Raises if a component that this one needs is not before it, or a library is missing."""
+        _ = self.candidates, self.featurizer, self.limit
 
     def require_fitted(self) -> None:
         if self.state is None:

@@ -21,10 +21,16 @@ class Prior:
     types: dict[str, dict[str, dict[str, int]]]
     usual_remoteness: float
     is_parsed: bool
+    seen_types_only: bool
 
     @classmethod
     def fit(
-        cls, pairs: Pairs, classes: np.ndarray, names: Sequence[str], is_parsed: bool
+        cls,
+        pairs: Pairs,
+        classes: np.ndarray,
+        names: Sequence[str],
+        is_parsed: bool,
+        seen_types_only: bool,
     ) -> "Prior":
         """pairs: labeled, in text order. classes: (pairs, classes), boolean."""
         kinds, kind = pairs.kinds()
@@ -35,7 +41,9 @@ class Prior:
             tails = types[names[label]].setdefault(head, {})
             tails[tail] = tails.get(tail, 0) + 1
         related = pairs[np.flatnonzero(classes[:, 1:].any(axis=1))]
-        return cls(types, float(np.median(remoteness(related, is_parsed))), is_parsed)
+        return cls(
+            types, float(np.median(remoteness(related, is_parsed))), is_parsed, seen_types_only
+        )
 
     def __call__(self, pairs: Pairs, outcomes: Outcomes, schema: Schema) -> np.ndarray:
         """The log prior, (pairs, outcomes). Distance does not count against a given pair."""
@@ -59,6 +67,8 @@ class Prior:
                     logs.append(-np.inf)
                 elif tail in seen.get(head, ()):
                     logs.append(0.0)
+                elif self.seen_types_only:
+                    logs.append(0.0 if schema.lists(name) else -np.inf)
                 else:
                     counts = [count for tails in seen.values() for count in tails.values()]
                     logs.append(np.log(len(counts) / (len(counts) + sum(counts))))

@@ -1,65 +1,30 @@
 """The `label_propagation_rel` component."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Span
-from spacy.training import Example
 
-from ..doc.candidates import Pairs
-from ..doc.relation import Relation
-from ..errors import InputError, TrainingError, warn
 from ..features.space import FeatureSpace
-from ..formats.sources import Source
-from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
-from ..labeling.labels import Labels
+from ..learn.clamped import Clamped
 from ..learn.outcomes import Outcomes
-from ..learn.propagation import PropagationModel, PropagationSettings, fit_propagation
-from ..learn.training_pairs import UNKNOWN, TrainingPairs
-from ..learn.vectors import Vectors, sample
-from ..scoring.examples import score_examples
-from ..words import count
-from .checks import check_ranges, check_weights
-from .corpus import Corpus
-from .explanation import (
-    ExampleMaker,
-    Explanation,
-    PairExample,
-    feature_effects,
-    find_pair,
-    nearest_examples,
-    with_texts,
-)
-from .learner import PairLearner
-from .priors import Prior
-
-COLLAPSE_SHARE = 0.95
-COLLAPSE_SAMPLE = 500
+from ..learn.propagation import PropagationSettings, fit_propagation
+from ..learn.training_pairs import TrainingPairs
+from .checks import check_ranges, make_part, refuse_unused
+from .factories import PROPAGATION, defaults
+from .limits import PairLimit
+from .supervised import Model, SupervisedLearner
 
 
 @dataclass(frozen=True)
-class PropagationState:
-    """label_counts: in the order of the model's classes.
-
-    examples: for each landmark, the labeled pair that it is, if any.
-    """
-
-    space: FeatureSpace
-    model: PropagationModel
-    label_counts: dict[str, int]
-    prior: Prior
-    examples: list[PairExample | None]
+class Regression:
+    """The default method, whose settings are the component's own."""
 
 
-class LabelPropagation(PairLearner):
+class LabelPropagation(SupervisedLearner):
     """Learns relations from labeled and unlabeled text. The settings are in docs/components.md."""
-
-    state: PropagationState
-    state_type = PropagationState
 
     def __init__(
         self,
@@ -69,166 +34,33 @@ class LabelPropagation(PairLearner):
         threshold: float | None,
         weights: Mapping[str, float],
         max_unlabeled: int,
+        method: Mapping[str, Any],
         settings: PropagationSettings,
     ) -> None:
-        super().__init__(nlp, name, threshold)
-        check_weights(name, weights)
-        check_ranges(name, max_unlabeled=max_unlabeled, **asdict(settings))
-        self.weights, self.max_unlabeled, self.settings = dict(weights), max_unlabeled, settings
+        super().__init__(nlp, name, threshold, weights, max_unlabeled, settings.seed)
+        check_ranges(name, **asdict(settings))
+        part: object = make_part(
+            name, "method", {"regression": Regression, "clamped": Clamped}, method
+        )
+        self.settings, self.clamped = settings, part if isinstance(part, Clamped) else None
+        self.reads_both_ways = not self.clamped
+        if self.clamped:
+            self.seen_types_only = self.clamped.seen_types_only
+            unused = {key: value for key, value in asdict(settings).items() if key != "seed"}
+            reason = f"on the method 'clamped'. In `method` it has {list(asdict(self.clamped))}"
+            refuse_unused(name, reason, defaults(PROPAGATION), **unused)
 
     @property
-    def label_counts(self) -> dict[str, int]:
-        return self.state.label_counts if self.state else {}
+    def limit(self) -> PairLimit | None:
+        is_dense = self.clamped is not None and self.clamped.n_neighbors is None
+        if self.featurizer.has_kernel(self.weights) or is_dense:
+            return PairLimit(self.name, PROPAGATION, self.max_unlabeled)
+        return None
 
-    @property
-    def threshold_in_force(self) -> float:
-        is_learned = self.threshold is None and self.state is not None
-        return self.state.model.threshold if is_learned else super().threshold_in_force
-
-    def fit(self, corpus: Corpus) -> None:
-        pairs, schema = corpus.pairs.in_text_order(), self.candidates.schema
-        labels = _labels(corpus, pairs)
-        yes, no, weights = labels.table(len(pairs))
-        rows = self._rows_to_fit(weights > 0, corpus.is_dev, corpus.skipped)
-        pairs, yes, is_dev, known = pairs[rows], yes[rows], corpus.is_dev[rows], weights[rows] > 0
-
-        truth = np.full(len(pairs), UNKNOWN)
-        symmetric = np.array([name in schema.symmetric for name in labels.names])
-        outcomes, truth[known] = Outcomes.observe(yes[known], symmetric)
-        space = self.featurizer.fit_space(pairs.both_ways(), self.weights)
-        prior = Prior.fit(
-            pairs[known], outcomes.members[truth[known]], labels.names, space.is_parsed
-        )
-        log_prior = prior(pairs, outcomes, schema)
-        log_prior[no[rows] @ outcomes.members.T] = -np.inf
-        forbidden = int(np.isinf(log_prior[known, truth[known]]).sum())
-        corpus.skipped["labeled relations between types that the schema forbids"] += forbidden
-
-        vectors = self.vectors(space, pairs.both_ways(), "Describing pairs")
-        data = TrainingPairs(
-            vectors,
-            truth,
-            weights[rows],
-            log_prior,
-            pairs.doc_index,
-            pairs.kinds()[1],
-            pairs.given,
-            is_dev,
-        )
-        model, landmarks = fit_propagation(
-            data, outcomes, space.has_role("arguments"), space.has_role("wording"), self.settings
-        )
-        totals = yes[~is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
-        counts = dict(zip(labels.names, totals.tolist(), strict=True))
-        examples = _examples(pairs, truth, landmarks, outcomes, labels.names)
-        self.state = PropagationState(space, model, counts, prior, examples)
-        self._warn_of_collapse(pairs[~known])
-
-    def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        pairs, outcomes = pairs.in_text_order(), self.state.model.outcomes
-        probabilities = self.state.model.predict_proba(*self._inputs(pairs))
-        # Labels exclude each other unless they were seen together, so only one outcome is told.
-        best = 1 + probabilities[:, 1:].argmax(axis=1)
-        scores = (probabilities @ outcomes.members).clip(max=1) * outcomes.told[best]
-        is_reported = (scores > 0) & (scores >= self.threshold_in_force)
-        for row, column in np.argwhere(is_reported).tolist():
-            head, tail, label = _read_class(pairs, row, column, self.labels)
-            yield row, Relation(head, tail, label, float(scores[row, column]), self.name, "unknown")
-
-    def explain(
-        self,
-        relation: Relation,
-        *,
-        corpus: Source | None = None,
-        n_examples: int = 5,
-        n_features: int = 10,
-    ) -> Explanation:
-        """The nearest labeled examples, and the features that counted, for a processed Doc's pair.
-
-        corpus: the labeled data. Given it, the examples show their text.
-        """
-        self.require_fitted()
-        if relation.label not in self.labels:
-            raise InputError(f"{self.name} knows {list(self.labels)}, not {relation.label!r}.")
-        (pair, forward), state = find_pair(relation), self.state
-        vectors, prior = self._inputs(pair)
-        examples = nearest_examples(state.model, state.examples, vectors)[:n_examples]
-        reading = pair.swapped(not forward)
-        described = state.space.describe(self.featurizer.extractor_for(state.space, pair), reading)
-        column = 1 + self.labels.index(relation.label) + len(self.labels) * (not forward)
-        features = feature_effects(state.model, described, vectors, prior, column)[:n_features]
-        return Explanation(examples if corpus is None else with_texts(examples, corpus), features)
-
-    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-        return score_examples(examples, self.name, self.candidates.schema.symmetric)
-
-    def _inputs(self, pairs: Pairs) -> tuple[Vectors, np.ndarray]:
-        state = self.state
-        vectors = self.vectors(state.space, pairs.both_ways())
-        return vectors, state.prior(pairs, state.model.outcomes, self.candidates.schema)
-
-    def _rows_to_fit(
-        self, known: np.ndarray, is_dev: np.ndarray, skipped: Counter[str]
-    ) -> np.ndarray:
-        unknown = np.flatnonzero(~known & ~is_dev)
-        pool = sample(unknown, self.max_unlabeled, np.random.default_rng(self.settings.seed))
-        if len(pool) < len(unknown):
-            skipped["unlabeled pairs beyond a random `max_unlabeled`"] += len(unknown) - len(pool)
-        return np.union1d(np.flatnonzero(known), pool)
-
-    def _warn_of_collapse(self, pool: Pairs) -> None:
-        pool = pool[:: len(pool) // COLLAPSE_SAMPLE + 1]
-        if len(pool) < 50 or len(self.labels) < 2:
-            return
-        counts = Counter(relation.label for _, relation in self.relations(pool))
-        if not counts:
-            warn(f"{self.name} finds no relation in a sample of {len(pool)} unlabeled pairs.")
-        elif (top := counts.most_common(1)[0])[1] >= COLLAPSE_SHARE * len(pool):
-            warn(
-                f"{self.name} gives nearly every unlabeled pair the label {top[0]!r}. "
-                "Label some unrelated pairs, and more examples of the other relations."
-            )
-
-
-def _read_class(
-    pairs: Pairs, row: int, column: int, names: Sequence[str]
-) -> tuple[Span, Span, str]:
-    """The head, tail and label that a class gives a pair in text order."""
-    backward, label = divmod(column - 1, len(names))
-    first, second = pairs.spans(row)
-    return (second, first, names[label]) if backward else (first, second, names[label])
-
-
-def _examples(
-    pairs: Pairs, truth: np.ndarray, landmarks: np.ndarray, outcomes: Outcomes, names: Sequence[str]
-) -> list[PairExample | None]:
-    make = ExampleMaker()
-
-    def example(row: int) -> PairExample:
-        columns = np.flatnonzero(outcomes.told[truth[row]]).tolist()
-        found = [_read_class(pairs, row, column, names) for column in columns]
-        head, tail = found[0][:2] if found else pairs.spans(row)
-        return make(head, tail, tuple(label for _, _, label in found))
-
-    is_labeled = (landmarks != UNKNOWN) & (truth[landmarks] != UNKNOWN)
-    return [example(row) if keep else None for row, keep in zip(landmarks, is_labeled, strict=True)]
-
-
-def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
-    """From all sources, with people's first. There must be a relation among them."""
-    annotated = from_annotations(pairs, range(corpus.n_labeled + corpus.n_dev), corpus.skipped)
-    cells, is_dev = Labels.combine([annotated, *corpus.weak_labels]).cells, corpus.is_dev
-    if not (taught := {cell.name for cell in cells if cell.name and not is_dev[cell.pair]}):
-        if lost := corpus.skipped[NOT_CANDIDATES]:
-            cause = (
-                f"Of {count(lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE}"
-            )
-        else:
-            cause = (
-                f'There is no relation to learn from in {corpus.counts}. Records need "spans" and '
-                '"relations", and a DocBin must be saved with `store_user_data=True`.'
-            )
-        raise TrainingError(cause, corpus.name)
-    usable = [cell for cell in cells if cell.name is None or cell.name in taught]
-    corpus.skipped["dev relations with a label that training lacks"] += len(cells) - len(usable)
-    return Labels(usable)
+    def fit_model(
+        self, data: TrainingPairs, outcomes: Outcomes, space: FeatureSpace
+    ) -> tuple[Model, np.ndarray]:
+        if self.clamped:
+            return self.clamped.fit(data, outcomes, self.seed)
+        roles = space.has_role("arguments"), space.has_role("wording")
+        return fit_propagation(data, outcomes, *roles, self.settings)

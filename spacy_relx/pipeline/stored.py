@@ -104,13 +104,21 @@ def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:
     return value
 
 
+def _arm(value: Any, kinds: tuple[Any, ...]) -> Any:
+    """Of the types in a union, the dataclass that has these fields; or else the first."""
+    for kind in filter(dataclasses.is_dataclass, kinds):
+        if set(value) == {field.name for field in dataclasses.fields(kind)}:
+            return kind
+    return kinds[0]
+
+
 def _decode(value: Any, kind: Any, arrays: Any) -> Any:
     """Rebuild a value from its type annotation. The file never names a class."""
     origin, arguments = get_origin(kind), get_args(kind)
     if value is None:
         return None
     if origin is UnionType:
-        return _decode(value, arguments[0], arrays)
+        return _decode(value, _arm(value, arguments), arrays)
     if kind is np.ndarray:
         return arrays[value]
     if kind is csr_array:

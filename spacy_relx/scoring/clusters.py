@@ -5,6 +5,8 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from scipy.optimize import linear_sum_assignment
 from spacy.tokens import Doc
 
 from ..doc import storage
@@ -22,6 +24,26 @@ def b_cubed(classes: Sequence[Hashable], clusters: Sequence[Hashable | None]) ->
     precision = sum(n * n / cluster_sizes[cluster] for (_, cluster), n in cells.items()) / size
     recall = sum(n * n / class_sizes[name] for (name, _), n in cells.items()) / size
     f1 = 2 * precision * recall / (precision + recall) if cells else 0.0
+    return {"precision": precision, "recall": recall, "f1": f1}
+
+
+def one_to_one(classes: Sequence[str], clusters: Sequence[str | None]) -> dict[str, float]:
+    """Chen et al. (2006): each class gets at most one cluster, so that the overlap is greatest.
+
+    Precision and recall are means over the classes, and a class with no cluster scores 0.
+    """
+    cells = Counter(zip(classes, clusters, strict=True))
+    sizes, found = Counter(classes), Counter(c for c in clusters if c is not None)
+    overlap = np.array([[cells[name, c] for c in found] for name in sizes]).reshape(
+        len(sizes), len(found)
+    )
+    rows, columns = linear_sum_assignment(overlap, maximize=True)
+    precision, recall = (
+        float(np.sum(overlap[rows, columns] / np.array([*totals.values()])[at]))
+        / max(len(sizes), 1)
+        for totals, at in ((found, columns), (sizes, rows))
+    )
+    f1 = 2 * precision * recall / (precision + recall) if precision else 0.0
     return {"precision": precision, "recall": recall, "f1": f1}
 
 
@@ -52,14 +74,18 @@ class ClusterScorer:
             if judged is None or pair in judged:
                 self.votes[str(found[pair].label)][None] += 1
 
+    def majorities(self) -> dict[str | None, Answer]:
+        """Each cluster's commonest answer, unless that is "unrelated"."""
+        commonest = {cluster: votes.most_common(1)[0][0] for cluster, votes in self.votes.items()}
+        return {cluster: answer for cluster, answer in commonest.items() if answer}
+
     def scores(self) -> dict[str, Any]:
-        right = named = 0
-        for votes in self.votes.values():
-            majority, count = votes.most_common(1)[0]
-            if majority is not None:
-                right, named = right + count, named + votes.total()
+        majorities = [(self.votes[str(name)], answer) for name, answer in self.majorities().items()]
+        right = sum(votes[answer] for votes, answer in majorities)
+        named = sum(votes.total() for votes, _ in majorities)
         return {
             "n_clusters": len(self.votes),
             "b_cubed": b_cubed(self.classes, self.clusters),
+            "one_to_one": one_to_one(self.classes, self.clusters),
             "majority_f1": 2 * right / max(named + len(self.classes), 1),
         }

@@ -2,13 +2,14 @@ title: "Relation extraction with spacy-relx"
 description: >
   Replace the sample data in `assets` with your own. Then `python -m spacy project run all` trains,
   evaluates and packages an extractor, and `python -m spacy project run discover` finds the relation
-  types in the unlabeled text.
+  types in the unlabeled text. `python -m spacy project run compare` compares methods on your labels.
 
 vars:
   name: "relations"
   version: "0.1.0"
   assets: "assets"
   config: "default.cfg"
+  configs: "default,chen2006_lp_js,zhou2005_svm,kambhatla2004_maxent,naive_bayes"
 
 directories: ["output"]
 
@@ -55,3 +56,8 @@ commands:
       - "python -m spacy relx discover ${vars.assets}/articles --config configs/${vars.config} --output output/discovered"
     deps: ["${vars.assets}/articles", "configs/${vars.config}"]
     outputs: ["output/discovered/report.html"]
+
+  - name: compare
+    help: "Draw the learning curves of the configs in `vars.configs`"
+    script:
+      - "python -m spacy relx compare ${vars.assets}/train.jsonl --test ${vars.assets}/test.jsonl --unlabeled ${vars.assets}/articles --schema ${vars.assets}/schema.yml --configs ${vars.configs} --output output/compared"

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from .overview import Overview
+from .rendering import color, write_template
 
 MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 1000, 560, 24
-_GOLDEN_ANGLE = 137.508
 _LETTER_WIDTH, _LINE_HEIGHT = 7.4, 17
 
 
@@ -29,32 +28,21 @@ class _MapLabel:
 def write_report(
     path: Path, found: Overview, n_documents: int, n_pairs: int, skipped: Mapping[str, int]
 ) -> None:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["number"] = "{:,}".format
     places = np.array([(point.x, point.y) for point in found.points]).reshape(-1, 2)
     places = (MAP_MARGIN + places * (np.array([MAP_WIDTH, MAP_HEIGHT]) - 2 * MAP_MARGIN)).round(1)
-    page = environment.get_template("report.html").render(
+    write_template(
+        path,
+        "report.html",
         found=found,
         n_documents=n_documents,
         n_pairs=n_pairs,
         n_clustered=sum(cluster.size for cluster in found.clusters),
         skipped=skipped,
-        colors={cluster.id: _color(rank) for rank, cluster in enumerate(found.clusters)},
+        colors={cluster.id: color(rank) for rank, cluster in enumerate(found.clusters)},
         size=(MAP_WIDTH, MAP_HEIGHT),
         points=list(zip(found.points, places.tolist(), strict=True)),
         map_labels=_map_labels(found, places),
     )
-    path.write_text(page, encoding="utf-8")
-
-
-def _color(rank: int) -> str:
-    return f"hsl({(210 + rank * _GOLDEN_ANGLE) % 360:.0f} 62% {(44, 56, 36)[rank % 3]}%)"
 
 
 def _map_labels(found: Overview, places: np.ndarray) -> list[_MapLabel]:

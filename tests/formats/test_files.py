@@ -146,10 +146,10 @@ def test_only_an_earlier_result_is_replaced_and_the_users_files_stay(file, tmp_p
     notes = file("out/notes.txt", "mine")
     with (
         pytest.raises(RelxError, match="nor an earlier result"),
-        writing_folder(notes.parent, "marker"),
+        writing_folder(notes.parent, ["marker"]),
     ):
         pass
     marker = file("out/marker", "old")
-    with writing_folder(notes.parent, "marker") as folder:
+    with writing_folder(notes.parent, ["marker"]) as folder:
         (folder / "marker").write_text("new")
     assert (marker.read_text(), notes.read_text()) == ("new", "mine")

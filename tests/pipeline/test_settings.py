@@ -19,7 +19,25 @@ COMMON = {
 }
 CHANGES = {
     "relation_candidates": {"mentions": "chunks", "sentence_window": 1, "max_distance": 1},
-    "relation_featurizer": {"groups": {"layout": 9.0}, "settings": {"outer_words": {"window": 5}}},
+    "relation_featurizer": {
+        "groups": {"layout": 9.0},
+        "settings": {"outer_words": {"window": 5}},
+        "similarity": "jensen_shannon",
+        "normalize": "whole",
+        "idf_power": 2.0,
+        "min_count": 20,
+        "select": True,
+    },
+    "relation_classifier": {
+        "threshold": 0.99,
+        "detect": False,
+        "seen_types_only": False,
+        "max_unlabeled": 5,
+        "seed": 1,
+        "weights": {"layout": 9.0},
+        "estimator": {"C": 0.1},
+        "bootstrap": {"rounds": 1},
+    },
     "label_propagation_rel": {
         **COMMON,
         "threshold": 0.95,
@@ -27,6 +45,7 @@ CHANGES = {
         "ridge": 2.0,
         "max_unlabeled": 5,
         "weights": {"layout": 9.0},
+        "method": {"name": "clamped"},
     },
     "spectral_rel_clusterer": {
         **COMMON,
@@ -39,7 +58,22 @@ CHANGES = {
         "max_pairs": 20,
         "weights": {"layout": 9.0},
         "given_weights": {"layout": 9.0},
+        "partition": {"name": "kmeans", "resamples": 2},
+        "grouping": "none",
+        "min_mentions": 1,
+        "naming": "dcm",
     },
+}
+NO_VECTORS = {
+    name: 0 for name in DEFAULTS["components"]["relation_featurizer"]["groups"] if "vector" in name
+}
+# What a setting needs beside it to count.
+BESIDE = {
+    "seed": {"n_landmarks": 40},  # it counts only where something is sampled
+    "similarity": {"groups": NO_VECTORS},
+    ("relation_classifier", "seed"): {},
+    ("relation_classifier", "max_unlabeled"): {"bootstrap": {"rounds": 1}},
+    ("spectral_rel_clusterer", "partition"): {"grouping": "none", "max_clusters": 6},
 }
 
 
@@ -49,7 +83,7 @@ def outcome(nlp, component, config, corpus):
     names = (
         "relation_candidates",
         "relation_featurizer",
-        component if discovers else "label_propagation_rel",
+        component if discovers or component == "relation_classifier" else "label_propagation_rel",
     )
     for name in names:
         nlp.add_pipe(name, config=config if name == component else {})
@@ -67,10 +101,9 @@ def test_every_setting_has_an_effect(nlp, component):
     corpus = SAMPLE / "train.jsonl" if component == "spectral_rel_clusterer" else ARTICLES
     default = outcome(nlp, component, {}, corpus)
     for key, value in CHANGES[component].items():
-        if key == "seed":  # it counts only where something is sampled
+        if beside := BESIDE.get((component, key), BESIDE.get(key)):
             first, second = (
-                outcome(nlp, component, {"n_landmarks": 40, key: seed}, corpus)
-                for seed in (0, value)
+                outcome(nlp, component, beside | more, corpus) for more in ({}, {key: value})
             )
         elif key == "given_weights":
             given = [{**data, "pairs": [[0, 1]]} for data in srsly.read_jsonl(corpus)]
@@ -95,6 +128,13 @@ def test_unknown_settings_are_refused(blank, component):
         ({"threshold": 7.0}, "`threshold` must be"),
         ({"weights": {"typo": 1.0}}, "no feature group 'typo'"),
         ({"featurizer": {"settings": {"layout": {"window": 3}}}}, "settings of 'layout' are wrong"),
+        ({"method": {"name": "typo"}}, "`method.name` must be one of"),
+        ({"method": {"name": "clamped", "width": "wide"}}, "`width` must be float, not 'wide'"),
+        ({"method": {"name": "clamped", "n_neighbors": 0}}, "`n_neighbors` must be 1 or more"),
+        ({"method": {"name": "clamped", "sigma": 1}}, "unexpected keyword argument 'sigma'"),
+        ({"method": {"name": "clamped"}, "alpha": 0.2}, "`alpha` has no effect"),
+        ({"featurizer": {"similarity": "dice"}}, "`similarity` must be"),
+        ({"featurizer": {"settings": {"shallow_tree": {"decay": 2}}}}, "`decay` must be"),
         ({"candidates": {"sentence_window": -1}}, "`sentence_window` must be"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_relx.scoring.clusters import ClusterScorer, b_cubed
+from spacy_relx.scoring.clusters import ClusterScorer, b_cubed, one_to_one
 from spacy_relx.scoring.relations import RelationScorer
 from tests.helpers import doc_of, record
 
@@ -66,3 +66,11 @@ def test_clusters_named_by_their_majority(blank):
     found = doc_of(blank, record(TEXT, "0 c1 1", "0 c1 2", "1 c1 2", "0 c2 3"))
     scorer.add(gold, found._.relations)
     assert scorer.scores()["majority_f1"] == pytest.approx(2 * 2 / (3 + 3))
+
+
+def test_one_to_one_gives_each_class_at_most_one_cluster():
+    scores = one_to_one(list("aaaabbc"), ["x", "x", "y", None, "x", "z", "z"])
+    # a gets x; z goes to b or c, and the other gets nothing that it is in.
+    assert scores["precision"] == pytest.approx((2 / 3 + 1 / 2) / 3)
+    assert one_to_one(list("aab"), [None] * 3)["f1"] == 0
+    assert one_to_one(list("aab"), list("yyx"))["f1"] == 1

@@ -1,0 +1,168 @@
+"""The twin of `spacy relx compare`."""
+
+import os
+import random
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import ConfigError, InputError, TrainingError
+from ..formats.csvfile import write_rows
+from ..formats.files import COMPARISON_MARKER, writing_folder
+from ..formats.sources import Item, Reader, Source, describe
+from ..pipeline.clusterer import SpectralClusterer
+from ..pipeline.factories import PROPAGATION
+from ..pipeline.learner import PairLearner
+from ..progress import track
+from ..web.curves import write_curves
+from .building import PathLike, Recipe
+from .trials import Trials, use
+
+SCORE_TABLE = "scores.csv"
+CONFIGS = ("default", "chen2006_lp_js", "zhou2005_svm", "naive_bayes")
+SHARES = (0.1, 0.25, 0.5, 1.0)
+TEST_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Run:
+    """One config, fitted on one draw of `labeled` documents. Scores are on given mentions."""
+
+    config: str
+    labeled: int
+    draw: int
+    precision: float
+    recall: float
+    f1: float
+    macro_f1: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: list[Run]
+    n_test: int
+    skipped: Counter[str]
+
+    def curves(self, score: str = "f1") -> dict[str, dict[int, list[float]]]:
+        """For each config and each number of labeled documents, the scores of the draws."""
+        curves: dict[str, dict[int, list[float]]] = {}
+        for run in self.runs:
+            curves.setdefault(run.config, {}).setdefault(run.labeled, []).append(
+                getattr(run, score)
+            )
+        return curves
+
+
+def compare(
+    labeled: Source,
+    *,
+    output: PathLike,
+    configs: Sequence[PathLike] = CONFIGS,
+    test: Source | None = None,
+    unlabeled: Source | None = None,
+    shares: Sequence[float] = SHARES,
+    draws: int = 3,
+    text_column: str = "text",
+    id_column: str | None = None,
+    **recipe: Any,
+) -> Comparison:
+    """Fit each config on more and more of the labels, and write `scores.csv` and `curves.svg`.
+
+    Every config gets the same draws, and the rest of the labeled documents as unlabeled text.
+
+    test: labeled documents to score on. By default a quarter of `labeled` is set aside.
+    shares: of the labeled documents. draws: how many random draws to make of each share.
+    recipe: `base`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    """
+    if not shares or not all(0 < share <= 1 for share in shares) or draws < 1:
+        raise ConfigError("Each share must be above 0 and at most 1, and draws 1 or more.")
+    if isinstance(configs, str | os.PathLike) or not configs:
+        raise ConfigError(f"`configs` takes a list of names or files, not {configs!r}.")
+    common, reader = Recipe(**recipe), Reader(text_column, id_column)
+    recipes = {os.fspath(config): replace(common, config=config) for config in configs}
+    with writing_folder(Path(output), [COMPARISON_MARKER]) as folder:
+        nlp = common.build(PROPAGATION)
+        for each in recipes.values():
+            use(nlp, each, common)  # so that a faulty one is found before the corpus is parsed
+        taught, held = _split(reader, labeled, test, common.seed or 0)
+        others = _apart(reader.read(unlabeled), held, reader.skipped)
+        runs: list[Run] = []
+        with Trials.on(nlp, taught, others, held, reader) as trials:
+            sizes = sorted({max(round(share * len(trials.labeled)), 1) for share in shares})
+            for name, each in recipes.items():
+                learner = use(nlp, each, common)
+                runs += curve(trials, learner, name, sizes, draws, reader.skipped)
+        if not runs:
+            causes = " ".join(cause for cause in reader.skipped if cause.startswith("runs"))
+            raise TrainingError(f"No config could be fitted. Skipped {causes}", describe(labeled))
+        result = Comparison(runs, len(held), +reader.skipped)
+        write_rows(folder / SCORE_TABLE, [field.name for field in fields(Run)], map(asdict, runs))
+        title = f"Micro-F1 on {len(held):,} test documents, with their mentions given"
+        write_curves(folder / COMPARISON_MARKER, result.curves(), title, "labeled documents")
+    return result
+
+
+def curve(
+    trials: Trials,
+    learner: PairLearner,
+    name: str,
+    sizes: Sequence[int],
+    draws: int,
+    skipped: Counter[str],
+) -> Iterator[Run]:
+    """A run that cannot be fitted, as when its draw holds no relation, is counted as skipped."""
+    plan = [(n, draw) for n in sizes for draw in range(draws if n < len(trials.labeled) else 1)]
+    for size, draw in track(plan, f"Fitting {name}", "runs"):
+        chosen = trials.draw(size, draw)
+        # Clusters do not depend on the labels, which only name them.
+        if learner.state is None or not isinstance(learner, SpectralClusterer):
+            start = time.perf_counter()
+            try:
+                trials.fit(learner, chosen)
+            except TrainingError as error:
+                skipped[f"runs of {name} ({error.cause.partition('. ')[0]})"] += 1
+                continue
+            seconds = round(time.perf_counter() - start, 2)
+        scores = trials.score(learner, chosen)
+        figures = [
+            *(scores["micro"][key] for key in ("precision", "recall", "f1")),
+            scores["macro_f1"],
+        ]
+        precision, recall, f1, macro_f1 = (round(figure, 4) for figure in figures)
+        yield Run(name, size, draw, precision, recall, f1, macro_f1, seconds)
+
+
+def _split(
+    reader: Reader, labeled: Source, test: Source | None, seed: int
+) -> tuple[list[Item], list[Item]]:
+    """The documents to train on and those to score on. No text is among both."""
+    items = list(reader.read(labeled))
+    if test is None:
+        texts = list(dict.fromkeys(item.text for item in items if item.is_labeled))
+        aside = set(random.Random(seed).sample(texts, round(TEST_SHARE * len(texts))))
+        held = [item for item in items if item.text in aside and item.is_labeled]
+    else:
+        offered = list(reader.read(test))
+        held = [item for item in offered if item.is_labeled]
+        reader.skipped["test documents that are not labeled"] += len(offered) - len(held)
+    taught = _apart(items, held, Counter() if test is None else reader.skipped)
+    for part, purpose, source in (
+        (taught, "train on", labeled),
+        (held, "score on", test or labeled),
+    ):
+        if not any(item.labels for item in part):
+            sizes = f"{len(taught):,} for training and {len(held):,} for the test"
+            cause = f"No document with a relation is left to {purpose}, of {sizes}."
+            raise InputError(cause, describe(source))
+    return taught, held
+
+
+def _apart(items: Iterable[Item], held: Sequence[Item], skipped: Counter[str]) -> list[Item]:
+    texts, items = {item.text for item in held}, list(items)
+    kept = [item for item in items if item.text not in texts]
+    skipped["training documents that are also in the test"] += len(items) - len(kept)
+    return kept

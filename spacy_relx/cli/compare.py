@@ -1,0 +1,83 @@
+from pathlib import Path
+from statistics import mean
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from ..errors import ConfigError, InputError
+from ..words import count
+from . import options
+from .console import done, print_skipped, print_table
+
+
+def command(
+    labeled: Annotated[
+        list[str], Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
+    configs: Annotated[
+        str | None,
+        Option(metavar="A,B,...", help="Config names or files.", show_default="four quick ones"),
+    ] = None,
+    test: Annotated[
+        Path | None,
+        Option(help="Labeled documents to score on.", show_default="a quarter of LABELED"),
+    ] = None,
+    unlabeled: options.Unlabeled = None,
+    shares: Annotated[
+        str | None,
+        Option(metavar="P,Q,...", help="Shares of the labels.", show_default="0.1,0.25,0.5,1"),
+    ] = None,
+    draws: Annotated[int, Option(help="How many random draws to make of each share.")] = 3,
+    schema: options.SchemaFile = None,
+    base: options.Base = None,
+    mentions: options.Mentions = None,
+    terms: options.Terms = None,
+    seed: options.Seed = None,
+    text_column: options.TextColumn = "text",
+    id_column: options.IdColumn = None,
+) -> None:
+    """Fit several configs on more and more of the labels, and draw their learning curves."""
+    paths, overrides = options.split_arguments(labeled)
+    if not paths:
+        raise InputError("Name a file of labeled documents to compare the configs on.")
+    lists: dict[str, Any] = {} if configs is None else {"configs": _items(configs)}
+    try:
+        lists |= {} if shares is None else {"shares": list(map(float, _items(shares)))}
+    except ValueError:
+        raise ConfigError(f"--shares takes numbers such as 0.1,0.5,1, not {shares!r}.") from None
+    result = spacy_relx.compare(
+        paths,
+        output=output,
+        test=test,
+        unlabeled=unlabeled,
+        draws=draws,
+        text_column=text_column,
+        id_column=id_column,
+        base=base,
+        mentions=mentions,
+        terms=terms,
+        schema=schema,
+        seed=seed,
+        overrides=overrides,
+        **lists,
+    )
+    sizes = sorted({run.labeled for run in result.runs})
+    print(
+        f"Mean F1 on {count(result.n_test, 'test document')}, by the number of labeled documents:"
+    )
+    print_table(
+        ["config", *(f"{size:,}" for size in sizes)],
+        [
+            [name, *(mean(curve[size]) if size in curve else "-" for size in sizes)]
+            for name, curve in result.curves().items()
+        ],
+    )
+    print_skipped(result.skipped)
+    done(f"Open {output / 'curves.svg'}. Every run is in {output / 'scores.csv'}.")
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]

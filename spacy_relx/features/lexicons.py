@@ -1,0 +1,113 @@
+"""Feature groups that look words up: in lists of names, and in WordNet."""
+
+import gzip
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from .batch import PairBatch, Slots
+from .groups import SIDES
+from .instances import Instance, instances
+from .registry import feature_group
+from .terms import Terms
+
+DATA = Path(__file__).with_name("data")
+WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v"}
+
+
+@feature_group("name_lists", role="arguments")
+def name_lists(
+    batch: PairBatch, lists: Mapping[str, Sequence[str]] | None = None
+) -> list[list[str]]:
+    """The lists that hold each mention, its head or a linking word, with the types beside them.
+
+    lists: your own, by name, beside the English ones of countries and of words for kin.
+    """
+    folded = {
+        name: {"".join(entry.lower().split()) for entry in entries}
+        for name, entries in {**_built_in_lists(), **(lists or {})}.items()
+    }
+
+    def describe(pair: Instance) -> Iterator[str]:
+        words = pair.parse.words
+        for argument, other in (pair.arguments, pair.arguments[::-1]):
+            forms = {"".join(words[t] for t in argument.tokens), pair.parse.lemmas[argument.head]}
+            for name in (name for name, entries in folded.items() if entries & forms):
+                yield f"{argument.role} in {name}, other {other.type}"
+        linking = {pair.parse.lemmas[token] for token in pair.path}
+        yield from (
+            f"link in {n} {pair.types}" for n, entries in folded.items() if entries & linking
+        )
+
+    return [list(describe(pair)) for pair in instances(batch)]
+
+
+@feature_group("wordnet_arguments", needs=["wordnet"], role="arguments")
+def wordnet_arguments(batch: PairBatch) -> list[Terms]:
+    """The commonest sense of each mention's head with all its hypernyms, and both heads' fields."""
+    terms, fields = [], np.full((len(batch), 2), batch.intern("unknown"), np.uint64)
+    for side, (name, roots) in enumerate(zip(SIDES, batch.roots.T, strict=True)):
+        found, ids = _senses(batch, Slots.one_each(roots), "n", slice(-1))
+        terms.append(Terms.of(f"{name} is", found, ids))
+        rows, firsts = np.unique(found, return_index=True)
+        fields[rows, side] = ids[firsts]
+    return [*terms, Terms("fields", np.arange(len(batch)), fields)]
+
+
+@feature_group("wordnet_path", needs=["tagger", "parser", "wordnet"], role="wording")
+def wordnet_path(batch: PairBatch) -> list[Terms]:
+    """The commonest sense of the nouns and verbs on the path, with their nearest hypernyms."""
+    path = batch.on_path
+    return [
+        Terms.of(
+            "on path is",
+            *_senses(batch, path.where(batch.has("POS", tag)[path.tokens]), pos, slice(4)),
+        )
+        for tag, pos in WORDNET_POS.items()
+    ]
+
+
+@lru_cache(20_000)
+def sense(lemma: str, pos: str) -> tuple[str, ...]:
+    """A word's field, such as noun.person, then its commonest sense and that one's hypernyms.
+
+    pos: "n" or "v". It is empty for a word that WordNet lacks.
+    """
+    lines, line_of = _wordnet()
+    names, line = [], line_of.get(f"{pos} {lemma}")
+    while line:
+        name, field, above, _ = lines[line - 1].split("\t")
+        names += [name] if names else [field, name]
+        line = int(above)
+    return tuple(names)
+
+
+def _senses(batch: PairBatch, slots: Slots, pos: str, part: slice) -> tuple[np.ndarray, np.ndarray]:
+    """A part of each token's `sense`, as rows and string ids. Each lemma is looked up once."""
+    lemmas, lemma = np.unique(batch.lemmas[slots.tokens], return_inverse=True)
+    senses = [sense(batch.text(key).lower(), pos)[part] for key in lemmas.tolist()]
+    edges = np.cumsum([0, *map(len, senses)])
+    ids = np.array([batch.intern(name) for names in senses for name in names], np.uint64)
+    found = Slots.ranges(edges[lemma], edges[lemma + 1])
+    return slots.rows[found.rows], ids[found.tokens]
+
+
+@cache
+def _wordnet() -> tuple[list[str], dict[str, int]]:
+    """The lines that scripts/build_wordnet.py wrote, and the number of each word's line."""
+    lines = gzip.decompress((DATA / "wordnet.tsv.gz").read_bytes()).decode().splitlines()
+    line_of = {}
+    for number, line in enumerate(lines, 1):
+        _, field, _, words = line.split("\t")
+        for word in words.split():
+            line_of[f"{field[0]} {word}"] = number
+    return lines, line_of
+
+
+@cache
+def _built_in_lists() -> dict[str, list[str]]:
+    lists = json.loads((DATA / "name_lists.json").read_text("utf-8"))
+    return {name: ", ".join(lines).split(", ") for name, lines in lists.items()}

@@ -1,0 +1,157 @@
+"""Supervised classification in one or two stages, over any estimator."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize, special
+
+from .bootstrap import Bootstrap
+from .calibration import observed_threshold
+from .estimators import Estimator, Scorer, Trainer
+from .negatives import with_negatives
+from .outcomes import UNRELATED, Outcomes
+from .training_pairs import UNKNOWN, TrainingPairs
+from .vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Stage:
+    """classes: those that it was taught. With only one, it needs no scorer."""
+
+    classes: np.ndarray
+    scorer: Scorer | None
+
+    @classmethod
+    def fit(cls, train: Trainer, classes: np.ndarray, weights: np.ndarray) -> "Stage":
+        rows = np.flatnonzero(weights)
+        taught = np.unique(classes[rows])
+        return cls(taught, train(rows, classes[rows], weights[rows]) if len(taught) > 1 else None)
+
+    def __call__(self, vectors: Vectors, n_classes: int) -> np.ndarray:
+        scores = np.full((len(vectors), n_classes), -np.inf)
+        scores[:, self.classes] = self.scorer(vectors) if self.scorer else 0
+        return scores
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Without a detector, "unrelated" is one of the chooser's classes."""
+
+    detector: Stage | None
+    chooser: Stage
+
+    @classmethod
+    def fit(cls, train: Trainer, truth: np.ndarray, weights: np.ndarray, detect: bool) -> "Stages":
+        if not detect:
+            return cls(None, Stage.fit(train, truth, weights))
+        is_related = (truth > UNRELATED).astype(int)
+        return cls(
+            Stage.fit(train, is_related, weights), Stage.fit(train, truth, weights * is_related)
+        )
+
+    def __call__(self, vectors: Vectors, is_allowed: np.ndarray) -> np.ndarray:
+        """(pairs, outcomes): the margin of being related at all, then each relation's score."""
+        scores = np.where(is_allowed, self.chooser(vectors, is_allowed.shape[1]), -np.inf)
+        if self.detector:
+            against, related = self.detector(vectors, 2).T
+        else:
+            against, related = scores[:, UNRELATED], scores[:, 1:].max(axis=1)
+        is_possible = np.isfinite(scores[:, 1:]).any(axis=1)
+        margins = np.subtract(
+            related, against, out=np.full(len(scores), -np.inf), where=is_possible
+        )
+        return np.column_stack([margins, scores[:, 1:]])
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """From margins to probabilities (Platt, 1999): a sigmoid to detect, and a softmax to choose."""
+
+    slope: float = 2.0
+    choice_slope: float = 0.0
+    bias: float = 0.0
+    sharpness: float = 2.0
+
+    @classmethod
+    def fit(cls, scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> "Scaling":
+        """The most probable parameters, given held-out pairs."""
+        rows = np.flatnonzero(np.isfinite(scores[np.arange(len(truth)), truth]))
+        if len(rows) < 2:
+            return cls()
+        margins, choices = (
+            max(float(np.sqrt(np.mean(np.nan_to_num(part, posinf=0, neginf=0) ** 2))), 0.25)
+            for part in (scores[rows, 0], scores[rows, 1:].max(axis=1))
+        )
+
+        def build(shift: np.ndarray) -> "Scaling":
+            slope, sharpness = 2 * np.exp(shift[:2]) / (margins, choices)
+            return cls(float(slope), float(shift[2] / choices), float(shift[3]), float(sharpness))
+
+        def loss(shift: np.ndarray) -> float:
+            right = build(shift)(scores[rows])[np.arange(len(rows)), truth[rows]]
+            return -weights[rows] @ np.log(right + 1e-9) + shift @ shift
+
+        return build(optimize.minimize(loss, np.zeros(4), tol=1e-2).x)
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        best = np.nan_to_num(scores[:, 1:].max(axis=1, keepdims=True), neginf=0)
+        related = special.expit(self.slope * scores[:, :1] + self.choice_slope * best + self.bias)
+        choice = np.exp(self.sharpness * (scores[:, 1:] - best))
+        return np.hstack(
+            [1 - related, related * choice / choice.sum(axis=1, keepdims=True).clip(1)]
+        )
+
+
+@dataclass(frozen=True)
+class ClassifierModel:
+    outcomes: Outcomes
+    stages: Stages
+    scaling: Scaling
+    threshold: float
+
+    def predict_proba(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:
+        """Of the prior it reads only what is forbidden. Such pairs cost nothing."""
+        is_allowed = np.isfinite(log_prior)
+        probabilities = np.repeat(np.eye(1, len(self.outcomes)), len(vectors), axis=0)
+        if len(rows := np.flatnonzero(is_allowed[:, 1:].any(axis=1))):
+            probabilities[rows] = self.scaling(self.stages(vectors[rows], is_allowed[rows]))
+        return probabilities
+
+
+@dataclass(frozen=True)
+class Classification:
+    """detect: first tell related pairs from unrelated ones, and choose only among relations."""
+
+    estimator: Estimator
+    detect: bool
+    bootstrap: Bootstrap
+
+    def fit(self, given: TrainingPairs, outcomes: Outcomes, seed: int) -> ClassifierModel:
+        random = np.random.default_rng(seed)
+        folds = given.folds(random)
+        data = with_negatives(given, folds, random)
+        is_allowed = np.isfinite(data.log_prior)
+        # Pairs whose types rule out every relation teach nothing.
+        is_open = (is_allowed[:, 1:].any(axis=1) | data.is_related) & ~data.is_dev
+        data = replace(data, weights=data.weights * (is_open | data.is_dev))
+        used = np.flatnonzero(is_open & ((data.truth != UNKNOWN) | bool(self.bootstrap.rounds)))
+        train = self.estimator.trainer(vectors := data.vectors[used], seed)
+        truth, weights = data.truth[used], data.weights[used]
+
+        def vote(view: Vectors, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
+            stage = Stage.fit(self.estimator.trainer(view, seed), truth, weights)
+            return np.where(is_allowed[used], stage(view, len(outcomes)), -np.inf).argmax(axis=1)
+
+        truth, weights = self.bootstrap.grow(vectors, truth, weights, vote, random)
+
+        scored, scores = np.zeros(len(data), bool), np.zeros(is_allowed.shape)
+        for held_out, fair in data.held_out(folds, np.arange(len(outcomes))):
+            stages = Stages.fit(train, truth, weights * ~held_out[used], self.detect)
+            scores[fair] = stages(data.vectors[fair], is_allowed[fair])
+            scored |= fair
+        scaling = Scaling.fit(scores[scored], data.truth[scored], data.weights[scored])
+        threshold = observed_threshold(scaling(scores[scored]), data.truth[scored])
+
+        return ClassifierModel(
+            outcomes, Stages.fit(train, truth, weights, self.detect), scaling, threshold
+        )

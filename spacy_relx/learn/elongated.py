@@ -1,0 +1,84 @@
+"""Spectral clustering that finds the number of clusters (Sanguinetti et al., 2005).
+
+In the leading eigenvectors, clusters lie along rays from the origin. With too few eigenvectors
+some cluster has no ray, and sits at the origin. So one is added until nothing is left there.
+"""
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import eigsh
+
+from .vectors import unit_rows
+
+MAX_STEPS = 50
+DENSE_LIMIT = 2000
+
+
+def elongated_distances(points: np.ndarray, centres: np.ndarray, elongation: float) -> np.ndarray:
+    """(points, centres). Distance along a centre's ray counts less, and across it more."""
+    lengths = np.linalg.norm(centres, axis=1)
+    along = points @ unit_rows(centres).T
+    across = ((points**2).sum(axis=1, keepdims=True) - along**2).clip(0)
+    radial = (along - lengths) ** 2
+    # A centre at the origin has no ray. How near counts as there depends on the points' scale.
+    has_ray = lengths**2 >= 1e-4 * (points**2).sum(axis=1).mean()
+    return np.where(has_ray, elongation * radial + across / elongation, radial + across)
+
+
+def elongated_k_means(
+    points: np.ndarray, centres: np.ndarray, elongation: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's centre, and the centres. One that has no point stays where it is."""
+    centres, clusters = centres.copy(), np.full(len(points), -1)
+    for _ in range(MAX_STEPS):
+        nearest = elongated_distances(points, centres, elongation).argmin(axis=1)
+        if np.array_equal(nearest, clusters):
+            break
+        clusters = nearest
+        for number in np.unique(clusters):
+            centres[number] = points[clusters == number].mean(axis=0)
+    return clusters, centres
+
+
+def ray_clusters(
+    eigenvectors: np.ndarray, fewest: int, elongation: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that were needed, trying `fewest` first; and each row's cluster."""
+    most = eigenvectors.shape[1]
+    for count in range(min(fewest, most), most + 1):
+        points = eigenvectors[:, :count]
+        centres = _most_orthogonal(points)
+        if count < most:
+            centres = np.vstack([centres, np.zeros(count)])
+        clusters, _ = elongated_k_means(points, centres, elongation)
+        if count not in clusters:
+            break
+    return points, clusters
+
+
+def spectrum(graph: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues of D^-½ A D^-½ with no loops, and their vectors. It overwrites A."""
+    np.fill_diagonal(graph, 0)
+    scale = 1 / np.sqrt(graph.sum(axis=1) + 1e-30)
+    graph *= scale
+    graph *= scale[:, None]
+    size, count = len(graph), min(count, len(graph))
+    if size <= max(DENSE_LIMIT, 2 * count):
+        values, vectors = linalg.eigh(graph, subset_by_index=(size - count, size - 1))
+    else:
+        start = np.random.default_rng(seed).standard_normal(size, np.float32)
+        values, vectors = eigsh(graph, count, which="LA", v0=start, tol=1e-4)
+    return values[::-1], vectors[:, ::-1].astype(float)
+
+
+def widest_gap(values: np.ndarray) -> tuple[float, int]:
+    """The greatest fall but the first, as a share of the value before; and how many precede it."""
+    if len(values) < 3:
+        return 0.0, 2
+    count = 2 + int(np.diff(values[1:]).argmin())
+    return float(1 - values[count] / values[count - 1]) if values[count - 1] > 0 else 0.0, count
+
+
+def _most_orthogonal(points: np.ndarray) -> np.ndarray:
+    """The longest row, then each time the one that reaches furthest out of the span of those."""
+    return points[linalg.qr(points.T, mode="r", pivoting=True)[1][: points.shape[1]]]

@@ -1,0 +1,193 @@
+"""scikit-learn's classifiers, fitted by it and then kept as plain arrays."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from .vectors import Vectors
+
+
+@dataclass(frozen=True)
+class LinearScorer:
+    """is_binary: whether a feature counts only as there or not."""
+
+    coefficients: np.ndarray
+    intercepts: np.ndarray
+    is_binary: bool = False
+
+    def __call__(self, vectors: Vectors) -> np.ndarray:
+        matrix = vectors.explicit()
+        return (matrix > 0 if self.is_binary else matrix) @ self.coefficients + self.intercepts
+
+
+@dataclass(frozen=True)
+class KernelScorer:
+    support: Vectors
+    dual: np.ndarray
+    intercepts: np.ndarray
+
+    def __call__(self, vectors: Vectors) -> np.ndarray:
+        products = [block.similarity(self.support) @ self.dual for block in vectors.blocks(256)]
+        return np.concatenate(products) + self.intercepts
+
+
+@dataclass(frozen=True)
+class TreeScorer:
+    """For each node: the feature that it asks for, where to go without and with it, and its scores.
+
+    A leaf has the children -1.
+    """
+
+    features: np.ndarray
+    children: np.ndarray
+    scores: np.ndarray
+
+    def __call__(self, vectors: Vectors) -> np.ndarray:
+        matrix, nodes = vectors.explicit(), np.zeros(len(vectors), int)
+        while len(rows := np.flatnonzero(self.children[nodes, 0] >= 0)):
+            has_feature = matrix[rows, self.features[nodes[rows]]] > 0
+            nodes[rows] = self.children[nodes[rows], has_feature.astype(int)]
+        return self.scores[nodes]
+
+
+Scorer = LinearScorer | KernelScorer | TreeScorer
+# From some rows, their classes and their weights, to a score for each of those classes in order.
+Trainer = Callable[[np.ndarray, np.ndarray, np.ndarray], Scorer]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    #: Whether it compares every pair with every other. Only such an estimator can use a kernel.
+    is_quadratic: ClassVar[bool] = False
+    is_binary: ClassVar[bool] = False
+
+    def trainer(self, vectors: Vectors, seed: int) -> Trainer:
+        """Does once whatever all fits on these vectors share."""
+        from sklearn.exceptions import ConvergenceWarning
+
+        matrix = vectors.explicit()
+        matrix = (matrix > 0).astype(np.float32) if self.is_binary else matrix
+
+        def train(rows: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> Scorer:
+            # Its warnings are about its own options, which users do not set.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                return self._kept(self._make(seed).fit(matrix[rows], classes, weights))
+
+        return train
+
+    def _make(self, seed: int) -> Any:
+        raise NotImplementedError
+
+    def _kept(self, fitted: Any) -> Scorer:
+        coefficients, intercepts = fitted.coef_.T, fitted.intercept_
+        if len(intercepts) == 1:
+            coefficients, intercepts = coefficients * [-0.5, 0.5], intercepts * [-0.5, 0.5]
+        return LinearScorer(coefficients.astype(np.float32), intercepts)
+
+
+@dataclass(frozen=True)
+class LinearSvm(Estimator):
+    """One against the rest."""
+
+    C: float = 1.0
+
+    def _make(self, seed: int) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(C=self.C, dual=True, tol=0.01, random_state=seed)
+
+
+@dataclass(frozen=True)
+class MaxEnt(Estimator):
+    C: float = 30.0
+
+    def _make(self, seed: int) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        return LogisticRegression(C=self.C, max_iter=200)
+
+
+@dataclass(frozen=True)
+class NaiveBayes(Estimator):
+    is_binary: ClassVar[bool] = True
+    smoothing: float = 0.3
+
+    def _make(self, seed: int) -> Any:
+        from sklearn.naive_bayes import MultinomialNB
+
+        return MultinomialNB(alpha=self.smoothing)
+
+    def _kept(self, fitted: Any) -> Scorer:
+        logs = fitted.feature_log_prob_.T
+        centred = (logs - logs.mean(axis=1, keepdims=True)).astype(np.float32)
+        return LinearScorer(centred, fitted.class_log_prior_, is_binary=True)
+
+
+@dataclass(frozen=True)
+class DecisionTree(Estimator):
+    is_binary: ClassVar[bool] = True
+    min_leaf: int = 3
+    criterion: Literal["entropy", "gini"] = "entropy"
+
+    def _make(self, seed: int) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier(
+            criterion=self.criterion, min_samples_leaf=self.min_leaf, random_state=seed
+        )
+
+    def _kept(self, fitted: Any) -> Scorer:
+        tree = fitted.tree_
+        counts = tree.value[:, 0] * tree.weighted_n_node_samples[:, None] + 1 / fitted.n_classes_
+        children = np.column_stack([tree.children_left, tree.children_right])
+        return TreeScorer(
+            tree.feature.copy(), children, np.log(counts / counts.sum(axis=1)[:, None])
+        )
+
+
+@dataclass(frozen=True)
+class Svm(Estimator):
+    """One against the rest, with the similarity as its kernel."""
+
+    is_quadratic: ClassVar[bool] = True
+    C: float = 3.0
+
+    def trainer(self, vectors: Vectors, seed: int) -> Trainer:
+        from sklearn.svm import SVC
+
+        gram = vectors.gram()
+
+        def train(rows: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> Scorer:
+            own, names = np.empty((len(rows), len(rows))), np.unique(classes)
+            for position, row in enumerate(rows):  # row by row, to spare a third copy
+                own[position] = gram[row, rows]
+            dual, intercepts = np.zeros((len(rows), len(names))), np.zeros(len(names))
+            for column in range(len(names) == 2, len(names)):
+                machine = SVC(C=self.C, kernel="precomputed", cache_size=64)
+                machine.fit(own, classes == names[column], weights)
+                dual[machine.support_, column] = machine.dual_coef_[0]
+                intercepts[column] = machine.intercept_[0]
+            used = np.flatnonzero(dual.any(axis=1))
+            scorer = KernelScorer(vectors[rows[used]], dual[used], intercepts)
+            if len(names) == 2:
+                return replace(
+                    scorer,
+                    dual=dual[used, 1:] * [-0.5, 0.5],
+                    intercepts=intercepts[1] * np.r_[-0.5, 0.5],
+                )
+            return scorer
+
+        return train
+
+
+ESTIMATORS: dict[str, type[Estimator]] = {
+    "linear_svm": LinearSvm,
+    "svm": Svm,
+    "maxent": MaxEnt,
+    "naive_bayes": NaiveBayes,
+    "decision_tree": DecisionTree,
+}

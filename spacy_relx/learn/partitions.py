@@ -1,0 +1,171 @@
+"""The ways to split pairs into clusters. Each can choose the number of clusters, or be told it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+from scipy import linalg
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from .clamped import gaussian
+from .elongated import ray_clusters, spectrum, widest_gap
+from .graph import nearest, neighbor_graph
+from .kmeans import Points, is_one_cluster, k_means, principal_coordinates, separation, stable_count
+from .spectral import UNASSIGNED, spectral_clusters
+from .vectors import Vectors, sample
+
+# Choices that take many runs are made on this many points, in this many dimensions.
+SAMPLE, DIMENSIONS = 1000, 64
+# An eigenvalue that is at least twice the next, under a wide kernel, marks well-separated clusters.
+CLEAR_GAP, GAP_WIDTHS = 0.5, (0.55, 0.7, 1.0)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What every way is told. Only a walk on a graph reads `n_neighbors` and `diffusion_time`."""
+
+    n_clusters: int | None
+    max_clusters: int
+    n_neighbors: int
+    diffusion_time: float
+    seed: int
+
+
+@dataclass(frozen=True)
+class Partition:
+    is_quadratic: ClassVar[bool] = False
+
+    @property
+    def lone(self) -> int:
+        """The cluster of a pair that is all there is."""
+        return 0
+
+    def __call__(self, nodes: Vectors, counts: np.ndarray, request: Request) -> np.ndarray:
+        """A cluster or UNASSIGNED for each distinct node. `counts`: how many pairs each one is."""
+        if counts.sum() < 2:
+            return np.array([self.lone])
+        repeated = nodes[np.repeat(np.arange(len(nodes)), counts)]
+        return self.split(repeated, request)[np.cumsum(counts) - 1]
+
+    def split(self, pairs: Vectors, request: Request) -> np.ndarray:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Markov(Partition):
+    """Over-split the neighbour graph, and merge for as long as Markov stability rises."""
+
+    def __call__(self, nodes: Vectors, counts: np.ndarray, request: Request) -> np.ndarray:
+        # Among few nodes, many neighbours would reach across every boundary.
+        n_neighbors = min(request.n_neighbors, max(round(len(nodes) ** 0.5), 2))
+        graph = neighbor_graph(*nearest(nodes, np.arange(len(nodes)), n_neighbors))
+        clusters = spectral_clusters(
+            graph, request.n_clusters, request.max_clusters, request.diffusion_time, request.seed
+        )
+        return clusters if graph.nnz else np.zeros_like(clusters)
+
+
+@dataclass(frozen=True)
+class KMeans(Partition):
+    """The number of clusters is the one that `resamples` subsets of this `share` reproduce best."""
+
+    resamples: int = 20
+    share: float = 0.9
+
+    def split(self, pairs: Vectors, request: Request) -> np.ndarray:
+        count, some = request.n_clusters, _some(pairs, request.seed)
+        if count is None:
+            points = principal_coordinates(gram := some.gram(), DIMENSIONS)
+            if is_one_cluster(points, float(gram.mean()), request.seed):
+                return np.zeros(len(pairs), int)
+            count = stable_count(
+                points, request.max_clusters, self.resamples, self.share, request.seed
+            )
+        return k_means(_coordinates(pairs, some), count, request.seed, n_init=10)
+
+
+@dataclass(frozen=True)
+class Elongated(Partition):
+    """widths: the values of σ to try, as shares of the mean distance.
+
+    Equally good clusters have equal eigenvalues, and any few of their eigenvectors can leave the
+    origin empty by chance. So where the eigenvalues have a clear gap, the search starts there.
+    """
+
+    is_quadratic: ClassVar[bool] = True
+    elongation: float = 0.2
+    widths: Sequence[float] = (0.3, 0.35, 0.4, 0.5)
+
+    def split(self, pairs: Vectors, request: Request) -> np.ndarray:
+        some = _some(pairs, request.seed).gram()
+        scale, wanted = max(float(1 - some.mean()), 1e-3), request.n_clusters
+        most = wanted or request.max_clusters
+
+        def clusters(gram: np.ndarray, width: float, fewest: int) -> tuple[np.ndarray, np.ndarray]:
+            _, vectors = spectrum(gaussian(gram, width * scale, out=gram), most, request.seed)
+            return ray_clusters(vectors, fewest, self.elongation)
+
+        spectra = {
+            w: spectrum(gaussian(some, w * scale), most + 1, request.seed)[0] for w in GAP_WIDTHS
+        }
+        (gap, fewest), width = max((widest_gap(values), w) for w, values in spectra.items())
+        if gap < CLEAR_GAP or wanted not in (None, fewest):
+            fewest = wanted or 2
+            width = max(self.widths, key=lambda w: separation(*clusters(some.copy(), w, fewest)))
+        return clusters(pairs.gram(), width, fewest)[1]
+
+
+@dataclass(frozen=True)
+class Agglomerative(Partition):
+    """Join clusters while their similarity is above `cut`, or until the number asked for is left.
+
+    A cluster with under `min_size` members, or under `min_share` of them all, is pruned.
+    """
+
+    is_quadratic: ClassVar[bool] = True
+    linkage: Literal["average", "complete", "single"] = "average"
+    cut: float = 0.3
+    min_size: int = 2
+    min_share: float = 0.0
+
+    @property
+    def lone(self) -> int:
+        return 0 if self.min_size == 1 else UNASSIGNED
+
+    def split(self, pairs: Vectors, request: Request) -> np.ndarray:
+        distances = (1 - squareform(pairs.gram(), checks=False)).clip(0)
+        merges = linkage(distances, self.linkage)
+        least = max(self.min_size, self.min_share * len(pairs))
+        n_merges = int(np.sum(merges[:, 2] < 1 - self.cut - 1e-6))
+        if request.n_clusters:
+            sizes = np.r_[np.ones(len(pairs)), merges[:, 3]] >= least
+            gained = sizes[len(pairs) :] * 1 - sizes[merges[:, :2].astype(int)].sum(axis=1)
+            counts = np.cumsum(np.r_[sizes[: len(pairs)].sum(), gained])
+            n_merges = np.flatnonzero(counts == min(request.n_clusters, counts.max()))[-1]
+        # Numbered in order, so that merges at one height can be told apart.
+        merges[:, 2] = np.arange(1, len(pairs))
+        clusters = fcluster(merges, n_merges, "distance")
+        return np.where(np.bincount(clusters)[clusters] >= least, clusters, UNASSIGNED)
+
+
+PARTITIONS: dict[str, type[Partition]] = {
+    "markov": Markov,
+    "kmeans": KMeans,
+    "elongated": Elongated,
+    "agglomerative": Agglomerative,
+}
+
+
+def _some(pairs: Vectors, seed: int) -> Vectors:
+    return pairs[sample(np.arange(len(pairs)), SAMPLE, np.random.default_rng(seed))]
+
+
+def _coordinates(pairs: Vectors, landmarks: Vectors) -> Points:
+    """The features themselves; or, where a kernel has none, their part in the landmarks' span."""
+    if not pairs.kernels:
+        return pairs.explicit()
+    values, axes = linalg.eigh(landmarks.gram())
+    axes = axes[:, values > 1e-3] / np.sqrt(values[values > 1e-3])
+    return np.concatenate([block.similarity(landmarks) @ axes for block in pairs.blocks()])
