@@ -1,7 +1,7 @@
 title: "spacy-relx"
 description: >
   The workflows `all` and `discover` run offline on the sample corpus, which is model-written and
-  model-labelled. The workflow `benchmark` needs the public corpora: fetch them with
+  model-labelled. The workflow `benchmark` and the command `reproduce` need the public corpora: fetch them with
   `python -m spacy project assets --extra`, or point the variable RELX_DATA at a local copy.
 
 vars:
@@ -73,7 +73,7 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed]
+  benchmark: [verify, accuracy, speed, methods]
 
 commands:
   - name: train
@@ -131,3 +131,11 @@ commands:
   - name: speed
     help: "Measure the time and memory figures"
     script: ["python -m benchmarks extraction-speed training-speed"]
+
+  - name: methods
+    help: "Measure every shipped config, and what their parts do for the default"
+    script: ["python -m benchmarks methods methods-discovery methods-speed additions cluster-counts"]
+
+  - name: reproduce
+    help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"
+    script: ["python -m benchmarks learning-curves ablations methods-discovery"]

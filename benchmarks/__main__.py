@@ -3,7 +3,7 @@
 import argparse
 import warnings
 
-from . import accuracy, assets, speed
+from . import accuracy, assets, methods, reproduce, speed
 
 BENCHMARKS = {
     "conll04": accuracy.conll04,
@@ -14,6 +14,13 @@ BENCHMARKS = {
     "fewrel": accuracy.fewrel,
     "extraction-speed": speed.extraction,
     "training-speed": speed.training,
+    "methods": methods.supervised,
+    "methods-discovery": methods.discovery,
+    "methods-speed": speed.methods,
+    "additions": methods.additions,
+    "cluster-counts": methods.cluster_counts,
+    "learning-curves": reproduce.learning_curves,
+    "ablations": reproduce.ablations,
 }
 
 
@@ -31,7 +38,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     for name in names:
         for figure, value in BENCHMARKS[name]() if name != "verify" else ():
-            print(f"{figure:<64}{value}", flush=True)
+            print(f"{figure:<72}{value}", flush=True)
 
 
 main()

@@ -1,7 +1,6 @@
 """Time, as ratios within one run on one core, and peak memory."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from spacy_relx.pipeline.running import by_length
 
 from . import corpora
 from .accuracy import Figures, pipeline
+from .parsed import DISCOVERY, SUPERVISED
 
 ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -49,22 +49,39 @@ def training() -> Figures:
         parse_time = time.perf_counter() - start
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), records)
-        command = [
-            sys.executable,
-            "-m",
-            "spacy",
-            "relx",
-            "train",
-            labeled,
-            "-o",
-            Path(folder, "model"),
-        ]
-        start = time.perf_counter()
-        subprocess.run(command, env=os.environ | ONE_CORE, check=True, capture_output=True)
-        train_time = time.perf_counter() - start
-    kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        train_time, gigabytes = _run("train", labeled, "-o", Path(folder, "model"))
     yield (
         "`train` on all SemEval ÷ parsing it",
         f"{train_time / parse_time:.2f} ({train_time:.0f} s, {parse_time:.0f} s)",
     )
-    yield "Peak memory of that run", f"{kilobytes / 2**20:.2f} GB"
+    yield "Peak memory of that run", f"{gigabytes:.2f} GB"
+
+
+def methods() -> Figures:
+    """Each config's whole command on CoNLL04, against that of the default."""
+    with tempfile.TemporaryDirectory() as folder:
+        srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), corpora.conll04("train"))
+        for command, configs in (("train", SUPERVISED), ("discover", DISCOVERY)):
+            usual = 0.0
+            for config in ("default", *configs):
+                output = Path(folder, command, config)
+                seconds, gigabytes = _run(command, labeled, "-o", output, "--config", config)
+                usual = usual or seconds
+                figure = f"{seconds / usual:.1f} ({seconds:.0f} s), {gigabytes:.2f} GB"
+                yield f"`{command}` with {config} ÷ the default, and peak memory", figure
+
+
+def _run(*words: str | Path) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of a command. Compiled kernels start with no cache."""
+    with tempfile.TemporaryDirectory() as cache:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "spacy", "relx", *words],
+            env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": cache},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: {process.args}")
+    return time.perf_counter() - start, usage.ru_maxrss / 2**20

@@ -75,12 +75,15 @@ class Trials:
         return scorer.scores()
 
 
-def use(nlp: Language, recipe: Recipe, common: Recipe | None = None) -> PairLearner:
+def use(
+    nlp: Language, recipe: Recipe, common: Recipe | None = None, choices: Sequence[str] = LEARNERS
+) -> PairLearner:
     """Put a recipe's featurizer and learner in place of those that the pipeline has.
 
     common: the recipe that the pipeline was built with, if not the default.
+    choices: the learners to pick from, of which the first is for a config that names none.
     """
-    name = recipe.learner(LEARNERS)
+    name = recipe.learner(choices)
     own, shared = (each.merged({"seed": each.seed}, name) for each in (recipe, common or Recipe()))
     blocks = own["components"]
     if blocks[CANDIDATES] != shared["components"][CANDIDATES] or any(

@@ -11,7 +11,7 @@ from scipy.sparse.linalg import eigsh
 from .vectors import unit_rows
 
 MAX_STEPS = 50
-DENSE_LIMIT = 2000
+DENSE_LIMIT = 1200
 
 
 def elongated_distances(points: np.ndarray, centres: np.ndarray, elongation: float) -> np.ndarray:
@@ -64,11 +64,11 @@ def spectrum(graph: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.n
     graph *= scale[:, None]
     size, count = len(graph), min(count, len(graph))
     if size <= max(DENSE_LIMIT, 2 * count):
-        values, vectors = linalg.eigh(graph, subset_by_index=(size - count, size - 1))
+        values, vectors = np.linalg.eigh(graph)  # SciPy's partial solver fails on equal values
     else:
         start = np.random.default_rng(seed).standard_normal(size, np.float32)
         values, vectors = eigsh(graph, count, which="LA", v0=start, tol=1e-4)
-    return values[::-1], vectors[:, ::-1].astype(float)
+    return values[::-1][:count], vectors[:, ::-1][:, :count].astype(float)
 
 
 def widest_gap(values: np.ndarray) -> tuple[float, int]:

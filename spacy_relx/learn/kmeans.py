@@ -6,11 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import linalg
 from scipy.sparse import csr_array
-from scipy.spatial.distance import pdist
 
 Points: TypeAlias = np.ndarray | csr_array
-# A gap is clear if one more cluster brings the nearest two this many times closer, squared.
-CLEAR_GAP, SURE = 1.5, 0.95
 ONE_CLUSTER = 0.6
 
 
@@ -24,47 +21,27 @@ def k_means(points: Points, count: int, seed: int, n_init: int = 3) -> np.ndarra
         return np.unique(model.fit_predict(points), return_inverse=True)[1]
 
 
-def stable_count(points: np.ndarray, most: int, resamples: int, share: float, seed: int) -> int:
-    """The number of clusters that subsets reproduce best, beyond chance (Levine and Domany, 2001).
+def stability(
+    points: np.ndarray, count: int, resamples: int, share: float, least: float, seed: int
+) -> float:
+    """How well random subsets reproduce a clustering, from 0 to 1 (Levine and Domany, 2001).
 
-    Labels drawn at random keep a pair together with the chance 1 / k. So where several numbers are
-    reproduced perfectly the largest would win, and each repeated wording would be a cluster. A
-    number that stands at a clear gap, and is reproduced, therefore comes first.
+    It gives up once the mean cannot reach `least`.
     """
-    random = np.random.default_rng(seed)
-    n_distinct = len(np.unique(points.round(3), axis=0))
-    counts = range(2, min(most, n_distinct, len(points) // 2) + 1)
-    whole = {k: k_means(points, k, seed, n_init=5) for k in range(2, counts.stop + 1)}
-
-    def stability(count: int, least: float) -> float:
-        """It gives up once the mean cannot reach `least`."""
-        mean = 1.0
-        for _ in range(resamples):
-            rows = random.permutation(len(points))[: max(round(share * len(points)), count)]
-            again = k_means(points[rows], count, int(random.integers(2**31)), n_init=2)
-            if (mean := mean - (1 - kept_together(whole[count][rows], again)) / resamples) < least:
-                break
-        return mean
-
-    nearest = {k: _nearest_means(points, each) * (k <= n_distinct) for k, each in whole.items()}
-    for count in sorted(counts, key=lambda k: nearest[k + 1] - nearest[k])[:1]:
-        if nearest[count] > CLEAR_GAP * nearest[count + 1] and stability(count, SURE) >= SURE:
-            return count
-    best, best_merit = 1, -np.inf
-    for count in reversed(counts):
-        if (merit := stability(count, best_merit + 1 / count) - 1 / count) > best_merit:
-            best, best_merit = count, merit
-    return best
+    random, whole, mean = np.random.default_rng(seed), k_means(points, count, seed, n_init=5), 1.0
+    for _ in range(resamples):
+        rows = random.permutation(len(points))[: max(round(share * len(points)), count)]
+        again = k_means(points[rows], count, int(random.integers(2**31)), n_init=2)
+        mean -= (1 - kept_together(whole[rows], again)) / resamples
+        if mean < least:
+            break
+    return mean
 
 
 def is_one_cluster(points: np.ndarray, mean_similarity: float, seed: int) -> bool:
     """Whether its two halves are far more alike than unlike. Stability cannot tell that."""
-    return _nearest_means(points, k_means(points, 2, seed)) < ONE_CLUSTER * mean_similarity
-
-
-def _nearest_means(points: np.ndarray, clusters: np.ndarray) -> float:
-    """The squared distance between the two closest clusters."""
-    return float(min(pdist(_means(points, clusters), "sqeuclidean"), default=0))
+    halves = _means(points, k_means(points, 2, seed))
+    return float(np.sum((halves[0] - halves[-1]) ** 2)) < ONE_CLUSTER * mean_similarity
 
 
 def _means(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
@@ -90,7 +67,5 @@ def separation(points: np.ndarray, clusters: np.ndarray) -> float:
 def principal_coordinates(gram: np.ndarray, count: int) -> np.ndarray:
     """Kernel PCA: points in at most `count` dimensions with nearly these dot products, centred."""
     centred = gram - gram.mean(axis=0) - gram.mean(axis=1, keepdims=True) + gram.mean()
-    values, vectors = linalg.eigh(
-        centred, subset_by_index=(max(len(gram) - count, 0), len(gram) - 1)
-    )
-    return vectors * np.sqrt(values.clip(0))
+    values, vectors = np.linalg.eigh(centred)
+    return vectors[:, -count:] * np.sqrt(values[-count:].clip(0))

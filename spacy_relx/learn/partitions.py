@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
-from scipy import linalg
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from .clamped import gaussian
 from .elongated import ray_clusters, spectrum, widest_gap
 from .graph import nearest, neighbor_graph
-from .kmeans import Points, is_one_cluster, k_means, principal_coordinates, separation, stable_count
+from .kmeans import Points, is_one_cluster, k_means, principal_coordinates, separation, stability
 from .spectral import UNASSIGNED, spectral_clusters
 from .vectors import Vectors, sample
 
@@ -20,6 +19,7 @@ from .vectors import Vectors, sample
 SAMPLE, DIMENSIONS = 1000, 64
 # An eigenvalue that is at least twice the next, under a wide kernel, marks well-separated clusters.
 CLEAR_GAP, GAP_WIDTHS = 0.5, (0.55, 0.7, 1.0)
+SURE = 0.95
 
 
 @dataclass(frozen=True)
@@ -69,21 +69,42 @@ class Markov(Partition):
 
 @dataclass(frozen=True)
 class KMeans(Partition):
-    """The number of clusters is the one that `resamples` subsets of this `share` reproduce best."""
+    """The number of clusters is the one, up to `max_count`, that subsets reproduce best.
+
+    Labels drawn at random keep a pair together with the chance 1 / k, which is taken off. So where
+    several numbers are reproduced perfectly the largest would win, and each repeated wording would
+    be a cluster. A number that stands at a clear gap, and is reproduced, therefore comes first.
+    """
 
     resamples: int = 20
     share: float = 0.9
+    max_count: int = 12
 
     def split(self, pairs: Vectors, request: Request) -> np.ndarray:
-        count, some = request.n_clusters, _some(pairs, request.seed)
-        if count is None:
-            points = principal_coordinates(gram := some.gram(), DIMENSIONS)
-            if is_one_cluster(points, float(gram.mean()), request.seed):
-                return np.zeros(len(pairs), int)
-            count = stable_count(
-                points, request.max_clusters, self.resamples, self.share, request.seed
-            )
+        some = _some(pairs, request.seed)
+        count = request.n_clusters or self._count(some.gram(), request)
         return k_means(_coordinates(pairs, some), count, request.seed, n_init=10)
+
+    def _count(self, gram: np.ndarray, request: Request) -> int:
+        points, seed = principal_coordinates(gram, DIMENSIONS), request.seed
+        if is_one_cluster(points, float(gram.mean()), seed):
+            return 1
+        gap, count, _ = _widest_gap(gram, request)
+        if (
+            gap >= CLEAR_GAP
+            and stability(points, count, self.resamples, self.share, SURE, seed) >= SURE
+        ):
+            return count
+        n_distinct = len(np.unique(points.round(3), axis=0))
+        best, best_merit = 1, -np.inf
+        for k in range(
+            min(self.max_count, request.max_clusters, n_distinct, len(gram) // 2), 1, -1
+        ):
+            merit = (
+                stability(points, k, self.resamples, self.share, best_merit + 1 / k, seed) - 1 / k
+            )
+            best, best_merit = (k, merit) if merit > best_merit else (best, best_merit)
+        return best
 
 
 @dataclass(frozen=True)
@@ -100,17 +121,14 @@ class Elongated(Partition):
 
     def split(self, pairs: Vectors, request: Request) -> np.ndarray:
         some = _some(pairs, request.seed).gram()
-        scale, wanted = max(float(1 - some.mean()), 1e-3), request.n_clusters
+        scale, wanted = _mean_distance(some), request.n_clusters
         most = wanted or request.max_clusters
 
         def clusters(gram: np.ndarray, width: float, fewest: int) -> tuple[np.ndarray, np.ndarray]:
             _, vectors = spectrum(gaussian(gram, width * scale, out=gram), most, request.seed)
             return ray_clusters(vectors, fewest, self.elongation)
 
-        spectra = {
-            w: spectrum(gaussian(some, w * scale), most + 1, request.seed)[0] for w in GAP_WIDTHS
-        }
-        (gap, fewest), width = max((widest_gap(values), w) for w, values in spectra.items())
+        gap, fewest, width = _widest_gap(some, request)
         if gap < CLEAR_GAP or wanted not in (None, fewest):
             fewest = wanted or 2
             width = max(self.widths, key=lambda w: separation(*clusters(some.copy(), w, fewest)))
@@ -158,6 +176,17 @@ PARTITIONS: dict[str, type[Partition]] = {
 }
 
 
+def _mean_distance(gram: np.ndarray) -> float:
+    return max(float(1 - gram.mean()), 1e-3)
+
+
+def _widest_gap(gram: np.ndarray, request: Request) -> tuple[float, int, float]:
+    """The gap in the eigenvalues, how many come before it, and the kernel's width that shows it."""
+    graphs = ((width, gaussian(gram, width * _mean_distance(gram))) for width in GAP_WIDTHS)
+    count = (request.n_clusters or request.max_clusters) + 1
+    return max((*widest_gap(spectrum(graph, count, request.seed)[0]), w) for w, graph in graphs)
+
+
 def _some(pairs: Vectors, seed: int) -> Vectors:
     return pairs[sample(np.arange(len(pairs)), SAMPLE, np.random.default_rng(seed))]
 
@@ -166,6 +195,6 @@ def _coordinates(pairs: Vectors, landmarks: Vectors) -> Points:
     """The features themselves; or, where a kernel has none, their part in the landmarks' span."""
     if not pairs.kernels:
         return pairs.explicit()
-    values, axes = linalg.eigh(landmarks.gram())
+    values, axes = np.linalg.eigh(landmarks.gram())
     axes = axes[:, values > 1e-3] / np.sqrt(values[values > 1e-3])
     return np.concatenate([block.similarity(landmarks) @ axes for block in pairs.blocks()])

@@ -25,7 +25,9 @@ _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(("max_unlabeled", "seed", "sentence_window"), _NOT_NEGATIVE),
     **dict.fromkeys(("diffusion_time", "ridge"), _POSITIVE),
     **dict.fromkeys(("alpha", "min_similarity", "shared_weight"), _SHARE),
-    **dict.fromkeys(("batch", "projections", "resamples", "max_length", "max_words"), _COUNT),
+    **dict.fromkeys(
+        ("batch", "projections", "resamples", "max_count", "max_length", "max_words"), _COUNT
+    ),
     **dict.fromkeys(("min_count", "min_leaf", "min_mentions", "min_size"), _COUNT),
     **dict.fromkeys(("idf_power", "rounds", "window"), _NOT_NEGATIVE),
     **dict.fromkeys(("C", "smoothing", "width", "widths"), _POSITIVE),

@@ -111,7 +111,9 @@ def feature_effects(
         FeatureEffect(group, name, round(float(odds[0] - without), 4))
         for (group, name, _), without in zip(features, odds[1:], strict=True)
     ]
-    return sorted((each for each in effects if each.effect), key=lambda feature: -abs(feature.effect))
+    return sorted(
+        (each for each in effects if each.effect), key=lambda feature: -abs(feature.effect)
+    )
 
 
 def text_checksum(text: str) -> int:

@@ -37,7 +37,7 @@ def test_the_true_number_of_well_separated_clusters_is_found(partition, count):
 
 
 def test_stability_finds_it_with_no_help_from_a_gap(monkeypatch):
-    monkeypatch.setattr("spacy_relx.learn.kmeans.SURE", 2)
+    monkeypatch.setattr(partitions, "SURE", 2)
     points, truth = blobs(5)
     assert adjusted_rand_score(truth, split(KMeans(), points)) == 1
 

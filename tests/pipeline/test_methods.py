@@ -123,7 +123,9 @@ def test_the_number_of_types_is_found_in_text(nlp, config):
         for count in (2, 4, 6):
             docs, clusterer = made.labeled[: 24 * count], use(nlp, Recipe(config=config))
             Trials(nlp, docs, [], []).fit(clusterer, [])
-            assert score_clusters(clusterer, docs).scores()["b_cubed"]["f1"] == 1, clusterer.clusters
+            assert score_clusters(clusterer, docs).scores()["b_cubed"]["f1"] == 1, (
+                clusterer.clusters
+            )
         if config == "chen2005_stability":
             assert {"found", "sue", "work", "invest", "fire"} < set(clusterer.labels)
 

@@ -1,0 +1,79 @@
+"""Corpora that are parsed once, for the benchmarks that fit many configs."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import spacy
+
+from spacy_relx.api.building import Recipe
+from spacy_relx.api.settings import LEARNERS
+from spacy_relx.api.trials import Trials, score_clusters, use
+from spacy_relx.formats.sources import Reader
+from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS
+from spacy_relx.pipeline.learner import PairLearner
+
+from . import corpora
+
+NAMES = sorted(path.stem for path in CONFIGS.glob("*.cfg") if path.stem != "default")
+DISCOVERY = [name for name in NAMES if Recipe(config=name).learner(LEARNERS) == CLUSTERER]
+SUPERVISED = [name for name in NAMES if name not in DISCOVERY]
+# The part of a corpus's scores that is its official one.
+SCORES = {"CoNLL04": "f1", "SemEval": "macro_f1"}
+
+Settings = dict[str, Any]
+
+
+@contextmanager
+def parsed(train: list[dict], test: list[dict] | None = None) -> Iterator[Trials]:
+    nlp = spacy.load("en_core_web_md")
+    nlp.add_pipe("relation_candidates")
+    with Trials.on(nlp, train, None, test, Reader()) as trials:
+        yield trials
+
+
+def supervised_corpora(tuning: bool = False) -> Iterator[tuple[str, Trials]]:
+    with parsed(corpora.conll04("train"), corpora.conll04("dev" if tuning else "test")) as trials:
+        yield "CoNLL04", trials
+    train, test = corpora.semeval("train"), corpora.semeval("test")
+    if tuning:
+        random.Random(0).shuffle(train)
+        train, test = train[:6000], train[6000:]
+    with parsed(train, test) as trials:
+        yield "SemEval", trials
+
+
+def related_pairs(records: list[dict]) -> list[dict]:
+    """With only their related pairs as candidates, each head first."""
+    return [
+        {**record, "pairs": [[each["head"], each["tail"]] for each in record["relations"]]}
+        for record in records
+        if record["relations"]
+    ]
+
+
+def learner(trials: Trials, config: str, settings: Settings | None = None) -> PairLearner:
+    overrides = {f"components.{key}": value for key, value in (settings or {}).items()}
+    return use(trials.nlp, Recipe(config=config, overrides=overrides))
+
+
+def scores(
+    corpus: str, trials: Trials, made: PairLearner, size: int | None = None, draws: int = 1
+) -> list[float]:
+    found = []
+    for draw in range(draws if size else 1):
+        chosen = trials.draw(size or len(trials.labeled), draw)
+        trials.fit(made, chosen)
+        each = trials.score(made, chosen)
+        found.append((each | each["micro"])[SCORES[corpus]])
+    return found
+
+
+def clustered(trials: Trials, config: str, **settings: Any) -> dict[str, Any]:
+    """The scores of clustering the labeled Docs without their labels. `a__b` is the setting a.b."""
+    own = {f"{CLUSTERER}.{key.replace('__', '.')}": value for key, value in settings.items()}
+    recipe = Recipe(config=config, overrides={f"components.{k}": v for k, v in own.items()})
+    clusterer = use(trials.nlp, recipe, choices=[CLUSTERER])
+    trials.fit(clusterer, [])
+    return score_clusters(clusterer, trials.labeled).scores()
