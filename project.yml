@@ -59,6 +59,26 @@ assets:
     checksum: "53b1604a876be450d17f8708c98e915a"
     description: "SciERC (Luan et al., 2018)"
     extra: true
+  - dest: "assets/lll/AIMed-train.xml"
+    url: "https://raw.githubusercontent.com/metalrt/ppi-dataset/dd49ea3217dd54043940a26f326108d1915f46df/csv_output/AIMed-train.xml"
+    checksum: "6d8f58cf019a5224a1190d7ab556e679"
+    description: "AIMed (Bunescu et al., 2005)"
+    extra: true
+  - dest: "assets/lll/AIMed-test.xml"
+    url: "https://raw.githubusercontent.com/metalrt/ppi-dataset/dd49ea3217dd54043940a26f326108d1915f46df/csv_output/AIMed-test.xml"
+    checksum: "f49978e309c13961feabe1b690921fb6"
+    description: "AIMed (Bunescu et al., 2005)"
+    extra: true
+  - dest: "assets/lll/LLL-train.xml"
+    url: "https://raw.githubusercontent.com/metalrt/ppi-dataset/dd49ea3217dd54043940a26f326108d1915f46df/csv_output/LLL-train.xml"
+    checksum: "484f6a540fc868a373fc104aedb10a6f"
+    description: "LLL (Nédellec, 2005)"
+    extra: true
+  - dest: "assets/lll/LLL-test.xml"
+    url: "https://raw.githubusercontent.com/metalrt/ppi-dataset/dd49ea3217dd54043940a26f326108d1915f46df/csv_output/LLL-test.xml"
+    checksum: "67f99e7cd48cb21f69350e649aa0aba6"
+    description: "LLL (Nédellec, 2005)"
+    extra: true
   - dest: "assets/rawtext/wikinews_2019.csv"
     url: "https://raw.githubusercontent.com/vanatteveldt/wikinews/347254178bf343f3801aac1d03c41cc09c35decb/data/wikinews_2019.csv"
     checksum: "8722039788c988d53988f26d61009bd8"
@@ -134,7 +154,7 @@ commands:
 
   - name: methods
     help: "Measure every shipped config, and what their parts do for the default"
-    script: ["python -m benchmarks methods methods-discovery methods-speed additions cluster-counts"]
+    script: ["python -m benchmarks methods methods-discovery methods-speed additions cluster-counts proteins"]
 
   - name: reproduce
     help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"

@@ -17,6 +17,7 @@ BENCHMARKS = {
     "methods": methods.supervised,
     "methods-discovery": methods.discovery,
     "methods-speed": speed.methods,
+    "proteins": methods.proteins,
     "additions": methods.additions,
     "cluster-counts": methods.cluster_counts,
     "learning-curves": reproduce.learning_curves,

@@ -7,6 +7,8 @@ import os
 import re
 from pathlib import Path
 
+from examples.interactions import read_interactions
+
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("RELX_DATA") or ROOT / "assets")
 
@@ -101,6 +103,10 @@ def scierc(split: str) -> list[dict]:
             records.append(record)
             offset += len(tokens)
     return records
+
+
+def interactions(corpus: str, split: str) -> list[dict]:
+    return list(read_interactions(locate(f"lll/{corpus}-{split}.xml")))
 
 
 def wikinews() -> list[str]:

@@ -31,6 +31,17 @@ def supervised() -> Figures:
             )
 
 
+def proteins() -> Figures:
+    for corpus in ("AIMed", "LLL"):
+        splits = (corpora.interactions(corpus, split) for split in ("train", "test"))
+        with parsed(*splits, schema={"interacts": {"symmetric": corpus == "AIMed"}}) as trials:
+            for config in ("default", "bunescu2006_subsequence", "bunescu2005_path"):
+                yield (
+                    f"{corpus} F1, {config}",
+                    percent(*scores(corpus, trials, learner(trials, config))),
+                )
+
+
 def discovery() -> Figures:
     with parsed(corpora.fewrel()) as trials:
         some = replace(trials, labeled=random.Random(0).sample(trials.labeled, 2000))

@@ -20,15 +20,17 @@ NAMES = sorted(path.stem for path in CONFIGS.glob("*.cfg") if path.stem != "defa
 DISCOVERY = [name for name in NAMES if Recipe(config=name).learner(LEARNERS) == CLUSTERER]
 SUPERVISED = [name for name in NAMES if name not in DISCOVERY]
 # The part of a corpus's scores that is its official one.
-SCORES = {"CoNLL04": "f1", "SemEval": "macro_f1"}
+SCORES = {"CoNLL04": "f1", "SemEval": "macro_f1", "AIMed": "f1", "LLL": "f1"}
 
 Settings = dict[str, Any]
 
 
 @contextmanager
-def parsed(train: list[dict], test: list[dict] | None = None) -> Iterator[Trials]:
+def parsed(
+    train: list[dict], test: list[dict] | None = None, schema: dict | None = None
+) -> Iterator[Trials]:
     nlp = spacy.load("en_core_web_md")
-    nlp.add_pipe("relation_candidates")
+    nlp.add_pipe("relation_candidates").set_schema(schema or {})
     with Trials.on(nlp, train, None, test, Reader()) as trials:
         yield trials
 

@@ -41,6 +41,7 @@ def test_there_are_examples():
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(spacy_relx.init(tmp_path))
+    Path("examples").symlink_to(ROOT / "examples")
     names = {}
     for language, code, expected in EXAMPLE.findall(page.read_text(encoding="utf-8")):
         if language == "python":

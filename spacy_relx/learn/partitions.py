@@ -112,7 +112,7 @@ class Elongated(Partition):
     """widths: the values of σ to try, as shares of the mean distance.
 
     Equally good clusters have equal eigenvalues, and any few of their eigenvectors can leave the
-    origin empty by chance. So where the eigenvalues have a clear gap, the search starts there.
+    origin empty by chance. So where the eigenvalues have a clear gap, that sets the number.
     """
 
     is_quadratic: ClassVar[bool] = True
@@ -122,17 +122,17 @@ class Elongated(Partition):
     def split(self, pairs: Vectors, request: Request) -> np.ndarray:
         some = _some(pairs, request.seed).gram()
         scale, wanted = _mean_distance(some), request.n_clusters
-        most = wanted or request.max_clusters
+        gap, count, width = _widest_gap(some, request)
+        is_clear = gap >= CLEAR_GAP and wanted in (None, count)
+        fewest, most = (count, count) if is_clear else (wanted or 2, wanted or request.max_clusters)
 
-        def clusters(gram: np.ndarray, width: float, fewest: int) -> tuple[np.ndarray, np.ndarray]:
+        def clusters(gram: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
             _, vectors = spectrum(gaussian(gram, width * scale, out=gram), most, request.seed)
             return ray_clusters(vectors, fewest, self.elongation)
 
-        gap, fewest, width = _widest_gap(some, request)
-        if gap < CLEAR_GAP or wanted not in (None, fewest):
-            fewest = wanted or 2
-            width = max(self.widths, key=lambda w: separation(*clusters(some.copy(), w, fewest)))
-        return clusters(pairs.gram(), width, fewest)[1]
+        if not is_clear:
+            width = max(self.widths, key=lambda w: separation(*clusters(some.copy(), w)))
+        return clusters(pairs.gram(), width)[1]
 
 
 @dataclass(frozen=True)
