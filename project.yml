@@ -44,6 +44,11 @@ assets:
     checksum: "3f25573428c0332cb64b367a275ab0c7"
     description: "FewRel (Han et al., 2018)"
     extra: true
+  - dest: "assets/fewrel/pid2name.json"
+    url: "https://raw.githubusercontent.com/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data/pid2name.json"
+    checksum: "0fe4c5a197c83668d1c7ef255cba5474"
+    description: "FewRel's names and descriptions, from Wikidata"
+    extra: true
   - dest: "assets/scierc/train.json"
     url: "https://raw.githubusercontent.com/JerryHao2001/thesis-tanl/79612fe4a2cfbd5a53b928c5224b7742a7a1515d/data/scierc/train.json"
     checksum: "67471a3d848ad85a60c6492de7baae77"
@@ -93,7 +98,7 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed, methods]
+  benchmark: [verify, accuracy, speed, methods, encoder]
 
 commands:
   - name: train
@@ -155,6 +160,10 @@ commands:
   - name: methods
     help: "Measure every shipped config, and what their parts do for the default"
     script: ["python -m benchmarks methods methods-discovery methods-speed additions cluster-counts proteins"]
+
+  - name: encoder
+    help: "Measure the other figures of --optimize accuracy"
+    script: ["python -m benchmarks encoder-conll04 encoder-fewrel encoder-models encoder-speed encoder-memory"]
 
   - name: reproduce
     help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"

@@ -3,17 +3,22 @@
 import argparse
 import warnings
 
-from . import accuracy, assets, methods, reproduce, speed
+from . import accuracy, assets, encoder, methods, reproduce, speed
 
 BENCHMARKS = {
     "conll04": accuracy.conll04,
     "conll04-raw": accuracy.conll04_raw,
     "conll04-discovery": accuracy.conll04_discovery,
-    "semeval": accuracy.semeval,
+    "semeval": encoder.semeval,
     "scierc": accuracy.scierc,
     "fewrel": accuracy.fewrel,
     "extraction-speed": speed.extraction,
     "training-speed": speed.training,
+    "encoder-conll04": encoder.conll04,
+    "encoder-fewrel": encoder.fewrel,
+    "encoder-models": encoder.models,
+    "encoder-speed": speed.encoder,
+    "encoder-memory": speed.encoder_memory,
     "methods": methods.supervised,
     "methods-discovery": methods.discovery,
     "methods-speed": speed.methods,

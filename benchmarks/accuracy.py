@@ -31,7 +31,7 @@ def given_scores(nlp: Language, test: list[dict]) -> dict[str, Any]:
 
 
 def few_labels(
-    nlp: Language, train: list[dict], test: list[dict], count: int, use_unlabeled: bool = True
+    nlp: Language, train: list[dict], test: list[dict], count: int
 ) -> list[dict[str, Any]]:
     """The scores for each seed, with `count` records labeled and the rest unlabeled."""
     results = []
@@ -39,7 +39,7 @@ def few_labels(
         labeled = random.Random(seed).sample(train, count)
         chosen = set(map(id, labeled))
         rest = corpora.unlabeled([record for record in train if id(record) not in chosen])
-        spacy_relx.fit(nlp, labeled, rest if use_unlabeled else None)
+        spacy_relx.fit(nlp, labeled, rest)
         results.append(given_scores(nlp, test))
     return results
 
@@ -70,20 +70,6 @@ def conll04_raw() -> Figures:
             spacy_relx.train(train, output=Path(folder), train_ner=train_ner)
             scores = spacy_relx.evaluate(folder, test, mentions=["predicted"])["predicted"]
         yield f"CoNLL04 F1 from raw text, {name}", percent(scores["micro"]["f1"])
-
-
-def semeval() -> Figures:
-    nlp, train, test = pipeline(), corpora.semeval("train"), corpora.semeval("test")
-    yield "SemEval F1, all labels", percent(all_labels(nlp, train, test)["macro_f1"])
-    alone, with_text = (
-        [scores["macro_f1"] for scores in few_labels(nlp, train, test, 80, use_unlabeled)]
-        for use_unlabeled in (False, True)
-    )
-    yield "SemEval F1, 80 labels", percent(*with_text)
-    gains = (after - before for before, after in zip(alone, with_text, strict=True))
-    yield "SemEval, gain from the unlabeled text at 80 labels", percent(*gains)
-    few = few_labels(nlp, train, test, 400)
-    yield "SemEval F1, 400 labels", percent(*(scores["macro_f1"] for scores in few))
 
 
 def scierc() -> Figures:

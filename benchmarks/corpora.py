@@ -86,6 +86,11 @@ def fewrel() -> list[dict]:
     ]
 
 
+def fewrel_names() -> dict[str, list[str]]:
+    """For each Wikidata property, its name and its description."""
+    return json.loads(read_bytes("fewrel/pid2name.json"))
+
+
 def scierc(split: str) -> list[dict]:
     """One record a sentence."""
     records = []

@@ -72,10 +72,14 @@ def scores(
     return found
 
 
-def clustered(trials: Trials, config: str, **settings: Any) -> dict[str, Any]:
+def clustered(
+    trials: Trials, config: str, others: Settings | None = None, **settings: Any
+) -> dict[str, Any]:
     """The scores of clustering the labeled Docs without their labels. `a__b` is the setting a.b."""
     own = {f"{CLUSTERER}.{key.replace('__', '.')}": value for key, value in settings.items()}
-    recipe = Recipe(config=config, overrides={f"components.{k}": v for k, v in own.items()})
+    recipe = Recipe(
+        config=config, overrides={f"components.{k}": v for k, v in (own | (others or {})).items()}
+    )
     clusterer = use(trials.nlp, recipe, choices=[CLUSTERER])
     trials.fit(clusterer, [])
     return score_clusters(clusterer, trials.labeled).scores()

@@ -36,7 +36,9 @@ def learning_curves() -> Figures:
     for corpus, trials in supervised_corpora():
         sizes, curves = [round(share * len(trials.labeled)) for share in SHARES], {}
         for name, (config, settings) in METHODS.items():
-            runs = curve(trials, learner(trials, config, settings), name, sizes, DRAWS, Counter())
+            runs = curve(
+                trials, learner(trials, config, settings), name, sizes, range(DRAWS), Counter()
+            )
             curves |= Comparison(list(runs), len(trials.test), Counter()).curves(SCORES[corpus])
             means = [percent(mean(draws)) for draws in curves[name].values()]
             yield f"{corpus} F1 at 1 to 100% of the labels, {name}", " ".join(means)

@@ -9,9 +9,14 @@ from pathlib import Path
 
 import spacy
 import srsly
+from spacy.util import minibatch
 from threadpoolctl import threadpool_limits
 
 import spacy_relx
+from spacy_relx.doc.candidates import Pairs
+from spacy_relx.features.encoded import questions
+from spacy_relx.formats.docs import record_to_doc
+from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.running import by_length
 
 from . import corpora
@@ -71,13 +76,56 @@ def methods() -> Figures:
                 yield f"`{command}` with {config} ÷ the default, and peak memory", figure
 
 
+def encoder() -> Figures:
+    """All that the relation components do, against only the forward passes of the plain way."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    nlp = spacy_relx.build(optimize="accuracy")
+    spacy_relx.fit(nlp, corpora.conll04("train"))
+    *_, (_, featurizer), (name, learner) = nlp.pipeline
+    records = corpora.unlabeled(corpora.conll04("test"))
+    docs = list(nlp.pipe((record_to_doc(nlp, Record(data)) for data in records), disable=[name]))
+    pairs, model = Pairs.of(docs), featurizer.encoder.card["name"]
+    tokenizer, plain = AutoTokenizer.from_pretrained(model), AutoModel.from_pretrained(model).eval()
+    prompts = [
+        f"{text} {text[slice(*first)]} {tokenizer.mask_token} {text[slice(*second)]}."
+        for text, first, second in questions(pairs)[::8]
+    ]
+    torch.set_num_threads(1)
+    with threadpool_limits(1), torch.inference_mode():
+        learner.predict(docs[:1])
+        start = time.process_time()
+        learner.predict(docs)
+        ours = len(pairs) / (time.process_time() - start)
+        for batch_size in (1, 16):
+            start = time.process_time()
+            for batch in minibatch(sorted(prompts, key=len), batch_size):
+                plain(**tokenizer(batch, padding=True, return_tensors="pt"))
+            theirs = len(prompts) / (time.process_time() - start)
+            figure = f"{ours / theirs:.1f} ({ours:.0f} and {theirs:.0f} a second)"
+            yield f"Pairs a second ÷ one fp32 pass for each, in batches of {batch_size}", figure
+
+
+def encoder_memory() -> Figures:
+    with tempfile.TemporaryDirectory() as folder:
+        srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), corpora.semeval("train"))
+        seconds, gigabytes = _run(
+            "train", labeled, "-o", Path(folder, "model"), "--optimize", "accuracy"
+        )
+    yield (
+        "Peak memory of `train --optimize accuracy` on all SemEval",
+        f"{gigabytes:.2f} GB ({seconds:.0f} s)",
+    )
+
+
 def _run(*words: str | Path) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of a command. Compiled kernels start with no cache."""
+    """The seconds and the peak gigabytes of a command. It starts with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
         start = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", "spacy", "relx", *words],
-            env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": cache},
+            env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": cache, "RELX_CACHE": cache},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .api.extraction import extract
     from .api.fitting import build, fit
     from .api.project import init
+    from .api.suggestion import suggest
     from .api.training import train
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "fit",
     "init",
     "rename_extension",
+    "suggest",
     "train",
 ]
 
@@ -47,6 +49,7 @@ _LAZY = {
     "extract": "extraction",
     "fit": "fitting",
     "init": "project",
+    "suggest": "suggestion",
     "train": "training",
 }
 

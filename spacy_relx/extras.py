@@ -5,7 +5,11 @@ from types import ModuleType
 
 from .errors import ConfigError
 
-EXTRAS = {"numba": "kernels"}
+EXTRAS = {
+    "numba": "kernels",
+    **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
+    **dict.fromkeys(("huggingface_hub", "platformdirs"), "accuracy"),
+}
 
 
 def require(library: str) -> ModuleType:
@@ -14,6 +18,6 @@ def require(library: str) -> ModuleType:
     except ImportError as error:
         extra = EXTRAS[library]
         raise ConfigError(
-            f"This method needs {library} ({error}). Run `pip install {library}`, or install "
-            f'spacy-relx with its `{extra}` extra: in a clone, `pip install ".[{extra}]"`.'
+            f"This method needs {library} ({error}). Install spacy-relx with its `{extra}` extra: "
+            f'in a clone, `pip install ".[{extra}]"`.'
         ) from None

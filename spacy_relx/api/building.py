@@ -20,6 +20,7 @@ from ..pipeline.learner import PairLearner
 from .settings import OURS, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
+TEACHERS_FEATURIZER = "clusterer_featurizer"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Recipe:
     """The options that every command that builds a pipeline shares. None keeps the config's value.
 
     base: the spaCy pipeline to build on: a package, a folder, or "blank:en".
+    optimize: "efficiency", or "accuracy", which adds a frozen encoder.
     config: the name of a shipped config, or a file, to lay over the default config.
     mentions: "ents", "chunks", or the key of a span group.
     terms: a CSV file of names that become mentions.
@@ -35,6 +37,7 @@ class Recipe:
     """
 
     base: PathLike | None = None
+    optimize: str | None = None
     config: PathLike | None = None
     mentions: str | None = None
     terms: PathLike | None = None
@@ -53,13 +56,15 @@ class Recipe:
     def build(self, learner: str, onto: Language | None = None, **options: Any) -> Language:
         """The base pipeline with candidates, features and this learner, which takes `options`.
 
-        onto: a pipeline that has candidates and features already, to use instead of the base.
+        onto: a discovery, to use instead of the base. Its clusterer keeps a featurizer of its own.
         """
         config = self.merged({"seed": self.seed, **options}, learner)
         paths, blocks = config["paths"], config["components"]
         nlp = onto or load_pipeline(paths["base"] or DEFAULTS["paths"]["base"])
         for name in OURS.intersection(nlp.component_names) if onto is None else ():
             nlp.remove_pipe(name)
+        if onto is not None:
+            nlp.rename_pipe(FEATURIZER, TEACHERS_FEATURIZER)
         for name in (CANDIDATES, FEATURIZER, learner):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
@@ -71,8 +76,11 @@ class Recipe:
         return nlp
 
     def merged(self, options: Mapping[str, Any], learner: str) -> dict[str, Any]:
-        """Later wins: the default config, `config`, the options, the overrides."""
+        """Later wins: the default config, `optimize`, `config`, the options, the overrides."""
         config = DEFAULTS.copy()
+        if self.optimize not in (None, "efficiency", "accuracy"):
+            raise ConfigError(f"--optimize is efficiency or accuracy, not {self.optimize!r}.")
+        config["components"][FEATURIZER]["encoder"]["enabled"] = self.optimize == "accuracy"
         for key, value in self._overlay.settings.items():
             set_setting(config, key, value, OURS, self.config)
         chosen = {
@@ -85,6 +93,11 @@ class Recipe:
         given = {key: value for key, value in chosen.items() if value is not None}
         for key, value in in_order({**given, **self.overrides}).items():
             set_setting(config, key, value, (CANDIDATES, FEATURIZER, learner))
+        encoder = config["components"][FEATURIZER]["encoder"]
+        if not encoder["enabled"] and any(
+            f"{FEATURIZER}.encoder.model" in key for key in self.overrides
+        ):
+            raise ConfigError("The encoder's model has no effect without --optimize accuracy.")
         return config
 
 

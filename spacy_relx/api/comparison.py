@@ -19,6 +19,7 @@ from ..pipeline.learner import PairLearner
 from ..progress import track
 from ..web.curves import write_curves
 from .building import PathLike, Recipe
+from .settings import LEARNERS
 from .trials import Trials, use
 
 SCORE_TABLE = "scores.csv"
@@ -68,6 +69,7 @@ def compare(
     draws: int = 3,
     text_column: str = "text",
     id_column: str | None = None,
+    cache: bool = True,
     **recipe: Any,
 ) -> Comparison:
     """Fit each config on more and more of the labels, and write `scores.csv` and `curves.svg`.
@@ -76,14 +78,19 @@ def compare(
 
     test: labeled documents to score on. By default a quarter of `labeled` is set aside.
     shares: of the labeled documents. draws: how many random draws to make of each share.
-    recipe: `base`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    recipe: the fields of `Recipe` but `config`, which all the configs share.
     """
     if not shares or not all(0 < share <= 1 for share in shares) or draws < 1:
         raise ConfigError("Each share must be above 0 and at most 1, and draws 1 or more.")
     if isinstance(configs, str | os.PathLike) or not configs:
         raise ConfigError(f"`configs` takes a list of names or files, not {configs!r}.")
-    common, reader = Recipe(**recipe), Reader(text_column, id_column)
-    recipes = {os.fspath(config): replace(common, config=config) for config in configs}
+    given, reader = Recipe(**recipe), Reader(text_column, id_column)
+    recipes = {
+        os.fspath(config): _for_its_learner(replace(given, config=config)) for config in configs
+    }
+    if unused := set(given.overrides).difference(*(each.overrides for each in recipes.values())):
+        raise ConfigError(f"None of these configs would use {min(unused)!r}.")
+    common = _for_its_learner(given)
     with writing_folder(Path(output), [COMPARISON_MARKER]) as folder:
         nlp = common.build(PROPAGATION)
         for each in recipes.values():
@@ -91,11 +98,13 @@ def compare(
         taught, held = _split(reader, labeled, test, common.seed or 0)
         others = _apart(reader.read(unlabeled), held, reader.skipped)
         runs: list[Run] = []
-        with Trials.on(nlp, taught, others, held, reader) as trials:
+        with Trials.on(nlp, taught, others, held, reader) as parsed:
+            trials = replace(parsed, cache=cache)
             sizes = sorted({max(round(share * len(trials.labeled)), 1) for share in shares})
+            seeds = range(first := common.seed or 0, first + draws)
             for name, each in recipes.items():
                 learner = use(nlp, each, common)
-                runs += curve(trials, learner, name, sizes, draws, reader.skipped)
+                runs += curve(trials, learner, name, sizes, seeds, reader.skipped)
         if not runs:
             causes = " ".join(cause for cause in reader.skipped if cause.startswith("runs"))
             raise TrainingError(f"No config could be fitted. Skipped {causes}", describe(labeled))
@@ -111,11 +120,11 @@ def curve(
     learner: PairLearner,
     name: str,
     sizes: Sequence[int],
-    draws: int,
+    seeds: Sequence[int],
     skipped: Counter[str],
 ) -> Iterator[Run]:
     """A run that cannot be fitted, as when its draw holds no relation, is counted as skipped."""
-    plan = [(n, draw) for n in sizes for draw in range(draws if n < len(trials.labeled) else 1)]
+    plan = [(n, draw) for n in sizes for draw in seeds[: None if n < len(trials.labeled) else 1]]
     for size, draw in track(plan, f"Fitting {name}", "runs"):
         chosen = trials.draw(size, draw)
         # Clusters do not depend on the labels, which only name them.
@@ -123,7 +132,7 @@ def curve(
             start = time.perf_counter()
             try:
                 trials.fit(learner, chosen)
-            except TrainingError as error:
+            except (ConfigError, TrainingError) as error:
                 skipped[f"runs of {name} ({error.cause.partition('. ')[0]})"] += 1
                 continue
             seconds = round(time.perf_counter() - start, 2)
@@ -134,6 +143,14 @@ def curve(
         ]
         precision, recall, f1, macro_f1 = (round(figure, 4) for figure in figures)
         yield Run(name, size, draw, precision, recall, f1, macro_f1, seconds)
+
+
+def _for_its_learner(recipe: Recipe) -> Recipe:
+    """Without the overrides that are for other learners."""
+    others = tuple(f"components.{name}." for name in {*LEARNERS} - {recipe.learner(LEARNERS)})
+    return replace(
+        recipe, overrides={k: v for k, v in recipe.overrides.items() if not k.startswith(others)}
+    )
 
 
 def _split(

@@ -41,6 +41,7 @@ def discover(
     n_clusters: int | None = None,
     text_column: str = "text",
     id_column: str | None = None,
+    cache: bool = True,
     **recipe: Any,
 ) -> Discovery:
     """Find the relation types in documents, and write the results in the folder `output`.
@@ -48,7 +49,8 @@ def discover(
     These are `model`, `relations.jsonl`, `report.html` and `clusters.csv`.
 
     n_clusters: how many to make. By default the data decides.
-    recipe: `base`, `config`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    cache: whether to keep the encoder's work on disk for later runs.
+    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
     path = Path(output)
     reader = Reader(text_column, id_column)
@@ -62,9 +64,12 @@ def discover(
         assert isinstance(clusterer, SpectralClusterer)
         records = list(as_records(nlp, reader.read(source)))
         limits = list(filter(None, [clusterer.limit]))
-        with load_corpus(
-            clusterer.candidates, None, records, reader=reader, skip=nlp.disabled, limits=limits
-        ) as corpus:
+        with (
+            clusterer.featurizer.encoding(cache),
+            load_corpus(
+                clusterer.candidates, None, records, reader=reader, skip=nlp.disabled, limits=limits
+            ) as corpus,
+        ):
             corpus.name = describe(source)
             clusterer.fit(corpus)
             logger.info("Writing the report")

@@ -14,7 +14,7 @@ from .settings import LEARNERS
 def build(config: PathLike | None = None, **recipe: Any) -> Language:
     """The base pipeline with the components of a config, ready for `fit`.
 
-    recipe: `base`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    recipe: `base`, `optimize`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
     """
     plan = Recipe(config=config, **recipe)
     return plan.build(plan.learner(LEARNERS))
@@ -28,6 +28,7 @@ def fit(
     dev: Source | None = None,
     text_column: str = "text",
     id_column: str | None = None,
+    cache: bool = True,
 ) -> FitReport:
     """Fit the relation components of a pipeline, in place. If it fails, they stay as they were.
 
@@ -39,8 +40,9 @@ def fit(
 
     dev: labeled documents to calibrate the scores on, instead of cross-validating.
     text_column, id_column: the columns to read from a CSV or TSV file.
+    cache: whether to keep the encoder's work on disk for later runs.
     """
     if labeled is None and unlabeled is None:
         raise TrainingError("Give `fit` labeled documents, unlabeled ones, or both.")
     reader = Reader(text_column, id_column)
-    return fit_pipeline(nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled)
+    return fit_pipeline(nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled, cache=cache)

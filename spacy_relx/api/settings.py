@@ -18,7 +18,6 @@ from ..pipeline.factories import (
     DEFAULTS,
     FEATURIZER,
     PROPAGATION,
-    defaults,
 )
 
 OURS = frozenset(name for name, block in DEFAULTS["components"].items() if "factory" in block)
@@ -79,6 +78,7 @@ def set_setting(
     where: object = None,
 ) -> None:
     """It must exist, unless it is within one that is itself a mapping, such as `groups`."""
+    groups = config["components"][FEATURIZER]["groups"]
     *sections, key = path = dotted.split(".")
     if dotted not in PATHS:
         if len(path) < 3 or path[0] != "components" or path[1] not in components:
@@ -96,7 +96,7 @@ def set_setting(
         if not isinstance(config, dict):
             raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
     if dotted.endswith(_OTHERS):
-        config.update(dict.fromkeys([*config, *defaults(FEATURIZER)["groups"]], value))
+        config.update(dict.fromkeys([*config, *groups], value))
     elif key == "name" and len(path) == 4 and config.get(key) != value:
         config.clear()  # the settings of another part
         config[key] = value
@@ -105,10 +105,15 @@ def set_setting(
 
 
 def in_order(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """`others` and a part's `name` each reset their block, so they come first."""
-    return dict(
-        sorted(settings.items(), key=lambda item: not item[0].endswith((*_OTHERS, ".name")))
-    )
+    """`others` and a part's `name` each reset their block, so they come first in it.
+
+    The featurizer comes before the learners, whose `others` must know all its groups.
+    """
+
+    def rank(key: str) -> tuple[bool, bool]:
+        return f".{FEATURIZER}." not in key, not key.endswith((*_OTHERS, ".name"))
+
+    return {key: settings[key] for key in sorted(settings, key=rank)}
 
 
 def _read_config(name: str | os.PathLike[str]) -> Config:

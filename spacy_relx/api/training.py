@@ -13,11 +13,13 @@ from ..errors import ConfigError, TrainingError
 from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
+from ..pipeline.checks import components_of
 from ..pipeline.factories import CANDIDATES, CLUSTERER
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.recognizer import train_recognizer
-from .building import PathLike, Recipe, load_model, save_model
+from ..pipeline.supervised import SupervisedLearner
+from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .settings import SUPERVISED
 
@@ -38,6 +40,7 @@ def train(
     train_ner: bool = False,
     text_column: str = "text",
     id_column: str | None = None,
+    cache: bool = True,
     **recipe: Any,
 ) -> Training:
     """Train a pipeline and save it in the folder `output`.
@@ -46,10 +49,9 @@ def train(
     clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
         unlabeled text, and its pipeline is the base.
     train_ner: also train spaCy's entity recognizer on the labeled mentions.
-    recipe: `base`, `config`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    cache: whether to keep the encoder's work on disk for later runs.
+    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
-    if labeled is None and clusters is None:
-        raise TrainingError("Give labeled documents, or --clusters with some clusters named.")
     reader = Reader(text_column, id_column)
     with writing_folder(Path(output), MODEL_MARKERS, _saved_components(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
@@ -60,11 +62,24 @@ def train(
         else:
             nlp = plan.build(learner, onto=_named_clusters(Path(clusters), recipe))
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
+        student = components_of(nlp, SupervisedLearner)[-1]
+        if (
+            labeled is None
+            and clusters is None
+            and not (unlabeled and student.can_learn_from_schema)
+        ):
+            raise TrainingError(
+                "Give labeled documents, or --clusters with some clusters named. To learn from "
+                "descriptions alone, give all of --schema, --unlabeled and --optimize accuracy."
+            )
         if train_ner:
             _train_recognizer(nlp, labeled, reader, nlp.get_pipe_config(learner)["seed"])
-        report = fit_pipeline(nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled)
+        report = fit_pipeline(
+            nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled, cache=cache
+        )
         if clusters is not None:
             nlp.remove_pipe(CLUSTERER)
+            nlp.remove_pipe(TEACHERS_FEATURIZER)
         save_model(nlp, folder)
     return Training(nlp, report)
 

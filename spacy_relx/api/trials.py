@@ -18,6 +18,7 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.corpus import Corpus, load_corpus
 from ..pipeline.factories import CANDIDATES, FEATURIZER
+from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.learner import PairLearner
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
@@ -33,6 +34,7 @@ class Trials:
     labeled: Sequence[Doc]
     unlabeled: Sequence[Doc]
     test: Sequence[Doc]
+    cache: bool = True
 
     @classmethod
     @contextmanager
@@ -59,13 +61,16 @@ class Trials:
         """With the labels of the chosen Docs. The other labeled Docs are unlabeled text."""
         rest = sorted(set(range(len(self.labeled))) - set(chosen))
         docs = [*(self.labeled[index] for index in (*chosen, *rest)), *self.unlabeled]
-        learner.fit(Corpus(docs, len(chosen), 0, Pairs.of(docs), "", Counter()))
+        learner.fit(Corpus(docs, len(chosen), 0, Pairs.of(docs), "", Counter(), cache=self.cache))
 
     def score(self, learner: PairLearner, chosen: Sequence[int]) -> dict[str, Any]:
         """On the test Docs. A cluster takes the commonest answer that the chosen Docs give it."""
-        found = learner.predict(self.test)
+        with learner.featurizer.encoding(self.cache):
+            found = learner.predict(self.test)
         if isinstance(learner, SpectralClusterer):
-            names = score_clusters(learner, [self.labeled[index] for index in chosen]).majorities()
+            names = score_clusters(
+                learner, [self.labeled[index] for index in chosen], self.cache
+            ).majorities()
             found = [
                 [_named(r, *names[r.label]) for r in each if r.label in names] for each in found
             ]
@@ -94,6 +99,7 @@ def use(
             "schema or terms. Set those for all of them, with an option or a dotted override.",
             recipe.config,
         )
+    kept = nlp.get_pipe(FEATURIZER) if FEATURIZER in nlp.component_names else None
     for old in {FEATURIZER, *LEARNERS} & set(nlp.component_names):
         nlp.remove_pipe(old)
     for new in (FEATURIZER, name):
@@ -101,13 +107,21 @@ def use(
     learner = nlp.get_pipe(name)
     assert isinstance(learner, PairLearner)
     learner.check_pipeline()
+    if (
+        isinstance(kept, RelationFeaturizer)
+        and kept.encoder_settings == learner.featurizer.encoder_settings
+    ):
+        learner.featurizer.encoder = kept.encoder
     return learner
 
 
-def score_clusters(clusterer: PairLearner, docs: Sequence[Doc]) -> ClusterScorer:
+def score_clusters(
+    clusterer: PairLearner, docs: Sequence[Doc], cache: bool = True
+) -> ClusterScorer:
     scorer = ClusterScorer(clusterer.candidates.schema.symmetric)
-    for doc, relations in zip(docs, clusterer.predict(docs), strict=True):
-        scorer.add(doc, relations)
+    with clusterer.featurizer.encoding(cache):
+        for doc, relations in zip(docs, clusterer.predict(docs), strict=True):
+            scorer.add(doc, relations)
     return scorer
 
 

@@ -3,7 +3,7 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import compare, discover, evaluate, extract, init, train
+from . import compare, discover, evaluate, extract, init, suggest, train
 from .console import reporting
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app.command("train", context_settings=_TAKES_OVERRIDES)(reporting(train.command)
 app.command("extract")(reporting(extract.command))
 app.command("evaluate")(reporting(evaluate.command))
 app.command("discover", context_settings=_TAKES_OVERRIDES)(reporting(discover.command))
+app.command("suggest", context_settings=_TAKES_OVERRIDES)(reporting(suggest.command))
 app.command("compare", context_settings=_TAKES_OVERRIDES)(reporting(compare.command))
 app.command("init")(reporting(init.command))
 spacy_app.add_typer(app)

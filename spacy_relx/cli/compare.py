@@ -33,11 +33,13 @@ def command(
     draws: Annotated[int, Option(help="How many random draws to make of each share.")] = 3,
     schema: options.SchemaFile = None,
     base: options.Base = None,
+    optimize: options.Optimize = None,
     mentions: options.Mentions = None,
     terms: options.Terms = None,
     seed: options.Seed = None,
     text_column: options.TextColumn = "text",
     id_column: options.IdColumn = None,
+    no_cache: options.NoCache = False,
 ) -> None:
     """Fit several configs on more and more of the labels, and draw their learning curves."""
     paths, overrides = options.split_arguments(labeled)
@@ -56,7 +58,9 @@ def command(
         draws=draws,
         text_column=text_column,
         id_column=id_column,
+        cache=not no_cache,
         base=base,
+        optimize=optimize,
         mentions=mentions,
         terms=terms,
         schema=schema,

@@ -21,12 +21,14 @@ def command(
     ] = None,
     schema: options.SchemaFile = None,
     base: options.Base = None,
+    optimize: options.Optimize = None,
     config: options.ConfigName = None,
     mentions: options.Mentions = None,
     terms: options.Terms = None,
     seed: options.Seed = None,
     text_column: options.TextColumn = "text",
     id_column: options.IdColumn = None,
+    no_cache: options.NoCache = False,
 ) -> None:
     """Find the relation types in unlabeled text.
 
@@ -41,7 +43,9 @@ def command(
         n_clusters=n_clusters,
         text_column=text_column,
         id_column=id_column,
+        cache=not no_cache,
         base=base,
+        optimize=optimize,
         config=config,
         mentions=mentions,
         terms=terms,

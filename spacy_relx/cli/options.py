@@ -18,6 +18,15 @@ Unlabeled = Annotated[
 Base = Annotated[
     str | None, Option(help="The spaCy pipeline to build on.", show_default="en_core_web_md")
 ]
+Optimize = Annotated[
+    str | None,
+    Option(
+        metavar="efficiency|accuracy",
+        help="accuracy adds a frozen encoder.",
+        show_default="efficiency",
+    ),
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Keep nothing of the encoder's work on disk.")]
 ConfigName = Annotated[
     str | None, Option("--config", metavar="NAME|FILE", help="Settings to lay over the defaults.")
 ]

@@ -28,12 +28,14 @@ def command(
         bool, Option("--train-ner", help="Train the entity recognizer on the labeled mentions.")
     ] = False,
     base: options.Base = None,
+    optimize: options.Optimize = None,
     config: options.ConfigName = None,
     mentions: options.Mentions = None,
     terms: options.Terms = None,
     seed: options.Seed = None,
     text_column: options.TextColumn = "text",
     id_column: options.IdColumn = None,
+    no_cache: options.NoCache = False,
 ) -> None:
     """Train a pipeline from a few labels and any amount of unlabeled text.
 
@@ -49,7 +51,9 @@ def command(
         train_ner=train_ner,
         text_column=text_column,
         id_column=id_column,
+        cache=not no_cache,
         base=base,
+        optimize=optimize,
         config=config,
         mentions=mentions,
         terms=terms,

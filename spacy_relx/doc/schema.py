@@ -1,5 +1,6 @@
 """The relation types of a task, and the argument types that each allows."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -26,6 +27,9 @@ class RelationType:
         return (not self.head or head_type in self.head) and (
             not self.tail or tail_type in self.tail
         )
+
+
+_MARKED = re.compile(r"(.*?)(?:\[([^\[\]|]*[^\[\]|\s])\s*\|(head|tail)\]|$)", re.DOTALL)
 
 
 class Schema(Mapping[str, RelationType]):
@@ -73,6 +77,18 @@ class Schema(Mapping[str, RelationType]):
             kind.allows(one_type, other_type) or kind.allows(other_type, one_type)
             for kind in self.values()
         )
+
+
+def read_example(marked: str) -> tuple[str, tuple[int, int], tuple[int, int]]:
+    """The text of "[Mira|head] joined [Quillon|tail].", and the characters of its head and tail."""
+    text, spans = "", []
+    for before, name, role in _MARKED.findall(marked):
+        text += before
+        spans += [(role, (len(text), len(text) + len(name)))] * bool(role)
+        text += name
+    if sorted(role for role, _ in spans) != ["head", "tail"]:
+        raise InputError(f"The example {marked!r} must mark one [name|head] and one [name|tail].")
+    return text, dict(spans)["head"], dict(spans)["tail"]
 
 
 def _relation_type(label: str, settings: Any, where: object) -> RelationType:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -51,6 +52,9 @@ class PairBatch:
     A pair has a first and a second argument. The learner reads it both ways and discovery puts
     the head first, so the first argument is the later one in the text where `reversed` is set.
     """
+
+    #: Set while the groups that need it run.
+    encoder: Any = None
 
     def __init__(self, pairs: Pairs) -> None:
         self.pairs = pairs

@@ -11,9 +11,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.util import to_numpy
 
+from ..encoder.model import Encoder
 from ..errors import ConfigError
 from ..learn.kernels import KernelRows
-from . import groups, kernel_groups, lexicons, positional, syntactic  # noqa: F401 - they register
+from . import encoded, groups, kernel_groups, lexicons, positional, syntactic  # noqa: F401 - they register
 from .batch import PairBatch
 from .registry import FeatureGroup, Requirement, get_group
 from .terms import Terms
@@ -27,12 +28,19 @@ class Extractor:
 
     groups: Sequence[FeatureGroup]
     settings: Mapping[str, Mapping[str, Any]]
+    encoder: Encoder | None = None
 
     @classmethod
-    def of(cls, names: Sequence[str], settings: Mapping[str, Mapping[str, Any]]) -> "Extractor":
-        return cls([get_group(name) for name in names], settings)
+    def of(
+        cls,
+        names: Sequence[str],
+        settings: Mapping[str, Mapping[str, Any]],
+        encoder: Encoder | None = None,
+    ) -> "Extractor":
+        return cls([get_group(name) for name in names], settings, encoder)
 
     def __call__(self, batch: PairBatch) -> dict[str, Block]:
+        batch.encoder = self.encoder
         return {group.name: self._run(group, batch) for group in self.groups}
 
     @property
@@ -46,6 +54,8 @@ class Extractor:
         if "vectors" in self.needs:
             table = vocab.vectors.data
             digest.update(to_numpy(table[:: max(len(table) // 64, 1)]).tobytes())
+        if "encoder" in self.needs and self.encoder:
+            digest.update(self.encoder.card["digest"].encode())
         return digest.hexdigest()[:16]
 
     def _run(self, group: FeatureGroup, batch: PairBatch) -> Block:
@@ -72,6 +82,7 @@ def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requi
         "tagger": lambda doc: doc.has_annotation("TAG") or doc.has_annotation("POS"),
         "parser": lambda doc: doc.has_annotation("DEP"),
         "vectors": lambda doc: doc.vocab.vectors.size > 0,
+        "encoder": lambda doc: True,  # the featurizer sees to it
         "wordnet": lambda doc: doc.lang_ == "en",
     }
     return {need for need in wanted if all(map(checks[need], docs))}

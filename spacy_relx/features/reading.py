@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -95,6 +96,15 @@ def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
     return 1 / (list_sizes * [repeats[pair] for pair in names])
 
 
+def heads_come_first(pairs: Pairs, is_parsed: bool) -> np.ndarray:
+    """Whether a pair's earlier argument looks like its head: by syntax, or as it was given."""
+    in_order = pairs.ends[:, 0] < pairs.ends[:, 1]
+    if not is_parsed:
+        return in_order
+    prominence = np.concatenate([_prominence(batch) for batch in in_batches(pairs.in_text_order())])
+    return np.where(pairs.given, in_order, prominence[:, 0] >= prominence[:, 1])
+
+
 def entity_pairs(pairs: Pairs) -> EntityPairs:
     """Mentions with the same words and type, in any letter case, count as one entity."""
     names = np.array(
@@ -109,15 +119,12 @@ def entity_pairs(pairs: Pairs) -> EntityPairs:
     return EntityPairs(keys, np.where(is_forward, 1, -1))
 
 
-def link_words(pairs: Pairs, only_top: bool) -> list[set[str]]:
-    """Each pair's content words between the two; or the head word of the subtree above both."""
+def link_words(pairs: Pairs, where: Literal["between", "path", "top"]) -> list[set[str]]:
+    """Each pair's content words: between the two, on their path, or at the top of it."""
     found: list[set[str]] = []
     for batch in in_batches(pairs):
-        slots = (
-            Slots.one_each(batch.paths.top).where(batch.paths.top >= 0)
-            if only_top
-            else batch.between
-        )
+        top = Slots.one_each(batch.paths.top).where(batch.paths.top >= 0)
+        slots = {"between": batch.between, "path": batch.linking_words, "top": top}[where]
         is_telling = (batch["IS_ALPHA"] > batch["IS_STOP"]) & ~batch.in_mention
         slots, words = (
             slots.where(is_telling[slots.tokens]),

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..errors import ConfigError
 
-Requirement = Literal["tagger", "parser", "vectors", "wordnet"]
+Requirement = Literal["tagger", "parser", "vectors", "wordnet", "encoder"]
 Role = Literal["arguments", "wording", "structure"]
 GroupFunction = Callable[..., Any]
 KernelKind = Literal["compiled", "bag"]
@@ -26,6 +26,7 @@ class FeatureGroup:
     role: Role
     version: int
     kernel: KernelKind | None
+    dimensions: int
 
 
 def feature_group(
@@ -35,6 +36,7 @@ def feature_group(
     role: Role = "structure",
     version: int = 1,
     kernel: KernelKind | None = None,
+    dimensions: int = 64,
 ) -> Callable[[GroupFunction], GroupFunction]:
     """Register a function of a `PairBatch` as a feature group.
 
@@ -46,10 +48,13 @@ def feature_group(
         or "structure", which is anything else. Unfamiliar wording counts against a relation.
     version: raise it when the features change, so that older models refuse them.
     kernel: for the built-in groups that compare structures. "compiled" ones need Numba.
+    dimensions: how many principal directions of an array are kept.
     """
 
     def register(function: GroupFunction) -> GroupFunction:
-        _groups[name] = FeatureGroup(name, function, tuple(needs), role, version, kernel)
+        _groups[name] = FeatureGroup(
+            name, function, tuple(needs), role, version, kernel, dimensions
+        )
         return function
 
     return register

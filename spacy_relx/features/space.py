@@ -20,7 +20,7 @@ from ..learn.vectors import Vectors, unit_rows
 from ..progress import track
 from .batch import PairBatch
 from .extractor import Block, Extractor
-from .registry import Role, get_group
+from .registry import FeatureGroup, Role, get_group
 from .terms import Terms
 
 BATCH_PAIRS = 4096
@@ -28,9 +28,9 @@ MAX_TERMS = 100_000
 # Terms on more than this share of the pairs are quicker to multiply as dense columns.
 DENSE_SHARE = 0.03
 MAX_DENSE_TERMS = 256
-DIMENSIONS = 64
 # The mean of a few pairs says more about them than about the language, so it is shrunk to zero.
 MEAN_SHRINKAGE = 4
+SPREAD_SHRINKAGE = 0.1
 SELECTION_SAMPLE = 1000
 
 
@@ -50,11 +50,12 @@ class Projection:
     """Centres a dense group and keeps its principal directions."""
 
     mean: np.ndarray
+    scale: np.ndarray
     axes: np.ndarray
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         present = rows.any(axis=1, keepdims=True)
-        return unit_rows((rows - self.mean) * present) @ self.axes
+        return unit_rows((rows - self.mean) * self.scale * present) @ self.axes
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class FeatureSpace:
             weights={group.name: weights[group.name] / total for group in extractor.groups},
             weighting=weighting,
             fingerprint=extractor.fingerprint(pairs.docs[0].vocab),
-            projections={name: each.projection() for name, each in moments.items()},
+            projections={name: each.projection(get_group(name)) for name, each in moments.items()},
             keys=keys[kept],
             ranks=ranks[kept].astype(np.int32),
             idf=idf[:-1][kept].astype(np.float32),
@@ -224,12 +225,17 @@ class _Moments:
         self.total += rows.sum(axis=0)
         self.products += rows.T @ rows
 
-    def projection(self) -> Projection:
+    def projection(self, group: FeatureGroup) -> Projection:
         mean = self.total / (self.count + MEAN_SHRINKAGE)
         cross = np.outer(mean, self.total)
         scatter = self.products - cross - cross.T + self.count * np.outer(mean, mean)
-        axes = np.linalg.eigh(scatter)[1][:, ::-1][:, :DIMENSIONS]
-        return Projection(mean.astype(np.float32), np.ascontiguousarray(axes, np.float32))
+        scale = np.ones(len(mean))
+        if "encoder" in group.needs:  # a few of its dimensions are far larger than the rest
+            scale /= np.sqrt(
+                np.diag(scatter) + SPREAD_SHRINKAGE * np.median(np.diag(scatter)) + 1e-9
+            )
+        axes = np.linalg.eigh(scatter * np.outer(scale, scale))[1][:, ::-1][:, : group.dimensions]
+        return Projection(*(np.ascontiguousarray(a, np.float32) for a in (mean, scale, axes)))
 
 
 def in_batches(pairs: Pairs, stage: str | None = None) -> Iterable[PairBatch]:

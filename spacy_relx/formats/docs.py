@@ -15,6 +15,7 @@ from ..errors import InputError
 from .record import Record
 
 _RELATION_FIELDS = ("score", "source", "modality", "cluster")
+_QUESTION_CONTEXT = 12
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,28 @@ def with_predictions(record: Record, doc: Doc) -> Record:
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
     data = {**record.data, "spans": table.spans, "relations": relations}
     return Record(data, record.origin, record.position)
+
+
+def as_question(record: Record, first: Span, second: Span) -> Record:
+    """The record as a partial one that lists only this pair, and shows it under "question"."""
+    doc, (start, end) = first.doc, sorted([first, second], key=lambda span: span.start)
+    found = [_span_fields(span) for span in doc.spans[MENTIONS]]
+    table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
+    pair = [table.index(first), table.index(second)]
+    before, after = (
+        doc[max(start.start - _QUESTION_CONTEXT, 0) : start.start],
+        doc[end.end :][:_QUESTION_CONTEXT],
+    )
+    marked = [f"[{span.text}|{table.index(span)}]" for span in (start, end)]
+    question = f"{before} {marked[0]} {doc[start.end : end.start]} {marked[1]} {after}"
+    data = {
+        "question": " ".join(question.split()),
+        "id": record.id,
+        "pairs": [pair],
+        "partial": True,
+    }
+    rest = {key: value for key, value in record.data.items() if key not in data}
+    return Record({**data, **rest, "spans": table.spans}, record.origin, record.position)
 
 
 class _SpanTable:

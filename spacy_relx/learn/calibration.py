@@ -87,7 +87,7 @@ def observed_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
     Of the thresholds that come within a point of the best it is the middle one, which is steadier.
     """
     if not truth.any():
-        return 0.0
+        return THRESHOLD_RANGE[1]
     scores, is_right = (
         probabilities[:, 1:].max(axis=1),
         1 + probabilities[:, 1:].argmax(axis=1) == truth,

@@ -131,7 +131,8 @@ class Clamped:
             balance=balance,
             sigma=sigma,
             n_neighbors=self.n_neighbors,
-            threshold=observed_threshold(probabilities[scored], data.truth[scored]),
+            threshold=observed_threshold(probabilities[scored], data.truth[scored])
+            * self.rebalance,
         )
         return model, kept
 

@@ -76,7 +76,7 @@ class Scaling:
     def fit(cls, scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> "Scaling":
         """The most probable parameters, given held-out pairs."""
         rows = np.flatnonzero(np.isfinite(scores[np.arange(len(truth)), truth]))
-        if len(rows) < 2:
+        if len(rows) < 2 or not truth[rows].any():
             return cls()
         margins, choices = (
             max(float(np.sqrt(np.mean(np.nan_to_num(part, posinf=0, neginf=0) ** 2))), 0.25)

@@ -98,7 +98,7 @@ def fit_clusters(
     nodes, groups, counts = shared.extend(plain), [], np.bincount(node)
     usable = np.flatnonzero((plain.lengths() > 1e-6) & (counts >= (settings.min_mentions or 1)))
     sizes = np.ones_like(counts) if evidence.entities else counts
-    if settings.grouping == "types":
+    if settings.grouping == "types" and not settings.n_clusters:
         groups = _by_types(nodes, sizes, usable, evidence.kinds[first], settings)
     elif settings.grouping == "wording" and evidence.support is not None:
         support = np.bincount(node, evidence.support)
@@ -144,24 +144,9 @@ def _by_types(
     settings: ClusteringSettings,
 ) -> Groups:
     """Each pair of argument types is clustered alone. The largest groups are kept."""
-    if len(present := np.unique(kinds[rows])) == 1:
-        return _partition(nodes, sizes, rows, settings)
-    free = replace(settings, n_clusters=None)
-    groups = [
-        g for kind in present for g in _partition(nodes, sizes, rows[kinds[rows] == kind], free)
-    ]
-    groups.sort(key=lambda group: -sizes[group].sum())
-    return _fewer(groups, nodes, sizes, settings)
-
-
-def _fewer(
-    ranked: Groups, nodes: Vectors, weights: np.ndarray, settings: ClusteringSettings
-) -> Groups:
-    """The first `max_clusters` groups, joined until `n_clusters` are left."""
-    kept = ranked[: max(settings.max_clusters, settings.n_clusters or 0)]
-    if settings.n_clusters:
-        kept = _agglomerate(kept, nodes, weights, settings.n_clusters, -np.inf)
-    return sorted(kept, key=lambda rows: -weights[rows].sum())
+    parts = (rows[kinds[rows] == kind] for kind in np.unique(kinds[rows]))
+    groups = [group for part in parts for group in _partition(nodes, sizes, part, settings)]
+    return sorted(groups, key=lambda group: -sizes[group].sum())[: settings.max_clusters]
 
 
 def _recurring(
@@ -198,7 +183,10 @@ def _recurring(
             if core.any() and support[part][core].sum() >= least_support:
                 ranked.append((support[part][core] @ fit[core] ** 2, part[core]))
     ranked.sort(key=lambda item: -item[0])
-    return _fewer([rows for _, rows in ranked], nodes, support, settings)
+    kept = [rows for _, rows in ranked[: max(settings.max_clusters, settings.n_clusters or 0)]]
+    if settings.n_clusters:
+        kept = _agglomerate(kept, nodes, support, settings.n_clusters, -np.inf)
+    return sorted(kept, key=lambda rows: -support[rows].sum())
 
 
 def _agglomerate(

@@ -11,14 +11,16 @@ Points: TypeAlias = np.ndarray | csr_array
 ONE_CLUSTER = 0.6
 
 
-def k_means(points: Points, count: int, seed: int, n_init: int = 3) -> np.ndarray:
+def k_means(
+    points: Points, count: int, seed: int, n_init: int = 3, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Clusters numbered from 0. There are fewer than `count` if the points are."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     model = KMeans(min(count, points.shape[0]), n_init=n_init, max_iter=50, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return np.unique(model.fit_predict(points), return_inverse=True)[1]
+        return np.unique(model.fit_predict(points, sample_weight=weights), return_inverse=True)[1]
 
 
 def stability(

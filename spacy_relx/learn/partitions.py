@@ -122,6 +122,8 @@ class Elongated(Partition):
     def split(self, pairs: Vectors, request: Request) -> np.ndarray:
         some = _some(pairs, request.seed).gram()
         scale, wanted = _mean_distance(some), request.n_clusters
+        if not wanted and is_one_cluster(principal_coordinates(some, 2), some.mean(), request.seed):
+            return np.zeros(len(pairs), int)
         gap, count, width = _widest_gap(some, request)
         is_clear = gap >= CLEAR_GAP and wanted in (None, count)
         fewest, most = (count, count) if is_clear else (wanted or 2, wanted or request.max_clusters)
@@ -162,6 +164,8 @@ class Agglomerative(Partition):
             gained = sizes[len(pairs) :] * 1 - sizes[merges[:, :2].astype(int)].sum(axis=1)
             counts = np.cumsum(np.r_[sizes[: len(pairs)].sum(), gained])
             n_merges = np.flatnonzero(counts == min(request.n_clusters, counts.max()))[-1]
+            # Clusters with nothing in common are never joined. Only the largest are kept instead.
+            n_merges = min(n_merges, int(np.sum(merges[:, 2] < 1 - 1e-6)))
         # Numbered in order, so that merges at one height can be told apart.
         merges[:, 2] = np.arange(1, len(pairs))
         clusters = fcluster(merges, n_merges, "distance")

@@ -134,7 +134,7 @@ class _Trainer:
         self.data, self.is_pool, self.outcomes = data, is_pool, outcomes
         self.basis, self.settings = basis, settings
         if is_pool.any():
-            self.graph = _mirrored_graph(data.vectors, settings.n_neighbors)
+            self.graph = mirrored_graph(data.vectors, settings.n_neighbors)
             self.ridge_on_all = self._ridge(np.where(is_pool, 1, data.weights) * ~data.is_dev)
 
     def coefficients(self, held_out: np.ndarray) -> np.ndarray:
@@ -195,7 +195,7 @@ class _Trainer:
         return np.hstack([probabilities[:, :1], shifted]).astype(np.float32)
 
 
-def _mirrored_graph(vectors: Vectors, n_neighbors: int) -> csr_array:
+def mirrored_graph(vectors: Vectors, n_neighbors: int) -> csr_array:
     """Neighbours are searched for each pair's first row, and mirrored for its second."""
     neighbors, similarities = nearest(vectors, np.arange(0, len(vectors), 2), n_neighbors)
     neighbors = np.stack([neighbors, neighbors ^ 1], axis=1).reshape(len(vectors), -1)

@@ -22,7 +22,7 @@ _FRACTION = (lambda value: 0 < value <= 1, "above 0 and at most 1")
 _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(("n_clusters", "n_landmarks", "n_neighbors"), _COUNT),
     **dict.fromkeys(("max_clusters", "max_distance", "max_pairs", "max_path_length"), _COUNT),
-    **dict.fromkeys(("max_unlabeled", "seed", "sentence_window"), _NOT_NEGATIVE),
+    **dict.fromkeys(("max_unlabeled", "sentence_window"), _NOT_NEGATIVE),
     **dict.fromkeys(("diffusion_time", "ridge"), _POSITIVE),
     **dict.fromkeys(("alpha", "min_similarity", "shared_weight"), _SHARE),
     **dict.fromkeys(
@@ -31,8 +31,9 @@ _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(("min_count", "min_leaf", "min_mentions", "min_size"), _COUNT),
     **dict.fromkeys(("idf_power", "rounds", "window"), _NOT_NEGATIVE),
     **dict.fromkeys(("C", "smoothing", "width", "widths"), _POSITIVE),
-    **dict.fromkeys(("cut", "min_share"), _SHARE),
-    **dict.fromkeys(("decay", "elongation", "keep", "share"), _FRACTION),
+    **dict.fromkeys(("cut", "min_share", "share", "given_share", "min_chance"), _SHARE),
+    **dict.fromkeys(("decay", "elongation", "keep"), _FRACTION),
+    "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),
     "threshold": (lambda value: 0 <= value <= 1, "from 0 to 1"),
 }
 

@@ -1,21 +1,23 @@
 """The `relation_classifier` component."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
 
-from ..errors import ConfigError, warn
+from ..errors import ConfigError
 from ..features.space import FeatureSpace
 from ..learn.bootstrap import Bootstrap
 from ..learn.classification import Classification
 from ..learn.estimators import ESTIMATORS
-from ..learn.negatives import FEW_NEGATIVES
+from ..learn.negatives import FEW_NEGATIVES, MINED_PER_POSITIVE
 from ..learn.outcomes import UNRELATED, Outcomes
-from ..learn.training_pairs import UNKNOWN, TrainingPairs
-from .checks import make, make_part
+from ..learn.training_pairs import TrainingPairs
+from .checks import make, make_part, refuse_unused
 from .factories import PROPAGATION
+from .lesson import Lesson
 from .limits import PairLimit
 from .supervised import Model, SupervisedLearner
 
@@ -44,6 +46,9 @@ class RelationClassifier(SupervisedLearner):
             detect,
             make(name, "`bootstrap`", Bootstrap, bootstrap),
         )
+        if not self.method.bootstrap.rounds:
+            settings = asdict(self.method.bootstrap)
+            refuse_unused(name, "while `bootstrap.rounds` is 0", asdict(Bootstrap()), **settings)
 
     @property
     def limit(self) -> PairLimit | None:
@@ -65,12 +70,14 @@ class RelationClassifier(SupervisedLearner):
         lacks_negatives = yes[:, UNRELATED].sum() < FEW_NEGATIVES * yes[:, 1:].any(axis=1).sum()
         return bool(self.method.bootstrap.rounds or lacks_negatives)
 
+    def n_compared(self, lesson: Lesson) -> int:
+        n_mined = MINED_PER_POSITIVE * lesson.yes[:, 1:].any(axis=1).sum()
+        n_trained = int(np.count_nonzero(lesson.weights) + n_mined)
+        return (
+            len(lesson.pairs) if self.method.bootstrap.rounds else min(len(lesson.pairs), n_trained)
+        )
+
     def fit_model(
         self, data: TrainingPairs, outcomes: Outcomes, space: FeatureSpace
     ) -> tuple[Model, np.ndarray]:
-        if not data.is_unrelated.any() and not (data.truth == UNKNOWN).any():
-            warn(
-                f"{self.name} saw no unrelated pair, so it gives a relation to every pair whose "
-                "types fit. Label some unrelated pairs, or add unlabeled text."
-            )
         return self.method.fit(data, outcomes, self.seed), np.empty(0, int)

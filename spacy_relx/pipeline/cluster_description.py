@@ -65,7 +65,7 @@ def describe(
 
 def _keywords(pairs: Pairs, rows_of: dict[int, list[int]], naming: Naming) -> dict[int, str]:
     """For each cluster its best word, and the second if that is nearly as good. Or none."""
-    words = link_words(pairs, only_top=naming == "root_word")
+    words = link_words(pairs, "top" if naming == "root_word" else "between")
     found = [Counter(word for row in rows for word in words[row]) for rows in rows_of.values()]
     if not (vocabulary := sorted(set().union(*found))):
         return {}

@@ -163,6 +163,10 @@ class SpectralClusterer(PairLearner):
             self.merge_clusters(ids)
 
     def fit(self, corpus: Corpus) -> None:
+        with self.featurizer.encoding(corpus.cache):
+            self._fit(corpus)
+
+    def _fit(self, corpus: Corpus) -> None:
         is_parsed = _is_parsed(corpus.docs)
         _, pairs = self.syntax.select(corpus.pairs[~corpus.is_dev], is_parsed)
         if not len(pairs):
@@ -186,7 +190,8 @@ class SpectralClusterer(PairLearner):
         if not model.n_clusters:
             raise TrainingError(
                 f"These settings make no cluster of {count(len(chosen), 'closely linked pair')}: "
-                "too few have features in common. Give more text, or leave out --config.",
+                "too few recur, or have features in common. Give more text, lower `min_mentions` "
+                "or the partition's `min_size`, or leave out --config.",
                 corpus.name,
             )
 

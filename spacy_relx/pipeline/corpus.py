@@ -35,6 +35,7 @@ class Corpus:
     """Processed Docs: the labeled ones, then the dev ones, then the unlabeled ones.
 
     weak_labels: labels from sources other than the Docs' own relations.
+    cache: whether encodings are kept on disk for later runs.
     """
 
     docs: list[Doc]
@@ -44,6 +45,7 @@ class Corpus:
     name: str
     skipped: Counter[str]
     weak_labels: list[Labels] = field(default_factory=list)
+    cache: bool = True
 
     @property
     def is_dev(self) -> np.ndarray:

@@ -51,14 +51,22 @@ def make_featurizer(
     idf_power: float,
     min_count: int,
     select: bool,
+    encoder: dict[str, Any],
 ) -> Pipe:
     from ..features.space import Weighting
     from .checks import make
+    from .encoding import EncoderSettings
     from .featurizer import RelationFeaturizer
 
     scaling = {"normalize": normalize, "idf_power": idf_power, "min_count": min_count}
     weighting = make(name, name, Weighting, {"similarity": similarity, "select": select, **scaling})
-    return RelationFeaturizer(name, groups=groups, settings=settings, weighting=weighting)
+    return RelationFeaturizer(
+        name,
+        groups=groups,
+        settings=settings,
+        weighting=weighting,
+        encoder=make(name, "`encoder`", EncoderSettings, encoder),
+    )
 
 
 @Language.factory(

@@ -8,15 +8,18 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..doc.candidates import Pairs
-from ..errors import ConfigError, ModelError, warn
+from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..extras import require
 from ..features.extractor import Extractor, provided_by
 from ..features.registry import get_group
 from ..features.space import FeatureSpace, Weighting
-from .checks import check_arguments, check_weights
+from ..words import count
+from .checks import check_arguments, check_weights, refuse_unused
+from .encoding import EncoderSettings, HoldsEncoder
+from .factories import FEATURIZER, defaults
 
 
-class RelationFeaturizer(Pipe):
+class RelationFeaturizer(HoldsEncoder, Pipe):
     """Says how pairs are described. It computes features only when a learner asks for them.
 
     It learns nothing: each learner keeps the space that it was fitted in, so that fitting one
@@ -33,12 +36,17 @@ class RelationFeaturizer(Pipe):
         groups: Mapping[str, float],
         settings: Mapping[str, Mapping[str, Any]],
         weighting: Weighting,
+        encoder: EncoderSettings,
     ) -> None:
         self.name = name
         self.groups, self.settings, self.weighting = dict(groups), dict(settings), weighting
-        check_weights(name, groups)
+        self.encoder_settings = encoder
+        check_weights(name, {**groups, **encoder.groups})
         for group, arguments in settings.items():
             check_arguments(name, repr(group), get_group(group).function, arguments, skip=1)
+        if weighting.similarity == "jensen_shannon":
+            scaling = {"normalize": weighting.normalize, "idf_power": weighting.idf_power}
+            refuse_unused(name, "on Jensen-Shannon", defaults(FEATURIZER), **scaling)
         self._reported: set[str] = set()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -55,13 +63,25 @@ class RelationFeaturizer(Pipe):
             require("numba")
         return bool(kinds)
 
-    def fit_space(self, pairs: Pairs, weights: Mapping[str, float]) -> FeatureSpace:
-        """A space for these pairs, from the groups that can run. `weights` override our own."""
+    def fit_space(
+        self, pairs: Pairs, weights: Mapping[str, float], cheap: bool = False
+    ) -> FeatureSpace:
+        """A space for these pairs, from the groups that can run. `weights` override our own.
+
+        cheap: leave the encoder out.
+        """
         weights = self.in_use(weights)
+        if costly := [name for name in weights if "encoder" in get_group(name).needs]:
+            raise ConfigError(
+                f"Weigh {costly[0]} in `encoder.groups`, and enable the encoder.", self.name
+            )
         needs = Extractor.of(list(weights), {}).needs
         provided = provided_by(_docs_of(pairs), needs)
         usable = [name for name in weights if provided.issuperset(get_group(name).needs)]
-        if not usable:
+        encoded = (
+            {} if cheap else self._encoder_weights(pairs, sum(map(weights.__getitem__, usable)))
+        )
+        if not usable and not encoded:
             lacking = f" They need: {', '.join(sorted(needs - provided))}." if needs else ""
             raise ConfigError(f"No feature group is both on and able to run.{lacking}", self.name)
         if missing := needs - provided - self._reported:
@@ -70,11 +90,18 @@ class RelationFeaturizer(Pipe):
                 f"The pipeline has no {' and no '.join(sorted(missing))}, so these feature groups "
                 f"are left out: {', '.join(name for name in weights if name not in usable)}."
             )
-        return FeatureSpace.fit(Extractor.of(usable, self.settings), weights, self.weighting, pairs)
+        extractor = Extractor.of([*usable, *encoded], self.settings, self.encoder)
+        space = FeatureSpace.fit(extractor, weights | encoded, self.weighting, pairs)
+        if not (len(space.keys) or space.projections or any(g.kernel for g in extractor.groups)):
+            least = count(self.weighting.min_count, "pair")
+            raise TrainingError(
+                f"No feature is on {least} (`min_count`), of {len(pairs):,}.", self.name
+            )
+        return space
 
     def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
         """The groups of a fitted space, once it is sure that they describe pairs as they did."""
-        extractor = Extractor.of(list(space.weights), self.settings)
+        extractor = Extractor.of(list(space.weights), self.settings, self.encoder)
         if missing := extractor.needs - provided_by(_docs_of(pairs), extractor.needs):
             raise ModelError(
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
@@ -82,10 +109,18 @@ class RelationFeaturizer(Pipe):
             )
         if extractor.fingerprint(pairs.docs[0].vocab) != space.fingerprint:
             raise ModelError(
-                "The model was trained on other features: the word vectors, or a feature group's "
-                "version or settings, have changed. Put them back, or train it again."
+                "The model was trained on other features: the word vectors, the encoder, or a "
+                "group's version or settings, have changed. Put them back, or train it again."
             )
         return extractor
+
+    def _encoder_weights(self, pairs: Pairs, rest: float) -> dict[str, float]:
+        """Among all pairs of a sentence, types and layout decide much, so it counts less."""
+        settings = self.encoder_settings
+        share = settings.given_share if pairs.given.mean() > 0.5 else settings.share
+        groups = {name: weight for name, weight in settings.groups.items() if weight and share}
+        total = (rest or 1) * share / (1 - share) * settings.enabled
+        return {name: total * w / sum(groups.values()) for name, w in groups.items() if total}
 
 
 def _docs_of(pairs: Pairs) -> list[Doc]:

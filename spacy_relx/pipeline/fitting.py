@@ -7,14 +7,17 @@ from dataclasses import dataclass
 
 from spacy.language import Language
 
+from ..doc.schema import read_example
 from ..doc.storage import get_relations
 from ..errors import ConfigError, warn
 from ..formats.sources import Reader, Source
 from .candidates import MENTION_ADVICE, RelationCandidates
 from .clusterer import SpectralClusterer
 from .corpus import Corpus, load_corpus
+from .descriptions import from_descriptions
 from .learner import PairLearner
 from .mentions import Coverage
+from .supervised import SupervisedLearner
 
 LOW_COVERAGE = 0.5
 
@@ -64,6 +67,7 @@ def fit_pipeline(
     reader: Reader,
     skip: Collection[str],
     only: PairLearner | None = None,
+    cache: bool = True,
 ) -> FitReport:
     """skip: the components that are turned off. only: the one learner to fit, if not all."""
     learners = _learners(nlp, skip)
@@ -73,9 +77,17 @@ def fit_pipeline(
     candidates = (only or learners[0]).candidates
     keep_types = {name for teacher in teachers for name in teacher.named_types}
     fitted = [learner for learner in ([only] if only else learners) if learner not in teachers]
+    describing = [
+        each
+        for each in fitted
+        if isinstance(each, SupervisedLearner) and each.can_learn_from_schema
+    ]
+    for relation in candidates.schema.values() if describing and labeled is None else ():
+        list(map(read_example, relation.examples))  # raises now, rather than after the parse
     limits = [limit for learner in fitted if (limit := learner.limit)]
     with (
         _undoing_on_failure([candidates, *learners]),
+        (only or learners[-1]).featurizer.encoding(cache),
         load_corpus(
             candidates,
             labeled,
@@ -87,8 +99,11 @@ def fit_pipeline(
             limits=limits,
         ) as corpus,
     ):
+        corpus.cache = cache
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
-        only_discovers = bool(clusterers) and not teachers and not corpus.n_labeled
+        if describing and not corpus.n_labeled and not teachers:
+            corpus.weak_labels.append(from_descriptions(describing[-1], corpus))
+        only_discovers = bool(clusterers) and not corpus.weak_labels and not corpus.n_labeled
         for learner in fitted:
             if only_discovers and learner in students:
                 warn(f"{learner.name} was not fitted: give labels or name clusters, and fit again.")

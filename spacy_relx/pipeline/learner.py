@@ -22,6 +22,7 @@ from ..learn.vectors import Vectors
 from .candidates import RelationCandidates
 from .checks import check_ranges, components_of, upstream
 from .corpus import Corpus
+from .encoding import SERVING_LIBRARIES
 from .featurizer import RelationFeaturizer
 from .limits import PairLimit
 from .stored import Stored
@@ -62,7 +63,8 @@ class PairLearner(Stored, Pipe):
     def libraries(self) -> list[str]:
         """The extras that the fitted model needs."""
         names = self.state.space.weights if self.state else ()
-        return ["numba"] if any(get_group(name).kernel == "compiled" for name in names) else []
+        is_compiled = any(get_group(name).kernel == "compiled" for name in names)
+        return ["numba"] * is_compiled + [*SERVING_LIBRARIES] * bool(self.featurizer.encoder)
 
     @property
     def labels(self) -> tuple[str, ...]:

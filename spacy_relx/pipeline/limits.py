@@ -33,7 +33,8 @@ class PairLimit:
             raise TrainingError(
                 f"With these settings {self.component} compares every pair with every other, so it "
                 f"takes at most {MAX_QUADRATIC_PAIRS:,} pairs, and there are {n_pairs:,} or more. "
-                f"Give it less text, or leave out --config: the default learner, {self.default} "
+                f"Give it less text{' or a lower `max_unlabeled`' * bool(self.max_unlabeled)}, or "
+                f"leave out --config: the default learner, {self.default} "
                 "with its default settings, has no such limit.",
                 where,
             )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,19 +14,16 @@ from spacy.training import Example
 
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
-from ..errors import InputError, TrainingError, warn
+from ..errors import InputError, warn
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
-from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
-from ..labeling.labels import Labels
 from ..learn.clamped import NeighborModel
 from ..learn.classification import ClassifierModel
-from ..learn.outcomes import Outcomes
+from ..learn.outcomes import UNRELATED, Outcomes
 from ..learn.propagation import PropagationModel
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from ..scoring.examples import score_examples
-from ..words import count
 from .checks import check_ranges, check_weights
 from .corpus import Corpus
 from .explanation import (
@@ -38,7 +35,8 @@ from .explanation import (
     nearest_examples,
     with_texts,
 )
-from .learner import PairLearner
+from .learner import PREDICT_PAIRS, PairLearner
+from .lesson import Lesson, lesson_from
 from .priors import Prior
 
 COLLAPSE_SHARE = 0.95
@@ -54,6 +52,7 @@ class SupervisedState:
     """label_counts: in the order of the model's classes.
 
     examples: for each row that the model keeps, the labeled pair that it is, if any.
+    gate: the same without the encoder, which says which pairs are worth encoding.
     """
 
     space: FeatureSpace
@@ -61,6 +60,7 @@ class SupervisedState:
     label_counts: dict[str, int]
     prior: Prior
     examples: list[PairExample | None]
+    gate: "SupervisedState | None" = None
 
 
 class SupervisedLearner(PairLearner):
@@ -97,6 +97,14 @@ class SupervisedLearner(PairLearner):
         """Whether the model has a use for unlabeled pairs, beside labels with these classes."""
         return True
 
+    def n_compared(self, lesson: Lesson) -> int:
+        """How many pairs count towards `limit`."""
+        return len(lesson.pairs)
+
+    @property
+    def can_learn_from_schema(self) -> bool:
+        return self.featurizer.encoder_settings.enabled and bool(self.candidates.schema)
+
     @property
     def label_counts(self) -> dict[str, int]:
         return self.state.label_counts if self.state else {}
@@ -107,48 +115,32 @@ class SupervisedLearner(PairLearner):
         return self.state.model.threshold if is_learned else super().threshold_in_force
 
     def fit(self, corpus: Corpus) -> None:
-        pairs, schema = corpus.pairs.in_text_order(), self.candidates.schema
-        labels = _labels(corpus, pairs)
-        yes, no, weights = labels.table(len(pairs))
-        rows = self._rows_to_fit(weights > 0, corpus, self.uses_unlabeled(yes[~corpus.is_dev]))
+        lesson = lesson_from(corpus)
+        uses_unlabeled = self.uses_unlabeled(lesson.yes[~lesson.is_dev])
+        lesson = lesson[self._rows_to_fit(lesson.weights > 0, corpus, uses_unlabeled)]
         if limit := self.limit:
-            limit.check(len(rows), corpus.name)
-        pairs, yes, is_dev, known = pairs[rows], yes[rows], corpus.is_dev[rows], weights[rows] > 0
+            limit.check(self.n_compared(lesson), corpus.name)
+        gate, encoder = None, self.featurizer.encoder_settings
+        if encoder.enabled and encoder.min_chance and not lesson.pairs.given.all():
+            gate = self._fitted(lesson, Counter(), cheap=True)
+            lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
+        with self.featurizer.encoding(corpus.cache):
+            self.state = replace(self._fitted(lesson, corpus.skipped), gate=gate)
+            self._warn_of_collapse(lesson.pairs[lesson.weights == 0])
 
-        truth = np.full(len(pairs), UNKNOWN)
-        symmetric = np.array([name in schema.symmetric for name in labels.names])
-        outcomes, truth[known] = Outcomes.observe(yes[known], symmetric)
-        space = self.featurizer.fit_space(self._readings(pairs), self.weights)
-        classes = outcomes.members[truth[known]]
-        prior = Prior.fit(
-            pairs[known], classes, labels.names, space.is_parsed, self.seen_types_only
-        )
-        log_prior = prior(pairs, outcomes, schema)
-        log_prior[no[rows] @ outcomes.members.T] = -np.inf
-        forbidden = int(np.isinf(log_prior[known, truth[known]]).sum())
-        corpus.skipped["labeled relations between types that the schema forbids"] += forbidden
-
-        vectors = self.vectors(space, self._readings(pairs), "Describing pairs")
-        data = TrainingPairs(
-            vectors,
-            truth,
-            weights[rows],
-            log_prior,
-            pairs.doc_index,
-            pairs.kinds()[1],
-            pairs.given,
-            is_dev,
-        )
-        model, landmarks = self.fit_model(data, outcomes, space)
-        totals = yes[~is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
-        counts = dict(zip(labels.names, totals.tolist(), strict=True))
-        examples = _examples(pairs, truth, landmarks, outcomes, labels.names)
-        self.state = SupervisedState(space, model, counts, prior, examples)
-        self._warn_of_collapse(pairs[~known])
+    def probabilities(self, pairs: Pairs) -> np.ndarray:
+        """(pairs, outcomes), for pairs in text order."""
+        state = self.state
+        found = np.repeat(np.eye(1, len(state.model.outcomes)), len(pairs), axis=0)
+        rows = np.flatnonzero(self._passes(state.gate, pairs))
+        for start in range(0, len(rows), PREDICT_PAIRS):
+            some = rows[start : start + PREDICT_PAIRS]
+            found[some] = state.model.predict_proba(*self._inputs(state, pairs[some]))
+        return found
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
         pairs, outcomes = pairs.in_text_order(), self.state.model.outcomes
-        probabilities = self.state.model.predict_proba(*self._inputs(pairs))
+        probabilities = self.probabilities(pairs)
         # Labels exclude each other unless they were seen together, so only one outcome is told.
         best = 1 + probabilities[:, 1:].argmax(axis=1)
         scores = (probabilities @ outcomes.members).clip(max=1) * outcomes.told[best]
@@ -173,7 +165,7 @@ class SupervisedLearner(PairLearner):
         if relation.label not in self.labels:
             raise InputError(f"{self.name} knows {list(self.labels)}, not {relation.label!r}.")
         (pair, forward), state = find_pair(relation), self.state
-        vectors, prior = self._inputs(pair)
+        vectors, prior = self._inputs(state, pair)
         examples = []
         if not isinstance(state.model, ClassifierModel):
             examples = nearest_examples(state.model.similarities(vectors), state.examples)[
@@ -189,8 +181,52 @@ class SupervisedLearner(PairLearner):
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_examples(examples, self.name, self.candidates.schema.symmetric)
 
-    def _inputs(self, pairs: Pairs) -> tuple[Vectors, np.ndarray]:
-        state = self.state
+    def _fitted(
+        self, lesson: Lesson, skipped: Counter[str], cheap: bool = False
+    ) -> SupervisedState:
+        pairs, names, schema = lesson.pairs, lesson.names, self.candidates.schema
+        truth, known = np.full(len(pairs), UNKNOWN), lesson.weights > 0
+        symmetric = np.array([name in schema.symmetric for name in names])
+        outcomes, truth[known] = Outcomes.observe(lesson.yes[known], symmetric)
+        space = self.featurizer.fit_space(self._readings(pairs), self.weights, cheap)
+        classes = outcomes.members[truth[taught := known & ~lesson.is_dev]]
+        prior = Prior.fit(pairs[taught], classes, names, space.is_parsed, self.seen_types_only)
+        log_prior = prior(pairs, outcomes, schema)
+        log_prior[lesson.no @ outcomes.members.T] = -np.inf
+        forbidden = int(np.isinf(log_prior[taught, truth[taught]]).sum())
+        skipped["labeled relations between types that the schema forbids"] += forbidden
+
+        data = TrainingPairs(
+            self.vectors(space, self._readings(pairs), "Describing pairs"),
+            truth,
+            lesson.weights,
+            log_prior,
+            pairs.doc_index,
+            pairs.kinds()[1],
+            pairs.given,
+            lesson.is_dev,
+        )
+        if not self.reads_both_ways and not data.is_unrelated.any() and known.all():
+            warn(
+                f"{self.name} saw no unrelated pair, so it gives a relation to every pair whose "
+                "types fit. Label some unrelated pairs, or add unlabeled text."
+            )
+        model, landmarks = self.fit_model(data, outcomes, space)
+        totals = lesson.yes[~lesson.is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
+        counts = dict(zip(names, totals.tolist(), strict=True))
+        examples = [] if cheap else _examples(pairs, truth, landmarks, outcomes, names)
+        return SupervisedState(space, model, counts, prior, examples)
+
+    def _passes(self, gate: SupervisedState | None, pairs: Pairs) -> np.ndarray:
+        """Whether each pair is worth encoding: it was given, or the gate leaves it a chance."""
+        passes = pairs.given | (gate is None)
+        for start in range(0, len(rows := np.flatnonzero(~passes)), PREDICT_PAIRS) if gate else ():
+            some = rows[start : start + PREDICT_PAIRS]
+            unrelated = gate.model.predict_proba(*self._inputs(gate, pairs[some]))[:, UNRELATED]
+            passes[some] = 1 - unrelated >= self.featurizer.encoder_settings.min_chance
+        return passes
+
+    def _inputs(self, state: SupervisedState, pairs: Pairs) -> tuple[Vectors, np.ndarray]:
         vectors = self.vectors(state.space, self._readings(pairs))
         return vectors, state.prior(pairs, state.model.outcomes, self.candidates.schema)
 
@@ -249,23 +285,3 @@ def _examples(
 
     is_labeled = (landmarks != UNKNOWN) & (truth[landmarks] != UNKNOWN)
     return [example(row) if keep else None for row, keep in zip(landmarks, is_labeled, strict=True)]
-
-
-def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
-    """From all sources, with people's first. There must be a relation among them."""
-    annotated = from_annotations(pairs, range(corpus.n_labeled + corpus.n_dev), corpus.skipped)
-    cells, is_dev = Labels.combine([annotated, *corpus.weak_labels]).cells, corpus.is_dev
-    if not (taught := {cell.name for cell in cells if cell.name and not is_dev[cell.pair]}):
-        if lost := corpus.skipped[NOT_CANDIDATES]:
-            cause = (
-                f"Of {count(lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE}"
-            )
-        else:
-            cause = (
-                f'There is no relation to learn from in {corpus.counts}. Records need "spans" and '
-                '"relations", and a DocBin must be saved with `store_user_data=True`.'
-            )
-        raise TrainingError(cause, corpus.name)
-    usable = [cell for cell in cells if cell.name is None or cell.name in taught]
-    corpus.skipped["dev relations with a label that training lacks"] += len(cells) - len(usable)
-    return Labels(usable)

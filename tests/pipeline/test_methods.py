@@ -1,5 +1,6 @@
 """The shipped configs, from fitting to a reloaded model."""
 
+import shutil
 import sys
 from itertools import combinations
 
@@ -230,3 +231,51 @@ def test_naming_another_part_drops_the_settings_of_the_first():
         "name": "naive_bayes",
         "smoothing": 1,
     }
+
+
+@pytest.mark.parametrize("config", ["zhou2005_svm", "chen2006_lp_js"])
+def test_one_example_does_not_make_everything_a_relation(nlp, config):
+    nlp.add_pipe("relation_candidates")
+    use(nlp, Recipe(config=config))
+    negatives = [*about_people("{P} sued {F}."), *about_people("{P} read about {F}.")]
+    spacy_relx.fit(nlp, [*about_people("{P} founded {F}.", "0 founded 1", count=1), *negatives])
+    assert not found_in(nlp, "[Mira Voss|PERSON] sued [Quillon Labs|ORG].")
+
+
+def test_dev_pairs_teach_no_types(nlp):
+    learner = add_pipes(nlp, "relation_classifier")
+    labeled = [*about_people("{P} founded {F}.", "0 founded 1"), *about_people("{P} sued {F}.")]
+    spacy_relx.fit(nlp, labeled, dev=[record("[Esker|ORG] founded [Galt|ORG].", "0 founded 1")])
+    assert learner.state.prior.types == {"founded": {"PERSON": {"ORG": 6}}}
+
+
+def test_a_learners_others_covers_the_groups_that_a_config_added(trials):
+    weights = "relation_classifier__weights"
+    learner = fitted_on(
+        trials, "zhou2005_svm", **{f"{weights}__others": 0, f"{weights}__chunks": 1}
+    )
+    assert list(learner.state.space.weights) == ["chunks"]
+
+
+@pytest.mark.parametrize("config", ["chen2005_stability", "hasegawa2004"])
+def test_a_number_of_clusters_is_not_reached_by_joining_unlike_ones(trials, config):
+    sizes = [c.size for c in fitted_on(trials, config, **{f"{CLUSTERER}__n_clusters": 12}).clusters]
+    assert sizes[0] < 0.6 * sum(sizes)
+
+
+def test_no_feature_left_is_an_error(trials):
+    with pytest.raises(RelxError, match="No feature is on 9,999 pairs"):
+        fitted_on(trials, "naive_bayes", relation_featurizer__min_count=9999)
+
+
+def test_named_clusters_teach_a_published_method(discovered, tmp_path):
+    table = shutil.copytree(discovered, tmp_path / "found") / "clusters.csv"
+    table.write_text(table.read_text().replace(",,born_in,", ",born,born_in,"))
+    result = spacy_relx.train(
+        clusters=table.parent, output=tmp_path / "model", config="naive_bayes"
+    )
+    assert list(result.report.relations) == ["born"]
+    assert spacy.load(tmp_path / "model").pipe_names[-2:] == [
+        "relation_featurizer",
+        "relation_classifier",
+    ]

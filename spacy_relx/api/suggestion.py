@@ -1,0 +1,131 @@
+"""The twin of `spacy relx suggest`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from ..doc.candidates import Pairs
+from ..errors import ConfigError, InputError, ModelError, OutputError, TrainingError, warn
+from ..formats.docs import as_question, record_to_doc
+from ..formats.files import writing_file
+from ..formats.jsonl import write_jsonl
+from ..formats.record import Record
+from ..formats.sources import Reader, Source, describe
+from ..pipeline.checks import components_of
+from ..pipeline.corpus import load_corpus
+from ..pipeline.suggestion import choose
+from ..pipeline.supervised import SupervisedLearner
+from ..scoring.relations import judged_pairs, place
+from .building import PathLike, Recipe, load_model
+from .extraction import as_records
+from .settings import SUPERVISED
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """n_pairs: how many there were to choose from. is_guided: whether a model had a say."""
+
+    records: list[dict[str, Any]]
+    n_pairs: int
+    is_guided: bool
+    skipped: Counter[str]
+
+
+def suggest(
+    source: Source,
+    *,
+    n: int,
+    output: PathLike,
+    model: PathLike | Language | None = None,
+    labeled: Source | None = None,
+    text_column: str = "text",
+    id_column: str | None = None,
+    cache: bool = True,
+    **recipe: Any,
+) -> Suggestions:
+    """Write the `n` pairs that are most worth labeling, each as a partial record.
+
+    With no model and no labels they are typical of the text. Otherwise they are those that the
+    model is least sure of, and unlike each other.
+
+    model: a trained pipeline. Without one, one is fitted on `labeled`, if that has a relation.
+    labeled: the labels so far. Their pairs are not asked for again.
+    recipe: the fields of `Recipe`, for when there is no model.
+    """
+    path = Path(output)
+    if n < 1:
+        raise ConfigError(f"The number of pairs must be 1 or more, not {n}.")
+    if path.suffix.lower() != ".jsonl":
+        raise OutputError("The output's name must end in .jsonl.", path)
+    if _has_answers(path):
+        raise OutputError("It has labels, which this would overwrite. Name another file.", path)
+    learner, reader = _learner(model, recipe), Reader(text_column, id_column, output=path)
+    nlp = learner.nlp
+    with writing_file(path) as scratch, learner.featurizer.encoding(cache):
+        known = list(as_records(nlp, reader.read(labeled)))
+        taught = [record for record in known if record.is_labeled]
+        taught = taught if model is None and any(record.labels for record in taught) else []
+        records = [record.without("relations") for record in as_records(nlp, reader.read(source))]
+        with load_corpus(
+            learner.candidates, taught or None, records, reader=reader, skip=nlp.disabled
+        ) as corpus:
+            pool = corpus.pairs[corpus.pairs.doc_index >= len(taught)]
+            if not len(pool := pool[list(_unasked(nlp, pool, known, reader.skipped))]):
+                cause = f"No pair is left to label in {corpus.counts}."
+                raise TrainingError(cause, describe(source))
+            if taught:
+                learner.fit(corpus)
+            questions = [
+                as_question(records[pool.doc_index[row] - len(taught)], *pool.spans(row))
+                for row in choose(learner, pool, n).tolist()
+            ]
+        if len(questions) < n:
+            warn(f"Only {len(questions):,} pairs are left to label, not {n:,}.")
+        write_jsonl(scratch, questions)
+    data = [question.data for question in questions]
+    return Suggestions(data, len(pool), learner.state is not None, +reader.skipped)
+
+
+def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> SupervisedLearner:
+    if model is None:
+        plan = Recipe(**recipe)
+        return components_of(plan.build(plan.learner(SUPERVISED)), SupervisedLearner)[-1]
+    if fixed := [name for name, value in recipe.items() if value not in (None, {})]:
+        raise ConfigError(f"With --model, its own settings hold. Leave out {', '.join(fixed)}.")
+    nlp = load_model(model)
+    if not (learners := components_of(nlp, SupervisedLearner)):
+        raise ModelError("This pipeline only discovers. Leave out --model, or `train` one.")
+    learners[-1].require_fitted()
+    return learners[-1]
+
+
+def _has_answers(path: Path) -> bool:
+    with suppress(InputError):
+        return path.is_file() and any(item.is_labeled for item in Reader().read(path))
+    return True  # half-edited, perhaps
+
+
+def _unasked(
+    nlp: Language, pool: Pairs, known: Sequence[Record], skipped: Counter[str]
+) -> Iterator[int]:
+    """The rows that are neither among the known records' pairs nor a repeat of an earlier row."""
+    whole, asked = set(), set()
+    for record in known:
+        if record.has("pairs") or record.is_labeled:
+            answered = judged_pairs(doc := record_to_doc(nlp, record))
+            listed = [frozenset(map(place, pair)) for pair in doc._.relx_pairs or ()]
+            asked |= {(record.text, pair) for pair in (*(answered or ()), *listed)}
+            whole |= {record.text} if answered is None else set()
+    texts = [doc.text for doc in pool.docs]
+    for row, index in enumerate(pool.doc_index.tolist()):
+        key = (texts[index], frozenset(map(place, pool.spans(row))))
+        if texts[index] in whole or key in asked:
+            skipped["pairs that are labeled already, or repeat another"] += 1
+        else:
+            asked.add(key)
+            yield row

@@ -1,0 +1,143 @@
+"""The encoder as a pipeline holds it: three files, from which it runs offline."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import ModelError
+from ..extras import require
+from ..progress import logger, track
+from .cache import Cache
+from .export import export
+from .prompts import BACKWARD, N_VECTORS, Layout, Question, Row, as_arrays, lay_out
+from .runtime import Runtime
+from .source import Source, find_revision
+
+# Raise it when the same model would give other vectors.
+FORMAT_VERSION = 1
+FILES = CARD, TOKENIZER, GRAPH = "encoder.json", "tokenizer.json", "encoder.onnx"
+BATCH_TOKENS, GPU_BATCH_TOKENS = 512, 16_384
+# Questions between two writes to the cache, which is what an interrupted run loses.
+CHUNK = 512
+
+
+class Encoder:
+    """files: those of `FILES`. device: None for ONNX Runtime on the CPU, or one of PyTorch's."""
+
+    def __init__(
+        self, files: Mapping[str, bytes], device: str | None = None, where: object = None
+    ) -> None:
+        try:
+            self.card = json.loads(files[CARD])
+            if (version := self.card["format_version"]) != FORMAT_VERSION:
+                raise ModelError(
+                    f"The encoder has format version {version}: upgrade spacy-relx.", where
+                )
+            is_whole = self.card["digest"] == _digest(files[TOKENIZER], files[GRAPH])
+        except (KeyError, json.JSONDecodeError, UnicodeDecodeError):
+            is_whole = False
+        if not is_whole:
+            raise ModelError(f"The encoder's files, {FILES}, are damaged or missing.", where)
+        self.files, self.device, self.layout = dict(files), device, Layout(**self.card["layout"])
+        self.cache: Cache | None = None
+        self._runtime = Runtime(files[GRAPH])
+
+    @classmethod
+    def fetch(cls, name: str, device: str | None, cache: Cache) -> "Encoder":
+        """From a folder or the hub. It is exported once, and then found in the cache."""
+        revision = find_revision(name)
+        keys = [json.dumps([FORMAT_VERSION, name, revision, file]).encode() for file in FILES]
+        if len(found := cache.get(keys)) < len(FILES):
+            logger.info("Exporting the encoder")
+            found = dict(zip(keys, _exported(name, revision), strict=True))
+            cache.put(found)
+        return cls({file: found[key] for file, key in zip(FILES, keys, strict=True)}, device)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        return require("tokenizers").Tokenizer.from_str(self.files[TOKENIZER].decode())
+
+    @cached_property
+    def source(self) -> Source:
+        source = Source.load(self.card["name"], self.card["revision"])
+        try:
+            source.model.to(self.device or "cpu")
+        except (RuntimeError, AssertionError) as error:
+            raise ModelError(f"The device {self.device!r} cannot be used: {error}") from None
+        return source
+
+    def __call__(self, questions: Sequence[Question]) -> np.ndarray:
+        """(questions, N_VECTORS, width). Half precision, so that the cache changes nothing."""
+        self.tokenizer.encode_special_tokens = True  # "[MASK]" in a user's text is only text
+        distinct = list(dict.fromkeys(questions))
+        setup = f"{self.card['digest']} {self.device}"
+        keys = {q: hashlib.sha256(json.dumps([setup, q]).encode()).digest() for q in distinct}
+        known = self.cache.get(list(keys.values())) if self.cache else {}
+        missing = [question for question in distinct if keys[question] not in known]
+        starts = range(0, len(missing), CHUNK)
+        for start in track(starts, "Encoding", "chunks") if self.cache and missing else starts:
+            chunk = missing[start : start + CHUNK]
+            new = {
+                keys[q]: each.tobytes() for q, each in zip(chunk, self._encode(chunk), strict=True)
+            }
+            known |= new
+            if self.cache:
+                self.cache.put(new)
+        packed = b"".join(known[keys[question]] for question in questions)
+        return np.frombuffer(packed, np.float16).reshape(
+            len(questions), N_VECTORS, self.card["width"]
+        )
+
+    def _encode(self, questions: Sequence[Question]) -> np.ndarray:
+        run: Callable[..., list[np.ndarray]] = self.source if self.device else self._runtime
+        vectors = np.zeros((len(questions), N_VECTORS, self.card["width"]), np.float16)
+        rows = sorted(
+            lay_out(questions, self.tokenizer, self.layout), key=lambda row: -len(row.ids)
+        )
+        for batch in _batches(
+            rows, BATCH_TOKENS if self.device in (None, "cpu") else GPU_BATCH_TOKENS
+        ):
+            for row, last, mean in zip(batch, *run(*as_arrays(batch, self.layout)), strict=True):
+                for question, vector, tokens in row.reads:
+                    if len(tokens):
+                        vectors[question, vector] = (last if vector <= BACKWARD else mean)[
+                            tokens
+                        ].mean(axis=0)
+        return vectors
+
+
+def has_gpu() -> bool:
+    """Importing PyTorch takes seconds, so it is asked only where there is a driver."""
+    return bool(shutil.which("nvidia-smi")) and require("torch").cuda.is_available()
+
+
+def _exported(name: str, revision: str) -> tuple[bytes, bytes, bytes]:
+    source = Source.load(name, revision)
+    tokenizer, graph = source.tokenizer.to_str().encode(), export(source)
+    card = {
+        "format_version": FORMAT_VERSION,
+        "name": name,
+        "revision": revision,
+        "digest": _digest(tokenizer, graph),
+        "width": source.model.config.hidden_size,
+        "layout": asdict(source.layout),
+    }
+    return json.dumps(card, indent=2).encode(), tokenizer, graph
+
+
+def _digest(*contents: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in contents)).hexdigest()
+
+
+def _batches(longest_first: list[Row], n_tokens: int) -> Iterator[list[Row]]:
+    start = 0
+    while start < len(longest_first):
+        size = max(n_tokens // len(longest_first[start].ids), 1)
+        yield longest_first[start : start + size]
+        start += size

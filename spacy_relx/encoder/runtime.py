@@ -1,0 +1,37 @@
+"""Running the exported graph, which needs neither PyTorch nor the network."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from ..extras import require
+
+INPUTS = ["ids", "positions", "sees"]
+
+
+def open_session(graph: bytes) -> Any:
+    runtime = require("onnxruntime")
+    options = runtime.SessionOptions()
+    options.log_severity_level = 3
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Without it, 8-bit products overflow on processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class Runtime:
+    def __init__(self, graph: bytes) -> None:
+        self.graph = graph
+        # A forked process has none of its parent's threads, so it opens a session of its own.
+        self._sessions: dict[int, Any] = {}
+
+    def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
+        if (process := os.getpid()) not in self._sessions:
+            self._sessions[process] = open_session(self.graph)
+        return self._sessions[process].run(None, dict(zip(INPUTS, arrays, strict=True)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Runtime, (self.graph,)

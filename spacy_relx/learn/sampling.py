@@ -1,0 +1,57 @@
+"""Which pairs are most worth a label."""
+
+import numpy as np
+
+from .graph import nearest, neighbor_graph
+from .kmeans import k_means
+from .outcomes import Outcomes
+from .spectral import leading_eigenvectors
+from .vectors import Vectors, unit_rows
+
+N_NEIGHBORS, DIMENSIONS = 15, 48
+# The choice is made among this many times as many pairs as are asked for.
+SHORTLIST = 8
+
+
+def representatives(vectors: Vectors, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """With no labels: the most typical row of each of `count` clusters of the graph."""
+    if count >= len(vectors):
+        return np.arange(len(vectors))
+    neighbors, similarities = nearest(vectors, np.arange(len(vectors)), N_NEIGHBORS)
+    graph = neighbor_graph(neighbors, similarities.clip(0.01))
+    _, points = leading_eigenvectors(graph, min(max(count, 8), DIMENSIONS), seed)
+    return _one_of_each(unit_rows(points), weights, count, seed)
+
+
+def doubts(probabilities: np.ndarray, outcomes: Outcomes, n_labeled: np.ndarray) -> np.ndarray:
+    """How much each pair's label would teach: more if its two best outcomes are close, and more
+    if its relation has few labels so far.
+
+    n_labeled: for each relation.
+    """
+    second, best = np.sort(probabilities, axis=1)[:, -2:].T
+    holds = outcomes.members[1 + probabilities[:, 1:].argmax(axis=1), 1:]
+    rarity = (holds / np.sqrt(np.tile(n_labeled, 2) + 5)).max(axis=1)
+    return (1 - best + second) * rarity
+
+
+def diverse(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Among the rows with most weight, one from each of `count` clusters (Zhdanov, 2019)."""
+    rows = np.argsort(-weights, kind="stable")[: SHORTLIST * count]
+    return rows[_one_of_each(points[rows], weights[rows], count, seed)]
+
+
+def _one_of_each(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """The weightiest cluster's row comes first. Where clusters are too few, they give several."""
+    weights = weights / max(weights.max(), 1e-30) + 1e-6
+    clusters = k_means(points, count, seed, n_init=1, weights=weights)
+    turns, masses = np.empty(len(points)), np.bincount(clusters, weights)
+    for cluster in range(len(masses)):
+        rows = np.flatnonzero(clusters == cluster)
+        distances = np.linalg.norm(
+            points[rows] - weights[rows] @ points[rows] / masses[cluster], axis=1
+        )
+        turns[rows[np.argsort((distances + 0.05) / weights[rows] ** 0.25, kind="stable")]] = (
+            np.arange(len(rows))
+        )
+    return np.lexsort((-masses[clusters], turns))[:count]

@@ -1,0 +1,155 @@
+"""Labels from a schema alone: from its relations' names, descriptions and example sentences."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..doc.candidates import Candidates, Pairs
+from ..doc.schema import read_example
+from ..encoder.meaning import embed, word_fits
+from ..encoder.prompts import BACKWARD, FORWARD
+from ..errors import TrainingError, warn
+from ..features.encoded import questions
+from ..features.reading import heads_come_first, link_words, remoteness
+from ..formats.docs import record_to_doc
+from ..formats.record import Record
+from ..labeling.labels import Label, Labels
+from ..learn.seeding import Clues, seed_labels
+from ..learn.training_pairs import UNKNOWN
+from ..learn.vectors import Vectors, sample
+from .corpus import Corpus
+from .running import run_components
+from .supervised import SupervisedLearner
+
+MAX_PAIRS = 10_000
+# Pairs more remote than this are taken as unrelated, without being encoded.
+HOPELESS = 4.0
+MIN_PAIRS = 20
+CONTEXT = 3
+
+
+def from_descriptions(learner: SupervisedLearner, corpus: Corpus) -> Labels:
+    schema, pairs = learner.candidates.schema, corpus.pairs.in_text_order()
+    names, random = list(schema), np.random.default_rng(learner.seed)
+    is_parsed = all(doc.has_annotation("DEP") for doc in pairs.docs if len(doc) > 1)
+    distance = np.where(pairs.given, -np.inf, remoteness(pairs, is_parsed))
+    rows = sample(np.flatnonzero((distance < HOPELESS) & ~corpus.is_dev), MAX_PAIRS, random)
+    if len(rows) < MIN_PAIRS:
+        raise TrainingError(
+            f"Descriptions are weighed against the text, which needs at least {MIN_PAIRS} close "
+            f"pairs of the schema's types. There are {len(rows)}, in {corpus.counts}.",
+            corpus.name,
+        )
+    readings = pairs[rows].both_ways()
+    kinds, kind = readings.kinds()
+    is_allowed = np.array([[schema.allows(name, *each) for name in names] for each in kinds])[kind]
+    space = learner.featurizer.fit_space(readings, learner.weights)
+    vectors = learner.vectors(space, readings, "Describing pairs")
+    keywords = [
+        " ".join(sorted(each))
+        for each in link_words(pairs[rows], "path" if is_parsed else "between")
+    ]
+    of_passages, of_tails, of_keywords = _likeness_to_descriptions(learner, readings, keywords)
+    of_keywords[[not words for words in keywords]] = np.nan
+    evidence = [(1.0, _name_at_the_mask(learner, pairs[rows])), (1.0, of_passages), (0.5, of_tails)]
+    if any(relation.examples for relation in schema.values()):
+        examples, owners = _example_pairs(learner)
+        likeness = _likeness_to_examples(
+            vectors, learner.vectors(space, examples), owners, of_passages
+        )
+        evidence.append((1.5, likeness))
+    head_first = heads_come_first(corpus.pairs[rows], is_parsed)
+    classes, sureness = seed_labels(
+        vectors, Clues(evidence, is_allowed, of_keywords, head_first, distance[rows])
+    )
+
+    remote = sample(np.flatnonzero(distance >= HOPELESS), len(rows), random)
+    cells = [Label(row, None, source="description") for row in remote.tolist()]
+    for row, number, sure in zip(rows.tolist(), classes.tolist(), sureness.tolist(), strict=True):
+        if number != UNKNOWN:
+            backward, label = divmod(number - 1, len(names))
+            cells.append(
+                Label(row, names[label] if number else None, backward < 1, sure, 1.0, "description")
+            )
+    if not (found := {cell.name for cell in cells} - {None}):
+        raise TrainingError("No pair in the text fits any of the schema's relations.", corpus.name)
+    if absent := sorted(set(names) - found):
+        warn(f"Not learned: {absent}, which no pair in the text seems to fit.")
+    return Labels(cells)
+
+
+def words_of(name: str) -> str:
+    """ "OrgBased_In" is "org based in"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split()) or name
+
+
+def _name_at_the_mask(learner: SupervisedLearner, pairs: Pairs) -> np.ndarray:
+    """(readings, relations): how well the content words of each name fill "head [MASK] tail"."""
+    encoder, stop_words = learner.featurizer.encoder, learner.nlp.Defaults.stop_words
+    assert encoder is not None
+    states = encoder(questions(pairs))[:, [FORWARD, BACKWARD]].reshape(2 * len(pairs), -1)
+    names = [words_of(name).split() for name in learner.candidates.schema]
+    names = [[word for word in words if word not in stop_words] or words for words in names]
+    fits = word_fits(encoder, states, [word for words in names for word in words])
+    parts = np.split(fits, np.cumsum(list(map(len, names)))[:-1], axis=1)
+    return np.column_stack([part.mean(axis=1) for part in parts])
+
+
+def _likeness_to_descriptions(
+    learner: SupervisedLearner, readings: Pairs, keywords: list[str]
+) -> list[np.ndarray]:
+    """With a column a relation: of each reading's passage, of its tail, and of the keywords."""
+    featurizer, schema = learner.featurizer, learner.candidates.schema
+    assert featurizer.encoder is not None
+    described = [
+        f"{words_of(name)}: {each.description}".rstrip(": ") for name, each in schema.items()
+    ]
+    passages, tails = [], []
+    for head, tail in map(readings.spans, range(len(readings))):
+        start, end = (
+            max(min(head.start, tail.start) - CONTEXT, 0),
+            max(head.end, tail.end) + CONTEXT,
+        )
+        passages.append(head.doc[start:end].text)
+        tails.append(tail.text)
+    name = featurizer.encoder_settings.sentence_model
+    vectors = embed(name, [*passages, *tails, *keywords, *described], featurizer.encoder.device)
+    return np.split(
+        vectors[: -len(described)] @ vectors[-len(described) :].T,
+        [len(passages), 2 * len(passages)],
+    )
+
+
+def _example_pairs(learner: SupervisedLearner) -> tuple[Pairs, list[int]]:
+    """The schema's examples, each head first, and the position of each one's relation."""
+    docs: list[Doc] = []
+    owners = []
+    for number, relation in enumerate(learner.candidates.schema.values()):
+        for text, head, tail in map(read_example, relation.examples):
+            spans = [
+                {"start": start, "end": end, "label": (*types, "")[0]}
+                for (start, end), types in ((head, relation.head), (tail, relation.tail))
+            ]
+            docs.append(
+                record_to_doc(
+                    learner.nlp, Record({"text": text, "spans": spans, "pairs": [[0, 1]]})
+                )
+            )
+            owners.append(number)
+    before = learner.nlp.pipe_names[: learner.nlp.pipe_names.index(learner.candidates.name)]
+    docs = list(run_components([learner.nlp.get_pipe(name) for name in before], docs))
+    found: list[Candidates] = list(map(learner.candidates.find, docs))
+    return Pairs.from_candidates(docs, found), owners
+
+
+def _likeness_to_examples(
+    vectors: Vectors, examples: Vectors, owners: Sequence[int], otherwise: np.ndarray
+) -> np.ndarray:
+    """A relation that has no example keeps its column of `otherwise`."""
+    likeness = otherwise.copy()
+    similarities = vectors.similarity(examples)
+    for relation in set(owners):
+        likeness[:, relation] = similarities[:, np.equal(owners, relation)].max(axis=1)
+    return likeness
