@@ -63,7 +63,11 @@ def test_links_lead_somewhere(page):
 def test_every_setting_and_feature_group_is_documented():
     page = (ROOT / "docs" / "components.md").read_text(encoding="utf-8")
     blocks = [block for block in DEFAULTS["components"].values() if "factory" in block]
-    names = {key for block in blocks for key in (*block, *block.get("groups", ()))} - {"factory"}
+    names = {
+        key
+        for block in blocks
+        for key in (*block, *block.get("groups", ()), *block.get("encoder", ()))
+    } - {"factory"}
     parts = [Bootstrap, Clamped, *ESTIMATORS.values(), *PARTITIONS.values()]
     names |= {*ESTIMATORS, *PARTITIONS, *(field.name for part in parts for field in fields(part))}
     names |= {name for name, group in _groups.items() if "spacy_relx" in group.function.__module__}

@@ -59,9 +59,14 @@ class Encoder:
             cache.put(found)
         return cls({file: found[key] for file, key in zip(FILES, keys, strict=True)}, device)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoder, (self.files, self.device)
+
     @cached_property
     def tokenizer(self) -> Any:
-        return require("tokenizers").Tokenizer.from_str(self.files[TOKENIZER].decode())
+        tokenizer = require("tokenizers").Tokenizer.from_str(self.files[TOKENIZER].decode())
+        tokenizer.encode_special_tokens = True  # "[MASK]" in a user's text is only text
+        return tokenizer
 
     @cached_property
     def source(self) -> Source:
@@ -74,7 +79,6 @@ class Encoder:
 
     def __call__(self, questions: Sequence[Question]) -> np.ndarray:
         """(questions, N_VECTORS, width). Half precision, so that the cache changes nothing."""
-        self.tokenizer.encode_special_tokens = True  # "[MASK]" in a user's text is only text
         distinct = list(dict.fromkeys(questions))
         setup = f"{self.card['digest']} {self.device}"
         keys = {q: hashlib.sha256(json.dumps([setup, q]).encode()).digest() for q in distinct}

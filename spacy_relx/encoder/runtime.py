@@ -32,6 +32,3 @@ class Runtime:
         if (process := os.getpid()) not in self._sessions:
             self._sessions[process] = open_session(self.graph)
         return self._sessions[process].run(None, dict(zip(INPUTS, arrays, strict=True)))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Runtime, (self.graph,)

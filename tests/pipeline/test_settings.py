@@ -97,7 +97,11 @@ def outcome(nlp, component, config, corpus):
 @pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 @pytest.mark.parametrize("component", CHANGES)
 def test_every_setting_has_an_effect(nlp, component):
-    assert {*CHANGES[component], "factory"} == set(DEFAULTS["components"][component])
+    # The encoder has tests of its own.
+    assert set(CHANGES[component]) == set(DEFAULTS["components"][component]) - {
+        "factory",
+        "encoder",
+    }
     corpus = SAMPLE / "train.jsonl" if component == "spectral_rel_clusterer" else ARTICLES
     default = outcome(nlp, component, {}, corpus)
     for key, value in CHANGES[component].items():
