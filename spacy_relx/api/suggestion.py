@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from spacy.language import Language
 
 from ..doc.candidates import Pairs
@@ -75,7 +76,7 @@ def suggest(
             learner.candidates, taught or None, records, reader=reader, skip=nlp.disabled
         ) as corpus:
             pool = corpus.pairs[corpus.pairs.doc_index >= len(taught)]
-            if not len(pool := pool[list(_unasked(nlp, pool, known, reader.skipped))]):
+            if not len(pool := pool[np.fromiter(_unasked(nlp, pool, known, reader.skipped), int)]):
                 cause = f"No pair is left to label in {corpus.counts}."
                 raise TrainingError(cause, describe(source))
             if taught:

@@ -51,7 +51,7 @@ class Row:
     ids: list[int]
     positions: list[int]
     parts: list[int]
-    reads: list[tuple[int, int, Sequence[int]]] = field(default_factory=list)
+    reads: list[tuple[int, int, Any]] = field(default_factory=list)
 
 
 def lay_out(questions: Sequence[Question], tokenizer: Any, layout: Layout) -> Iterator[Row]:
@@ -68,7 +68,7 @@ def lay_out(questions: Sequence[Question], tokenizer: Any, layout: Layout) -> It
         ids, (starts, ends) = np.array(encoding.ids), np.array(encoding.offsets).reshape(-1, 2).T
         for number in numbers:
             spans = [(starts < end) & (ends > start) for start, end in questions[number][1:]]
-            kept = window(*spans, width)
+            kept = window(spans[0], spans[1], width)
             names = [
                 encode(f" {text[a:b]}").ids[:MAX_ARGUMENT_TOKENS] for a, b in questions[number][1:]
             ]

@@ -77,7 +77,8 @@ def sense(lemma: str, pos: str) -> tuple[str, ...]:
     pos: "n" or "v". It is empty for a word that WordNet lacks.
     """
     lines, line_of = _wordnet()
-    names, line = [], line_of.get(f"{pos} {lemma}")
+    names: list[str] = []
+    line = line_of.get(f"{pos} {lemma}")
     while line:
         name, field, above, _ = lines[line - 1].split("\t")
         names += [name] if names else [field, name]

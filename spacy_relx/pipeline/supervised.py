@@ -219,8 +219,10 @@ class SupervisedLearner(PairLearner):
 
     def _passes(self, gate: SupervisedState | None, pairs: Pairs) -> np.ndarray:
         """Whether each pair is worth encoding: it was given, or the gate leaves it a chance."""
-        passes = pairs.given | (gate is None)
-        for start in range(0, len(rows := np.flatnonzero(~passes)), PREDICT_PAIRS) if gate else ():
+        if gate is None:
+            return np.ones(len(pairs), bool)
+        passes, rows = pairs.given.copy(), np.flatnonzero(~pairs.given)
+        for start in range(0, len(rows), PREDICT_PAIRS):
             some = rows[start : start + PREDICT_PAIRS]
             unrelated = gate.model.predict_proba(*self._inputs(gate, pairs[some]))[:, UNRELATED]
             passes[some] = 1 - unrelated >= self.featurizer.encoder_settings.min_chance
