@@ -149,7 +149,7 @@ def _from_descriptions(trials: Trials):
     made = learner(trials, "default", ACCURACY)
     corpus = Corpus(list(trials.labeled), 0, 0, Pairs.of(trials.labeled), "", Counter())
     with made.featurizer.encoding(cache=True):
-        corpus.weak_labels.append(from_descriptions(made, corpus))
+        corpus.weak_labels += from_descriptions(made, corpus)
         made.fit(corpus)
     return made
 

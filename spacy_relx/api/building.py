@@ -12,6 +12,7 @@ from confection import ConfigValidationError
 from spacy.language import Language
 
 from ..errors import ConfigError, ModelError, RelxError
+from ..extras import EXTRAS
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
@@ -94,10 +95,8 @@ class Recipe:
         for key, value in in_order({**given, **self.overrides}).items():
             set_setting(config, key, value, (CANDIDATES, FEATURIZER, learner))
         encoder = config["components"][FEATURIZER]["encoder"]
-        if not encoder["enabled"] and any(
-            f"{FEATURIZER}.encoder.model" in key for key in self.overrides
-        ):
-            raise ConfigError("The encoder's model has no effect without --optimize accuracy.")
+        if not encoder["enabled"] and encoder != DEFAULTS["components"][FEATURIZER]["encoder"]:
+            raise ConfigError("The encoder's settings have no effect without --optimize accuracy.")
         return config
 
 
@@ -142,8 +141,7 @@ def save_model(nlp: Language, folder: Path) -> None:
     extras = {
         library for learner in components_of(nlp, PairLearner) for library in learner.libraries
     }
-    if extras:
-        meta["requirements"] = sorted({*meta.get("requirements", ()), *extras})
+    meta["requirements"] = sorted({*meta.get("requirements", ())} - {*EXTRAS} | extras)
     nlp.to_disk(folder)
 
 

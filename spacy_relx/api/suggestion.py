@@ -72,8 +72,16 @@ def suggest(
         taught = [record for record in known if record.is_labeled]
         taught = taught if model is None and any(record.labels for record in taught) else []
         records = [record.without("relations") for record in as_records(nlp, reader.read(source))]
+        # Single answers do not say that the types they lack are of no interest.
+        is_settled = any(not record.data.get("partial") for record in taught)
+        kept = () if is_settled else learner.candidates.base_types
         with load_corpus(
-            learner.candidates, taught or None, records, reader=reader, skip=nlp.disabled
+            learner.candidates,
+            taught or None,
+            records,
+            reader=reader,
+            skip=nlp.disabled,
+            keep_types=kept,
         ) as corpus:
             pool = corpus.pairs[corpus.pairs.doc_index >= len(taught)]
             if not len(pool := pool[np.fromiter(_unasked(nlp, pool, known, reader.skipped), int)]):

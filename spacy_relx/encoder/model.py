@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ FILES = CARD, TOKENIZER, GRAPH = "encoder.json", "tokenizer.json", "encoder.onnx
 BATCH_TOKENS, GPU_BATCH_TOKENS = 512, 16_384
 # Questions between two writes to the cache, which is what an interrupted run loses.
 CHUNK = 512
+# Eight bits cost about a tenth. Beyond this, the export has lost a part of the model.
+MAX_ERROR = 0.4
 
 
 class Encoder:
@@ -70,7 +73,10 @@ class Encoder:
 
     @cached_property
     def source(self) -> Source:
-        source = Source.load(self.card["name"], self.card["revision"])
+        name, revision = self.card["name"], self.card["revision"]
+        if Path(name).is_dir() and find_revision(name) != revision:
+            raise ModelError("This folder has changed since the pipeline was built on it.", name)
+        source = Source.load(name, revision)
         try:
             source.model.to(self.device or "cpu")
         except (RuntimeError, AssertionError) as error:
@@ -123,7 +129,16 @@ def has_gpu() -> bool:
 
 def _exported(name: str, revision: str) -> tuple[bytes, bytes, bytes]:
     source = Source.load(name, revision)
-    tokenizer, graph = source.tokenizer.to_str().encode(), export(source)
+    tokenizer = source.tokenizer.to_str().encode()
+    try:
+        graph = export(source)
+    except (RuntimeError, ValueError) as error:
+        raise ModelError(f"This model cannot be converted to ONNX: {error}", name) from None
+    exact, found = (run(*source.long_probe)[0] for run in (source, Runtime(graph)))
+    if not np.linalg.norm(found - exact) < MAX_ERROR * np.linalg.norm(exact - exact.mean(axis=1)):
+        raise ModelError(
+            "This model gives other results once it is converted. Choose another.", name
+        )
     card = {
         "format_version": FORMAT_VERSION,
         "name": name,

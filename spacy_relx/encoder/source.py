@@ -130,6 +130,12 @@ class Source:
     def probe(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return as_arrays(list(lay_out(PROBE, self.tokenizer, self.layout)), self.layout)
 
+    @cached_property
+    def long_probe(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """One row that fills the window, in which a model's own limits on attention show."""
+        question = PROBE[0]._replace(text=" ".join(each.text for each in PROBE * 8))
+        return as_arrays([next(lay_out([question], self.tokenizer, self.layout))], self.layout)
+
     def log_probabilities(self, states: np.ndarray, tokens: list[int]) -> np.ndarray:
         """(states, tokens): the chance of each token at masks that had these last layers."""
         torch = require("torch")
@@ -146,7 +152,7 @@ class Source:
 
     def _agrees_with(self, plain: "Source") -> bool:
         """Whether it is the same model, and two prompts at the same positions get the same."""
-        ids, positions, sees = (array[:1] for array in self.probe)
+        ids, positions, sees = self.long_probe
         own = int(sees[0, 0].sum())
         twice = np.r_[np.arange(own), own, own + 1, own, own + 1]
         parts = np.r_[np.zeros(own), 1, 1, 2, 2]

@@ -105,7 +105,7 @@ def with_predictions(record: Record, doc: Doc) -> Record:
 
 
 def as_question(record: Record, first: Span, second: Span) -> Record:
-    """The record as a partial one that lists only this pair, and shows it under "question"."""
+    """The record as a partial one that lists only this pair, and shows it under "relx_question"."""
     doc, (start, end) = first.doc, sorted([first, second], key=lambda span: span.start)
     found = [_span_fields(span) for span in doc.spans[MENTIONS]]
     table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
@@ -114,10 +114,12 @@ def as_question(record: Record, first: Span, second: Span) -> Record:
         doc[max(start.start - _QUESTION_CONTEXT, 0) : start.start],
         doc[end.end :][:_QUESTION_CONTEXT],
     )
-    marked = [f"[{span.text}|{table.index(span)}]" for span in (start, end)]
-    question = f"{before} {marked[0]} {doc[start.end : end.start]} {marked[1]} {after}"
+    one, other = (f"[{span.text}|{table.index(span)}]" for span in (start, end))
+    question = f"{before} {one} {doc[start.end : end.start]} {other} {after}"
+    if end.start < start.end:
+        question = f"{one} and {other}, in: {before} {doc[start.start : end.end]} {after}"
     data = {
-        "question": " ".join(question.split()),
+        "relx_question": " ".join(question.split()),
         "id": record.id,
         "pairs": [pair],
         "partial": True,

@@ -44,6 +44,11 @@ def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -
                 lost.add(relation.label)
         if not storage.get_state(doc, "partial"):
             cells += [Label(row, None) for row in rows if row not in answered]
+        elif not answered and storage.get_pairs(doc):
+            skipped["pairs that a partial record lists and does not answer"] += len(rows)
+            warn(
+                'In a partial record, `"relations": []` is no answer. Unrelated is `"label": null`.'
+            )
     if (lost := lost - {cell.name for cell in cells}) and any(cell.name for cell in cells):
         warn(f"Not learned: {sorted(lost)}, of which no example is a candidate. {CANDIDATE_RULE}")
     if n_predicted:

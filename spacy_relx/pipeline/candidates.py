@@ -160,12 +160,8 @@ class RelationCandidates(Stored, Pipe):
         if not any(each.marked for each in comparisons):
             return
         self._check_source(docs[0])
-        recognizers = [
-            pipe for _, pipe in self.nlp.components if isinstance(pipe, EntityRecognizer)
-        ]
-        base_types = [label for recognizer in recognizers for label in recognizer.labels]
         style = learn_style(
-            comparisons, self.schema.mention_types, base_types, keep_types, self._is_guessed
+            comparisons, self.schema.mention_types, self.base_types, keep_types, self._is_guessed
         )
         self.state = replace(self.state, style=style)
         marked: Counter[str] = Counter()
@@ -176,6 +172,12 @@ class RelationCandidates(Stored, Pipe):
                 marked[span.label_] += 1
                 found[span.label_] += types.get((span.start, span.end)) == style.types[span.label_]
         self.state = replace(self.state, coverage=Coverage(dict(marked), dict(found)))
+
+    @property
+    def base_types(self) -> list[str]:
+        """Those that the pipeline's recognizers find."""
+        pipes = (pipe for _, pipe in self.nlp.components if isinstance(pipe, EntityRecognizer))
+        return [label for pipe in pipes for label in pipe.labels]
 
     @property
     def _is_guessed(self) -> bool:

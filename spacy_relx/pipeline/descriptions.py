@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from ..doc.candidates import Candidates, Pairs
 from ..doc.schema import read_example
+from ..doc.storage import get_relations
 from ..encoder.meaning import embed, word_fits
 from ..encoder.prompts import BACKWARD, FORWARD
 from ..errors import TrainingError, warn
@@ -27,15 +28,46 @@ MAX_PAIRS = 10_000
 # Pairs more remote than this are taken as unrelated, without being encoded.
 HOPELESS = 4.0
 MIN_PAIRS = 20
+GUESSES_BESIDE_LABELS = 20
 CONTEXT = 3
 
 
-def from_descriptions(learner: SupervisedLearner, corpus: Corpus) -> Labels:
+def from_descriptions(learner: SupervisedLearner, corpus: Corpus) -> list[Labels]:
+    """Labels for the schema's relations that have none from any other source, if there are such."""
+    taught = {
+        r.label for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc) if r.label
+    }
+    taught |= {name for labels in corpus.weak_labels for name in labels.names}
+    if not (untaught := [name for name in learner.candidates.schema if name not in taught]):
+        return []
+    if not taught and learner.state is not None:
+        warn(f"{learner.name} was trained. With no labels given, it starts anew from the schema.")
+    try:
+        cells = sorted(_guesses(learner, corpus), key=lambda cell: -cell.probability)
+    except TrainingError:
+        if not taught:
+            raise
+        cells = []
+    if taught:  # thousands of guesses would drown the labels
+        own = ([cell for cell in cells if cell.name == name] for name in untaught)
+        cells = [cell for guesses in own for cell in guesses[:GUESSES_BESIDE_LABELS]]
+    found = {cell.name for cell in cells if cell.name}
+    if not found and not taught:
+        raise TrainingError("No pair in the text fits any of the schema's relations.", corpus.name)
+    if found and taught:
+        warn(f"No label has {sorted(found)}, so they are learned from their descriptions.")
+    if absent := sorted(set(untaught) - found):
+        warn(f"Not learned: {absent}, which have no label, and no pair that seems to fit.")
+    return [Labels(cells)]
+
+
+def _guesses(learner: SupervisedLearner, corpus: Corpus) -> list[Label]:
     schema, pairs = learner.candidates.schema, corpus.pairs.in_text_order()
     names, random = list(schema), np.random.default_rng(learner.seed)
     is_parsed = all(doc.has_annotation("DEP") for doc in pairs.docs if len(doc) > 1)
     distance = np.where(pairs.given, -np.inf, remoteness(pairs, is_parsed))
-    rows = sample(np.flatnonzero((distance < HOPELESS) & ~corpus.is_dev), MAX_PAIRS, random)
+    is_unlabeled = pairs.doc_index >= corpus.n_labeled + corpus.n_dev
+    rows = sample(np.flatnonzero((distance < HOPELESS) & is_unlabeled), MAX_PAIRS, random)
     if len(rows) < MIN_PAIRS:
         raise TrainingError(
             f"Descriptions are weighed against the text, which needs at least {MIN_PAIRS} close "
@@ -65,7 +97,7 @@ def from_descriptions(learner: SupervisedLearner, corpus: Corpus) -> Labels:
         vectors, Clues(evidence, is_allowed, of_keywords, head_first, distance[rows])
     )
 
-    remote = sample(np.flatnonzero(distance >= HOPELESS), len(rows), random)
+    remote = sample(np.flatnonzero((distance >= HOPELESS) & is_unlabeled), len(rows), random)
     cells = [Label(row, None, source="description") for row in remote.tolist()]
     for row, number, sure in zip(rows.tolist(), classes.tolist(), sureness.tolist(), strict=True):
         if number != UNKNOWN:
@@ -73,11 +105,7 @@ def from_descriptions(learner: SupervisedLearner, corpus: Corpus) -> Labels:
             cells.append(
                 Label(row, names[label] if number else None, backward < 1, sure, 1.0, "description")
             )
-    if not (found := {cell.name for cell in cells} - {None}):
-        raise TrainingError("No pair in the text fits any of the schema's relations.", corpus.name)
-    if absent := sorted(set(names) - found):
-        warn(f"Not learned: {absent}, which no pair in the text seems to fit.")
-    return Labels(cells)
+    return cells
 
 
 def words_of(name: str) -> str:

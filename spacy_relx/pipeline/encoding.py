@@ -49,15 +49,19 @@ class HoldsEncoder:
         for library in SERVING_LIBRARIES:
             require(library)
         with open_cache(lasting=cache) as store:
-            if self.encoder is None:
+            before = self.encoder
+            if not self.encoder or self.encoder.card["name"] != self.encoder_settings.model:
                 is_auto = self.encoder_settings.device == "auto"
                 device = "cuda" if is_auto and has_gpu() else self._device
                 self.encoder = Encoder.fetch(self.encoder_settings.model, device, store)
-            self.encoder.cache = store
+            (encoder := self.encoder).cache = store
             try:
                 yield
+            except BaseException:
+                self.encoder = before
+                raise
             finally:
-                self.encoder.cache = None
+                encoder.cache = None
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self.encoder.files if self.encoder else {})

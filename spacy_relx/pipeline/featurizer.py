@@ -44,7 +44,11 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         check_weights(name, {**groups, **encoder.groups})
         for group, arguments in settings.items():
             check_arguments(name, repr(group), get_group(group).function, arguments, skip=1)
+        if strays := [each for each in encoder.groups if "encoder" not in get_group(each).needs]:
+            raise ConfigError(f"Weigh {strays[0]} in `groups`, not in `encoder.groups`.", name)
         if weighting.similarity == "jensen_shannon":
+            if encoder.enabled:
+                raise ConfigError("Jensen-Shannon takes no vectors: leave out --optimize accuracy.")
             scaling = {"normalize": weighting.normalize, "idf_power": weighting.idf_power}
             refuse_unused(name, "on Jensen-Shannon", defaults(FEATURIZER), **scaling)
         self._reported: set[str] = set()

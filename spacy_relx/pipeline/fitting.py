@@ -101,8 +101,9 @@ def fit_pipeline(
     ):
         corpus.cache = cache
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
-        if describing and not corpus.n_labeled and not teachers:
-            corpus.weak_labels.append(from_descriptions(describing[-1], corpus))
+        # Labeled documents that turn out to have no labels are a fault to report, not to cover.
+        if describing and (corpus.n_labeled or not labeled):
+            corpus.weak_labels += from_descriptions(describing[-1], corpus)
         only_discovers = bool(clusterers) and not corpus.weak_labels and not corpus.n_labeled
         for learner in fitted:
             if only_discovers and learner in students:

@@ -121,7 +121,8 @@ class SupervisedLearner(PairLearner):
         if limit := self.limit:
             limit.check(self.n_compared(lesson), corpus.name)
         gate, encoder = None, self.featurizer.encoder_settings
-        if encoder.enabled and encoder.min_chance and not lesson.pairs.given.all():
+        is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
+        if is_gated and not lesson.pairs.given.all():
             gate = self._fitted(lesson, Counter(), cheap=True)
             lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
         with self.featurizer.encoding(corpus.cache):

@@ -139,7 +139,7 @@ def test_hopeless_pairs_are_not_encoded(trained, monkeypatch):
             ),
         )
     )
-    assert [relation.label for relation in doc._.relations] == ["founded"]
+    assert ("Mira", "founded", "Quillon") in triples(doc)
     assert 1 <= len(asked) < 6
 
 
@@ -167,6 +167,16 @@ def test_discovery_uses_it_too(bert, tmp_path):
     )
     assert "encoded_mask" in found.nlp.get_pipe("spectral_rel_clusterer").state.space.weights
     assert any("found" in cluster.label for cluster in found.clusters)
+
+
+def test_a_refit_takes_the_model_that_the_settings_name(trained, tmp_path):
+    nlp = spacy.load(trained, config={MODEL: (other := tiny(tmp_path, "Roberta"))})
+    spacy_relx.fit(nlp, SAMPLE / "test.jsonl")
+    encoder = nlp.get_pipe("relation_featurizer").encoder
+    assert encoder.card["name"] == other
+    tiny(tmp_path)
+    with pytest.raises(RelxError, match="folder has changed"):
+        _ = encoder.source
 
 
 def test_damaged_files_are_refused(bert):

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import spacy_relx
-from spacy_relx import RelxError
+from spacy_relx import RelxError, RelxWarning
 from spacy_relx.doc.schema import read_example
 from spacy_relx.learn.seeding import Clues, seed_labels
 from spacy_relx.learn.vectors import unit_rows
 from spacy_relx.pipeline.descriptions import words_of
-from tests.helpers import SAMPLE, dense_vectors, found_in
+from tests.helpers import SAMPLE, about_people, dense_vectors, found_in
 
 
 def test_the_graph_corrects_noisy_evidence_for_unequal_classes():
@@ -67,3 +67,11 @@ def test_example_sentences_teach_relations_whose_names_say_nothing(nlp):
     )
     spacy_relx.fit(nlp, unlabeled=SAMPLE / "train.jsonl")
     assert found_in(nlp, "[Tom Park|PERSON] founded [Galt|ORG].") == {("Tom Park", "r1", "Galt")}
+
+    with pytest.warns(RelxWarning, match=r"No label has \['r2'\]"):
+        report = spacy_relx.fit(
+            nlp, about_people("{P} founded {F}.", "0 r1 1"), SAMPLE / "train.jsonl"
+        )
+    assert report.relations["r1"] == 6 and report.relations["r2"] > 0
+    with pytest.raises(RelxError, match="no relation to learn from"):
+        spacy_relx.fit(nlp, ["Not labeled."], SAMPLE / "train.jsonl")
