@@ -12,6 +12,7 @@ from . import options
 from .console import done, print_skipped, print_table
 
 
+@options.building
 def command(
     labeled: Annotated[
         list[str], Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
@@ -31,15 +32,7 @@ def command(
         Option(metavar="P,Q,...", help="Shares of the labels.", show_default="0.1,0.25,0.5,1"),
     ] = None,
     draws: Annotated[int, Option(help="How many random draws to make of each share.")] = 3,
-    schema: options.SchemaFile = None,
-    base: options.Base = None,
-    optimize: options.Optimize = None,
-    mentions: options.Mentions = None,
-    terms: options.Terms = None,
-    seed: options.Seed = None,
-    text_column: options.TextColumn = "text",
-    id_column: options.IdColumn = None,
-    no_cache: options.NoCache = False,
+    **shared: Any,
 ) -> None:
     """Fit several configs on more and more of the labels, and draw their learning curves."""
     paths, overrides = options.split_arguments(labeled)
@@ -56,16 +49,8 @@ def command(
         test=test,
         unlabeled=unlabeled,
         draws=draws,
-        text_column=text_column,
-        id_column=id_column,
-        cache=not no_cache,
-        base=base,
-        optimize=optimize,
-        mentions=mentions,
-        terms=terms,
-        schema=schema,
-        seed=seed,
         overrides=overrides,
+        **shared,
         **lists,
     )
     sizes = sorted({run.labeled for run in result.runs})

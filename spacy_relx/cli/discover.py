@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,22 +13,15 @@ from .console import done, print_skipped, print_table
 _SHOWN_CLUSTERS = 15
 
 
+@options.building
 def command(
     source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
     output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
     n_clusters: Annotated[
         int | None, Option(help="How many clusters to make.", show_default="the data decides")
     ] = None,
-    schema: options.SchemaFile = None,
-    base: options.Base = None,
-    optimize: options.Optimize = None,
     config: options.ConfigName = None,
-    mentions: options.Mentions = None,
-    terms: options.Terms = None,
-    seed: options.Seed = None,
-    text_column: options.TextColumn = "text",
-    id_column: options.IdColumn = None,
-    no_cache: options.NoCache = False,
+    **shared: Any,
 ) -> None:
     """Find the relation types in unlabeled text.
 
@@ -41,17 +34,9 @@ def command(
         paths,
         output=output,
         n_clusters=n_clusters,
-        text_column=text_column,
-        id_column=id_column,
-        cache=not no_cache,
-        base=base,
-        optimize=optimize,
         config=config,
-        mentions=mentions,
-        terms=terms,
-        schema=schema,
-        seed=seed,
         overrides=overrides,
+        **shared,
     )
     report, clusters = result.report, result.clusters
     print(

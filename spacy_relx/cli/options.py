@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
+import functools
+import inspect
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,6 +46,34 @@ Threshold = Annotated[
 ]
 TextColumn = Annotated[str, Option(help="The column of a CSV or TSV that holds the text.")]
 IdColumn = Annotated[str | None, Option(help="The column of a CSV or TSV that holds the id.")]
+
+
+def _shared(
+    schema: SchemaFile = None,
+    base: Base = None,
+    optimize: Optimize = None,
+    mentions: Mentions = None,
+    terms: Terms = None,
+    seed: Seed = None,
+    text_column: TextColumn = "text",
+    id_column: IdColumn = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Only its signature is used."""
+
+
+def building(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of all that build a pipeline, in place of its `**shared`."""
+
+    @functools.wraps(command)
+    def run(*, no_cache: bool, **options: Any) -> None:
+        command(cache=not no_cache, **options)
+
+    *own, _ = inspect.signature(command).parameters.values()
+    parameters = [*own, *inspect.signature(_shared).parameters.values()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
 def split_arguments(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ from . import options
 from .console import done, print_skipped
 
 
+@options.building
 def command(
     source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
     n: Annotated[int, Option("--n", help="How many pairs to choose.")],
@@ -19,16 +20,8 @@ def command(
     labeled: Annotated[
         list[Path] | None, Option(help="The labels so far; repeat the option for each file.")
     ] = None,
-    schema: options.SchemaFile = None,
-    base: options.Base = None,
-    optimize: options.Optimize = None,
     config: options.ConfigName = None,
-    mentions: options.Mentions = None,
-    terms: options.Terms = None,
-    seed: options.Seed = None,
-    text_column: options.TextColumn = "text",
-    id_column: options.IdColumn = None,
-    no_cache: options.NoCache = False,
+    **shared: Any,
 ) -> None:
     """Choose the pairs that are most worth labeling next."""
     paths, overrides = options.split_arguments(source)
@@ -40,17 +33,9 @@ def command(
         output=output,
         model=model,
         labeled=labeled,
-        text_column=text_column,
-        id_column=id_column,
-        cache=not no_cache,
-        base=base,
-        optimize=optimize,
         config=config,
-        mentions=mentions,
-        terms=terms,
-        schema=schema,
-        seed=seed,
         overrides=overrides,
+        **shared,
     )
     why = "that the model is least sure of" if result.is_guided else "that are typical of the text"
     print(f"Chose {count(len(result.records), 'pair')} {why}, among {result.n_pairs:,}.")

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..pipeline.fitting import FitReport
 
 
+@options.building
 def command(
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
     labeled: Annotated[
@@ -20,22 +21,14 @@ def command(
     ] = None,
     unlabeled: options.Unlabeled = None,
     dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,
-    schema: options.SchemaFile = None,
     clusters: Annotated[
         Path | None, Option(help="A folder from `discover`, with names in its clusters.csv.")
     ] = None,
     train_ner: Annotated[
         bool, Option("--train-ner", help="Train the entity recognizer on the labeled mentions.")
     ] = False,
-    base: options.Base = None,
-    optimize: options.Optimize = None,
     config: options.ConfigName = None,
-    mentions: options.Mentions = None,
-    terms: options.Terms = None,
-    seed: options.Seed = None,
-    text_column: options.TextColumn = "text",
-    id_column: options.IdColumn = None,
-    no_cache: options.NoCache = False,
+    **shared: Any,
 ) -> None:
     """Train a pipeline from a few labels and any amount of unlabeled text.
 
@@ -49,23 +42,17 @@ def command(
         dev=dev,
         clusters=clusters,
         train_ner=train_ner,
-        text_column=text_column,
-        id_column=id_column,
-        cache=not no_cache,
-        base=base,
-        optimize=optimize,
         config=config,
-        mentions=mentions,
-        terms=terms,
-        schema=schema,
-        seed=seed,
         overrides=overrides,
+        **shared,
     )
     report = result.report
     print(
         f"Learned from {count(report.n_documents, 'document')} ({report.n_labeled:,} labeled), "
         f"with {count(report.n_mentions, 'mention')} and {count(report.n_pairs, 'candidate pair')}."
     )
+    if not paths and clusters is None:
+        print("The examples are guesses from the schema. Check them with `suggest --model`.")
     if len(paths) > 1:
         print(f"The labels are from {', '.join(map(str, paths))}.")
     print_table(["relation", "examples"], report.relations.items())
