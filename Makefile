@@ -19,7 +19,7 @@ demo: $(READY)
 	$(BIN)/python -m spacy project run discover
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -58,15 +58,21 @@ def discovery() -> Figures:
 def additions() -> Figures:
     """On the tuning splits. The unlabeled pairs are few enough for a kernel."""
     variants = {
-        "the default": {},
+        "with WordNet": {},
         "without WordNet": {f"{GROUPS}.wordnet_arguments": 0},
-        "with feature selection": {"relation_featurizer.select": True},
-        "with a tree kernel": {f"{GROUPS}.dependency_tree": 1},
+        "with WordNet and feature selection": {"relation_featurizer.select": True},
+        "with WordNet and a tree kernel": {f"{GROUPS}.dependency_tree": 1},
     }
     for corpus, trials in supervised_corpora(tuning=True):
         for name, settings in variants.items():
             made = learner(
-                trials, "default", settings | {"label_propagation_rel.max_unlabeled": 3000}
+                trials,
+                "default",
+                settings
+                | {
+                    "label_propagation_rel.max_unlabeled": 3000,
+                    "relation_featurizer.noun_groups": [],
+                },
             )
             for size in ({"CoNLL04": 50, "SemEval": 80}[corpus], None):
                 found = scores(corpus, trials, made, size, draws=5)
@@ -78,7 +84,8 @@ def cluster_counts() -> Figures:
     ways = {
         "merging": {},
         "merging, without WordNet": {"given_weights__wordnet_arguments": 0},
-        "stability": {"partition__name": "kmeans"},
+        "stability": {"partition__name": "kmeans", "partition__max_count": 40},
+        "stability, told that there are at most 12": {"partition__name": "kmeans"},
         "elongated k-means": {"partition__name": "elongated"},
     }
     found: dict[str, list[dict]] = {name: [] for name in ways}

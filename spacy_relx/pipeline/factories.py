@@ -51,6 +51,7 @@ def make_featurizer(
     idf_power: float,
     min_count: int,
     select: bool,
+    noun_groups: list[str],
     encoder: dict[str, Any],
 ) -> Pipe:
     from ..features.space import Weighting
@@ -65,6 +66,7 @@ def make_featurizer(
         groups=groups,
         settings=settings,
         weighting=weighting,
+        noun_groups=noun_groups,
         encoder=make(name, "`encoder`", EncoderSettings, encoder),
     )
 

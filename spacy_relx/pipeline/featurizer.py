@@ -1,6 +1,6 @@
 """The `relation_featurizer` component."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,11 +36,12 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         groups: Mapping[str, float],
         settings: Mapping[str, Mapping[str, Any]],
         weighting: Weighting,
+        noun_groups: Sequence[str],
         encoder: EncoderSettings,
     ) -> None:
         self.name = name
         self.groups, self.settings, self.weighting = dict(groups), dict(settings), weighting
-        self.encoder_settings = encoder
+        self.encoder_settings, self.noun_groups = encoder, [get_group(g).name for g in noun_groups]
         check_weights(name, {**groups, **encoder.groups})
         for group, arguments in settings.items():
             check_arguments(name, repr(group), get_group(group).function, arguments, skip=1)
@@ -79,6 +80,8 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
             raise ConfigError(
                 f"Weigh {costly[0]} in `encoder.groups`, and enable the encoder.", self.name
             )
+        if set(weights) > (of_nouns := set(self.noun_groups) & set(weights)) and _are_names(pairs):
+            weights = {name: weight for name, weight in weights.items() if name not in of_nouns}
         needs = Extractor.of(list(weights), {}).needs
         provided = provided_by(_docs_of(pairs), needs)
         usable = [name for name in weights if provided.issuperset(get_group(name).needs)]
@@ -125,6 +128,16 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         groups = {name: weight for name, weight in settings.groups.items() if weight and share}
         total = (rest or 1) * share / (1 - share) * settings.enabled
         return {name: total * w / sum(groups.values()) for name, w in groups.items() if total}
+
+
+def _are_names(pairs: Pairs) -> bool:
+    """Whether these are mostly pairs of names in running text.
+
+    There, two pairs with like arguments are seldom alike in being related: the wording decides.
+    """
+    some = pairs[:: len(pairs) // 500 + 1]
+    is_name = [[span[-1].pos_ == "PROPN" for span in some.spans(row)] for row in range(len(some))]
+    return bool(pairs.given.mean() <= 0.5 and np.mean(is_name) > 0.5)
 
 
 def _docs_of(pairs: Pairs) -> list[Doc]:

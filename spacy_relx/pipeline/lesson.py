@@ -33,7 +33,7 @@ class Lesson:
 def lesson_from(corpus: Corpus) -> Lesson:
     pairs = corpus.pairs.in_text_order()
     # A partial record that lists a pair only points at one of the kind that the other text has.
-    is_partial = np.array([bool(storage.get_state(doc, "partial")) for doc in corpus.docs])
+    is_partial = np.array([bool(storage.get_state(doc, "partial")) for doc in corpus.docs], bool)
     points = is_partial[pairs.doc_index] & pairs.given
     if (~pairs.given).sum() > (pairs.given & ~points).sum():
         pairs = replace(pairs, given=pairs.given & ~points)

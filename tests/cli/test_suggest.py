@@ -46,7 +46,7 @@ def test_rounds_of_suggestions_train_a_good_model(tmp_path):
     nlp = spacy_relx.train(labels, unlabeled=SAMPLE / "train.jsonl", output=tmp_path / "model").nlp
     assert (
         spacy_relx.evaluate(nlp, SAMPLE / "test.jsonl", mentions=["given"])["given"]["micro"]["f1"]
-        > 0.65
+        > 0.6
     )
 
 

@@ -27,6 +27,7 @@ CHANGES = {
         "idf_power": 2.0,
         "min_count": 20,
         "select": True,
+        "noun_groups": [],
     },
     "relation_classifier": {
         "threshold": 0.99,
