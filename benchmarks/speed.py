@@ -1,4 +1,4 @@
-"""Time, as ratios within one run on one core, and peak memory."""
+"""Processor time, as ratios within one run on one core, and peak memory."""
 
 import os
 import subprocess
@@ -33,13 +33,13 @@ def extraction() -> Figures:
     base_time = relation_time = 0.0
     with threadpool_limits(1):
         for texts in by_length(corpora.wikinews(), len):
-            start = time.perf_counter()
+            start = time.process_time()
             docs = list(nlp.pipe(texts, disable=ours))
-            parsed = time.perf_counter()
+            parsed = time.process_time()
             for name in ours:
                 docs = list(nlp.get_pipe(name).pipe(docs))
             base_time += parsed - start
-            relation_time += time.perf_counter() - parsed
+            relation_time += time.process_time() - parsed
     yield "Relation components ÷ base pipeline, Wikinews", f"{relation_time / base_time:.3f}"
 
 
@@ -48,10 +48,10 @@ def training() -> Figures:
     records = corpora.semeval("train")
     nlp = spacy.load("en_core_web_md")
     with threadpool_limits(1):
-        start = time.perf_counter()
+        start = time.process_time()
         for _ in nlp.pipe(record["text"] for record in records):
             pass
-        parse_time = time.perf_counter() - start
+        parse_time = time.process_time() - start
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), records)
         train_time, gigabytes = _run("train", labeled, "-o", Path(folder, "model"))
@@ -122,7 +122,6 @@ def encoder_memory() -> Figures:
 def _run(*words: str | Path) -> tuple[float, float]:
     """The seconds and the peak gigabytes of a command. It starts with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
-        start = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, "-m", "spacy", "relx", *words],
             env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": cache, "RELX_CACHE": cache},
@@ -132,4 +131,4 @@ def _run(*words: str | Path) -> tuple[float, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"This failed: {process.args}")
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
