@@ -14,7 +14,7 @@ OUTPUT = Path("output", "reproduce")
 SHARES, DRAWS = (0.01, 0.1, 0.25, 0.5, 0.75, 1), 3
 FEATURIZER, METHOD = "relation_featurizer", "label_propagation_rel.method"
 METHODS = {
-    "default": ("default", {}),
+    "default, with WordNet": ("default", {f"{FEATURIZER}.noun_groups": []}),
     "propagation, Jensen-Shannon": ("chen2006_lp_js", {}),
     "propagation, cosine": ("chen2006_lp_cosine", {}),
     "SVM": ("zhang2004_bootstrap", {"relation_classifier.bootstrap.rounds": 0}),
