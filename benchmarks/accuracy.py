@@ -97,6 +97,5 @@ def conll04_discovery() -> Figures:
 
 
 def fewrel() -> Figures:
-    for n_clusters, name in ((None, "number not given"), (16, "--n-clusters 16")):
-        scores = discovered(corpora.fewrel(), n_clusters=n_clusters)
-        yield f"FewRel B³, {name}", f"{percent(scores['b_cubed']['f1'])} [{scores['n_clusters']}]"
+    scores = discovered(corpora.fewrel())
+    yield "FewRel B³", f"{percent(scores['b_cubed']['f1'])} [{scores['n_clusters']}]"

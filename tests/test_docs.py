@@ -70,5 +70,7 @@ def test_every_setting_and_feature_group_is_documented():
     } - {"factory"}
     parts = [Bootstrap, Clamped, *ESTIMATORS.values(), *PARTITIONS.values()]
     names |= {*ESTIMATORS, *PARTITIONS, *(field.name for part in parts for field in fields(part))}
-    names |= {name for name, group in _groups.items() if "spacy_relx" in group.function.__module__}
+    names |= {
+        name for name, group in _groups.items() if "spacy_relx" in str(group.function.__module__)
+    }
     assert {name for name in names if f"`{name}`" not in page} == set()
