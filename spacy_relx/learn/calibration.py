@@ -81,10 +81,12 @@ def best_threshold(probabilities: np.ndarray, wary: bool = False) -> float:
     return round(float(np.clip(share * f1.max(), *THRESHOLD_RANGE)), 2)
 
 
-def observed_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
+def observed_threshold(probabilities: np.ndarray, truth: np.ndarray, mined: bool = False) -> float:
     """Where held-out pairs have their best F1, for scores that are not calibrated.
 
     Of the thresholds that come within a point of the best it is the middle one, which is steadier.
+
+    mined: the unrelated pairs are guesses. Some are related, and must not push it above even odds.
     """
     if not truth.any():
         return THRESHOLD_RANGE[1]
@@ -92,7 +94,7 @@ def observed_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
         probabilities[:, 1:].max(axis=1),
         1 + probabilities[:, 1:].argmax(axis=1) == truth,
     )
-    thresholds = np.arange(1, 100) / 100
+    thresholds = np.arange(1, 51 if mined else 100) / 100
     told = scores >= thresholds[:, None]
     f1 = 2 * (told & is_right).sum(axis=1) / (told.sum(axis=1) + np.count_nonzero(truth))
     good = thresholds[f1 >= f1.max() - 0.01]

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from .calibration import observed_threshold
 from .graph import clamp, nearest, neighbor_graph
-from .negatives import with_negatives
+from .negatives import lacks_negatives, with_negatives
 from .outcomes import UNRELATED, Outcomes
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors, sample
@@ -121,6 +121,9 @@ class Clamped:
         ):
             probabilities[fair] = _decided(*propagate(is_seed & ~held_out), data.log_prior)[fair]
             scored |= fair
+        threshold = observed_threshold(
+            probabilities[scored], data.truth[scored], lacks_negatives(given)
+        )
         values, balance = propagate(is_seed)
         kept = np.flatnonzero(~data.is_dev)
         model = NeighborModel(
@@ -131,8 +134,7 @@ class Clamped:
             balance=balance,
             sigma=sigma,
             n_neighbors=self.n_neighbors,
-            threshold=observed_threshold(probabilities[scored], data.truth[scored])
-            * self.rebalance,
+            threshold=threshold if self.rebalance else 0.0,
         )
         return model, kept
 

@@ -8,7 +8,7 @@ from scipy import optimize, special
 from .bootstrap import Bootstrap
 from .calibration import observed_threshold
 from .estimators import Estimator, Scorer, Trainer
-from .negatives import with_negatives
+from .negatives import lacks_negatives, with_negatives
 from .outcomes import UNRELATED, Outcomes
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors
@@ -150,7 +150,9 @@ class Classification:
             scores[fair] = stages(data.vectors[fair], is_allowed[fair])
             scored |= fair
         scaling = Scaling.fit(scores[scored], data.truth[scored], data.weights[scored])
-        threshold = observed_threshold(scaling(scores[scored]), data.truth[scored])
+        threshold = observed_threshold(
+            scaling(scores[scored]), data.truth[scored], lacks_negatives(given)
+        )
 
         return ClassifierModel(
             outcomes, Stages.fit(train, truth, weights, self.detect), scaling, threshold

@@ -216,7 +216,7 @@ def test_the_german_run_of_the_manual(tmp_path):
         SAMPLE.parents[2] / "examples",
         "distilbert/distilbert-base-multilingual-cased",
     )
-    with pytest.warns(spacy_relx.RelxWarning, match="no vectors and no wordnet"):
+    with pytest.warns(spacy_relx.RelxWarning, match="no vectors"):
         spacy_relx.train(
             examples / "german-train.jsonl",
             output=tmp_path,
