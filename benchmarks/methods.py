@@ -85,7 +85,6 @@ def cluster_counts() -> Figures:
         "merging": {},
         "merging, without WordNet": {"given_weights__wordnet_arguments": 0},
         "stability": {"partition__name": "kmeans", "partition__max_count": 40},
-        "stability, told that there are at most 12": {"partition__name": "kmeans"},
         "elongated k-means": {"partition__name": "elongated"},
     }
     found: dict[str, list[dict]] = {name: [] for name in ways}

@@ -16,6 +16,7 @@ from ..extras import EXTRAS
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
+from ..pipeline.encoding import SERVING_LIBRARIES
 from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER
 from ..pipeline.learner import PairLearner
 from .settings import OURS, Overlay, in_order, read_overlay, set_setting
@@ -141,7 +142,9 @@ def save_model(nlp: Language, folder: Path) -> None:
     extras = {
         library for learner in components_of(nlp, PairLearner) for library in learner.libraries
     }
-    meta["requirements"] = sorted({*meta.get("requirements", ())} - {*EXTRAS} | extras)
+    meta["requirements"] = sorted(
+        {*meta.get("requirements", ())} - {*EXTRAS, *SERVING_LIBRARIES.values()} | extras
+    )
     nlp.to_disk(folder)
 
 

@@ -13,8 +13,8 @@ from ..encoder.cache import open_cache
 from ..encoder.model import FILES, Encoder, has_gpu
 from ..extras import require
 
-# All that a saved pipeline needs to run its encoder.
-SERVING_LIBRARIES = ("onnxruntime", "tokenizers")
+# All that a saved pipeline needs to run its encoder. Version 1 of tokenizers has another API.
+SERVING_LIBRARIES = {"onnxruntime": "onnxruntime>=1.20", "tokenizers": "tokenizers<1"}
 
 
 @dataclass(frozen=True)

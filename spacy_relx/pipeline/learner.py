@@ -64,7 +64,9 @@ class PairLearner(Stored, Pipe):
         """The extras that the fitted model needs."""
         names = self.state.space.weights if self.state else ()
         is_compiled = any(get_group(name).kernel == "compiled" for name in names)
-        return ["numba"] * is_compiled + [*SERVING_LIBRARIES] * bool(self.featurizer.encoder)
+        return ["numba"] * is_compiled + [*SERVING_LIBRARIES.values()] * bool(
+            self.featurizer.encoder
+        )
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -115,7 +115,7 @@ def test_a_saved_pipeline_runs_with_no_pytorch_and_no_model(trained, monkeypatch
     for library in ("torch", "transformers", "huggingface_hub"):
         monkeypatch.setitem(sys.modules, library, None)
     nlp = spacy.load(trained)
-    assert {"onnxruntime", "tokenizers"} <= set(nlp.meta["requirements"])
+    assert {"onnxruntime>=1.20", "tokenizers<1"} <= set(nlp.meta["requirements"])
     assert len(srsly.read_json(trained / "relation_featurizer" / "encoder.json")["revision"]) == 40
     texts = [data["text"] for data in srsly.read_jsonl(SAMPLE / "test.jsonl")][:12]
     alone = [[(r.span.text, r.label) for r in nlp(text)._.relations] for text in texts]
