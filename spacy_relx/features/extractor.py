@@ -86,3 +86,8 @@ def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requi
         "wordnet": lambda doc: doc.lang_ == "en",
     }
     return {need for need in wanted if all(map(checks[need], docs))}
+
+
+def are_parsed(docs: Sequence[Doc]) -> bool:
+    """Docs of one token do not count: they have no arc either way."""
+    return bool(provided_by([doc for doc in docs if len(doc) > 1], ["parser"]))

@@ -9,14 +9,13 @@ from pathlib import Path
 import numpy as np
 from spacy.language import Language
 from spacy.strings import get_string_id
-from spacy.tokens import Doc
 
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
 from ..features import reading
 from ..features.batch import is_one_of
-from ..features.extractor import provided_by
+from ..features.extractor import are_parsed
 from ..features.space import BATCH_PAIRS, FeatureSpace
 from ..formats.cluster_table import read_cluster_edits
 from ..labeling.labels import Label, Labels
@@ -103,7 +102,7 @@ class SpectralClusterer(PairLearner):
 
         def compared(pairs: Pairs, is_parsed: bool) -> int:
             if is_parsed and len(pairs):
-                pairs = self.syntax.select(pairs, _is_parsed(pairs.docs))[1]
+                pairs = self.syntax.select(pairs, are_parsed(pairs.docs))[1]
             else:
                 pairs = pairs[pairs.given]
             if not self._pools or not len(pairs):
@@ -167,7 +166,7 @@ class SpectralClusterer(PairLearner):
             self._fit(corpus)
 
     def _fit(self, corpus: Corpus) -> None:
-        is_parsed = _is_parsed(corpus.docs)
+        is_parsed = are_parsed(corpus.docs)
         _, pairs = self.syntax.select(corpus.pairs[~corpus.is_dev], is_parsed)
         if not len(pairs):
             linked = ", but none is closely linked in its sentence" if len(corpus.pairs) else ""
@@ -274,7 +273,3 @@ class SpectralClusterer(PairLearner):
         heir = cluster.id if cluster else UNASSIGNED
         owners = [heir if owner in ids else owner for owner in self.state.owners]
         self.state = replace(self.state, clusters=[*kept, *filter(None, [cluster])], owners=owners)
-
-
-def _is_parsed(docs: Sequence[Doc]) -> bool:
-    return bool(provided_by([doc for doc in docs if len(doc) > 1], ["parser"]))

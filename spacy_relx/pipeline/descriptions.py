@@ -13,6 +13,7 @@ from ..encoder.meaning import embed, word_fits
 from ..encoder.prompts import BACKWARD, FORWARD
 from ..errors import TrainingError, warn
 from ..features.encoded import questions
+from ..features.extractor import are_parsed
 from ..features.reading import heads_come_first, link_words, remoteness
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
@@ -64,7 +65,7 @@ def from_descriptions(learner: SupervisedLearner, corpus: Corpus) -> list[Labels
 def _guesses(learner: SupervisedLearner, corpus: Corpus) -> list[Label]:
     schema, pairs = learner.candidates.schema, corpus.pairs.in_text_order()
     names, random = list(schema), np.random.default_rng(learner.seed)
-    is_parsed = all(doc.has_annotation("DEP") for doc in pairs.docs if len(doc) > 1)
+    is_parsed = are_parsed(pairs.docs)
     distance = np.where(pairs.given, -np.inf, remoteness(pairs, is_parsed))
     is_unlabeled = pairs.doc_index >= corpus.n_labeled + corpus.n_dev
     rows = sample(np.flatnonzero((distance < HOPELESS) & is_unlabeled), MAX_PAIRS, random)

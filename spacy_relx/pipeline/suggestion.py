@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..doc.candidates import Pairs
-from ..features.extractor import provided_by
+from ..features.extractor import are_parsed
 from ..features.reading import remoteness
 from ..learn.classification import ClassifierModel
 from ..learn.sampling import SHORTLIST, diverse, doubts, representatives
@@ -22,7 +22,7 @@ EXPLORING_SHARE = 0.3
 def choose(learner: SupervisedLearner, pairs: Pairs, count: int) -> np.ndarray:
     """The rows of the `count` pairs that are most worth a label, the best first."""
     pairs, random = pairs.in_text_order(), np.random.default_rng(learner.seed)
-    is_parsed = bool(provided_by([doc for doc in pairs.docs if len(doc) > 1], ["parser"]))
+    is_parsed = are_parsed(pairs.docs)
     chances = np.where(pairs.given, 1, expit(EVEN_ODDS - remoteness(pairs, is_parsed)))
     drawn = np.argsort(random.exponential(size=len(pairs)) / chances)[: max(MAX_POOL, count)]
     pool = np.sort(drawn)
