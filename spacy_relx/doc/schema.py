@@ -17,6 +17,7 @@ class RelationType:
     symmetric: bool = False
     description: str = ""
     examples: tuple[str, ...] = ()
+    claim: str = ""
 
     def allows(self, head_type: str, tail_type: str) -> bool:
         return self._fits(head_type, tail_type) or (
@@ -114,4 +115,6 @@ def _relation_type(label: str, settings: Any, where: object) -> RelationType:
             kind = {tuple: "a list of strings", bool: "true or false", str: "a string"}[expected]
             raise InputError(f"Relation {label!r}: {key} must be {kind}.", where)
         values[key] = value
+    if (claim := values.get("claim")) and not ("{head}" in claim and "{tail}" in claim):
+        raise InputError(f"Relation {label!r}: its claim must have {{head}} and {{tail}}.", where)
     return RelationType(**values)

@@ -41,7 +41,7 @@ def loading(name: str) -> Iterator[None]:
     except Exception as error:  # the hub, its HTTP client and each model's code have their own
         cause = " ".join(str(error).split())[:300]
         raise ModelError(
-            "This is neither a folder with a masked language model, nor one that the Hugging Face "
+            "This is neither a folder with a model, nor one that the Hugging Face "
             "hub could give. Check the name and the connection; or download the model elsewhere, "
             f"and give its folder. ({cause})",
             name,

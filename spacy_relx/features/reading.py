@@ -96,15 +96,6 @@ def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
     return 1 / (list_sizes * [repeats[pair] for pair in names])
 
 
-def heads_come_first(pairs: Pairs, is_parsed: bool) -> np.ndarray:
-    """Whether a pair's earlier argument looks like its head: by syntax, or as it was given."""
-    in_order = pairs.ends[:, 0] < pairs.ends[:, 1]
-    if not is_parsed:
-        return in_order
-    prominence = np.concatenate([_prominence(batch) for batch in in_batches(pairs.in_text_order())])
-    return np.where(pairs.given, in_order, prominence[:, 0] >= prominence[:, 1])
-
-
 def entity_pairs(pairs: Pairs) -> EntityPairs:
     """Mentions with the same words and type, in any letter case, count as one entity."""
     names = np.array(
@@ -119,12 +110,12 @@ def entity_pairs(pairs: Pairs) -> EntityPairs:
     return EntityPairs(keys, np.where(is_forward, 1, -1))
 
 
-def link_words(pairs: Pairs, where: Literal["between", "path", "top"]) -> list[set[str]]:
-    """Each pair's content words: between the two, on their path, or at the top of it."""
+def link_words(pairs: Pairs, where: Literal["between", "top"]) -> list[set[str]]:
+    """Each pair's content words: between the two, or at the top of their path."""
     found: list[set[str]] = []
     for batch in in_batches(pairs):
         top = Slots.one_each(batch.paths.top).where(batch.paths.top >= 0)
-        slots = {"between": batch.between, "path": batch.linking_words, "top": top}[where]
+        slots = top if where == "top" else batch.between
         is_telling = (batch["IS_ALPHA"] > batch["IS_STOP"]) & ~batch.in_mention
         slots, words = (
             slots.where(is_telling[slots.tokens]),

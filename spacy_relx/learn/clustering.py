@@ -9,9 +9,9 @@ from scipy.special import softmax
 from .partitions import Partition, Request
 from .pooling import EntityPairs
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
-from .shared_view import SharedView
 from .spectral import UNASSIGNED
 from .vectors import Vectors
+from .views import View, shared_view
 
 RIDGE = 0.15
 SHARPNESS = 6.0
@@ -45,7 +45,7 @@ class ClusterModel:
     entity_pairs, entity_clusters: the sorted keys of those that were pooled, and their outputs.
     """
 
-    shared: SharedView
+    shared: View
     regression: LandmarkModel
     min_similarity: float
     entity_pairs: np.ndarray
@@ -94,7 +94,7 @@ def fit_clusters(
     else:
         first, node = vectors.distinct(evidence.kinds if settings.grouping == "types" else None)
         plain = vectors[first]
-    shared = SharedView.fit(plain, is_argument, settings.shared_weight, random)
+    shared = shared_view(plain, is_argument, settings.shared_weight, random)
     nodes, groups, counts = shared.extend(plain), [], np.bincount(node)
     usable = np.flatnonzero((plain.lengths() > 1e-6) & (counts >= (settings.min_mentions or 1)))
     sizes = np.ones_like(counts) if evidence.entities else counts

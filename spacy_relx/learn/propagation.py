@@ -15,9 +15,9 @@ from .graph import nearest, neighbor_graph, normalize, spread
 from .negatives import lacks_negatives, with_contrasts, with_mined_negatives
 from .outcomes import Outcomes
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
-from .shared_view import SharedView
 from .training_pairs import N_FOLDS, N_SPARED_FOLDS, UNKNOWN, TrainingPairs
 from .vectors import Vectors
+from .views import View, diffusion_view, shared_view
 
 GUESS_SHARPNESS = 12.0
 # In the graph, a label counts as much as this many guesses.
@@ -25,6 +25,8 @@ LABEL_PULL = 3.0
 # A few labels say little of how common each relation is, so each gets this many more.
 PRIOR_SMOOTHING = 20.0
 MAX_REBALANCE = 4.0
+# The diffusion view has half its weight at this many related pairs, and is left out when light.
+HALF_DIFFUSION, MIN_DIFFUSION = 150, 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class PropagationSettings:
     ridge: float
     n_landmarks: int
     shared_weight: float
+    diffusion_weight: float
     min_similarity: float
     seed: int
 
@@ -43,7 +46,7 @@ class PropagationModel:
     """is_example: for each landmark, whether it is a labeled, related pair."""
 
     outcomes: Outcomes
-    shared: SharedView
+    views: list[View]
     regression: LandmarkModel
     is_example: np.ndarray
     calibration: Calibration
@@ -66,12 +69,17 @@ class PropagationModel:
 
     def similarities(self, vectors: Vectors) -> np.ndarray:
         """Of each row to each of the rows that the model keeps."""
-        return self.shared.extend(vectors).similarity(self.regression.landmarks)
+        return self._extended(vectors).similarity(self.regression.landmarks)
+
+    def _extended(self, vectors: Vectors) -> Vectors:
+        for view in self.views:
+            vectors = view.extend(vectors)
+        return vectors
 
     def _log_probabilities(
         self, vectors: Vectors, log_prior: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        outputs, nearness = self.regression.predict(self.shared.extend(vectors), self.is_example)
+        outputs, nearness = self.regression.predict(self._extended(vectors), self.is_example)
         logs = self.calibration.log_probabilities(self.outcomes.closeness(outputs), log_prior)
         return logs, nearness.reshape(-1, 2).max(axis=1)
 
@@ -88,17 +96,24 @@ def fit_propagation(
     is_argument, is_wording: masks over the columns of the vectors.
     """
     random = np.random.default_rng(settings.seed)
-    shared = SharedView.fit(given.vectors, is_argument, settings.shared_weight, random)
+    views = [shared_view(given.vectors, is_argument, settings.shared_weight, random)]
     data = with_contrasts(given, is_wording, random)
-    data = replace(data, vectors=shared.extend(data.vectors))
+    data = replace(data, vectors=views[0].extend(data.vectors))
+    is_pool, is_real = data.truth == UNKNOWN, np.arange(len(data)) < len(given)
+    graph = mirrored_graph(data.vectors, settings.n_neighbors) if is_pool.any() else None
+    # Among all the pairs of a sentence, the graph's regions are little but types and layout.
+    n_related, share = int(data.is_related.sum()), float(np.mean(is_pool & data.is_given))
+    weight = settings.diffusion_weight * share / (1 + n_related / HALF_DIFFUSION)
+    if graph is not None and weight > MIN_DIFFUSION:
+        views.append(diffusion_view(data.vectors, graph, weight, random))
+        data = replace(data, vectors=views[1].extend(data.vectors))
     folds = data.folds(random)
     landmarks = data.landmarks(settings.n_landmarks, folds, random)
     basis = LandmarkBasis(data.vectors, landmarks)
-    is_pool, is_real = data.truth == UNKNOWN, np.arange(len(data)) < len(given)
     if made_up_negatives := lacks_negatives(given):
         data = with_mined_negatives(data, basis, folds, random)
 
-    trainer = _Trainer(data, is_pool, outcomes, basis, settings)
+    trainer = _Trainer(data, is_pool, outcomes, basis, graph, settings)
     coefficients = trainer.coefficients(held_out=data.is_dev)
     if data.is_dev.any():
         scored, closeness = data.is_dev, trainer.closeness(coefficients)
@@ -110,7 +125,7 @@ def fit_propagation(
     probabilities = np.exp(calibration.log_probabilities(closeness, log_prior))
     model = PropagationModel(
         outcomes=outcomes,
-        shared=shared,
+        views=views,
         regression=basis.model(coefficients),
         is_example=data.is_related[landmarks // 2],
         calibration=calibration,
@@ -129,19 +144,19 @@ class _Trainer:
         is_pool: np.ndarray,
         outcomes: Outcomes,
         basis: LandmarkBasis,
+        graph: csr_array | None,
         settings: PropagationSettings,
     ) -> None:
         self.data, self.is_pool, self.outcomes = data, is_pool, outcomes
-        self.basis, self.settings = basis, settings
-        if is_pool.any():
-            self.graph = mirrored_graph(data.vectors, settings.n_neighbors)
+        self.basis, self.graph, self.settings = basis, graph, settings
+        if graph is not None:
             self.ridge_on_all = self._ridge(np.where(is_pool, 1, data.weights) * ~data.is_dev)
 
     def coefficients(self, held_out: np.ndarray) -> np.ndarray:
         weights = self.data.weights * ~held_out
         known = np.eye(len(self.outcomes), dtype=np.float32)[self.data.truth]
         from_labels = self._ridge(weights).solve(self.outcomes.targets(known))
-        if not self.is_pool.any():
+        if self.graph is None:
             return from_labels
         logits = GUESS_SHARPNESS * self.closeness(from_labels) + self.data.log_prior
         propagated = self._propagate(softmax(logits, axis=1), known, weights[:, None])

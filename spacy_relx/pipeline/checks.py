@@ -21,10 +21,12 @@ _SHARE = (lambda value: 0 <= value < 1, "at least 0 and below 1")
 _FRACTION = (lambda value: 0 < value <= 1, "above 0 and at most 1")
 _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(("n_clusters", "n_landmarks", "n_neighbors"), _COUNT),
-    **dict.fromkeys(("max_clusters", "max_distance", "max_pairs", "max_path_length"), _COUNT),
+    **dict.fromkeys(
+        ("max_clusters", "max_distance", "max_pairs", "max_path_length", "n_checks"), _COUNT
+    ),
     **dict.fromkeys(("max_unlabeled", "sentence_window"), _NOT_NEGATIVE),
     **dict.fromkeys(("diffusion_time", "ridge"), _POSITIVE),
-    **dict.fromkeys(("alpha", "min_similarity", "shared_weight"), _SHARE),
+    **dict.fromkeys(("alpha", "diffusion_weight", "min_similarity", "shared_weight"), _SHARE),
     **dict.fromkeys(
         ("batch", "projections", "resamples", "max_count", "max_length", "max_words"), _COUNT
     ),

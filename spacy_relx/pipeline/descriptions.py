@@ -1,6 +1,5 @@
 """Labels from a schema alone: from its relations' names, descriptions and example sentences."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,18 +8,21 @@ from spacy.tokens import Doc
 from ..doc.candidates import Candidates, Pairs
 from ..doc.schema import read_example
 from ..doc.storage import get_relations
+from ..encoder.entailment import Entailment
 from ..encoder.meaning import embed, word_fits
 from ..encoder.prompts import BACKWARD, FORWARD
 from ..errors import TrainingError, warn
 from ..features.encoded import questions
 from ..features.extractor import are_parsed
-from ..features.reading import heads_come_first, link_words, remoteness
+from ..features.reading import remoteness
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
 from ..labeling.labels import Label, Labels
 from ..learn.seeding import Clues, seed_labels
 from ..learn.training_pairs import UNKNOWN
 from ..learn.vectors import Vectors, sample
+from ..progress import logger
+from .claims import ClaimChecker, claim_of, words_of
 from .corpus import Corpus
 from .running import run_components
 from .supervised import SupervisedLearner
@@ -80,12 +82,7 @@ def _guesses(learner: SupervisedLearner, corpus: Corpus) -> list[Label]:
     is_allowed = np.array([[schema.allows(name, *each) for name in names] for each in kinds])[kind]
     space = learner.featurizer.fit_space(readings, learner.weights)
     vectors = learner.vectors(space, readings, "Describing pairs")
-    keywords = [
-        " ".join(sorted(each))
-        for each in link_words(pairs[rows], "path" if is_parsed else "between")
-    ]
-    of_passages, of_tails, of_keywords = _likeness_to_descriptions(learner, readings, keywords)
-    of_keywords[[not words for words in keywords]] = np.nan
+    of_passages, of_tails = _likeness_to_descriptions(learner, readings)
     evidence = [(1.0, _name_at_the_mask(learner, pairs[rows])), (1.0, of_passages), (0.5, of_tails)]
     if any(relation.examples for relation in schema.values()):
         examples, owners = _example_pairs(learner)
@@ -93,9 +90,14 @@ def _guesses(learner: SupervisedLearner, corpus: Corpus) -> list[Label]:
             vectors, learner.vectors(space, examples), owners, of_passages
         )
         evidence.append((1.5, likeness))
-    head_first = heads_come_first(corpus.pairs[rows], is_parsed)
+    head_first = corpus.pairs.ends[rows, 0] < corpus.pairs.ends[rows, 1]
+    clues = Clues(evidence, is_allowed, head_first, distance[rows])
     classes, sureness = seed_labels(
-        vectors, Clues(evidence, is_allowed, of_keywords, head_first, distance[rows])
+        vectors,
+        clues,
+        _checker(learner, readings),
+        learner.featurizer.encoder_settings.n_checks,
+        random,
     )
 
     remote = sample(np.flatnonzero((distance >= HOPELESS) & is_unlabeled), len(rows), random)
@@ -109,9 +111,13 @@ def _guesses(learner: SupervisedLearner, corpus: Corpus) -> list[Label]:
     return cells
 
 
-def words_of(name: str) -> str:
-    """ "OrgBased_In" is "org based in"."""
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split()) or name
+def _checker(learner: SupervisedLearner, readings: Pairs) -> ClaimChecker:
+    encoder, schema = learner.featurizer.encoder, learner.candidates.schema
+    assert encoder is not None and encoder.cache is not None
+    claims = [claim_of(name, each, learner.nlp) for name, each in schema.items()]
+    logger.info("Checking the claims: %s", " ".join(claims))
+    name = learner.featurizer.encoder_settings.entailment_model
+    return ClaimChecker(Entailment(name, encoder.device, encoder.cache), readings, claims)
 
 
 def _name_at_the_mask(learner: SupervisedLearner, pairs: Pairs) -> np.ndarray:
@@ -126,10 +132,8 @@ def _name_at_the_mask(learner: SupervisedLearner, pairs: Pairs) -> np.ndarray:
     return np.column_stack([part.mean(axis=1) for part in parts])
 
 
-def _likeness_to_descriptions(
-    learner: SupervisedLearner, readings: Pairs, keywords: list[str]
-) -> list[np.ndarray]:
-    """With a column a relation: of each reading's passage, of its tail, and of the keywords."""
+def _likeness_to_descriptions(learner: SupervisedLearner, readings: Pairs) -> list[np.ndarray]:
+    """With a column a relation: of each reading's passage and of its tail."""
     featurizer, schema = learner.featurizer, learner.candidates.schema
     assert featurizer.encoder is not None
     described = [
@@ -144,10 +148,10 @@ def _likeness_to_descriptions(
         passages.append(head.doc[start:end].text)
         tails.append(tail.text)
     name = featurizer.encoder_settings.sentence_model
-    vectors = embed(name, [*passages, *tails, *keywords, *described], featurizer.encoder.device)
+    vectors = embed(name, [*passages, *tails, *described], featurizer.encoder.device)
     return np.split(
         vectors[: -len(described)] @ vectors[-len(described) :].T,
-        [len(passages), 2 * len(passages)],
+        2,
     )
 
 

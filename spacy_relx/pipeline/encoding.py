@@ -24,6 +24,8 @@ class EncoderSettings:
     enabled: bool
     model: str
     sentence_model: str
+    entailment_model: str
+    n_checks: int
     device: str
     share: float
     given_share: float

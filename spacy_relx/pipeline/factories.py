@@ -87,6 +87,7 @@ def make_propagation(
     ridge: float,
     n_landmarks: int,
     shared_weight: float,
+    diffusion_weight: float,
     min_similarity: float,
     max_unlabeled: int,
     seed: int,
@@ -97,7 +98,14 @@ def make_propagation(
     from .propagation import LabelPropagation
 
     settings = PropagationSettings(
-        n_neighbors, alpha, ridge, n_landmarks, shared_weight, min_similarity, seed
+        n_neighbors,
+        alpha,
+        ridge,
+        n_landmarks,
+        shared_weight,
+        diffusion_weight,
+        min_similarity,
+        seed,
     )
     return LabelPropagation(
         nlp,

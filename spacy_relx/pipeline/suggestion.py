@@ -8,7 +8,7 @@ from ..features.extractor import are_parsed
 from ..features.reading import remoteness
 from ..learn.classification import ClassifierModel
 from ..learn.sampling import SHORTLIST, diverse, doubts, representatives
-from ..learn.shared_view import SharedView
+from ..learn.views import shared_view
 from .supervised import SupervisedLearner
 
 # More pairs than this are sampled first, the close ones rather than the remote ones.
@@ -29,7 +29,7 @@ def choose(learner: SupervisedLearner, pairs: Pairs, count: int) -> np.ndarray:
     if learner.state is None:
         space = learner.featurizer.fit_space(pairs[pool], learner.weights)
         vectors = learner.vectors(space, pairs[pool], "Describing pairs")
-        view = SharedView.fit(vectors, space.has_role("arguments"), SHARED_WEIGHT, random)
+        view = shared_view(vectors, space.has_role("arguments"), SHARED_WEIGHT, random)
         return pool[representatives(view.extend(vectors), chances[pool], count, learner.seed)]
     probabilities, n_labeled = learner.probabilities(pairs[pool]), [*learner.label_counts.values()]
     weights = doubts(probabilities, learner.state.model.outcomes, np.array(n_labeled))

@@ -3,28 +3,65 @@ import pytest
 
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
-from spacy_relx.doc.schema import read_example
+from spacy_relx.doc.schema import RelationType, Schema, read_example
 from spacy_relx.learn.seeding import Clues, seed_labels
+from spacy_relx.learn.training_pairs import UNKNOWN
 from spacy_relx.learn.vectors import unit_rows
-from spacy_relx.pipeline.descriptions import words_of
+from spacy_relx.pipeline.claims import claim_of, words_of
 from tests.helpers import SAMPLE, about_people, dense_vectors, found_in
 
 
-def test_the_graph_corrects_noisy_evidence_for_unequal_classes():
+def noisy_clues(truth, remoteness):
     random = np.random.default_rng(0)
-    truth = np.repeat([0, 1, 2], [240, 90, 40])
     rows = np.stack([truth, truth + 3], axis=1).ravel()
-    vectors = dense_vectors(
-        unit_rows(np.eye(6)[rows] + 0.1 * random.standard_normal((len(rows), 6)))
-    )
+    noise = 0.1 * random.standard_normal((len(rows), 6))
     evidence = np.eye(3)[rows % 3] + random.standard_normal((len(rows), 3))
-    remoteness = np.where(np.arange(370) % 10, -np.inf, 9)
-    clues = Clues(
-        [(1, evidence)], evidence > -np.inf, np.full((370, 3), np.nan), truth != 1, remoteness
-    )
-    classes, _ = seed_labels(vectors, clues)
     assert np.mean(evidence[0::2].argmax(axis=1) == truth) < 0.7
-    assert np.mean(classes == np.where(remoteness > 0, 0, np.array([1, 5, 3])[truth])) > 0.97
+    clues = Clues([(1, evidence)], evidence > -np.inf, truth != 1, np.full(len(truth), remoteness))
+    return dense_vectors(unit_rows(np.eye(6)[rows] + noise)), clues
+
+
+def test_the_graph_corrects_noisy_evidence_for_unequal_classes():
+    truth = np.repeat([0, 1, 2], [240, 90, 40])
+    classes, _ = seed_labels(
+        *noisy_clues(truth, -np.inf), lambda rows, _: 0.0 * rows, 4, np.random.default_rng(0)
+    )
+    assert np.mean(classes == np.array([1, 5, 3])[truth]) > 0.97
+
+
+def test_a_relation_that_the_judge_never_sees_gets_no_label():
+    truth, asked = np.repeat([0, 1, 2], [240, 90, 40]), []
+
+    def judge(rows, relations):
+        asked.extend(zip(rows, relations, strict=True))
+        return np.where((rows % 2 == 0) & (relations == 0) & (truth[rows // 2] == 0), 8, -8)
+
+    classes, _ = seed_labels(*noisy_clues(truth, 1.0), judge, 201, np.random.default_rng(0))
+    assert len(set(asked)) == len(asked) == 201
+    assert set(classes[truth == 0]) == {1, UNKNOWN} and np.sum(classes == 1) > 50
+    assert np.mean(classes[truth > 0] == 0) > 0.9 and classes[truth > 0].max() == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "claim"),
+    [
+        ("works_for", {}, "{head} works for {tail}."),
+        ("acquired", {}, "{head} acquired {tail}."),
+        ("MemberOf", {}, "{head} is member of {tail}."),
+        ("parent-company", {}, "The parent company of {head} is {tail}."),
+        ("P31", {"examples": ["[Q|tail] hired [Eve|head]."]}, "{tail} hired {head}."),
+        ("owns", {"claim": "{tail} is {head}'s."}, "{tail} is {head}'s."),
+    ],
+)
+def test_a_relation_is_put_into_words(nlp, name, settings, claim):
+    assert claim_of(name, Schema({name: settings})[name], nlp) == claim
+
+
+def test_a_claim_needs_words_and_both_arguments(nlp):
+    with pytest.raises(RelxError, match="'P31' has no word"):
+        claim_of("P31", RelationType(), nlp)
+    with pytest.raises(RelxError, match="its claim must have"):
+        Schema({"owns": {"claim": "{head} owns it."}})
 
 
 def test_names_and_examples_are_read():
@@ -53,7 +90,7 @@ def test_a_schema_alone_needs_the_encoder(tmp_path):
 def test_example_sentences_teach_relations_whose_names_say_nothing(nlp):
     """With the default models, from the Hugging Face hub."""
     candidates = nlp.add_pipe("relation_candidates")
-    nlp.add_pipe("relation_featurizer", config={"encoder": {"enabled": True}})
+    nlp.add_pipe("relation_featurizer", config={"encoder": {"enabled": True, "n_checks": 120}})
     nlp.add_pipe("label_propagation_rel")
     candidates.set_schema(
         {

@@ -43,6 +43,7 @@ CHANGES = {
         **COMMON,
         "threshold": 0.95,
         "alpha": 0.9,
+        "diffusion_weight": 0.0,
         "ridge": 2.0,
         "max_unlabeled": 5,
         "weights": {"layout": 9.0},
@@ -110,8 +111,10 @@ def test_every_setting_has_an_effect(nlp, component):
             first, second = (
                 outcome(nlp, component, beside | more, corpus) for more in ({}, {key: value})
             )
-        elif key == "given_weights":
-            given = [{**data, "pairs": [[0, 1]]} for data in srsly.read_jsonl(corpus)]
+        elif key in ("given_weights", "diffusion_weight"):
+            given = [
+                {**data, "pairs": [[0, 1]]} for data in srsly.read_jsonl(SAMPLE / "train.jsonl")
+            ]
             first, second = (
                 outcome(nlp, component, config, given) for config in ({}, {key: value})
             )

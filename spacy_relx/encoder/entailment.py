@@ -1,0 +1,86 @@
+"""Whether a sentence says what a claim says, by an entailment model. Needed only in training."""
+
+import hashlib
+import json
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import ModelError
+from ..extras import require
+from ..progress import track
+from .cache import Cache
+from .source import find_revision, load
+
+BATCH, MAX_TOKENS = 24, 256
+
+Case = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Entailment:
+    name: str
+    device: str | None
+    cache: Cache
+
+    def __call__(self, cases: Sequence[Case]) -> np.ndarray:
+        """For each sentence and claim, the log-odds that the claim follows."""
+        keys = {
+            case: hashlib.sha256(json.dumps([self.name, self._revision, case]).encode()).digest()
+            for case in cases
+        }
+        known = self.cache.get(list(keys.values()))
+        missing = sorted(
+            (case for case in keys if keys[case] not in known), key=lambda case: len("".join(case))
+        )
+        for start in track(range(0, len(missing), BATCH), "Checking guesses", "batches"):
+            batch = missing[start : start + BATCH]
+            new = {
+                keys[case]: struct.pack("<f", odds)
+                for case, odds in zip(batch, self._log_odds(batch), strict=True)
+            }
+            self.cache.put(new)
+            known |= new
+        return np.frombuffer(b"".join(known[keys[case]] for case in cases), "<f4")
+
+    @cached_property
+    def _revision(self) -> str:
+        return find_revision(self.name)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any, Any]:
+        """The tokenizer, the model, and which of its outputs is entailment."""
+        tokenizer, model, _ = load(self.name, self._revision, "AutoModelForSequenceClassification")
+        labels = [model.config.id2label[n].lower() for n in range(model.config.num_labels)]
+        if "entailment" not in labels:
+            raise ModelError(
+                f"An entailment model has the label 'entailment', and this one has {labels}.",
+                self.name,
+            )
+        torch = require("torch")
+        # Where the processor has it, half precision is three times as fast.
+        if hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get(
+            "avx512_bf16"
+        ):
+            model.bfloat16()
+        is_entailment = torch.tensor([label == "entailment" for label in labels])
+        return tokenizer, model.to(self.device or "cpu"), is_entailment
+
+    def _log_odds(self, cases: Sequence[Case]) -> list[float]:
+        tokenizer, model, is_entailment = self._loaded
+        sentences, claims = map(list, zip(*cases, strict=True))
+        inputs = tokenizer(
+            sentences,
+            claims,
+            padding=True,
+            truncation=True,
+            max_length=MAX_TOKENS,
+            split_special_tokens=True,
+            return_tensors="pt",
+        )
+        logits = model(**inputs.to(model.device)).logits.float().cpu()
+        return (logits[:, is_entailment][:, 0] - logits[:, ~is_entailment].logsumexp(1)).tolist()
