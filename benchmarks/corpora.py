@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import re
+from itertools import product
 from pathlib import Path
 
 from examples.interactions import read_interactions
@@ -112,6 +113,52 @@ def scierc(split: str) -> list[dict]:
 
 def interactions(corpus: str, split: str) -> list[dict]:
     return list(read_interactions(locate(f"lll/{corpus}-{split}.xml")))
+
+
+def gids(split: str) -> tuple[list[dict], list[tuple[str, str, str]]]:
+    """Each passage with the nearest two mentions of its names as its pair; and the facts."""
+    records, facts = [], []
+    for line in read_bytes(f"gids/{split}.tsv").decode().splitlines():
+        _, _, head, tail, relation, text = line.split("\t")
+        text = text.partition("###END###")[0]
+        places = product(*(re.finditer(re.escape(name), text) for name in (head, tail)))
+        nearest = min(
+            places, key=lambda each: (_overlap(*each), abs(each[0].end() - each[1].end()))
+        )
+        records.append(
+            {
+                "text": text.replace("_", " "),
+                "spans": [{"start": m.start(), "end": m.end(), "label": "ENT"} for m in nearest],
+                "pairs": [[0, 1]],
+            }
+        )
+        facts.append((head, relation.rpartition("/")[2], tail))
+    return records, list(dict.fromkeys(facts))
+
+
+def _overlap(one: re.Match, other: re.Match) -> bool:
+    return one.start() < other.end() and other.start() < one.end()
+
+
+def nyt24(split: str) -> tuple[list[str], list[tuple[str, str, str]]]:
+    rows = json.loads(read_bytes(f"nyt/nyt24_{split}_triples.json"))
+    facts = (tuple(triple) for row in rows for triple in row["triple_list"])
+    return [row["text"] for row in rows], list(dict.fromkeys(facts))
+
+
+def nyt11() -> list[tuple[dict, set[tuple[str, str, str]]]]:
+    """Each sentence with its mentions, in the base pipeline's types; and its relations by name."""
+    types, found = {"PERSON": "PERSON", "ORGANIZATION": "ORG", "LOCATION": "GPE"}, []
+    for row in map(json.loads, read_bytes("nyt/nyt11_manual_test.json").splitlines()):
+        text, spans = row["sentText"].strip().strip('"'), []
+        for mention in row["entityMentions"]:
+            start = text.find(mention["text"], spans[-1]["end"] if spans else 0)
+            if start >= 0 or (start := text.find(mention["text"])) >= 0:
+                end, label = start + len(mention["text"]), types[mention["label"]]
+                spans.append({"start": start, "end": end, "label": label})
+        triples = {(r["em1Text"], r["label"], r["em2Text"]) for r in row["relationMentions"]}
+        found.append(({"text": text, "spans": spans}, {t for t in triples if t[1] != "None"}))
+    return found
 
 
 def wikinews() -> list[str]:

@@ -14,7 +14,7 @@ from .pipeline import factories as _factories  # noqa: F401 - registers the comp
 if TYPE_CHECKING:
     from .api.comparison import compare
     from .api.discovery import discover
-    from .api.evaluation import evaluate
+    from .api.evaluation import evaluate, evaluate_facts
     from .api.extraction import extract
     from .api.fitting import build, fit
     from .api.project import init
@@ -31,6 +31,7 @@ __all__ = [
     "compare",
     "discover",
     "evaluate",
+    "evaluate_facts",
     "extract",
     "feature_group",
     "fit",
@@ -46,6 +47,7 @@ _LAZY = {
     "compare": "comparison",
     "discover": "discovery",
     "evaluate": "evaluation",
+    "evaluate_facts": "evaluation",
     "extract": "extraction",
     "fit": "fitting",
     "init": "project",

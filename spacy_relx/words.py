@@ -1,5 +1,12 @@
 """Wording for messages."""
 
+from collections.abc import Sequence
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(items: Sequence[str], limit: int) -> str:
+    rest = f"; and {len(items) - limit:,} more" if len(items) > limit else ""
+    return "; ".join(items[:limit]) + rest

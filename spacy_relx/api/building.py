@@ -11,14 +11,16 @@ import spacy
 from confection import ConfigValidationError
 from spacy.language import Language
 
-from ..errors import ConfigError, ModelError, RelxError
+from ..errors import ConfigError, InputError, ModelError, RelxError
 from ..extras import EXTRAS
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
 from ..pipeline.encoding import SERVING_LIBRARIES
-from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER
+from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER, RULER
 from ..pipeline.learner import PairLearner
+from ..pipeline.ruler import Patterns, RelationRuler
+from ..pipeline.writer import RelationWriter
 from .settings import OURS, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
@@ -35,6 +37,7 @@ class Recipe:
     mentions: "ents", "chunks", or the key of a span group.
     terms: a CSV file of names that become mentions.
     schema: a YAML or JSON file of relations and their argument types.
+    rules: a JSONL file of rules, "builtin", or a list of these or of rules.
     overrides: settings by their dotted names, such as "components.relation_candidates.mentions".
     """
 
@@ -44,6 +47,7 @@ class Recipe:
     mentions: str | None = None
     terms: PathLike | None = None
     schema: PathLike | None = None
+    rules: Patterns | None = None
     seed: int | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
 
@@ -75,6 +79,9 @@ class Recipe:
         candidates = nlp.get_pipe(CANDIDATES)
         assert isinstance(candidates, RelationCandidates)
         candidates.initialize(schema_path=paths["schema"], terms_path=paths["terms"])
+        nlp.config["sources"] = config["sources"]
+        if self.rules is not None:
+            add_rules(nlp, self.rules, blocks[RULER])
         return nlp
 
     def merged(self, options: Mapping[str, Any], learner: str) -> dict[str, Any]:
@@ -94,7 +101,12 @@ class Recipe:
         }
         given = {key: value for key, value in chosen.items() if value is not None}
         for key, value in in_order({**given, **self.overrides}).items():
-            set_setting(config, key, value, (CANDIDATES, FEATURIZER, learner))
+            set_setting(
+                config,
+                key,
+                value,
+                (CANDIDATES, FEATURIZER, learner, *[RULER] * (self.rules is not None)),
+            )
         encoder = config["components"][FEATURIZER]["encoder"]
         if not encoder["enabled"] and encoder != DEFAULTS["components"][FEATURIZER]["encoder"]:
             raise ConfigError("The encoder's settings have no effect without --optimize accuracy.")
@@ -116,15 +128,37 @@ def load_pipeline(name: PathLike) -> Language:
         ) from None
 
 
-def load_model(model: PathLike | Language) -> Language:
-    """A pipeline that can find relations."""
+def add_rules(nlp: Language, rules: Patterns, block: Mapping[str, Any] | None = None) -> None:
+    """With a ruler for them after the candidates, if there is none. A schema limits them."""
+    if RULER not in nlp.component_names:
+        place = {"after": CANDIDATES} if CANDIDATES in nlp.component_names else {}
+        add_component(nlp, RULER, block or {}, **place)
+    ruler = nlp.get_pipe(RULER)
+    assert isinstance(ruler, RelationRuler)
+    ruler.add_patterns(rules)
+    if schema := ruler.candidates.schema:
+        for rule in (r for r in ruler.rules if r.label not in schema and not ruler.is_builtin(r)):
+            cause = f"The label {rule.label!r} is not in the schema, which has {list(schema)}."
+            raise InputError(cause, rule.where)
+        ruler.rules = [rule for rule in ruler.rules if rule.label in schema]
+    if not ruler.rules:
+        raise ConfigError("There are no rules, or none for a relation of the schema.")
+    ruler.check_pipeline()
+
+
+def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Language:
+    """A pipeline that can find relations. With rules to add, it can be any pipeline."""
     if not isinstance(model, Language) and os.path.lexists(Path(model, DISCOVERY_MARKER)):
         raise ModelError(f"The pipeline of a discovery is in {Path(model, 'model')}.", model)
     nlp = model if isinstance(model, Language) else load_pipeline(model)
-    if not components_of(nlp, PairLearner):
+    if rules is not None and nlp is model:
+        raise ConfigError("Add rules to a loaded pipeline yourself, with a `relation_ruler`.")
+    if rules is not None:
+        add_rules(nlp, rules)
+    if not components_of(nlp, RelationWriter):
         raise ModelError(
             "This pipeline has no relation component. Make one with `spacy relx train`, or use "
-            "the `model` folder that `spacy relx discover` writes.",
+            "the `model` folder that `spacy relx discover` writes, or give --rules.",
             None if nlp is model else model,
         )
     return nlp
@@ -148,9 +182,11 @@ def save_model(nlp: Language, folder: Path) -> None:
     nlp.to_disk(folder)
 
 
-def add_component(nlp: Language, name: str, block: Mapping[str, Any]) -> None:
+def add_component(nlp: Language, name: str, block: Mapping[str, Any], **place: Any) -> None:
     try:
-        nlp.add_pipe(name, config={key: value for key, value in block.items() if key != "factory"})
+        nlp.add_pipe(
+            name, config={key: value for key, value in block.items() if key != "factory"}, **place
+        )
     except ConfigValidationError as error:
         causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors]
         raise ConfigError("; ".join(causes) or str(error).strip(), name) from None

@@ -1,4 +1,4 @@
-"""The twin of `spacy relx evaluate`."""
+"""The twins of `spacy relx evaluate`."""
 
 import json
 from collections.abc import Sequence
@@ -6,19 +6,26 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.util import minibatch
 
 from ..doc import storage
 from ..errors import InputError, OutputError
 from ..formats.docs import record_to_doc
+from ..formats.facts import Table, name_of, read_aliases, read_facts
 from ..formats.files import writing_file
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
+from ..labeling.alignment import Facts
+from ..labeling.names import Names, Vocabulary
 from ..pipeline.checks import components_of
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.learner import PairLearner
+from ..pipeline.held_out import FactRanking
+from ..pipeline.supervised import SupervisedLearner
+from ..pipeline.writer import RelationWriter
 from ..progress import track
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
+from ..web.curves import write_precision_recall
 from .building import PathLike, load_model
 from .extraction import annotate, as_records, with_threshold
 
@@ -42,8 +49,7 @@ def evaluate(
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
-    if output is not None and Path(output).suffix.lower() != ".json":
-        raise OutputError("The output's name must end in .json.", output)
+    _check_output(output)
     nlp, reader = load_model(model), Reader(output=None if output is None else Path(output))
     records = list(as_records(nlp, reader.read(gold)))
     labeled = [record for record in records if record.is_labeled]
@@ -62,14 +68,62 @@ def evaluate(
             **{mode: _score(nlp, labeled, mode) for mode in mentions},
         }
     if output is not None:
-        with writing_file(Path(output)) as scratch:
-            scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        _write_scores(Path(output), scores)
     return scores
+
+
+def evaluate_facts(
+    model: PathLike | Language,
+    source: Source,
+    kb: Table,
+    *,
+    aliases: Table | None = None,
+    output: PathLike | None = None,
+    text_column: str = "text",
+    id_column: str | None = None,
+) -> dict[str, Any]:
+    """Rank the facts that a pipeline sees in some text, and score that against a table.
+
+    kb: facts that it was not trained on. Recall counts those whose names are a pair in the text.
+    output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
+    """
+    _check_output(output)
+    nlp = load_model(model)
+    reader = Reader(text_column, id_column, None if output is None else Path(output))
+    records = list(as_records(nlp, reader.read(source)))
+    names = Names(() if aliases is None else read_aliases(aliases))
+    facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names), names)
+    ranking, docs = FactRanking(nlp, facts, names), annotate(nlp, records, SupervisedLearner)
+    for batch in minibatch(track(docs, "Ranking facts", "docs", len(records)), 256):
+        ranking.add(batch)
+    if not ranking.scorer.gold:
+        raise InputError("No fact's two names are a candidate pair in the text.", name_of(kb, "kb"))
+    scores = ranking.scorer.scores() | {"skipped": dict(+reader.skipped)}
+    if output is not None:
+        write_fact_scores(Path(output), scores)
+    return scores
+
+
+def write_fact_scores(path: Path, scores: dict[str, Any]) -> None:
+    title = f"Held-out facts: the area is {scores['area']:.3f}"
+    with writing_file(path.with_suffix(".svg")) as scratch:
+        write_precision_recall(scratch, scores["curve"], title)
+        _write_scores(path, scores)
+
+
+def _check_output(output: PathLike | None) -> None:
+    if output is not None and Path(output).suffix.lower() != ".json":
+        raise OutputError("The output's name must end in .json.", output)
+
+
+def _write_scores(path: Path, scores: dict[str, Any]) -> None:
+    with writing_file(path) as scratch:
+        scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def _score(nlp: Language, records: list[Record], mode: str) -> dict[str, Any]:
     """Beside another learner, a clusterer is scored only as a clusterer."""
-    learners, clusterers = components_of(nlp, PairLearner), components_of(nlp, SpectralClusterer)
+    learners, clusterers = components_of(nlp, RelationWriter), components_of(nlp, SpectralClusterer)
     discovering = {clusterer.name for clusterer in clusterers}
     scored = {learner.name for learner in learners} - discovering or discovering
     symmetric = learners[0].candidates.schema.symmetric

@@ -23,8 +23,9 @@ from ..formats.relation_table import COLUMNS, relation_rows
 from ..formats.sources import Item, Reader, Source
 from ..pipeline.checks import components_of
 from ..pipeline.corpus import CAPPED
-from ..pipeline.learner import PairLearner
+from ..pipeline.ruler import Patterns
 from ..pipeline.running import by_length, run_components
+from ..pipeline.writer import RelationWriter
 from ..progress import track
 from .building import PathLike, load_model
 
@@ -62,6 +63,7 @@ def extract(
     *,
     output: PathLike,
     threshold: float | None = None,
+    rules: Patterns | None = None,
     n_process: int = 1,
     text_column: str = "text",
     id_column: str | None = None,
@@ -70,6 +72,7 @@ def extract(
 
     output: a .jsonl file for records, or a .csv or .tsv file for one row a relation.
     threshold: the least score to report, instead of the model's own.
+    rules: to use beside the model's own components. The model can then be a base pipeline.
     """
     path = Path(output)
     as_table = path.suffix.lower() in DELIMITERS
@@ -77,7 +80,7 @@ def extract(
         raise OutputError("The output's name must end in .jsonl, .csv or .tsv.", path)
     if n_process < 1:
         raise ConfigError(f"The number of processes must be 1 or more, not {n_process}.")
-    nlp, reader = load_model(model), Reader(text_column, id_column, output=path)
+    nlp, reader = load_model(model, rules), Reader(text_column, id_column, output=path)
     with with_threshold(nlp, threshold) as in_force, writing_file(path) as scratch:
         totals = Extraction(threshold=in_force)
         records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")
@@ -98,23 +101,26 @@ def extract(
 
 def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
     """Docs become records whose spans are the mentions that they come with."""
-    candidates = components_of(nlp, PairLearner)[0].candidates
+    candidates = components_of(nlp, RelationWriter)[0].candidates
     for item in items:
         yield (
             item if isinstance(item, Record) else item.to_record(candidates.own_mentions(item.doc))
         )
 
 
-def annotate(nlp: Language, records: Iterable[Record]) -> Iterator[Doc]:
-    """Each record as a processed Doc, with the pipeline's relations in place of its own."""
+def annotate(nlp: Language, records: Iterable[Record], skip: Any = ()) -> Iterator[Doc]:
+    """Each record as a processed Doc, with the pipeline's relations in place of its own.
+
+    skip: a class of components not to run.
+    """
     docs = (record_to_doc(nlp, record.without("relations")) for record in records)
-    return run_components([component for _, component in nlp.pipeline], docs)
+    return run_components([pipe for _, pipe in nlp.pipeline if not isinstance(pipe, skip)], docs)
 
 
 @contextmanager
 def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | None]:
     """Use this threshold for a while. Gives the one in force."""
-    learners = components_of(nlp, PairLearner)
+    learners = components_of(nlp, RelationWriter)
     before = [learner.choices for learner in learners]
     try:
         for learner in learners if threshold is not None else ():

@@ -5,8 +5,10 @@ from typing import Any
 from spacy.language import Language
 
 from ..errors import TrainingError
+from ..formats.facts import Table
 from ..formats.sources import Reader, Source
 from ..pipeline.fitting import FitReport, fit_pipeline
+from ..pipeline.tables import Tables
 from .building import PathLike, Recipe
 from .settings import LEARNERS
 
@@ -14,7 +16,7 @@ from .settings import LEARNERS
 def build(config: PathLike | None = None, **recipe: Any) -> Language:
     """The base pipeline with the components of a config, ready for `fit`.
 
-    recipe: `base`, `optimize`, `mentions`, `terms`, `schema`, `seed` and `overrides`: see `Recipe`.
+    recipe: the other fields of `Recipe`, such as `base`, `optimize`, `schema` and `rules`.
     """
     plan = Recipe(config=config, **recipe)
     return plan.build(plan.learner(LEARNERS))
@@ -26,6 +28,10 @@ def fit(
     unlabeled: Source | None = None,
     *,
     dev: Source | None = None,
+    seeds: Table | None = None,
+    kb: Table | None = None,
+    aliases: Table | None = None,
+    held_out: float | None = None,
     text_column: str = "text",
     id_column: str | None = None,
     cache: bool = True,
@@ -36,13 +42,24 @@ def fit(
     the upstream pipes, and keep the mentions that they come with. In a labeled document, pairs with
     no relation are unrelated.
 
-    A clusterer that has named clusters is kept as it is, and teaches the other learners.
+    A clusterer that has named clusters is kept as it is, and teaches the other learners. So does a
+    `relation_ruler`, less any rule that the labels contradict.
 
     dev: labeled documents to calibrate the scores on, instead of cross-validating.
+    seeds, kb, aliases, held_out: as for `train`.
     text_column, id_column: the columns to read from a CSV or TSV file.
     cache: whether to keep the encoder's work on disk for later runs.
     """
     if labeled is None and unlabeled is None:
         raise TrainingError("Give `fit` labeled documents, unlabeled ones, or both.")
     reader = Reader(text_column, id_column)
-    return fit_pipeline(nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled, cache=cache)
+    return fit_pipeline(
+        nlp,
+        labeled,
+        unlabeled,
+        dev,
+        reader=reader,
+        skip=nlp.disabled,
+        cache=cache,
+        tables=Tables(seeds, kb, aliases, held_out),
+    )

@@ -25,7 +25,7 @@ PATHS = ("paths.base", "paths.schema", "paths.terms")
 SUPERVISED = (PROPAGATION, CLASSIFIER)
 LEARNERS = (*SUPERVISED, CLUSTERER)
 _OTHERS = (".groups.others", "weights.others")
-_INPUTS = ("paths.labeled", "paths.unlabeled")
+_INPUTS = ("paths.labeled", "paths.unlabeled", "paths.seeds", "paths.kb", "paths.aliases")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def read_overlay(name: str | os.PathLike[str]) -> Overlay:
         return Overlay(
             settings, named, any(f"components.{c}.factory" in settings for c in named), name
         )
-    blocks = tuple(f"components.{component}." for component in OURS)
+    blocks = ("sources.", *(f"components.{component}." for component in OURS))
     ours = {
         key: value
         for key, value in settings.items()
@@ -80,7 +80,13 @@ def set_setting(
     """It must exist, unless it is within one that is itself a mapping, such as `groups`."""
     groups = config["components"][FEATURIZER]["groups"]
     *sections, key = path = dotted.split(".")
-    if dotted not in PATHS:
+    if path[0] == "sources":
+        if len(path) < 3 or path[2] not in DEFAULTS["sources"].get(path[1], ()):
+            choices = [
+                f"sources.{n}.{key}" for n, own in DEFAULTS["sources"].items() for key in own
+            ]
+            raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
+    elif dotted not in PATHS:
         if len(path) < 3 or path[0] != "components" or path[1] not in components:
             raise ConfigError(
                 f"This command would not use {dotted!r}. It reads {', '.join(PATHS)}, and the "

@@ -10,24 +10,32 @@ from spacy.language import Language
 from spacy.util import load_meta
 
 from ..errors import ConfigError, TrainingError
+from ..formats.facts import Table
 from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
+from ..formats.jsonl import write_lines
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
 from ..pipeline.checks import components_of
-from ..pipeline.factories import CANDIDATES, CLUSTERER
+from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.recognizer import train_recognizer
 from ..pipeline.supervised import SupervisedLearner
+from ..pipeline.tables import KB, SEEDS, Tables
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
+from .evaluation import write_fact_scores
 from .settings import SUPERVISED
+
+LEARNED_RULES, HELD_OUT = "learned_rules.jsonl", "held_out.json"
 
 
 @dataclass(frozen=True)
 class Training:
+    """report: None for a pipeline of rules alone, which is not fitted."""
+
     nlp: Language
-    report: FitReport
+    report: FitReport | None
 
 
 def train(
@@ -36,6 +44,10 @@ def train(
     output: PathLike,
     unlabeled: Source | None = None,
     dev: Source | None = None,
+    seeds: Table | None = None,
+    kb: Table | None = None,
+    aliases: Table | None = None,
+    held_out: float | None = None,
     clusters: PathLike | None = None,
     train_ner: bool = False,
     text_column: str = "text",
@@ -46,14 +58,18 @@ def train(
     """Train a pipeline and save it in the folder `output`.
 
     dev: labeled documents to calibrate the scores on.
+    seeds, kb: tables of head, relation and tail: a few example pairs, and any number of facts.
+        The patterns of the seeds are saved as learned_rules.jsonl.
+    aliases: a table of alias and name, for the names in those.
+    held_out: the share of pairs of names to hide, and score the model on. See held_out.json.
     clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
         unlabeled text, and its pipeline is the base.
     train_ner: also train spaCy's entity recognizer on the labeled mentions.
     cache: whether to keep the encoder's work on disk for later runs.
-    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
+    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config`, `schema` and `rules`.
     """
-    reader = Reader(text_column, id_column)
-    with writing_folder(Path(output), MODEL_MARKERS, _saved_components(Path(output))) as folder:
+    reader, tables = Reader(text_column, id_column), Tables(seeds, kb, aliases, held_out)
+    with writing_folder(Path(output), MODEL_MARKERS, _stale_entries(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
         learner = (plan := Recipe(**recipe)).learner(SUPERVISED)
@@ -62,30 +78,62 @@ def train(
         else:
             nlp = plan.build(learner, onto=_named_clusters(Path(clusters), recipe))
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
-        student = components_of(nlp, SupervisedLearner)[-1]
-        if (
-            labeled is None
-            and clusters is None
-            and not (unlabeled and student.can_learn_from_schema)
+        _check_sources(nlp, tables)
+        has_text = labeled is not None or unlabeled is not None
+        if plan.rules is not None and not (has_text or tables):
+            if dev or train_ner or plan.config or plan.optimize == "accuracy":
+                raise ConfigError("Rules alone train nothing. For a learner, add --unlabeled.")
+            nlp.remove_pipe(learner)
+            nlp.remove_pipe(FEATURIZER)
+            save_model(nlp, folder)
+            return Training(nlp, None)
+        is_described = components_of(nlp, SupervisedLearner)[-1].can_learn_from_schema
+        if tables and not has_text:
+            raise TrainingError(
+                "Give --unlabeled: the text in which to look for the table's pairs."
+            )
+        if labeled is None and not (
+            has_text and (clusters or tables or plan.rules or is_described)
         ):
             raise TrainingError(
-                "Give labeled documents, or --clusters with some clusters named. To learn from "
-                "descriptions alone, give all of --schema, --unlabeled and --optimize accuracy."
+                "Give labeled documents, --rules, --seeds, --kb, or --clusters with some "
+                "named. To learn from descriptions alone, give all of --schema, --unlabeled and "
+                "--optimize accuracy."
             )
         if train_ner:
             _train_recognizer(nlp, labeled, reader, nlp.get_pipe_config(learner)["seed"])
         report = fit_pipeline(
-            nlp, labeled, unlabeled, dev, reader=reader, skip=nlp.disabled, cache=cache
+            nlp,
+            labeled,
+            unlabeled,
+            dev,
+            reader=reader,
+            skip=nlp.disabled,
+            cache=cache,
+            tables=tables,
         )
         if clusters is not None:
             nlp.remove_pipe(CLUSTERER)
             nlp.remove_pipe(TEACHERS_FEATURIZER)
         save_model(nlp, folder)
+        if report.learned_rules:
+            write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))
+        if report.held_out:
+            write_fact_scores(folder / HELD_OUT, report.held_out)
     return Training(nlp, report)
 
 
-def _saved_components(folder: Path) -> Iterator[str]:
+def _check_sources(nlp: Language, tables: Tables) -> None:
+    """A method for one kind of table would do nothing without it."""
+    for name, table in ((SEEDS, tables.seeds), (KB, tables.kb)):
+        own, usual = nlp.config["sources"][name], DEFAULTS["sources"][name]
+        if table is None and own != usual:
+            raise ConfigError(f"The settings in `sources.{name}` have no effect without --{name}.")
+
+
+def _stale_entries(folder: Path) -> Iterator[str]:
     """Those of an earlier model, whose folders would otherwise stay beside the new one."""
+    yield from (LEARNED_RULES, HELD_OUT, HELD_OUT.replace(".json", ".svg"))
     with suppress(OSError, ValueError):
         yield from load_meta(folder / "meta.json")["components"]
 

@@ -12,6 +12,7 @@ import typer
 
 from ..errors import RelxError
 from ..progress import logger
+from ..words import count
 
 
 class _Once(logging.Handler):
@@ -64,6 +65,20 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         padded = [cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells]
         print("   ", "  ".join(padded).rstrip())
     print()
+
+
+def print_fact_scores(scores: Mapping[str, Any], plot: object) -> None:
+    if not scores["gold"]:
+        print("No fact of the text was held out, so there is nothing to score.")
+        return
+    print(
+        f"On {count(scores['gold'], 'held-out fact')}, the area under the precision-recall curve "
+        f"is {scores['area']:.3f}. A true fact that the table lacks counts as wrong."
+    )
+    if plot:
+        print(f"The curve is in {plot}.")
+    if ranks := scores["precision_at"]:
+        print_table([f"P@{rank}" for rank in ranks], [list(ranks.values())])
 
 
 def print_skipped(skipped: Mapping[str, int]) -> None:

@@ -5,9 +5,10 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..errors import ConfigError
 from ..words import count
 from . import options
-from .console import done, print_skipped, print_table
+from .console import done, print_fact_scores, print_skipped, print_table
 
 _TITLES = {
     "given": "On given mentions (the pipeline is handed the gold ones)",
@@ -19,13 +20,28 @@ _SHOWN_MISSES = 3
 
 def command(
     model: options.Model,
-    gold: Annotated[list[Path], Argument(metavar="GOLD", help="Labeled .jsonl or .spacy files.")],
+    gold: Annotated[
+        list[Path],
+        Argument(metavar="GOLD", help="Labeled .jsonl or .spacy files; with --kb, any text."),
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
     ] = None,
     threshold: options.Threshold = None,
+    kb: Annotated[Path | None, Option(help="Score against this table of facts instead.")] = None,
+    aliases: options.Aliases = None,
+    text_column: options.TextColumn = "text",
 ) -> None:
     """Score a pipeline on labeled documents, and show where relations were lost."""
+    if (threshold if kb else aliases) is not None:
+        raise ConfigError("--aliases needs --kb, which scores all thresholds at once.")
+    if kb:
+        scores = spacy_relx.evaluate_facts(
+            model, gold, kb, aliases=aliases, output=output, text_column=text_column
+        )
+        print_fact_scores(scores, output and output.with_suffix(".svg"))
+        print_skipped(scores["skipped"])
+        return
     scores = spacy_relx.evaluate(model, gold, output=output, threshold=threshold)
     for mode, title in _TITLES.items():
         print(title)

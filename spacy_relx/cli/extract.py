@@ -20,6 +20,7 @@ def command(
         Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv or .tsv).")
     ],
     threshold: options.Threshold = None,
+    rules: options.Rules = None,
     n_process: Annotated[int, Option(help="The number of processes.")] = 1,
     text_column: options.TextColumn = "text",
     id_column: options.IdColumn = None,
@@ -30,6 +31,7 @@ def command(
         source,
         output=output,
         threshold=threshold,
+        rules=rules,
         n_process=n_process,
         text_column=text_column,
         id_column=id_column,
@@ -37,7 +39,8 @@ def command(
     found = count(result.relations.total(), "relation")
     print(
         f"{count(result.n_documents, 'document')}, {count(result.n_mentions, 'mention')}, "
-        f"{count(result.n_pairs, 'candidate pair')}, {found} scoring {result.threshold} or more."
+        f"{count(result.n_pairs, 'candidate pair')}, {found}"
+        + (f" scoring {result.threshold} or more." if result.threshold else ".")
     )
     if result.relations:
         print_table(["relation", "found"], result.relations.most_common())
@@ -57,4 +60,6 @@ def _why_nothing(result: "Extraction") -> str:
         )
     if not result.n_pairs:
         return "No two mentions of types that can be related stand in one sentence."
+    if not result.threshold:
+        return "No rule or cluster matched."
     return "No pair scored high enough. Try a lower --threshold, or label text more like this."

@@ -40,6 +40,13 @@ Terms = Annotated[Path | None, Option(help="A CSV of names (term, label) that be
 SchemaFile = Annotated[
     Path | None, Option("--schema", help="A YAML or JSON file of relations and argument types.")
 ]
+Rules = Annotated[
+    list[str] | None,
+    Option(metavar="FILE|builtin", help="A JSONL file of rules, or the built-in English ones."),
+]
+Aliases = Annotated[
+    Path | None, Option(help="A CSV (alias, name) of other spellings of a table's names.")
+]
 Seed = Annotated[int | None, Option(help="The random seed.", show_default="0")]
 Threshold = Annotated[
     float | None, Option(help="The least score to report.", show_default="the model's own")

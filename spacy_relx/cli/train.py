@@ -1,3 +1,5 @@
+from collections import Counter
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,10 +9,12 @@ import spacy_relx
 
 from ..words import count
 from . import options
-from .console import done, print_skipped, print_table
+from .console import done, print_fact_scores, print_skipped, print_table
 
 if TYPE_CHECKING:
     from ..pipeline.fitting import FitReport
+
+_SHOWN_PATTERNS = 5
 
 
 @options.building
@@ -21,6 +25,15 @@ def command(
     ] = None,
     unlabeled: options.Unlabeled = None,
     dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,
+    rules: options.Rules = None,
+    seeds: Annotated[
+        Path | None, Option(help="A CSV (head, relation, tail) of a few example pairs.")
+    ] = None,
+    kb: Annotated[Path | None, Option(help="A CSV (head, relation, tail) of known facts.")] = None,
+    aliases: options.Aliases = None,
+    held_out: Annotated[
+        float | None, Option(help="The share of --kb to hide, and score the model on.")
+    ] = None,
     clusters: Annotated[
         Path | None, Option(help="A folder from `discover`, with names in its clusters.csv.")
     ] = None,
@@ -30,7 +43,7 @@ def command(
     config: options.ConfigName = None,
     **shared: Any,
 ) -> None:
-    """Train a pipeline from a few labels and any amount of unlabeled text.
+    """Train a pipeline from labels, rules, example pairs or known facts, and unlabeled text.
 
     Any setting can be overridden, as in --components.relation_candidates.sentence_window 1.
     """
@@ -40,25 +53,69 @@ def command(
         output=output,
         unlabeled=unlabeled,
         dev=dev,
+        rules=rules,
+        seeds=seeds,
+        kb=kb,
+        aliases=aliases,
+        held_out=held_out,
         clusters=clusters,
         train_ner=train_ner,
         config=config,
         overrides=overrides,
         **shared,
     )
-    report = result.report
+    if (report := result.report) is None:
+        ruler: Any = result.nlp.get_pipe("relation_ruler")
+        print_table(["relation", "rules"], Counter(rule.label for rule in ruler.rules).items())
+        done(
+            f"Saved the pipeline in {output}. With --unlabeled, it would learn other phrasings too."
+        )
+        return
     print(
         f"Learned from {count(report.n_documents, 'document')} ({report.n_labeled:,} labeled), "
         f"with {count(report.n_mentions, 'mention')} and {count(report.n_pairs, 'candidate pair')}."
     )
-    if not paths and clusters is None:
+    if "description" in report.sources:
         print("The examples are guesses from the schema. Check them with `suggest --model`.")
     if len(paths) > 1:
         print(f"The labels are from {', '.join(map(str, paths))}.")
-    print_table(["relation", "examples"], report.relations.items())
+    _print_sources(report)
+    _print_patterns(report, output)
+    if report.held_out:
+        print_fact_scores(report.held_out, output / "held_out.svg")
     _print_coverage(report, train_ner)
     print_skipped(report.skipped)
     done(f"Saved the pipeline in {output}. It reports scores of {report.threshold} and above.")
+
+
+def _print_sources(report: "FitReport") -> None:
+    if set(sources := report.sources) <= {"annotation"}:
+        print_table(["relation", "examples"], report.relations.items())
+        return
+    print("The pairs that each source labeled:")
+    names = [*report.relations, *[None] * any(None in own for own in sources.values())]
+    rows = [(name or "(unrelated)", *(own[name] for own in sources.values())) for name in names]
+    print_table(["relation", *sources], rows)
+
+
+def _print_patterns(report: "FitReport", output: Path) -> None:
+    if not report.learned_rules:
+        return
+    print(f"The patterns of the seeds. All are in {output / 'learned_rules.jsonl'}, for --rules.")
+    rows = [
+        (
+            number,
+            label,
+            each.confidence,
+            each.n_pairs,
+            each.rule.get("path") or each.rule["pattern"],
+        )
+        for (number, label), own in groupby(
+            report.learned_rules, lambda e: (e.round, e.rule["label"])
+        )
+        for each in islice(own, _SHOWN_PATTERNS)
+    ]
+    print_table(["round", "relation", "confidence", "pairs", "pattern"], rows)
 
 
 def _print_coverage(report: "FitReport", is_trained: bool) -> None:

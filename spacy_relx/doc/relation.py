@@ -20,6 +20,7 @@ class Relation:
     source: the component that wrote it, or None for an annotation.
     modality: what the sentence claims about it.
     cluster: the id of the cluster it was assigned to, if it was discovered.
+    rule: the id of the rule that found it, if one did.
     """
 
     head: Span
@@ -29,6 +30,7 @@ class Relation:
     source: str | None = None
     modality: Modality = "asserted"
     cluster: int | None = None
+    rule: str | None = None
 
     def __post_init__(self) -> None:
         for role, argument in (("head", self.head), ("tail", self.tail)):

@@ -36,9 +36,16 @@ def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
 
 
 def replace_relations(doc: Doc, source: str, relations: Iterable[Relation]) -> None:
-    """Replace the relations that one component wrote, and keep the rest."""
+    """Replace the relations that one component wrote. What a rule has found is not said again."""
     others = [relation for relation in get_relations(doc) if relation.source != source]
-    _write_relations(doc, [*others, *relations])
+    ruled = {claim(relation) for relation in others if relation.rule is not None}
+    _write_relations(doc, [*others, *(each for each in relations if claim(each) not in ruled)])
+
+
+def claim(relation: Relation) -> tuple[int, int, str | None, int, int]:
+    """What two relations of one Doc share if they say the same."""
+    head, tail = relation.head, relation.tail
+    return head.start, head.end, relation.label, tail.start, tail.end
 
 
 def get_pairs(doc: Doc) -> tuple[tuple[Span, Span], ...] | None:
@@ -95,7 +102,9 @@ def plain_fields(relation: Relation) -> dict[str, Any]:
         "source": relation.source,
         "modality": relation.modality,
     }
-    return fields if relation.cluster is None else {**fields, "cluster": int(relation.cluster)}
+    if relation.cluster is not None:
+        fields["cluster"] = int(relation.cluster)
+    return fields if relation.rule is None else {**fields, "rule": relation.rule}
 
 
 def _entries(doc: Doc, name: str) -> dict[Key, Any]:

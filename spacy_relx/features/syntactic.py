@@ -107,3 +107,26 @@ def _role(parse: Parse, argument: Argument) -> tuple[str | None, int]:
     if dep == "pobj":
         return "agent" if parse.deps[head] == "agent" else parse.words[head], parse.heads[head]
     return _ROLES.get(dep), head
+
+
+@feature_group("conjunctions", needs=["tagger", "parser"], role="wording")
+@each_pair
+def conjunctions(pair: Instance, window: int = 2) -> Iterator[str]:
+    """Whole contexts with both types (Mintz et al., 2009): rare, and so seldom wrong."""
+    parse, (first, second) = pair.parse, pair.in_text_order
+    between = " ".join(f"{parse.words[token]}/{parse.pos[token]}" for token in pair.between)
+    for size in range(window + 1):
+        before, after = (
+            " ".join(parse.words[t] for t in side(size)) for side in (pair.before, pair.after)
+        )
+        yield f"{before} [{first.type}] {between} [{second.type}] {after}"
+    up, top, down = meeting(parse.climb(first.head), parse.climb(second.head))
+    nodes = [*up, *([] if top is None else [top]), *down]
+    names = {first.head: f"[{first.type}]", second.head: f"[{second.type}]"}
+    path = " ".join(
+        f"{names.get(t, parse.words[t])}/{'top' if t == top else parse.deps[t]}" for t in nodes
+    )
+    yield path
+    for argument in (first, second):
+        beside = (t for t in parse.children[argument.head] if t not in (*nodes, *argument.tokens))
+        yield from (f"{path} {argument.role} {parse.words[token]}" for token in beside)

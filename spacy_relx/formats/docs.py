@@ -14,7 +14,7 @@ from ..doc.relation import Relation
 from ..errors import InputError
 from .record import Record
 
-_RELATION_FIELDS = ("score", "source", "modality", "cluster")
+_RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule")
 _QUESTION_CONTEXT = 12
 
 

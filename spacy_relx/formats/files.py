@@ -11,7 +11,11 @@ from typing import TextIO
 from ..errors import InputError, OutputError
 
 # The entries by which the output folders of `train`, `discover` and `compare` are known.
-MODEL_MARKERS = ("label_propagation_rel/state.json", "relation_classifier/state.json")
+MODEL_MARKERS = (
+    "label_propagation_rel/state.json",
+    "relation_classifier/state.json",
+    "relation_ruler/ruler.json",
+)
 DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"
 COMPARISON_MARKER = "curves.svg"
 

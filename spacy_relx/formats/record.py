@@ -119,7 +119,8 @@ def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
         score is None or (isinstance(score, int | float) and math.isfinite(score)),
         f'{name}: "score" must be a number, not {_show(score)}.',
     )
-    _require(isinstance(relation.get("source"), str | None), f'{name}: "source" must be a string.')
+    for key in ("source", "rule"):
+        _require(isinstance(relation.get(key), str | None), f'{name}: "{key}" must be a string.')
     _require(
         relation.get("cluster") is None or _is_int(relation["cluster"]),
         f'{name}: "cluster" must be a whole number.',

@@ -28,6 +28,7 @@ COLUMNS = (
     "tail_start",
     "tail_end",
     "source",
+    "rule",
 )
 # A "sentence" with no punctuation can be a whole document, which would be repeated in every row.
 MAX_CONTEXT_TOKENS = 80
@@ -45,6 +46,7 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
             "sentence": one_line(cited_passage(relation.span, starts).text),
             "id": record.id,
             "source": relation.source,
+            "rule": relation.rule,
         }
         for role, span in (("head", relation.head), ("tail", relation.tail)):
             row |= {role: one_line(span.text), f"{role}_type": span.label_}
@@ -56,7 +58,7 @@ def is_relation_table(path: Path) -> bool:
     if (delimiter := DELIMITERS.get(path.suffix.lower())) is None:
         return False
     with reading(path) as file:
-        return file.readline().strip() == delimiter.join(COLUMNS)
+        return file.readline().startswith(delimiter.join(COLUMNS[:-1]))
 
 
 def cited_passage(span: Span, starts: np.ndarray) -> Span:

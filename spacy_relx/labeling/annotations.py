@@ -29,14 +29,11 @@ def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -
     cells, n_predicted, lost = [], 0, set()
     for index in docs:
         doc, rows = pairs.docs[index], range(edges[index], edges[index + 1])
-        places = {}
-        for row in rows:
-            first, second = map(_bounds, pairs.spans(row))
-            places[first, second], places[second, first] = (row, True), (row, False)
+        places = places_of(pairs, rows)
         answered = set()
         for relation in storage.get_relations(doc):
             n_predicted += relation.source is not None
-            if place := places.get((_bounds(relation.head), _bounds(relation.tail))):
+            if place := places.get((*_bounds(relation.head), *_bounds(relation.tail))):
                 cells.append(Label(place[0], relation.label, place[1]))
                 answered.add(place[0])
             elif relation.label is not None:
@@ -54,6 +51,14 @@ def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -
     if n_predicted:
         warn(f"Taken as checked and right: {count(n_predicted, 'relation')} that a model wrote.")
     return Labels(cells)
+
+
+def places_of(pairs: Pairs, rows: range) -> dict[tuple[int, ...], tuple[int, bool]]:
+    """By the bounds of a head and a tail in one Doc: their pair, and whether the head is first."""
+    places: dict[tuple[int, ...], tuple[int, bool]] = {}
+    for row, (first, second) in zip(rows, pairs.bounds[pairs.ends[rows]].tolist(), strict=True):
+        places[*first, *second], places[*second, *first] = (row, True), (row, False)
+    return places
 
 
 def _bounds(span: Span) -> tuple[int, int]:

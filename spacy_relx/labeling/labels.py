@@ -1,10 +1,13 @@
 """Weighted labels on pairs: what every source of supervision yields, and every learner reads."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+
+NO_BAG = -1
 
 
 class Label(NamedTuple):
@@ -14,6 +17,8 @@ class Label(NamedTuple):
     name: the relation, or None for "unrelated", which answers the pair's whole row.
     forward: whether the head is the earlier argument.
     probability: 1 for yes, 0 for no, or anything between.
+    bag: for a label that is true of two names rather than of this sentence, twice a number that all
+        their mentions share, plus 1 where they stand in the other order.
     """
 
     pair: int
@@ -22,6 +27,7 @@ class Label(NamedTuple):
     probability: float = 1.0
     weight: float = 1.0
     source: str = "annotation"
+    bag: int = NO_BAG
 
 
 @dataclass(frozen=True)
@@ -30,16 +36,42 @@ class Labels:
 
     @classmethod
     def combine(cls, sources: Iterable["Labels"]) -> "Labels":
-        """For each pair, the first source that says what holds has the last word."""
+        """For each pair, the first source that says what holds has the last word.
+
+        An earlier source's "no" only overrules that one relation.
+        """
         cells: list[Label] = []
         for labels in sources:
             answered = {cell.pair for cell in cells if cell.probability}
-            cells += [cell for cell in labels.cells if cell.pair not in answered]
+            denied = {cell[:3] for cell in cells if not cell.probability}
+            cells += [c for c in labels.cells if c.pair not in answered and c[:3] not in denied]
         return cls(cells)
 
     @property
     def names(self) -> list[str]:
         return sorted({cell.name for cell in self.cells if cell.name and cell.probability})
+
+    def related_by(self, sources: Collection[str]) -> list[int]:
+        """The pairs that these sources give a relation."""
+        return sorted(
+            {c.pair for c in self.cells if c.source in sources and c.name and c.probability}
+        )
+
+    def bags(self, n_pairs: int) -> np.ndarray:
+        bags = np.full(n_pairs, NO_BAG)
+        for cell in self.cells:
+            if cell.probability:
+                bags[cell.pair] = cell.bag
+        return bags
+
+    def counts(self) -> dict[str, Counter[str | None]]:
+        """For each source, how many pairs it gives each relation, and how many None."""
+        counts: dict[str, Counter[str | None]] = {}
+        for source, name, _ in dict.fromkeys(
+            (c.source, c.name, c.pair) for c in self.cells if c.probability
+        ):
+            counts.setdefault(source, Counter())[name] += 1
+        return counts
 
     def table(self, n_pairs: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """`yes` and `no`, both (pairs, classes), and each pair's weight, which is 0 if unknown.

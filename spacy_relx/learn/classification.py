@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import optimize, special
 
+from .bags import Bags, EachMention
 from .bootstrap import Bootstrap
 from .calibration import observed_threshold
 from .estimators import Estimator, Scorer, Trainer
@@ -12,6 +13,8 @@ from .negatives import lacks_negatives, with_negatives
 from .outcomes import UNRELATED, Outcomes
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors
+
+N_GUESSERS = 3
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,7 @@ class Classification:
     estimator: Estimator
     detect: bool
     bootstrap: Bootstrap
+    bags: EachMention
 
     def fit(self, given: TrainingPairs, outcomes: Outcomes, seed: int) -> ClassifierModel:
         random = np.random.default_rng(seed)
@@ -135,8 +139,22 @@ class Classification:
         is_open = (is_allowed[:, 1:].any(axis=1) | data.is_related) & ~data.is_dev
         data = replace(data, weights=data.weights * (is_open | data.is_dev))
         used = np.flatnonzero(is_open & ((data.truth != UNKNOWN) | bool(self.bootstrap.rounds)))
-        train = self.estimator.trainer(vectors := data.vectors[used], seed)
-        truth, weights = data.truth[used], data.weights[used]
+        ids = np.full(len(used), -1) if data.bags is None else data.bags[used]
+        bags = Bags(ids, data.truth[used], outcomes)
+        vectors, weights = self.bags.pooled(bags, data.vectors[used], data.weights[used])
+        train = self.bags.trainer(bags, vectors, self.estimator.trainer(vectors, seed), seed)
+
+        def guess(classes: np.ndarray) -> np.ndarray:
+            scores = np.zeros((len(used), len(outcomes)))
+            for part in (folds[used] % N_GUESSERS == number for number in range(N_GUESSERS)):
+                if part.any() and not part.all():
+                    stage = Stage.fit(train, classes, weights * ~part)
+                    scores[part] = stage(vectors[part], len(outcomes))
+            return scores
+
+        truth = self.bags.classes(bags, guess)
+        data = replace(data, truth=data.truth.copy())
+        data.truth[used] = truth
 
         def vote(view: Vectors, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
             stage = Stage.fit(self.estimator.trainer(view, seed), truth, weights)
@@ -149,7 +167,7 @@ class Classification:
             stages = Stages.fit(train, truth, weights * ~held_out[used], self.detect)
             scores[fair] = stages(data.vectors[fair], is_allowed[fair])
             scored |= fair
-        scaling = Scaling.fit(scores[scored], data.truth[scored], data.weights[scored])
+        scaling = Scaling.fit(scores[scored], data.truth[scored], data.natural_weights(scored))
         threshold = observed_threshold(
             scaling(scores[scored]), data.truth[scored], lacks_negatives(given)
         )

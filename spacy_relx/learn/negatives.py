@@ -12,12 +12,17 @@ from .vectors import Vectors, sample
 # With fewer unrelated pairs than this for each related one, labels are as good as positive only.
 FEW_NEGATIVES = 0.08
 ENOUGH_NEGATIVES = 10
+MOST_RELATED = 0.9
 MAX_CONTRASTS, FULL_CONTRASTS, CONTRAST_WEIGHT = 200, 10, 0.2
 MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE, MINING_LANDMARKS = 3, 0.3, 0.75, 1000
 
 
 def lacks_negatives(data: TrainingPairs) -> bool:
-    return bool(data.is_unrelated.sum() < FEW_NEGATIVES * data.is_related.sum())
+    return are_too_few(data.is_unrelated.sum(), data.is_related.sum(), data.n_unopposed)
+
+
+def are_too_few(n_unrelated: int, n_related: int, n_unopposed: int) -> bool:
+    return bool(n_unrelated < max(FEW_NEGATIVES * n_related, n_unopposed))
 
 
 def with_contrasts(
@@ -47,6 +52,7 @@ def with_contrasts(
         data.kinds[again],
         data.is_given[again],
         data.is_dev[again],
+        n_unopposed=data.n_unopposed,
     )
 
 
@@ -72,17 +78,20 @@ def with_mined_negatives(
     related, pool = data.is_related, np.flatnonzero(data.truth == UNKNOWN)
     if not len(pool):
         return data
-    weights, scores = related.astype(float), np.zeros(len(data))
+    weights, scores = related * data.weights.astype(float), np.zeros(len(data))
     weights[pool] = min(related.sum() / len(pool), 1)
     for part in range(3):
         held_out = folds % 3 == part
         ridge = Ridge(basis, np.repeat(weights * ~held_out, data.n_readings), MINING_RIDGE)
         outputs = basis.outputs(ridge.solve(np.repeat(related, data.n_readings)[:, None], steps=2))
         scores[held_out] = outputs.reshape(len(data), -1).mean(axis=1)[held_out]
-    low, median = np.quantile(scores[related], [0.1, 0.5])
-    related_share = min(2 * float(np.mean(scores[pool] >= median)), 1)
-    mined = pool[scores[pool] < min(np.quantile(scores[pool], 1 - related_share), low)]
+    related_share = min(
+        2 * float(np.mean(scores[pool] >= np.median(scores[related]))), MOST_RELATED
+    )
+    mined = pool[scores[pool] < np.quantile(scores[pool], 1 - related_share)]
+    n_unrelated = (1 - related_share) * len(pool) + data.is_unrelated.sum()
+    odds = float(n_unrelated / (related.sum() + related_share * len(pool)))
     mined = sample(mined, MINED_PER_POSITIVE * int(related.sum()), random)
     truth, weights = data.truth.copy(), data.weights.copy()
     truth[mined], weights[mined] = UNRELATED, MINED_WEIGHT
-    return replace(data, truth=truth, weights=weights)
+    return replace(data, truth=truth, weights=weights, unrelated_odds=odds)

@@ -121,7 +121,9 @@ def fit_propagation(
         scored, closeness = trainer.cross_validate(folds)
     scored = scored & (is_real | made_up_negatives)
     closeness, log_prior = closeness[scored], data.log_prior[scored]
-    calibration = Calibration.fit(closeness, log_prior, data.truth[scored], data.weights[scored])
+    calibration = Calibration.fit(
+        closeness, log_prior, data.truth[scored], data.natural_weights(scored)
+    )
     probabilities = np.exp(calibration.log_probabilities(closeness, log_prior))
     model = PropagationModel(
         outcomes=outcomes,

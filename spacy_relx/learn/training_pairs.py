@@ -24,10 +24,13 @@ class TrainingPairs:
     truth: an outcome, or UNKNOWN.
     weights: how much each known outcome counts; 0 where it is unknown.
     log_prior: (pairs, outcomes), added to the logits; -inf forbids an outcome.
-    documents: pairs of one document are held out together.
+    documents: pairs with one number are held out together.
     kinds: pairs of one kind have the same argument types.
     is_given: listed by the user, rather than one of all the pairs of a sentence.
     is_dev: known, but used only to calibrate.
+    bags: see `Label.bag`; -1 where a label is true of the sentence itself.
+    n_unopposed: how many related pairs are from a source that gives no unrelated ones.
+    unrelated_odds: where the unrelated pairs are guesses, how many the text has for a related one.
     """
 
     vectors: Vectors
@@ -38,6 +41,9 @@ class TrainingPairs:
     kinds: np.ndarray
     is_given: np.ndarray
     is_dev: np.ndarray
+    bags: np.ndarray | None = None
+    n_unopposed: int = 0
+    unrelated_odds: float | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -56,6 +62,14 @@ class TrainingPairs:
     @property
     def is_unrelated(self) -> np.ndarray:
         return (self.truth == UNRELATED) & ~self.is_dev
+
+    def natural_weights(self, rows: np.ndarray) -> np.ndarray:
+        """For calibrating: with the unrelated pairs weighing as much as they do in the text."""
+        weights, is_unrelated = self.weights[rows], self.truth[rows] == UNRELATED
+        if self.unrelated_odds is None or self.is_dev.any() or len(set(is_unrelated)) < 2:
+            return weights
+        factor = self.unrelated_odds * weights[~is_unrelated].sum() / weights[is_unrelated].sum()
+        return np.where(is_unrelated, factor * weights, weights)
 
     def folds(self, random: np.random.Generator) -> np.ndarray:
         """By document, or by runs of pairs where the labels are in a few long documents."""

@@ -27,6 +27,7 @@ from .mentions import (
     Comparison,
     Coverage,
     MentionStyle,
+    in_gaps,
     in_text_order,
     learn_style,
     preferring,
@@ -44,10 +45,13 @@ MENTION_ADVICE = (
 
 @dataclass(frozen=True)
 class CandidatesState:
+    """table_names: from seeds and known facts. Unlike terms, they give way to longer mentions."""
+
     schema: dict[str, RelationType] = field(default_factory=dict)
     terms: list[tuple[str, str]] = field(default_factory=list)
     style: MentionStyle = field(default_factory=MentionStyle)
     coverage: Coverage = field(default_factory=Coverage)
+    table_names: list[tuple[str, str]] = field(default_factory=list)
 
 
 class RelationCandidates(Stored, Pipe):
@@ -73,7 +77,7 @@ class RelationCandidates(Stored, Pipe):
         self.state = CandidatesState()
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
-        self._index: tuple[object, TermIndex] | None = None
+        self._indexes: dict[str, tuple[object, TermIndex]] = {}
 
     @property
     def schema(self) -> Schema:
@@ -92,6 +96,15 @@ class RelationCandidates(Stored, Pipe):
             terms = read_terms(terms)
         added = terms.items() if isinstance(terms, Mapping) else terms
         self.state = replace(self.state, terms=list(dict.fromkeys([*self.state.terms, *added])))
+
+    def add_table_names(self, names: Iterable[tuple[str, str]]) -> None:
+        added, style = list(names), self.state.style
+        if style.types:
+            types = {name: name for _, name in added} | style.types
+            style = replace(
+                style, types=types, dropped=[t for t in style.dropped if t not in types]
+            )
+        self.state = replace(self.state, table_names=[*self.state.table_names, *added], style=style)
 
     def initialize(
         self,
@@ -127,14 +140,15 @@ class RelationCandidates(Stored, Pipe):
         """The mentions that the pipeline finds by itself in a processed Doc."""
         spans = source_mentions(doc, self.mentions)
         style = self.state.style
-        return self.with_terms(doc, style.apply(spans) if self._is_guessed else style.rename(spans))
+        spans = style.apply(spans) if self._is_guessed else style.rename(spans)
+        if names := self._index("table_names").find(doc):
+            proper_types = {style.types.get(name, name) for name in self.base_types}
+            spans = preferring(in_gaps(names, spans, proper_types), spans)
+        return self.with_terms(doc, spans)
 
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
-        if self._index is None or self._index[0] is not self.state.terms:
-            self._index = self.state.terms, TermIndex(self.state.terms)
-        return in_text_order(
-            preferring(self.state.style.rename(self._index[1].find(doc)), mentions)
-        )
+        terms = self.state.style.rename(self._index("terms").find(doc))
+        return in_text_order(preferring(terms, mentions))
 
     def own_mentions(self, doc: Doc) -> list[Span] | None:
         """The mentions that a Doc comes with, if it does."""
@@ -183,6 +197,12 @@ class RelationCandidates(Stored, Pipe):
     def _is_guessed(self) -> bool:
         """Entities and chunks are a model's guesses, while a span group is the user's own."""
         return self.mentions in (ENTS, CHUNKS)
+
+    def _index(self, field: str) -> TermIndex:
+        terms = getattr(self.state, field)
+        if self._indexes.get(field, (None,))[0] is not terms:
+            self._indexes[field] = terms, TermIndex(terms)
+        return self._indexes[field][1]
 
     def _mentions(self, doc: Doc) -> list[Span]:
         if storage.GIVEN_MENTIONS in doc.spans:

@@ -9,14 +9,15 @@ from spacy.language import Language
 
 from ..errors import ConfigError
 from ..features.space import FeatureSpace
+from ..learn.bags import BAG_METHODS, MimlRe, MultiR
 from ..learn.bootstrap import Bootstrap
 from ..learn.classification import Classification
 from ..learn.estimators import ESTIMATORS
-from ..learn.negatives import FEW_NEGATIVES, MINED_PER_POSITIVE
+from ..learn.negatives import MINED_PER_POSITIVE, are_too_few
 from ..learn.outcomes import UNRELATED, Outcomes
 from ..learn.training_pairs import TrainingPairs
 from .checks import make, make_part, refuse_unused
-from .factories import PROPAGATION
+from .factories import CLASSIFIER, PROPAGATION, defaults
 from .lesson import Lesson
 from .limits import PairLimit
 from .supervised import Model, SupervisedLearner
@@ -36,6 +37,7 @@ class RelationClassifier(SupervisedLearner):
         detect: bool,
         seen_types_only: bool,
         bootstrap: Mapping[str, Any],
+        bags: Mapping[str, Any],
         max_unlabeled: int,
         seed: int,
     ) -> None:
@@ -45,7 +47,17 @@ class RelationClassifier(SupervisedLearner):
             make_part(name, "estimator", ESTIMATORS, estimator),
             detect,
             make(name, "`bootstrap`", Bootstrap, bootstrap),
+            make_part(name, "bags", BAG_METHODS, bags),
         )
+        self.splits_labels = isinstance(self.method.bags, MultiR | MimlRe)
+        if bags["name"] != "each_mention" and self.method.bootstrap.rounds:
+            raise ConfigError("`bags` and `bootstrap` both choose the labels. Use one.", name)
+        if isinstance(self.method.bags, MultiR):
+            if detect:
+                raise ConfigError("The bags' method 'multir' needs `detect = false`.", name)
+            refuse_unused(
+                name, "on 'multir', a perceptron", defaults(CLASSIFIER), estimator=estimator
+            )
         if not self.method.bootstrap.rounds:
             settings = asdict(self.method.bootstrap)
             refuse_unused(name, "while `bootstrap.rounds` is 0", asdict(Bootstrap()), **settings)
@@ -65,10 +77,11 @@ class RelationClassifier(SupervisedLearner):
             )
         return None
 
-    def uses_unlabeled(self, yes: np.ndarray) -> bool:
+    def uses_unlabeled(self, lesson: Lesson) -> bool:
         """To bootstrap from, or to find unrelated pairs in."""
-        lacks_negatives = yes[:, UNRELATED].sum() < FEW_NEGATIVES * yes[:, 1:].any(axis=1).sum()
-        return bool(self.method.bootstrap.rounds or lacks_negatives)
+        yes = lesson.yes[~lesson.is_dev]
+        counts = yes[:, UNRELATED].sum(), yes[:, 1:].any(axis=1).sum(), lesson.is_unopposed.sum()
+        return bool(self.method.bootstrap.rounds) or are_too_few(*counts)
 
     def n_compared(self, lesson: Lesson) -> int:
         n_mined = MINED_PER_POSITIVE * lesson.yes[:, 1:].any(axis=1).sum()

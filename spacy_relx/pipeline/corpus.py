@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
@@ -26,6 +26,10 @@ from .candidates import RelationCandidates
 from .limits import PairLimit
 from .mentions import in_text_order, preferring, retyped
 from .running import run_components
+from .writer import RelationWriter
+
+if TYPE_CHECKING:
+    from .tables import Tables
 
 CAPPED = "pairs more than `max_distance` mentions apart"
 
@@ -36,6 +40,7 @@ class Corpus:
 
     weak_labels: labels from sources other than the Docs' own relations.
     cache: whether encodings are kept on disk for later runs.
+    sources: once a learner is fitted, `Labels.counts` of what it was taught.
     """
 
     docs: list[Doc]
@@ -46,6 +51,7 @@ class Corpus:
     skipped: Counter[str]
     weak_labels: list[Labels] = field(default_factory=list)
     cache: bool = True
+    sources: dict[str, Counter[str | None]] = field(default_factory=dict)
 
     @property
     def is_dev(self) -> np.ndarray:
@@ -72,6 +78,7 @@ def load_corpus(
     skip: Collection[str],
     keep_types: Collection[str] = (),
     limits: Sequence[PairLimit] = (),
+    tables: "Tables | None" = None,
 ) -> Iterator[Corpus]:
     """Process copies of the documents, and teach `candidates` the user's mentions.
 
@@ -80,15 +87,22 @@ def load_corpus(
     skip: the components not to run.
     keep_types: mention types to keep even if the labeled text does not use them.
     limits: checked along the way, so that too large a corpus is refused before it is parsed.
+    tables: seeds and known facts, whose names become mentions.
     """
     taught, held, others = _read(reader, labeled, dev, unlabeled)
     _check_labels([*taught, *held], candidates.schema)
     before = takewhile(lambda named: named[1] is not candidates, candidates.nlp.components)
-    upstream = [component for name, component in before if name not in skip]
+    upstream = [
+        component
+        for name, component in before
+        if name not in skip and not isinstance(component, RelationWriter)
+    ]
     reparses = any(isinstance(component, DependencyParser) for component in upstream)
     name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
     if taught:
         candidates.forget_style()
+    if tables:
+        tables.read(candidates, [*taught, *others], reader.skipped)
     with forgetting_strings(candidates.nlp):
         items, docs = [*taught, *held, *others], []
         copies: Iterable[Doc] = (adopt(candidates, item, keep_parse=not reparses) for item in items)
@@ -105,6 +119,8 @@ def load_corpus(
         for doc in docs[len(taught) + len(held) :]:
             storage.clear_relations(doc)
         candidates.learn_mentions(docs[: len(taught)], keep_types)
+        if tables:
+            tables.add_mentions(docs)
         found = [get_candidates(candidates(doc)) for doc in docs]
         reader.skipped[CAPPED] += sum(each.n_capped for each in found)
         pairs = Pairs.from_candidates(docs, found)

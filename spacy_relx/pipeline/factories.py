@@ -13,7 +13,7 @@ from thinc.api import Config
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
-CANDIDATES, FEATURIZER = "relation_candidates", "relation_featurizer"
+CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
 PROPAGATION, CLASSIFIER, CLUSTERER = (
     "label_propagation_rel",
     "relation_classifier",
@@ -38,6 +38,18 @@ def make_candidates(
     return RelationCandidates(
         nlp, name, mentions=mentions, sentence_window=sentence_window, max_distance=max_distance
     )
+
+
+@Language.factory(
+    "relation_ruler",
+    default_config=defaults("relation_ruler"),
+    assigns=["doc._.relations"],
+    default_score_weights=_SCORE_WEIGHTS,
+)
+def make_ruler(nlp: Language, name: str, threshold: float | None) -> Pipe:
+    from .ruler import RelationRuler
+
+    return RelationRuler(nlp, name, threshold=threshold)
 
 
 @Language.factory("relation_featurizer", default_config=defaults("relation_featurizer"))
@@ -136,6 +148,7 @@ def make_classifier(
     weights: dict[str, float],
     estimator: dict[str, Any],
     bootstrap: dict[str, Any],
+    bags: dict[str, Any],
 ) -> Pipe:
     from .classifier import RelationClassifier
 
@@ -148,6 +161,7 @@ def make_classifier(
         detect=detect,
         seen_types_only=seen_types_only,
         bootstrap=bootstrap,
+        bags=bags,
         max_unlabeled=max_unlabeled,
         seed=seed,
     )

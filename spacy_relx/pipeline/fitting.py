@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from spacy.language import Language
 
@@ -11,13 +12,18 @@ from ..doc.schema import read_example
 from ..doc.storage import get_relations
 from ..errors import ConfigError, warn
 from ..formats.sources import Reader, Source
+from ..labeling.bootstrapping import LearnedRule
 from .candidates import MENTION_ADVICE, RelationCandidates
 from .clusterer import SpectralClusterer
 from .corpus import Corpus, load_corpus
 from .descriptions import from_descriptions
+from .held_out import FactRanking
 from .learner import PairLearner
 from .mentions import Coverage
+from .rule_labels import from_rules
+from .ruler import RelationRuler
 from .supervised import SupervisedLearner
+from .tables import KB, Tables
 
 LOW_COVERAGE = 0.5
 
@@ -30,6 +36,9 @@ class FitReport:
     coverage: how many of the labeled mentions the pipeline finds by itself.
     type_map: the mention types that stand for another.
     skipped: what was left out, by cause.
+    sources: for each source of labels, how many pairs it gave each relation, and how many None.
+    learned_rules: the patterns of the seeds, by the round in which they were found.
+    held_out: the scores on the facts that were held out, if any were.
     """
 
     n_documents: int
@@ -41,6 +50,9 @@ class FitReport:
     coverage: Coverage
     type_map: dict[str, str]
     skipped: Counter[str]
+    sources: dict[str, Counter[str | None]]
+    learned_rules: Sequence[LearnedRule] = ()
+    held_out: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
@@ -55,6 +67,7 @@ class FitReport:
             coverage=state.coverage,
             type_map={base: own for base, own in state.style.types.items() if base != own},
             skipped=+corpus.skipped,
+            sources=corpus.sources,
         )
 
 
@@ -68,11 +81,12 @@ def fit_pipeline(
     skip: Collection[str],
     only: PairLearner | None = None,
     cache: bool = True,
+    tables: Tables | None = None,
 ) -> FitReport:
     """skip: the components that are turned off. only: the one learner to fit, if not all."""
-    learners = _learners(nlp, skip)
+    learners, tables = _learners(nlp, skip), tables or Tables()
     clusterers = [learner for learner in learners if isinstance(learner, SpectralClusterer)]
-    students = [learner for learner in learners if learner not in clusterers]
+    students = [learner for learner in learners if isinstance(learner, SupervisedLearner)]
     teachers = [c for c in clusterers if students and c is not only and c.named_types]
     candidates = (only or learners[0]).candidates
     keep_types = {name for teacher in teachers for name in teacher.named_types}
@@ -84,9 +98,14 @@ def fit_pipeline(
     ]
     for relation in candidates.schema.values() if describing and labeled is None else ():
         list(map(read_example, relation.examples))  # raises now, rather than after the parse
+    rulers = [
+        p
+        for name, p in nlp.components
+        if isinstance(p, RelationRuler) and name not in skip and len(p) and students
+    ]
     limits = [limit for learner in fitted if (limit := learner.limit)]
     with (
-        _undoing_on_failure([candidates, *learners]),
+        _undoing_on_failure([candidates, *learners], rulers),
         (only or learners[-1]).featurizer.encoding(cache),
         load_corpus(
             candidates,
@@ -97,9 +116,13 @@ def fit_pipeline(
             skip=skip,
             keep_types=keep_types,
             limits=limits,
+            tables=tables,
         ) as corpus,
     ):
-        corpus.cache = cache
+        corpus.cache, seed = cache, students[-1].seed if students else 0
+        corpus = tables.without_held_out(corpus, seed) if tables.held_out else corpus
+        corpus.weak_labels += [from_rules(ruler, corpus) for ruler in rulers]
+        corpus.weak_labels += tables.labels(corpus, seed) if tables else []
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
         # Labeled documents that turn out to have no labels are a fault to report, not to cover.
         if describing and (corpus.n_labeled or not labeled):
@@ -111,6 +134,11 @@ def fit_pipeline(
             else:
                 learner.fit(corpus)
         report = FitReport.of(corpus, only or (students or learners)[0])
+        report = replace(report, learned_rules=tables.learned)
+        if tables.held_out:
+            ranking = FactRanking(nlp, tables.facts[KB], tables.names, tables.held_out, seed)
+            ranking.add(corpus.docs[corpus.n_labeled + corpus.n_dev :])
+            report = replace(report, held_out=ranking.scorer.scores())
         relations = [r for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc)]
         needed = {span.label_ for r in relations if r.label for span in (r.head, r.tail)}
     if missing := [name for name in report.coverage.types_below(LOW_COVERAGE) if name in needed]:
@@ -125,7 +153,7 @@ def _learners(nlp: Language, skip: Collection[str]) -> list[PairLearner]:
     """Checked before anything is parsed, and told their pipeline, as they may have been sourced."""
     learners = []
     for name, component in nlp.components:
-        if isinstance(component, RelationCandidates | PairLearner):
+        if isinstance(component, RelationCandidates | PairLearner | RelationRuler):
             component.nlp = nlp
         if isinstance(component, PairLearner) and name not in skip:
             component.check_pipeline()
@@ -139,11 +167,15 @@ def _learners(nlp: Language, skip: Collection[str]) -> list[PairLearner]:
 
 
 @contextmanager
-def _undoing_on_failure(components: Sequence[RelationCandidates | PairLearner]) -> Iterator[None]:
-    states = [component.state for component in components]
+def _undoing_on_failure(
+    components: Sequence[RelationCandidates | PairLearner], rulers: Sequence[RelationRuler]
+) -> Iterator[None]:
+    states, rules = [each.state for each in components], [each.rules for each in rulers]
     try:
         yield
     except BaseException:
         for component, state in zip(components, states, strict=True):
             component.state = state
+        for ruler, own in zip(rulers, rules, strict=True):
+            ruler.rules = own
         raise

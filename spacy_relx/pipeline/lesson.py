@@ -1,22 +1,35 @@
 """A corpus's labels from all sources, as one table over its pairs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import TrainingError
+from ..features.extractor import are_parsed
+from ..features.reading import phrases
 from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
 from ..labeling.labels import Labels
 from ..words import count
 from .corpus import Corpus
 
+# The sources that name relations, and say little or nothing of the pairs that have none.
+ONE_SIDED = ("rules", "seeds", "kb", "patterns")
+# A rule's matches repeat a few wordings. With more of each, a learner learns nothing but those.
+MAX_PER_WORDING = 5
+
 
 @dataclass(frozen=True)
 class Lesson:
-    """Pairs in text order, and a row of each array for each. See `Labels.table`."""
+    """Pairs in text order, and a row of each array for each. See `Labels.table`.
+
+    origins: pairs with one number owe their labels to one document, fact or wording of a rule.
+    is_unopposed: whether a pair is related by a source that is `ONE_SIDED`.
+    """
 
     pairs: Pairs
     names: Sequence[str]
@@ -24,9 +37,12 @@ class Lesson:
     no: np.ndarray
     weights: np.ndarray
     is_dev: np.ndarray
+    bags: np.ndarray
+    origins: np.ndarray
+    is_unopposed: np.ndarray
 
     def __getitem__(self, rows: np.ndarray) -> "Lesson":
-        arrays = (array[rows] for array in (self.yes, self.no, self.weights, self.is_dev))
+        arrays = (getattr(self, field.name)[rows] for field in fields(self)[2:])
         return Lesson(self.pairs[rows], self.names, *arrays)
 
 
@@ -38,14 +54,35 @@ def lesson_from(corpus: Corpus) -> Lesson:
     if (~pairs.given).sum() > (pairs.given & ~points).sum():
         pairs = replace(pairs, given=pairs.given & ~points)
     labels = _labels(corpus, pairs)
-    return Lesson(pairs, labels.names, *labels.table(len(pairs)), corpus.is_dev)
+    is_dev, bags = corpus.is_dev, labels.bags(len(pairs))
+    corpus.sources = Labels([cell for cell in labels.cells if not is_dev[cell.pair]]).counts()
+    yes, no, weights = labels.table(len(pairs))
+    origins = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
+    for rows in _by_wording(pairs, yes, labels.related_by(["rules"])):
+        origins[rows] = origins.max() + 1
+        spare = np.random.default_rng(0).permutation(rows)[MAX_PER_WORDING:]
+        yes[spare], weights[spare] = False, 0
+    is_unopposed = np.isin(np.arange(len(pairs)), labels.related_by(ONE_SIDED)) & (weights > 0)
+    return Lesson(pairs, labels.names, yes, no, weights, is_dev, bags, origins, is_unopposed)
+
+
+def _by_wording(pairs: Pairs, yes: np.ndarray, rows: list[int]) -> Iterable[list[int]]:
+    alike = defaultdict(list)
+    wordings = phrases(pairs[np.array(rows)], are_parsed(pairs.docs)) if rows else []
+    for row, wording in zip(rows, wordings, strict=True):
+        alike[(*re.findall(r"\w+", wording),), yes[row].tobytes()].append(row)
+    return alike.values()
 
 
 def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
     """From all sources, with people's first. There must be a relation among them."""
     annotated = from_annotations(pairs, range(corpus.n_labeled + corpus.n_dev), corpus.skipped)
     cells, is_dev = Labels.combine([annotated, *corpus.weak_labels]).cells, corpus.is_dev
-    if not (taught := {cell.name for cell in cells if cell.name and not is_dev[cell.pair]}):
+    if not (
+        taught := {
+            cell.name for cell in cells if cell.name and cell.probability and not is_dev[cell.pair]
+        }
+    ):
         if lost := corpus.skipped[NOT_CANDIDATES]:
             cause = (
                 f"Of {count(lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE}"
@@ -57,5 +94,7 @@ def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
             )
         raise TrainingError(cause, corpus.name)
     usable = [cell for cell in cells if cell.name is None or cell.name in taught]
-    corpus.skipped["dev relations with a label that training lacks"] += len(cells) - len(usable)
+    corpus.skipped["dev relations with a label that training lacks"] += sum(
+        bool(cell.probability) for cell in set(cells) - set(usable)
+    )
     return Labels(usable)

@@ -99,6 +99,31 @@ def preferring(preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
     return [*preferred, *kept]
 
 
+def in_gaps(
+    names: Sequence[Span], mentions: Iterable[Span], proper_types: Collection[str]
+) -> list[Span]:
+    """Those of a table's names that are neither part of a longer mention nor an everyday word.
+
+    proper_types: those of the recognizer, whose names are capitalised and whose own finds stand.
+    """
+    covering = defaultdict(list)
+    for mention in mentions if names else ():
+        for index in range(mention.start, mention.end) if mention.label_ != PLAIN_CHUNK else ():
+            covering[index].append(mention)
+    kept = []
+    for span in names:
+        rivals = [m for m in covering[span.start] if m.end >= span.end]
+        is_proper = span.label_ in proper_types or span.label_ == PLAIN_CHUNK
+        is_everyday = (
+            all(token.is_stop and not token.is_upper for token in span) or len(span.text) < 2
+        )
+        if span.label_ in proper_types:
+            is_everyday |= span.text.islower() and all(t.pos_ not in ("PROPN", "") for t in span)
+        if not is_everyday and not any(is_proper or len(m) > len(span) for m in rivals):
+            kept.append(span)
+    return kept
+
+
 def in_text_order(spans: Iterable[Span]) -> list[Span]:
     """The first of the spans at each place, outer ones before inner ones."""
     by_place: dict[tuple[int, int], Span] = {}

@@ -72,6 +72,8 @@ class SupervisedLearner(PairLearner):
     reads_both_ways = False
     #: Whether a relation can hold only between the types that it was seen with.
     seen_types_only = False
+    #: Whether it may give a mention only one of the relations that its two names have.
+    splits_labels = False
 
     def __init__(
         self,
@@ -93,8 +95,8 @@ class SupervisedLearner(PairLearner):
         """The model, and for each row that it keeps the pair that it is, or UNKNOWN."""
         raise NotImplementedError
 
-    def uses_unlabeled(self, yes: np.ndarray) -> bool:
-        """Whether the model has a use for unlabeled pairs, beside labels with these classes."""
+    def uses_unlabeled(self, lesson: Lesson) -> bool:
+        """Whether the model has a use for unlabeled pairs, beside these labels."""
         return True
 
     def n_compared(self, lesson: Lesson) -> int:
@@ -116,7 +118,7 @@ class SupervisedLearner(PairLearner):
 
     def fit(self, corpus: Corpus) -> None:
         lesson = lesson_from(corpus)
-        uses_unlabeled = self.uses_unlabeled(lesson.yes[~lesson.is_dev])
+        uses_unlabeled = self.uses_unlabeled(lesson)
         lesson = lesson[self._rows_to_fit(lesson.weights > 0, corpus, uses_unlabeled)]
         if limit := self.limit:
             limit.check(self.n_compared(lesson), corpus.name)
@@ -149,6 +151,13 @@ class SupervisedLearner(PairLearner):
         for row, column in np.argwhere(is_reported).tolist():
             head, tail, label = _read_class(pairs, row, column, self.labels)
             yield row, Relation(head, tail, label, float(scores[row, column]), self.name, "unknown")
+
+    def all_scores(self, pairs: Pairs, least: float) -> Iterator[tuple[Span, str, Span, float]]:
+        """Head, label, tail and score of every relation, and not only of each pair's best."""
+        scores = self.probabilities(pairs) @ self.state.model.outcomes.told
+        for row, column in np.argwhere(scores >= least).tolist():
+            head, tail, label = _read_class(pairs, row, column, self.labels)
+            yield head, label, tail, float(scores[row, column])
 
     def explain(
         self,
@@ -188,7 +197,11 @@ class SupervisedLearner(PairLearner):
         pairs, names, schema = lesson.pairs, lesson.names, self.candidates.schema
         truth, known = np.full(len(pairs), UNKNOWN), lesson.weights > 0
         symmetric = np.array([name in schema.symmetric for name in names])
-        outcomes, truth[known] = Outcomes.observe(lesson.yes[known], symmetric)
+        singles = np.eye(lesson.yes.shape[1], dtype=bool)[
+            lesson.yes.any(axis=0) & self.splits_labels
+        ]
+        outcomes, seen = Outcomes.observe(np.vstack([singles, lesson.yes[known]]), symmetric)
+        truth[known] = seen[len(singles) :]
         space = self.featurizer.fit_space(self._readings(pairs), self.weights, cheap)
         classes = outcomes.members[truth[taught := known & ~lesson.is_dev]]
         prior = Prior.fit(pairs[taught], classes, names, space.is_parsed, self.seen_types_only)
@@ -202,10 +215,12 @@ class SupervisedLearner(PairLearner):
             truth,
             lesson.weights,
             log_prior,
-            pairs.doc_index,
+            lesson.origins,
             pairs.kinds()[1],
             pairs.given,
             lesson.is_dev,
+            lesson.bags,
+            int(lesson.is_unopposed.sum()),
         )
         if not self.reads_both_ways and not data.is_unrelated.any() and known.all():
             warn(

@@ -1,4 +1,4 @@
-"""Learning curves, as one SVG file."""
+"""Plots, each as one SVG file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -62,4 +62,21 @@ def write_curves(path: Path, curves: Curves, title: str, x_name: str, y_name: st
         frame=(LEFT, RIGHT, TOP, BOTTOM),
         width=round(RIGHT + 48 + _LETTER_WIDTH * max(map(len, curves))),
         height=round(max(BOTTOM + 52, name_y + _LINE_HEIGHT)),
+    )
+
+
+def write_precision_recall(path: Path, curve: Sequence[Sequence[float]], title: str) -> None:
+    def place(recall: float, precision: float) -> tuple[float, float]:
+        return round(LEFT + recall * (RIGHT - LEFT), 1), round(
+            BOTTOM + precision * (TOP - BOTTOM), 1
+        )
+
+    write_template(
+        path,
+        "precision_recall.svg",
+        title=title,
+        points=[place(0, point[1]) for point in curve[:1]] + [place(*point) for point in curve],
+        ticks=[(share, *place(share / 100, share / 100)) for share in range(0, 101, 20)],
+        frame=(LEFT, RIGHT, TOP, BOTTOM),
+        color=color(0),
     )

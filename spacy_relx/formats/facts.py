@@ -1,0 +1,80 @@
+"""Tables of example pairs or known facts, and of other names for what they name."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from .csvfile import read_rows
+
+#: A CSV or TSV file, or its rows.
+Table = str | os.PathLike[str] | Iterable[Sequence[str | None]]
+
+UNRELATED = frozenset(("-", "na", "n/a", "no_relation", "no relation", "none", "unrelated"))
+NOT = "not:"
+
+
+class Fact(NamedTuple):
+    """relation: None if the two are unrelated. holds: False for "not:relation"."""
+
+    head: str
+    relation: str | None
+    tail: str
+    holds: bool = True
+    head_type: str = ""
+    tail_type: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.head}, {NOT * (not self.holds)}{self.relation or '-'}, {self.tail}"
+
+
+def read_facts(table: Table) -> Iterator[Fact]:
+    """A relation keeps the first of its spellings, since spreadsheets capitalise as they please."""
+    spellings: dict[str, tuple[str | None, bool]] = dict.fromkeys(UNRELATED, (None, True))
+    names: dict[str, str] = {}
+    for head, written, tail, *types in _rows(
+        table, ("head", "relation", "tail"), ("head_type", "tail_type")
+    ):
+        if (key := written.casefold()) not in spellings:
+            name = written[len(NOT) :].strip() if key.startswith(NOT) else written
+            spellings[key] = names.setdefault(name.casefold(), name) or None, name == written
+        relation, holds = spellings[key]
+        yield Fact(head, relation, tail, holds, *types)
+
+
+def read_aliases(table: Table) -> Iterator[tuple[str, str]]:
+    return ((alias, name) for alias, name in _rows(table, ("alias", "name")))
+
+
+def name_of(table: Table, option: str) -> str:
+    return str(table) if isinstance(table, str | os.PathLike) else option
+
+
+def _rows(
+    table: Table, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[list[str]]:
+    columns, line = (*required, *optional), 0
+    if isinstance(table, str | os.PathLike):
+        rows = read_rows(Path(table), required, optional)
+        found = ((line, [row.get(column, "").strip() for column in columns]) for line, row in rows)
+        place = f"{table}, line"
+    else:
+        found, place = (
+            ((n, _cells(n, row, required, optional)) for n, row in enumerate(table, 1)),
+            "row",
+        )
+    for line, cells in found:
+        if not all(cells[: len(required)]):
+            raise InputError(f"The row has no {required[cells.index('')]}.", f"{place} {line}")
+        yield cells
+    if not line:
+        raise InputError("The table has no rows.", name_of(table, ""))
+
+
+def _cells(number: int, row: object, required: Sequence[str], optional: Sequence[str]) -> list[str]:
+    if not isinstance(row, list | tuple) or not 0 <= len(row) - len(required) <= len(optional):
+        raise InputError(
+            f"A row is a tuple of {', '.join(required)}, not {row!r}.", f"row {number}"
+        )
+    return ["-" if cell is None else str(cell).strip() for cell in row]

@@ -1,0 +1,230 @@
+"""The kinds of pattern that bootstrapping learns from the mentions of known pairs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from typing import Any, Protocol
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from spacy.tokens import Span
+
+from ..doc.candidates import Pairs
+from ..doc.sentences import sentence_starts, sentences_around
+from ..rules.graph import Graph
+from ..rules.matching import MAX_SENTENCE_TOKENS
+from ..rules.paths import path_between
+from ..rules.templates import spelled, write_template
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """rows: the readings that it matches, each as well as its `strengths` says, from 0 to 1.
+
+    rules: what comes nearest to it in a rule file, without the label.
+    """
+
+    rules: Sequence[dict[str, Any]]
+    rows: np.ndarray
+    strengths: np.ndarray
+
+    @classmethod
+    def exact(cls, rule: dict[str, Any], rows: Sequence[int]) -> "Pattern":
+        return cls([rule], np.array(rows), np.ones(len(rows)))
+
+
+class Readings:
+    """Pairs, each twice: row 2i with its earlier mention as the head, and 2i + 1 with the later."""
+
+    def __init__(self, pairs: Pairs) -> None:
+        self.pairs = pairs
+
+    def __len__(self) -> int:
+        return 2 * len(self.pairs)
+
+    @cached_property
+    def types(self) -> list[tuple[str, str]]:
+        """Of each pair's mentions, in text order."""
+        kinds, kind = self.pairs.kinds()
+        return [kinds[number] for number in kind.tolist()]
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        found, doc, starts = [], None, np.empty(0)
+        for first, second in map(self.pairs.spans, range(len(self.pairs))):
+            doc, starts = first.doc, starts if first.doc is doc else sentence_starts(first.doc)
+            found.append(sentences_around(doc[first.start : max(first.end, second.end)], starts))
+        return found
+
+    def contexts(self, window: int) -> list[list[list[str]]]:
+        """Each pair's words before, between and after, within its sentence."""
+        found = []
+        for row, sentence in enumerate(self.sentences):
+            (first, second), doc = self.pairs.spans(row), sentence.doc
+            before = doc[max(first.start - window, sentence.start) : first.start]
+            after = doc[second.end : min(second.end + window, sentence.end)]
+            found.append(
+                [spelled(part).split() for part in (before, doc[first.end : second.start], after)]
+            )
+        return found
+
+    def template(self, row: int, parts: Sequence[Sequence[str]]) -> dict[str, Any] | None:
+        text = write_template(
+            [" ".join(part) for part in parts], self.types[row // 2], row % 2 == 0
+        )
+        return {"pattern": text} if text else None
+
+
+class Inducer(Protocol):
+    def __call__(self, known: Sequence[int]) -> Iterator[Pattern]:
+        """The patterns of these readings."""
+
+
+@dataclass(frozen=True)
+class Paths:
+    """The path between the two in the graph that rules read, with their types."""
+
+    def inducer(self, readings: Readings) -> Inducer:
+        pairs, keys, graph = readings.pairs, [], None
+        by_doc = defaultdict(list)
+        for mention in pairs.mentions:
+            by_doc[id(mention.doc)].append(mention)
+        for row, sentence in enumerate(readings.sentences):
+            if graph is None or graph.sentence != sentence:
+                own = [
+                    m for m in by_doc[id(sentence.doc)] if sentence.start <= m.start < sentence.end
+                ]
+                graph = Graph(sentence, own)
+            for head, tail in (spans := pairs.spans(row), spans[::-1]):
+                is_short = len(sentence) <= MAX_SENTENCE_TOKENS
+                path = path_between(graph, head.root.i, tail.root.i) if is_short else None
+                is_list = path is None or "conj" in path.replace(">", " ").replace("<", " ").split()
+                keys.append(None if is_list else (path, head.label_, tail.label_))
+        alike = _grouped(keys)
+
+        def induce(known: Sequence[int]) -> Iterator[Pattern]:
+            for key in filter(None, dict.fromkeys(keys[row] for row in known)):
+                rule = {"path": key[0], "head": [key[1]], "tail": [key[2]]}
+                yield Pattern.exact(rule, alike[key])
+
+        return induce
+
+
+@dataclass(frozen=True)
+class Dipre:
+    """The exact words between, and those before and after that all its known mentions share.
+
+    specificity: a pattern is kept if its mentions times its characters are more than this.
+    """
+
+    window: int = 2
+    specificity: float = 8.0
+
+    def inducer(self, readings: Readings) -> Inducer:
+        contexts = readings.contexts(self.window)
+        keys = [
+            (row % 2, readings.types[row // 2], *contexts[row // 2][1])
+            for row in range(len(readings))
+        ]
+        alike = _grouped(keys)
+
+        def induce(known: Sequence[int]) -> Iterator[Pattern]:
+            for key, places in _grouped([keys[row] for row in known]).items():
+                rows = [known[place] for place in places]
+                before = _common_start([contexts[row // 2][0][::-1] for row in rows])[::-1]
+                after = _common_start([contexts[row // 2][2] for row in rows])
+                parts = before, contexts[rows[0] // 2][1], after
+                # The paper multiplies the three lengths, which one empty part makes 0.
+                specificity = np.prod([len(" ".join(part)) + 1 for part in parts]) * len(rows)
+                if specificity > self.specificity and (rule := readings.template(rows[0], parts)):
+                    matching = [
+                        row
+                        for row in alike[key]
+                        if contexts[row // 2][0][::-1][: len(before)] == before[::-1]
+                        and contexts[row // 2][2][: len(after)] == after
+                    ]
+                    yield Pattern.exact(rule, matching)
+
+        return induce
+
+
+@dataclass(frozen=True)
+class Snowball:
+    """The centres of clusters of mentions, each three bags of words: before, between and after.
+
+    between_weight: the rest is shared by the other two. min_match: to join a cluster or match it.
+    """
+
+    window: int = 2
+    between_weight: float = 0.6
+    min_match: float = 0.6
+
+    def inducer(self, readings: Readings) -> Inducer:
+        from sklearn.feature_extraction import DictVectorizer
+        from sklearn.preprocessing import normalize
+
+        contexts = readings.contexts(self.window)
+        weights = np.array([0.5, 0, 0.5]) * (1 - self.between_weight) + [0, self.between_weight, 0]
+        # A word counts only between the same types in the same order, so all else matches 0.
+        parts = [
+            normalize(
+                DictVectorizer().fit_transform(
+                    Counter(
+                        f"{row % 2} {readings.types[row // 2]} {word}"
+                        for word in contexts[row // 2][part] or [""]
+                    )
+                    for row in range(len(readings))
+                )
+            )
+            for part in range(3)
+        ]
+        vectors = csr_array(hstack(parts, format="csr"))
+        part_of = np.repeat(range(3), [part.shape[1] for part in parts])
+
+        def centre(rows: Sequence[int]) -> csr_array:
+            """Scaled so that its product with a mention is the weighted mean of three cosines."""
+            total = csr_array(np.ones((1, len(rows)))) @ vectors[rows]
+            lengths = np.sqrt(np.bincount(part_of[total.indices], total.data**2, 3))
+            total.data *= (weights / lengths)[part_of[total.indices]]
+            return total
+
+        def induce(known: Sequence[int]) -> Iterator[Pattern]:
+            clusters: list[list[int]] = []
+            own, matches = vectors[list(known)], np.zeros((0, len(known)))
+            for place, row in enumerate(known):
+                if not clusters or matches[:, place].max() < self.min_match:
+                    clusters, matches = [*clusters, []], np.vstack([matches, np.ones(len(known))])
+                best = int(matches[:, place].argmax())
+                clusters[best].append(row)
+                matches[best] = (centre(clusters[best]) @ own.T).toarray()
+            for rows in clusters:
+                strengths = (vectors @ centre(rows).T).toarray().ravel().clip(max=1)
+                wordings = {(*contexts[row // 2][1],): row for row in rows}
+                rules = [readings.template(row, ([], words, [])) for words, row in wordings.items()]
+                matching = np.flatnonzero(strengths >= self.min_match - 1e-9)
+                yield Pattern(list(filter(None, rules)), matching, strengths[matching])
+
+        return induce
+
+
+PATTERNS: dict[str, type[Paths | Dipre | Snowball]] = {
+    "paths": Paths,
+    "dipre": Dipre,
+    "snowball": Snowball,
+}
+
+
+def _grouped(keys: Sequence[Hashable]) -> dict[Hashable, list[int]]:
+    groups = defaultdict(list)
+    for position, key in enumerate(keys):
+        groups[key].append(position)
+    return groups
+
+
+def _common_start(lists: Sequence[Sequence[str]]) -> list[str]:
+    return [
+        words[0]
+        for words in takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))
+    ]

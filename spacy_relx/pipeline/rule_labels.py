@@ -1,0 +1,72 @@
+"""Labels from a ruler's matches, and what people's labels say of its rules."""
+
+from collections import Counter
+
+import numpy as np
+
+from ..errors import TrainingError, warn
+from ..labeling.annotations import from_annotations, places_of
+from ..labeling.labels import Label, Labels
+from ..progress import track
+from ..rules.matching import CHUNK
+from ..words import some_of
+from .corpus import Corpus
+from .ruler import RelationRuler
+
+SOURCE = "rules"
+NO_CANDIDATES = "matches of rules that are not candidate pairs, and so teach nothing"
+
+
+def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
+    """A rule that people's labels contradict more often than they confirm it is removed."""
+    pairs, is_dev = corpus.pairs.in_text_order(), corpus.is_dev
+    edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
+    answers: dict[int, set[tuple[str | None, bool]]] = {}
+    for cell in from_annotations(pairs, range(corpus.n_labeled), Counter()).cells:
+        ways = (True, False) if cell.name in ruler.candidates.schema.symmetric else (cell.forward,)
+        answers.setdefault(cell.pair, set()).update((cell.name, way) for way in ways)
+    found: dict[tuple[int, Label], None] = {}
+    fired, strays = set(), set()
+    for index, doc in enumerate(track(corpus.docs, "Matching rules", "docs")):
+        places = places_of(pairs, range(edges[index], edges[index + 1]))
+        for head, tail, rule in ruler.matches(doc):
+            fired.add(id(rule))
+            if (place := places.get(key := (head.start, head.end, tail.start, tail.end))) is None:
+                strays.add((index, key))
+            elif not is_dev[place[0]]:
+                found[id(rule), Label(place[0], rule.label, place[1], rule.score, 1.0, SOURCE)] = (
+                    None
+                )
+    corpus.skipped[NO_CANDIDATES] += len(strays)
+    _report(ruler, corpus, fired)
+
+    balance: Counter[int] = Counter()
+    for number, cell in found:
+        if cell.pair in answers:
+            balance[number] += 1 if (cell.name, cell.forward) in answers[cell.pair] else -1
+    if wrong := [rule.id for rule in ruler.rules if balance[id(rule)] < 0]:
+        warn(f"Left out, as the labels contradict most of their matches: {some_of(wrong, 20)}.")
+        ruler.rules = [rule for rule in ruler.rules if balance[id(rule)] >= 0]
+    return Labels(list(dict.fromkeys(cell for number, cell in found if balance[number] >= 0)))
+
+
+def _report(ruler: RelationRuler, corpus: Corpus, fired: set[int]) -> None:
+    present = {mention.label_ for mention in corpus.pairs.mentions}
+    own = [rule for rule in ruler.rules if not ruler.is_builtin(rule)]
+    names = ruler.candidates.state.style.types
+    types = {names.get(name, name) for rule in own for name in rule.named_types} - {CHUNK}
+    absent = (
+        f"No mention has the rules' types {sorted(types - present)}. They have {sorted(present)}."
+    )
+    if not fired:
+        raise TrainingError(
+            f"No rule matches anything in {corpus.counts}. "
+            + (absent if types - present else "Try one on a sentence that it should match."),
+            corpus.name,
+        )
+    if types - present:
+        warn(absent)
+    if idle := [f"{rule.id} ({rule.where})" for rule in own if id(rule) not in fired]:
+        warn(f"These rules never matched: {some_of(idle, 20)}.")
+    if unseen := sorted({*ruler.labels} - {r.label for r in ruler.rules if id(r) in fired}):
+        warn(f"No rule of these relations matched, so only their rules will find them: {unseen}.")

@@ -1,0 +1,216 @@
+"""The `relation_ruler` component."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..doc import storage
+from ..doc.candidates import get_candidates
+from ..doc.relation import Relation
+from ..errors import ConfigError, InputError, ModelError, warn
+from ..formats.jsonl import read_lines, write_lines
+from ..rules.matching import Match, RuleSet
+from ..rules.rule import Rule
+from ..scoring.examples import score_examples
+from .candidates import RelationCandidates
+from .factories import CANDIDATES, defaults
+from .running import run_components
+from .writer import RelationWriter
+
+BUILTIN = "builtin"
+BUILTIN_FILE = Path(__file__).parent.parent / "rules" / "builtin.jsonl"
+FORMAT_VERSION = 1
+PATTERNS_FILE, SETTINGS_FILE = "patterns.jsonl", "ruler.json"
+
+#: Rules, a file of them, or "builtin"; or a list that mixes these.
+Patterns = str | os.PathLike[str] | Iterable[Mapping[str, Any] | str | os.PathLike[str]]
+
+
+class RelationRuler(RelationWriter):
+    """Finds relations by rules, which docs/rules.md describes."""
+
+    def __init__(self, nlp: Language, name: str, *, threshold: float | None) -> None:
+        super().__init__(nlp, name, threshold)
+        self.clear()
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __contains__(self, label: str) -> bool:
+        return label in self.labels
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        return self._set.rules
+
+    @rules.setter
+    def rules(self, rules: Iterable[Rule]) -> None:
+        self._set = RuleSet(self.nlp, self._parse, list(rules))
+
+    @property
+    def patterns(self) -> list[dict[str, Any]]:
+        return [json.loads(json.dumps(rule.data)) for rule in self.rules]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(sorted({rule.label for rule in self.rules}))
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(sorted({rule.id for rule in self.rules}))
+
+    @property
+    def candidates(self) -> RelationCandidates:
+        """The pipeline's, or else one of its own, which takes the entities as mentions."""
+        try:
+            return super().candidates
+        except ConfigError:
+            return self._own_candidates
+
+    def add_patterns(self, patterns: Patterns) -> None:
+        """If one is wrong, none is added."""
+        is_single = isinstance(patterns, str | os.PathLike | Mapping)
+        added = []
+        for number, item in enumerate([patterns] if is_single else patterns):  # type: ignore[arg-type]
+            if not isinstance(item, str | os.PathLike):
+                added.append(Rule.read(item, f"rule {number}"))
+            elif str(item) == BUILTIN and self.nlp.lang != "en":
+                raise ConfigError("The built-in rules are for English.", self.name)
+            else:
+                path = BUILTIN_FILE if str(item) == BUILTIN else Path(item)
+                if not (rules := _read_rules(path)):
+                    raise InputError("The file has no rules.", path)
+                added += rules
+        self.rules = [*self.rules, *added]
+
+    @staticmethod
+    def is_builtin(rule: Rule) -> bool:
+        return str(rule.where).startswith(str(BUILTIN_FILE))
+
+    def clear(self) -> None:
+        self.rules = []
+
+    def remove(self, label: str) -> None:
+        self._remove("label", label)
+
+    def remove_by_id(self, pattern_id: str) -> None:
+        self._remove("id", pattern_id)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        patterns: str | list[dict[str, Any]] | None = None,
+    ) -> None:
+        """Given patterns, or a file of them, these replace those that it has."""
+        if patterns:
+            self.clear()
+            self.add_patterns(patterns)
+
+    def check_pipeline(self) -> None:
+        """Raises if a rule needs a parser, and there is none."""
+        doc = self._parse("It runs.")
+        list(self._set.matches(doc, [], {}))
+
+    def matches(self, doc: Doc) -> Iterator[Match]:
+        """Of every rule, in a Doc with candidates. The schema and given pairs limit them."""
+        found, candidates = get_candidates(doc), self.candidates
+        schema, places = candidates.schema, [(m.start, m.end) for m in found.mentions]
+        given = {frozenset((places[i], places[j])) for i, j in found.pairs if found.given}
+        for head, tail, rule in self._set.matches(
+            doc, found.mentions, candidates.state.style.types
+        ):
+            is_open = not found.given or frozenset(map(_place, (head, tail))) in given
+            if is_open and schema.allows(rule.label, head.label_, tail.label_):
+                is_turned = rule.label in schema.symmetric and tail.start < head.start
+                yield Match(tail, head, rule) if is_turned else Match(head, tail, rule)
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+        if not self.rules:
+            warn(f"{self.name} has no rules, so it adds no relations.")
+        if (candidates := self.candidates) is self._own_candidates:
+            docs = list(map(candidates, docs))
+        return [self._relations(doc) for doc in docs]
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        return score_examples(examples, self.name, self.candidates.schema.symmetric)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps({**self._settings, "patterns": self.patterns})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        content = srsly.msgpack_loads(bytes_data)
+        self._restore(content, self.name)
+        self.rules = [Rule.read(data, f"rule {n}") for n, data in enumerate(content["patterns"])]
+        return self
+
+    def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
+        """To a folder; or only the rules, to a .jsonl file."""
+        if (path := Path(path)).suffix != ".jsonl":
+            path.mkdir(parents=True, exist_ok=True)
+            srsly.write_json(path / SETTINGS_FILE, self._settings)
+        write_lines(path if path.suffix == ".jsonl" else path / PATTERNS_FILE, self.patterns)
+
+    def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
+        if (path := Path(path)).is_dir():
+            try:
+                self._restore(json.loads((path / SETTINGS_FILE).read_bytes()), path)
+            except (OSError, KeyError, TypeError, json.JSONDecodeError):
+                raise ModelError(f"{SETTINGS_FILE} is damaged or missing.", path) from None
+        self.rules = _read_rules(path / PATTERNS_FILE if path.is_dir() else path)
+        return self
+
+    def _relations(self, doc: Doc) -> list[Relation]:
+        """Where several rules say the same, the first of those with the best score is named."""
+        found: dict[tuple[Any, ...], Relation] = {}
+        for head, tail, rule in sorted(self.matches(doc), key=lambda match: -match.rule.score):
+            if rule.score >= self.threshold_in_force:
+                relation = Relation(
+                    head, tail, rule.label, rule.score, self.name, "unknown", rule=rule.id
+                )
+                found.setdefault(storage.claim(relation), relation)
+        return list(found.values())
+
+    def _remove(self, key: str, value: str) -> None:
+        if len(kept := [rule for rule in self.rules if getattr(rule, key) != value]) == len(self):
+            raise InputError(f"No rule has the {key} {value!r}.", self.name)
+        self.rules = kept
+
+    def _parse(self, text: str) -> Doc:
+        candidates, running = self.candidates, []
+        for name, pipe in takewhile(
+            lambda named: named[1] not in (self, candidates), self.nlp.components
+        ):
+            running += [pipe] * (name not in candidates.disabled_on_purpose)
+        return next(run_components(running, [self.nlp.make_doc(text)]))
+
+    @cached_property
+    def _own_candidates(self) -> RelationCandidates:
+        return RelationCandidates(self.nlp, CANDIDATES, **defaults(CANDIDATES))
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, "choices": dict(self.choices)}
+
+    def _restore(self, settings: Mapping[str, Any], where: object) -> None:
+        if (version := settings["format_version"]) != FORMAT_VERSION:
+            raise ModelError(f"The rules have format version {version}: upgrade spacy-relx.", where)
+        self.choices = settings["choices"]
+
+
+def _read_rules(path: Path) -> list[Rule]:
+    return [Rule.read(data, f"{path}, line {line}") for line, data in read_lines(path, "rule")]
+
+
+def _place(span: Span) -> tuple[int, int]:
+    return span.start, span.end

@@ -1,0 +1,66 @@
+"""What all components that write relations have in common."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..doc import storage
+from ..doc.extensions import check_extension
+from ..doc.relation import Relation
+from .candidates import RelationCandidates
+from .checks import check_ranges, upstream
+
+
+class RelationWriter(Pipe):
+    """choices: settings that were changed after the component was made, which its config lacks."""
+
+    choices: Mapping[str, Any] = MappingProxyType({})
+
+    def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
+        check_extension()
+        check_ranges(name, threshold=threshold)
+        self.nlp, self.name, self._configured_threshold = nlp, name, threshold
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+        """Each Doc's relations, without writing them."""
+        raise NotImplementedError
+
+    @property
+    def threshold(self) -> float | None:
+        """The least score to report. None leaves it to the model."""
+        return self.choices.get("threshold", self._configured_threshold)
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        check_ranges(self.name, threshold=value)
+        self.choices = {"threshold": value}
+
+    @property
+    def threshold_in_force(self) -> float:
+        return self.threshold or 0.0
+
+    @property
+    def candidates(self) -> RelationCandidates:
+        return upstream(self.nlp, self, RelationCandidates, "relation_candidates")
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
+        for doc, relations in zip(docs, found, strict=True):
+            storage.replace_relations(doc, self.name, relations)

@@ -1,0 +1,260 @@
+"""Who does what to whom in a sentence, however it is phrased.
+
+The parse is rewritten so that one rule covers many constructions. A passive has the links of the
+active, a relative clause or a participle those of a main clause, and each item of a list those of
+the first. A preposition is the label of a link. An apposition, a title and "is" all give the link
+`is`, and a name takes part in whatever its description does.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from spacy.tokens import Span, Token
+
+SUBJECT, OBJECT, MODIFIER, IS = "nsubj", "dobj", "mod", "is"
+COPULAS = frozenset(("be", "become", "remain"))
+_LABELS = {
+    **dict.fromkeys(("amod", "compound", "nmod", "npadvmod", "advmod", "nummod"), MODIFIER),
+    **{label: label for label in ("attr", "acomp", "dative", "oprd", "conj", "poss", OBJECT)},
+    **{label: label for label in ("xcomp", "ccomp")},
+    "obj": OBJECT,
+    "nmod:poss": "poss",
+    "obl:agent": SUBJECT,
+}
+_SUBJECTS = ("nsubj", "nsubjpass", "nsubj:pass")
+_PASSIVES = ("nsubjpass", "nsubj:pass", "auxpass", "aux:pass", "agent")
+_RELATIVES = ("relcl", "acl:relcl")
+_NOUNS = ("NOUN", "PROPN")
+# A former or a deputy president is not the president.
+_QUALIFIERS = ("former", "ex", "late", "future", "vice", "deputy", "assistant", "lieutenant")
+_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly")
+
+Link = tuple[int, str, int]
+
+
+class Graph:
+    """Its nodes are tokens, by their positions in the Doc. A mention is its root."""
+
+    def __init__(self, sentence: Span, mentions: Sequence[Span]) -> None:
+        self.sentence, self.mentions, self.doc = sentence, mentions, sentence.doc
+        self.names = {span.root.i: span for span in mentions if span.root.pos_ != "NOUN"}
+
+    @cached_property
+    def words(self) -> dict[int, str]:
+        """Lemmas, joined to what changes their claim: "take_over", "not_buy", "vice_chair"."""
+        return {token.i: _word(token) for token in self.sentence}
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Each as governor, label, dependent."""
+        plain = [link for token in self.sentence for link in self._links_of(token)]
+        plain += list(self._shared(plain))
+        same = list(self._appositions())
+        complements = [(g, d) for g, label, d in plain if label == "attr"]
+        subjects = {g: d for g, label, d in plain if label == SUBJECT and self.words[g] in COPULAS}
+        same += [
+            (name, description)
+            for verb, complement in complements
+            if verb in subjects
+            for name in _list_from(self.doc[subjects[verb]])
+            for description in _list_from(self.doc[complement])
+        ]
+        stands_for = defaultdict(list)
+        for one, other in (*same, *(pair[::-1] for pair in same)):
+            if other in self.names and self._type(one) in (None, self._type(other)):
+                stands_for[one].append(other)
+        links = [
+            (governor, label, name)
+            for governor, label, dependent in plain
+            for item in _list_from(self.doc[dependent])
+            for name in (item, *(stands_for[item] if label != "conj" else ()))
+        ]
+        for one, other in same:
+            if one not in self.names or other not in self.names:
+                links += [(one, IS, other), (other, IS, one)]
+            elif self._is_lone_apposition(self.doc[other]):
+                links.append((one, "appos", other))
+        return [
+            link
+            for link in dict.fromkeys(links)
+            if link[0] != link[2] and link[0] in self.words and link[2] in self.words
+        ]
+
+    @cached_property
+    def steps(self) -> dict[int, list[tuple[str, int]]]:
+        """From each node, its links as ">label" down to a dependent and "<label" up."""
+        steps = defaultdict(list)
+        for governor, label, dependent in self.links:
+            steps[governor].append((f">{label}", dependent))
+            steps[dependent].append((f"<{label}", governor))
+        return steps
+
+    def _type(self, node: int) -> str | None:
+        return self.names[node].label_ if node in self.names else None
+
+    def _links_of(self, token: Token) -> Iterator[Link]:
+        head, dep = token.head, token.dep_
+        if token.pos_ in ("VERB", "AUX") and (subject := _subject(token)) is not None:
+            yield token.i, OBJECT if _is_passive(token) else SUBJECT, _referent(subject).i
+        if dep == "pobj":
+            while head.dep_ == "conj" and head.head.pos_ == "ADP":
+                head = head.head
+            yield head.head.i, _preposition(token.head, head.head), _referent(token).i
+        elif dep in ("obl", "nmod") and (cases := _children(token, "case")) and cases[0].is_alpha:
+            yield head.i, cases[0].lower_, token.i
+        elif dep in _LABELS and token.i not in self._titles:
+            yield self._governor(token), _LABELS[dep], _referent(token).i
+        elif dep in _RELATIVES and not _children(token, OBJECT) and not _has_relative(token):
+            yield token.i, OBJECT, head.i
+
+    @cached_property
+    def _titles(self) -> dict[int, int]:
+        """The nouns that stand directly before a name, as "CEO" does, each with that name."""
+        titles: dict[int, int] = {}
+        inside = {token.i for span in self.names.values() for token in span}
+        for root, name in self.names.items():
+            for token in (each for word in name for each in word.lefts):
+                items = _list_from(token)
+                is_title = token.dep_ in ("compound", "nmod") and token.pos_ in _NOUNS
+                if is_title and items[-1] == name.start - 1 and inside.isdisjoint(items):
+                    titles |= dict.fromkeys(items, root)
+        return titles
+
+    def _governor(self, token: Token) -> int:
+        """Parsers often hang "Quillon" in "Quillon CEO Mira" on the name instead of the title."""
+        for title, root in self._titles.items():
+            if token.i < title and self.names[root].start <= token.head.i < self.names[root].end:
+                return title
+        return token.head.i
+
+    def _appositions(self) -> Iterator[tuple[int, int]]:
+        yield from ((name, title) for title, name in self._titles.items())
+        for token in self.sentence:
+            if token.dep_ == "appos":
+                is_plural = token.head.tag_ in ("NNS", "NNPS")
+                for item in _list_from(token):
+                    is_further_role = item not in self.names and not self._follows_comma(item)
+                    if item == token.i or is_plural or is_further_role:
+                        yield token.head.i, item
+
+    def _follows_comma(self, item: int) -> bool:
+        """As the second person does in "Mira, the CEO, and the chairman"."""
+        start = self.doc[item].left_edge.i
+        return self.doc[max(start - 2, 0) : start].text.startswith(", and")
+
+    def _is_lone_apposition(self, token: Token) -> bool:
+        """ "Oslo, Norway", rather than a list that the parser has misread."""
+        name, doc = self.names[token.i], self.doc
+        following = [span for span in self.names.values() if 0 < span.start - name.end <= 3]
+        continues = any(span.label == name.label for span in following)
+        is_direct = (
+            name.start - self.names[token.head.i].end == 1 if token.head.i in self.names else False
+        )
+        return is_direct and not continues and doc[token.head.i].dep_ not in ("conj", "appos")
+
+    def _shared(self, links: Sequence[Link]) -> Iterator[Link]:
+        """In "founder and CEO of Quillon" and "founded and runs Quillon", both words have it."""
+        for first, label, second in links:
+            if (
+                label == "conj"
+                and second - first <= 3
+                and self.names.keys().isdisjoint((first, second))
+            ):
+                for giver, taker in ((first, second), (second, first)):
+                    yield from (
+                        (taker, label, dependent)
+                        for governor, label, dependent in links
+                        if governor == giver
+                        and label not in ("conj", SUBJECT)
+                        and (
+                            dependent > second
+                            or (dependent < first and label in ("poss", MODIFIER))
+                        )
+                    )
+
+
+def _children(token: Token, *deps: str) -> list[Token]:
+    return [child for child in token.children if child.dep_ in deps]
+
+
+def _list_from(token: Token) -> list[int]:
+    items = [token]
+    for item in items:
+        items += _children(item, "conj")
+    return sorted(item.i for item in items)
+
+
+def _lender(verb: Token) -> Token:
+    """The verb that has this one's subject: itself, or an earlier one that it is joined to."""
+    while verb.dep_ == "conj" and not _children(verb, *_SUBJECTS):
+        verb = verb.head
+    return verb
+
+
+def _subject(verb: Token) -> Token | None:
+    verb = _lender(verb)
+    if own := _children(verb, *_SUBJECTS):
+        return own[-1]
+    if verb.tag_ not in ("VBN", "VBD", "VBG") or _children(verb, "aux", "mark"):
+        return None
+    if verb.dep_ in ("acl", "amod"):
+        return verb.head
+    return next(iter(_children(verb.head, *_SUBJECTS)), None) if verb.dep_ == "advcl" else None
+
+
+def _is_passive(verb: Token) -> bool:
+    if _children(verb, *_PASSIVES):
+        return True
+    if _children(verb, "nsubj", "aux", OBJECT) or verb.tag_ not in ("VBN", "VBD"):
+        return False
+    return verb.dep_ in ("acl", "amod", "advcl") or (verb.tag_ == "VBN" and _is_passive_list(verb))
+
+
+def _is_passive_list(verb: Token) -> bool:
+    return verb.dep_ == "conj" and _is_passive(_lender(verb))
+
+
+def _is_relative(token: Token) -> bool:
+    return token.tag_ in ("WDT", "WP", "WP$", "WRB") or "Rel" in token.morph.get("PronType", [])
+
+
+def _has_relative(verb: Token) -> bool:
+    return any(map(_is_relative, verb.doc[verb.left_edge.i : verb.i]))
+
+
+def _referent(token: Token) -> Token:
+    """For "which" and "who", the noun that their clause is about."""
+    if not _is_relative(token):
+        return token
+    return next((each.head for each in token.ancestors if each.dep_ in _RELATIVES), token)
+
+
+def _preposition(word: Token, governor: Token) -> str:
+    if word.dep_ == "agent" or (word.lower_ == "by" and governor.tag_ == "VBN"):
+        return SUBJECT
+    return "such_as" if word.i and word.doc[word.i - 1].lower_ == "such" else word.lower_
+
+
+def _word(token: Token) -> str:
+    lemma = (token.lemma_ or token.text).lower()
+    if token.pos_ in ("VERB", "AUX"):
+        particles = [child.lower_ for child in _children(token, "prt")]
+        return "_".join([*dict.fromkeys(_hedges({token, _lender(token)})), lemma, *particles])
+    if token.pos_ in _NOUNS and token.n_lefts:
+        before = token.doc[max(token.left_edge.i, token.i - 6) : token.i]
+        return "_".join([*(each.lower_ for each in before if each.lower_ in _QUALIFIERS), lemma])
+    return lemma
+
+
+def _hedges(verbs: Iterable[Token]) -> Iterator[str]:
+    for verb in sorted(verbs):
+        for child in verb.children:
+            if child.dep_ == "neg" or any(
+                c.lower_ == "neither" for c in _children(child, "preconj")
+            ):
+                yield "not"
+            elif child.tag_ == "MD" or child.lower_ in _HEDGES:
+                yield child.lower_
+            elif child.text == "?":
+                yield "whether"

@@ -1,0 +1,156 @@
+"""Running a list of rules over a Doc."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..doc.sentences import sentence_starts
+from ..errors import InputError, warn
+from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
+from .graph import Graph
+from .paths import Path
+from .rule import Rule
+from .templates import Parser
+
+#: The type that makes an argument any noun chunk.
+CHUNK = "NP"
+# Running text has none so long. In a dump of names, the links would grow with the square.
+MAX_SENTENCE_TOKENS = 400
+_NOT_IN_A_CHUNK = ("other", "such", "many", "several", "various", "some", "most", "certain")
+
+
+class Match(NamedTuple):
+    head: Span
+    tail: Span
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class _Search:
+    """needs: the sentence must have a word of each of these sets."""
+
+    rule: Rule
+    find: Finder
+    types: tuple[Sequence[str], ...]
+    needs: Sequence[frozenset[str]] = ()
+
+
+@dataclass
+class RuleSet:
+    """parse: for templates, which are parsed on their first use, when the pipeline has loaded."""
+
+    nlp: Language
+    parse: Parser
+    rules: Sequence[Rule] = ()
+    _spacy_finders: list[Finder | None] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._spacy_finders = [spacy_finder(rule, self.nlp.vocab) for rule in self.rules]
+
+    def matches(
+        self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str]
+    ) -> Iterator[Match]:
+        """In the order of the sentences, then of the rules.
+
+        mentions: in text order. names: what the types that rules name are called among them.
+        """
+        is_parsed = doc.has_annotation("DEP")
+        if not is_parsed and len(doc) and (needy := [r for r in self.rules if r.path or r.tree]):
+            raise InputError("This rule needs a pipeline with a parser.", needy[0].where)
+        chunks = _chunks(doc, mentions) if self._has_chunks and is_parsed else []
+        for span in _sentences(doc):
+            own = _within(mentions, span)
+            graph = Graph(span, own)
+            of_names, of_chunks = (
+                Sentence(span, each, graph, is_parsed) for each in (own, _within(chunks, span))
+            )
+            words: set[str] = set()
+            for search in self._searches:
+                sentence = (
+                    of_chunks
+                    if any(CHUNK in types for types in search.types) and is_parsed
+                    else of_names
+                )
+                if len(sentence.mentions) < 2 and not search.rule.regex:
+                    continue
+                if search.needs and any(
+                    map((words := words or {*graph.words.values()}).isdisjoint, search.needs)
+                ):
+                    continue
+                for head, tail in search.find(sentence):
+                    if (head.start, head.end) != (tail.start, tail.end) and all(
+                        not types
+                        or CHUNK in types
+                        or any(names.get(t, t) == each.label_ for t in types)
+                        for each, types in zip((head, tail), search.types, strict=True)
+                    ):
+                        yield Match(head, tail, search.rule)
+
+    @cached_property
+    def _has_chunks(self) -> bool:
+        return any(CHUNK in rule.named_types for rule in self.rules)
+
+    @cached_property
+    def _searches(self) -> list[_Search]:
+        searches = []
+        for rule, finder in zip(self.rules, self._spacy_finders, strict=True):
+            if finder:
+                searches.append(_Search(rule, finder, rule.types))
+            if rule.path:
+                searches.append(_along(rule, rule.path, rule.types))
+            for wording in rule.wordings:
+                slots = wording.types[:: 1 if wording.head_first else -1]
+                types = tuple(
+                    own or general for own, general in zip(slots, rule.types, strict=True)
+                )
+                path, is_subject = wording.parsed(self.parse)
+                regexes = wording.regexes(self.nlp.tokenizer)
+                find = partial(word_for_word, regexes, wording.head_first, is_subject)
+                searches.append(_Search(rule, find, types))
+                searches += [_along(rule, Path.parse(path), types)] if path else []
+        return searches
+
+
+def _along(rule: Rule, path: Path, types: tuple[Sequence[str], ...]) -> _Search:
+    return _Search(rule, partial(along_path, path), types, path.needs)
+
+
+def _sentences(doc: Doc) -> Iterator[Span]:
+    for start, end in pairwise([*sentence_starts(doc).tolist(), len(doc)]):
+        if end - start > MAX_SENTENCE_TOKENS:
+            warn(f"Rules read a sentence of over {MAX_SENTENCE_TOKENS} tokens in parts.")
+        for first in range(start, end, MAX_SENTENCE_TOKENS):
+            yield doc[first : min(first + MAX_SENTENCE_TOKENS, end)]
+
+
+def _within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
+    start, end = (
+        bisect_left(spans, at, key=lambda span: span.start) for at in (sentence.start, sentence.end)
+    )
+    return spans[start:end]
+
+
+def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
+    """The mentions, and the other noun chunks without the words that only count or point."""
+    found = {mention.root.i: mention for mention in mentions}
+    inside = {token.i for mention in mentions for token in mention}
+    for chunk in doc.noun_chunks if doc.vocab.get_noun_chunks else ():
+        root = chunk.root
+        dull = [
+            token.i
+            for token in doc[chunk.start : root.i]
+            if token.pos_ in ("DET", "PRON", "NUM", "CCONJ", "SPACE")
+            or token.tag_ in ("POS", ",", "``")
+            or token.lower_ in _NOT_IN_A_CHUNK
+        ]
+        if root.pos_ in ("NOUN", "PROPN") and root.i not in inside:
+            start = max(dull, default=chunk.start - 1) + 1
+            start += doc[start].is_punct and start < root.i
+            found[root.i] = Span(doc, start, chunk.end, CHUNK)
+    return sorted(found.values(), key=lambda span: (span.start, -span.end))

@@ -1,0 +1,114 @@
+"""One rule, as a user writes it. It is checked when it is made."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from .paths import HEAD, TAIL, Path
+from .templates import Wording, read_marked, read_template
+
+KINDS = ("pattern", "regex", "path", "example")
+KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score")
+ROLE = "ROLE"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """data: as it was written. types: those that the head and the tail may have; empty for any.
+
+    Of `wordings`, `path`, `regex`, `tokens` and `tree`, it has one.
+    """
+
+    data: Mapping[str, Any]
+    where: object
+    label: str
+    id: str
+    score: float
+    types: tuple[tuple[str, ...], tuple[str, ...]]
+    wordings: tuple[Wording, ...] = ()
+    path: Path | None = None
+    regex: re.Pattern[str] | None = None
+    tokens: list[dict[str, Any]] | None = None
+    tree: list[dict[str, Any]] | None = None
+
+    @classmethod
+    def read(cls, data: Any, where: object) -> "Rule":
+        try:
+            return cls._read(data, where)
+        except InputError as error:
+            raise InputError(error.cause, where) from None
+
+    @classmethod
+    def _read(cls, data: Any, where: object) -> "Rule":
+        if not isinstance(data, Mapping):
+            raise InputError('A rule is an object, like {"label": "owns", "pattern": "..."}.')
+        if unknown := [key for key in data if key not in KEYS]:
+            raise InputError(f"The rule has the unknown key {unknown[0]!r}. Use {list(KEYS)}.")
+        if len(kinds := [kind for kind in KINDS if kind in data]) != 1:
+            raise InputError(f"A rule has exactly one of {list(KINDS)}.")
+        label, score, body = data.get("label"), data.get("score", 1.0), data[kinds[0]]
+        if not isinstance(label, str) or not label.strip():
+            raise InputError('The rule needs a "label": the name of its relation.')
+        if type(score) not in (int, float) or not 0 < score <= 1:
+            raise InputError(f'"score" must be above 0 and at most 1, not {score!r}.')
+        try:
+            data = json.loads(json.dumps(data))
+        except TypeError as error:
+            raise InputError(f"A rule holds only what JSON can: {error}.") from None
+        name = data.get(
+            "id", body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
+        )
+        if not isinstance(name, str):
+            raise InputError(f'"id" must be a string, not {name!r}.')
+        types = _types(data, HEAD), _types(data, TAIL)
+        form = _form(kinds[0], data[kinds[0]])
+        return cls(data, where, label.strip(), name, float(score), types, **form)
+
+    @property
+    def named_types(self) -> set[str]:
+        slots = (types for wording in self.wordings for types in wording.types)
+        return {name for types in (*self.types, *slots) for name in types}
+
+
+def _types(data: Mapping[str, Any], role: str) -> tuple[str, ...]:
+    names = data.get(role, [])
+    names = names.split(",") if isinstance(names, str) else names
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise InputError(f'"{role}" must list mention types, such as ["ORG", "GPE"].')
+    return tuple(name.strip() for name in names)
+
+
+def _form(kind: str, body: Any) -> dict[str, Any]:
+    if kind == "pattern" and body and isinstance(body, list):
+        return _spacy_pattern(body)
+    if not isinstance(body, str) or not body.strip():
+        lists = ", or a list for spaCy's Matcher or DependencyMatcher" * (kind == "pattern")
+        raise InputError(f'"{kind}" must be a string{lists}.')
+    if kind == "path":
+        return {"path": Path.parse(body)}
+    if kind != "regex":
+        return {"wordings": (read_marked(body),) if kind == "example" else (*read_template(body),)}
+    try:
+        regex = re.compile(body)
+    except re.error as error:
+        raise InputError(f"The regular expression is wrong: {error}.") from None
+    if not {HEAD, TAIL} <= set(regex.groupindex):
+        raise InputError("A regular expression needs the groups (?P<head>...) and (?P<tail>...).")
+    return {"regex": regex}
+
+
+def _spacy_pattern(nodes: list[Any]) -> dict[str, Any]:
+    if not all(isinstance(node, dict) for node in nodes):
+        raise InputError('Each item of a pattern is an object, such as {"LEMMA": "buy"}.')
+    if any("RIGHT_ID" in node for node in nodes):
+        if not all(role in [node.get("RIGHT_ID") for node in nodes] for role in (HEAD, TAIL)):
+            raise InputError('Give one node the "RIGHT_ID" "head", and another "tail".')
+        return {"tree": nodes}
+    if not any(ROLE in node for node in nodes) and len(nodes) > 1:
+        nodes = [{**nodes[0], ROLE: HEAD}, *nodes[1:-1], {**nodes[-1], ROLE: TAIL}]
+    if sorted(str(node[ROLE]) for node in nodes if ROLE in node) != [HEAD, TAIL]:
+        raise InputError('Give one token "ROLE": "head", and another "ROLE": "tail".')
+    return {"tokens": nodes}
