@@ -94,11 +94,36 @@ assets:
     checksum: "ff464b501ec0709197927161a6f51722"
     description: "Articles by the contributors of en.wikinews.org, CC BY 2.5"
     extra: true
+  - dest: "assets/gids/dev.tsv"
+    url: "https://raw.githubusercontent.com/SharmisthaJat/RE-DS-Word-Attention-Models/ed2faedc30d58fbc7f61afe0e3615111e3317f77/Data/GIDS/dev.tsv"
+    checksum: "8854805881c1032c073ebf79cd880e41"
+    description: "GIDS (Jat, Khandelwal and Talukdar, 2017)"
+    extra: true
+  - dest: "assets/gids/test.tsv"
+    url: "https://raw.githubusercontent.com/SharmisthaJat/RE-DS-Word-Attention-Models/ed2faedc30d58fbc7f61afe0e3615111e3317f77/Data/GIDS/test.tsv"
+    checksum: "f506acaee37f8c2d84826f315621f959"
+    description: "GIDS (Jat, Khandelwal and Talukdar, 2017)"
+    extra: true
+  - dest: "assets/nyt/nyt24_dev_triples.json"
+    url: "https://raw.githubusercontent.com/China-ChallengeHub/OneRel/cbad87432539e06510c1c894d7eee3af27e9eb10/data/NYT/dev_triples.json"
+    checksum: "88158b2d0feda5423ff2b3dae9c5669d"
+    description: "NYT24 (Riedel et al., 2010; Zeng et al., 2018)"
+    extra: true
+  - dest: "assets/nyt/nyt24_test_triples.json"
+    url: "https://raw.githubusercontent.com/China-ChallengeHub/OneRel/cbad87432539e06510c1c894d7eee3af27e9eb10/data/NYT/test_triples.json"
+    checksum: "70ab16e820ae5123d139a67594caf38f"
+    description: "NYT24 (Riedel et al., 2010; Zeng et al., 2018)"
+    extra: true
+  - dest: "assets/nyt/nyt11_manual_test.json"
+    url: "https://raw.githubusercontent.com/zsctju/triplets-extraction/40fdf9c358ddbbe3d2d4bc764793be4164488013/Data/test.json"
+    checksum: "92843a9284676de33668cd50fb8a07b0"
+    description: "NYT11 (Hoffmann et al., 2011)"
+    extra: true
 
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed, methods, encoder]
+  benchmark: [verify, accuracy, speed, methods, encoder, weak]
 
 commands:
   - name: train
@@ -164,6 +189,10 @@ commands:
   - name: encoder
     help: "Measure the other figures of --optimize accuracy"
     script: ["python -m benchmarks encoder-conll04 encoder-fewrel encoder-models encoder-speed encoder-memory"]
+
+  - name: weak
+    help: "Measure rules, example pairs and known facts"
+    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment"]
 
   - name: reproduce
     help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"

@@ -3,7 +3,7 @@
 import argparse
 import warnings
 
-from . import accuracy, assets, encoder, methods, reproduce, speed
+from . import accuracy, assets, encoder, methods, reproduce, speed, weak
 
 BENCHMARKS = {
     "conll04": accuracy.conll04,
@@ -19,6 +19,11 @@ BENCHMARKS = {
     "encoder-models": encoder.models,
     "encoder-speed": speed.encoder,
     "encoder-memory": speed.encoder_memory,
+    "builtin-rules": weak.builtin_rules,
+    "weak-conll04": weak.conll04,
+    "gids": weak.gids,
+    "nyt": weak.nyt,
+    "alignment": weak.alignment,
     "methods": methods.supervised,
     "methods-discovery": methods.discovery,
     "methods-speed": speed.methods,

@@ -18,7 +18,8 @@ from . import corpora
 
 NAMES = sorted(path.stem for path in CONFIGS.glob("*.cfg") if path.stem != "default")
 DISCOVERY = [name for name in NAMES if Recipe(config=name).learner(LEARNERS) == CLUSTERER]
-SUPERVISED = [name for name in NAMES if name not in DISCOVERY]
+FOR_TABLES = [name for name in NAMES if "[sources." in (CONFIGS / f"{name}.cfg").read_text()]
+SUPERVISED = [name for name in NAMES if name not in DISCOVERY + FOR_TABLES]
 # The part of a corpus's scores that is its official one.
 SCORES = {"CoNLL04": "f1", "SemEval": "macro_f1", "AIMed": "f1", "LLL": "f1"}
 
@@ -27,11 +28,14 @@ Settings = dict[str, Any]
 
 @contextmanager
 def parsed(
-    train: list[dict], test: list[dict] | None = None, schema: dict | None = None
+    train: list[dict] | None,
+    test: list[dict] | None = None,
+    schema: dict | None = None,
+    unlabeled: list | None = None,
 ) -> Iterator[Trials]:
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("relation_candidates").set_schema(schema or {})
-    with Trials.on(nlp, train, None, test, Reader()) as trials:
+    with Trials.on(nlp, train, unlabeled, test, Reader()) as trials:
         yield trials
 
 

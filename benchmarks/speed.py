@@ -54,7 +54,7 @@ def training() -> Figures:
         parse_time = time.process_time() - start
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), records)
-        train_time, gigabytes = _run("train", labeled, "-o", Path(folder, "model"))
+        train_time, gigabytes = measure("train", labeled, "-o", Path(folder, "model"))
     yield (
         "`train` on all SemEval ÷ parsing it",
         f"{train_time / parse_time:.2f} ({train_time:.0f} s, {parse_time:.0f} s)",
@@ -70,7 +70,7 @@ def methods() -> Figures:
             usual = 0.0
             for config in ("default", *configs):
                 output = Path(folder, command, config)
-                seconds, gigabytes = _run(command, labeled, "-o", output, "--config", config)
+                seconds, gigabytes = measure(command, labeled, "-o", output, "--config", config)
                 usual = usual or seconds
                 figure = f"{seconds / usual:.1f} ({seconds:.0f} s), {gigabytes:.2f} GB"
                 yield f"`{command}` with {config} ÷ the default, and peak memory", figure
@@ -110,7 +110,7 @@ def encoder() -> Figures:
 def encoder_memory() -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), corpora.semeval("train"))
-        seconds, gigabytes = _run(
+        seconds, gigabytes = measure(
             "train", labeled, "-o", Path(folder, "model"), "--optimize", "accuracy"
         )
     yield (
@@ -119,7 +119,7 @@ def encoder_memory() -> Figures:
     )
 
 
-def _run(*words: str | Path) -> tuple[float, float]:
+def measure(*words: str | Path) -> tuple[float, float]:
     """The seconds and the peak gigabytes of a command. It starts with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
         process = subprocess.Popen(

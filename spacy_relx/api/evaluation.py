@@ -92,7 +92,7 @@ def evaluate_facts(
     reader = Reader(text_column, id_column, None if output is None else Path(output))
     records = list(as_records(nlp, reader.read(source)))
     names = Names(() if aliases is None else read_aliases(aliases))
-    facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names), names)
+    facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))
     ranking, docs = FactRanking(nlp, facts, names), annotate(nlp, records, SupervisedLearner)
     for batch in minibatch(track(docs, "Ranking facts", "docs", len(records)), 256):
         ranking.add(batch)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,20 +36,20 @@ class Facts:
     first_rows: list[Fact] = field(default_factory=list)
 
     @classmethod
-    def within(cls, rows: Iterable[Fact], vocabulary: Vocabulary, names: Names) -> "Facts":
-        facts = cls()
+    def within(cls, rows: Iterable[Fact], vocabulary: Vocabulary) -> "Facts":
+        facts, key = cls(), lru_cache(2**16)(vocabulary.key_if_held)
         for fact in rows:
             head, relation, tail, holds, *types = fact
             facts.n_rows[relation] += 1
             if len(facts.first_rows) < MAX_REMEMBERED:
                 facts.first_rows.append(fact)
-            keys = [names.key(name) if vocabulary.may_hold(name) else "" for name in (head, tail)]
+            keys = key(head), key(tail)
             if all(keys):
                 said = facts.links[keys[0], keys[1]]
                 said[relation] = min(said.get(relation, 1.0), holds)
-            for side, key in enumerate(keys):
-                if key and relation and holds:
-                    facts.roles[relation, side].setdefault(key, (head, tail)[side])
+            for side, own in enumerate(keys):
+                if own and relation and holds:
+                    facts.roles[relation, side].setdefault(own, (head, tail)[side])
                     if types[side]:
                         facts.types[relation, side][types[side]] += 1
         return facts

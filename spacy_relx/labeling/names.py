@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
 
 _WORD = re.compile(r"[^\W_]+")
 _IGNORED = re.compile(r"^the[\s_]|[\s_.,'’‐-―-]+")
@@ -42,37 +43,32 @@ class Names:
 
 
 class Vocabulary:
-    """The words of a corpus, by which most rows of a large table are dismissed at a glance."""
+    """A corpus's words and pairs of words, by which most rows of a large table are dismissed."""
 
     def __init__(self, texts: Iterable[str], names: Names) -> None:
-        self._words = {word for text in texts for word in _words(text)}
-        self._names = names
+        self._names, self._pieces = names, set[int]()
+        for text in map(_folded, texts):
+            # "U.S." and "Wal-Mart" are there both in parts and joined.
+            for spelling in {text, text.replace(".", ""), re.sub("[.'’-]", "", text)}:
+                words = _WORD.findall(spelling)
+                self._pieces.update(map(hash, (*words, *pairwise(words))))
         self._aliased = {
             key for key, aliases in names.aliases.items() if any(map(self._has_words, aliases))
         }
 
-    def may_hold(self, name: str) -> bool:
-        return self._has_words(name) or (
-            bool(self._aliased) and self._names.key(name) in self._aliased
-        )
+    def key_if_held(self, name: str) -> str:
+        """Empty if the corpus cannot have the name."""
+        if self._has_words(name) or (self._aliased and self._names.key(name) in self._aliased):
+            return self._names.key(name)
+        return ""
 
     def _has_words(self, name: str) -> bool:
-        return self._words.issuperset(_WORD.findall(_undotted(name)))
-
-
-def _words(text: str) -> set[str]:
-    """ "U.S." and "Wal-Mart" are there both in pieces and joined."""
-    folded = _folded(text)
-    return {
-        *_WORD.findall(folded),
-        *_WORD.findall(re.sub("[.'’-]", "", folded)),
-        *_WORD.findall(_undotted(text)),
-        "the",
-    }
-
-
-def _undotted(text: str) -> str:
-    return _folded(text).replace(".", "")
+        name = _folded(name).removeprefix("the ")
+        for spelling in (name, name.replace(".", "")) if "." in name else (name,):
+            words = _WORD.findall(spelling)
+            if self._pieces.issuperset(map(hash, pairwise(words) if len(words) > 1 else words)):
+                return True
+        return False
 
 
 def _folded(text: str) -> str:

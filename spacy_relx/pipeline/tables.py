@@ -94,8 +94,7 @@ class Tables:
         logger.info("Reading the tables")
         vocabulary = Vocabulary((item.text for item in items), self.names)
         self.facts = {
-            source: Facts.within(self._rows(source, skipped), vocabulary, self.names)
-            for source in self._tables
+            source: Facts.within(self._rows(source, skipped), vocabulary) for source in self._tables
         }
 
     def add_mentions(self, docs: Sequence[Doc]) -> None:

@@ -39,7 +39,9 @@ def plain_clauses(graph: Graph) -> Iterator[Clause]:
         if graph.words[node].partition("_")[0] != verb.lemma_.lower():
             continue
         rest = [(_phrase(c, graph), c.dep_) for c in verb.rights if c.dep_ in _FURTHER]
-        for one, other in islice(product([*subjects] or _NOBODY, [*objects] or _NOBODY), MAX_PER_VERB):
+        for one, other in islice(
+            product([*subjects] or _NOBODY, [*objects] or _NOBODY), MAX_PER_VERB
+        ):
             first, second = (_phrase(t, graph, True) if t is not None else [] for t in (one, other))
             if first:
                 yield _clause([(first, SUBJECT), ([verb], ""), (second, OBJECT), *rest])
@@ -78,5 +80,11 @@ def _clause(parts: Sequence[tuple[list[Token], str]], is_copula: bool = False) -
         for (token, _, _), following in zip(tokens, [*origins[1:], -1], strict=True)
     ]
     words, lemmas, tags, pos, heads, deps, ents = map(list, zip(*rows, strict=True))
-    annotations: dict[str, Any] = {"lemmas": lemmas, "tags": tags, "pos": pos, "heads": heads, "deps": deps}
+    annotations: dict[str, Any] = {
+        "lemmas": lemmas,
+        "tags": tags,
+        "pos": pos,
+        "heads": heads,
+        "deps": deps,
+    }
     return Clause(Doc(tokens[0][0].vocab, words, spaces, ents=ents, **annotations), origins)

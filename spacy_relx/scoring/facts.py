@@ -1,7 +1,5 @@
 """Ranking facts, and scoring the ranking against a table that the model has not seen."""
 
-from collections import defaultdict
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -13,19 +11,22 @@ MAX_POINTS = 200
 
 
 class FactScorer:
-    """A fact's score is that of its mentions together. `gold` counts only facts that were met."""
+    """A fact has its best mention's score: mentions err alike, so they are not independent votes.
+
+    `gold` counts only facts that were met.
+    """
 
     def __init__(self) -> None:
-        self._scores: dict[Triple, list[float]] = defaultdict(list)
+        self._scores: dict[Triple, float] = {}
         self.gold: set[Triple] = set()
 
     def add(self, fact: Triple, score: float) -> None:
-        self._scores[fact].append(score)
+        self._scores[fact] = max(score, self._scores.get(fact, 0))
 
     def scores(self) -> dict[str, Any]:
         """area: the average precision. curve: recall and precision, down the ranking."""
         facts = list(self._scores)
-        values = np.array([combined(self._scores[fact]) for fact in facts])
+        values = np.array(list(self._scores.values()))
         order = np.argsort(-values, kind="stable")
         found = np.cumsum([facts[row] in self.gold for row in order], dtype=int)
         # Facts with equal scores are taken together, so that their order does not count.
@@ -41,8 +42,3 @@ class FactScorer:
             "ranked": len(facts),
             "curve": np.c_[recall, precision][shown if len(ends) else []].round(4).tolist(),
         }
-
-
-def combined(scores: Collection[float]) -> float:
-    """The best counts most. Mentions of one pair err alike, so they are not independent votes."""
-    return max(scores)

@@ -1,0 +1,203 @@
+"""Extractors with no annotation: rules, example pairs and known facts."""
+
+import json
+import random
+import tempfile
+import time
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+
+import spacy_relx
+from spacy_relx.api.building import Recipe
+from spacy_relx.api.extraction import annotate
+from spacy_relx.api.settings import SUPERVISED
+from spacy_relx.doc.candidates import Pairs
+from spacy_relx.doc.storage import claim, get_relations
+from spacy_relx.formats.csvfile import read_rows, write_rows
+from spacy_relx.formats.record import Record
+from spacy_relx.pipeline.corpus import Corpus
+from spacy_relx.pipeline.rule_labels import from_rules
+from spacy_relx.pipeline.tables import Tables
+from spacy_relx.scoring.relations import RelationScorer
+
+from . import corpora
+from .accuracy import SEEDS, Figures, percent
+from .parsed import Trials, learner, parsed
+from .speed import measure
+
+FACT_METHODS = ("default", "mintz2009", "riedel2010", "multir", "mimlre")
+COLUMNS = ("head", "relation", "tail")
+
+
+def builtin_rules() -> Figures:
+    """Also writes the 100 rows that are to be judged."""
+    found = spacy_relx.extract(
+        "en_core_web_md", corpora.wikinews(), rules="builtin", output=Path("output", "builtin.csv")
+    ).relations
+    rows = [row for _, row in read_rows(Path("output", "builtin.csv"), COLUMNS)]
+    drawn = random.Random(0).sample(rows, 100)
+    write_rows(Path("output", "builtin-sample.csv"), (*COLUMNS, "sentence", "rule"), drawn)
+    others = found.total() - found["is_a"] - found["located_in"]
+    yield (
+        "Built-in rules on Wikinews: all / without is_a, located_in",
+        f"{found.total()} / {others}",
+    )
+
+
+def conll04() -> Figures:
+    train, dev, test = map(corpora.conll04, ("train", "dev", "test"))
+    with parsed(train, test) as trials:
+        facts = sorted({_names(r) for doc in trials.labeled for r in get_relations(doc)})
+        by_label = [[f for f in facts if f[1] == name] for name in sorted({f[1] for f in facts})]
+        for config in ("default", "dipre", "snowball"):
+            learned, ruled = [], []
+            for draw in map(random.Random, SEEDS):
+                tables = Tables(seeds=[fact for own in by_label for fact in draw.sample(own, 5)])
+                learned.append(_f1(trials, _fitted(trials, config, tables)))
+                ruled.append(_f1(trials, _ruler(trials, [each.rule for each in tables.learned])))
+            figure = f"{percent(*learned)} / {percent(*ruled)}"
+            yield f"CoNLL04 F1, 5 example pairs, {config}: the model / its rules alone", figure
+        for config in FACT_METHODS:
+            halves = (random.Random(seed).sample(facts, len(facts) // 2) for seed in SEEDS)
+            found = [_f1(trials, _fitted(trials, config, Tables(kb=half))) for half in halves]
+            yield f"CoNLL04 F1, half of the training facts, {config}", percent(*found)
+
+        ruler, both = _ruler(trials, _commonest_paths(dev)), []
+        for seed in SEEDS:
+            made = learner(trials, "default", {"label_propagation_rel.seed": seed})
+            corpus = _unlabeled(trials)
+            corpus.weak_labels.append(from_rules(ruler, corpus))
+            made.fit(corpus)
+            both.append(_f1(trials, ruler, made))
+        alone = _f1(trials, ruler)
+        yield (
+            "CoNLL04 F1, three rules a relation: alone / propagated",
+            f"{percent(alone)} / {percent(*both)}",
+        )
+
+
+def gids() -> Figures:
+    (train, facts), (test, hidden) = corpora.gids("test"), corpora.gids("dev")
+    related = [fact for fact in facts if fact[1] != "NA"]
+    with parsed(None, unlabeled=train) as trials:
+        for config, table in (*((config, facts) for config in FACT_METHODS), ("default", related)):
+            _fitted(trials, config, Tables(kb=table))
+            scores = spacy_relx.evaluate_facts(trials.nlp, test, hidden)
+            name = config + ", without the NA rows" * (table is related)
+            figure = f"{scores['area']:.3f} / {percent(scores['precision_at'][300])}"
+            yield f"GIDS area / P@300, {name}", figure
+
+
+def nyt() -> Figures:
+    (texts, facts), (more_texts, more_facts) = corpora.nyt24("dev"), corpora.nyt24("test")
+    nlp = spacy_relx.build()
+    spacy_relx.fit(nlp, unlabeled=texts + more_texts, kb=facts + more_facts)
+    records, gold = zip(*corpora.nyt11(), strict=True)
+    found = [{*map(_names, doc._.relations)} for doc in annotate(nlp, map(Record, records))]
+    right = sum(len(mine & true) for mine, true in zip(found, gold, strict=True))
+    n_found, n_gold = sum(map(len, found)), sum(map(len, gold))
+    shares = 2 * right / (n_found + n_gold), right / n_found, right / n_gold
+    yield "NYT11 F1, precision and recall", " ".join(map(percent, shares))
+
+
+def alignment() -> Figures:
+    """NYT24's own facts, and invented ones that recombine the words of its names."""
+    (texts, facts), draw, seconds = corpora.nyt24("dev"), random.Random(0), []
+    words = sorted({word for head, _, tail in facts for word in f"{head} {tail}".split()})
+    with tempfile.TemporaryDirectory() as folder, parsed(None, unlabeled=texts) as trials:
+        table, text = Path(folder, "facts.csv"), Path(folder, "text.csv")
+        for size in (100_000, 1_000_000):
+            invented = (
+                (" ".join(draw.choices(words, k=2)), relation, draw.choice((tail, f"Place {n}")))
+                for n, (_, relation, tail) in enumerate(draw.choices(facts, k=size - len(facts)))
+            )
+            write_rows(
+                table, COLUMNS, (dict(zip(COLUMNS, f, strict=True)) for f in chain(facts, invented))
+            )
+            start, corpus, tables = time.process_time(), _unlabeled(trials), Tables(kb=table)
+            candidates = trials.nlp.get_pipe("relation_candidates")
+            tables.read(candidates, [Record({"text": each}) for each in texts], corpus.skipped)
+            tables.add_mentions(corpus.docs)
+            tables.labels(corpus, 0)
+            seconds.append(time.process_time() - start)
+            candidates.forget_style()
+        figure = f"{seconds[1] / seconds[0]:.1f} ({seconds[1]:.1f} s, {seconds[0]:.1f} s)"
+        yield "Alignment with 1,000,000 facts ÷ with 100,000", figure
+        write_rows(text, ["text"], ({"text": each} for each in texts))
+        _, gigabytes = measure(
+            "train", "--kb", table, "--unlabeled", text, "-o", Path(folder, "model")
+        )
+    yield "Peak memory of `train` with 1,000,000 facts", f"{gigabytes:.2f} GB"
+
+
+def _names(relation) -> tuple[str, str, str]:
+    return relation.head.text, relation.label, relation.tail.text
+
+
+def _unlabeled(trials: Trials) -> Corpus:
+    docs = [*trials.labeled, *trials.unlabeled]
+    return Corpus(docs, 0, 0, Pairs.of(docs), "", Counter())
+
+
+def _fitted(trials: Trials, config: str, tables: Tables):
+    made, corpus, recipe = learner(trials, config), _unlabeled(trials), Recipe(config=config)
+    trials.nlp.config["sources"] = recipe.merged({}, recipe.learner(SUPERVISED))["sources"]
+    tables.read(made.candidates, [Record({"text": d.text}) for d in corpus.docs], corpus.skipped)
+    corpus.weak_labels += tables.labels(corpus, 0)
+    made.fit(corpus)
+    return made
+
+
+def _ruler(trials: Trials, rules: list[dict]):
+    if "relation_ruler" not in trials.nlp.pipe_names:
+        trials.nlp.add_pipe("relation_ruler", after="relation_candidates")
+    (ruler := trials.nlp.get_pipe("relation_ruler")).clear()
+    ruler.add_patterns(rules)
+    return ruler
+
+
+def _f1(trials: Trials, *components) -> float:
+    scorer = RelationScorer(set())
+    for doc, *found in zip(
+        trials.test, *(each.predict(trials.test) for each in components), strict=True
+    ):
+        scorer.add(doc, doc, list({claim(r): r for own in found for r in own}.values()))
+    return scorer.scores()["micro"]["f1"]
+
+
+def _commonest_paths(dev: list[dict]) -> list[dict]:
+    """Three for each relation, as patterns for spaCy's DependencyMatcher."""
+    with parsed(dev) as trials:
+        rules = (_as_rule(relation) for doc in trials.labeled for relation in get_relations(doc))
+        ranked = [
+            json.loads(rule)
+            for rule, _ in Counter(map(json.dumps, filter(None, rules))).most_common()
+        ]
+    labels = sorted({rule["label"] for rule in ranked})
+    return [rule for name in labels for rule in [r for r in ranked if r["label"] == name][:3]]
+
+
+def _as_rule(relation) -> dict | None:
+    head, tail = relation.head.root, relation.tail.root
+    up, down = [head, *head.ancestors], [tail, *tail.ancestors]
+    if (top := next((token for token in up if token in down), None)) is None:
+        return None
+    tokens = [top, *up[: up.index(top)][::-1], *down[: down.index(top)][::-1]]
+    names = {token: f"word{n}" for n, token in enumerate(tokens)} | {head: "head", tail: "tail"}
+    nodes = []
+    for token in tokens:
+        node = {
+            "RIGHT_ID": names[token],
+            "RIGHT_ATTRS": {} if token in (head, tail) else {"LEMMA": token.lemma_},
+        }
+        if token != top:
+            node |= {"LEFT_ID": names[token.head], "REL_OP": ">"}
+            node["RIGHT_ATTRS"]["DEP"] = token.dep_
+        nodes.append(node)
+    return {
+        "label": relation.label,
+        "pattern": nodes,
+        "head": [relation.head.label_],
+        "tail": [relation.tail.label_],
+    }
