@@ -17,7 +17,8 @@ from spacy_relx.doc.storage import claim, get_relations
 from spacy_relx.formats.csvfile import read_rows, write_rows
 from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.corpus import Corpus
-from spacy_relx.pipeline.rule_labels import from_rules
+from spacy_relx.pipeline.factories import DEFAULTS
+from spacy_relx.pipeline.rule_labels import from_rules, from_same_names
 from spacy_relx.pipeline.tables import Tables
 from spacy_relx.scoring.relations import RelationScorer
 
@@ -67,7 +68,11 @@ def conll04() -> Figures:
         for seed in SEEDS:
             made = learner(trials, "default", {"label_propagation_rel.seed": seed})
             corpus = _unlabeled(trials)
-            corpus.weak_labels.append(from_rules(ruler, corpus))
+            ruled = [from_rules(ruler, corpus)]
+            corpus.weak_labels += [
+                *ruled,
+                from_same_names(ruled, corpus, DEFAULTS["sources"]["kb"]["doubt"]),
+            ]
             made.fit(corpus)
             both.append(_f1(trials, ruler, made))
         alone = _f1(trials, ruler)

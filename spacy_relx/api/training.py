@@ -15,13 +15,14 @@ from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
 from ..formats.jsonl import write_lines
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
+from ..labeling.labels import KB, SEEDS
 from ..pipeline.checks import components_of
 from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.recognizer import train_recognizer
 from ..pipeline.supervised import SupervisedLearner
-from ..pipeline.tables import KB, SEEDS, Tables
+from ..pipeline.tables import Tables
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..doc.candidates import Pairs
+from ..features.extractor import are_parsed
+from ..features.reading import remoteness
 from ..formats.facts import Fact
 from .labels import Label
 from .names import Names, Vocabulary
@@ -57,18 +59,19 @@ class Facts:
 
 @dataclass(frozen=True)
 class NamedPairs:
-    """Pairs in text order, with the keys of each one's two names, and its remoteness."""
+    """Pairs in text order, with the keys of each one's two names."""
 
     pairs: Pairs
     links: Sequence[Link]
-    remoteness: np.ndarray
 
     @classmethod
-    def of(cls, pairs: Pairs, names: Names, remoteness: np.ndarray) -> "NamedPairs":
+    def of(cls, pairs: Pairs, names: Names) -> "NamedPairs":
         keys = [names.key(mention.text) for mention in pairs.mentions]
-        return cls(
-            pairs, [(keys[one], keys[other]) for one, other in pairs.ends.tolist()], remoteness
-        )
+        return cls(pairs, [(keys[one], keys[other]) for one, other in pairs.ends.tolist()])
+
+    @cached_property
+    def remoteness(self) -> np.ndarray:
+        return remoteness(self.pairs, are_parsed(self.pairs.docs))
 
     def bags(self, rows: Iterable[int]) -> dict[Link, list[int]]:
         """The mentions of each two different names, which are in alphabetical order."""

@@ -65,7 +65,7 @@ class Bootstrapping:
                 doubts: dict[Link, float] = defaultdict(lambda: 1.0)
                 for pattern in induce([reading for link in own for reading in mentions[link]]):
                     matched = {
-                        links[row]: s
+                        links[row]: float(s)
                         for s, row in sorted(zip(pattern.strengths, pattern.rows, strict=True))
                     }
                     if not (confidence := self._confidence(relation, matched, known, seeds)):

@@ -8,6 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 NO_BAG = -1
+# The sources that name relations, and say little or nothing of the pairs that have none.
+ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES = (
+    "rules",
+    "seeds",
+    "kb",
+    "patterns",
+    "same names",
+)
 
 
 class Label(NamedTuple):

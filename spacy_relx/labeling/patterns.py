@@ -209,7 +209,7 @@ class Snowball:
         return induce
 
 
-PATTERNS: dict[str, type[Paths | Dipre | Snowball]] = {
+KINDS: dict[str, type[Paths | Dipre | Snowball]] = {
     "paths": Paths,
     "dipre": Dipre,
     "snowball": Snowball,

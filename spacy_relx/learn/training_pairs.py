@@ -30,6 +30,7 @@ class TrainingPairs:
     is_dev: known, but used only to calibrate.
     bags: see `Label.bag`; -1 where a label is true of the sentence itself.
     n_unopposed: how many related pairs are from a source that gives no unrelated ones.
+    n_ruled: how many of these were chosen for their wording.
     unrelated_odds: where the unrelated pairs are guesses, how many the text has for a related one.
     """
 
@@ -43,6 +44,7 @@ class TrainingPairs:
     is_dev: np.ndarray
     bags: np.ndarray | None = None
     n_unopposed: int = 0
+    n_ruled: int = 0
     unrelated_odds: float | None = None
 
     def __len__(self) -> int:

@@ -13,6 +13,7 @@ from ..doc.storage import get_relations
 from ..errors import ConfigError, warn
 from ..formats.sources import Reader, Source
 from ..labeling.bootstrapping import LearnedRule
+from ..labeling.labels import KB
 from .candidates import MENTION_ADVICE, RelationCandidates
 from .clusterer import SpectralClusterer
 from .corpus import Corpus, load_corpus
@@ -20,10 +21,10 @@ from .descriptions import from_descriptions
 from .held_out import FactRanking
 from .learner import PairLearner
 from .mentions import Coverage
-from .rule_labels import from_rules
+from .rule_labels import from_rules, from_same_names
 from .ruler import RelationRuler
 from .supervised import SupervisedLearner
-from .tables import KB, Tables
+from .tables import Tables, sources_of
 
 LOW_COVERAGE = 0.5
 
@@ -121,8 +122,10 @@ def fit_pipeline(
     ):
         corpus.cache, seed = cache, students[-1].seed if students else 0
         corpus = tables.without_held_out(corpus, seed) if tables.held_out else corpus
-        corpus.weak_labels += [from_rules(ruler, corpus) for ruler in rulers]
+        corpus.weak_labels += (ruled := [from_rules(ruler, corpus) for ruler in rulers])
         corpus.weak_labels += tables.labels(corpus, seed) if tables else []
+        if ruled:
+            corpus.weak_labels.append(from_same_names(ruled, corpus, sources_of(nlp)[KB]["doubt"]))
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
         # Labeled documents that turn out to have no labels are a fault to report, not to cover.
         if describing and (corpus.n_labeled or not labeled):

@@ -13,12 +13,10 @@ from ..errors import TrainingError
 from ..features.extractor import are_parsed
 from ..features.reading import phrases
 from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
-from ..labeling.labels import Labels
+from ..labeling.labels import ONE_SIDED, RULES, Labels
 from ..words import count
 from .corpus import Corpus
 
-# The sources that name relations, and say little or nothing of the pairs that have none.
-ONE_SIDED = ("rules", "seeds", "kb", "patterns")
 # A rule's matches repeat a few wordings. With more of each, a learner learns nothing but those.
 MAX_PER_WORDING = 5
 
@@ -28,7 +26,7 @@ class Lesson:
     """Pairs in text order, and a row of each array for each. See `Labels.table`.
 
     origins: pairs with one number owe their labels to one document, fact or wording of a rule.
-    is_unopposed: whether a pair is related by a source that is `ONE_SIDED`.
+    is_unopposed: whether a pair is related by a source that is `ONE_SIDED`. is_ruled: by a rule.
     """
 
     pairs: Pairs
@@ -40,6 +38,7 @@ class Lesson:
     bags: np.ndarray
     origins: np.ndarray
     is_unopposed: np.ndarray
+    is_ruled: np.ndarray
 
     def __getitem__(self, rows: np.ndarray) -> "Lesson":
         arrays = (getattr(self, field.name)[rows] for field in fields(self)[2:])
@@ -58,12 +57,15 @@ def lesson_from(corpus: Corpus) -> Lesson:
     corpus.sources = Labels([cell for cell in labels.cells if not is_dev[cell.pair]]).counts()
     yes, no, weights = labels.table(len(pairs))
     origins = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
-    for rows in _by_wording(pairs, yes, labels.related_by(["rules"])):
+    for rows in _by_wording(pairs, yes, labels.related_by([RULES])):
         origins[rows] = origins.max() + 1
         spare = np.random.default_rng(0).permutation(rows)[MAX_PER_WORDING:]
         yes[spare], weights[spare] = False, 0
-    is_unopposed = np.isin(np.arange(len(pairs)), labels.related_by(ONE_SIDED)) & (weights > 0)
-    return Lesson(pairs, labels.names, yes, no, weights, is_dev, bags, origins, is_unopposed)
+    flags = (
+        np.isin(np.arange(len(pairs)), labels.related_by(each)) & (weights > 0)
+        for each in (ONE_SIDED, [RULES])
+    )
+    return Lesson(pairs, labels.names, yes, no, weights, is_dev, bags, origins, *flags)
 
 
 def _by_wording(pairs: Pairs, yes: np.ndarray, rows: list[int]) -> Iterable[list[int]]:

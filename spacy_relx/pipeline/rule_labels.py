@@ -1,19 +1,21 @@
 """Labels from a ruler's matches, and what people's labels say of its rules."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..errors import TrainingError, warn
+from ..labeling.alignment import Facts, NamedPairs, from_facts
 from ..labeling.annotations import from_annotations, places_of
-from ..labeling.labels import Label, Labels
+from ..labeling.labels import RULES, SAME_NAMES, Label, Labels
+from ..labeling.names import Names
 from ..progress import track
 from ..rules.matching import CHUNK
 from ..words import some_of
 from .corpus import Corpus
 from .ruler import RelationRuler
 
-SOURCE = "rules"
 NO_CANDIDATES = "matches of rules that are not candidate pairs, and so teach nothing"
 
 
@@ -34,7 +36,7 @@ def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
             if (place := places.get(key := (head.start, head.end, tail.start, tail.end))) is None:
                 strays.add((index, key))
             elif not is_dev[place[0]]:
-                found[id(rule), Label(place[0], rule.label, place[1], rule.score, 1.0, SOURCE)] = (
+                found[id(rule), Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = (
                     None
                 )
     corpus.skipped[NO_CANDIDATES] += len(strays)
@@ -48,6 +50,16 @@ def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
         warn(f"Left out, as the labels contradict most of their matches: {some_of(wrong, 20)}.")
         ruler.rules = [rule for rule in ruler.rules if balance[id(rule)] >= 0]
     return Labels(list(dict.fromkeys(cell for number, cell in found if balance[number] >= 0)))
+
+
+def from_same_names(ruled: Sequence[Labels], corpus: Corpus, doubt: float) -> Labels:
+    """Other mentions of two names that a rule has linked show how else the relation is put."""
+    named, facts = NamedPairs.of(corpus.pairs.in_text_order(), Names()), Facts()
+    for cell in (cell for labels in ruled for cell in labels.cells):
+        one, other = named.links[cell.pair]
+        facts.links[(one, other) if cell.forward else (other, one)][cell.name] = cell.probability
+    bags = named.bags(np.flatnonzero(~corpus.is_dev).tolist())
+    return Labels(from_facts(named, bags, facts, SAME_NAMES, doubt))
 
 
 def _report(ruler: RelationRuler, corpus: Corpus, fired: set[int]) -> None:

@@ -221,6 +221,7 @@ class SupervisedLearner(PairLearner):
             lesson.is_dev,
             lesson.bags,
             int(lesson.is_unopposed.sum()),
+            int(lesson.is_ruled.sum()),
         )
         if not self.reads_both_ways and not data.is_unrelated.any() and known.all():
             warn(

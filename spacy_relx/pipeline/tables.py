@@ -12,14 +12,13 @@ from spacy.tokens import Doc
 
 from ..errors import ConfigError, TrainingError, warn
 from ..features.extractor import are_parsed
-from ..features.reading import remoteness
 from ..formats.facts import Fact, Table, name_of, read_aliases, read_facts
 from ..formats.sources import Item
 from ..labeling.alignment import Facts, NamedPairs, from_absence, from_facts
 from ..labeling.bootstrapping import Bootstrapping, LearnedRule
-from ..labeling.labels import Labels
+from ..labeling.labels import KB, PATTERNS, SEEDS, Labels
 from ..labeling.names import Names, Vocabulary
-from ..labeling.patterns import PATTERNS, Paths, Readings
+from ..labeling.patterns import KINDS, Paths, Readings
 from ..progress import logger
 from ..words import some_of
 from .candidates import RelationCandidates
@@ -30,7 +29,6 @@ from .held_out import is_held_out
 from .ruler import RelationRuler
 from .table_names import teach_names
 
-SEEDS, KB, FOUND = "seeds", "kb", "patterns"
 NOT_IN_SCHEMA = "rows of a relation that the schema lacks"
 # Pairs more remote than this give no pattern and match none.
 MAX_REMOTENESS = 5.0
@@ -73,7 +71,7 @@ class Tables:
         """Before the parse, so that a fault in a table or a setting shows at once."""
         self._candidates, self._skipped = candidates, skipped
         settings = {name: dict(block) for name, block in sources_of(candidates.nlp).items()}
-        self._patterns = make_part(SEEDS, "patterns", PATTERNS, settings[SEEDS].pop("patterns"))
+        self._patterns = make_part(SEEDS, "patterns", KINDS, settings[SEEDS].pop("patterns"))
         self._bootstrapping = make(SEEDS, "`sources.seeds`", Bootstrapping, settings[SEEDS])
         self._settings = make(KB, "`sources.kb`", KbSettings, settings[KB])
         self._tables = {
@@ -104,7 +102,7 @@ class Tables:
 
     def without_held_out(self, corpus: Corpus, seed: int) -> Corpus:
         pairs, share = corpus.pairs, self.held_out or 0
-        named = NamedPairs.of(pairs, self.names, np.empty(0))
+        named = NamedPairs.of(pairs, self.names)
         is_kept = [not is_held_out(link, share, seed) for link in named.links]
         is_labeled = pairs.doc_index < corpus.n_labeled + corpus.n_dev
         return replace(corpus, pairs=pairs[np.array(is_kept, bool) | is_labeled])
@@ -116,7 +114,7 @@ class Tables:
             raise TrainingError(
                 f"No row of the table can match: there are {corpus.counts}.", corpus.name
             )
-        named = NamedPairs.of(pairs, self.names, remoteness(pairs, are_parsed(pairs.docs)))
+        named = NamedPairs.of(pairs, self.names)
         rows = np.flatnonzero(~corpus.is_dev)
         bags, found = named.bags(rows.tolist()), []
         for source, facts in self.facts.items():
@@ -125,7 +123,7 @@ class Tables:
         if SEEDS in self.facts and self._bootstrapping.rounds:
             grown = self._bootstrap(named, rows)
             if self._bootstrapping.teach:
-                found.append(from_facts(named, bags, grown, FOUND, self._settings.doubt))
+                found.append(from_facts(named, bags, grown, PATTERNS, self._settings.doubt))
         if KB in self.facts and (share := self._settings.negatives):
             n_known = len(
                 {cell.bag // 2 for cells in found for cell in cells if cell.name and cell.bag >= 0}

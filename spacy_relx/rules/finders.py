@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 
 from ..errors import InputError
 from .clauses import Clause, plain_clauses
-from .graph import Graph
+from .graph import Graph, hedges
 from .paths import HEAD, TAIL, Path
 from .rule import ROLE, Rule
 from .templates import spelled
@@ -39,6 +39,10 @@ class Sentence:
         for mention in self.mentions:
             found.setdefault(mention.root.i, []).append(mention)
         return found
+
+    @cached_property
+    def types(self) -> set[str]:
+        return {mention.label_ for mention in self.mentions}
 
     @cached_property
     def gaps(self) -> list[tuple[Span, Span, str]]:
@@ -175,7 +179,8 @@ def _by_tokens(matcher: Matcher, roles: Sequence[Any], doc: Doc) -> Places:
 
 def _by_tree(matcher: DependencyMatcher, roles: Sequence[Any], doc: Doc) -> Places:
     for _, tokens in matcher(doc):
-        yield [[tokens[roles.index(role)]] for role in (HEAD, TAIL)]
+        if all(hedge.i in tokens for token in tokens for hedge in hedges(doc[token])):
+            yield [[tokens[roles.index(role)]] for role in (HEAD, TAIL)]
 
 
 def _near(mentions: Sequence[Span]) -> Iterator[Pair]:

@@ -7,7 +7,7 @@ the first. A preposition is the label of a link. An apposition, a title and "is"
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from spacy.tokens import Span, Token
@@ -46,6 +46,12 @@ class Graph:
         return {token.i: _word(token) for token in self.sentence}
 
     @cached_property
+    def vocabulary(self) -> set[str]:
+        """Every form in which a rule may ask for a word of the sentence."""
+        forms = (form for token in self.sentence for form in (token.lower_, token.lemma_.lower()))
+        return {*forms, *self.words.values(), "is", "be"}
+
+    @cached_property
     def links(self) -> list[Link]:
         """Each as governor, label, dependent."""
         plain = [link for token in self.sentence for link in self._links_of(token)]
@@ -64,6 +70,12 @@ class Graph:
         for one, other in (*same, *(pair[::-1] for pair in same)):
             if other in self.names and self._type(one) in (None, self._type(other)):
                 stands_for[one].append(other)
+        # "Quillon's CEO" and "Quillon CEO" are the CEO of Quillon.
+        described = {node for pair in same for node in pair} - self.names.keys()
+        owners = [
+            (g, d) for g, label, d in plain if label in ("poss", MODIFIER) and d in self.names
+        ]
+        plain = [(g, "of", d) for g, d in owners if g in described] + plain
         links = [
             (governor, label, name)
             for governor, label, dependent in plain
@@ -240,21 +252,21 @@ def _word(token: Token) -> str:
     lemma = (token.lemma_ or token.text).lower()
     if token.pos_ in ("VERB", "AUX"):
         particles = [child.lower_ for child in _children(token, "prt")]
-        return "_".join([*dict.fromkeys(_hedges({token, _lender(token)})), lemma, *particles])
+        return "_".join([*dict.fromkeys(hedges(token).values()), lemma, *particles])
     if token.pos_ in _NOUNS and token.n_lefts:
         before = token.doc[max(token.left_edge.i, token.i - 6) : token.i]
         return "_".join([*(each.lower_ for each in before if each.lower_ in _QUALIFIERS), lemma])
     return lemma
 
 
-def _hedges(verbs: Iterable[Token]) -> Iterator[str]:
-    for verb in sorted(verbs):
-        for child in verb.children:
-            if child.dep_ == "neg" or any(
-                c.lower_ == "neither" for c in _children(child, "preconj")
-            ):
-                yield "not"
-            elif child.tag_ == "MD" or child.lower_ in _HEDGES:
-                yield child.lower_
-            elif child.text == "?":
-                yield "whether"
+def hedges(verb: Token) -> dict[Token, str]:
+    """The words that keep a verb from stating a fact, each with what to call it."""
+    found = {}
+    for child in (*_lender(verb).children, *verb.children) if verb.pos_ in ("VERB", "AUX") else ():
+        if child.dep_ == "neg" or any(c.lower_ == "neither" for c in _children(child, "preconj")):
+            found[child] = "not"
+        elif child.tag_ == "MD" or child.lower_ in _HEDGES:
+            found[child] = child.lower_
+        elif child.text == "?":
+            found[child] = "whether"
+    return found

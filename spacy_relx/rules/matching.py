@@ -22,7 +22,10 @@ from .templates import Parser
 CHUNK = "NP"
 # Running text has none so long. In a dump of names, the links would grow with the square.
 MAX_SENTENCE_TOKENS = 400
-_NOT_IN_A_CHUNK = ("other", "such", "many", "several", "various", "some", "most", "certain")
+_NOT_IN_A_CHUNK = (
+    *("other", "such", "many", "several", "various", "some", "most", "certain"),
+    *("especially", "particularly", "notably"),
+)
 
 
 class Match(NamedTuple):
@@ -33,12 +36,30 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class _Search:
-    """needs: the sentence must have a word of each of these sets."""
+    """types: of the head and the tail. needs: the sentence must have a word of each set."""
 
     rule: Rule
     find: Finder
     types: tuple[Sequence[str], ...]
     needs: Sequence[frozenset[str]] = ()
+
+    @cached_property
+    def reads_chunks(self) -> bool:
+        return any(CHUNK in types for types in self.types)
+
+    def matches(self, sentence: Sentence, names: Mapping[str, str]) -> Iterator[Match]:
+        heads, tails = (
+            {names.get(name, name) for name in types} if types and CHUNK not in types else None
+            for types in self.types
+        )
+        if any(types and types.isdisjoint(sentence.types) for types in (heads, tails)):
+            return
+        if any(words.isdisjoint(sentence.graph.vocabulary) for words in self.needs):
+            return
+        for head, tail in self.find(sentence):
+            fits = (not heads or head.label_ in heads) and (not tails or tail.label_ in tails)
+            if fits and (head.start, head.end) != (tail.start, tail.end):
+                yield Match(head, tail, self.rule)
 
 
 @dataclass
@@ -70,27 +91,10 @@ class RuleSet:
             of_names, of_chunks = (
                 Sentence(span, each, graph, is_parsed) for each in (own, _within(chunks, span))
             )
-            words: set[str] = set()
             for search in self._searches:
-                sentence = (
-                    of_chunks
-                    if any(CHUNK in types for types in search.types) and is_parsed
-                    else of_names
-                )
-                if len(sentence.mentions) < 2 and not search.rule.regex:
-                    continue
-                if search.needs and any(
-                    map((words := words or {*graph.words.values()}).isdisjoint, search.needs)
-                ):
-                    continue
-                for head, tail in search.find(sentence):
-                    if (head.start, head.end) != (tail.start, tail.end) and all(
-                        not types
-                        or CHUNK in types
-                        or any(names.get(t, t) == each.label_ for t in types)
-                        for each, types in zip((head, tail), search.types, strict=True)
-                    ):
-                        yield Match(head, tail, search.rule)
+                sentence = of_chunks if search.reads_chunks and is_parsed else of_names
+                if len(sentence.mentions) > 1 or search.rule.regex:
+                    yield from search.matches(sentence, names)
 
     @cached_property
     def _has_chunks(self) -> bool:
@@ -101,7 +105,7 @@ class RuleSet:
         searches = []
         for rule, finder in zip(self.rules, self._spacy_finders, strict=True):
             if finder:
-                searches.append(_Search(rule, finder, rule.types))
+                searches.append(_Search(rule, finder, rule.types, rule.needs))
             if rule.path:
                 searches.append(_along(rule, rule.path, rule.types))
             for wording in rule.wordings:

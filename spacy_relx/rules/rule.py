@@ -52,7 +52,7 @@ class Rule:
         label, score, body = data.get("label"), data.get("score", 1.0), data[kinds[0]]
         if not isinstance(label, str) or not label.strip():
             raise InputError('The rule needs a "label": the name of its relation.')
-        if type(score) not in (int, float) or not 0 < score <= 1:
+        if not isinstance(score, int | float) or not 0 < score <= 1:
             raise InputError(f'"score" must be above 0 and at most 1, not {score!r}.')
         try:
             data = json.loads(json.dumps(data))
@@ -66,6 +66,18 @@ class Rule:
         types = _types(data, HEAD), _types(data, TAIL)
         form = _form(kinds[0], data[kinds[0]])
         return cls(data, where, label.strip(), name, float(score), types, **form)
+
+    @property
+    def needs(self) -> list[frozenset[str]]:
+        """For spaCy's patterns: the sentence must have a word of each of these sets."""
+        nodes = [*(self.tokens or ()), *(node["RIGHT_ATTRS"] for node in self.tree or ())]
+        values = (
+            node.get(key)
+            for node in nodes
+            if "OP" not in map(str.upper, node)
+            for key in ("LOWER", "LEMMA", "ORTH", "TEXT")
+        )
+        return [frozenset([value.lower()]) for value in values if isinstance(value, str)]
 
     @property
     def named_types(self) -> set[str]:

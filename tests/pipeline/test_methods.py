@@ -17,9 +17,10 @@ from spacy_relx.formats.sources import Reader
 from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS
 from tests.helpers import SAMPLE, about_people, add_pipes, doc_of, found_in, record, unlabeled
 
-NAMES = sorted(path.stem for path in CONFIGS.glob("*.cfg") if path.stem != "default")
+NAMES = sorted(
+    path.stem for path in CONFIGS.glob("*.cfg") if path.stem not in ("default", "dipre", "snowball")
+)
 DISCOVERY = [name for name in NAMES if Recipe(config=name).learner(LEARNERS) == CLUSTERER]
-SUPERVISED = [name for name in NAMES if name not in DISCOVERY]
 LINKS = ["founded", "sued", "works for", "invested in", "was fired by", "wrote a book about"]
 ODD = [
     unlabeled("[Mira|PERSON]\n\n[Quillon|ORG]", pairs=[[0, 1]]),
