@@ -13,6 +13,8 @@ from typer.testing import CliRunner
 import spacy_relx.cli
 import spacy_relx.features.extractor
 from spacy_relx.features.registry import _groups
+from spacy_relx.labeling.patterns import KINDS
+from spacy_relx.learn.bags import BAG_METHODS
 from spacy_relx.learn.bootstrap import Bootstrap
 from spacy_relx.learn.clamped import Clamped
 from spacy_relx.learn.estimators import ESTIMATORS
@@ -68,7 +70,16 @@ def test_every_setting_and_feature_group_is_documented():
         for block in blocks
         for key in (*block, *block.get("groups", ()), *block.get("encoder", ()))
     } - {"factory"}
-    parts = [Bootstrap, Clamped, *ESTIMATORS.values(), *PARTITIONS.values()]
+    names |= {key for block in DEFAULTS["sources"].values() for key in block}
+    names |= {*BAG_METHODS, *KINDS}
+    parts = [
+        *BAG_METHODS.values(),
+        *KINDS.values(),
+        Bootstrap,
+        Clamped,
+        *ESTIMATORS.values(),
+        *PARTITIONS.values(),
+    ]
     names |= {*ESTIMATORS, *PARTITIONS, *(field.name for part in parts for field in fields(part))}
     names |= {
         name for name, group in _groups.items() if "spacy_relx" in str(group.function.__module__)
