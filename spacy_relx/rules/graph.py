@@ -112,7 +112,8 @@ class Graph:
         if dep == "pobj":
             while head.dep_ == "conj" and head.head.pos_ == "ADP":
                 head = head.head
-            yield head.head.i, _preposition(token.head, head.head), _referent(token).i
+            for governor in _attachments(head):
+                yield governor.i, _preposition(token.head, head.head), _referent(token).i
         elif dep in ("obl", "nmod") and (cases := _children(token, "case")) and cases[0].is_alpha:
             yield head.i, cases[0].lower_, token.i
         elif dep in _LABELS and token.i not in self._titles:
@@ -240,6 +241,14 @@ def _referent(token: Token) -> Token:
     if not _is_relative(token):
         return token
     return next((each.head for each in token.ancestors if each.dep_ in _RELATIVES), token)
+
+
+def _attachments(preposition: Token) -> list[Token]:
+    """In "has a hub at", parsers choose between the verb and its object almost by chance."""
+    head = preposition.head
+    noun = preposition.doc[max(preposition.i - 1, 0)]
+    is_open = noun.dep_ == OBJECT and noun.pos_ == "NOUN" and preposition.lower_ not in ("of", "by")
+    return [noun.head, noun] if is_open and head in (noun, noun.head) else [head]
 
 
 def _preposition(word: Token, governor: Token) -> str:

@@ -83,6 +83,7 @@ def test_every_kind_of_rule_covers_the_same_constructions(nlp, kind):
     ("template", "sentence", "expected"),
     [
         ("[ORG] has a hub at [GPE]", "{A}, which has a hub at {X}, grew.", "AX"),
+        ("[ORG] has a hub at [GPE]", "{A}, which has hubs at {X} and {Y}, grew.", "AX AY"),
         ("[ORG] has a hub at [GPE]", "{A} has an office at {X}.", ""),
         ("[ORG] has a hub at [GPE]", "{P} has a hub at {X}.", ""),
         ("[ORG|tail] hired [PERSON]", "{P} and {Q} were hired by {A}.", "PA QA"),
