@@ -17,8 +17,7 @@ from spacy_relx.doc.storage import claim, get_relations
 from spacy_relx.formats.csvfile import read_rows, write_rows
 from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.corpus import Corpus
-from spacy_relx.pipeline.factories import DEFAULTS
-from spacy_relx.pipeline.rule_labels import from_rules, from_same_names
+from spacy_relx.pipeline.fitting import with_weak_labels
 from spacy_relx.pipeline.tables import Tables
 from spacy_relx.scoring.relations import RelationScorer
 
@@ -55,25 +54,20 @@ def conll04() -> Figures:
             learned, ruled = [], []
             for draw in map(random.Random, SEEDS):
                 tables = Tables(seeds=[fact for own in by_label for fact in draw.sample(own, 5)])
-                learned.append(_f1(trials, _fitted(trials, config, tables)))
-                ruled.append(_f1(trials, _ruler(trials, [each.rule for each in tables.learned])))
+                made, rules = _fitted(trials, config, tables)
+                learned.append(_f1(trials, made))
+                ruled.append(_f1(trials, _ruler(trials, [each.rule for each in rules])))
             figure = f"{percent(*learned)} / {percent(*ruled)}"
             yield f"CoNLL04 F1, 5 example pairs, {config}: the model / its rules alone", figure
         for config in FACT_METHODS:
             halves = (random.Random(seed).sample(facts, len(facts) // 2) for seed in SEEDS)
-            found = [_f1(trials, _fitted(trials, config, Tables(kb=half))) for half in halves]
+            found = [_f1(trials, _fitted(trials, config, Tables(kb=half))[0]) for half in halves]
             yield f"CoNLL04 F1, half of the training facts, {config}", percent(*found)
 
         ruler, both = _ruler(trials, _commonest_paths(dev)), []
         for seed in SEEDS:
             made = learner(trials, "default", {"label_propagation_rel.seed": seed})
-            corpus = _unlabeled(trials)
-            ruled = [from_rules(ruler, corpus)]
-            corpus.weak_labels += [
-                *ruled,
-                from_same_names(ruled, corpus, DEFAULTS["sources"]["kb"]["doubt"]),
-            ]
-            made.fit(corpus)
+            made.fit(with_weak_labels(_unlabeled(trials), [ruler], seed))
             both.append(_f1(trials, ruler, made))
         alone = _f1(trials, ruler)
         yield (
@@ -122,9 +116,11 @@ def alignment() -> Figures:
             )
             start, corpus, tables = time.process_time(), _unlabeled(trials), Tables(kb=table)
             candidates = trials.nlp.get_pipe("relation_candidates")
-            tables.read(candidates, [Record({"text": each}) for each in texts], corpus.skipped)
-            tables.add_mentions(corpus.docs)
-            tables.labels(corpus, 0)
+            labeler = tables.read(
+                candidates, [Record({"text": each}) for each in texts], corpus.skipped
+            )
+            labeler.add_mentions(corpus.docs)
+            labeler.labels(corpus, 0)
             seconds.append(time.process_time() - start)
             candidates.forget_style()
         figure = f"{seconds[1] / seconds[0]:.1f} ({seconds[1]:.1f} s, {seconds[0]:.1f} s)"
@@ -148,10 +144,10 @@ def _unlabeled(trials: Trials) -> Corpus:
 def _fitted(trials: Trials, config: str, tables: Tables):
     made, corpus, recipe = learner(trials, config), _unlabeled(trials), Recipe(config=config)
     trials.nlp.config["sources"] = recipe.merged({}, recipe.learner(SUPERVISED))["sources"]
-    tables.read(made.candidates, [Record({"text": d.text}) for d in corpus.docs], corpus.skipped)
-    corpus.weak_labels += tables.labels(corpus, 0)
-    made.fit(corpus)
-    return made
+    records = [Record({"text": doc.text}) for doc in corpus.docs]
+    corpus.tables = tables.read(made.candidates, records, corpus.skipped)
+    made.fit(with_weak_labels(corpus, [], 0))
+    return made, corpus.tables.learned
 
 
 def _ruler(trials: Trials, rules: list[dict]):

@@ -11,7 +11,7 @@ import spacy
 from confection import ConfigValidationError
 from spacy.language import Language
 
-from ..errors import ConfigError, InputError, ModelError, RelxError
+from ..errors import ConfigError, InputError, ModelError, RelxError, warn
 from ..extras import EXTRAS
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
@@ -69,6 +69,10 @@ class Recipe:
         nlp = onto or load_pipeline(paths["base"] or DEFAULTS["paths"]["base"])
         for name in OURS.intersection(nlp.component_names) if onto is None else ():
             nlp.remove_pipe(name)
+            if name == RULER:
+                warn(
+                    f"The rules of --base are not kept. Give its {RULER}/patterns.jsonl to --rules."
+                )
         if onto is not None:
             nlp.rename_pipe(FEATURIZER, TEACHERS_FEATURIZER)
         for name in (CANDIDATES, FEATURIZER, learner):
@@ -128,7 +132,9 @@ def load_pipeline(name: PathLike) -> Language:
         ) from None
 
 
-def add_rules(nlp: Language, rules: Patterns, block: Mapping[str, Any] | None = None) -> None:
+def add_rules(
+    nlp: Language, rules: Patterns, block: Mapping[str, Any] | None = None
+) -> RelationRuler:
     """With a ruler for them after the candidates, if there is none. A schema limits them."""
     if RULER not in nlp.component_names:
         place = {"after": CANDIDATES} if CANDIDATES in nlp.component_names else {}
@@ -143,7 +149,8 @@ def add_rules(nlp: Language, rules: Patterns, block: Mapping[str, Any] | None = 
         ruler.rules = [rule for rule in ruler.rules if rule.label in schema]
     if not ruler.rules:
         raise ConfigError("There are no rules, or none for a relation of the schema.")
-    ruler.check_pipeline()
+    ruler.check_pipeline(is_final=False)
+    return ruler
 
 
 def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Language:
@@ -154,7 +161,7 @@ def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Lan
     if rules is not None and nlp is model:
         raise ConfigError("Add rules to a loaded pipeline yourself, with a `relation_ruler`.")
     if rules is not None:
-        add_rules(nlp, rules)
+        add_rules(nlp, rules).check_pipeline(is_final=True)
     if not components_of(nlp, RelationWriter):
         raise ModelError(
             "This pipeline has no relation component. Make one with `spacy relx train`, or use "

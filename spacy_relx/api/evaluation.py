@@ -84,7 +84,7 @@ def evaluate_facts(
 ) -> dict[str, Any]:
     """Rank the facts that a pipeline sees in some text, and score that against a table.
 
-    kb: facts that it was not trained on. Recall counts those whose names are a pair in the text.
+    kb: facts that it was not trained on. Recall counts those whose names meet in the text.
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
     """
     _check_output(output)
@@ -97,7 +97,9 @@ def evaluate_facts(
     for batch in minibatch(track(docs, "Ranking facts", "docs", len(records)), 256):
         ranking.add(batch)
     if not ranking.scorer.gold:
-        raise InputError("No fact's two names are a candidate pair in the text.", name_of(kb, "kb"))
+        raise InputError(
+            "No fact's two names stand in one sentence of the text.", name_of(kb, "kb")
+        )
     scores = ranking.scorer.scores() | {"skipped": dict(+reader.skipped)}
     if output is not None:
         write_fact_scores(Path(output), scores)

@@ -108,7 +108,9 @@ def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> Super
         raise ConfigError(f"With --model, its own settings hold. Leave out {', '.join(fixed)}.")
     nlp = load_model(model)
     if not (learners := components_of(nlp, SupervisedLearner)):
-        raise ModelError("This pipeline only discovers. Leave out --model, or `train` one.")
+        raise ModelError(
+            "This pipeline has not learned from labels. Leave out --model, or `train` one."
+        )
     learners[-1].require_fitted()
     return learners[-1]
 

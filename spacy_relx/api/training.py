@@ -10,17 +10,20 @@ from spacy.language import Language
 from spacy.util import load_meta
 
 from ..errors import ConfigError, TrainingError
+from ..formats.csvfile import write_rows
 from ..formats.facts import Table
 from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
 from ..formats.jsonl import write_lines
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import KB, SEEDS
+from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
 from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.recognizer import train_recognizer
+from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedLearner
 from ..pipeline.tables import Tables
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
@@ -28,7 +31,7 @@ from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
 from .settings import SUPERVISED
 
-LEARNED_RULES, HELD_OUT = "learned_rules.jsonl", "held_out.json"
+LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,7 @@ def train(
         if plan.rules is not None and not (has_text or tables):
             if dev or train_ner or plan.config or plan.optimize == "accuracy":
                 raise ConfigError("Rules alone train nothing. For a learner, add --unlabeled.")
+            components_of(nlp, RelationRuler)[0].check_pipeline(is_final=True)
             nlp.remove_pipe(learner)
             nlp.remove_pipe(FEATURIZER)
             save_model(nlp, folder)
@@ -119,6 +123,9 @@ def train(
         save_model(nlp, folder)
         if report.learned_rules:
             write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))
+            if names := components_of(nlp, RelationCandidates)[0].state.table_names:
+                rows = ({"term": term, "label": label} for term, label in names)
+                write_rows(folder / LEARNED_TERMS, ("term", "label"), rows)
         if report.held_out:
             write_fact_scores(folder / HELD_OUT, report.held_out)
     return Training(nlp, report)
@@ -134,7 +141,7 @@ def _check_sources(nlp: Language, tables: Tables) -> None:
 
 def _stale_entries(folder: Path) -> Iterator[str]:
     """Those of an earlier model, whose folders would otherwise stay beside the new one."""
-    yield from (LEARNED_RULES, HELD_OUT, HELD_OUT.replace(".json", ".svg"))
+    yield from (LEARNED_RULES, LEARNED_TERMS, HELD_OUT, HELD_OUT.replace(".json", ".svg"))
     with suppress(OSError, ValueError):
         yield from load_meta(folder / "meta.json")["components"]
 

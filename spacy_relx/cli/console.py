@@ -68,9 +68,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def print_fact_scores(scores: Mapping[str, Any], plot: object) -> None:
-    if not scores["gold"]:
-        print("No fact of the text was held out, so there is nothing to score.")
-        return
     print(
         f"On {count(scores['gold'], 'held-out fact')}, the area under the precision-recall curve "
         f"is {scores['area']:.3f}. A true fact that the table lacks counts as wrong."

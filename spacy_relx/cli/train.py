@@ -102,6 +102,8 @@ def _print_patterns(report: "FitReport", output: Path) -> None:
     if not report.learned_rules:
         return
     print(f"The patterns of the seeds. All are in {output / 'learned_rules.jsonl'}, for --rules.")
+    if (terms := output / "learned_terms.csv").exists():
+        print(f"The names that the base pipeline misses are in {terms}, for --terms.")
     rows = [
         (
             number,

@@ -77,4 +77,7 @@ def _cells(number: int, row: object, required: Sequence[str], optional: Sequence
         raise InputError(
             f"A row is a tuple of {', '.join(required)}, not {row!r}.", f"row {number}"
         )
-    return ["-" if cell is None else str(cell).strip() for cell in row]
+    cells = zip((*required, *optional), row, strict=False)
+    return [
+        str("-" * (name == "relation") if cell is None else cell).strip() for name, cell in cells
+    ]

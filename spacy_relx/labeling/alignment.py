@@ -23,6 +23,10 @@ Link = tuple[str, str]
 Role = tuple[str, int]
 
 
+def unordered(link: Link) -> Link:
+    return min(link), max(link)
+
+
 @dataclass
 class Facts:
     """The part of a table that a corpus may speak of, which is all that is kept in memory.
@@ -78,7 +82,7 @@ class NamedPairs:
         bags = defaultdict(list)
         for row in rows:
             if (link := self.links[row])[0] != link[1]:
-                bags[min(link), max(link)].append(row)
+                bags[unordered(link)].append(row)
         return bags
 
 
@@ -96,6 +100,8 @@ def from_facts(
             for head, tail in (link, link[::-1])
             for relation, holds in facts.links.get((head, tail), {}).items()
         ]
+        if any(relation and holds for _, relation, holds in said):
+            said = [each for each in said if each[1]]  # a relation overrules "unrelated"
         nearest = named.remoteness[rows].min() if said else 0
         for row in rows if said else ():
             chance = float(np.exp(-doubt * (named.remoteness[row] - nearest)))

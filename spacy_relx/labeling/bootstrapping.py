@@ -37,7 +37,7 @@ class Bootstrapping:
     min_support: int
     min_confidence: float
     growth: float
-    doubt: float
+    caution: float
     one_tail: bool
     teach: bool
 
@@ -123,7 +123,7 @@ class Bootstrapping:
             link[0] in heads or not _is_open(relation, link, known, seeds) for link in others
         )
         is_supported = len(right) >= self.min_support
-        return is_supported * sum(right) / (sum(right) + n_wrong + self.doubt or 1)
+        return is_supported * sum(right) / (sum(right) + n_wrong + self.caution or 1)
 
 
 def _is_open(

@@ -1,18 +1,31 @@
-"""When two spellings are one name."""
+"""When two spellings are one name, and finding names in text by that measure."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 
-_WORD = re.compile(r"[^\W_]+")
-_IGNORED = re.compile(r"^the[\s_]|[\s_.,'’‐-―-]+")
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+MAX_ACRONYM = 4
+# So many characters of a key tell whether a corpus may have it.
+PREFIX = 14
+_IGNORED = re.compile(r"[\s_.,'’‐-―-]+")
+_ARTICLE = re.compile(r"^the[\s_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# A word, or one character: of punctuation, or of a script that has no spaces.
+_PIECE = re.compile(r"[^\W_\u0e00-\U0010ffff]+|[^\s_.,'’‐-―-]")
 
 
 def name_key(name: str) -> str:
     """Without letter case, accents, spacing, stops, hyphens and a leading "the"."""
-    return _IGNORED.sub("", _folded(name)) or name
+    return _IGNORED.sub("", _ARTICLE.sub("", _folded(name))) or name
+
+
+def is_acronym(name: str) -> bool:
+    """It matches only in capitals, so that "AIDS" does not find "aids"."""
+    return name.isupper() and len(name) <= MAX_ACRONYM
 
 
 class Names:
@@ -43,32 +56,54 @@ class Names:
 
 
 class Vocabulary:
-    """A corpus's words and pairs of words, by which most rows of a large table are dismissed."""
+    """How a corpus's runs of words begin, by which most rows of a large table are dismissed."""
 
     def __init__(self, texts: Iterable[str], names: Names) -> None:
-        self._names, self._pieces = names, set[int]()
-        for text in map(_folded, texts):
-            # "U.S." and "Wal-Mart" are there both in parts and joined.
-            for spelling in {text, text.replace(".", ""), re.sub("[.'’-]", "", text)}:
-                words = _WORD.findall(spelling)
-                self._pieces.update(map(hash, (*words, *pairwise(words))))
-        self._aliased = {
-            key for key, aliases in names.aliases.items() if any(map(self._has_words, aliases))
-        }
+        self._names, self._beginnings = names, set[int]()
+        for text in texts:
+            runs: list[str] = []
+            for piece in _PIECE.findall(_folded(text)):
+                runs = [(run + piece)[:PREFIX] for run in (*runs, "") if len(run) < PREFIX]
+                self._beginnings.update(map(hash, runs))
 
     def key_if_held(self, name: str) -> str:
         """Empty if the corpus cannot have the name."""
-        if self._has_words(name) or (self._aliased and self._names.key(name) in self._aliased):
-            return self._names.key(name)
-        return ""
+        key = self._names.key(name)
+        aliases = self._names.aliases.get(key, ())
+        is_held = self._has(key) or any(self._has(name_key(alias)) for alias in aliases)
+        return key if is_held else ""
 
-    def _has_words(self, name: str) -> bool:
-        name = _folded(name).removeprefix("the ")
-        for spelling in (name, name.replace(".", "")) if "." in name else (name,):
-            words = _WORD.findall(spelling)
-            if self._pieces.issuperset(map(hash, pairwise(words) if len(words) > 1 else words)):
-                return True
-        return False
+    def _has(self, key: str) -> bool:
+        return hash(key[:PREFIX]) in self._beginnings
+
+
+class NameIndex:
+    """Finds the runs of whole tokens that have a name's key. Where they overlap, the longest."""
+
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        """names: each with its type."""
+        self._entries: dict[str, tuple[str, str]] = {}
+        for name, label in names:
+            self._entries.setdefault(name_key(name), (name, label))
+        self._sorted = sorted(self._entries)
+
+    def find(self, doc: Doc) -> list[Span]:
+        return filter_spans(self._matches(doc)) if self._entries else []
+
+    def _matches(self, doc: Doc) -> Iterator[Span]:
+        pieces = [_IGNORED.sub("", _folded(token.text)) for token in doc]
+        for start in (index for index, piece in enumerate(pieces) if piece):
+            key = ""
+            for end in range(start + 1, len(doc) + 1):
+                place = bisect_left(self._sorted, key := key + pieces[end - 1])
+                if place == len(self._sorted) or not self._sorted[place].startswith(key):
+                    break
+                if pieces[end - 1] and key in self._entries:
+                    name, label = self._entries[key]
+                    span = Span(doc, start, end, label)
+                    is_broken = any(t.text in (".", ",") and t.text not in name for t in span)
+                    if not is_broken and (span.text.isupper() or not is_acronym(name)):
+                        yield span
 
 
 def _folded(text: str) -> str:

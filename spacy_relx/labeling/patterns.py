@@ -14,7 +14,7 @@ from spacy.tokens import Span
 from ..doc.candidates import Pairs
 from ..doc.sentences import sentence_starts, sentences_around
 from ..rules.graph import Graph
-from ..rules.matching import MAX_SENTENCE_TOKENS
+from ..rules.matching import MAX_SENTENCE_TOKENS, within
 from ..rules.paths import path_between
 from ..rules.templates import spelled, write_template
 
@@ -93,10 +93,7 @@ class Paths:
             by_doc[id(mention.doc)].append(mention)
         for row, sentence in enumerate(readings.sentences):
             if graph is None or graph.sentence != sentence:
-                own = [
-                    m for m in by_doc[id(sentence.doc)] if sentence.start <= m.start < sentence.end
-                ]
-                graph = Graph(sentence, own)
+                graph = Graph(sentence, within(by_doc[id(sentence.doc)], sentence))
             for head, tail in (spans := pairs.spans(row), spans[::-1]):
                 is_short = len(sentence) <= MAX_SENTENCE_TOKENS
                 path = path_between(graph, head.root.i, tail.root.i) if is_short else None

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from spacy.language import Language
@@ -20,10 +20,12 @@ from ..doc.sentences import sentence_starts
 from ..errors import warn
 from ..features.batch import Slots
 from ..formats.settings import read_schema, read_terms
+from ..labeling.names import NameIndex
 from .checks import check_ranges
 from .mentions import (
     CHUNKS,
     ENTS,
+    PLAIN_CHUNK,
     Comparison,
     Coverage,
     MentionStyle,
@@ -35,6 +37,8 @@ from .mentions import (
 )
 from .stored import Stored
 from .terms import TermIndex
+
+Index = TypeVar("Index", NameIndex, TermIndex)
 
 BLIND_SHARE = 0.1
 MENTION_ADVICE = (
@@ -77,7 +81,7 @@ class RelationCandidates(Stored, Pipe):
         self.state = CandidatesState()
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
-        self._indexes: dict[str, tuple[object, TermIndex]] = {}
+        self._indexes: dict[type, tuple[object, Any]] = {}
 
     @property
     def schema(self) -> Schema:
@@ -97,14 +101,21 @@ class RelationCandidates(Stored, Pipe):
         added = terms.items() if isinstance(terms, Mapping) else terms
         self.state = replace(self.state, terms=list(dict.fromkeys([*self.state.terms, *added])))
 
-    def add_table_names(self, names: Iterable[tuple[str, str]]) -> None:
-        added, style = list(names), self.state.style
+    def set_table_names(
+        self, names: Iterable[tuple[str, str]], renamed: Mapping[str, str] | None = None
+    ) -> None:
+        """renamed: what to call some of the pipeline's types, unless labels have settled that."""
+        names, style = list(names), self.state.style
+        if not style.types and any(base != own for base, own in (renamed or {}).items()):
+            kept = [*self.base_types, PLAIN_CHUNK, *(label for _, label in self.state.terms)]
+            types = {name: name for name in (*kept, *(renamed or {}).values())}
+            style = replace(style, types=types | dict(renamed or {}))
         if style.types:
-            types = {name: name for _, name in added} | style.types
+            types = {label: label for _, label in names} | style.types
             style = replace(
                 style, types=types, dropped=[t for t in style.dropped if t not in types]
             )
-        self.state = replace(self.state, table_names=[*self.state.table_names, *added], style=style)
+        self.state = replace(self.state, table_names=names, style=style)
 
     def initialize(
         self,
@@ -141,13 +152,13 @@ class RelationCandidates(Stored, Pipe):
         spans = source_mentions(doc, self.mentions)
         style = self.state.style
         spans = style.apply(spans) if self._is_guessed else style.rename(spans)
-        if names := self._index("table_names").find(doc):
+        if names := self._index(NameIndex, self.state.table_names).find(doc):
             proper_types = {style.types.get(name, name) for name in self.base_types}
             spans = preferring(in_gaps(names, spans, proper_types), spans)
         return self.with_terms(doc, spans)
 
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
-        terms = self.state.style.rename(self._index("terms").find(doc))
+        terms = self.state.style.rename(self._index(TermIndex, self.state.terms).find(doc))
         return in_text_order(preferring(terms, mentions))
 
     def own_mentions(self, doc: Doc) -> list[Span] | None:
@@ -198,11 +209,10 @@ class RelationCandidates(Stored, Pipe):
         """Entities and chunks are a model's guesses, while a span group is the user's own."""
         return self.mentions in (ENTS, CHUNKS)
 
-    def _index(self, field: str) -> TermIndex:
-        terms = getattr(self.state, field)
-        if self._indexes.get(field, (None,))[0] is not terms:
-            self._indexes[field] = terms, TermIndex(terms)
-        return self._indexes[field][1]
+    def _index(self, kind: type[Index], entries: list[tuple[str, str]]) -> Index:
+        if self._indexes.get(kind, (None,))[0] is not entries:
+            self._indexes[kind] = entries, kind(entries)
+        return self._indexes[kind][1]
 
     def _mentions(self, doc: Doc) -> list[Span]:
         if storage.GIVEN_MENTIONS in doc.spans:

@@ -36,7 +36,7 @@ _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(("cut", "min_share", "share", "given_share", "min_chance"), _SHARE),
     **dict.fromkeys(("decay", "elongation", "keep"), _FRACTION),
     **dict.fromkeys(("epochs", "min_support"), _COUNT),
-    **dict.fromkeys(("doubt", "growth", "negatives", "specificity"), _NOT_NEGATIVE),
+    **dict.fromkeys(("caution", "doubt", "growth", "negatives", "specificity"), _NOT_NEGATIVE),
     **dict.fromkeys(("between_weight", "min_confidence", "min_match"), _FRACTION),
     "held_out": (lambda value: 0 < value < 1, "above 0 and below 1"),
     "seed": (lambda value: 0 <= value < 2**32, "from 0 to 2**32 - 1"),

@@ -29,7 +29,7 @@ from .running import run_components
 from .writer import RelationWriter
 
 if TYPE_CHECKING:
-    from .tables import Tables
+    from .tables import TableLabeler, Tables
 
 CAPPED = "pairs more than `max_distance` mentions apart"
 
@@ -51,6 +51,7 @@ class Corpus:
     skipped: Counter[str]
     weak_labels: list[Labels] = field(default_factory=list)
     cache: bool = True
+    tables: "TableLabeler | None" = None
     sources: dict[str, Counter[str | None]] = field(default_factory=dict)
 
     @property
@@ -101,8 +102,9 @@ def load_corpus(
     name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
     if taught:
         candidates.forget_style()
-    if tables:
-        tables.read(candidates, [*taught, *others], reader.skipped)
+    labeler = tables.read(candidates, [*taught, *others], reader.skipped) if tables else None
+    if labeler:
+        candidates.set_table_names(())
     with forgetting_strings(candidates.nlp):
         items, docs = [*taught, *held, *others], []
         copies: Iterable[Doc] = (adopt(candidates, item, keep_parse=not reparses) for item in items)
@@ -119,13 +121,13 @@ def load_corpus(
         for doc in docs[len(taught) + len(held) :]:
             storage.clear_relations(doc)
         candidates.learn_mentions(docs[: len(taught)], keep_types)
-        if tables:
-            tables.add_mentions(docs)
+        if labeler:
+            labeler.add_mentions(docs)
         found = [get_candidates(candidates(doc)) for doc in docs]
         reader.skipped[CAPPED] += sum(each.n_capped for each in found)
         pairs = Pairs.from_candidates(docs, found)
         _check_types(pairs, candidates.schema)
-        yield Corpus(docs, len(taught), len(held), pairs, name, reader.skipped)
+        yield Corpus(docs, len(taught), len(held), pairs, name, reader.skipped, tables=labeler)
 
 
 def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:

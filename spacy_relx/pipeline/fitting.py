@@ -85,7 +85,7 @@ def fit_pipeline(
     tables: Tables | None = None,
 ) -> FitReport:
     """skip: the components that are turned off. only: the one learner to fit, if not all."""
-    learners, tables = _learners(nlp, skip), tables or Tables()
+    learners = _learners(nlp, skip)
     clusterers = [learner for learner in learners if isinstance(learner, SpectralClusterer)]
     students = [learner for learner in learners if isinstance(learner, SupervisedLearner)]
     teachers = [c for c in clusterers if students and c is not only and c.named_types]
@@ -121,11 +121,7 @@ def fit_pipeline(
         ) as corpus,
     ):
         corpus.cache, seed = cache, students[-1].seed if students else 0
-        corpus = tables.without_held_out(corpus, seed) if tables.held_out else corpus
-        corpus.weak_labels += (ruled := [from_rules(ruler, corpus) for ruler in rulers])
-        corpus.weak_labels += tables.labels(corpus, seed) if tables else []
-        if ruled:
-            corpus.weak_labels.append(from_same_names(ruled, corpus, sources_of(nlp)[KB]["doubt"]))
+        corpus = with_weak_labels(corpus, rulers, seed)
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
         # Labeled documents that turn out to have no labels are a fault to report, not to cover.
         if describing and (corpus.n_labeled or not labeled):
@@ -137,9 +133,10 @@ def fit_pipeline(
             else:
                 learner.fit(corpus)
         report = FitReport.of(corpus, only or (students or learners)[0])
-        report = replace(report, learned_rules=tables.learned)
-        if tables.held_out:
-            ranking = FactRanking(nlp, tables.facts[KB], tables.names, tables.held_out, seed)
+        if labeler := corpus.tables:
+            report = replace(report, learned_rules=labeler.learned)
+        if labeler and labeler.hidden:
+            ranking = FactRanking(nlp, labeler.facts[KB], labeler.names, labeler.hidden)
             ranking.add(corpus.docs[corpus.n_labeled + corpus.n_dev :])
             report = replace(report, held_out=ranking.scorer.scores())
         relations = [r for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc)]
@@ -150,6 +147,16 @@ def fit_pipeline(
             f"type {', '.join(map(repr, missing))}, and will miss their relations. {MENTION_ADVICE}"
         )
     return report
+
+
+def with_weak_labels(corpus: Corpus, rulers: Sequence[RelationRuler], seed: int) -> Corpus:
+    """Those of the rules and the tables, from the most trusted to the least."""
+    corpus = corpus.tables.without_held_out(corpus, seed) if corpus.tables else corpus
+    ruled = [from_rules(ruler, corpus) for ruler in rulers]
+    found = [*ruled, *(corpus.tables.labels(corpus, seed) if corpus.tables else ())]
+    if rulers:
+        found.append(from_same_names(ruled, corpus, sources_of(rulers[0].nlp)[KB]["doubt"]))
+    return replace(corpus, weak_labels=found)
 
 
 def _learners(nlp: Language, skip: Collection[str]) -> list[PairLearner]:

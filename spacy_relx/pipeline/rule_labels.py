@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import TrainingError, warn
+from ..errors import InputError, TrainingError, warn
 from ..labeling.alignment import Facts, NamedPairs, from_facts
 from ..labeling.annotations import from_annotations, places_of
 from ..labeling.labels import RULES, SAME_NAMES, Label, Labels
 from ..labeling.names import Names
 from ..progress import track
 from ..rules.matching import CHUNK
+from ..rules.rule import Rule
 from ..words import some_of
 from .corpus import Corpus
 from .ruler import RelationRuler
@@ -20,36 +21,46 @@ NO_CANDIDATES = "matches of rules that are not candidate pairs, and so teach not
 
 
 def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
-    """A rule that people's labels contradict more often than they confirm it is removed."""
+    """A rule that people's labels contradict more often than they confirm it is removed.
+
+    They say nothing of a relation that neither they nor the schema name.
+    """
     pairs, is_dev = corpus.pairs.in_text_order(), corpus.is_dev
     edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
     answers: dict[int, set[tuple[str | None, bool]]] = {}
     for cell in from_annotations(pairs, range(corpus.n_labeled), Counter()).cells:
         ways = (True, False) if cell.name in ruler.candidates.schema.symmetric else (cell.forward,)
         answers.setdefault(cell.pair, set()).update((cell.name, way) for way in ways)
-    found: dict[tuple[int, Label], None] = {}
+    judged = {
+        *ruler.candidates.schema,
+        *(name for own in answers.values() for name, _ in own if name),
+    }
+    spellings = {name.casefold(): name for name in judged}
+    for rule in (rule for rule in ruler.rules if rule.label not in judged):
+        if usual := spellings.get(rule.label.casefold()):
+            cause = f"The label {rule.label!r} is also spelled {usual!r}. Use one spelling."
+            raise InputError(cause, rule.where)
+    found: dict[tuple[Rule, Label], None] = {}
     fired, strays = set(), set()
     for index, doc in enumerate(track(corpus.docs, "Matching rules", "docs")):
         places = places_of(pairs, range(edges[index], edges[index + 1]))
         for head, tail, rule in ruler.matches(doc):
-            fired.add(id(rule))
+            fired.add(rule)
             if (place := places.get(key := (head.start, head.end, tail.start, tail.end))) is None:
                 strays.add((index, key))
             elif not is_dev[place[0]]:
-                found[id(rule), Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = (
-                    None
-                )
+                found[rule, Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = None
     corpus.skipped[NO_CANDIDATES] += len(strays)
     _report(ruler, corpus, fired)
 
-    balance: Counter[int] = Counter()
-    for number, cell in found:
-        if cell.pair in answers:
-            balance[number] += 1 if (cell.name, cell.forward) in answers[cell.pair] else -1
-    if wrong := [rule.id for rule in ruler.rules if balance[id(rule)] < 0]:
+    balance: Counter[Rule] = Counter()
+    for rule, cell in found:
+        if cell.pair in answers and cell.name in judged:
+            balance[rule] += 1 if (cell.name, cell.forward) in answers[cell.pair] else -1
+    if wrong := [rule.id for rule in ruler.rules if balance[rule] < 0]:
         warn(f"Left out, as the labels contradict most of their matches: {some_of(wrong, 20)}.")
-        ruler.rules = [rule for rule in ruler.rules if balance[id(rule)] >= 0]
-    return Labels(list(dict.fromkeys(cell for number, cell in found if balance[number] >= 0)))
+        ruler.rules = [rule for rule in ruler.rules if balance[rule] >= 0]
+    return Labels(list(dict.fromkeys(cell for rule, cell in found if balance[rule] >= 0)))
 
 
 def from_same_names(ruled: Sequence[Labels], corpus: Corpus, doubt: float) -> Labels:
@@ -62,7 +73,7 @@ def from_same_names(ruled: Sequence[Labels], corpus: Corpus, doubt: float) -> La
     return Labels(from_facts(named, bags, facts, SAME_NAMES, doubt))
 
 
-def _report(ruler: RelationRuler, corpus: Corpus, fired: set[int]) -> None:
+def _report(ruler: RelationRuler, corpus: Corpus, fired: set[Rule]) -> None:
     present = {mention.label_ for mention in corpus.pairs.mentions}
     own = [rule for rule in ruler.rules if not ruler.is_builtin(rule)]
     names = ruler.candidates.state.style.types
@@ -78,7 +89,7 @@ def _report(ruler: RelationRuler, corpus: Corpus, fired: set[int]) -> None:
         )
     if types - present:
         warn(absent)
-    if idle := [f"{rule.id} ({rule.where})" for rule in own if id(rule) not in fired]:
+    if idle := [f"{rule.id} ({rule.where})" for rule in own if rule not in fired]:
         warn(f"These rules never matched: {some_of(idle, 20)}.")
-    if unseen := sorted({*ruler.labels} - {r.label for r in ruler.rules if id(r) in fired}):
+    if unseen := sorted({*ruler.labels} - {r.label for r in ruler.rules if r in fired}):
         warn(f"No rule of these relations matched, so only their rules will find them: {unseen}.")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -18,7 +19,7 @@ from ..doc.candidates import get_candidates
 from ..doc.relation import Relation
 from ..errors import ConfigError, InputError, ModelError, warn
 from ..formats.jsonl import read_lines, write_lines
-from ..rules.matching import Match, RuleSet
+from ..rules.matching import CHUNK, Match, RuleSet
 from ..rules.rule import Rule
 from ..scoring.examples import score_examples
 from .candidates import RelationCandidates
@@ -40,7 +41,7 @@ class RelationRuler(RelationWriter):
 
     def __init__(self, nlp: Language, name: str, *, threshold: float | None) -> None:
         super().__init__(nlp, name, threshold)
-        self.clear()
+        self._set = RuleSet(nlp, self._parse)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -54,7 +55,7 @@ class RelationRuler(RelationWriter):
 
     @rules.setter
     def rules(self, rules: Iterable[Rule]) -> None:
-        self._set = RuleSet(self.nlp, self._parse, list(rules))
+        self._set = replace(self._set, rules=list(rules))
 
     @property
     def patterns(self) -> list[dict[str, Any]]:
@@ -117,10 +118,22 @@ class RelationRuler(RelationWriter):
             self.clear()
             self.add_patterns(patterns)
 
-    def check_pipeline(self) -> None:
-        """Raises if a rule needs a parser, and there is none."""
-        doc = self._parse("It runs.")
-        list(self._set.matches(doc, [], {}))
+    def check_pipeline(self, is_final: bool) -> None:
+        """Raises if a rule needs what the pipeline lacks, and warns of types that nothing finds.
+
+        is_final: whether it is too late for labels or a table to bring such types.
+        """
+        candidates = self.candidates
+        state, named = candidates.state, {name for rule in self.rules for name in rule.named_types}
+        found = {
+            CHUNK,
+            *candidates.base_types,
+            *state.style.types,
+            *(label for _, label in (*state.terms, *state.table_names)),
+        }
+        if is_final and (absent := sorted(named - found)):
+            warn(f"The rules' types {absent} are not found in raw text. Add --terms.")
+        self._set.check(self._parse("It runs."))
 
     def matches(self, doc: Doc) -> Iterator[Match]:
         """Of every rule, in a Doc with candidates. The schema and given pairs limit them."""

@@ -1,20 +1,21 @@
 """Labels from tables of example pairs and known facts, and what to tell the user of each."""
 
+import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..doc.candidates import Pairs
 from ..errors import ConfigError, TrainingError, warn
 from ..features.extractor import are_parsed
 from ..formats.facts import Fact, Table, name_of, read_aliases, read_facts
 from ..formats.sources import Item
-from ..labeling.alignment import Facts, NamedPairs, from_absence, from_facts
+from ..labeling.alignment import Facts, Link, NamedPairs, from_absence, from_facts, unordered
 from ..labeling.bootstrapping import Bootstrapping, LearnedRule
 from ..labeling.labels import KB, PATTERNS, SEEDS, Labels
 from ..labeling.names import Names, Vocabulary
@@ -22,10 +23,9 @@ from ..labeling.patterns import KINDS, Paths, Readings
 from ..progress import logger
 from ..words import some_of
 from .candidates import RelationCandidates
-from .checks import check_ranges, make, make_part
+from .checks import check_ranges, components_of, make, make_part
 from .corpus import Corpus
 from .factories import DEFAULTS
-from .held_out import is_held_out
 from .ruler import RelationRuler
 from .table_names import teach_names
 
@@ -42,18 +42,14 @@ class KbSettings:
     negatives: float
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tables:
-    """The user's tables. `read`, `add_mentions` and `labels` are called in this order.
-
-    held_out: the share of all pairs of names that nothing is to be learned from.
-    """
+    """held_out: the share of all pairs of names that nothing is to be learned from."""
 
     seeds: Table | None = None
     kb: Table | None = None
     aliases: Table | None = None
     held_out: float | None = None
-    learned: list[LearnedRule] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         check_ranges("--held-out", held_out=self.held_out)
@@ -67,67 +63,80 @@ class Tables:
 
     def read(
         self, candidates: RelationCandidates, items: Sequence[Item], skipped: Counter[str]
-    ) -> None:
+    ) -> "TableLabeler":
         """Before the parse, so that a fault in a table or a setting shows at once."""
-        self._candidates, self._skipped = candidates, skipped
-        settings = {name: dict(block) for name, block in sources_of(candidates.nlp).items()}
+        return TableLabeler(self, candidates, items, skipped)
+
+
+class TableLabeler:
+    """What the tables say of one corpus.
+
+    hidden: the pairs of names that are held out, each in alphabetical order.
+    """
+
+    def __init__(
+        self,
+        tables: Tables,
+        candidates: RelationCandidates,
+        items: Sequence[Item],
+        skipped: Counter[str],
+    ) -> None:
+        self._candidates, self._skipped, self._share = candidates, skipped, tables.held_out
+        settings = sources_of(candidates.nlp)
         self._patterns = make_part(SEEDS, "patterns", KINDS, settings[SEEDS].pop("patterns"))
         self._bootstrapping = make(SEEDS, "`sources.seeds`", Bootstrapping, settings[SEEDS])
         self._settings = make(KB, "`sources.kb`", KbSettings, settings[KB])
-        self._tables = {
+        self._tables: dict[str, Table] = {
             source: table if name_of(table, "") else list(table)  # type: ignore[arg-type]
-            for source, table in ((SEEDS, self.seeds), (KB, self.kb))
+            for source, table in ((SEEDS, tables.seeds), (KB, tables.kb))
             if table is not None
         }
-        rules = (
-            label
-            for _, pipe in candidates.nlp.pipeline
-            if isinstance(pipe, RelationRuler)
-            for label in pipe.labels
-        )
-        labels = (label for item in items for label in item.labels)
-        self._spellings = {name.casefold(): name for name in candidates.schema or (*rules, *labels)}
-        self.names = Names(() if self.aliases is None else read_aliases(self.aliases))
+        teachers = (*components_of(candidates.nlp, RelationRuler), *items)
+        labels = candidates.schema or (label for each in teachers for label in each.labels)
+        self._spellings = {name.casefold(): name for name in labels}
+        self.names = Names(() if tables.aliases is None else read_aliases(tables.aliases))
         skipped["aliases of more than one name"] += self.names.n_ambiguous
         logger.info("Reading the tables")
         vocabulary = Vocabulary((item.text for item in items), self.names)
         self.facts = {
             source: Facts.within(self._rows(source, skipped), vocabulary) for source in self._tables
         }
+        self.hidden: set[Link] = set()
+        self.learned: list[LearnedRule] = []
 
     def add_mentions(self, docs: Sequence[Doc]) -> None:
-        for source, facts in self.facts.items():
-            again = partial(self._rows, source, Counter())
-            teach_names(self._candidates, docs, facts, again, self.names, self._skipped)
+        rows = (row for source in self._tables for row in self._rows(source, Counter()))
+        teach_names(self._candidates, docs, self.facts.values(), rows, self.names, self._skipped)
 
     def without_held_out(self, corpus: Corpus, seed: int) -> Corpus:
-        pairs, share = corpus.pairs, self.held_out or 0
-        named = NamedPairs.of(pairs, self.names)
-        is_kept = [not is_held_out(link, share, seed) for link in named.links]
-        is_labeled = pairs.doc_index < corpus.n_labeled + corpus.n_dev
-        return replace(corpus, pairs=pairs[np.array(is_kept, bool) | is_labeled])
+        """What a seed or a labeled document pairs is learned from, and so is never hidden."""
+        if not self._share:
+            return corpus
+        links = list(map(unordered, NamedPairs.of(corpus.pairs, self.names).links))
+        n_labeled = np.searchsorted(corpus.pairs.doc_index, corpus.n_labeled + corpus.n_dev)
+        taught = {*links[:n_labeled], *map(unordered, self.facts.get(SEEDS, Facts()).links)}
+        limit = self._share * 2**32
+        self.hidden = {x for x in {*links} - taught if zlib.crc32(repr((seed, x)).encode()) < limit}
+        if self.hidden.isdisjoint(
+            unordered(link) for link, said in self.facts[KB].links.items() if any(said)
+        ):
+            raise TrainingError("No fact of the text is held out. Raise --held-out.", corpus.name)
+        return replace(corpus, pairs=corpus.pairs[np.array([x not in self.hidden for x in links])])
 
     def labels(self, corpus: Corpus, seed: int) -> list[Labels]:
         """From the most trusted to the least. The dev pairs get none."""
-        pairs = corpus.pairs.in_text_order()
-        if not len(pairs):
-            raise TrainingError(
-                f"No row of the table can match: there are {corpus.counts}.", corpus.name
-            )
-        named = NamedPairs.of(pairs, self.names)
-        rows = np.flatnonzero(~corpus.is_dev)
+        named = NamedPairs.of(corpus.pairs.in_text_order(), self.names)
+        rows, doubt = np.flatnonzero(~corpus.is_dev), self._settings.doubt
         bags, found = named.bags(rows.tolist()), []
         for source, facts in self.facts.items():
-            found.append(from_facts(named, bags, facts, source, self._settings.doubt))
-            self._report(source, named, bags)
+            self._check_matches(source, named.pairs, bags)
+            found.append(from_facts(named, bags, facts, source, doubt))
         if SEEDS in self.facts and self._bootstrapping.rounds:
             grown = self._bootstrap(named, rows)
             if self._bootstrapping.teach:
-                found.append(from_facts(named, bags, grown, PATTERNS, self._settings.doubt))
+                found.append(from_facts(named, bags, grown, PATTERNS, doubt))
         if KB in self.facts and (share := self._settings.negatives):
-            n_known = len(
-                {cell.bag // 2 for cells in found for cell in cells if cell.name and cell.bag >= 0}
-            )
+            n_known = len({cell.bag // 2 for cells in found for cell in cells if cell.name})
             random = np.random.default_rng(seed)
             found.append(from_absence(named, bags, self.facts[KB], round(share * n_known), random))
         return list(map(Labels, found))
@@ -157,44 +166,47 @@ class Tables:
         )
         return grown
 
-    def _report(self, source: str, named: NamedPairs, bags: Mapping[Any, Any]) -> None:
+    def _check_matches(self, source: str, pairs: Pairs, bags: Collection[Link]) -> None:
+        """Says what matched nothing, and raises if that is all."""
         facts, where = self.facts[source], name_of(self._tables[source], source)
-        matched = {link for link in facts.links if (min(link), max(link)) in bags}
-        met = {name for link in matched for name, holds in facts.links[link].items() if holds}
-        present = {self.names.key(mention.text) for mention in named.pairs.mentions}
-
-        def why_not(fact: Fact) -> str:
-            absent = [
-                name for name in (fact.head, fact.tail) if self.names.key(name) not in present
-            ]
-            return f"{absent[0]!r} is no mention" if absent else "they are never a candidate pair"
-
-        missed = [
-            f"{fact} ({why_not(fact)})"
-            for fact in facts.first_rows
-            if (self.names.key(fact.head), self.names.key(fact.tail)) not in matched
-        ]
-        if not met - {None}:
+        if not facts.n_rows:
+            schema = list(self._candidates.schema)
+            raise TrainingError(f"None of its relations is in the schema, {schema}.", where)
+        matched = {link for link in facts.links if unordered(link) in bags}
+        missed = list(self._misses(facts, matched, pairs))
+        if not matched:
             raise TrainingError(
-                "No row with a relation matches the text. A row's names must be two whole mentions "
-                "in one sentence, of types that the schema allows; other spellings need --aliases. "
-                + (
-                    f"Such as: {some_of(missed, 3)}."
-                    if missed
-                    else f"Its relations are not the schema's, {list(self._candidates.schema)}."
-                ),
+                "No row matches the text. A row's names must be two whole mentions in one "
+                f"sentence; other spellings need --aliases. Such as: {some_of(missed, 3)}.",
                 where,
             )
+        cause = "are held out, " * bool(self.hidden) + "repeat another or match nothing"
         n_matched = sum(len(facts.links[link]) for link in matched)
-        cause = "are held out, " * bool(self.held_out) + "repeat another or match nothing"
         self._skipped[f"rows of {where} that {cause}"] += facts.n_rows.total() - n_matched
         if source == SEEDS and missed:
             warn(f"In {where}, these never matched: {some_of(missed, 20)}.")
+        met = {name for link in matched for name in facts.links[link]}
         if absent := [name for name in facts.n_rows if name and name not in met]:
             warn(f"Not learned from {where}, as no row of theirs matched: {some_of(absent, 20)}.")
+        present = {mention.label_.casefold() for mention in pairs.mentions}
         types = {name for stated in facts.types.values() for name in stated}
-        if absent := sorted(types - {mention.label_ for mention in named.pairs.mentions}):
+        if absent := sorted(name for name in types if name.casefold() not in present):
             warn(f"No mention has these types of {where}: {some_of(absent, 20)}.")
+
+    def _misses(self, facts: Facts, matched: Collection[Link], pairs: Pairs) -> Iterator[str]:
+        types = {self.names.key(mention.text): mention.label_ for mention in pairs.mentions}
+        for fact in facts.first_rows:
+            link = self.names.key(fact.head), self.names.key(fact.tail)
+            if link in matched:
+                continue
+            if absent := [
+                name for name, key in zip(fact[::2], link, strict=False) if key not in types
+            ]:
+                yield f"{fact} ({absent[0]!r} is no mention)"
+            elif not self._candidates.schema.allows_pair(*(own := [types[key] for key in link])):
+                yield f"{fact} (the schema allows no pair of {' and '.join(own)})"
+            else:
+                yield f"{fact} (they are never a candidate pair)"
 
 
 def sources_of(nlp: Language) -> dict[str, dict[str, Any]]:

@@ -6,23 +6,21 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-MAX_ACRONYM = 4
+from ..labeling.names import is_acronym
 
 
 class TermIndex:
     """Matches whole tokens, whatever their case and however wide the gaps between them.
 
-    Short terms in capitals match only in capitals, so that "AIDS" does not find "aids". Where
-    terms overlap the longest wins. Terms are compared as text, because tokenizing a long list, as
-    spaCy's PhraseMatcher needs, would take many seconds whenever the model is loaded.
+    Where terms overlap the longest wins. Terms are compared as text, because tokenizing a long
+    list, as spaCy's PhraseMatcher needs, would take many seconds whenever the model is loaded.
     """
 
     def __init__(self, terms: Iterable[tuple[str, str]]) -> None:
         self._labels: dict[str, str] = {}
         for term, label in terms:
             term = " ".join(term.split())
-            is_acronym = term.isupper() and len(term) <= MAX_ACRONYM
-            self._labels.setdefault(term if is_acronym else term.lower(), label)
+            self._labels.setdefault(term if is_acronym(term) else term.lower(), label)
         self._sorted = sorted(term.lower() for term in self._labels)
 
     def find(self, doc: Doc) -> list[Span]:

@@ -4,12 +4,12 @@
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
-from .graph import IS, OBJECT, SUBJECT, Graph
+from .graph import IS, OBJECT, SUBJECT, Graph, hedges
 
 MAX_PER_VERB = 16
 _ASIDES = ("appos", "relcl", "acl:relcl", "acl", "conj", "cc", "punct", "advcl", "preconj")
@@ -20,7 +20,7 @@ _FURTHER = ("prep", "prt", "attr", "acomp", "oprd", "dative", "obl", "xcomp")
 class Clause(NamedTuple):
     """origins: for each token, its position in the original Doc."""
 
-    doc: Doc
+    doc: Doc | Span
     origins: Sequence[int]
 
 
@@ -36,7 +36,7 @@ def plain_clauses(graph: Graph) -> Iterator[Clause]:
             yield _clause([*parts, (_phrase(description, graph), "attr")], is_copula=True)
         verb = doc[node]
         # Its words that deny or doubt would be lost.
-        if graph.words[node].partition("_")[0] != verb.lemma_.lower():
+        if hedges(verb):
             continue
         rest = [(_phrase(c, graph), c.dep_) for c in verb.rights if c.dep_ in _FURTHER]
         for one, other in islice(
@@ -63,28 +63,44 @@ def _phrase(root: Token, graph: Graph, bare: bool = False) -> list[Token]:
 
 def _clause(parts: Sequence[tuple[list[Token], str]], is_copula: bool = False) -> Clause:
     """parts: phrases, each with its function. That of the verb is empty."""
-    tokens = [(token, phrase, dep) for phrase, dep in parts for token in sorted(phrase)]
-    verb = next(n for n, (_, _, dep) in enumerate(tokens) if not dep)
-    place = {(token.i, id(phrase)): n for n, (token, phrase, _) in enumerate(tokens)}
-    rows = []
-    for token, phrase, dep in tokens:
-        head = place.get((token.head.i, id(phrase)), place[phrase[0].i, id(phrase)])
-        link = (verb, dep or "ROOT") if token == phrase[0] else (head, token.dep_)
-        entity = f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type_ else "O"
-        rows.append((token.text, token.lemma_, token.tag_, token.pos_, *link, entity))
-    if is_copula:
-        rows[verb] = "is", "be", "VBZ", "AUX", verb, "ROOT", "O"
-    origins = [token.i for token, _, _ in tokens]
-    spaces = [
-        bool(token.whitespace_) or following != token.i + 1
-        for (token, _, _), following in zip(tokens, [*origins[1:], -1], strict=True)
+    members = [(token, phrase, dep) for phrase, dep in parts for token in sorted(phrase)]
+    verb = next(n for n, (_, _, dep) in enumerate(members) if not dep)
+    place = {(token.i, id(phrase)): n for n, (token, phrase, _) in enumerate(members)}
+    arcs = [
+        (verb, dep or "ROOT")
+        if token == phrase[0]
+        else (place.get((token.head.i, id(phrase)), place[phrase[0].i, id(phrase)]), token.dep_)
+        for token, phrase, dep in members
     ]
-    words, lemmas, tags, pos, heads, deps, ents = map(list, zip(*rows, strict=True))
-    annotations: dict[str, Any] = {
-        "lemmas": lemmas,
-        "tags": tags,
-        "pos": pos,
-        "heads": heads,
-        "deps": deps,
-    }
-    return Clause(Doc(tokens[0][0].vocab, words, spaces, ents=ents, **annotations), origins)
+    tokens = [token for token, _, _ in members]
+    return Clause(_doc_of(tokens, arcs, verb if is_copula else None), [token.i for token in tokens])
+
+
+def copy_of(span: Span) -> Doc:
+    """`Span.as_doc` takes as long as the whole Doc is."""
+    heads = (token.head.i if span.start <= token.head.i < span.end else token.i for token in span)
+    return _doc_of(list(span), [(h - span.start, t.dep_) for h, t in zip(heads, span, strict=True)])
+
+
+def _doc_of(
+    tokens: Sequence[Token], arcs: Sequence[tuple[int, str]], copula: int | None = None
+) -> Doc:
+    """arcs: each token's head and label. copula: the position of one to write as "is"."""
+    rows = [
+        (
+            t.text,
+            t.lemma_,
+            t.tag_,
+            t.pos_,
+            str(t.morph),
+            f"{t.ent_iob_}-{t.ent_type_}" if t.ent_type_ else "O",
+        )
+        for t in tokens
+    ]
+    if copula is not None:
+        rows[copula] = "is", "be", "VBZ", "AUX", "", "O"
+    spaces = [bool(one.whitespace_) or other.i != one.i + 1 for one, other in pairwise(tokens)]
+    names = "words", "lemmas", "tags", "pos", "morphs", "ents", "heads", "deps"
+    columns = (*zip(*rows, strict=True), *zip(*arcs, strict=True))
+    annotations: dict[str, Any] = dict(zip(names, map(list, columns), strict=True))
+    return Doc(tokens[0].vocab, spaces=[*spaces, False], **annotations)

@@ -1,6 +1,7 @@
 """For each kind of rule, what finds its heads and tails in a sentence."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from re import Pattern
@@ -11,15 +12,17 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from .clauses import Clause, plain_clauses
-from .graph import Graph, hedges
+from .clauses import Clause, copy_of, plain_clauses
+from .graph import Graph
 from .paths import HEAD, TAIL, Path
 from .rule import ROLE, Rule
 from .templates import spelled
 
 # No template is longer than this many tokens, between its slots or beside them.
 MAX_WORDS = 30
-_JOINERS = frozenset((",", "and", "or", "&", "the", "both", "as", "well"))
+_CONJUNCTIONS = frozenset(("and", "or", "&", "well", "und", "oder", "et", "ou", "y", "e", "en"))
+_JOINERS = _CONJUNCTIONS | {",", "the", "both", "as"}
+_MODIFIERS = ("compound", "nmod", "amod")
 
 Pair = tuple[Span, Span]
 
@@ -55,7 +58,7 @@ class Sentence:
     @cached_property
     def tellings(self) -> list[Clause]:
         """The sentence as it stands, and as plain clauses."""
-        own = Clause(self.span.as_doc(), range(self.span.start, self.span.end))
+        own = Clause(self.span, range(self.span.start, self.span.end))
         return [own, *(plain_clauses(self.graph) if self.is_parsed else ())]
 
     def holding(self, tokens: Sequence[int]) -> Span | None:
@@ -83,14 +86,12 @@ class Sentence:
             last = runs[-1][-1] if runs else mention
             words = spelled(mention.doc[last.end : mention.start]).split()
             is_joined = words and _JOINERS.issuperset(words) and last.label == mention.label
-            if is_joined and (not self.is_parsed or mention.root.dep_ in ("conj", "appos")):
+            if is_joined and (not self.is_parsed or mention.root.dep_ in ("conj", "appos", "cj")):
                 runs[-1].append(mention)
             else:
                 runs.append([mention])
         lists = [
-            r
-            for r in runs
-            if {"and", "or", "&", "well"} & {*spelled(r[0].doc[r[0].end : r[-1].start]).split()}
+            r for r in runs if _CONJUNCTIONS & {*spelled(r[0].doc[r[0].end : r[-1].start]).split()}
         ]
         return {(item.start, item.end): items for items in lists for item in items}
 
@@ -110,77 +111,96 @@ def word_for_word(
     """is_subject: whether the first slot is one, which "the son of Mira founded" does not fill."""
     before, between, after = regexes
     doc, span = sentence.span.doc, sentence.span
-    for first, second, words in sentence.gaps:
-        if (
-            between.fullmatch(words)
-            and before.search(spelled(doc[max(first.start - MAX_WORDS, span.start) : first.start]))
-            and after.match(spelled(doc[second.end : min(second.end + MAX_WORDS, span.end)]))
-            and not (
-                is_subject and first.root.dep_ == "pobj" and first.root.head.head.pos_ == "NOUN"
-            )
-        ):
+    for first, second in (pair for *pair, words in sentence.gaps if between.fullmatch(words)):
+        left = before.search(spelled(doc[max(first.start - MAX_WORDS, span.start) : first.start]))
+        right = after.match(spelled(doc[second.end : min(second.end + MAX_WORDS, span.end)]))
+        if not (left and right):
+            continue
+        tokens = range(first.start - left[0].count(" "), second.end + right[0].count(" "))
+        is_owner = is_subject and first.root.dep_ == "pobj" and first.root.head.lower_ == "of"
+        # "acquired Quillon shares" is not about Quillon.
+        modifies = second.root.dep_ in _MODIFIERS and second.root.head.i >= tokens.stop
+        if not (
+            is_owner or (modifies and second.root.head.pos_ == "NOUN")
+        ) and sentence.graph.is_stated(tokens):
             yield from sentence.with_lists(*((first, second) if head_first else (second, first)))
 
 
 def spacy_finder(rule: Rule, vocab: Vocab) -> Finder | None:
     """For a regular expression, or a pattern for one of spaCy's matchers, which checks it."""
-    try:
+    with _blaming(rule):
         if rule.regex:
-            return partial(_in_each_telling, partial(_by_regex, rule.regex), True)
-        if rule.tokens:
+            find = partial(_by_regex, rule.regex)
+        elif rule.tokens:
             matcher = Matcher(vocab, validate=True)
             matcher.add("rule", [[{k: v for k, v in t.items() if k != ROLE} for t in rule.tokens]])
-            roles = [token.get(ROLE) for token in rule.tokens]
-            return partial(_in_each_telling, partial(_by_tokens, matcher, roles), False)
-        if rule.tree:
+            find = partial(_by_tokens, matcher, [token.get(ROLE) for token in rule.tokens])
+        elif rule.tree:
             tree_matcher = DependencyMatcher(vocab, validate=True)
             tree_matcher.add("rule", [rule.tree])
-            roles = [node["RIGHT_ID"] for node in rule.tree]
-            return partial(_in_each_telling, partial(_by_tree, tree_matcher, roles), False)
+            find = partial(_by_tree, tree_matcher, [node["RIGHT_ID"] for node in rule.tree])
+        else:
+            return None
+    return partial(_in_each_telling, rule, find)
+
+
+@contextmanager
+def _blaming(rule: Rule) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # spaCy's matchers let those of pydantic and `re` through
         cause = " ".join(str(error).split())
         raise InputError(f"spaCy refuses the pattern: {cause}", rule.where) from None
-    return None
 
 
-#: The tokens of a head, and those of its tail.
+#: For each match, the tokens of its head, those of its tail, and all that it covers.
 Places = Iterator[list[Sequence[int]]]
 
 
 def _in_each_telling(
-    find: Callable[[Doc], Places], makes_mentions: bool, sentence: Sentence
+    rule: Rule, find: Callable[[Any], Places], sentence: Sentence
 ) -> Iterator[Pair]:
-    for doc, origins in sentence.tellings:
-        for places in find(doc):
-            spans = []
-            for tokens in ([origins[token] for token in place] for place in places):
-                span = sentence.holding(tokens)
-                if span is None and makes_mentions and tokens and doc is sentence.tellings[0].doc:
-                    span = sentence.span.doc[tokens[0] : tokens[-1] + 1]
-                spans.append(span)
-            if spans[0] is not None and spans[1] is not None:
-                yield from sentence.with_lists(spans[0], spans[1])
+    for text, origins in sentence.tellings:
+        with _blaming(rule):
+            found = [[[origins[token] for token in place] for place in each] for each in find(text)]
+        for *places, covered in found:
+            head, tail = (
+                sentence.holding(tokens)
+                or _untyped(sentence.span.doc, tokens if rule.regex else ())
+                for tokens in places
+            )
+            if head and tail and sentence.graph.is_stated(covered):
+                yield from sentence.with_lists(head, tail)
 
 
-def _by_regex(regex: Pattern[str], doc: Doc) -> Places:
-    for match in regex.finditer(doc.text):
-        spans = [
-            doc.char_span(*match.span(role), alignment_mode="expand") if match[role] else None
-            for role in (HEAD, TAIL)
+def _untyped(doc: Doc, tokens: Sequence[int]) -> Span | None:
+    """Text that is no mention, unless it is in pieces or only words like "which"."""
+    span = doc[tokens[0] : tokens[-1] + 1] if tokens else doc[0:0]
+    is_whole = [token.i for token in span if not token.is_space] == tokens
+    return (
+        span if is_whole and not all(token.is_stop and token.is_lower for token in span) else None
+    )
+
+
+def _by_regex(regex: Pattern[str], text: Doc | Span) -> Places:
+    for match in regex.finditer(text.text):
+        words = [(n, t.idx - text[0].idx, len(t)) for n, t in enumerate(text) if not t.is_space]
+        spans = (match.span(group) for group in (HEAD, TAIL, 0))
+        yield [
+            [n for n, at, size in words if start < at + size and at < end] for start, end in spans
         ]
-        yield [[token.i for token in span or () if not token.is_space] for span in spans]
 
 
-def _by_tokens(matcher: Matcher, roles: Sequence[Any], doc: Doc) -> Places:
-    found: Any = matcher(doc, with_alignments=True, allow_missing=True)
-    for _, start, _, nodes in found:
-        yield [[start + n for n, at in enumerate(nodes) if roles[at] == r] for r in (HEAD, TAIL)]
+def _by_tokens(matcher: Matcher, roles: Sequence[Any], text: Doc | Span) -> Places:
+    found: Any = matcher(text, with_alignments=True)
+    for _, start, end, nodes in found:
+        places = ([start + n for n, at in enumerate(nodes) if roles[at] == r] for r in (HEAD, TAIL))
+        yield [*places, range(start, end)]
 
 
-def _by_tree(matcher: DependencyMatcher, roles: Sequence[Any], doc: Doc) -> Places:
-    for _, tokens in matcher(doc):
-        if all(hedge.i in tokens for token in tokens for hedge in hedges(doc[token])):
-            yield [[tokens[roles.index(role)]] for role in (HEAD, TAIL)]
+def _by_tree(matcher: DependencyMatcher, roles: Sequence[Any], text: Doc | Span) -> Places:
+    for _, tokens in matcher(text if isinstance(text, Doc) else copy_of(text)):
+        yield [*([tokens[roles.index(role)]] for role in (HEAD, TAIL)), tokens]
 
 
 def _near(mentions: Sequence[Span]) -> Iterator[Pair]:

@@ -7,8 +7,9 @@ the first. A preposition is the label of a link. An apposition, a title and "is"
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 
 from spacy.tokens import Span, Token
 
@@ -25,10 +26,27 @@ _LABELS = {
 _SUBJECTS = ("nsubj", "nsubjpass", "nsubj:pass")
 _PASSIVES = ("nsubjpass", "nsubj:pass", "auxpass", "aux:pass", "agent")
 _RELATIVES = ("relcl", "acl:relcl")
-_NOUNS = ("NOUN", "PROPN")
-# A former or a deputy president is not the president.
-_QUALIFIERS = ("former", "ex", "late", "future", "vice", "deputy", "assistant", "lieutenant")
-_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly")
+_NOUNS, _PLURALS = ("NOUN", "PROPN"), ("NNS", "NNPS")
+# A former or a deputy president is not the president, and a planned takeover is none.
+_QUALIFIERS = frozenset(
+    (
+        *(
+            "no",
+            "former",
+            "formerly",
+            "ex",
+            "late",
+            "future",
+            "vice",
+            "deputy",
+            "assistant",
+            "lieutenant",
+        ),
+        *("proposed", "planned", "possible", "potential", "pending", "attempted", "failed"),
+    )
+)
+_DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
+_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly", "respectively")
 
 Link = tuple[int, str, int]
 
@@ -54,44 +72,23 @@ class Graph:
     @cached_property
     def links(self) -> list[Link]:
         """Each as governor, label, dependent."""
-        plain = [link for token in self.sentence for link in self._links_of(token)]
-        plain += list(self._shared(plain))
-        same = list(self._appositions())
-        complements = [(g, d) for g, label, d in plain if label == "attr"]
-        subjects = {g: d for g, label, d in plain if label == SUBJECT and self.words[g] in COPULAS}
-        same += [
-            (name, description)
-            for verb, complement in complements
-            if verb in subjects
-            for name in _list_from(self.doc[subjects[verb]])
-            for description in _list_from(self.doc[complement])
-        ]
-        stands_for = defaultdict(list)
-        for one, other in (*same, *(pair[::-1] for pair in same)):
-            if other in self.names and self._type(one) in (None, self._type(other)):
-                stands_for[one].append(other)
-        # "Quillon's CEO" and "Quillon CEO" are the CEO of Quillon.
-        described = {node for pair in same for node in pair} - self.names.keys()
-        owners = [
-            (g, d) for g, label, d in plain if label in ("poss", MODIFIER) and d in self.names
-        ]
-        plain = [(g, "of", d) for g, d in owners if g in described] + plain
-        links = [
-            (governor, label, name)
-            for governor, label, dependent in plain
-            for item in _list_from(self.doc[dependent])
-            for name in (item, *(stands_for[item] if label != "conj" else ()))
-        ]
+        written = [link for token in self.sentence for link in self._links_of(token)]
+        written += list(self._shared(written))
+        same = [*self._appositions(), *self._predications(written)]
+        links = [*self._spread([*self._belongings(written, same), *written], same)]
         for one, other in same:
             if one not in self.names or other not in self.names:
                 links += [(one, IS, other), (other, IS, one)]
             elif self._is_lone_apposition(self.doc[other]):
                 links.append((one, "appos", other))
+        inside = self.words.keys()
         return [
-            link
-            for link in dict.fromkeys(links)
-            if link[0] != link[2] and link[0] in self.words and link[2] in self.words
+            (g, label, d) for g, label, d in dict.fromkeys(links) if g != d and inside >= {g, d}
         ]
+
+    def is_stated(self, tokens: Collection[int]) -> bool:
+        """Whether every word that denies or doubts one of these tokens is among them."""
+        return all(hedge.i in tokens for token in tokens for hedge in hedges(self.doc[token]))
 
     @cached_property
     def steps(self) -> dict[int, list[tuple[str, int]]]:
@@ -101,6 +98,36 @@ class Graph:
             steps[governor].append((f">{label}", dependent))
             steps[dependent].append((f"<{label}", governor))
         return steps
+
+    def _predications(self, links: Sequence[Link]) -> Iterator[tuple[int, int]]:
+        subjects = {
+            g: d for g, label, d in links if label == SUBJECT and self.words.get(g) in COPULAS
+        }
+        for verb, label, complement in links:
+            if label == "attr" and verb in subjects:
+                yield from product(self._items(verb, subjects[verb]), self._items(verb, complement))
+
+    def _belongings(self, links: Sequence[Link], same: Sequence[tuple[int, int]]) -> Iterator[Link]:
+        """ "Quillon's CEO" and "Quillon CEO" are the CEO of Quillon."""
+        descriptions = {node for pair in same for node in pair} - self.names.keys()
+        for governor, label, dependent in links:
+            if label in ("poss", MODIFIER) and governor in descriptions and dependent in self.names:
+                yield governor, "of", dependent
+
+    def _spread(self, links: Sequence[Link], same: Sequence[tuple[int, int]]) -> Iterator[Link]:
+        """To each item of a list, and from a description to its name."""
+        stands_for = defaultdict(list)
+        for one, other in (*same, *(pair[::-1] for pair in same)):
+            if other in self.names and self._type(one) in (None, self._type(other)):
+                stands_for[one].append(other)
+        for governor, label, dependent in links:
+            for item in self._items(governor, dependent):
+                names = stands_for[item] if label != "conj" else ()
+                yield from ((governor, label, name) for name in (item, *names))
+
+    def _items(self, governor: int, first: int) -> list[int]:
+        """In "Mira, who left, and Oren", the list goes on, but Oren did not leave."""
+        return [item for item in _list_from(self.doc[first]) if not first < governor < item]
 
     def _type(self, node: int) -> str | None:
         return self.names[node].label_ if node in self.names else None
@@ -116,7 +143,7 @@ class Graph:
                 yield governor.i, _preposition(token.head, head.head), _referent(token).i
         elif dep in ("obl", "nmod") and (cases := _children(token, "case")) and cases[0].is_alpha:
             yield head.i, cases[0].lower_, token.i
-        elif dep in _LABELS and token.i not in self._titles:
+        elif dep in _LABELS and token.i not in self._titles and not _is_denied(token):
             yield self._governor(token), _LABELS[dep], _referent(token).i
         elif dep in _RELATIVES and not _children(token, OBJECT) and not _has_relative(token):
             yield token.i, OBJECT, head.i
@@ -142,14 +169,20 @@ class Graph:
         return token.head.i
 
     def _appositions(self) -> Iterator[tuple[int, int]]:
-        yield from ((name, title) for title, name in self._titles.items())
+        for title, name in self._titles.items():
+            yield from ((each, title) for each in self._described(name, title))
         for token in self.sentence:
-            if token.dep_ == "appos":
-                is_plural = token.head.tag_ in ("NNS", "NNPS")
+            if token.dep_ == "appos" and not _is_denied(token):
+                is_plural = token.head.tag_ in _PLURALS
                 for item in _list_from(token):
                     is_further_role = item not in self.names and not self._follows_comma(item)
                     if item == token.i or is_plural or is_further_role:
-                        yield token.head.i, item
+                        yield from ((each, item) for each in self._described(token.head.i, item))
+
+    def _described(self, name: int, description: int) -> list[int]:
+        """The whole list, for "the founders"."""
+        is_plural = self.doc[description].tag_ in _PLURALS and description not in self.names
+        return [name, *(each.i for each in self.doc[name].conjuncts if is_plural)]
 
     def _follows_comma(self, item: int) -> bool:
         """As the second person does in "Mira, the CEO, and the chairman"."""
@@ -194,8 +227,21 @@ def _children(token: Token, *deps: str) -> list[Token]:
 def _list_from(token: Token) -> list[int]:
     items = [token]
     for item in items:
-        items += _children(item, "conj")
+        items += [each for each in _children(item, "conj") if not _is_denied(each)]
+    # ", and" ends a list of three. Straight after the first item, it starts something else.
+    if (
+        len(items) == 2
+        and token.pos_ == "PROPN"
+        and token.doc[token.i + 1 : token.i + 3].text == ", and"
+    ):
+        return [token.i]
     return sorted(item.i for item in items)
+
+
+def _is_denied(item: Token) -> bool:
+    """As in "Oslo, not Bergen"."""
+    before = item.doc[max(item.left_edge.i - 1, 0) : item.left_edge.i + 1]
+    return item.pos_ in _NOUNS and any(token.lower_ == "not" for token in before)
 
 
 def _lender(verb: Token) -> Token:
@@ -262,19 +308,30 @@ def _word(token: Token) -> str:
     if token.pos_ in ("VERB", "AUX"):
         particles = [child.lower_ for child in _children(token, "prt")]
         return "_".join([*dict.fromkeys(hedges(token).values()), lemma, *particles])
-    if token.pos_ in _NOUNS and token.n_lefts:
-        before = token.doc[max(token.left_edge.i, token.i - 6) : token.i]
-        return "_".join([*(each.lower_ for each in before if each.lower_ in _QUALIFIERS), lemma])
-    return lemma
+    return "_".join([*_qualifiers(token), lemma]) if token.pos_ in _NOUNS else lemma
+
+
+def _qualifiers(noun: Token) -> list[str]:
+    is_hyphenated = noun.i > 1 and noun.nbor(-1).text == "-"
+    start = max(min(noun.left_edge.i, noun.i - 2 * is_hyphenated), noun.i - 6)
+    own = [token.lower_ for token in noun.doc[start : noun.i] if token.lower_ in _QUALIFIERS]
+    shares = noun.dep_ == "conj" and noun.i - noun.head.i == 2
+    return own or [word for word in (_qualifiers(noun.head) if shares else ()) if word == "former"]
 
 
 def hedges(verb: Token) -> dict[Token, str]:
     """The words that keep a verb from stating a fact, each with what to call it."""
-    found = {}
-    for child in (*_lender(verb).children, *verb.children) if verb.pos_ in ("VERB", "AUX") else ():
-        if child.dep_ == "neg" or any(c.lower_ == "neither" for c in _children(child, "preconj")):
-            found[child] = "not"
-        elif child.tag_ == "MD" or child.lower_ in _HEDGES:
+    if verb.pos_ not in ("VERB", "AUX"):
+        return {}
+    found: dict[Token, str] = {}
+    has_tense = verb.tag_ in ("VBD", "VBP", "VBZ")
+    for child in (*_lender(verb).children, *verb.children):
+        # In "did not sell but bought", the second verb is not under "did not".
+        reaches = child.head == verb or not has_tense
+        denials = [child] if child.dep_ == "neg" else _children(child, "preconj", "neg")
+        if child.dep_ in ("neg", "advmod", *_SUBJECTS) and reaches:
+            found |= {each: "not" for each in denials if each.lower_ in _DENIALS}
+        if (child.tag_ == "MD" and reaches) or child.lower_ in _HEDGES:
             found[child] = child.lower_
         elif child.text == "?":
             found[child] = "whether"

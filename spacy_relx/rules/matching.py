@@ -64,15 +64,25 @@ class _Search:
 
 @dataclass
 class RuleSet:
-    """parse: for templates, which are parsed on their first use, when the pipeline has loaded."""
+    """parse: for templates, which are parsed on their first use, when the pipeline has loaded.
+
+    finders: those that are already made.
+    """
 
     nlp: Language
     parse: Parser
     rules: Sequence[Rule] = ()
-    _spacy_finders: list[Finder | None] = field(init=False)
+    finders: Mapping[Rule, Finder | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._spacy_finders = [spacy_finder(rule, self.nlp.vocab) for rule in self.rules]
+        known, vocab = self.finders, self.nlp.vocab
+        self.finders = {r: known[r] if r in known else spacy_finder(r, vocab) for r in self.rules}
+
+    def check(self, doc: Doc) -> None:
+        """Raises if a rule cannot run on Docs like this one."""
+        list(self.matches(doc, [], {}))
+        for find in filter(None, self.finders.values()):
+            list(find(Sentence(doc[:], [], Graph(doc[:], []), False)))
 
     def matches(
         self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str]
@@ -82,17 +92,21 @@ class RuleSet:
         mentions: in text order. names: what the types that rules name are called among them.
         """
         is_parsed = doc.has_annotation("DEP")
-        if not is_parsed and len(doc) and (needy := [r for r in self.rules if r.path or r.tree]):
+        if (
+            not is_parsed
+            and len(doc)
+            and (needy := [r for r in self.rules if r.path or r.tree or CHUNK in r.named_types])
+        ):
             raise InputError("This rule needs a pipeline with a parser.", needy[0].where)
-        chunks = _chunks(doc, mentions) if self._has_chunks and is_parsed else []
+        chunks = _chunks(doc, mentions) if self._has_chunks and len(doc) else []
         for span in _sentences(doc):
-            own = _within(mentions, span)
+            own = within(mentions, span)
             graph = Graph(span, own)
             of_names, of_chunks = (
-                Sentence(span, each, graph, is_parsed) for each in (own, _within(chunks, span))
+                Sentence(span, each, graph, is_parsed) for each in (own, within(chunks, span))
             )
             for search in self._searches:
-                sentence = of_chunks if search.reads_chunks and is_parsed else of_names
+                sentence = of_chunks if search.reads_chunks else of_names
                 if len(sentence.mentions) > 1 or search.rule.regex:
                     yield from search.matches(sentence, names)
 
@@ -103,7 +117,7 @@ class RuleSet:
     @cached_property
     def _searches(self) -> list[_Search]:
         searches = []
-        for rule, finder in zip(self.rules, self._spacy_finders, strict=True):
+        for rule, finder in self.finders.items():
             if finder:
                 searches.append(_Search(rule, finder, rule.types, rule.needs))
             if rule.path:
@@ -133,7 +147,7 @@ def _sentences(doc: Doc) -> Iterator[Span]:
             yield doc[first : min(first + MAX_SENTENCE_TOKENS, end)]
 
 
-def _within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
+def within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
     start, end = (
         bisect_left(spans, at, key=lambda span: span.start) for at in (sentence.start, sentence.end)
     )

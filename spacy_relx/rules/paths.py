@@ -9,6 +9,12 @@ from .graph import IS, OBJECT, Graph
 
 HEAD, TAIL, ANY = "head", "tail", "*"
 MAX_LINKS = 5
+_REWRITTEN = frozenset(
+    (
+        *("subj", "obj", "nsubjpass", "agent", "prep", "pobj"),
+        *("acl", "relcl", "amod", "advmod", "compound", "nmod"),
+    )
+)
 _TURNED = str.maketrans("<>", "><")
 
 #: A node, the links that may be taken from it, each with its direction, and the node they reach.
@@ -23,13 +29,23 @@ class Path:
 
     @classmethod
     def parse(cls, text: str) -> "Path":
-        open_steps = []
+        open_steps: list[Step] = []
+        n_stars = 0
         for chain in map(str.split, text.split(";")):
             nodes, links = chain[0::2], chain[1::2]
             is_link = [part[0] in "<>" and len(part) > 1 for part in chain]
             if len(nodes) != len(links) + 1 or is_link != [n % 2 == 1 for n in range(len(chain))]:
                 raise InputError("A path is words and links in turn: head <nsubj buy >dobj tail.")
+            for number, node in enumerate(nodes):
+                if _name(node) == ANY:  # each is another word, but a branch begins at the last
+                    n_stars += bool(number or not open_steps)
+                    nodes[number] = f"{ANY}{n_stars}{node[1:]}"
             for start, link, end in zip(nodes, links, nodes[1:], strict=False):
+                if wrong := _REWRITTEN.intersection(link[1:].split("|")):
+                    raise InputError(
+                        f"There is no link {min(wrong)!r}. Use nsubj and dobj as in the active, "
+                        "mod for a modifier, and a preposition itself: >of."
+                    )
                 labels = frozenset(link[0] + label for label in link[1:].split("|"))
                 open_steps.append((start, labels, end))
         names = [_name(node) for start, _, end in open_steps for node in (start, end)]
@@ -56,7 +72,11 @@ class Path:
         tests = {}
         for node in (node for start, _, end in self.steps for node in (start, end)):
             name, tags = _name(node), node.partition("/")[2]
-            words = () if name in (HEAD, TAIL, ANY) else name.lower().replace('"', "").split("|")
+            words = (
+                ()
+                if name in (HEAD, TAIL) or name.startswith(ANY)
+                else name.lower().replace('"', "").split("|")
+            )
             tests[node] = name, frozenset(words), frozenset(filter(None, tags.split("|")))
         return tests
 

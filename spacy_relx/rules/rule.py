@@ -15,7 +15,7 @@ KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score")
 ROLE = "ROLE"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     """data: as it was written. types: those that the head and the tail may have; empty for any.
 
@@ -90,7 +90,7 @@ def _types(data: Mapping[str, Any], role: str) -> tuple[str, ...]:
     names = names.split(",") if isinstance(names, str) else names
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise InputError(f'"{role}" must list mention types, such as ["ORG", "GPE"].')
-    return tuple(name.strip() for name in names)
+    return () if "*" in names else tuple(name.strip() for name in names)
 
 
 def _form(kind: str, body: Any) -> dict[str, Any]:

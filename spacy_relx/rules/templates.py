@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
+from spacy.lang.en import STOP_WORDS
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Span
 
@@ -103,14 +104,22 @@ def read_template(template: str) -> list[Wording]:
     choices = list(islice(product(*map(_choices, pieces[0::2])), MAX_WORDINGS + 1))
     if len(choices) > MAX_WORDINGS:
         raise InputError(f"Its alternatives give over {MAX_WORDINGS} wordings. Write it as a path.")
+    if any("|" in part for parts in choices for part in parts):
+        raise InputError("Alternatives stand in round brackets, not nested: (bought|took over).")
     return [Wording((a, b, c), (first, second), head_first) for a, b, c in choices]
 
 
 def read_marked(marked: str) -> Wording:
     text, head, tail = read_example(marked)
     first, second = sorted((head, tail))
-    between = text[first[1] : second[0]]
-    return Wording(("", between, ""), ((), ()), head < tail, (text, first, second))
+    between, after = text[first[1] : second[0]], ""
+    if between.strip().lower() in ("and", "or", "&"):  # what links them comes after: "are married"
+        words = re.findall(r"\w+", text[second[1] :])
+        last = next((n for n, word in enumerate(words) if word.lower() not in STOP_WORDS), None)
+        if last is None:
+            raise InputError("Nothing but a conjunction links the two. Write it as a template.")
+        after = " ".join(words[: last + 1])
+    return Wording(("", between, after), ((), ()), head < tail, (text, first, second))
 
 
 def write_template(parts: Sequence[str], types: Sequence[str], head_first: bool) -> str | None:

@@ -1,6 +1,7 @@
 """Rules, example pairs and known facts as labels, alone and mixed."""
 
 import json
+from pathlib import Path
 
 import pytest
 import spacy
@@ -12,7 +13,7 @@ import spacy_relx.cli
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.api.building import Recipe
 from spacy_relx.formats.facts import Fact, read_facts
-from spacy_relx.labeling.names import Names, Vocabulary
+from spacy_relx.labeling.names import NameIndex, Names, Vocabulary
 from tests.helpers import SAMPLE, about_people, add_pipes, found_in, triples, unlabeled
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
@@ -65,13 +66,16 @@ def test_a_table_as_spreadsheets_save_it(tmp_path, content):
         ("New_York", "New York"),
         ("O'Neil", "O’Neil"),
         ("Quillon Labs", "QL"),
-        ("東京", "東京"),
+        ("Wal-Mart", "Walmart"),
+        ("JPMorgan Chase and Co", "JP Morgan Chase and Co."),
     ],
 )
-def test_spellings_of_one_name(in_table, in_text):
+def test_spellings_of_one_name(blank, in_table, in_text):
     names = Names([("QL", "Quillon Labs"), ("Voss", "Mira Voss"), ("Voss", "Oren Voss")])
     vocabulary = Vocabulary([f"We met {in_text} today."], names)
     assert vocabulary.key_if_held(in_table) == names.key(in_text)
+    index = NameIndex((each, "X") for each in names.spellings(in_table))
+    assert [span.text for span in index.find(blank(f"We met {in_text} today."))] == [in_text]
     assert not vocabulary.key_if_held("today we") and names.key("Voss") == "voss"
 
 
@@ -84,7 +88,7 @@ def test_facts_match_whole_mentions_and_what_does_not_match_is_named(nlp):
     messages = " ".join(str(each.message) for each in warned)
     assert "Ann, founded, Firm ('Ann' is no mention)" in messages and "matched: left" in messages
     assert says(nlp, "founded") == {"founded"} and not says(nlp, "sued")
-    with pytest.raises(RelxError, match=r"No row with a relation matches.*never a candidate pair"):
+    with pytest.raises(RelxError, match=r"No row matches.*never a candidate pair"):
         spacy_relx.fit(nlp, unlabeled=said("founded", range(9)), kb=seeds[-1:])
 
 
@@ -154,13 +158,13 @@ def test_people_win_then_rules_then_tables(nlp):
     )
     nlp.add_pipe("relation_featurizer")
     nlp.add_pipe("label_propagation_rel")
-    labeled = [*about_people("{P} advised {F}."), *about_people("{P} owns {F}.", "0 owns 1")]
+    labeled = about_people("{P} advised {F}.") + about_people("{P} entered {F}.", "0 joined 1")
     text = said("joined", range(5)) + said("advised", [9]) + said("founded", range(5)) + NOISE
     table = [*facts("Founded", range(5)), ("Mira Voss", "founded", "Quillon Labs")]
     with pytest.warns(RelxWarning, match=r"contradict most of their matches: \[PERSON\] advised"):
         report = spacy_relx.fit(nlp, labeled, text, kb=table)
     assert report.sources == {
-        "annotation": {None: 6, "owns": 6},
+        "annotation": {None: 6, "joined": 6},
         "rules": {"joined": 5},
         "kb": {"Founded": 5},
     }
@@ -186,12 +190,54 @@ def test_rules_that_match_nothing_say_why(tmp_path):
 
 def test_a_tables_names_become_mentions_but_not_as_parts_or_everyday_words(nlp):
     candidates = nlp.add_pipe("relation_candidates")
-    candidates.add_table_names(
+    candidates.set_table_names(
         [("will", "PERSON"), ("Washington", "PERSON"), ("apple", "ORG"), ("malaria", "DISEASE")]
     )
     doc = nlp("Malaria will spread, the Washington Post said. Eat an apple.")
     found = [(span.text, span.label_) for span in candidates.find_mentions(doc)]
     assert found == [("Malaria", "DISEASE"), ("Washington Post", "ORG")]
+
+
+def test_a_name_is_found_in_a_script_without_spaces():
+    assert Vocabulary(["私は東京に住む"], Names()).key_if_held("東京") == "東京"
+
+
+MEDICAL = Path(__file__).parents[2] / "examples"
+NOTES = (MEDICAL / "medical-notes.txt").read_text().splitlines()
+SYMPTOMS = [fact[:3] for fact in read_facts(MEDICAL / "medical-facts.csv")]
+
+
+def test_a_table_of_foreign_types_with_corrections_refitted_and_scored(nlp):
+    add_pipes(nlp, "label_propagation_rel")
+    spacy_relx.fit(nlp, unlabeled=NOTES, kb=[[cell.upper() for cell in row] for row in SYMPTOMS])
+    assert nlp("Measles causes rash.")._.relations[0].tail.label_ == "HAS_SYMPTOM_TAIL"
+    seeds = [("asthma", None, "rash", None), ("influenza", "not:has_symptom", "fatigue")]
+    report = spacy_relx.fit(nlp, unlabeled=NOTES, kb=MEDICAL / "medical-facts.csv", seeds=seeds)
+    assert report.sources == {"seeds": {None: 1}, "kb": {"has_symptom": 15}}
+    assert nlp("Measles causes rash.")._.relations[0].tail.label_ == "SYMPTOM"
+    unseen = [(name, "has_symptom", "fever") for name in ("dengue", "lupus")]
+    scores = spacy_relx.evaluate_facts(nlp, ["Dengue causes fever. Lupus causes fever."], unseen)
+    assert (scores["gold"], scores["area"]) == (2, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("types", "expected"), [(("person", "org"), "ORG"), (("Human", "Firm"), "Firm")]
+)
+def test_a_tables_own_names_for_the_pipelines_types(nlp, types, expected):
+    add_pipes(nlp, "label_propagation_rel")
+    rows = [
+        (*fact[:3], *types) for fact in read_facts(SAMPLE / "facts.csv") if fact[1] == "founded"
+    ]
+    spacy_relx.fit(nlp, unlabeled=sorted(ARTICLES.iterdir())[:20], kb=rows)
+    assert [r.tail.label_ for r in nlp("John Smith founded Microsoft.")._.relations] == [expected]
+
+
+def test_pairs_that_are_labeled_or_seeds_are_not_scored_as_held_out(nlp):
+    add_pipes(nlp, "label_propagation_rel")
+    text, table = said("founded", range(40)), facts("founded", range(40))
+    labeled = [{**each, "relations": [], "partial": True} for each in text[:20]]
+    report = spacy_relx.fit(nlp, labeled, text + NOISE, seeds=table[20:36], kb=table, held_out=0.99)
+    assert report.held_out["gold"] == 4
 
 
 def test_the_command_reports_each_source(tmp_path):

@@ -55,6 +55,11 @@ PHRASINGS = {
     "{B} was not acquired by {A}.": "",
     "{A} wants to acquire {B}.": "",
     "{A} sued {B}.": "",
+    "{C} sued {A}, which acquired {B}, and {X}.": "AB",
+    "If {A} acquired {B}, we lose.": "",
+    "Neither {C} nor {A} acquired {B}.": "",
+    "{A} acquired {B} but not {C}.": "AB",
+    "{A} did not sell {C} but acquired {B}.": "AB",
 }
 
 
@@ -93,6 +98,9 @@ def test_every_kind_of_rule_covers_the_same_constructions(nlp, kind):
         ("[ORG] will acquire [ORG]", "{B} will be acquired by {A}.", "AB"),
         ("[ORG] will acquire [ORG]", "{A} acquired {B}.", ""),
         ("[ORG] acquired [ORG]", "{A} acquired {B}'s main rival.", ""),
+        ("[ORG] acquired [ORG]", "{A} acquired {B} shares.", ""),
+        ("[ORG] has a hub at [GPE]", "{A} has no hub at {X}.", ""),
+        ("if [ORG] buys [ORG]", "We lose if {A} buys {B}.", "AB"),
         ("[PERSON] founded [ORG]", "A friend of {P} founded {A}.", ""),
         ("from [GPE] ... to [*]", "He flew from {X} very quickly to {Y}.", "XY"),
         ("from [GPE] to [GPE]", "He sold {X} to {Y}.", ""),
@@ -128,12 +136,39 @@ BUILTIN = {
     "{P} is married to {Q}.": "P spouse_of Q",
     "{P} came with {Q}'s husband.": "",
     "{P} read about {A}.": "",
+    "{P} no longer works for {A}.": "",
+    "{P}, the ex-CEO of {A}, spoke.": "",
+    "{P}, the former chairman and CEO of {A}, spoke.": "",
+    "{P}, the vice-president of {A}, spoke.": "P works_for A",
+    "{P} was born in {X}, not {Y}.": "P born_in X",
+    "{P} and {Q} were born in {X} and {Y}, respectively.": "",
+    "{P} and {Q}, the founders of {A}, spoke.": "P founded A, Q founded A",
+    "{A} founders {P} and {Q} spoke.": "P founded A, Q founded A",
+    "{A}'s proposed acquisition of {B} collapsed.": "",
+    "{P} and {Q} married in 2001.": "P spouse_of Q",
     "They grow fruits such as apples and pears.": "apples is_a fruits, pears is_a fruits",
     "They grow apples and other fruits.": "apples is_a fruits",
     "They grow such fruits as apples.": "apples is_a fruits",
     "They grow fruits, including apples.": "apples is_a fruits",
     "They grow fruits, especially apples.": "apples is_a fruits",
 }
+
+
+def test_other_rules(nlp):
+    example = {"label": "r", "example": "[Mira|head] and [Tom|tail] are married."}
+    with_rules(
+        nlp, [example, {"label": "s", "path": "head <nsubj * >dobj * >of tail", "head": "*"}]
+    )
+    assert found(nlp, "{P} and {Q} are married.") == {("P", "r", "Q")}
+    assert not found(nlp, "{P} and {Q} are enemies.")
+    assert found(nlp, "{A} bought shares of {B}.") == {("A", "s", "B")}
+
+
+@pytest.mark.parametrize("token", [{"LEMMA": "buy"}, {"_": {"unknown": True}}])
+def test_a_rule_that_cannot_run_is_refused_before_it_is_saved(tmp_path, token):
+    with pytest.raises(RelxError, match="rule 0: spaCy refuses"):
+        rules = [{"label": "r", "pattern": [{}, token, {}]}]
+        spacy_relx.train(output=tmp_path, base="blank:en", rules=rules)
 
 
 def test_builtin_rules(nlp):
@@ -200,6 +235,9 @@ def test_given_pairs_and_the_schema_limit_the_matches(nlp):
         ({"regex": "(a) (b)"}, "needs the groups"),
         ({"path": "head nsubj tail"}, "words and links in turn"),
         ({"path": "head >of tail; a >of b"}, "must join"),
+        ({"path": "head <nsubjpass buy >agent tail"}, "no link 'nsubjpass'"),
+        ({"pattern": "[A] bought|sold [B]"}, "round brackets"),
+        ({"example": "[A|head] and [B|tail]."}, "Nothing but a conjunction"),
         ({"example": "Mira left."}, "must mark"),
         ({"regex": "a", "path": "b"}, "exactly one"),
         ({"pattern": "[A] [B]", "score": 2}, '"score" must'),
