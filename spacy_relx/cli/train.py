@@ -75,7 +75,7 @@ def command(
         f"Learned from {count(report.n_documents, 'document')} ({report.n_labeled:,} labeled), "
         f"with {count(report.n_mentions, 'mention')} and {count(report.n_pairs, 'candidate pair')}."
     )
-    if "description" in report.sources:
+    if "descriptions" in report.sources:
         print("The examples are guesses from the schema. Check them with `suggest --model`.")
     if len(paths) > 1:
         print(f"The labels are from {', '.join(map(str, paths))}.")

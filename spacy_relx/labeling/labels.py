@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 NO_BAG = -1
+DESCRIPTIONS = "descriptions"
 # The sources that name relations, and say little or nothing of the pairs that have none.
 ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES = (
     "rules",
@@ -16,6 +17,8 @@ ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES = (
     "patterns",
     "same names",
 )
+# Of these, the ones that chose a pair for its words.
+BY_WORDING = RULES, PATTERNS
 
 
 class Label(NamedTuple):

@@ -15,6 +15,8 @@ ENOUGH_NEGATIVES = 10
 MOST_RELATED = 0.9
 # A rule's matches reveal only the related pairs that are like them, so the odds come out too high.
 RULED_ODDS = 0.3
+# Some mentions of a known fact do not state it, so from those the odds come out too low.
+DISTANT_ODDS = 1.7
 MAX_CONTRASTS, FULL_CONTRASTS, CONTRAST_WEIGHT = 200, 10, 0.2
 MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE, MINING_LANDMARKS = 3, 0.3, 0.75, 1000
 
@@ -94,7 +96,8 @@ def with_mined_negatives(
     mined = pool[scores[pool] < np.quantile(scores[pool], 1 - related_share)]
     n_unrelated = (1 - related_share) * len(pool) + data.is_unrelated.sum()
     odds = float(n_unrelated / (related.sum() + related_share * len(pool)))
-    odds *= RULED_ODDS ** (data.n_ruled / related.sum())
+    ruled, distant = np.array([data.n_ruled, data.n_unopposed - data.n_ruled]) / related.sum()
+    odds *= RULED_ODDS**ruled * DISTANT_ODDS**distant
     mined = sample(mined, MINED_PER_POSITIVE * int(related.sum()), random)
     truth, weights = data.truth.copy(), data.weights.copy()
     truth[mined], weights[mined] = UNRELATED, MINED_WEIGHT

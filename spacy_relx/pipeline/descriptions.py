@@ -17,7 +17,7 @@ from ..features.extractor import are_parsed
 from ..features.reading import remoteness
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
-from ..labeling.labels import Label, Labels
+from ..labeling.labels import DESCRIPTIONS, Label, Labels
 from ..learn.seeding import Clues, seed_labels
 from ..learn.training_pairs import UNKNOWN
 from ..learn.vectors import Vectors, sample
@@ -101,12 +101,12 @@ def _guesses(learner: SupervisedLearner, corpus: Corpus) -> list[Label]:
     )
 
     remote = sample(np.flatnonzero((distance >= HOPELESS) & is_unlabeled), len(rows), random)
-    cells = [Label(row, None, source="description") for row in remote.tolist()]
+    cells = [Label(row, None, source=DESCRIPTIONS) for row in remote.tolist()]
     for row, number, sure in zip(rows.tolist(), classes.tolist(), sureness.tolist(), strict=True):
         if number != UNKNOWN:
             backward, label = divmod(number - 1, len(names))
             cells.append(
-                Label(row, names[label] if number else None, backward < 1, sure, 1.0, "description")
+                Label(row, names[label] if number else None, backward < 1, sure, 1.0, DESCRIPTIONS)
             )
     return cells
 

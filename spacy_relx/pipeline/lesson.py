@@ -13,7 +13,7 @@ from ..errors import TrainingError
 from ..features.extractor import are_parsed
 from ..features.reading import phrases
 from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
-from ..labeling.labels import ONE_SIDED, RULES, Labels
+from ..labeling.labels import BY_WORDING, ONE_SIDED, Labels
 from ..words import count
 from .corpus import Corpus
 
@@ -26,7 +26,7 @@ class Lesson:
     """Pairs in text order, and a row of each array for each. See `Labels.table`.
 
     origins: pairs with one number owe their labels to one document, fact or wording of a rule.
-    is_unopposed: whether a pair is related by a source that is `ONE_SIDED`. is_ruled: by a rule.
+    is_unopposed: whether a pair is related by a source that is `ONE_SIDED`. is_ruled: `BY_WORDING`.
     """
 
     pairs: Pairs
@@ -57,13 +57,13 @@ def lesson_from(corpus: Corpus) -> Lesson:
     corpus.sources = Labels([cell for cell in labels.cells if not is_dev[cell.pair]]).counts()
     yes, no, weights = labels.table(len(pairs))
     origins = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
-    for rows in _by_wording(pairs, yes, labels.related_by([RULES])):
+    for rows in _by_wording(pairs, yes, labels.related_by(BY_WORDING)):
         origins[rows] = origins.max() + 1
         spare = np.random.default_rng(0).permutation(rows)[MAX_PER_WORDING:]
         yes[spare], weights[spare] = False, 0
     flags = (
         np.isin(np.arange(len(pairs)), labels.related_by(each)) & (weights > 0)
-        for each in (ONE_SIDED, [RULES])
+        for each in (ONE_SIDED, BY_WORDING)
     )
     return Lesson(pairs, labels.names, yes, no, weights, is_dev, bags, origins, *flags)
 

@@ -17,6 +17,7 @@ from ..doc.relation import Relation
 from ..errors import InputError, warn
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
+from ..labeling.labels import DESCRIPTIONS
 from ..learn.clamped import NeighborModel
 from ..learn.classification import ClassifierModel
 from ..learn.outcomes import UNRELATED, Outcomes
@@ -39,6 +40,8 @@ from .learner import PREDICT_PAIRS, PairLearner
 from .lesson import Lesson, lesson_from
 from .priors import Prior
 
+# Scores then follow an entailment model, which confirms more than the text says.
+GUESSED_THRESHOLD = 0.6
 COLLAPSE_SHARE = 0.95
 COLLAPSE_SAMPLE = 500
 NOT_SAMPLED = "unlabeled pairs beyond a random `max_unlabeled`"
@@ -128,7 +131,11 @@ class SupervisedLearner(PairLearner):
             gate = self._fitted(lesson, Counter(), cheap=True)
             lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
         with self.featurizer.encoding(corpus.cache):
-            self.state = replace(self._fitted(lesson, corpus.skipped), gate=gate)
+            state = self._fitted(lesson, corpus.skipped)
+            if set(corpus.sources) == {DESCRIPTIONS} and not lesson.pairs.given.all():
+                threshold = max(state.model.threshold, GUESSED_THRESHOLD)
+                state = replace(state, model=replace(state.model, threshold=threshold))
+            self.state = replace(state, gate=gate)
             self._warn_of_collapse(lesson.pairs[lesson.weights == 0])
 
     def probabilities(self, pairs: Pairs) -> np.ndarray:
