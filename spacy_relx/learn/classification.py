@@ -167,7 +167,7 @@ class Classification:
             stages = Stages.fit(train, truth, weights * ~held_out[used], self.detect)
             scores[fair] = stages(data.vectors[fair], is_allowed[fair])
             scored |= fair
-        scaling = Scaling.fit(scores[scored], data.truth[scored], data.natural_weights(scored))
+        scaling = Scaling.fit(scores[scored], data.truth[scored], data.weights[scored])
         threshold = observed_threshold(
             scaling(scores[scored]), data.truth[scored], lacks_negatives(given)
         )

@@ -94,6 +94,8 @@ def with_mined_negatives(
         2 * float(np.mean(scores[pool] >= np.median(scores[related]))), MOST_RELATED
     )
     mined = pool[scores[pool] < np.quantile(scores[pool], 1 - related_share)]
+    if not data.n_unopposed:  # people's weakest examples are still right, unlike a table's
+        mined = mined[scores[mined] < np.quantile(scores[related], 0.1)]
     n_unrelated = (1 - related_share) * len(pool) + data.is_unrelated.sum()
     odds = float(n_unrelated / (related.sum() + related_share * len(pool)))
     ruled, distant = np.array([data.n_ruled, data.n_unopposed - data.n_ruled]) / related.sum()
