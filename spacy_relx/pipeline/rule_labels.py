@@ -17,7 +17,7 @@ from ..words import some_of
 from .corpus import Corpus
 from .ruler import RelationRuler
 
-NO_CANDIDATES = "matches of rules that are not candidate pairs, and so teach nothing"
+NO_CANDIDATES = "matches of rules that teach nothing, being no candidate pair or a held-out one"
 
 
 def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:

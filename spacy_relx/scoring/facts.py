@@ -35,9 +35,12 @@ class FactScorer:
         shown = np.unique(
             np.searchsorted(recall, np.linspace(0, recall.max(initial=0), MAX_POINTS))
         )
+        at_rank = np.interp(RANKS, np.r_[0, ends + 1], np.r_[0, found[ends]]) / RANKS
         return {
             "area": float(np.diff(recall, prepend=0) @ precision),
-            "precision_at": {n: float(found[n - 1] / n) for n in RANKS if n <= len(found)},
+            "precision_at": {
+                n: float(p) for n, p in zip(RANKS, at_rank, strict=True) if n <= len(found)
+            },
             "gold": len(self.gold),
             "ranked": len(facts),
             "curve": np.c_[recall, precision][shown if len(ends) else []].round(4).tolist(),

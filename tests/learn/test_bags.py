@@ -66,5 +66,7 @@ def test_the_area_is_scikit_learns_average_precision():
     found = scorer.scores()
     assert found["area"] == pytest.approx(average_precision_score(is_true, scores))
     assert found["precision_at"][300] == pytest.approx(is_true.mean())
+    best = scores == scores.max()
+    assert best.sum() > 10 and found["precision_at"][10] == pytest.approx(is_true[best].mean())
     scorer.gold |= {(str(number), "missed", "t") for number in range(is_true.sum())}
     assert scorer.scores()["area"] == pytest.approx(found["area"] / 2)
