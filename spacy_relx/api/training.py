@@ -141,7 +141,8 @@ def _check_sources(nlp: Language, tables: Tables) -> None:
 
 def _stale_entries(folder: Path) -> Iterator[str]:
     """Those of an earlier model, whose folders would otherwise stay beside the new one."""
-    yield from (LEARNED_RULES, LEARNED_TERMS, HELD_OUT, HELD_OUT.replace(".json", ".svg"))
+    # Learned rules stay, as the user may have edited them.
+    yield from (HELD_OUT, HELD_OUT.replace(".json", ".svg"))
     with suppress(OSError, ValueError):
         yield from load_meta(folder / "meta.json")["components"]
 

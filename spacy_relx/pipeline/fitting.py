@@ -15,6 +15,7 @@ from ..formats.sources import Reader, Source
 from ..labeling.bootstrapping import LearnedRule
 from ..labeling.labels import KB
 from .candidates import MENTION_ADVICE, RelationCandidates
+from .claims import claim_of
 from .clusterer import SpectralClusterer
 from .corpus import Corpus, load_corpus
 from .descriptions import from_descriptions
@@ -97,8 +98,9 @@ def fit_pipeline(
         for each in fitted
         if isinstance(each, SupervisedLearner) and each.can_learn_from_schema
     ]
-    for relation in candidates.schema.values() if describing and labeled is None else ():
-        list(map(read_example, relation.examples))  # raises now, rather than after the parse
+    for name, relation in candidates.schema.items() if describing and labeled is None else ():
+        list(map(read_example, relation.examples))  # these raise now, rather than after the parse
+        claim_of(name, relation, nlp)
     rulers = [
         p
         for name, p in nlp.components

@@ -52,6 +52,8 @@ def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
                 found[rule, Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = None
     corpus.skipped[NO_CANDIDATES] += len(strays)
     _report(ruler, corpus, fired)
+    if not found:
+        warn("The rules match no pair of mentions. To learn from them, add --mentions or --terms.")
 
     balance: Counter[Rule] = Counter()
     for rule, cell in found:

@@ -246,5 +246,7 @@ def test_the_command_reports_each_source(tmp_path):
     assert "head <nsubj found >dobj tail" in result.output and "seeds" in result.output
     text = "John Smith founded Microsoft."
     assert triples(spacy.load(tmp_path)(text)) == {("John Smith", "founded", "Microsoft")}
+    spacy_relx.train(output=tmp_path, rules=(edited := tmp_path / "learned_rules.jsonl"))
+    assert edited.exists()
     with pytest.raises(RelxError, match="no effect without --seeds"):
         spacy_relx.train(SAMPLE / "test.jsonl", output=tmp_path, config="dipre")
