@@ -52,7 +52,7 @@ def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
                 found[rule, Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = None
     corpus.skipped[NO_CANDIDATES] += len(strays)
     _report(ruler, corpus, fired)
-    if not found:
+    if strays and not found:
         warn("The rules match no pair of mentions. To learn from them, add --mentions or --terms.")
 
     balance: Counter[Rule] = Counter()
@@ -83,7 +83,7 @@ def _report(ruler: RelationRuler, corpus: Corpus, fired: set[Rule]) -> None:
     absent = (
         f"No mention has the rules' types {sorted(types - present)}. They have {sorted(present)}."
     )
-    if not fired:
+    if not (fired or corpus.n_labeled or corpus.tables):
         raise TrainingError(
             f"No rule matches anything in {corpus.counts}. "
             + (absent if types - present else "Try one on a sentence that it should match."),

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from .graph import IS, OBJECT, SUBJECT, Graph, hedges
+from .grammar import OBJECT, SUBJECT, hedges
+from .graph import IS, Graph
 
 MAX_PER_VERB = 16
 _ASIDES = ("appos", "relcl", "acl:relcl", "acl", "conj", "cc", "punct", "advcl", "preconj")

@@ -13,7 +13,26 @@ from itertools import product
 
 from spacy.tokens import Span, Token
 
-SUBJECT, OBJECT, MODIFIER, IS = "nsubj", "dobj", "mod", "is"
+from .grammar import (
+    NOUNS,
+    OBJECT,
+    PLURALS,
+    RELATIVES,
+    SUBJECT,
+    attachments,
+    dependents,
+    has_relative,
+    hedges,
+    is_denied,
+    is_passive,
+    link_label,
+    list_from,
+    referent,
+    subject_of,
+    word_of,
+)
+
+MODIFIER, IS = "mod", "is"
 COPULAS = frozenset(("be", "become", "remain"))
 _LABELS = {
     **dict.fromkeys(("amod", "compound", "nmod", "npadvmod", "advmod", "nummod"), MODIFIER),
@@ -23,30 +42,6 @@ _LABELS = {
     "nmod:poss": "poss",
     "obl:agent": SUBJECT,
 }
-_SUBJECTS = ("nsubj", "nsubjpass", "nsubj:pass")
-_PASSIVES = ("nsubjpass", "nsubj:pass", "auxpass", "aux:pass", "agent")
-_RELATIVES = ("relcl", "acl:relcl")
-_NOUNS, _PLURALS = ("NOUN", "PROPN"), ("NNS", "NNPS")
-# A former or a deputy president is not the president, and a planned takeover is none.
-_QUALIFIERS = frozenset(
-    (
-        *(
-            "no",
-            "former",
-            "formerly",
-            "ex",
-            "late",
-            "future",
-            "vice",
-            "deputy",
-            "assistant",
-            "lieutenant",
-        ),
-        *("proposed", "planned", "possible", "potential", "pending", "attempted", "failed"),
-    )
-)
-_DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
-_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly", "respectively")
 
 Link = tuple[int, str, int]
 
@@ -55,13 +50,13 @@ class Graph:
     """Its nodes are tokens, by their positions in the Doc. A mention is its root."""
 
     def __init__(self, sentence: Span, mentions: Sequence[Span]) -> None:
-        self.sentence, self.mentions, self.doc = sentence, mentions, sentence.doc
+        self.sentence, self.doc = sentence, sentence.doc
         self.names = {span.root.i: span for span in mentions if span.root.pos_ != "NOUN"}
 
     @cached_property
     def words(self) -> dict[int, str]:
         """Lemmas, joined to what changes their claim: "take_over", "not_buy", "vice_chair"."""
-        return {token.i: _word(token) for token in self.sentence}
+        return {token.i: word_of(token) for token in self.sentence}
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -127,25 +122,25 @@ class Graph:
 
     def _items(self, governor: int, first: int) -> list[int]:
         """In "Mira, who left, and Oren", the list goes on, but Oren did not leave."""
-        return [item for item in _list_from(self.doc[first]) if not first < governor < item]
+        return [item for item in list_from(self.doc[first]) if not first < governor < item]
 
     def _type(self, node: int) -> str | None:
         return self.names[node].label_ if node in self.names else None
 
     def _links_of(self, token: Token) -> Iterator[Link]:
         head, dep = token.head, token.dep_
-        if token.pos_ in ("VERB", "AUX") and (subject := _subject(token)) is not None:
-            yield token.i, OBJECT if _is_passive(token) else SUBJECT, _referent(subject).i
+        if token.pos_ in ("VERB", "AUX") and (subject := subject_of(token)) is not None:
+            yield token.i, OBJECT if is_passive(token) else SUBJECT, referent(subject).i
         if dep == "pobj":
             while head.dep_ == "conj" and head.head.pos_ == "ADP":
                 head = head.head
-            for governor in _attachments(head):
-                yield governor.i, _preposition(token.head, head.head), _referent(token).i
-        elif dep in ("obl", "nmod") and (cases := _children(token, "case")) and cases[0].is_alpha:
+            for governor in attachments(head):
+                yield governor.i, link_label(token.head, head.head), referent(token).i
+        elif dep in ("obl", "nmod") and (cases := dependents(token, "case")) and cases[0].is_alpha:
             yield head.i, cases[0].lower_, token.i
-        elif dep in _LABELS and token.i not in self._titles and not _is_denied(token):
-            yield self._governor(token), _LABELS[dep], _referent(token).i
-        elif dep in _RELATIVES and not _children(token, OBJECT) and not _has_relative(token):
+        elif dep in _LABELS and token.i not in self._titles and not is_denied(token):
+            yield self._governor(token), _LABELS[dep], referent(token).i
+        elif dep in RELATIVES and not dependents(token, OBJECT) and not has_relative(token):
             yield token.i, OBJECT, head.i
 
     @cached_property
@@ -155,8 +150,8 @@ class Graph:
         inside = {token.i for span in self.names.values() for token in span}
         for root, name in self.names.items():
             for token in (each for word in name for each in word.lefts):
-                items = _list_from(token)
-                is_title = token.dep_ in ("compound", "nmod") and token.pos_ in _NOUNS
+                items = list_from(token)
+                is_title = token.dep_ in ("compound", "nmod") and token.pos_ in NOUNS
                 if is_title and items[-1] == name.start - 1 and inside.isdisjoint(items):
                     titles |= dict.fromkeys(items, root)
         return titles
@@ -172,16 +167,16 @@ class Graph:
         for title, name in self._titles.items():
             yield from ((each, title) for each in self._described(name, title))
         for token in self.sentence:
-            if token.dep_ == "appos" and not _is_denied(token):
-                is_plural = token.head.tag_ in _PLURALS
-                for item in _list_from(token):
+            if token.dep_ == "appos" and not is_denied(token):
+                is_plural = token.head.tag_ in PLURALS
+                for item in list_from(token):
                     is_further_role = item not in self.names and not self._follows_comma(item)
                     if item == token.i or is_plural or is_further_role:
                         yield from ((each, item) for each in self._described(token.head.i, item))
 
     def _described(self, name: int, description: int) -> list[int]:
         """The whole list, for "the founders"."""
-        is_plural = self.doc[description].tag_ in _PLURALS and description not in self.names
+        is_plural = self.doc[description].tag_ in PLURALS and description not in self.names
         return [name, *(each.i for each in self.doc[name].conjuncts if is_plural)]
 
     def _follows_comma(self, item: int) -> bool:
@@ -218,121 +213,3 @@ class Graph:
                             or (dependent < first and label in ("poss", MODIFIER))
                         )
                     )
-
-
-def _children(token: Token, *deps: str) -> list[Token]:
-    return [child for child in token.children if child.dep_ in deps]
-
-
-def _list_from(token: Token) -> list[int]:
-    items = [token]
-    for item in items:
-        items += [each for each in _children(item, "conj") if not _is_denied(each)]
-    # ", and" ends a list of three. Straight after the first item, it starts something else.
-    if (
-        len(items) == 2
-        and token.pos_ == "PROPN"
-        and token.doc[token.i + 1 : token.i + 3].text == ", and"
-    ):
-        return [token.i]
-    return sorted(item.i for item in items)
-
-
-def _is_denied(item: Token) -> bool:
-    """As in "Oslo, not Bergen"."""
-    before = item.doc[max(item.left_edge.i - 1, 0) : item.left_edge.i + 1]
-    return item.pos_ in _NOUNS and any(token.lower_ == "not" for token in before)
-
-
-def _lender(verb: Token) -> Token:
-    """The verb that has this one's subject: itself, or an earlier one that it is joined to."""
-    while verb.dep_ == "conj" and not _children(verb, *_SUBJECTS):
-        verb = verb.head
-    return verb
-
-
-def _subject(verb: Token) -> Token | None:
-    verb = _lender(verb)
-    if own := _children(verb, *_SUBJECTS):
-        return own[-1]
-    if verb.tag_ not in ("VBN", "VBD", "VBG") or _children(verb, "aux", "mark"):
-        return None
-    if verb.dep_ in ("acl", "amod"):
-        return verb.head
-    return next(iter(_children(verb.head, *_SUBJECTS)), None) if verb.dep_ == "advcl" else None
-
-
-def _is_passive(verb: Token) -> bool:
-    if _children(verb, *_PASSIVES):
-        return True
-    if _children(verb, "nsubj", "aux", OBJECT) or verb.tag_ not in ("VBN", "VBD"):
-        return False
-    return verb.dep_ in ("acl", "amod", "advcl") or (verb.tag_ == "VBN" and _is_passive_list(verb))
-
-
-def _is_passive_list(verb: Token) -> bool:
-    return verb.dep_ == "conj" and _is_passive(_lender(verb))
-
-
-def _is_relative(token: Token) -> bool:
-    return token.tag_ in ("WDT", "WP", "WP$", "WRB") or "Rel" in token.morph.get("PronType", [])
-
-
-def _has_relative(verb: Token) -> bool:
-    return any(map(_is_relative, verb.doc[verb.left_edge.i : verb.i]))
-
-
-def _referent(token: Token) -> Token:
-    """For "which" and "who", the noun that their clause is about."""
-    if not _is_relative(token):
-        return token
-    return next((each.head for each in token.ancestors if each.dep_ in _RELATIVES), token)
-
-
-def _attachments(preposition: Token) -> list[Token]:
-    """In "has a hub at", parsers choose between the verb and its object almost by chance."""
-    head = preposition.head
-    noun = preposition.doc[max(preposition.i - 1, 0)]
-    is_open = noun.dep_ == OBJECT and noun.pos_ == "NOUN" and preposition.lower_ not in ("of", "by")
-    return [noun.head, noun] if is_open and head in (noun, noun.head) else [head]
-
-
-def _preposition(word: Token, governor: Token) -> str:
-    if word.dep_ == "agent" or (word.lower_ == "by" and governor.tag_ == "VBN"):
-        return SUBJECT
-    return "such_as" if word.i and word.doc[word.i - 1].lower_ == "such" else word.lower_
-
-
-def _word(token: Token) -> str:
-    lemma = (token.lemma_ or token.text).lower()
-    if token.pos_ in ("VERB", "AUX"):
-        particles = [child.lower_ for child in _children(token, "prt")]
-        return "_".join([*dict.fromkeys(hedges(token).values()), lemma, *particles])
-    return "_".join([*_qualifiers(token), lemma]) if token.pos_ in _NOUNS else lemma
-
-
-def _qualifiers(noun: Token) -> list[str]:
-    is_hyphenated = noun.i > 1 and noun.nbor(-1).text == "-"
-    start = max(min(noun.left_edge.i, noun.i - 2 * is_hyphenated), noun.i - 6)
-    own = [token.lower_ for token in noun.doc[start : noun.i] if token.lower_ in _QUALIFIERS]
-    shares = noun.dep_ == "conj" and noun.i - noun.head.i == 2
-    return own or [word for word in (_qualifiers(noun.head) if shares else ()) if word == "former"]
-
-
-def hedges(verb: Token) -> dict[Token, str]:
-    """The words that keep a verb from stating a fact, each with what to call it."""
-    if verb.pos_ not in ("VERB", "AUX"):
-        return {}
-    found: dict[Token, str] = {}
-    has_tense = verb.tag_ in ("VBD", "VBP", "VBZ")
-    for child in (*_lender(verb).children, *verb.children):
-        # In "did not sell but bought", the second verb is not under "did not".
-        reaches = child.head == verb or not has_tense
-        denials = [child] if child.dep_ == "neg" else _children(child, "preconj", "neg")
-        if child.dep_ in ("neg", "advmod", *_SUBJECTS) and reaches:
-            found |= {each: "not" for each in denials if each.lower_ in _DENIALS}
-        if (child.tag_ == "MD" and reaches) or child.lower_ in _HEDGES:
-            found[child] = child.lower_
-        elif child.text == "?":
-            found[child] = "whether"
-    return found

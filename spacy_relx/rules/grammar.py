@@ -1,0 +1,135 @@
+"""What the parse leaves unsaid of one word: its subject, its list, and whether it is asserted."""
+
+from spacy.tokens import Token
+
+SUBJECT, OBJECT = "nsubj", "dobj"
+RELATIVES = ("relcl", "acl:relcl")
+NOUNS, PLURALS = ("NOUN", "PROPN"), ("NNS", "NNPS")
+_SUBJECTS = ("nsubj", "nsubjpass", "nsubj:pass")
+_PASSIVES = ("nsubjpass", "nsubj:pass", "auxpass", "aux:pass", "agent")
+# A former or a deputy president is not the president, and a planned takeover is none.
+_QUALIFIERS = (
+    *("no", "former", "formerly", "ex", "late", "future"),
+    *("vice", "deputy", "assistant", "lieutenant"),
+    *("proposed", "planned", "possible", "potential", "pending", "attempted", "failed"),
+)
+_DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
+_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly", "respectively")
+
+
+def dependents(token: Token, *deps: str) -> list[Token]:
+    return [child for child in token.children if child.dep_ in deps]
+
+
+def list_from(token: Token) -> list[int]:
+    items = [token]
+    for item in items:
+        items += [each for each in dependents(item, "conj") if not is_denied(each)]
+    # ", and" ends a list of three. Straight after the first item, it starts something else.
+    if (
+        len(items) == 2
+        and token.pos_ == "PROPN"
+        and token.doc[token.i + 1 : token.i + 3].text == ", and"
+    ):
+        return [token.i]
+    return sorted(item.i for item in items)
+
+
+def is_denied(item: Token) -> bool:
+    """As in "Oslo, not Bergen"."""
+    before = item.doc[max(item.left_edge.i - 1, 0) : item.left_edge.i + 1]
+    return item.pos_ in NOUNS and any(token.lower_ == "not" for token in before)
+
+
+def _lender(verb: Token) -> Token:
+    """The verb that has this one's subject: itself, or an earlier one that it is joined to."""
+    while verb.dep_ == "conj" and not dependents(verb, *_SUBJECTS):
+        verb = verb.head
+    return verb
+
+
+def subject_of(verb: Token) -> Token | None:
+    verb = _lender(verb)
+    if own := dependents(verb, *_SUBJECTS):
+        return own[-1]
+    if verb.tag_ not in ("VBN", "VBD", "VBG") or dependents(verb, "aux", "mark"):
+        return None
+    if verb.dep_ in ("acl", "amod"):
+        return verb.head
+    return next(iter(dependents(verb.head, *_SUBJECTS)), None) if verb.dep_ == "advcl" else None
+
+
+def is_passive(verb: Token) -> bool:
+    if dependents(verb, *_PASSIVES):
+        return True
+    if dependents(verb, "nsubj", "aux", OBJECT) or verb.tag_ not in ("VBN", "VBD"):
+        return False
+    return verb.dep_ in ("acl", "amod", "advcl") or (verb.tag_ == "VBN" and _is_passive_list(verb))
+
+
+def _is_passive_list(verb: Token) -> bool:
+    return verb.dep_ == "conj" and is_passive(_lender(verb))
+
+
+def _is_relative(token: Token) -> bool:
+    return token.tag_ in ("WDT", "WP", "WP$", "WRB") or "Rel" in token.morph.get("PronType", [])
+
+
+def has_relative(verb: Token) -> bool:
+    return any(map(_is_relative, verb.doc[verb.left_edge.i : verb.i]))
+
+
+def referent(token: Token) -> Token:
+    """For "which" and "who", the noun that their clause is about."""
+    if not _is_relative(token):
+        return token
+    return next((each.head for each in token.ancestors if each.dep_ in RELATIVES), token)
+
+
+def attachments(preposition: Token) -> list[Token]:
+    """In "has a hub at", parsers choose between the verb and its object almost by chance."""
+    head = preposition.head
+    noun = preposition.doc[max(preposition.i - 1, 0)]
+    is_open = noun.dep_ == OBJECT and noun.pos_ == "NOUN" and preposition.lower_ not in ("of", "by")
+    return [noun.head, noun] if is_open and head in (noun, noun.head) else [head]
+
+
+def link_label(word: Token, governor: Token) -> str:
+    if word.dep_ == "agent" or (word.lower_ == "by" and governor.tag_ == "VBN"):
+        return SUBJECT
+    return "such_as" if word.i and word.doc[word.i - 1].lower_ == "such" else word.lower_
+
+
+def word_of(token: Token) -> str:
+    lemma = (token.lemma_ or token.text).lower()
+    if token.pos_ in ("VERB", "AUX"):
+        particles = [child.lower_ for child in dependents(token, "prt")]
+        return "_".join([*dict.fromkeys(hedges(token).values()), lemma, *particles])
+    return "_".join([*_qualifiers(token), lemma]) if token.pos_ in NOUNS else lemma
+
+
+def _qualifiers(noun: Token) -> list[str]:
+    is_hyphenated = noun.i > 1 and noun.nbor(-1).text == "-"
+    start = max(min(noun.left_edge.i, noun.i - 2 * is_hyphenated), noun.i - 6)
+    own = [token.lower_ for token in noun.doc[start : noun.i] if token.lower_ in _QUALIFIERS]
+    shares = noun.dep_ == "conj" and noun.i - noun.head.i == 2
+    return own or [word for word in (_qualifiers(noun.head) if shares else ()) if word == "former"]
+
+
+def hedges(verb: Token) -> dict[Token, str]:
+    """The words that keep a verb from stating a fact, each with what to call it."""
+    if verb.pos_ not in ("VERB", "AUX"):
+        return {}
+    found: dict[Token, str] = {}
+    has_tense = verb.tag_ in ("VBD", "VBP", "VBZ")
+    for child in (*_lender(verb).children, *verb.children):
+        # In "did not sell but bought", the second verb is not under "did not".
+        reaches = child.head == verb or not has_tense
+        denials = [child] if child.dep_ == "neg" else dependents(child, "preconj", "neg")
+        if child.dep_ in ("neg", "advmod", *_SUBJECTS) and reaches:
+            found |= {each: "not" for each in denials if each.lower_ in _DENIALS}
+        if (child.tag_ == "MD" and reaches) or child.lower_ in _HEDGES:
+            found[child] = child.lower_
+        elif child.text == "?":
+            found[child] = "whether"
+    return found
