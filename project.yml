@@ -192,7 +192,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment"]
+    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality"]
 
   - name: reproduce
     help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"

@@ -3,7 +3,7 @@
 import argparse
 import warnings
 
-from . import accuracy, assets, encoder, methods, reproduce, speed, weak
+from . import accuracy, assets, encoder, methods, modality, reproduce, speed, weak
 
 BENCHMARKS = {
     "conll04": accuracy.conll04,
@@ -24,6 +24,7 @@ BENCHMARKS = {
     "gids": weak.gids,
     "nyt": weak.nyt,
     "alignment": weak.alignment,
+    "modality": modality.recall,
     "methods": methods.supervised,
     "methods-discovery": methods.discovery,
     "methods-speed": speed.methods,

@@ -51,7 +51,11 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             assert capsys.readouterr().out == expected
         else:
             for words in filter(
-                None, (shlex.split(line, comments=True) for line in code.splitlines())
+                None,
+                (
+                    shlex.split(line, comments=True)
+                    for line in code.replace("\\\n", "").splitlines()
+                ),
             ):
                 run_command(words)
 

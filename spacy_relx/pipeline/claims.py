@@ -1,6 +1,5 @@
 """Putting a relation between two names into words, for an entailment model to check."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,15 +11,11 @@ from ..doc.schema import RelationType, read_example
 from ..encoder.entailment import Entailment
 from ..errors import TrainingError
 from ..features.encoded import questions
+from ..words import words_of
 from .running import run_components
 
 # Characters of a long sentence that are kept on either side of the pair.
 CONTEXT = 100
-
-
-def words_of(name: str) -> str:
-    """ "OrgBased_In" is "org based in"."""
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split()) or name
 
 
 def claim_of(name: str, relation: RelationType, nlp: Language) -> str:

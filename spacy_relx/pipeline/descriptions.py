@@ -22,7 +22,8 @@ from ..learn.seeding import Clues, seed_labels
 from ..learn.training_pairs import UNKNOWN
 from ..learn.vectors import Vectors, sample
 from ..progress import logger
-from .claims import ClaimChecker, claim_of, words_of
+from ..words import words_of
+from .claims import ClaimChecker, claim_of
 from .corpus import Corpus
 from .running import run_components
 from .supervised import SupervisedLearner

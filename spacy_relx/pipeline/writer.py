@@ -1,6 +1,7 @@
 """What all components that write relations have in common."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -12,6 +13,7 @@ from spacy.util import minibatch
 from ..doc import storage
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
+from ..rules.modality import modality_of
 from .candidates import RelationCandidates
 from .checks import check_ranges, upstream
 
@@ -27,7 +29,7 @@ class RelationWriter(Pipe):
         self.nlp, self.name, self._configured_threshold = nlp, name, threshold
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
-        """Each Doc's relations, without writing them."""
+        """Each Doc's relations, without writing them, and so before their modality is read."""
         raise NotImplementedError
 
     @property
@@ -63,4 +65,7 @@ class RelationWriter(Pipe):
 
     def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
         for doc, relations in zip(docs, found, strict=True):
-            storage.replace_relations(doc, self.name, relations)
+            read = (
+                replace(r, modality=modality_of(r.head, r.tail, r.label or "")) for r in relations
+            )
+            storage.replace_relations(doc, self.name, read)

@@ -105,15 +105,19 @@ def word_of(token: Token) -> str:
     if token.pos_ in ("VERB", "AUX"):
         particles = [child.lower_ for child in dependents(token, "prt")]
         return "_".join([*dict.fromkeys(hedges(token).values()), lemma, *particles])
-    return "_".join([*_qualifiers(token), lemma]) if token.pos_ in NOUNS else lemma
+    return (
+        "_".join([*(each.lower_ for each in qualifiers(token)), lemma])
+        if token.pos_ in NOUNS
+        else lemma
+    )
 
 
-def _qualifiers(noun: Token) -> list[str]:
+def qualifiers(noun: Token) -> list[Token]:
     is_hyphenated = noun.i > 1 and noun.nbor(-1).text == "-"
     start = max(min(noun.left_edge.i, noun.i - 2 * is_hyphenated), noun.i - 6)
-    own = [token.lower_ for token in noun.doc[start : noun.i] if token.lower_ in _QUALIFIERS]
+    own = [token for token in noun.doc[start : noun.i] if token.lower_ in _QUALIFIERS]
     shares = noun.dep_ == "conj" and noun.i - noun.head.i == 2
-    return own or [word for word in (_qualifiers(noun.head) if shares else ()) if word == "former"]
+    return own or [t for t in (qualifiers(noun.head) if shares else ()) if t.lower_ == "former"]
 
 
 def hedges(verb: Token) -> dict[Token, str]:

@@ -50,7 +50,7 @@ def test_one_doc_is_enough_and_is_left_unchanged(nlp):
         "works_for",
         "Microsoft",
     )
-    assert (relation.source, relation.modality) == ("label_propagation_rel", "unknown")
+    assert (relation.source, relation.modality) == ("label_propagation_rel", "asserted")
 
 
 def test_a_doc_with_only_relations_gets_the_pipelines_mentions(nlp):
