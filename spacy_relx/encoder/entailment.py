@@ -63,9 +63,8 @@ class Entailment:
             )
         torch = require("torch")
         # Where the processor has it, half precision is three times as fast.
-        if hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get(
-            "avx512_bf16"
-        ):
+        can_ask = self.device in (None, "cpu") and hasattr(torch.cpu, "get_capabilities")
+        if can_ask and torch.cpu.get_capabilities().get("avx512_bf16"):
             model.bfloat16()
         is_entailment = torch.tensor([label == "entailment" for label in labels])
         return tokenizer, model.to(self.device or "cpu"), is_entailment

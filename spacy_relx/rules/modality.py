@@ -90,12 +90,10 @@ def _cues(word: Token) -> Iterator[tuple[Token, str]]:
     particles = [c.lemma_.lower() for c in dependents(word, "prt", "prep", "advmod", "dobj")]
     keys = (*(f"{word.lemma_.lower()}_{each}" for each in particles), word.lemma_.lower())
     kind = next(filter(None, map(_GOVERNING.get, keys)), None)
-    if kind and (kind != "ended" or word.pos_ == "VERB"):
+    objects = dependents(word, "dobj", "nsubjpass")
+    is_shot = word.lemma_ == "fire" and not any(each.pos_ == "PROPN" for each in objects)
+    if kind and not is_shot and (kind != "ended" or word.pos_ == "VERB"):
         yield word, kind
-    if word.lemma_ == "fire" and any(
-        t.pos_ == "PROPN" for t in dependents(word, "dobj", "nsubjpass")
-    ):
-        yield word, "ended"  # not of shots
     is_tool = word.lower_ == "used" and word.tag_ == "VBN"  # "is used to treat"
     if word.lower_ in _BEFORE_TO and _next(word).tag_ == "TO" and not is_tool:
         yield word, _BEFORE_TO[word.lower_]

@@ -20,7 +20,7 @@ governing:
   former: alumna alumnus departure resignation widow widower
   ended: >
     annul break_off break_up cease cut_tie depart discontinue dismiss dissolve divest divorce
-    drop_as end expel expire give_up lapse lay_off leave move_from move_out oust part_way pull_out
+    drop_as end expel expire fire give_up lapse lay_off leave move_from move_out oust part_way pull_out
     quit relinquish relocate_from remove_from renounce resign retire sack sell_interest sell_off
     sell_share sell_stake separate sever shut shut_down spin_off split split_up stand_down step_down
     stop terminate withdraw

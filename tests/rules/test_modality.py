@@ -91,6 +91,10 @@ def test_the_labels_own_word_is_no_cue(nlp):
     assert read(nlp, "{P} resigned from {A}.", "ResignedFrom") == "asserted"
     assert read(nlp, "{P} did not resign from {A}.", "ResignedFrom") == "negated"
     assert read(nlp, "{P} did not quit {A}.", "left") == "negated"
+    assert [read(nlp, "{A} fired {P}.", name) for name in ("fired", "hired")] == [
+        "asserted",
+        "former",
+    ]
     assert read(nlp, "{P} rejected {A}.", "rejected") == "asserted"
 
 
