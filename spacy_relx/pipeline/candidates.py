@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..doc import storage
-from ..doc.candidates import Candidates, set_candidates
+from ..doc.candidates import PLAIN_CHUNK, Candidates, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.schema import RelationType, Schema
 from ..doc.sentences import sentence_starts
@@ -25,7 +25,6 @@ from .checks import check_ranges
 from .mentions import (
     CHUNKS,
     ENTS,
-    PLAIN_CHUNK,
     Comparison,
     Coverage,
     MentionStyle,

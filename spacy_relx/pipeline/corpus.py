@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +25,7 @@ from .candidates import RelationCandidates
 from .limits import PairLimit
 from .mentions import in_text_order, preferring, retyped
 from .running import run_components
-from .writer import RelationWriter
+from .writer import parsing_pipes
 
 if TYPE_CHECKING:
     from .tables import TableLabeler, Tables
@@ -92,12 +91,7 @@ def load_corpus(
     """
     taught, held, others = _read(reader, labeled, dev, unlabeled)
     _check_labels([*taught, *held], candidates.schema)
-    before = takewhile(lambda named: named[1] is not candidates, candidates.nlp.components)
-    upstream = [
-        component
-        for name, component in before
-        if name not in skip and not isinstance(component, RelationWriter)
-    ]
+    upstream = parsing_pipes(candidates.nlp, [candidates], skip)
     reparses = any(isinstance(component, DependencyParser) for component in upstream)
     name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
     if taught:

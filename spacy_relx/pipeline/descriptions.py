@@ -27,6 +27,7 @@ from .claims import ClaimChecker, claim_of
 from .corpus import Corpus
 from .running import run_components
 from .supervised import SupervisedLearner
+from .writer import parsing_pipes
 
 MAX_PAIRS = 10_000
 # Pairs more remote than this are taken as unrelated, without being encoded.
@@ -150,10 +151,7 @@ def _likeness_to_descriptions(learner: SupervisedLearner, readings: Pairs) -> li
         tails.append(tail.text)
     name = featurizer.encoder_settings.sentence_model
     vectors = embed(name, [*passages, *tails, *described], featurizer.encoder.device)
-    return np.split(
-        vectors[: -len(described)] @ vectors[-len(described) :].T,
-        2,
-    )
+    return np.split(vectors[: -len(described)] @ vectors[-len(described) :].T, 2)
 
 
 def _example_pairs(learner: SupervisedLearner) -> tuple[Pairs, list[int]]:
@@ -172,8 +170,8 @@ def _example_pairs(learner: SupervisedLearner) -> tuple[Pairs, list[int]]:
                 )
             )
             owners.append(number)
-    before = learner.nlp.pipe_names[: learner.nlp.pipe_names.index(learner.candidates.name)]
-    docs = list(run_components([learner.nlp.get_pipe(name) for name in before], docs))
+    upstream = parsing_pipes(learner.nlp, [learner.candidates], learner.nlp.disabled)
+    docs = list(run_components(upstream, docs))
     found: list[Candidates] = list(map(learner.candidates.find, docs))
     return Pairs.from_candidates(docs, found), owners
 

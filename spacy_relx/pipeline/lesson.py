@@ -57,13 +57,14 @@ def lesson_from(corpus: Corpus) -> Lesson:
     corpus.sources = Labels([cell for cell in labels.cells if not is_dev[cell.pair]]).counts()
     yes, no, weights = labels.table(len(pairs))
     origins = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
-    for rows in _by_wording(pairs, yes, labels.related_by(BY_WORDING)):
-        origins[rows] = origins.max() + 1
+    ruled = labels.related_by(BY_WORDING)
+    for origin, rows in enumerate(_by_wording(pairs, yes, ruled), origins.max() + 1):
+        origins[rows] = origin
         spare = np.random.default_rng(0).permutation(rows)[MAX_PER_WORDING:]
         yes[spare], weights[spare] = False, 0
     flags = (
-        np.isin(np.arange(len(pairs)), labels.related_by(each)) & (weights > 0)
-        for each in (ONE_SIDED, BY_WORDING)
+        np.isin(np.arange(len(pairs)), rows) & (weights > 0)
+        for rows in (labels.related_by(ONE_SIDED), ruled)
     )
     return Lesson(pairs, labels.names, yes, no, weights, is_dev, bags, origins, *flags)
 
@@ -95,8 +96,8 @@ def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
                 '"relations", and a DocBin must be saved with `store_user_data=True`.'
             )
         raise TrainingError(cause, corpus.name)
-    usable = [cell for cell in cells if cell.name is None or cell.name in taught]
-    corpus.skipped["dev relations with a label that training lacks"] += sum(
-        bool(cell.probability) for cell in set(cells) - set(usable)
-    )
-    return Labels(usable)
+    untaught = [
+        cell for cell in cells if cell.name and cell.probability and cell.name not in taught
+    ]
+    corpus.skipped["dev relations with a label that training lacks"] += len(set(untaught))
+    return Labels([cell for cell in cells if cell.name is None or cell.name in taught])

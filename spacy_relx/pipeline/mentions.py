@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..doc.candidates import PLAIN_CHUNK
 from ..errors import ConfigError
 
 ENTS, CHUNKS = "ents", "chunks"
-PLAIN_CHUNK = "NP"
 MIN_VOTES = 3
 _LOOSE_ENDS = ("", "(", "[", ",", "-")
 

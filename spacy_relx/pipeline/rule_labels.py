@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..doc.candidates import PLAIN_CHUNK
 from ..errors import InputError, TrainingError, warn
 from ..labeling.alignment import Facts, NamedPairs, from_facts
 from ..labeling.annotations import from_annotations, places_of
 from ..labeling.labels import RULES, SAME_NAMES, Label, Labels
 from ..labeling.names import Names
 from ..progress import track
-from ..rules.matching import CHUNK
 from ..rules.rule import Rule
 from ..words import some_of
 from .corpus import Corpus
@@ -79,7 +79,7 @@ def _report(ruler: RelationRuler, corpus: Corpus, fired: set[Rule]) -> None:
     present = {mention.label_ for mention in corpus.pairs.mentions}
     own = [rule for rule in ruler.rules if not ruler.is_builtin(rule)]
     names = ruler.candidates.state.style.types
-    types = {names.get(name, name) for rule in own for name in rule.named_types} - {CHUNK}
+    types = {names.get(name, name) for rule in own for name in rule.named_types} - {PLAIN_CHUNK}
     absent = (
         f"No mention has the rules' types {sorted(types - present)}. They have {sorted(present)}."
     )

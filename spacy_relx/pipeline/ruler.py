@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,17 +14,17 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..doc import storage
-from ..doc.candidates import get_candidates
+from ..doc.candidates import PLAIN_CHUNK, get_candidates
 from ..doc.relation import Relation
 from ..errors import ConfigError, InputError, ModelError, warn
 from ..formats.jsonl import read_lines, write_lines
-from ..rules.matching import CHUNK, Match, RuleSet
+from ..rules.matching import Match, RuleSet
 from ..rules.rule import Rule
 from ..scoring.examples import score_examples
 from .candidates import RelationCandidates
 from .factories import CANDIDATES, defaults
 from .running import run_components
-from .writer import RelationWriter
+from .writer import RelationWriter, parsing_pipes
 
 BUILTIN = "builtin"
 BUILTIN_FILE = Path(__file__).parent.parent / "rules" / "builtin.jsonl"
@@ -126,7 +125,7 @@ class RelationRuler(RelationWriter):
         candidates = self.candidates
         state, named = candidates.state, {name for rule in self.rules for name in rule.named_types}
         found = {
-            CHUNK,
+            PLAIN_CHUNK,
             *candidates.base_types,
             *state.style.types,
             *(label for _, label in (*state.terms, *state.table_names)),
@@ -200,11 +199,8 @@ class RelationRuler(RelationWriter):
         self.rules = kept
 
     def _parse(self, text: str) -> Doc:
-        candidates, running = self.candidates, []
-        for name, pipe in takewhile(
-            lambda named: named[1] not in (self, candidates), self.nlp.components
-        ):
-            running += [pipe] * (name not in candidates.disabled_on_purpose)
+        candidates = self.candidates
+        running = parsing_pipes(self.nlp, [self, candidates], candidates.disabled_on_purpose)
         return next(run_components(running, [self.nlp.make_doc(text)]))
 
     @cached_property

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
+from ..doc.candidates import PLAIN_CHUNK
 from ..formats.facts import Fact
 from ..labeling.alignment import Facts, Role
 from ..labeling.names import NameIndex, Names
 from .candidates import RelationCandidates
-from .mentions import PLAIN_CHUNK, in_gaps
+from .mentions import in_gaps
 
 MAX_NAMES = 100_000
 TOO_MANY = f"names in the table beyond the {MAX_NAMES:,} that a pipeline keeps"

@@ -200,7 +200,9 @@ class TableLabeler:
             if link in matched:
                 continue
             if absent := [
-                name for name, key in zip(fact[::2], link, strict=False) if key not in types
+                name
+                for name, key in zip((fact.head, fact.tail), link, strict=True)
+                if key not in types
             ]:
                 yield f"{fact} ({absent[0]!r} is no mention)"
             elif not self._candidates.schema.allows_pair(*(own := [types[key] for key in link])):

@@ -1,7 +1,8 @@
 """What all components that write relations have in common."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from types import MappingProxyType
 from typing import Any
 
@@ -69,3 +70,11 @@ class RelationWriter(Pipe):
                 replace(r, modality=modality_of(r.head, r.tail, r.label or "")) for r in relations
             )
             storage.replace_relations(doc, self.name, read)
+
+
+def parsing_pipes(nlp: Language, stops: Collection[object], skip: Collection[str]) -> list[Any]:
+    """Those before the first of `stops`, unless they write relations or are skipped."""
+    before = takewhile(lambda named: named[1] not in stops, nlp.components)
+    return [
+        pipe for name, pipe in before if name not in skip and not isinstance(pipe, RelationWriter)
+    ]

@@ -183,8 +183,10 @@ def _untyped(doc: Doc, tokens: Sequence[int]) -> Span | None:
 
 
 def _by_regex(regex: Pattern[str], text: Doc | Span) -> Places:
-    for match in regex.finditer(text.text):
-        words = [(n, t.idx - text[0].idx, len(t)) for n, t in enumerate(text) if not t.is_space]
+    if not (matches := list(regex.finditer(text.text))):
+        return
+    words = [(n, t.idx - text[0].idx, len(t)) for n, t in enumerate(text) if not t.is_space]
+    for match in matches:
         spans = (match.span(group) for group in (HEAD, TAIL, 0))
         yield [
             [n for n, at, size in words if start < at + size and at < end] for start, end in spans

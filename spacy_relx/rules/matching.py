@@ -10,6 +10,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..doc.candidates import PLAIN_CHUNK
 from ..doc.sentences import sentence_starts
 from ..errors import InputError, warn
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
@@ -18,8 +19,6 @@ from .paths import Path
 from .rule import Rule
 from .templates import Parser
 
-#: The type that makes an argument any noun chunk.
-CHUNK = "NP"
 # Running text has none so long. In a dump of names, the links would grow with the square.
 MAX_SENTENCE_TOKENS = 400
 _NOT_IN_A_CHUNK = (
@@ -45,11 +44,13 @@ class _Search:
 
     @cached_property
     def reads_chunks(self) -> bool:
-        return any(CHUNK in types for types in self.types)
+        return any(PLAIN_CHUNK in types for types in self.types)
 
     def matches(self, sentence: Sentence, names: Mapping[str, str]) -> Iterator[Match]:
         heads, tails = (
-            {names.get(name, name) for name in types} if types and CHUNK not in types else None
+            {names.get(name, name) for name in types}
+            if types and PLAIN_CHUNK not in types
+            else None
             for types in self.types
         )
         if any(types and types.isdisjoint(sentence.types) for types in (heads, tails)):
@@ -95,7 +96,9 @@ class RuleSet:
         if (
             not is_parsed
             and len(doc)
-            and (needy := [r for r in self.rules if r.path or r.tree or CHUNK in r.named_types])
+            and (
+                needy := [r for r in self.rules if r.path or r.tree or PLAIN_CHUNK in r.named_types]
+            )
         ):
             raise InputError("This rule needs a pipeline with a parser.", needy[0].where)
         chunks = _chunks(doc, mentions) if self._has_chunks and len(doc) else []
@@ -112,7 +115,7 @@ class RuleSet:
 
     @cached_property
     def _has_chunks(self) -> bool:
-        return any(CHUNK in rule.named_types for rule in self.rules)
+        return any(PLAIN_CHUNK in rule.named_types for rule in self.rules)
 
     @cached_property
     def _searches(self) -> list[_Search]:
@@ -170,5 +173,5 @@ def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
         if root.pos_ in ("NOUN", "PROPN") and root.i not in inside:
             start = max(dull, default=chunk.start - 1) + 1
             start += doc[start].is_punct and start < root.i
-            found[root.i] = Span(doc, start, chunk.end, CHUNK)
+            found[root.i] = Span(doc, start, chunk.end, PLAIN_CHUNK)
     return sorted(found.values(), key=lambda span: (span.start, -span.end))
