@@ -7,6 +7,8 @@ from .errors import ConfigError
 
 EXTRAS = {
     "numba": "kernels",
+    **dict.fromkeys(("docx", "pypdfium2", "trafilatura"), "documents"),
+    **dict.fromkeys(("networkx", "pandas", "pyarrow", "rdflib"), "exports"),
     **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
     **dict.fromkeys(("huggingface_hub", "platformdirs"), "accuracy"),
 }
@@ -16,8 +18,8 @@ def require(library: str) -> ModuleType:
     try:
         return import_module(library)
     except ImportError as error:
-        extra = EXTRAS[library]
+        extra = EXTRAS[library.partition(".")[0]]
         raise ConfigError(
-            f"This method needs {library} ({error}). Install spacy-relx with its `{extra}` extra: "
+            f"This needs {library} ({error}). Install spacy-relx with its `{extra}` extra: "
             f'in a clone, `pip install ".[{extra}]"`.'
         ) from None

@@ -89,7 +89,7 @@ def evaluate_facts(
     """
     _check_output(output)
     nlp = load_model(model)
-    reader = Reader(text_column, id_column, None if output is None else Path(output))
+    reader = Reader(text_column, id_column, output=None if output is None else Path(output))
     records = list(as_records(nlp, reader.read(source)))
     names = Names(() if aliases is None else read_aliases(aliases))
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))

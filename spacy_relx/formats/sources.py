@@ -2,7 +2,6 @@
 
 import os
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +18,7 @@ from .files import reading
 from .folders import input_files
 from .jsonl import read_jsonl
 from .record import FIELDS, Record
+from .skipped import Skipped
 
 Item = Record | DocItem
 #: A path, or any number of texts, records, Docs and `Path`s.
@@ -33,13 +33,17 @@ SUFFIXES = (*_RECORD_SUFFIXES, ".spacy", *_TEXT_SUFFIXES, *DELIMITERS)
 class Reader:
     """Reads sources lazily and in order, and counts in `skipped` what it passes over.
 
+    format: the name of the files' format, where it is not to be recognised from their content.
+    skip_damaged: whether a record that cannot be read is counted and named, instead of an error.
     output: a file that is being written, which must not take the place of an input.
     """
 
     text_column: str = "text"
     id_column: str | None = None
+    format: str | None = None
+    skip_damaged: bool = False
     output: Path | None = None
-    skipped: Counter[str] = field(default_factory=Counter)
+    skipped: Skipped = field(default_factory=Skipped)
 
     def read(self, source: Source | None) -> Iterator[Item]:
         if isinstance(source, str | os.PathLike):

@@ -1,0 +1,1 @@
+"""Facts of a whole corpus, and their exports."""

@@ -1,0 +1,58 @@
+"""What several sentences say alike, and where they say it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Citation(NamedTuple):
+    """Offsets count characters in the document. The sentence is the text from `start` to `end`."""
+
+    id: str
+    sentence: str
+    start: int
+    end: int
+    head_start: int
+    head_end: int
+    tail_start: int
+    tail_end: int
+    score: float
+    file: str = ""
+    page: int | None = None
+    title: str = ""
+    date: str = ""
+    url: str = ""
+
+
+class Entity(NamedTuple):
+    """number: tells apart two of one name, such as a person and a country called Jordan."""
+
+    number: int
+    name: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One claim about two entities. The same claim in another modality is another Fact.
+
+    support: the number of distinct sentences. A reprinted one is cited, but not counted again.
+    score: the probability that at least one of them was read rightly.
+    contradicted_by: the number of distinct sentences that claim the opposite.
+    citations: the best first.
+    """
+
+    head: Entity
+    relation: str
+    tail: Entity
+    support: int
+    score: float
+    modality: str
+    symmetric: bool
+    contradicted_by: int
+    citations: list[Citation]
+
+    @property
+    def label(self) -> str:
+        """For an edge, which must not pass for the plain fact unless it is one."""
+        is_plain = self.modality in ("asserted", "unknown")
+        return self.relation if is_plain else f"{self.relation} ({self.modality})"
