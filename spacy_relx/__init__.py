@@ -13,6 +13,7 @@ from .pipeline import factories as _factories  # noqa: F401 - registers the comp
 
 if TYPE_CHECKING:
     from .api.comparison import compare
+    from .api.conversion import convert
     from .api.discovery import discover
     from .api.evaluation import evaluate, evaluate_facts
     from .api.extraction import extract
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from .api.project import init
     from .api.suggestion import suggest
     from .api.training import train
+    from .web.arcs import render
 
 __all__ = [
     "PairBatch",
@@ -29,6 +31,7 @@ __all__ = [
     "Terms",
     "build",
     "compare",
+    "convert",
     "discover",
     "evaluate",
     "evaluate_facts",
@@ -37,29 +40,32 @@ __all__ = [
     "fit",
     "init",
     "rename_extension",
+    "render",
     "suggest",
     "train",
 ]
 
 # spaCy imports this package for every pipeline, so whatever needs SciPy waits until it is used.
 _LAZY = {
-    "build": "fitting",
-    "compare": "comparison",
-    "discover": "discovery",
-    "evaluate": "evaluation",
-    "evaluate_facts": "evaluation",
-    "extract": "extraction",
-    "fit": "fitting",
-    "init": "project",
-    "suggest": "suggestion",
-    "train": "training",
+    "build": "api.fitting",
+    "compare": "api.comparison",
+    "convert": "api.conversion",
+    "discover": "api.discovery",
+    "evaluate": "api.evaluation",
+    "evaluate_facts": "api.evaluation",
+    "extract": "api.extraction",
+    "fit": "api.fitting",
+    "init": "api.project",
+    "render": "web.arcs",
+    "suggest": "api.suggestion",
+    "train": "api.training",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".api.{_LAZY[name]}", __name__), name)
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

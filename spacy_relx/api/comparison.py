@@ -69,6 +69,8 @@ def compare(
     draws: int = 3,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
     cache: bool = True,
     **recipe: Any,
 ) -> Comparison:
@@ -84,7 +86,7 @@ def compare(
         raise ConfigError("Each share must be above 0 and at most 1, and draws 1 or more.")
     if isinstance(configs, str | os.PathLike) or not configs:
         raise ConfigError(f"`configs` takes a list of names or files, not {configs!r}.")
-    given, reader = Recipe(**recipe), Reader(text_column, id_column)
+    given, reader = Recipe(**recipe), Reader(text_column, id_column, format, skip_damaged)
     recipes = {
         os.fspath(config): _for_its_learner(replace(given, config=config)) for config in configs
     }
@@ -96,7 +98,7 @@ def compare(
         for each in recipes.values():
             use(nlp, each, common)  # so that a faulty one is found before the corpus is parsed
         taught, held = _split(reader, labeled, test, common.seed or 0)
-        others = _apart(reader.read(unlabeled), held, reader.skipped)
+        others = _apart(replace(reader, format=None).read(unlabeled), held, reader.skipped)
         runs: list[Run] = []
         with Trials.on(nlp, taught, others, held, reader) as parsed:
             trials = replace(parsed, cache=cache)

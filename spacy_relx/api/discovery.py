@@ -41,6 +41,8 @@ def discover(
     n_clusters: int | None = None,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
     cache: bool = True,
     **recipe: Any,
 ) -> Discovery:
@@ -53,7 +55,7 @@ def discover(
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
     path = Path(output)
-    reader = Reader(text_column, id_column)
+    reader = Reader(text_column, id_column, format, skip_damaged)
     with writing_folder(path, [DISCOVERY_MARKER]) as folder:
         if _is_edited(path):
             cause = "It has your edits, which a new run would overwrite. Name another folder."

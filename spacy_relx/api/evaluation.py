@@ -39,6 +39,8 @@ def evaluate(
     output: PathLike | None = None,
     threshold: float | None = None,
     mentions: Sequence[str] = MODES,
+    format: str | None = None,
+    skip_damaged: bool = False,
 ) -> dict[str, Any]:
     """Score a pipeline on labeled documents, and optionally save the scores as JSON.
 
@@ -50,7 +52,8 @@ def evaluate(
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
     _check_output(output)
-    nlp, reader = load_model(model), Reader(output=None if output is None else Path(output))
+    nlp, path = load_model(model), None if output is None else Path(output)
+    reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
     records = list(as_records(nlp, reader.read(gold)))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
@@ -67,8 +70,8 @@ def evaluate(
             "skipped": dict(+reader.skipped),
             **{mode: _score(nlp, labeled, mode) for mode in mentions},
         }
-    if output is not None:
-        _write_scores(Path(output), scores)
+    if path is not None:
+        _write_scores(path, scores)
     return scores
 
 
@@ -81,6 +84,8 @@ def evaluate_facts(
     output: PathLike | None = None,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
 ) -> dict[str, Any]:
     """Rank the facts that a pipeline sees in some text, and score that against a table.
 
@@ -89,7 +94,13 @@ def evaluate_facts(
     """
     _check_output(output)
     nlp = load_model(model)
-    reader = Reader(text_column, id_column, output=None if output is None else Path(output))
+    reader = Reader(
+        text_column,
+        id_column,
+        format,
+        skip_damaged,
+        output=None if output is None else Path(output),
+    )
     records = list(as_records(nlp, reader.read(source)))
     names = Names(() if aliases is None else read_aliases(aliases))
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))

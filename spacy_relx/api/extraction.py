@@ -67,6 +67,8 @@ def extract(
     n_process: int = 1,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
 ) -> Extraction:
     """Find the relations in documents, holding only a batch of them in memory at a time.
 
@@ -80,7 +82,10 @@ def extract(
         raise OutputError("The output's name must end in .jsonl, .csv or .tsv.", path)
     if n_process < 1:
         raise ConfigError(f"The number of processes must be 1 or more, not {n_process}.")
-    nlp, reader = load_model(model, rules), Reader(text_column, id_column, output=path)
+    nlp, reader = (
+        load_model(model, rules),
+        Reader(text_column, id_column, format, skip_damaged, output=path),
+    )
     with with_threshold(nlp, threshold) as in_force, writing_file(path) as scratch:
         totals = Extraction(threshold=in_force)
         records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")

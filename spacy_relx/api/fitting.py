@@ -34,6 +34,8 @@ def fit(
     held_out: float | None = None,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
     cache: bool = True,
 ) -> FitReport:
     """Fit the relation components of a pipeline, in place. If it fails, they stay as they were.
@@ -48,11 +50,13 @@ def fit(
     dev: labeled documents to calibrate the scores on, instead of cross-validating.
     seeds, kb, aliases, held_out: as for `train`.
     text_column, id_column: the columns to read from a CSV or TSV file.
+    format: that of the labeled files, if it is not to be recognised from their content.
+    skip_damaged: whether to count and pass over a record that cannot be read.
     cache: whether to keep the encoder's work on disk for later runs.
     """
     if labeled is None and unlabeled is None:
         raise TrainingError("Give `fit` labeled documents, unlabeled ones, or both.")
-    reader = Reader(text_column, id_column)
+    reader = Reader(text_column, id_column, format, skip_damaged)
     return fit_pipeline(
         nlp,
         labeled,

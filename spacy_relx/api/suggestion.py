@@ -46,6 +46,8 @@ def suggest(
     labeled: Source | None = None,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
     cache: bool = True,
     **recipe: Any,
 ) -> Suggestions:
@@ -65,7 +67,10 @@ def suggest(
         raise OutputError("The output's name must end in .jsonl.", path)
     if _has_answers(path):
         raise OutputError("It has labels, which this would overwrite. Name another file.", path)
-    learner, reader = _learner(model, recipe), Reader(text_column, id_column, output=path)
+    learner, reader = (
+        _learner(model, recipe),
+        Reader(text_column, id_column, format, skip_damaged, output=path),
+    )
     nlp = learner.nlp
     with writing_file(path) as scratch, learner.featurizer.encoding(cache):
         known = list(as_records(nlp, reader.read(labeled)))

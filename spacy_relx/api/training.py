@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..formats.facts import Table
 from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
 from ..formats.jsonl import write_lines
 from ..formats.record import Record
+from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import KB, SEEDS
 from ..pipeline.candidates import RelationCandidates
@@ -56,6 +57,8 @@ def train(
     train_ner: bool = False,
     text_column: str = "text",
     id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
     cache: bool = True,
     **recipe: Any,
 ) -> Training:
@@ -72,7 +75,10 @@ def train(
     cache: whether to keep the encoder's work on disk for later runs.
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config`, `schema` and `rules`.
     """
-    reader, tables = Reader(text_column, id_column), Tables(seeds, kb, aliases, held_out)
+    reader, tables = (
+        Reader(text_column, id_column, format, skip_damaged),
+        Tables(seeds, kb, aliases, held_out),
+    )
     with writing_folder(Path(output), MODEL_MARKERS, _stale_entries(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
@@ -176,5 +182,5 @@ def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader, see
         raise ConfigError(
             "--train-ner replaces the entities, so it needs --mentions ents and no --clusters."
         )
-    items = list(Reader(reader.text_column, reader.id_column).read(labeled))
+    items = list(replace(reader, skipped=Skipped()).read(labeled))
     train_recognizer(candidates, items, seed, reader.skipped)

@@ -3,7 +3,7 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import compare, discover, evaluate, extract, init, suggest, train
+from . import compare, convert, discover, evaluate, extract, init, suggest, train
 from .console import reporting
 
 app = typer.Typer(
@@ -17,5 +17,6 @@ app.command("evaluate")(reporting(evaluate.command))
 app.command("discover", context_settings=_TAKES_OVERRIDES)(reporting(discover.command))
 app.command("suggest", context_settings=_TAKES_OVERRIDES)(reporting(suggest.command))
 app.command("compare", context_settings=_TAKES_OVERRIDES)(reporting(compare.command))
+app.command("convert")(reporting(convert.command))
 app.command("init")(reporting(init.command))
 spacy_app.add_typer(app)

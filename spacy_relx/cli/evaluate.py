@@ -22,7 +22,7 @@ def command(
     model: options.Model,
     gold: Annotated[
         list[Path],
-        Argument(metavar="GOLD", help="Labeled .jsonl or .spacy files; with --kb, any text."),
+        Argument(metavar="GOLD", help="Labeled files; with --kb, any text."),
     ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
@@ -31,18 +31,21 @@ def command(
     kb: Annotated[Path | None, Option(help="Score against this table of facts instead.")] = None,
     aliases: options.Aliases = None,
     text_column: options.TextColumn = "text",
+    format: options.Format = None,
+    skip_damaged: options.SkipDamaged = False,
 ) -> None:
     """Score a pipeline on labeled documents, and show where relations were lost."""
     if (threshold if kb else aliases) is not None:
         raise ConfigError("--aliases needs --kb, which scores all thresholds at once.")
+    shared: dict[str, Any] = {"output": output, "format": format, "skip_damaged": skip_damaged}
     if kb:
         scores = spacy_relx.evaluate_facts(
-            model, gold, kb, aliases=aliases, output=output, text_column=text_column
+            model, gold, kb, aliases=aliases, text_column=text_column, **shared
         )
         print_fact_scores(scores, output and output.with_suffix(".svg"))
         print_skipped(scores["skipped"])
         return
-    scores = spacy_relx.evaluate(model, gold, output=output, threshold=threshold)
+    scores = spacy_relx.evaluate(model, gold, threshold=threshold, **shared)
     for mode, title in _TITLES.items():
         print(title)
         _print_scores(scores[mode])

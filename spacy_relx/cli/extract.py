@@ -24,6 +24,8 @@ def command(
     n_process: Annotated[int, Option(help="The number of processes.")] = 1,
     text_column: options.TextColumn = "text",
     id_column: options.IdColumn = None,
+    format: options.Format = None,
+    skip_damaged: options.SkipDamaged = False,
 ) -> None:
     """Find the relations in documents."""
     result = spacy_relx.extract(
@@ -35,6 +37,8 @@ def command(
         n_process=n_process,
         text_column=text_column,
         id_column=id_column,
+        format=format,
+        skip_damaged=skip_damaged,
     )
     found = count(result.relations.total(), "relation")
     print(

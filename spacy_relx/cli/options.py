@@ -12,7 +12,7 @@ from typer import Argument, Option
 from ..errors import ConfigError
 
 Model = Annotated[str, Argument(metavar="MODEL", help="A pipeline folder or installed package.")]
-INPUT_HELP = "Files or folders: .jsonl, .spacy, .txt, .md, .csv or .tsv."
+INPUT_HELP = "Files or folders of text, tables, documents, records or annotations."
 Unlabeled = Annotated[
     list[Path] | None,
     Option(help=f"More text to learn from; repeat the option for each. {INPUT_HELP}"),
@@ -53,6 +53,13 @@ Threshold = Annotated[
 ]
 TextColumn = Annotated[str, Option(help="The column of a CSV or TSV that holds the text.")]
 IdColumn = Annotated[str | None, Option(help="The column of a CSV or TSV that holds the id.")]
+Format = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The input's format.", show_default="recognised from the content"),
+]
+SkipDamaged = Annotated[
+    bool, Option("--skip-damaged", help="Name the records that cannot be read, and go on.")
+]
 
 
 def _shared(
@@ -64,6 +71,8 @@ def _shared(
     seed: Seed = None,
     text_column: TextColumn = "text",
     id_column: IdColumn = None,
+    format: Format = None,
+    skip_damaged: SkipDamaged = False,
     no_cache: NoCache = False,
 ) -> None:
     """Only its signature is used."""

@@ -21,7 +21,7 @@ _SHOWN_PATTERNS = 5
 def command(
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
     labeled: Annotated[
-        list[str] | None, Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
+        list[str] | None, Argument(metavar="LABELED", help="Labeled files or folders.")
     ] = None,
     unlabeled: options.Unlabeled = None,
     dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,

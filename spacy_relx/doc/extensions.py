@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..errors import ExtensionClashError, InputError
 from . import storage
@@ -27,6 +27,9 @@ def register_extensions() -> None:
     Doc.set_extension("relx_pairs", getter=storage.get_pairs, setter=storage.set_pairs, force=True)
     Doc.set_extension("relx_partial", getter=_is_partial, setter=_set_partial, force=True)
     Doc.set_extension("relx_id", getter=_get_id, setter=_set_id, force=True)
+    Span.set_extension(
+        storage.ENTITY, getter=storage.get_entity, setter=storage.set_entity, force=True
+    )
 
 
 def rename_extension(name: str) -> None:
@@ -68,10 +71,8 @@ def _assign_relations(doc: Doc, relations: Iterable[Relation]) -> None:
 def _as_json(doc: Doc) -> list[dict[str, Any]]:
     return [
         {
-            **{
-                role: {"start": span.start_char, "end": span.end_char, "label": span.label_}
-                for role, span in (("head", relation.head), ("tail", relation.tail))
-            },
+            "head": storage.span_fields(relation.head),
+            "tail": storage.span_fields(relation.tail),
             **storage.plain_fields(relation),
         }
         for relation in storage.get_relations(doc)

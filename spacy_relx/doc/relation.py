@@ -21,6 +21,7 @@ class Relation:
     modality: what the sentence claims about it.
     cluster: the id of the cluster it was assigned to, if it was discovered.
     rule: the id of the rule that found it, if one did.
+    symmetric: whether it holds the other way round too.
     """
 
     head: Span
@@ -31,6 +32,7 @@ class Relation:
     modality: Modality = "asserted"
     cluster: int | None = None
     rule: str | None = None
+    symmetric: bool = False
 
     def __post_init__(self) -> None:
         for role, argument in (("head", self.head), ("tail", self.tail)):

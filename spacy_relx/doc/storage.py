@@ -18,6 +18,7 @@ from .relation import Relation
 EDGES = "relx_edges"
 PAIRS = "relx_pairs"
 STATE = "relx_state"
+ENTITY = "relx_entity"
 GIVEN_MENTIONS = "relx_given"
 
 Key = tuple[str, str, int, int]
@@ -58,6 +59,22 @@ def get_pairs(doc: Doc) -> tuple[tuple[Span, Span], ...] | None:
 def set_pairs(doc: Doc, pairs: Iterable[Sequence[Span]] | None) -> None:
     _write_links(doc, PAIRS, [(head, tail, {}) for head, tail in pairs or ()])
     set_state(doc, "pairs", pairs is not None)
+
+
+def get_entity(span: Span) -> str | None:
+    """The full name of what a mention refers to, where that is known and is not its own text."""
+    data: dict[Any, Any] = span.doc.user_data
+    name, checksum = data.get(("._.", ENTITY, span.start_char, span.end_char), (None, None))
+    return name if name and checksum == _checksum(span) else None
+
+
+def set_entity(span: Span, name: str | None) -> None:
+    data: dict[Any, Any] = span.doc.user_data
+    data["._.", ENTITY, span.start_char, span.end_char] = [name, _checksum(span)]
+
+
+def full_name(span: Span) -> str:
+    return get_entity(span) or span.text
 
 
 def get_state(doc: Doc, field: str) -> Any:
@@ -102,9 +119,16 @@ def plain_fields(relation: Relation) -> dict[str, Any]:
         "source": relation.source,
         "modality": relation.modality,
     }
+    if relation.symmetric:
+        fields["symmetric"] = True
     if relation.cluster is not None:
         fields["cluster"] = int(relation.cluster)
     return fields if relation.rule is None else {**fields, "rule": relation.rule}
+
+
+def span_fields(span: Span) -> dict[str, Any]:
+    fields = {"start": span.start_char, "end": span.end_char, "label": span.label_}
+    return {**fields, "entity": name} if (name := get_entity(span)) else fields
 
 
 def _entries(doc: Doc, name: str) -> dict[Key, Any]:

@@ -14,7 +14,7 @@ from ..doc.relation import Relation
 from ..errors import InputError
 from .record import Record
 
-_RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule")
+_RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric")
 _QUESTION_CONTEXT = 12
 
 
@@ -66,6 +66,9 @@ def record_to_doc(nlp: Language, record: Record) -> Doc:
         doc.char_span(*pair, label=_type_of(span))
         for pair, span in zip(bounds, record.items("spans"), strict=True)
     ]
+    for span, fields in zip(spans, record.items("spans"), strict=True):
+        if fields.get("entity"):
+            storage.set_entity(span, fields["entity"])
     if record.has("spans"):
         doc.spans[storage.GIVEN_MENTIONS] = spans
     if record.has("pairs"):
@@ -82,7 +85,7 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
     data: dict[str, Any] = {"text": doc.text}
     if (identifier := storage.get_state(doc, "id")) is not None:
         data = {"id": identifier, **data}
-    table = _SpanTable(doc.text, [_span_fields(span) for span in mentions or ()])
+    table = _SpanTable(doc.text, [storage.span_fields(span) for span in mentions or ()])
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
     if (pairs := storage.get_pairs(doc)) is not None:
         data["pairs"] = [[table.index(head), table.index(tail)] for head, tail in pairs]
@@ -97,7 +100,7 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
 
 def with_predictions(record: Record, doc: Doc) -> Record:
     """The record with the Doc's relations in place of its own, and the mentions that were found."""
-    found = [_span_fields(span) for span in doc.spans.get(MENTIONS, ())]
+    found = [storage.span_fields(span) for span in doc.spans.get(MENTIONS, ())]
     table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
     data = {**record.data, "spans": table.spans, "relations": relations}
@@ -107,7 +110,7 @@ def with_predictions(record: Record, doc: Doc) -> Record:
 def as_question(record: Record, first: Span, second: Span) -> Record:
     """The record as a partial one that lists only this pair, and shows it under "relx_question"."""
     doc, (start, end) = first.doc, sorted([first, second], key=lambda span: span.start)
-    found = [_span_fields(span) for span in doc.spans[MENTIONS]]
+    found = [storage.span_fields(span) for span in doc.spans[MENTIONS]]
     table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
     pair = [table.index(first), table.index(second)]
     before, after = (
@@ -143,17 +146,13 @@ class _SpanTable:
         bounds = (span.start_char, span.end_char)
         if bounds not in self._positions:
             self._positions[bounds] = len(self.spans)
-            self.spans.append(_span_fields(span))
+            self.spans.append(storage.span_fields(span))
         return self._positions.get((*bounds, span.label_), self._positions[bounds])
 
     def relation(self, relation: Relation) -> dict[str, Any]:
         fields = storage.plain_fields(relation)
         fields["score"] = round(fields["score"], 4)
         return {"head": self.index(relation.head), "tail": self.index(relation.tail), **fields}
-
-
-def _span_fields(span: Span) -> dict[str, Any]:
-    return {"start": span.start_char, "end": span.end_char, "label": span.label_}
 
 
 def _relation(fields: dict[str, Any], spans: list[Span]) -> Relation:

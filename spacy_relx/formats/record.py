@@ -101,7 +101,8 @@ def _check_span(name: str, span: Any, text: str) -> None:
         f"{name} lies outside the text, which has {count(len(text), 'character')}.",
     )
     _require(bool(text[start:end].strip()), f"{name} is empty.")
-    _require(isinstance(span.get("label"), str | None), f'{name}: "label" must be a string.')
+    for key in ("label", "entity"):
+        _require(isinstance(span.get(key), str | None), f'{name}: "{key}" must be a string.')
 
 
 def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
@@ -121,6 +122,10 @@ def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
     )
     for key in ("source", "rule"):
         _require(isinstance(relation.get(key), str | None), f'{name}: "{key}" must be a string.')
+    _require(
+        isinstance(relation.get("symmetric"), bool | None),
+        f'{name}: "symmetric" must be true or false.',
+    )
     _require(
         relation.get("cluster") is None or _is_int(relation["cluster"]),
         f'{name}: "cluster" must be a whole number.',

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -187,6 +187,8 @@ def _read(
             f"Used as unlabeled: {count(len(plain), 'document')} given as labeled but with no "
             f'"relations". The first is {plain[0].origin}.'
         )
+    # A format that is named for the labels says nothing of the text beside them.
+    reader = reader if labeled is None else replace(reader, format=None)
     return taught, held, [*plain, *reader.read(unlabeled)]
 
 

@@ -65,9 +65,15 @@ class RelationWriter(Pipe):
                 yield from docs
 
     def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
+        symmetric = self.candidates.schema.symmetric
         for doc, relations in zip(docs, found, strict=True):
             read = (
-                replace(r, modality=modality_of(r.head, r.tail, r.label or "")) for r in relations
+                replace(
+                    r,
+                    modality=modality_of(r.head, r.tail, r.label or ""),
+                    symmetric=r.label in symmetric,
+                )
+                for r in relations
             )
             storage.replace_relations(doc, self.name, read)
 
