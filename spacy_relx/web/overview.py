@@ -1,11 +1,9 @@
 """What the discovery report shows, gathered from the clustered Docs as plain data."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from spacy.tokens import Doc
@@ -20,6 +18,7 @@ from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters import Cluster
 from ..pipeline.explanation import ExampleMaker
+from .pieces import marked_pieces
 
 MAP_POINTS = 1500
 N_FURTHER_EXAMPLES = 20
@@ -110,22 +109,8 @@ def _as_pairs(relations: Sequence[Relation]) -> Pairs:
 
 def _pieces(relation: Relation, starts: np.ndarray) -> list[tuple[str, str]]:
     sentence = cited_passage(relation.span, starts)
-    text, offset = sentence.text, sentence.start_char
-    roles = {
-        role: range(span.start_char - offset, span.end_char - offset)
-        for role, span in sorted(
-            [("head", relation.head), ("tail", relation.tail)], key=lambda x: len(x[1])
-        )
-    }
-    cuts = sorted(
-        {0, len(text), *(edge for span in roles.values() for edge in (span.start, span.stop))}
+    head, tail = (
+        range(span.start_char - sentence.start_char, span.end_char - sentence.start_char)
+        for span in (relation.head, relation.tail)
     )
-    pieces = [
-        (text[start:end], next((role for role, span in roles.items() if start in span), ""))
-        for start, end in pairwise(cuts)
-    ]
-    if not pieces[0][1] and len(before := pieces[0][0]) > CONTEXT_CHARACTERS:
-        pieces[0] = ("… " + before[-CONTEXT_CHARACTERS:].partition(" ")[2], "")
-    if not pieces[-1][1] and len(after := pieces[-1][0]) > CONTEXT_CHARACTERS:
-        pieces[-1] = (after[:CONTEXT_CHARACTERS].rpartition(" ")[0] + " …", "")
-    return [(re.sub(r"\s+", " ", text), role) for text, role in pieces]
+    return marked_pieces(sentence.text, head, tail, CONTEXT_CHARACTERS)

@@ -1,39 +1,13 @@
-import shutil
-
 import pytest
 import spacy
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import spacy_relx
 from tests.helpers import unlabeled
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on the PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a report, which must raise no error and load nothing else."""
-    page, faults, requests = browser.new_page(), [], []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-
-    def visit(folder):
-        page.goto((folder / "report.html").as_uri())
-        return page
-
-    yield visit
-    assert (faults, len(requests)) == ([], 1)
-
 
 def test_the_report_lists_clusters_by_size_and_can_be_explored(visit, discovered):
-    page = visit(discovered)
+    page = visit(discovered / "report.html")
     clusters = spacy.load(discovered / "model").get_pipe("spectral_rel_clusterer").clusters
     expect(page.locator("nav a span:first-child")).to_have_text(
         [cluster.label for cluster in clusters]
@@ -60,6 +34,6 @@ def test_text_stays_text(visit, tmp_path):
         for i in range(8)
     ]
     spacy_relx.discover(records, output=tmp_path / "found", base="blank:en")
-    page = visit(tmp_path / "found")
+    page = visit(tmp_path / "found" / "report.html")
     expect(page.locator("section mark.head").first).to_have_text(name)
     expect(page.locator("img, b")).to_have_count(0)

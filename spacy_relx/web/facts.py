@@ -1,0 +1,76 @@
+"""The page of facts: a table, a graph and the sentences, in one file that loads nothing else."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..facts.fact import Citation, Entity, Fact
+from .pieces import marked_pieces
+from .rendering import type_colors, write_template
+
+MAX_FACTS = 20_000
+MAX_CITATIONS = 20
+# Past the best supported facts fewer are cited, or the file could run to hundreds of megabytes.
+N_LEADING_FACTS, MAX_LATER_CITATIONS = 2_000, 3
+CONTEXT_CHARACTERS = 300
+
+
+def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Counter[str]:
+    """Write the first of `total` facts, which come best supported first. Count what is left out."""
+    entities: dict[Entity, int] = {}
+    sources: dict[tuple[Any, ...], int] = {}
+
+    def cite(citation: Citation) -> list[Any]:
+        source = (
+            citation.title,
+            citation.file,
+            citation.page,
+            citation.date,
+            citation.id,
+            citation.url,
+        )
+        return [_pieces(citation), sources.setdefault(source, len(sources))]
+
+    rows, n_uncited = [], 0
+    for rank, fact in enumerate(islice(facts, MAX_FACTS)):
+        cited = fact.citations[: MAX_CITATIONS if rank < N_LEADING_FACTS else MAX_LATER_CITATIONS]
+        n_uncited += len(fact.citations) - len(cited)
+        rows.append(
+            {
+                "head": entities.setdefault(fact.head, len(entities)),
+                "tail": entities.setdefault(fact.tail, len(entities)),
+                "relation": fact.relation,
+                "label": fact.label,
+                "support": fact.support,
+                "score": round(float(fact.score), 4),
+                "modality": fact.modality,
+                "symmetric": fact.symmetric,
+                "contradictedBy": fact.contradicted_by,
+                "citations": [cite(citation) for citation in cited],
+                "uncited": len(fact.citations) - len(cited),
+            }
+        )
+    colors = type_colors({entity.type for entity in entities})
+    skipped = +Counter(
+        {
+            f"facts beyond the page's limit of {MAX_FACTS:,}": total - len(rows),
+            f"citations beyond the page's limit of {MAX_CITATIONS} a fact "
+            f"({MAX_LATER_CITATIONS} after the first {N_LEADING_FACTS:,} facts)": n_uncited,
+        }
+    )
+    data = {
+        "facts": rows,
+        "entities": [{"name": e.name, "type": e.type, "color": colors[e.type]} for e in entities],
+        "sources": list(sources),
+    }
+    write_template(path, "facts.html", data=data, skipped=skipped)
+    return skipped
+
+
+def _pieces(citation: Citation) -> list[tuple[str, str]]:
+    """Cut here, since JavaScript counts an emoji as two characters."""
+    head = range(citation.head_start - citation.start, citation.head_end - citation.start)
+    tail = range(citation.tail_start - citation.start, citation.tail_end - citation.start)
+    return marked_pieces(citation.sentence, head, tail, CONTEXT_CHARACTERS)
