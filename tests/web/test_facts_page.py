@@ -82,9 +82,10 @@ def test_the_keyboard_is_enough_in_a_narrow_window(show):
     expect(page.locator("aside")).to_be_hidden()
 
 
-@pytest.mark.parametrize(("n_heads", "n_tails"), [(1, 150), (5, 7), (150, 150)])
-def test_the_graph_is_legible_and_always_the_same(show, misplaced, n_heads, n_tails):
-    facts = [fact(f"Person {i % n_heads}", "works_for", f"Firm {i % n_tails}") for i in range(150)]
+def test_the_graph_is_legible_and_always_the_same(show, misplaced):
+    star = [fact("Mira Voss", "knows", f"Person {i}") for i in range(14)]
+    mesh = [fact(f"Owner {i % 3}", "invested_in", f"Firm {i % 4}") for i in range(12)]
+    facts = star + mesh + [fact(f"Head {i}", "leads", f"Tail {i}") for i in range(124)]
     page = show(facts)
     expect(page.locator(".edge")).to_have_count(30)
     assert misplaced(page, ".edge, .node") == []
