@@ -1,0 +1,78 @@
+"""The blocks of text in HTML, each once and in order."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ... import extras
+from .content import Unreadable
+from .prose import split_at_breaks, unwrap
+
+_BLOCK = re.compile(
+    r"address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
+    r"|figure|footer|form|h[1-6r]|header|legend|li|main|nav|[ou]l|p|pre|section|summary|t[dhr]|table"
+)
+_UNSEEN = (
+    "//script | //style | //template | //svg | //title | //iframe | //select | //textarea"
+    " | //button | //video | //audio | //rt | //rp | //annotation | //body//*[@hidden='']"
+    " | //body//*[@hidden='hidden' or contains(translate(@style, ' ', ''), 'display:none')]"
+)
+_LINE_BREAK = "\x00"  # which no parsed text holds
+
+
+class Block(NamedTuple):
+    """A paragraph, the element that it stands in, and whether it is little but links."""
+
+    text: str
+    element: Any
+    is_link: bool
+
+
+def parse(html: str) -> Any:
+    """The tree of a page or a fragment, without what a reader would not see as text."""
+    extras.require("trafilatura")
+    from lxml.html import HTMLParser, document_fromstring  # which comes with trafilatura
+
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    if "\0" in html:
+        raise Unreadable("damaged documents")
+    # Browsers read on after the end tags, and lxml does not.
+    html = re.sub(r"</(body|html)\s*>", "", html, flags=re.IGNORECASE)
+    tree = document_fromstring(f"{html}<p>".encode(errors="replace"), parser)
+    if parser.error_log.filter_from_fatals():
+        raise Unreadable("web pages that are nested too deeply")
+    return tree
+
+
+def blocks(tree: Any) -> Iterator[Block]:
+    from lxml.etree import iterwalk
+
+    unseen = set(tree.xpath(_UNSEEN))
+    around, pieces = [tree], list[str]()
+    linked = links = preformatted = 0
+    walk = iterwalk(tree, events=("start", "end"))
+    for event, element in walk:
+        step = 1 if event == "start" else -1
+        if element in unseen and event == "start":
+            walk.skip_subtree()
+            continue
+        if element not in unseen:
+            if _BLOCK.fullmatch(element.tag) or element is tree:
+                text = "".join(pieces)
+                is_link = linked > 0.8 * _letters(text)
+                lines = "\n".join(map(unwrap, text.split(_LINE_BREAK)))
+                paragraphs = filter(None, map(unwrap, split_at_breaks(lines)))
+                yield from (Block(paragraph, around[-1], is_link) for paragraph in paragraphs)
+                pieces, linked = [], 0
+                around[-1:] = [around[-1], element] if event == "start" else []
+            elif element.tag == "br" and event == "start":
+                pieces.append(_LINE_BREAK)
+            links += step * (element.tag == "a" and "href" in element.attrib)
+            preformatted += step * (element.tag == "pre")
+        text = (element.text if event == "start" else element.tail) or ""
+        pieces.append(text.replace("\n", _LINE_BREAK) if preformatted else text)
+        linked += _letters(text) if links else 0
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))

@@ -1,0 +1,109 @@
+"""E-mail messages."""
+
+import mimetypes
+import re
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+from email.message import MIMEPart
+from typing import Any
+
+from .blocks import blocks, parse
+from .content import Content, Unreadable
+from .prose import BREAK, running_text, split_at_breaks, tidy
+
+_FORWARD = re.compile(r"\s*(fwd?|wg|tr|rv)\s*:", re.IGNORECASE)
+# Lines behind ">", with the "On Monday, Mira wrote:" above them, which may itself be wrapped.
+_QUOTE = re.compile(
+    r"(^((On|Am|Le|El) .{0,200}\n)?"
+    r".{0,200}\b(wrote|writes|schrieb|écrit|escribió).{0,100}:[ \t]*\n+)?"
+    r"(^>.*\n*)+",
+    re.MULTILINE,
+)
+# Outlook does not mark what it quotes: it appends it, below the old message's headers.
+_HISTORY = re.compile(
+    r"^(-{2,} ?Original Message ?-{2,}"
+    r"|(From|Von|De) ?: .*\n+(Sent|Date|Gesendet|Envoyé|Enviado) ?: )",
+    re.MULTILINE,
+)
+_QUOTING = "//blockquote[@type='cite' or contains(@class, 'gmail_quote')]/descendant-or-self::*"
+
+
+def read_mail(data: bytes) -> tuple[Content, dict[str, bytes]]:
+    """A message's own words, and its attachments by name."""
+    message = message_from_bytes(data.replace(b"\r\n", b"\n"), policy=policy.default)
+    if not message.keys():
+        raise Unreadable("damaged documents")
+    if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
+        raise Unreadable("encrypted e-mails")
+    bodies, attachments = [], dict[str, bytes]()
+    for part in _parts(message):
+        if _is_body(part):
+            bodies.append(_text(part))
+        else:
+            attachments[_free_name(part, attachments)] = _payload(part)
+    subject, text = str(message.get("subject", "")), BREAK.join(bodies)
+    # What is forwarded is the point of the message, and new to whoever gets it.
+    if _FORWARD.match(subject):
+        own = text = re.sub(r"(?m)^>[> ]*", "", text)
+    else:
+        own = _QUOTE.sub(BREAK, _HISTORY.split(text, maxsplit=1)[0])
+    sent = getattr(message.get("date"), "datetime", None)
+    content = Content(running_text(split_at_breaks(own)), subject, sent and sent.date().isoformat())
+    if own != text:
+        content.left_out.append(("quotations of earlier e-mails in replies", ""))
+    return content, attachments
+
+
+def read_attached_text(data: bytes) -> Content:
+    return Content(running_text(split_at_breaks(data.decode("utf-8-sig"))))
+
+
+def _parts(part: Any) -> Iterator[Any]:
+    """The leaves of a message, with one of each set of alternatives."""
+    if part.get_content_maintype() != "multipart":
+        yield part
+    elif not part.is_multipart():
+        raise Unreadable("damaged documents")
+    elif part.get_content_subtype() == "alternative":
+        # HTML marks its paragraphs, and the plain twin may be a mere "view this in a browser".
+        choices = [list(_parts(choice)) for choice in part.iter_parts()]
+        yield from max(choices, key=lambda leaves: (_has(leaves, "html"), _has(leaves, "plain")))
+    else:
+        for child in part.iter_parts():
+            yield from _parts(child)
+
+
+def _has(parts: list[Any], subtype: str) -> bool:
+    return any(part.get_content_subtype() == subtype for part in parts)
+
+
+def _is_body(part: MIMEPart) -> bool:
+    return part.get_content_type() in ("text/plain", "text/html") and not part.is_attachment()
+
+
+def _text(part: Any) -> str:
+    """A body as plain text, with what it quotes behind ">"."""
+    text = part.get_payload(decode=True).decode(part.get_content_charset("utf-8"), "replace")
+    if part.get_content_subtype() == "html":
+        tree = parse(text)
+        quoting = set(tree.xpath(_QUOTING))
+        return BREAK.join("> " * (block.element in quoting) + block.text for block in blocks(tree))
+    text = text.replace("\r\n", "\n")
+    if part.get_param("format") == "flowed":
+        joint = "" if part.get_param("delsp") == "yes" else " "
+        text = re.sub(r"(?<!^--) \n(?=[^>\n])", joint, text, flags=re.MULTILINE)
+    return text
+
+
+def _payload(part: Any) -> bytes:
+    if part.get_content_type() == "text/plain":
+        return _text(part).encode()
+    return part.get_payload(0).as_bytes() if part.is_multipart() else part.get_payload(decode=True)
+
+
+def _free_name(part: MIMEPart, taken: dict[str, bytes]) -> str:
+    name = tidy(part.get_filename("")) or "attachment"
+    if "." not in name or part.get_content_type() == "message/rfc822":
+        suffix = mimetypes.guess_extension(part.get_content_type()) or ""
+        name = name.removesuffix(suffix) + suffix
+    return f"{len(taken) + 1}-{name}" if name in taken else name

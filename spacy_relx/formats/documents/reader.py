@@ -1,0 +1,109 @@
+"""From a document to its records. Whatever gives no text is counted and named."""
+
+import mailbox
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from ...errors import RelxError
+from ..record import Record
+from ..skipped import Skipped
+from .content import Content, Unreadable
+from .mail import read_attached_text, read_mail
+from .pdf import read_pdf
+from .prose import tidy
+from .webpage import read_webpage
+from .word import read_word
+
+_READERS: dict[str, Callable[[bytes], Content]] = {
+    ".pdf": read_pdf,
+    ".docx": read_word,
+    **dict.fromkeys((".html", ".htm", ".xhtml"), read_webpage),
+}
+SUFFIXES = (*_READERS, ".eml", ".mbox")
+# Text files on disk have their own reader, which leaves them as they are.
+_READERS |= dict.fromkeys((".txt", ".text", ".md"), read_attached_text)
+# What programs write where the author gave no title.
+_NO_TITLE = re.compile(
+    r"\(?(untitled|unspecified|anonymous|no title|title|(word |untitled )?document)[ -]?\d*\)?"
+    r"|microsoft \w+ - .*|powerpoint presentation|about:blank"
+    r"|.*\.(docx?|dvi|html?|indd|odt|pdf|pptx?|ps|qxd|rtf|tex|txt|xlsx?)",
+    re.IGNORECASE,
+)
+
+
+def read_document(path: Path, name: str, skipped: Skipped) -> Iterator[Record]:
+    """A record for the file, or for each message and attachment in it."""
+    file, suffix = _File(path, name, skipped), path.suffix.lower()
+    with file.skipping_faults():
+        if path.name.startswith("~$"):
+            raise Unreadable("lock files of Word")
+        if suffix == ".mbox":
+            yield from file.read_mailbox()
+        else:
+            yield from file.read(path.read_bytes(), suffix)
+
+
+@dataclass(frozen=True)
+class _File:
+    """A file whose documents are told apart by their `part`, such as ":3/report.pdf"."""
+
+    path: Path
+    name: str
+    skipped: Skipped
+
+    def read(self, data: bytes, suffix: str, part: str = "") -> Iterator[Record]:
+        with self.skipping_faults(part):
+            if suffix not in (*_READERS, ".eml"):
+                raise Unreadable("attachments of other kinds")
+            if not data.strip():
+                raise Unreadable("documents with no text")
+            content, attached = (
+                read_mail(data) if suffix == ".eml" else (_READERS[suffix](data), {})
+            )
+            for cause, place in content.left_out:
+                self._skip(cause, part + place)
+            if content.text:
+                yield self._record(content, part)
+            elif not attached:
+                self._skip("documents with no text", part)
+            for name, payload in attached.items():
+                yield from self.read(payload, PurePath(name).suffix.lower(), f"{part}/{name}")
+
+    def read_mailbox(self) -> Iterator[Record]:
+        with closing(mailbox.mbox(self.path, create=False)) as box:
+            if not len(box):
+                raise Unreadable("mailboxes with no message")
+            for number, key in enumerate(box.iterkeys(), 1):
+                # A mailbox escapes the lines that look like the start of a message.
+                message = box.get_bytes(key).replace(b"\n>From ", b"\nFrom ")
+                yield from self.read(message, ".eml", f":{number}")
+
+    @contextmanager
+    def skipping_faults(self, part: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Unreadable as cause:
+            self._skip(str(cause), part)
+        except RelxError:
+            raise
+        except (PermissionError, FileNotFoundError):
+            self._skip("documents that cannot be opened", part)
+        except Exception:  # On a damaged file, the parsers raise errors of every kind.
+            self._skip("damaged documents", part)
+
+    def _skip(self, cause: str, part: str) -> None:
+        self.skipped.add(cause, f"{self.path}{part}")
+
+    def _record(self, content: Content, part: str) -> Record:
+        title = tidy(content.title or "")
+        known = {
+            "title": None if _NO_TITLE.fullmatch(title) else title,
+            "date": content.date,
+            "url": content.url,
+            "page_starts": content.page_starts,
+        }
+        data = {"id": self.name + part, "text": content.text, "file": self.name}
+        return Record(data | {k: v for k, v in known.items() if v}, f"{self.path}{part}")

@@ -1,0 +1,111 @@
+"""Web pages.
+
+Trafilatura finds the main text, but on short or unusual pages it drops or repeats paragraphs.
+So the text is taken from the page itself, and trafilatura has a vote on each block.
+"""
+
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+
+from ... import extras
+from .blocks import Block, blocks, parse
+from .content import Content
+from .prose import BREAK, ends_sentence, tidy
+
+_AROUND = (
+    "//nav | //dialog | //footer[not(ancestor::blockquote)] | //*[@role='navigation'"
+    " or @role='contentinfo' or @role='dialog' or @role='alertdialog' or @role='search']"
+    " | //a[@class='headerlink'] | //sup[contains(@class, 'reference')]"
+)
+# Words in a class or an id that mark what surrounds an article, though not reliably.
+_MARK = re.compile(
+    r"(?<![a-z])(ads?|advert\w*|aside|banner|breadcrumbs?|comments?|consent\w*|cookies?\w*|copyright"
+    r"|footer|gdpr|masthead|menu|nav|navbar|navigation|newsletter|noscript|promo|related|share"
+    r"|sidebar|social|subscribe)(?![a-z])"
+)
+_NOTICE = re.compile(r"©|copyright (©|\(c\)|\d{4})|(we|this (web)?site) uses? cookies", re.I)
+_DATES = (
+    "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date'"
+    " or @name='DC.date' or @name='dc.date' or @name='citation_publication_date']/@content"
+    " | //time[@itemprop='datePublished' or @pubdate]/@datetime"
+    " | /*[count(//article) = 1]//article//header//time/@datetime"
+)
+_URLS = "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content"
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_LONG = 300  # characters: more than a notice or a teaser has
+_TITLES = ("//meta[@property='og:title']/@content", "//head/title", "//h1")
+
+
+def read_webpage(data: bytes) -> Content:
+    tree = parse(extras.require("trafilatura.utils").decode_file(data))
+    title = next(filter(None, (tree.xpath(f"normalize-space({path})") for path in _TITLES)), None)
+    url = next((url.strip() for url in tree.xpath(_URLS) if re.match(r"\s*https?://", url)), None)
+    date = next(_dates(tree), None)
+    for element in tree.xpath(_AROUND):
+        # One that was never closed has swallowed the article.
+        if not element.xpath(".//main | .//h1[not(ancestor::dialog)]/following-sibling::p"):
+            element.drop_tree()
+    found = [b for b in blocks(tree) if len(b.text) > _LONG or not _NOTICE.match(b.text)]
+    main = list(_main_text(tree, found))
+    content = Content(BREAK.join(block.text for block in main), title, date, url)
+    if any(len(block.text) > _LONG and not block.is_link for block in set(found) - set(main)):
+        content.left_out.append(("comments and sidebars of web pages", ""))
+    return content
+
+
+def _dates(tree: Any) -> Iterator[str]:
+    """Only dates that the markup declares. Trafilatura would also guess one from the text."""
+    linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
+    for value in (*tree.xpath(_DATES), *re.findall(r'"datePublished"\s*:\s*"(.{10})', linked_data)):
+        if date := re.match(r"(\d{4})[-/](\d\d)[-/](\d\d)", value):
+            yield "-".join(date.groups())
+
+
+def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
+    extract = extras.require("trafilatura").extract
+    extracted = extract(deepcopy(tree), fast=True, include_comments=False) or ""
+    votes = {tidy(line).removeprefix("- ") for line in re.split(r"[\n|]", extracted)}
+    marked = _marked(tree, found)
+    chosen = [b for b in found if b.text in votes and not b.is_link and b.element not in marked]
+    article = set(_common_ancestor(chosen, tree).iter())
+    for block in found:
+        tag, is_inside, is_chosen = block.element.tag, block.element in article, block.text in votes
+        if block.element in marked:
+            is_kept = is_inside and is_chosen and not block.is_link
+        elif block.is_link:
+            is_kept = is_chosen and (tag in ("td", *_HEADINGS) or ends_sentence(block.text))
+        else:
+            is_kept = is_inside or tag == "h1" or ends_sentence(block.text)
+        if is_kept:
+            yield block
+
+
+def _marked(tree: Any, found: list[Block]) -> set[Any]:
+    """The elements in menus, sidebars and the like, by their names.
+
+    A wrapper such as "has-sidebar" is none of these: it holds the headline or most of the text.
+    """
+    lengths = dict.fromkeys(tree.iter(), 0)
+    for block in found:
+        lengths[block.element] += 0 if block.is_link else len(block.text)
+    for element in reversed(list(tree.iterdescendants())):
+        lengths[element.getparent()] += lengths[element]
+    wrappers = set(tree.xpath("(//h1 | //main)/ancestor-or-self::*"))
+    marked: set[Any] = set()
+    for element in tree.iterdescendants():
+        # The id of a section or a heading is made from its title, such as "related-work".
+        identifier = "" if element.tag in ("section", *_HEADINGS) else element.get("id", "")
+        names = f"{element.tag} {element.get('class', '')} {identifier}".lower()
+        is_wrapper = element in wrappers or lengths[element] > 0.8 * lengths[tree]
+        if element.getparent() in marked or (_MARK.search(names) and not is_wrapper):
+            marked.add(element)
+    return marked
+
+
+def _common_ancestor(chosen: list[Block], tree: Any) -> Any:
+    if not chosen:
+        return tree
+    around_first = {chosen[0].element, *chosen[0].element.iterancestors()}
+    return next((e for e in chosen[-1].element.iterancestors() if e in around_first), tree)

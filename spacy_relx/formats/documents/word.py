@@ -1,0 +1,69 @@
+"""Word files. Their XML is walked here, since python-docx's paragraphs leave much of it out."""
+
+from collections.abc import Iterator
+from datetime import date
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile
+
+from ... import extras
+from .content import Content, Unreadable
+from .prose import running_text, split_at_breaks
+
+MAX_GROWTH_MB = 100
+_OLE = b"\xd0\xcf\x11\xe0"  # the container of encrypted files, and of Word 97's
+_TEMPLATE_DATE = date(2013, 12, 23)  # on every file that python-docx makes
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Tracked deletions, the copy of a text box for old programs, readings over kanji, and styles.
+_UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr"}
+# Hidden text, the prompt in an empty content control, and the lines of a table of contents.
+_IS_UNSEEN = (
+    "w:rPr/w:vanish[not(@w:val='0' or @w:val='false')] | w:sdtPr/w:showingPlcHdr"
+    " | w:pPr/w:pStyle[starts-with(@w:val, 'TOC')]"
+)
+
+
+def read_word(data: bytes) -> Content:
+    docx = extras.require("docx")
+    from lxml.etree import XPath  # which comes with python-docx
+
+    if data.startswith(_OLE):
+        raise Unreadable("Word files that are locked, or in the old .doc format")
+    with ZipFile(BytesIO(data)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > len(data) + MAX_GROWTH_MB * 2**20:
+            raise Unreadable(f"Word files that grow by over {MAX_GROWTH_MB} MB when unpacked")
+    document = docx.Document(BytesIO(data))
+    notes = [
+        docx.oxml.parse_xml(link.target_part.blob)
+        for link in document.part.rels.values()
+        if link.reltype.endswith(("/footnotes", "/endnotes"))
+    ]
+    roots = [document.element, *notes]
+    if any(root.getroottree().docinfo.doctype for root in roots):
+        raise Unreadable("Word files that declare XML entities")
+    is_unseen = XPath(_IS_UNSEEN, namespaces=docx.oxml.ns.nsmap)
+    text = running_text(text for root in roots for text in _paragraphs(root, [], is_unseen))
+    created = document.core_properties.created
+    day = created.date().isoformat() if created and created.date() != _TEMPLATE_DATE else None
+    chunks = document.element.findall(".//{*}altChunk")
+    left_out = [("files embedded in Word files", "")] * len(chunks)
+    return Content(text, document.core_properties.title, day, left_out=left_out)
+
+
+def _paragraphs(element: Any, pieces: list[str], is_unseen: Any) -> Iterator[str]:
+    """The paragraphs in an element. Text outside of them goes to `pieces`, for the one around."""
+    for child in element.iterchildren("{*}*"):
+        tag = child.tag.rpartition("}")[2]
+        if tag == "t":
+            pieces.append(child.text or "")
+        elif tag in _CHARACTERS:
+            pieces.append(_CHARACTERS[tag])
+        elif tag in _UNSEEN or not len(child) or is_unseen(child):
+            continue
+        elif tag == "p":
+            own: list[str] = []
+            boxes = list(_paragraphs(child, own, is_unseen))
+            yield from split_at_breaks("".join(own))
+            yield from boxes
+        else:
+            yield from _paragraphs(child, pieces, is_unseen)
