@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from examples.interactions import read_interactions
+from spacy_relx.formats.sources import Reader
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("RELX_DATA") or ROOT / "assets")
@@ -25,66 +26,34 @@ def read_bytes(name: str) -> bytes:
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
-def from_tokens(tokens: list[str], spans: list[tuple[int, int, str]]) -> dict:
-    """A record from tokens and (start, exclusive end, type) spans over them."""
-    offsets = [0]
-    for token in tokens:
-        offsets.append(offsets[-1] + len(token) + 1)
-    return {
-        "text": " ".join(tokens),
-        "spans": [{"start": offsets[s], "end": offsets[e] - 1, "label": t} for s, e, t in spans],
-    }
+def read(name: str, *keys: str) -> list[dict]:
+    """The corpus's records with their labels and these further keys. A span with no type is an
+    ENT, and a pair that is unrelated has no relation."""
+    return [
+        {
+            **{key: record.data[key] for key in (*keys, "text", "pairs") if record.has(key)},
+            "spans": [
+                {"start": span["start"], "end": span["end"], "label": span.get("label", "ENT")}
+                for span in record.items("spans")
+            ],
+            "relations": [each for each in record.items("relations") if each["label"]],
+        }
+        for record in Reader().read(locate(name))
+    ]
 
 
 def conll04(split: str) -> list[dict]:
-    return [
-        {
-            "id": f"{split}-{number}",
-            **from_tokens(
-                row["tokens"], [(e["start"], e["end"], e["type"]) for e in row["entities"]]
-            ),
-            "relations": [
-                {"head": r["head"], "tail": r["tail"], "label": r["type"]} for r in row["relations"]
-            ],
-        }
-        for number, row in enumerate(json.loads(read_bytes(f"conll04/conll04_{split}.json")))
-    ]
+    records = read(f"conll04/conll04_{split}.json")
+    return [{"id": f"{split}-{number}", **record} for number, record in enumerate(records)]
 
 
 def semeval(split: str) -> list[dict]:
     name = {"train": "TRAIN_FILE.TXT", "test": "TEST_FILE_FULL.TXT"}[split]
-    lines = read_bytes(f"semeval2010/{name}").decode().splitlines()
-    records = []
-    for sentence, label in zip(lines[::4], lines[1::4], strict=True):
-        number, marked = sentence.split("\t")
-        parts = re.split(r"</?e[12]>", marked[1:-1])
-        ends = [len("".join(parts[:count])) for count in range(1, 5)]
-        head = int(label.endswith("(e2,e1)"))
-        relation = {"head": head, "tail": 1 - head, "label": label.split("(")[0]}
-        records.append(
-            {
-                "id": number,
-                "text": "".join(parts),
-                "spans": [{"start": ends[i], "end": ends[i + 1], "label": "ENT"} for i in (0, 2)],
-                "pairs": [[0, 1]],
-                "relations": [] if label == "Other" else [relation],
-            }
-        )
-    return records
+    return read(f"semeval2010/{name}", "id")
 
 
 def fewrel() -> list[dict]:
-    return [
-        {
-            **from_tokens(
-                row["tokens"], [(row[k][2][0][0], row[k][2][0][-1] + 1, "ENT") for k in "ht"]
-            ),
-            "pairs": [[0, 1]],
-            "relations": [{"head": 0, "tail": 1, "label": label}],
-        }
-        for label, rows in json.loads(read_bytes("fewrel/val_wiki.json")).items()
-        for row in rows
-    ]
+    return read("fewrel/val_wiki.json")
 
 
 def fewrel_names() -> dict[str, list[str]]:
@@ -94,21 +63,30 @@ def fewrel_names() -> dict[str, list[str]]:
 
 def scierc(split: str) -> list[dict]:
     """One record a sentence."""
-    records = []
-    for line in read_bytes(f"scierc/{split}.json").splitlines():
-        paper, offset = json.loads(line), 0
-        for tokens, entities, relations in zip(
-            paper["sentences"], paper["ner"], paper["relations"], strict=True
-        ):
-            index = {(start, end): i for i, (start, end, _) in enumerate(entities)}
-            record = from_tokens(tokens, [(s - offset, e - offset + 1, t) for s, e, t in entities])
-            record["relations"] = [
-                {"head": index[a, b], "tail": index[c, d], "label": label}
-                for a, b, c, d, label in relations
-            ]
-            records.append(record)
-            offset += len(tokens)
+    name, records = f"scierc/{split}.json", []
+    for paper, line in zip(read(name), read_bytes(name).splitlines(), strict=True):
+        start = 0
+        for tokens in json.loads(line)["sentences"]:
+            end = start + len(" ".join(tokens))
+            records.append(_excerpt(paper, start, end))
+            start = end + 1
     return records
+
+
+def _excerpt(record: dict, start: int, end: int) -> dict:
+    inside = {i: span for i, span in enumerate(record["spans"]) if start <= span["start"] < end}
+    index = {old: new for new, old in enumerate(inside)}
+    return {
+        "text": record["text"][start:end],
+        "spans": [
+            {**s, "start": s["start"] - start, "end": s["end"] - start} for s in inside.values()
+        ],
+        "relations": [
+            {**each, "head": index[each["head"]], "tail": index[each["tail"]]}
+            for each in record["relations"]
+            if each["head"] in index
+        ],
+    }
 
 
 def interactions(corpus: str, split: str) -> list[dict]:

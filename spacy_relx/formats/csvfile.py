@@ -1,13 +1,13 @@
 """CSV and TSV as spreadsheets save them, and as spreadsheets can safely open them."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .files import reading
+from .files import reading, suffix_of
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _HEADER_WITHIN = 30
@@ -15,12 +15,17 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def read_rows(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), hint: str = ""
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    hint: str = "",
+    on_damage: Callable[[InputError], None] | None = None,
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not empty, with its line number.
 
     The header is the first row that has all `required` columns, whatever its delimiter and letter
     case. Required and optional columns are keyed as asked for, and the rest as they are spelled.
+    on_damage: is given the error of a row that cannot be read, so that reading can go on.
     """
     csv.field_size_limit(2**31 - 1)
     header_line, delimiter, header = _find_header(path, required, hint)
@@ -34,12 +39,15 @@ def read_rows(
     quoted = delimiter != "\t" or _is_quoted(path, header_line)
     for line, cells in _parse(path, delimiter, header_line, quoted):
         if any(cell.strip() for cell in cells[len(names) :]):
-            raise InputError(
+            error = InputError(
                 f"The row has {len(cells)} cells, but the header has {len(names)}. "
                 f"Put quotes round a cell that contains {delimiter!r}.",
                 f"{path}, line {line}",
             )
-        if any(cell.strip() for cell in cells) and cells != header:
+            if on_damage is None:
+                raise error
+            on_damage(error)
+        elif any(cell.strip() for cell in cells) and cells != header:
             cells += [""] * (len(names) - len(cells))
             named = enumerate(zip(names, cells, strict=False), 1)
             yield line, {name or f"column_{i}": cell for i, (name, cell) in named if name or cell}
@@ -69,7 +77,7 @@ def _filled(cells: Iterable[str]) -> int:
 def _find_header(path: Path, required: Sequence[str], hint: str) -> tuple[int, str, list[str]]:
     with reading(path) as file:
         lines = list(islice(file, _HEADER_WITHIN))
-    usual = DELIMITERS.get(path.suffix.lower(), ",")
+    usual = DELIMITERS.get(suffix_of(path), ",")
     for number, line in enumerate(lines, 1):
         for delimiter in (usual, *",;\t|"):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])

@@ -1,12 +1,14 @@
 """Opening users' files with clear errors, and writing results whole or not at all."""
 
+import gzip
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..errors import InputError, OutputError
 
@@ -20,11 +22,18 @@ DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"
 COMPARISON_MARKER = "curves.svg"
 
 
+def suffix_of(path: Path) -> str:
+    """What tells a file's kind: ".json" for "dev.JSON.gz"."""
+    name = path.name.lower().removesuffix(".gz")
+    return ".apf.xml" if name.endswith(".apf.xml") else Path(name).suffix
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[TextIO]:
-    """A UTF-8 file, with or without a BOM and with any line ends."""
+def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+    """A UTF-8 file, gzipped or not, with or without a BOM and with any line ends."""
+    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with opener(path, "rt", encoding="utf-8-sig", newline=newline) as file:
             if "\0" in file.read(1000):
                 raise InputError("The file is binary or UTF-16. Save it as UTF-8.", path)
             file.seek(0)
@@ -33,8 +42,18 @@ def reading(path: Path) -> Iterator[TextIO]:
         context = error.object[max(error.start - 20, 0) : error.end + 20]
         cause = f"The file is not UTF-8, at {context!r}. Save it as UTF-8."
         raise InputError(cause, path) from None
-    except OSError as error:
-        raise InputError(f"Cannot read the file: {error.strerror}.", path) from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"Cannot read the file: {cause}.", path) from None
+
+
+def read_beside(path: Path, suffix: str) -> str:
+    """The text that a file of annotations counts in, so with its line ends as they are."""
+    beside = path.with_name(path.name[: path.name.lower().rindex(suffix_of(path))] + suffix)
+    if not beside.is_file():
+        raise InputError(f"The text is missing: {beside.name} must lie beside this file.", path)
+    with reading(beside, newline="") as file:
+        return file.read()
 
 
 @contextmanager

@@ -1,37 +1,49 @@
 """Which files of a folder are input."""
 
 import os
-from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
-from .files import DISCOVERY_MARKER, MODEL_MARKERS
+from ..errors import InputError
+from .annotations import brat
+from .annotations.registry import annotations_of
+from .files import DISCOVERY_MARKER, MODEL_MARKERS, suffix_of
 from .relation_table import is_relation_table
+from .skipped import Skipped
 
 _EARLIER_RESULTS = "results of earlier runs"
 
 
-def input_files(folder: Path, suffixes: Collection[str], skipped: Counter[str]) -> list[Path]:
+def input_files(folder: Path, suffixes: Collection[str], skipped: Skipped) -> list[Path]:
     """The files in and below a folder, by name. What is passed over and not hidden is counted."""
     files = []
-    walk = os.walk(folder, onerror=lambda _: skipped.update(["unreadable folders"]))
+    walk = os.walk(folder, onerror=lambda error: skipped.add("unreadable folders", error.filename))
     for parent, folders, names in walk:
         for name in list(folders):
             path = Path(parent, name)
             if name.startswith(".") or name == "__MACOSX":
                 folders.remove(name)
             elif path.is_symlink():
-                skipped["links to folders"] += 1
+                skipped.add("links to folders", path)
             elif any(
                 os.path.lexists(path / marker) for marker in (*MODEL_MARKERS, DISCOVERY_MARKER)
             ):
                 folders.remove(name)
-                skipped[_EARLIER_RESULTS] += 1
-        for path in (Path(parent, name) for name in names if not name.startswith(".")):
-            if path.suffix.lower() not in suffixes:
-                skipped[f"files of an unknown kind ({path.suffix or 'no extension'})"] += 1
-            elif is_relation_table(path):
-                skipped[_EARLIER_RESULTS] += 1
+                skipped.add(_EARLIER_RESULTS, path)
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if path.name in brat.SETTINGS or annotations_of(path):
+                continue
+            if suffix_of(path) not in suffixes:
+                skipped.add(f"files of an unknown kind ({path.suffix or 'no extension'})", path)
+            elif _is_result(path):
+                skipped.add(_EARLIER_RESULTS, path)
             else:
                 files.append(path)
     return sorted(files)
+
+
+def _is_result(path: Path) -> bool:
+    try:
+        return is_relation_table(path)
+    except InputError:  # reading it will say what is wrong
+        return False

@@ -1,44 +1,103 @@
-"""JSON Lines, which records and rules are kept in."""
+"""JSON Lines, which records and rules are kept in, and the other layouts of JSON values."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TextIO
 
 from ..errors import InputError
 from .files import reading
 from .record import Record
 
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+# An array, or an object whose keys go on in the next line: it is not one value a line.
+_SPREAD = re.compile(r'\s*(\[|\{(.*[,\[{:])?[ \t]*\n\s*"|\{.*[\[{][ \t]*\n)')
+
+
+class Entry(NamedTuple):
+    """What one record is made from. unit: what `number` counts, such as "line".
+
+    value: an InputError if it cannot be read, so that the next one still can.
+    """
+
+    unit: str
+    number: int
+    value: Any
+
+
+def read_entries(path: Path) -> Iterator[Entry]:
+    """The values of JSON Lines, which are streamed, of an array, or of indented objects."""
+    with reading(path) as file:
+        is_spread = _SPREAD.match(file.read(10_000))
+        file.seek(0)
+        yield from _spread(file.read(), path) if is_spread else _lines(file, path, "record")
+
 
 def read_lines(path: Path, item: str) -> Iterator[tuple[int, Any]]:
     """The number and the value of each line that is not empty. item: what to call one."""
     with reading(path) as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            try:
-                data = json.loads(line)
-            except json.JSONDecodeError as error:
-                raise InputError(
-                    f"Broken JSON: {error.msg} (column {error.pos + 1}). "
-                    f"Each line must hold one whole {item}, with no array round them.",
-                    f"{path}, line {number}",
-                ) from None
-            yield number, data
+        for _, number, value in _lines(file, path, item):
+            if isinstance(value, InputError):
+                raise value
+            yield number, value
+
+
+def _lines(file: TextIO, path: Path, item: str) -> Iterator[Entry]:
+    for number, line in enumerate(file, 1):
+        if not line.strip():
+            continue
+        try:
+            value = json.loads(line.lstrip("\ufeff"))  # joined files each bring their BOM
+        except (ValueError, RecursionError) as error:
+            cause = (
+                f"{error.msg} (column {error.pos + 1})"
+                if isinstance(error, json.JSONDecodeError)
+                else error
+            )
+            value = InputError(
+                f"Broken JSON: {cause}. Each line must hold one whole {item}, with no array round "
+                "them.",
+                f"{path}, line {number}",
+            )
+        yield Entry("line", number, value)
+
+
+def _spread(text: str, path: Path) -> Iterator[Entry]:
+    """One value at a time, so that those before a break in the file are not lost with it."""
+    decoder, position = json.JSONDecoder(), 0
+    for number in count(1):
+        position = _BETWEEN_VALUES.match(text, position).end()  # type: ignore[union-attr]
+        if position == len(text):
+            break
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"Broken JSON: {error}.", f"{path}, from record {number}") from None
+        yield Entry("record", number, value)
+    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+        raise InputError("Broken JSON: the array is cut off.", f"{path}, from record {number}")
 
 
 def write_lines(path: Path, values: Iterable[Any]) -> None:
-    # A stray surrogate in a key that passes through is written back as the escape it came as.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+    with _writing(path) as file:
         for value in values:
             file.write(json.dumps(value, ensure_ascii=False) + "\n")
 
 
-def read_jsonl(path: Path, name: str) -> Iterator[Record]:
-    """Records without an id are cited by `name` and their line."""
-    for number, data in read_lines(path, "record"):
-        yield Record(data, f"{path}, line {number}", f"{name}:{number}")
+def write_array(path: Path, values: Iterable[Any]) -> None:
+    with _writing(path) as file:
+        file.write("[")
+        for number, value in enumerate(values):
+            file.write((",\n" if number else "\n") + json.dumps(value, ensure_ascii=False))
+        file.write("\n]\n")
 
 
 def write_jsonl(path: Path, records: Iterable[Record]) -> None:
     write_lines(path, (record.data for record in records))
+
+
+def _writing(path: Path) -> TextIO:
+    # A stray surrogate in a key that passes through is written back as the escape it came as.
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n")

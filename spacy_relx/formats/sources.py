@@ -1,22 +1,26 @@
 """Reading documents from whatever the user has: files, folders, texts, records or Docs."""
 
 import os
-import zlib
-from collections.abc import Iterable, Iterator, Sized
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
+from spacy.tokens import Doc
 
-from ..doc.storage import is_labeled
-from ..errors import InputError
+from ..errors import InputError, warn
+from . import documents
+from .annotations import registry
+from .annotations.reading import Export, read_records
+from .annotations.registry import DOCBIN, Format, annotations_of
 from .csvfile import DELIMITERS, read_rows
+from .docbin import read_docbin
 from .docs import DocItem
-from .files import reading
+from .files import reading, suffix_of
 from .folders import input_files
-from .jsonl import read_jsonl
+from .jsonl import read_lines
 from .record import FIELDS, Record
 from .skipped import Skipped
 
@@ -24,9 +28,8 @@ Item = Record | DocItem
 #: A path, or any number of texts, records, Docs and `Path`s.
 Source = str | os.PathLike[str] | Iterable[str | dict[str, Any] | Doc | os.PathLike[str] | Item]
 
-_RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
-SUFFIXES = (*_RECORD_SUFFIXES, ".spacy", *_TEXT_SUFFIXES, *DELIMITERS)
+SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *DELIMITERS, *documents.SUFFIXES)
 
 
 @dataclass
@@ -36,6 +39,9 @@ class Reader:
     format: the name of the files' format, where it is not to be recognised from their content.
     skip_damaged: whether a record that cannot be read is counted and named, instead of an error.
     output: a file that is being written, which must not take the place of an input.
+    replaces_results: whether it may take the place of an earlier extraction in an input folder.
+    adjusted: what was kept, but not as it stood, by cause. A warning lists it too.
+    formats: how many files of each format were read.
     """
 
     text_column: str = "text"
@@ -43,61 +49,112 @@ class Reader:
     format: str | None = None
     skip_damaged: bool = False
     output: Path | None = None
+    replaces_results: bool = True
     skipped: Skipped = field(default_factory=Skipped)
+    adjusted: Counter[str] = field(default_factory=Counter)
+    formats: Counter[str] = field(default_factory=Counter)
 
     def read(self, source: Source | None) -> Iterator[Item]:
         if isinstance(source, str | os.PathLike):
             source = [Path(source)]
         elif isinstance(source, Doc | dict):
             source = [source]
-        has_siblings = isinstance(source, Sized) and len(source) > 1
-        for number, item in enumerate(() if source is None else source):
-            if isinstance(item, os.PathLike):
-                yield from self._read_path(Path(item), has_siblings)
-            elif isinstance(item, Item):
+        numbered: Iterable[tuple[int, Any]] = enumerate(() if source is None else source)
+        for are_paths, run in groupby(numbered, lambda each: isinstance(each[1], os.PathLike)):
+            if are_paths:
+                yield from self._read_paths([Path(path) for _, path in run])
+            else:
+                yield from self._read_objects(run)
+
+    def _read_objects(self, numbered: Iterable[tuple[int, Any]]) -> Iterator[Item]:
+        for number, item in numbered:
+            if isinstance(item, Item):
                 yield item
             elif isinstance(item, Doc):
                 # Whoever passes a Doc as labeled means it, whether or not it has relations.
                 yield DocItem(item, f"item {number}", number, is_labeled=True)
             else:
-                data = {"text": item} if isinstance(item, str) else item
-                yield Record(data, f"item {number}", number)
+                try:
+                    yield Record(
+                        {"text": item} if isinstance(item, str) else item, f"item {number}", number
+                    )
+                except InputError as error:
+                    if not self.skip_damaged:
+                        raise
+                    self._damaged(error)
 
-    def _read_path(self, path: Path, has_siblings: bool) -> Iterator[Item]:
+    def _read_paths(self, paths: list[Path]) -> Iterator[Item]:
+        wanted = registry.format_named(self.format) if self.format else None
+        named = [each for path in paths for each in self._files(path, len(paths) > 1, wanted)]
+        files, before = dict.fromkeys(file for file, _ in named), self.adjusted.copy()
+        export = Export(list(files))
+        for file, name in named:
+            if annotations_of(file) in files:
+                continue
+            try:
+                yield from self._read_file(file, name, wanted, export)
+            except InputError as error:
+                if len(named) == 1 and error.where == file and not self.skip_damaged:
+                    raise  # there is nothing to go on with
+                self._damaged(error, "damaged files, from the damage on")
+        if adjusted := self.adjusted - before:
+            counts = "; ".join(f"{cause}: {number:,}" for cause, number in adjusted.items())
+            warn(f"Adjusted in {paths[0]}{' and the others' * (len(paths) > 1)}: {counts}.")
+
+    def _files(
+        self, path: Path, has_siblings: bool, wanted: Format | None
+    ) -> list[tuple[Path, str]]:
+        """The files that a path stands for, each with the name to cite it by."""
         if not os.path.lexists(path):
             hint = " To pass a text, put it in a list." if " " in path.name else ""
             raise InputError(f"There is no such file or folder.{hint}", str(path)[:200])
-        files = input_files(path, SUFFIXES, self.skipped) if path.is_dir() else [path]
-        if written := [f for f in files if self.output and f.resolve() == self.output.resolve()]:
-            if not path.is_dir() or not _is_extracted(written[0]):
-                raise InputError("The output would overwrite this input. Name another.", written[0])
-            files.remove(written[0])
+        suffixes = wanted.suffixes if wanted else SUFFIXES
+        files = input_files(path, suffixes, self.skipped) if path.is_dir() else [path]
+        if self.output:
+            taken = {each.resolve() for each in (self.output, annotations_of(self.output)) if each}
+            for file in [file for file in files if file.resolve() in taken]:
+                if not (path.is_dir() and self.replaces_results and _is_extracted(file)):
+                    raise InputError("The output would overwrite this input. Name another.", file)
+                files.remove(file)
         if not files:
-            raise InputError(f"The folder has no file ending in {', '.join(SUFFIXES)}.", path)
+            raise InputError(f"The folder has no file ending in {', '.join(suffixes)}.", path)
         # Files are cited by their names, with the folder's too where that tells them apart.
         root = path if path.is_dir() and not has_siblings else path.parent
-        for file in files:
-            yield from self._read_file(file, file.relative_to(root).as_posix())
+        return [(file, file.relative_to(root).as_posix()) for file in files]
 
-    def _read_file(self, path: Path, name: str) -> Iterator[Item]:
-        suffix = path.suffix.lower()
-        if suffix in _RECORD_SUFFIXES:
-            yield from read_jsonl(path, name)
+    def _read_file(
+        self, path: Path, name: str, wanted: Format | None, export: "Export"
+    ) -> Iterator[Item]:
+        suffix = suffix_of(path)
+        kind = registry.require(wanted, path) if wanted else registry.recognize(path)
+        items: Iterable[Item | InputError]
+        if kind is DOCBIN:
+            known_as, items = kind.name, read_docbin(path, name)
+        elif kind:
+            is_labeled = export.says_what_is_related(kind, path)
+            items = read_records(kind, path, name, self.skipped, self.adjusted, is_labeled)
+            known_as = kind.name
         elif suffix in _TEXT_SUFFIXES:
             with reading(path) as file:
-                text = file.read()
-            yield Record({"id": name, "text": text}, str(path))
+                data = {"id": name, "text": file.read(), "file": name}
+            known_as, items = "text", [Record(data, str(path))]
         elif suffix in DELIMITERS:
-            yield from self._read_table(path, name)
-        elif suffix == ".spacy":
-            yield from _read_docbin(path, name)
+            known_as, items = "table", self._read_table(path, name)
+        elif path.suffix.lower() in documents.SUFFIXES:
+            known_as, items = suffix[1:], documents.read_document(path, name, self.skipped)
         else:
             raise InputError(f"Unknown kind of file. Use one of {', '.join(SUFFIXES)}.", path)
+        self.formats[known_as] += 1
+        for item in items:
+            if isinstance(item, InputError):
+                self._damaged(item)
+            else:
+                yield item
 
     def _read_table(self, path: Path, name: str) -> Iterator[Record]:
         required = [self.text_column, *filter(None, [self.id_column])]
         hint = "Name the columns with --text-column and --id-column."
-        for line, row in read_rows(path, required, ["id"], hint):
+        for line, row in read_rows(path, required, ["id"], hint, self._damaged):
             text, identifier = row[self.text_column], row.get(self.id_column or "id", "").strip()
             if not text.strip():
                 self.skipped["rows with no text"] += 1
@@ -110,22 +167,27 @@ class Reader:
             data = {"id": identifier or f"{name}:{line}", "text": text, **others}
             yield Record(data, f"{path}, line {line}")
 
+    def _damaged(self, error: InputError, cause: str = "damaged records") -> None:
+        if self.skip_damaged:
+            self.skipped.add(cause, error.where)
+        elif "--skip-damaged" in error.cause:
+            raise error
+        else:
+            advice = "To go on without what is damaged, use --skip-damaged."
+            raise InputError(f"{error.cause} {advice}", error.where) from None
+
 
 def _is_extracted(path: Path) -> bool:
     """Whether a file holds only records that a model has answered, and so nobody's work."""
-    return path.suffix.lower() == ".jsonl" and all(
-        record.is_labeled and all(relation.get("source") for relation in record.items("relations"))
-        for record in read_jsonl(path, path.name)
+    records = (Record(data, f"{path}, line {line}") for line, data in read_lines(path, "record"))
+    return (
+        path.suffix.lower() == ".jsonl"
+        and registry.recognize(path) is registry.RECORDS
+        and all(
+            record.is_labeled and all(each.get("source") for each in record.items("relations"))
+            for record in records
+        )
     )
-
-
-def _read_docbin(path: Path, name: str) -> Iterator[DocItem]:
-    try:
-        docs = DocBin(store_user_data=True).from_disk(path)
-    except (OSError, ValueError, KeyError, TypeError, zlib.error):
-        raise InputError("The file is not a spaCy DocBin, or is damaged.", path) from None
-    for number, doc in enumerate(docs.get_docs(Vocab()), 1):
-        yield DocItem(doc, f"{path}, document {number}", f"{name}:{number}", is_labeled(doc))
 
 
 def describe(source: Source | None) -> str:

@@ -66,7 +66,7 @@ def test_other_columns_pass_through_and_empty_texts_are_counted(file):
         ("a.txt", "Café".encode("cp1252"), "not UTF-8"),
         ("a.txt", "Cafe".encode("utf-16-le"), "UTF-16"),
         ("a.spacy", "nonsense", "not a spaCy DocBin"),
-        ("a.pdf", "", "Unknown kind of file"),
+        ("a.xyz", "", "Unknown kind of file"),
     ],
 )
 def test_unreadable_files_are_named_with_the_cause(file, name, content, cause):
@@ -75,7 +75,7 @@ def test_unreadable_files_are_named_with_the_cause(file, name, content, cause):
 
 
 def test_a_folder_is_read_in_order_and_unknown_files_are_counted(file, tmp_path):
-    for name in ("b.txt", "a/c.txt", "scan.pdf", ".hidden.txt"):
+    for name in ("b.txt", "a/c.txt", "scan.xyz", ".hidden.txt"):
         file(name, "\ufeffOne\r\ntwo")
     write_rows(tmp_path / "out.csv", COLUMNS, [])
     reader = Reader()
@@ -83,7 +83,7 @@ def test_a_folder_is_read_in_order_and_unknown_files_are_counted(file, tmp_path)
         ("a/c.txt", "One\ntwo"),
         ("b.txt", "One\ntwo"),
     ]
-    assert reader.skipped == {"files of an unknown kind (.pdf)": 1, "results of earlier runs": 1}
+    assert reader.skipped == {"files of an unknown kind (.xyz)": 1, "results of earlier runs": 1}
 
 
 def test_terms(file):

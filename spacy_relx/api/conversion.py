@@ -1,0 +1,76 @@
+"""The twin of `spacy relx convert`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..doc.storage import GIVEN_MENTIONS
+from ..errors import InputError
+from ..formats.docs import DocItem
+from ..formats.record import Record
+from ..formats.skipped import Skipped
+from ..formats.sources import Item, Reader, Source, describe
+from ..formats.writing import output_format, write_records
+
+
+@dataclass
+class Conversion:
+    """What was read and written.
+
+    formats: how many files of each format were read. to: the format that was written.
+    skipped: what could not be read or written, by cause.
+    adjusted: what was kept, but not as it stood, by cause.
+    n_unrelated: the pairs that are marked as unrelated, which are not among `n_relations`.
+    """
+
+    formats: Counter[str]
+    to: str
+    skipped: Skipped
+    adjusted: Counter[str]
+    n_documents: int = 0
+    n_mentions: int = 0
+    n_relations: int = 0
+    n_unrelated: int = 0
+
+
+def convert(
+    source: Source,
+    *,
+    output: str | os.PathLike[str],
+    format: str | None = None,
+    to: str | None = None,
+    skip_damaged: bool = False,
+    text_column: str = "text",
+    id_column: str | None = None,
+) -> Conversion:
+    """Write the same documents and annotations in another format.
+
+    format: the input's, where it is not to be recognised from the content.
+    to: the output's: records, docbin, prodigy, label-studio, doccano or brat. By default, that of
+        its extension.
+    """
+    path = Path(output)
+    reader = Reader(text_column, id_column, format, skip_damaged, path, replaces_results=False)
+    result = Conversion(reader.formats, output_format(path, to), reader.skipped, reader.adjusted)
+
+    def counted(items: Iterable[Item]) -> Iterator[Record]:
+        for record in map(_as_record, items):
+            result.n_documents += 1
+            result.n_mentions += len(record.items("spans"))
+            result.n_relations += len(record.labels)
+            result.n_unrelated += len(record.items("relations")) - len(record.labels)
+            yield record
+        if not result.n_documents:
+            causes = "".join(f" Skipped {cause}: {n:,}." for cause, n in reader.skipped.items())
+            raise InputError(f"There is no document to write.{causes}", describe(source))
+
+    result.skipped.update(write_records(path, counted(reader.read(source)), result.to))
+    return result
+
+
+def _as_record(item: Item) -> Record:
+    if isinstance(item, DocItem):
+        return item.to_record(item.doc.spans.get(GIVEN_MENTIONS, item.doc.ents or None))
+    return item

@@ -1,0 +1,1 @@
+"""The files of annotation programs and research corpora: one module a format."""

@@ -1,0 +1,143 @@
+"""brat's standoff files: for each document a .txt, and an .ann with one annotation a line."""
+
+import re
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+
+from ...errors import InputError
+from ..files import read_beside, reading
+from .draft import Draft
+from .sheet import Sheet, count_keys
+
+SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_LINE = re.compile(r"(?P<id>[TREAMN#]\S*|\*)\s+(?P<body>[^\t]+)(?:\t(?P<quote>.*))?")
+_MODALITIES = {"negation": "negated", "negated": "negated", "speculation": "uncertain"}
+_UNREAD = {"A": "attributes", "M": "attributes", "N": "normalizations", "#": "annotators' notes"}
+
+
+def parse(path: Path) -> Draft:
+    draft = Draft(read_beside(path, ".txt"), {})
+    lines = _lines(path)
+    triggers = {key: words[0].rpartition(":")[2] for key, words, _ in lines if key[0] == "E"}
+    claims: dict[str, dict[str, str]] = {}
+    for key, words, _ in lines:
+        if (
+            key[0] in "AM"
+            and words[0].lower() in _MODALITIES
+            and words[1][0] in "ER"
+            and not words[2:]
+        ):
+            claims[words[1]] = {"modality": _MODALITIES[words[0].lower()]}
+        elif key[0] in _UNREAD:
+            draft.lost[_UNREAD[key[0]]] += 1
+
+    def span_of(argument: str) -> str:
+        if (key := argument.rpartition(":")[2]) in triggers:
+            draft.adjusted["events as arguments, replaced by their triggers"] += 1
+        return triggers.get(key, key)
+
+    for key, (label, *words), quote in lines:
+        if key[0] == "T":
+            _add_span(draft, key, label, " ".join(words), quote)
+        elif key[0] == "R":
+            head, tail = map(span_of, sorted(words) if words[0][:5] == "Arg2:" else words)
+            draft.relation(head, tail, label, **claims.get(key, {}))
+        elif key[0] == "E":
+            for word in words:  # a role that is filled twice is numbered: Theme, Theme2
+                role = word.rpartition(":")[0].rstrip("0123456789")
+                draft.relation(triggers[key], span_of(word), role, **claims.get(key, {}))
+                draft.adjusted["event arguments, read as relations from the trigger"] += 1
+        elif key == "*":
+            for head, tail in combinations(map(span_of, words), 2):
+                draft.relation(head, tail, label, symmetric=True)
+    draft.mark_if_untouched()
+    return draft
+
+
+def _lines(path: Path) -> list[tuple[str, list[str], str | None]]:
+    """Each annotation's id, its words, and the text that it quotes."""
+    lines = []
+    with reading(path) as file:
+        for number, line in enumerate(map(str.strip, file), 1):
+            if found := _LINE.fullmatch(line):
+                lines.append((found["id"], found["body"].split(), found["quote"]))
+            elif line:
+                raise InputError(f"Line {number} is no brat annotation: {line[:70]!r}.")
+    return lines
+
+
+def _add_span(draft: Draft, key: str, label: str, offsets: str, quote: str | None) -> None:
+    pieces = [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
+    draft.span(key, min(pieces)[0], max(end for _, end in pieces), label)
+    if len(pieces) == 1:
+        draft.quote(*pieces[0], quote)
+        return
+    draft.adjusted["spans in several pieces, read from the first to the last"] += 1
+    position = 0
+    for start, end in pieces if quote else ():
+        draft.quote(start, end, quote and quote[position : position + end - start])
+        position += end - start + 1
+
+
+class _Names(dict[str, str]):
+    """Names that brat and file systems take, each different from the rest in any letter case."""
+
+    def __init__(self, forbidden: str) -> None:
+        self._forbidden = forbidden
+        self._uses: dict[str, int] = {}
+
+    def new(self, wanted: str) -> str:
+        name = stem = (
+            re.sub(self._forbidden, "_", wanted).encode()[:200].decode(errors="ignore") or "_"
+        )
+        while name.casefold() in self._uses:
+            self._uses[stem.casefold()] += 1
+            name = f"{stem}-{self._uses[stem.casefold()]}"
+        self._uses[name.casefold()] = 1
+        return name
+
+    def __missing__(self, wanted: str) -> str:
+        return self.setdefault(wanted, self.new(wanted))
+
+
+def write(folder: Path, sheets: Iterable[Sheet]) -> None:
+    files = _Names(r"^\.|[^\w.-]|(?i:(?<=^con|^prn|^aux|^nul)$)")
+    types, relations = _Names(r"[^\w-]"), _Names(r"[^\w-]")
+    for sheet in sheets:
+        sheet.count_all_but()
+        sheet.count_if_unlabeled()
+        count_keys([sheet.own], ["id"], "documents", sheet.lost)
+        name = files.new(wanted := str(sheet.own.get("id", "document")))
+        sheet.lost["the spelling of ids that cannot be file names"] += name != wanted
+        lines = [_span_line(sheet, n, types) for n in range(len(sheet.spans))]
+        lines += [
+            f"R{n}\t{relations[r['label']]} Arg1:T{r['head'] + 1} Arg2:T{r['tail'] + 1}\n"
+            for n, r in enumerate(sheet.relations, 1)
+        ]
+        sheet.lost["the spelling of labels that brat does not allow"] += sum(
+            names[item["label"]] != item["label"]
+            for names, items in ((types, sheet.spans), (relations, sheet.relations))
+            for item in items
+        )
+        (folder / f"{name}.txt").write_bytes(sheet.text.encode())
+        (folder / f"{name}.ann").write_bytes("".join(lines).encode())
+    settings = [
+        "[entities]",
+        *types.values(),
+        "[relations]",
+        "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
+        *(f"{label}\tArg1:<ENTITY>, Arg2:<ENTITY>" for label in relations.values()),
+        "[events]",
+        "[attributes]\n",
+    ]
+    (folder / SETTINGS[0]).write_bytes("\n".join(settings).encode())
+
+
+def _span_line(sheet: Sheet, number: int, types: _Names) -> str:
+    """An annotation is one line, so a span over a line break or a tab is written in pieces."""
+    span = sheet.spans[number]
+    pieces = list(re.compile(r"\S+(?: +\S+)*").finditer(sheet.text, span["start"], span["end"]))
+    offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
+    quote = " ".join(piece[0] for piece in pieces)
+    return f"T{number + 1}\t{types[span['label']]} {offsets}\t{quote}\n"

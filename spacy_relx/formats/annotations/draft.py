@@ -1,0 +1,184 @@
+"""Building a record from another program's annotations, and counting what does not fit in."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from ...errors import InputError
+from ...words import count
+from ..record import FIELDS
+from . import labels
+from .offsets import Quote, locate
+
+
+class LeftOut(Exception):
+    """A task that is sound but holds no labels. Its argument is the cause to count."""
+
+
+class Draft:
+    """Spans and relations under the keys that the file gives them, in any order.
+
+    own: the record's id, and the user's keys, which pass through.
+    utf16: whether the program counts offsets in UTF-16 units, in which an emoji is two.
+    lost, adjusted: what was left out, and what was kept in another form, by cause.
+    task: what two annotators' answers to one task share, where each is a record of its own.
+    """
+
+    def __init__(self, text: str, own: Mapping[str, Any], *, utf16: bool = False) -> None:
+        if not isinstance(text, str):
+            raise InputError(f"The text must be a string, not {text!r:.70}.")
+        self.text, self.own, self.utf16 = text, dict(own), utf16
+        self.spans: dict[Hashable, dict[str, Any]] = {}
+        self.relations: list[tuple[Hashable, Hashable, dict[str, Any]]] = []
+        self.quotes: list[Quote] = []
+        self.pair: tuple[Hashable, Hashable] | None = None
+        self.task: Hashable = None
+        self.is_labeled = self.is_reviewed = True
+        self.lost: Counter[str] = Counter()
+        self.adjusted: Counter[str] = Counter()
+        self._dropped: set[Hashable] = set()
+
+    def span(self, key: Hashable, start: int, end: int, label: Any, /, **fields: Any) -> None:
+        _require_whole(start, end)
+        if key in self.spans:
+            raise InputError(f"Two spans have the id {key!r}.")
+        typed = {} if label in (None, "", labels.UNTYPED) else {"label": label}
+        self.spans[key] = {"start": start, "end": end, **typed, **fields}
+
+    def quote(self, start: int, end: int, text: str | None) -> None:
+        """What the file says that the text is at these offsets."""
+        if text is not None:
+            self.quotes.append((start, end, text))
+
+    def relation(self, head: Hashable, tail: Hashable, label: Any, /, **fields: Any) -> None:
+        if not label:
+            label = "related"
+            self.adjusted['relations with no label, named "related"'] += 1
+        self.relations.append((head, tail, {**labels.parse(label), **fields}))
+
+    def ask(self, head: Hashable, tail: Hashable, label: str | None) -> None:
+        """Make this the only pair, and give its answer if there is one. SemEval spells the
+        direction in the label, and so do the corpora that were made from it."""
+        self.pair, self.is_labeled = (head, tail), label is not None
+        if label is not None:
+            ends = (tail, head) if label.endswith("(e2,e1)") else (head, tail)
+            name = re.sub(r"\(e[12],e[12]\)$", "", label)
+            self.relation(*ends, labels.NO_RELATION if name == "Other" else name)
+
+    def corefer(self, keys: Sequence[Hashable], name: str) -> None:
+        for key in keys:
+            self.spans[key]["entity"] = " ".join(name.split())
+
+    def drop(self, key: Hashable, cause: str) -> None:
+        """Count something that is no span, but that a relation may point at."""
+        self._dropped.add(key)
+        self.lost[cause] += 1
+
+    def mark_unreviewed(self) -> None:
+        self.lost["predicted relations that nobody has reviewed"] += len(self.relations)
+        self.relations, self.is_labeled, self.is_reviewed = [], False, False
+
+    def mark_if_untouched(self) -> None:
+        """For programs that export a document alike whether or not anybody has opened it."""
+        if not (self.spans or self.relations):
+            self.is_labeled = False
+            self.adjusted["documents with no annotations, read as plain text"] += 1
+
+    def finish(self) -> dict[str, Any]:
+        """The record's data."""
+        own = {_own_key(key): value for key, value in self.own.items()}
+        data = {"id": own.pop("id")} if "id" in own else {}
+        spans = self._located()
+        index = {key: number for number, key in enumerate(spans)}
+        data["text"] = self.text
+        if spans or self.is_labeled:
+            data["spans"] = list(spans.values())
+        if self.pair:
+            if not all(key in index for key in self.pair):
+                raise InputError("One of the pair's two spans is empty.")
+            data["pairs"] = [[index[key] for key in self.pair]]
+        if self.is_labeled:
+            data["relations"] = self._linked(index)
+        return data | own
+
+    def _located(self) -> dict[Hashable, dict[str, Any]]:
+        given = [(span["start"], span["end"]) for span in self.spans.values()]
+        found, is_repaired = locate(self.text, given, self.quotes, self.utf16)
+        kept = {}
+        for (key, span), (start, end) in zip(self.spans.items(), found, strict=True):
+            if is_repaired and (start, end) != (span["start"], span["end"]):
+                self.adjusted["spans whose offsets had drifted, put back on their words"] += 1
+            span.update(start=start, end=end)
+            if self.text[start:end].strip():
+                kept[key] = span
+            else:
+                self.drop(key, "empty spans")
+        return kept
+
+    def _linked(self, index: Mapping[Hashable, int]) -> list[dict[str, Any]]:
+        related = {(head, tail) for head, tail, fields in self.relations if fields["label"]}
+        kept: dict[Hashable, dict[str, Any]] = {}
+        for head, tail, fields in self.relations:
+            claim = (head, tail, fields["label"], fields.get("modality"))
+            if missing := [key for key in (head, tail) if key not in index]:
+                if not self._dropped.issuperset(missing):
+                    raise InputError(f"A relation points at {missing[0]!r}, which is no span.")
+                self.lost["relations to something that is not a span of the text"] += 1
+            elif all(self.spans[head][edge] == self.spans[tail][edge] for edge in ("start", "end")):
+                self.lost["relations of a span to itself"] += 1
+            elif fields["label"] is None and (head, tail) in related:
+                self.lost['"no relation" labels on pairs that also have a relation'] += 1
+            elif claim in kept:
+                self.lost["relations that repeat another"] += 1
+            else:
+                kept[claim] = {"head": index[head], "tail": index[tail], **fields}
+        return list(kept.values())
+
+
+class TokenDraft(Draft):
+    """For formats that have tokens and no text. The text is the tokens with spaces between."""
+
+    def __init__(self, tokens: list[str], own: Mapping[str, Any]) -> None:
+        if not isinstance(tokens, list):
+            raise InputError(f"The tokens must be a list, not {tokens!r:.70}.")
+        super().__init__(" ".join(tokens), own)
+        self._starts = [0, *accumulate(len(token) + 1 for token in tokens)]
+
+    def tokens(self, key: Hashable, first: int, last: int, label: Any = None) -> None:
+        """A span from its first to its last token, both included."""
+        _require_whole(first, last)
+        if not 0 <= first <= last < len(self._starts) - 1:
+            raise InputError(
+                f"The span from token {first} to token {last} does not lie in the text, which has "
+                f"{count(len(self._starts) - 1, 'token')}. This format's offsets count tokens."
+            )
+        self.span(key, self._starts[first], self._starts[last + 1] - 1, label)
+
+    def corefer_by_longest(self, keys: Sequence[Hashable]) -> None:
+        names = (self.text[self.spans[key]["start"] : self.spans[key]["end"]] for key in keys)
+        self.corefer(keys, max(names, key=len, default=""))
+
+
+def others(item: Mapping[str, Any], *used: str, id_key: str = "id") -> dict[str, Any]:
+    """The keys that a reader has no use for."""
+    return {"id" if key == id_key else key: item[key] for key in item if key not in used}
+
+
+def has(item: Any, *keys: str) -> bool:
+    return isinstance(item, dict) and all(key in item for key in keys)
+
+
+def any_has(items: Any, *keys: str) -> bool:
+    return isinstance(items, list) and any(has(item, *keys) for item in items)
+
+
+def _require_whole(start: Any, end: Any) -> None:
+    if type(start) is not int or type(end) is not int:
+        raise InputError(f"Offsets are whole numbers, not {start!r:.30} and {end!r:.30}.")
+
+
+def _own_key(key: str) -> str:
+    is_taken = key.strip().lower() in FIELDS and key not in ("id", "partial")
+    return f"{key}_original" if is_taken else key

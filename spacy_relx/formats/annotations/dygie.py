@@ -1,0 +1,39 @@
+"""DyGIE's JSONL. Offsets count tokens from the start of the document, and ends are inclusive."""
+
+from itertools import chain
+from typing import Any
+
+from .draft import Draft, TokenDraft, has, others
+
+_USED = ("sentences", "sentence", "ner", "relations", "clusters", "events")
+
+
+def fits(item: Any) -> bool:
+    return (
+        has(item, "doc_key", "sentences") or has(item, "sentence", "ner")
+    ) and "text" not in item
+
+
+def parse(item: Any) -> Draft:
+    def joined(key: str) -> list[Any]:
+        """CrossRE has one "sentence" a record, and so no list for each."""
+        return (item.get(key) or []) if "sentence" in item else [*chain(*item.get(key) or [])]
+
+    tokens = item["sentence"] if "sentence" in item else [*chain(*item["sentences"])]
+    draft = TokenDraft(tokens, others(item, *_USED, id_key="doc_key"))
+    for number, (first, last, label, *_) in enumerate(joined("ner")):
+        draft.tokens(number if (first, last) in draft.spans else (first, last), first, last, label)
+    for relation in joined("relations"):
+        head, tail = tuple(relation[:2]), tuple(relation[2:4])
+        for key in (head, tail):
+            if key not in draft.spans:
+                draft.tokens(key, *key)
+                draft.adjusted["linked tokens that are in no span, kept as mentions"] += 1
+        draft.relation(head, tail, relation[4])
+    for cluster in item.get("clusters") or []:
+        keys = [key for key in map(tuple, cluster) if key in draft.spans]
+        draft.corefer_by_longest(keys)
+        draft.lost["coreferent words that are in no span"] += len(cluster) - len(keys)
+    draft.lost["events"] += len(joined("events"))
+    draft.is_labeled = "relations" in item
+    return draft

@@ -1,0 +1,130 @@
+"""Label Studio's JSON: tasks, each with its data, people's annotations and predictions."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from ..jsonl import write_array
+from .draft import Draft, LeftOut, has, others
+from .sheet import Sheet
+
+_JSON_MIN = (
+    "This is Label Studio's JSON-MIN export, which leaves out the relations. "
+    "Export the project as JSON instead."
+)
+
+
+def fits(task: Any) -> bool:
+    is_task = has(task, "data") and isinstance(task["data"], dict) and "text" not in task
+    return is_task or has(task, "annotator", "annotation_id", "lead_time")
+
+
+def parse(task: Any) -> Draft:
+    if "data" not in task and "annotation_id" in task:
+        raise InputError(_JSON_MIN)
+    given = task.get("annotations") or task.get("completions") or []
+    answers = [answer for answer in given if not _is_void(answer)]
+    if given and not answers:
+        raise LeftOut("tasks that were skipped, cancelled or rejected")
+    predictions = [each for each in task.get("predictions") or [] if isinstance(each, dict)]
+    results = max(reversed(answers or predictions or [{"result": []}]), key=_authority)["result"]
+    key = _text_key(task["data"], results)
+    own = {name: task[name] for name in ("id", "meta") if task.get(name) not in (None, {})}
+    draft = Draft(task["data"][key], own | others(task["data"], key))
+    draft.lost["further annotators' answers to a task"] += max(len(answers) - 1, 0)
+    draft.lost["answers that were cancelled or rejected"] += len(given) - len(answers)
+    draft.lost["predictions beside the answer that was read"] += len(predictions[not answers :])
+    for number, result in enumerate(results):
+        if result["type"] == "relation":
+            _add_relation(draft, result)
+        elif result["type"] == "labels" and "startOffset" not in result["value"]:
+            _add_span(draft, result.get("id", number), result["value"])
+        else:
+            draft.drop(result.get("id"), f"results that are no span of a text ({result['type']})")
+    if not answers:
+        draft.mark_unreviewed()
+        draft.adjusted["tasks that nobody has annotated, read as unlabeled text"] += 1
+    return draft
+
+
+def _is_void(answer: dict[str, Any]) -> bool:
+    last_review = (answer.get("reviews") or [{}])[-1]
+    is_rejected = last_review.get("accepted") is False or answer.get("last_action") == "rejected"
+    return bool(is_rejected or answer.get("was_cancelled") or answer.get("skipped"))
+
+
+def _authority(answer: dict[str, Any]) -> tuple[bool, str]:
+    return bool(answer.get("ground_truth")), answer.get("updated_at") or ""
+
+
+def _text_key(data: dict[str, Any], results: list[dict[str, Any]]) -> str:
+    """The labeling config says which field was shown, and an export does not include it."""
+    texts = sorted((k for k in data if isinstance(data[k], str)), key=lambda k: -len(data[k]))
+    if not texts:
+        raise InputError(f"The task has no text. The keys of its data are {list(data)}.")
+    named = [*(result.get("to_name") for result in results), "text"]
+    return next((key for key in named if key in texts), texts[0])
+
+
+def _add_span(draft: Draft, key: Any, value: dict[str, Any]) -> None:
+    label, *more = value.get("labels") or [None]
+    draft.lost["further types of a span"] += len(more) + (key in draft.spans)
+    if key not in draft.spans:
+        draft.span(key, value["start"], value["end"], label)
+        if "\\n" not in (value.get("text") or ""):  # how it quotes a line break, and a true \n too
+            draft.quote(value["start"], value["end"], value.get("text"))
+
+
+def _add_relation(draft: Draft, result: dict[str, Any]) -> None:
+    ends, direction = (result["from_id"], result["to_id"]), result.get("direction")
+    head, tail = reversed(ends) if direction == "left" else ends
+    for label in result.get("labels") or [None]:
+        draft.relation(head, tail, label, **({"symmetric": True} if direction == "bi" else {}))
+
+
+def write(path: Path, sheets: Iterable[Sheet]) -> None:
+    write_array(path, map(_task, sheets))
+
+
+def _task(sheet: Sheet) -> dict[str, Any]:
+    sheet.count_all_but("symmetric", "source")
+    task: dict[str, Any] = {"data": {**sheet.own, "text": sheet.text}}
+    by_people = [relation for relation in sheet.relations if not relation.get("source")]
+    if sheet.is_reviewed or by_people:
+        task["annotations"] = [{"result": _results(sheet, by_people)}]
+    if sheet.spans and not sheet.is_reviewed:
+        sources = sorted({r["source"] for r in sheet.relations if r.get("source")})
+        version = ", ".join(sources) or "spacy-relx"
+        task["predictions"] = [
+            {"model_version": version, "result": _results(sheet, sheet.relations)}
+        ]
+    return task
+
+
+def _results(sheet: Sheet, relations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    regions = [
+        {
+            "id": f"s{number}",
+            "type": "labels",
+            "from_name": "label",
+            "to_name": "text",
+            "value": {
+                "start": span["start"],
+                "end": span["end"],
+                "text": sheet.quote(span),
+                "labels": [span["label"]],
+            },
+        }
+        for number, span in enumerate(sheet.spans)
+    ]
+    return regions + [
+        {
+            "type": "relation",
+            "from_id": f"s{relation['head']}",
+            "to_id": f"s{relation['tail']}",
+            "direction": "bi" if relation.get("symmetric") else "right",
+            "labels": [relation["label"]],
+        }
+        for relation in relations
+    ]

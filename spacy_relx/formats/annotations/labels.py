@@ -1,0 +1,33 @@
+"""What annotation programs have no field for is spelled in their labels."""
+
+import re
+from typing import Any
+
+from ..facts import UNRELATED
+
+NO_RELATION = "no_relation"
+UNTYPED = "UNTYPED"
+_QUALIFIED = re.compile(r"(.+)--(negated|uncertain|former)", re.DOTALL)
+
+
+def _letters(label: str) -> str:
+    return re.sub(r"[\s_/-]", "", label.casefold())
+
+
+_UNRELATED = {*map(_letters, UNRELATED), "norel", "notrelated", "nonrelated", "nil", "null"}
+
+
+def spell(relation: dict[str, Any]) -> str:
+    """With its modality, so that nobody takes "works_for--negated" for the plain fact."""
+    if relation["label"] is None:
+        return NO_RELATION
+    qualified = f"{relation['label']}--{relation.get('modality')}"
+    return qualified if _QUALIFIED.fullmatch(qualified) else relation["label"]
+
+
+def parse(label: str) -> dict[str, Any]:
+    """A relation's label, and its modality if the label spells one."""
+    if _letters(label) in _UNRELATED:
+        return {"label": None}
+    qualified = _QUALIFIED.fullmatch(label)
+    return {"label": qualified[1], "modality": qualified[2]} if qualified else {"label": label}

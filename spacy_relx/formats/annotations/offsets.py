@@ -1,0 +1,75 @@
+"""Programs count characters in different ways. The text that they quote shows which."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+
+from ...errors import InputError
+from ...words import count
+
+Bounds = tuple[int, int]
+Quote = tuple[int, int, str]
+Counting = Callable[[Bounds], Bounds | None]
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def locate(
+    text: str, spans: Sequence[Bounds], quotes: Sequence[Quote], utf16: bool
+) -> tuple[list[Bounds], bool]:
+    """The spans in characters of the text, and whether that took a repair.
+
+    One way of counting must explain a whole document. Without quotes, the format's own way gives
+    place only to one that makes every span whole words.
+    """
+    faults, fallback = [], None
+    for attempt, counting in enumerate(_countings(text, utf16, bool(quotes))):
+        if fault := next(_faults(text, spans, quotes, counting), None):
+            faults.append(fault)
+            continue
+        found = [bounds for span in spans if (bounds := counting(span))]
+        if quotes or all(_is_whole_words(text, *bounds) for bounds in found):
+            return found, attempt > 0
+        fallback = fallback or (found, attempt > 0)
+    if fallback is None:
+        raise InputError(faults[0])
+    return fallback
+
+
+def _countings(text: str, utf16: bool, is_quoted: bool) -> Iterator[Counting]:
+    """The format's own first. A file's line ends and BOM often change after it was annotated."""
+    emoji = [1 + utf16, 2 - utf16] if utf16_length(text) > len(text) else [1]
+    line_ends = [{}, {"\r": 0}] if "\r" in text else [{}, {"\n": 2}][: 1 + is_quoted]
+    for bom, widths, wide in product(range(1 + is_quoted), line_ends, emoji):
+        places: Sequence[int] = range(len(text) + 1)
+        if bom or widths or wide > 1:
+            units = (widths.get(each, wide if each > "\uffff" else 1) for each in text)
+            places = [0] * bom + [i for i, n in enumerate(units) for _ in range(n)] + [len(text)]
+        yield _counting(text, places, "\r" in widths)
+
+
+def _counting(text: str, places: Sequence[int], skips_returns: bool) -> Counting:
+    def convert(bounds: Bounds) -> Bounds | None:
+        if not 0 <= bounds[0] <= bounds[1] < len(places):
+            return None
+        start, end = places[bounds[0]], places[bounds[1]]
+        return start, end - (skips_returns and text[start:end].endswith("\r"))
+
+    return convert
+
+
+def _faults(
+    text: str, spans: Sequence[Bounds], quotes: Sequence[Quote], counting: Counting
+) -> Iterator[str]:
+    for start, end, quote in (*((start, end, None) for start, end in spans), *quotes):
+        name = f"The span from {start} to {end}"
+        if not (bounds := counting((start, end))):
+            yield f"{name} does not lie in the text, which has {count(len(text), 'character')}."
+        elif quote and (found := text[slice(*bounds)]).split() != quote.split():
+            yield f"{name} should be {quote[:70]!r}, but the text has {found[:70]!r} there."
+
+
+def _is_whole_words(text: str, start: int, end: int) -> bool:
+    cuts_word = any(0 < i < len(text) and text[i - 1 : i + 1].isalnum() for i in (start, end))
+    return not cuts_word and text[start:end] == text[start:end].strip()

@@ -1,0 +1,112 @@
+"""Prodigy's tasks, as `db-out` exports them and as `rel.manual` and `ner.manual` load them."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from ...doc.storage import GIVEN_MENTIONS
+from ...errors import warn
+from ..docbin import tokenized
+from ..jsonl import write_lines
+from .draft import Draft, LeftOut, any_has, has, others
+from .offsets import utf16_length
+from .sheet import PREDICTION_KEYS, Sheet
+
+_TASK_KEYS = ("text", "tokens", "spans", "relations", "answer", "_input_hash", "_task_hash")
+_SPAN_KEYS = ("start", "end", "label", "text", "type", "token_start", "token_end")
+_RELATION_KEYS = ("head", "child", "head_span", "child_span", "label", "color")
+_REFUSALS = {"reject": "rejected tasks", "ignore": "ignored tasks"}
+
+
+def fits(task: Any) -> bool:
+    return has(task, "text") and (
+        task.get("answer") in ("accept", *_REFUSALS)
+        or "_task_hash" in task
+        or any_has(task.get("relations"), "child")
+        or any_has(task.get("tokens"), "text", "start", "end", "id")
+    )
+
+
+def parse(task: Any) -> Draft:
+    if cause := _REFUSALS.get(task.get("answer")):
+        raise LeftOut(cause)
+    draft, tokens = Draft(task["text"], others(task, *_TASK_KEYS)), task.get("tokens") or []
+    relations = task.get("relations") or []
+    may_drift = "\r" in draft.text or utf16_length(draft.text) > len(draft.text)
+    for token in tokens if may_drift else ():  # they may be word pieces, so only if need be
+        draft.quote(token["start"], token["end"], token["text"].removeprefix("##"))
+
+    def add(span: dict[str, Any]) -> tuple[Any, ...]:
+        start, end, label = key = span["start"], span["end"], span.get("label")
+        if key not in draft.spans:
+            draft.span(key, start, end, label, **others(span, *_SPAN_KEYS))
+            draft.quote(start, end, span.get("text"))
+        return key
+
+    spans = task.get("spans") or []
+    keys = [add(span) for span in spans]
+    draft.lost["spans that repeat another"] += len(keys) - len(set(keys))
+    at_offsets = {key[:2]: key for key in keys}
+    # An arc points at the last token of a span, or at a token that is in no span.
+    at_token = {n: {"start": t["start"], "end": t["end"]} for n, t in enumerate(tokens)}
+    at_token |= {span.get("token_end"): span for span in spans}
+
+    def argument(relation: dict[str, Any], role: str) -> tuple[Any, ...]:
+        span = relation.get(f"{role}_span") or at_token[relation[role]]
+        if (key := (span["start"], span["end"], span.get("label"))) in draft.spans:
+            return key
+        if key[:2] not in at_offsets:
+            draft.adjusted["linked tokens that are in no span, kept as mentions"] += 1
+        return at_offsets.get(key[:2]) or add(span)
+
+    for relation in relations:
+        fields = others(relation, *_RELATION_KEYS, *PREDICTION_KEYS)
+        head, child = argument(relation, "head"), argument(relation, "child")
+        draft.relation(head, child, relation.get("label"), **fields)
+    draft.is_labeled = task.get("relations") is not None
+    if "answer" not in task and (not relations or any(r.get("source") for r in relations)):
+        draft.mark_unreviewed()
+    if draft.is_labeled and "_task_hash" in task:
+        draft.task = hash((task["_task_hash"], draft.text))
+    return draft
+
+
+def write(path: Path, sheets: Iterable[Sheet]) -> None:
+    write_lines(path, map(_task, sheets))
+
+
+def _task(sheet: Sheet) -> dict[str, Any]:
+    doc = tokenized(sheet.record.without("relations", "pairs"))
+    tokens = [
+        {
+            "text": t.text,
+            "start": t.idx,
+            "end": t.idx + len(t),
+            "id": t.i,
+            "ws": bool(t.whitespace_),
+        }
+        for t in doc
+    ]
+    mentions = list(doc.spans.get(GIVEN_MENTIONS, ()))
+    if any(first.end > second.start for first, second in pairwise(sorted(mentions))):
+        warn("Some spans overlap. They are written, but Prodigy's editors cannot show them all.")
+    places = [
+        {"start": m.start_char, "end": m.end_char, "label": span["label"]}
+        | {"token_start": m.start, "token_end": m.end - 1}
+        for span, m in zip(sheet.spans, mentions, strict=True)
+    ]
+    task = {**others(sheet.own, *_TASK_KEYS), "text": sheet.text, "tokens": tokens}
+    sheet.lost.update(
+        f'"{key}" of documents, a key of Prodigy' for key in sheet.own if key in _TASK_KEYS
+    )
+    task["spans"] = [span | place for span, place in zip(sheet.spans, places, strict=True)]
+    if sheet.record.is_labeled:
+        task["relations"] = [_arc(relation, places) for relation in sheet.relations]
+    return task | {"answer": "accept"} if sheet.is_reviewed else task
+
+
+def _arc(relation: dict[str, Any], places: list[dict[str, Any]]) -> dict[str, Any]:
+    head, child = places[relation["head"]], places[relation["tail"]]
+    ends = {"head": head["token_end"], "child": child["token_end"]}
+    return {**others(relation, "tail"), **ends, "head_span": head, "child_span": child}

@@ -1,0 +1,114 @@
+"""From the entries of a file, in any format, to records."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...errors import InputError, warn
+from ..files import suffix_of
+from ..record import Record
+from ..skipped import Skipped
+from .draft import Draft, LeftOut
+from .registry import Format, recognize
+
+#: What code meets when it takes apart a value of the wrong shape.
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+
+
+def read_records(
+    kind: Format,
+    path: Path,
+    name: str,
+    skipped: Skipped,
+    adjusted: Counter[str],
+    is_labeled: bool = True,
+) -> Iterator[Record | InputError]:
+    """Each record, or what is wrong with it. Those without an id are cited by `name` and place."""
+    answered: set[Hashable] = set()
+    for unit, number, value in kind.entries(path):
+        origin = f"{path}, {unit} {number}" if unit else str(path)
+        position = f"{name}:{number}" if unit else name
+        try:
+            with _as_input_error(kind, origin):
+                if isinstance(value, InputError):
+                    raise value
+                if kind.parse is None:
+                    record = Record(value, origin, position)
+                else:
+                    draft = kind.parse(value)
+                    if draft.task is not None and draft.task in answered:
+                        raise LeftOut("further annotators' answers to a task")
+                    if kind.is_one_document and not draft.own.get("id"):
+                        draft.own["id"] = name[: name.lower().rfind(suffix_of(path))] or name
+                    draft.is_labeled &= is_labeled
+                    record = Record(draft.finish(), origin, position)
+                    answered.add(draft.task)
+                    skipped.update(+draft.lost)
+                    adjusted.update(+draft.adjusted)
+        except LeftOut as cause:
+            skipped.add(str(cause), origin)
+        except InputError as error:
+            yield error
+        else:
+            yield record
+
+
+class Export:
+    """The files that are read together. Where a file is one document, they are one export."""
+
+    def __init__(self, files: list[Path]) -> None:
+        self._files = files
+        self._verdicts: dict[Format | Path, bool] = {}
+
+    def says_what_is_related(self, kind: Format, path: Path) -> bool:
+        """An export with spans and not one relation does not say that every pair is unrelated."""
+        key = kind if kind.is_one_document else path
+        if key not in self._verdicts:
+            files = (file for file in self._files if _is_in(kind, file))
+            self._verdicts[key] = not _has_only_spans(kind, files if key is kind else [path])
+            if not self._verdicts[key]:
+                warn(
+                    f"{path}: This export has entities but no relations, so it is read as "
+                    f"unlabeled text with mentions. {kind.hint}".strip()
+                )
+        return self._verdicts[key]
+
+
+def _is_in(kind: Format, path: Path) -> bool:
+    with suppress(InputError):
+        return suffix_of(path) in kind.suffixes and recognize(path) is kind
+    return False
+
+
+def _has_only_spans(kind: Format, paths: Iterable[Path]) -> bool:
+    has_spans = False
+    for draft in _sound_drafts(kind, paths):
+        if draft.relations or draft.pair:
+            return False
+        has_spans |= bool(draft.spans) and draft.is_reviewed
+    return has_spans
+
+
+def _sound_drafts(kind: Format, paths: Iterable[Path]) -> Iterator[Draft]:
+    if (parse := kind.parse) is None:
+        return
+    for path in paths:
+        with suppress(InputError):
+            for entry in kind.entries(path):
+                with suppress(LeftOut, *_MALFORMED):
+                    yield parse(entry.value)
+
+
+@contextmanager
+def _as_input_error(kind: Format, origin: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, error.where or origin) from None
+    except KeyError as error:
+        raise InputError(f"The {kind.name} record lacks {error}.", origin) from None
+    except _MALFORMED as error:
+        raise InputError(
+            f"This is not laid out as a {kind.name} record is: {error}.", origin
+        ) from None

@@ -1,0 +1,95 @@
+"""A record as annotation programs can show it, and the count of what they cannot hold."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, tee
+from typing import Any
+
+from ..record import FIELDS, Record
+from . import labels
+
+_SPAN_KEYS = ("start", "end", "label")
+_RELATION_KEYS = ("head", "tail", "label", "modality")
+_LOOK_AHEAD = 10_000
+PREDICTION_KEYS = ("score", "source", "rule", "cluster")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every span and relation has a label that is a name.
+
+    own: the id, the user's keys, and "partial" if the other pairs are not known to be unrelated.
+    is_reviewed: whether it holds people's labels, and not a model's or none.
+    """
+
+    record: Record
+    own: dict[str, Any]
+    spans: list[dict[str, Any]]
+    relations: list[dict[str, Any]]
+    is_reviewed: bool
+    lost: Counter[str]
+
+    @property
+    def text(self) -> str:
+        return self.record.text
+
+    def quote(self, span: dict[str, Any]) -> str:
+        return self.text[span["start"] : span["end"]]
+
+    def count_all_but(self, *held: str) -> None:
+        """Count the further keys of spans and relations, but for those that the format holds."""
+        count_keys(self.spans, (*_SPAN_KEYS, *held), "spans", self.lost)
+        count_keys(self.relations, (*_RELATION_KEYS, *held), "relations", self.lost)
+
+    def count_if_unlabeled(self) -> None:
+        """For formats in which a document with spans and no relations says that it has none."""
+        if self.spans and not self.record.is_labeled:
+            self.lost["marks that a document is unlabeled, which the format cannot hold"] += 1
+
+
+def sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
+    """A record with no relations does not say who found none, so it goes with its neighbours."""
+    records, ahead = tee(records)
+    related = (each for each in islice(ahead, _LOOK_AHEAD) if each.items("relations"))
+    by_model = next(map(_is_predicted, related), False)
+    del ahead, related  # or they would keep every record in memory
+    for record in records:
+        by_model = _is_predicted(record) if record.items("relations") else by_model
+        own = {key: value for key, value in record.data.items() if key not in FIELDS}
+        if record.id is not None:
+            own = {"id": record.id, **own}
+        if record.data.get("partial") or record.has("pairs"):
+            own["partial"] = True
+        spans = [{**s, "label": s.get("label") or labels.UNTYPED} for s in record.items("spans")]
+        relations = [_spelled(r, lost) for r in (*record.items("relations"), *_unrelated(record))]
+        if record.has("pairs"):
+            lost["lists of the only pairs to judge, which the format cannot hold"] += 1
+        yield Sheet(record, own, spans, relations, record.is_labeled and not by_model, lost)
+
+
+def count_keys(
+    items: Iterable[dict[str, Any]], held: Collection[str], owners: str, lost: Counter[str]
+) -> None:
+    keys = (key for item in items for key in item if key not in held and item[key] is not None)
+    lost.update(f'"{key}" of {owners}, which the format cannot hold' for key in keys)
+
+
+def _is_predicted(record: Record) -> bool:
+    return any(relation.get("source") for relation in record.items("relations"))
+
+
+def _spelled(relation: dict[str, Any], lost: Counter[str]) -> dict[str, Any]:
+    if relation.get("modality") == "unknown":
+        lost['the modality "unknown", which the format cannot hold'] += 1
+    fields = {key: value for key, value in relation.items() if key != "modality"}
+    return {**fields, "label": labels.spell(relation)}
+
+
+def _unrelated(record: Record) -> list[dict[str, Any]]:
+    """The listed pairs that are unrelated because no relation names them."""
+    if not record.is_labeled or record.data.get("partial") or _is_predicted(record):
+        return []
+    answered = {frozenset((r["head"], r["tail"])) for r in record.items("relations")}
+    pairs = (pair for pair in record.items("pairs") if frozenset(pair) not in answered)
+    return [{"head": head, "tail": tail, "label": None} for head, tail in pairs]

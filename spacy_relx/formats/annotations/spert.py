@@ -1,0 +1,20 @@
+"""SpERT's JSON. Offsets count tokens, and ends are exclusive."""
+
+from typing import Any
+
+from .draft import Draft, TokenDraft, has, others
+
+
+def fits(item: Any) -> bool:
+    return has(item, "tokens", "entities") and "text" not in item
+
+
+def parse(item: Any) -> Draft:
+    own = others(item, "tokens", "entities", "relations", id_key="orig_id")
+    draft = TokenDraft(item["tokens"], own)
+    for number, entity in enumerate(item["entities"]):
+        draft.tokens(number, entity["start"], entity["end"] - 1, entity["type"])
+    for relation in item.get("relations") or []:
+        draft.relation(relation["head"], relation["tail"], relation["type"])
+    draft.is_labeled = "relations" in item
+    return draft

@@ -1,0 +1,21 @@
+"""TACRED's JSON: one pair a record. Offsets count tokens, and ends are inclusive."""
+
+from typing import Any
+
+from .draft import Draft, TokenDraft, has, others
+
+_OWN_PREFIXES = ("subj_", "obj_", "stanford_")
+
+
+def fits(item: Any) -> bool:
+    return has(item, "token", "subj_start", "obj_start")
+
+
+def parse(item: Any) -> Draft:
+    used = (key for key in item if key.startswith(_OWN_PREFIXES))
+    draft = TokenDraft(item["token"], others(item, "token", "relation", *used))
+    for role in ("subj", "obj"):
+        draft.tokens(role, item[f"{role}_start"], item[f"{role}_end"], item.get(f"{role}_type"))
+    draft.lost["parses that came with the tokens"] += "stanford_head" in item
+    draft.ask("subj", "obj", item.get("relation"))
+    return draft

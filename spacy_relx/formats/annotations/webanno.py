@@ -1,0 +1,131 @@
+"""WebAnno TSV 3, which INCEpTION exports: a row for each token, and columns for each layer."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import InputError
+from ..files import reading
+from .draft import Draft
+from .offsets import utf16_length
+
+_GRAMMAR = re.compile(r"\.api\.(lexmorph|segmentation|syntax|transform)\.")
+_VALUE = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)(?:_(\d+))?\])?")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_LONGEST_GAP = 1000
+
+
+class _Layer(NamedTuple):
+    """kind: SP for spans, CH for chains, RL for relations, whose last feature is their base."""
+
+    kind: str
+    name: str
+    features: list[str]
+
+
+class _Row(NamedTuple):
+    id: str
+    start: int
+    end: int
+    token: str
+    cells: list[str]
+
+
+def fits(head: str) -> bool:
+    return head.startswith("#FORMAT=WebAnno TSV 3")
+
+
+def parse(path: Path) -> Draft:
+    with reading(path) as file:
+        lines = [line.rstrip("\n") for line in file]
+    headers = (re.fullmatch(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)", line.strip()) for line in lines)
+    layers = [_Layer(found[1], found[2], found[3].split("|")) for found in headers if found]
+    text, rows = _body(lines, sum(len(layer.features) for layer in layers))
+    draft = Draft(text, {}, utf16=True)
+    comments = (line for line in lines if re.match(r"#(?!FORMAT=|T_|Text=|Sentence\.id=)", line))
+    draft.lost["comment lines"] += sum(1 for _ in comments)
+    for row in rows:
+        draft.quote(row.start, row.end, row.token)
+        cells = iter(row.cells)
+        for layer in layers:
+            columns = {feature: next(cells) for feature in layer.features}
+            if set(columns.values()) <= {"_", ""}:
+                continue
+            if layer.kind == "CH" or _GRAMMAR.search(layer.name + layer.features[-1]):
+                draft.lost[f"tokens' annotations in the layer {layer.name.split('.')[-1]}"] += 1
+            elif layer.kind == "SP":
+                _add_spans(draft, layer, row, columns)
+            else:
+                _add_relations(draft, layer, row, columns)
+    draft.mark_if_untouched()
+    return draft
+
+
+def _body(lines: Iterable[str], n_columns: int) -> tuple[str, list[_Row]]:
+    """The file lacks what stood between sentences. Line breaks stand in for it."""
+    parts: list[str] = []
+    sentence: list[str] = []
+    rows, length, shift = [], 0, 0
+    for number, line in enumerate(lines, 1):
+        if line.startswith("#Text="):
+            sentence.append(_unescaped(line.removeprefix("#Text=")))
+        elif line.strip() and not line.startswith("#"):
+            found = re.match(r"(\d+-[\d.]+)\t(\d+)-(\d+)\t([^\t]*)", line)
+            if not found or len(cells := line.split("\t")[3:]) < n_columns:
+                raise InputError(f"Line {number} is not a token with all its columns: {line!r:.70}")
+            start, end = int(found[2]), int(found[3])
+            if sentence:
+                gap = start + shift - length
+                gap = gap if 0 <= gap <= _LONGEST_GAP else 1
+                shift = length + gap - start
+                parts.append("\n" * gap + "\n".join(sentence))
+                length, sentence = length + utf16_length(parts[-1]), []
+            rows.append(_Row(found[1], start + shift, end + shift, _unescaped(found[4]), cells))
+    return "".join(parts), rows
+
+
+def _add_spans(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, str]) -> None:
+    """The tokens of one span share a number in brackets. A lone token's span may have none."""
+    main = _main_feature(layer.features)
+    stacked = {feature: list(_values(cell)) for feature, cell in columns.items()}
+    for label, number, _ in stacked.pop(main) or [(None, None, None)]:
+        if (key := (layer.name, number or row.id)) in draft.spans:
+            draft.spans[key]["end"] = row.end
+            continue
+        draft.span(key, row.start, row.end, label)
+        for feature, values in stacked.items():
+            is_set = any(value and (own == number or "." in feature) for value, own, _ in values)
+            if is_set and not feature.startswith("ROLE_"):
+                name = "slots" if "." in feature else f"values of the feature {feature}"
+                draft.lost[name] += 1
+
+
+def _add_relations(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, str]) -> None:
+    """A relation stands on its target's row, as the source's token and both spans' numbers."""
+    *features, base = layer.features
+    stacked = {feature: [value for value, *_ in _values(columns[feature])] for feature in features}
+    labels = stacked.pop(_main_feature(features)) if features else []
+    for feature, values in stacked.items():
+        draft.lost[f"values of the feature {feature}"] += sum(map(bool, values))
+    for position, (token, source, target) in enumerate(_values(columns[base])):
+        label = labels[position] if position < len(labels) else None
+        spans = base.removeprefix("BT_")
+        head, tail = (spans, source or token), (spans, target or row.id)
+        draft.relation(head, tail, label or layer.name.split(".")[-1])
+
+
+def _main_feature(features: list[str]) -> str:
+    """The one that holds the label. Slots, which take two columns, have dots in their names."""
+    return min(features, key=lambda f: (f not in ("value", "label"), "." in f or f == "identifier"))
+
+
+def _values(cell: str) -> Iterator[tuple[str | None, int | None, int | None]]:
+    """Each stacked value, None if it is unset, and the numbers in its brackets."""
+    for value, first, second in _VALUE.findall(cell) if cell != "_" else ():
+        name = None if value in ("*", "_") else _unescaped(value)
+        yield name, int(first or 0) or None, int(second or 0) or None
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\([\\\[\]|_;*tnrfb-])", lambda found: _ESCAPES.get(found[1], found[1]), text)

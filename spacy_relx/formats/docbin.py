@@ -1,0 +1,56 @@
+"""spaCy's DocBin."""
+
+import functools
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.util import filter_spans
+from spacy.vocab import Vocab
+
+from ..doc.storage import GIVEN_MENTIONS, is_labeled
+from ..errors import InputError
+from .annotations.sheet import PREDICTION_KEYS, count_keys
+from .docs import DocItem, record_to_doc
+from .record import FIELDS, Record
+
+
+def read_docbin(path: Path, name: str) -> Iterator[DocItem]:
+    try:
+        docs = DocBin(store_user_data=True).from_disk(path)
+    except (OSError, ValueError, KeyError, TypeError, zlib.error):
+        raise InputError("The file is not a spaCy DocBin, or is damaged.", path) from None
+    for number, doc in enumerate(docs.get_docs(Vocab()), 1):
+        yield DocItem(doc, f"{path}, document {number}", f"{name}:{number}", is_labeled(doc))
+
+
+def write_docbin(path: Path, records: Iterable[Record], lost: Counter[str]) -> None:
+    """Mentions are also `doc.ents`, as far as they can be, for spaCy's own components."""
+    docs = DocBin(store_user_data=True)
+    held = ("head", "tail", "label", "modality", "symmetric", *PREDICTION_KEYS)
+    for record in records:
+        count_keys([record.data], FIELDS, "documents", lost)
+        count_keys(record.items("spans"), ("start", "end", "label", "entity"), "spans", lost)
+        count_keys(record.items("relations"), held, "relations", lost)
+        doc = tokenized(record)
+        if typed := [span for span in doc.spans.get(GIVEN_MENTIONS, ()) if span.label]:
+            doc.set_ents(filter_spans(typed))
+        docs.add(doc)
+    docs.to_disk(path)
+
+
+def tokenized(record: Record) -> Doc:
+    """The record as a Doc, where there is no pipeline to make one."""
+    return record_to_doc(_tokenizer(), record)
+
+
+@functools.cache
+def _tokenizer() -> Language:
+    nlp = spacy.blank("en")
+    nlp.max_length = sys.maxsize  # the limit guards a parser's memory
+    return nlp
