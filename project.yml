@@ -64,6 +64,16 @@ assets:
     checksum: "53b1604a876be450d17f8708c98e915a"
     description: "SciERC (Luan et al., 2018)"
     extra: true
+  - dest: "assets/redocred/test_revised.json"
+    url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json"
+    checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
+    description: "Re-DocRED (Tan et al., 2022)"
+    extra: true
+  - dest: "assets/rawtext/gap-test.tsv"
+    url: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/gap-test.tsv"
+    checksum: "48f217091cd94ad07fcbc8bfa9dfbe6b"
+    description: "GAP (Webster et al., 2018)"
+    extra: true
   - dest: "assets/lll/AIMed-train.xml"
     url: "https://raw.githubusercontent.com/metalrt/ppi-dataset/dd49ea3217dd54043940a26f326108d1915f46df/csv_output/AIMed-train.xml"
     checksum: "6d8f58cf019a5224a1190d7ab556e679"

@@ -3,7 +3,7 @@
 import argparse
 import warnings
 
-from . import accuracy, assets, encoder, methods, modality, reproduce, speed, weak
+from . import accuracy, assets, encoder, facts, linking, methods, modality, reproduce, speed, weak
 
 BENCHMARKS = {
     "conll04": accuracy.conll04,
@@ -25,6 +25,9 @@ BENCHMARKS = {
     "nyt": weak.nyt,
     "alignment": weak.alignment,
     "modality": modality.recall,
+    "names": linking.names,
+    "pronouns": linking.pronouns,
+    "facts": facts.scale,
     "methods": methods.supervised,
     "methods-discovery": methods.discovery,
     "methods-speed": speed.methods,

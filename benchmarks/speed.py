@@ -29,7 +29,7 @@ ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_TH
 def extraction() -> Figures:
     nlp = pipeline()
     spacy_relx.fit(nlp, corpora.conll04("train"))
-    ours = nlp.pipe_names[nlp.pipe_names.index("relation_candidates") :]
+    ours = nlp.pipe_names[nlp.pipe_names.index("mention_linker") :]
     base_time = relation_time = 0.0
     with threadpool_limits(1):
         for texts in by_length(corpora.wikinews(), len):

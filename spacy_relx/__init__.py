@@ -12,11 +12,13 @@ from .features.terms import Terms
 from .pipeline import factories as _factories  # noqa: F401 - registers the components
 
 if TYPE_CHECKING:
+    from .api.checking import check
     from .api.comparison import compare
     from .api.conversion import convert
     from .api.discovery import discover
     from .api.evaluation import evaluate, evaluate_facts
     from .api.extraction import extract
+    from .api.facts import facts
     from .api.fitting import build, fit
     from .api.project import init
     from .api.suggestion import suggest
@@ -30,12 +32,14 @@ __all__ = [
     "RelxWarning",
     "Terms",
     "build",
+    "check",
     "compare",
     "convert",
     "discover",
     "evaluate",
     "evaluate_facts",
     "extract",
+    "facts",
     "feature_group",
     "fit",
     "init",
@@ -48,12 +52,14 @@ __all__ = [
 # spaCy imports this package for every pipeline, so whatever needs SciPy waits until it is used.
 _LAZY = {
     "build": "api.fitting",
+    "check": "api.checking",
     "compare": "api.comparison",
     "convert": "api.conversion",
     "discover": "api.discovery",
     "evaluate": "api.evaluation",
     "evaluate_facts": "api.evaluation",
     "extract": "api.extraction",
+    "facts": "api.facts",
     "fit": "api.fitting",
     "init": "api.project",
     "render": "web.arcs",

@@ -17,7 +17,7 @@ from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
 from ..pipeline.encoding import SERVING_LIBRARIES
-from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER, RULER
+from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER, LINKER, RULER
 from ..pipeline.learner import PairLearner
 from ..pipeline.ruler import Patterns, RelationRuler
 from ..pipeline.writer import RelationWriter
@@ -75,7 +75,7 @@ class Recipe:
                 )
         if onto is not None:
             nlp.rename_pipe(FEATURIZER, TEACHERS_FEATURIZER)
-        for name in (CANDIDATES, FEATURIZER, learner):
+        for name in (LINKER, CANDIDATES, FEATURIZER, learner):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
             elif blocks[name] not in (DEFAULTS["components"][name], nlp.get_pipe_config(name)):
@@ -109,7 +109,7 @@ class Recipe:
                 config,
                 key,
                 value,
-                (CANDIDATES, FEATURIZER, learner, *[RULER] * (self.rules is not None)),
+                (LINKER, CANDIDATES, FEATURIZER, learner, *[RULER] * (self.rules is not None)),
             )
         encoder = config["components"][FEATURIZER]["encoder"]
         if not encoder["enabled"] and encoder != DEFAULTS["components"][FEATURIZER]["encoder"]:
@@ -161,6 +161,8 @@ def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Lan
     if rules is not None and nlp is model:
         raise ConfigError("Add rules to a loaded pipeline yourself, with a `relation_ruler`.")
     if rules is not None:
+        if OURS.isdisjoint(nlp.component_names):
+            nlp.add_pipe(LINKER)
         add_rules(nlp, rules).check_pipeline(is_final=True)
     if not components_of(nlp, RelationWriter):
         raise ModelError(

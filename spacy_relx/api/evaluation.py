@@ -51,8 +51,7 @@ def evaluate(
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
-    _check_output(output)
-    nlp, path = load_model(model), None if output is None else Path(output)
+    path, nlp = check_output(output), load_model(model)
     reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
     records = list(as_records(nlp, reader.read(gold)))
     labeled = [record for record in records if record.is_labeled]
@@ -67,11 +66,11 @@ def evaluate(
         scores = {
             "documents": len(labeled),
             "threshold": in_force,
-            "skipped": dict(+reader.skipped),
+            "skipped": +reader.skipped,
             **{mode: _score(nlp, labeled, mode) for mode in mentions},
         }
     if path is not None:
-        _write_scores(path, scores)
+        write_json(path, scores)
     return scores
 
 
@@ -92,14 +91,13 @@ def evaluate_facts(
     kb: facts that it was not trained on. Recall counts those whose names meet in the text.
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
     """
-    _check_output(output)
-    nlp = load_model(model)
+    path, nlp = check_output(output), load_model(model)
     reader = Reader(
         text_column,
         id_column,
         format,
         skip_damaged,
-        output=None if output is None else Path(output),
+        path,
     )
     records = list(as_records(nlp, reader.read(source)))
     names = Names(() if aliases is None else read_aliases(aliases))
@@ -111,9 +109,9 @@ def evaluate_facts(
         raise InputError(
             "No fact's two names stand in one sentence of the text.", name_of(kb, "kb")
         )
-    scores = ranking.scorer.scores() | {"skipped": dict(+reader.skipped)}
-    if output is not None:
-        write_fact_scores(Path(output), scores)
+    scores = ranking.scorer.scores() | {"skipped": +reader.skipped}
+    if path is not None:
+        write_fact_scores(path, scores)
     return scores
 
 
@@ -121,15 +119,16 @@ def write_fact_scores(path: Path, scores: dict[str, Any]) -> None:
     title = f"Held-out facts: the area is {scores['area']:.3f}"
     with writing_file(path.with_suffix(".svg")) as scratch:
         write_precision_recall(scratch, scores["curve"], title)
-        _write_scores(path, scores)
+        write_json(path, scores)
 
 
-def _check_output(output: PathLike | None) -> None:
+def check_output(output: PathLike | None) -> Path | None:
     if output is not None and Path(output).suffix.lower() != ".json":
         raise OutputError("The output's name must end in .json.", output)
+    return None if output is None else Path(output)
 
 
-def _write_scores(path: Path, scores: dict[str, Any]) -> None:
+def write_json(path: Path, scores: dict[str, Any]) -> None:
     with writing_file(path) as scratch:
         scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
 

@@ -100,7 +100,8 @@ def extract(
             write_rows(scratch, COLUMNS, results())
         else:
             write_jsonl(scratch, results())
-    totals.skipped += reader.skipped
+    reader.skipped.update(totals.skipped)
+    totals.skipped = +reader.skipped
     return totals
 
 

@@ -3,7 +3,7 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import compare, convert, discover, evaluate, extract, init, suggest, train
+from . import check, compare, convert, discover, evaluate, extract, facts, init, suggest, train
 from .console import reporting
 
 app = typer.Typer(
@@ -13,10 +13,12 @@ _TAKES_OVERRIDES = {"ignore_unknown_options": True}
 
 app.command("train", context_settings=_TAKES_OVERRIDES)(reporting(train.command))
 app.command("extract")(reporting(extract.command))
+app.command("facts")(reporting(facts.command))
 app.command("evaluate")(reporting(evaluate.command))
 app.command("discover", context_settings=_TAKES_OVERRIDES)(reporting(discover.command))
 app.command("suggest", context_settings=_TAKES_OVERRIDES)(reporting(suggest.command))
 app.command("compare", context_settings=_TAKES_OVERRIDES)(reporting(compare.command))
+app.command("check", context_settings=_TAKES_OVERRIDES)(reporting(check.command))
 app.command("convert")(reporting(convert.command))
 app.command("init")(reporting(init.command))
 spacy_app.add_typer(app)

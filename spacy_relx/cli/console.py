@@ -11,8 +11,11 @@ from typing import Any
 import typer
 
 from ..errors import RelxError
+from ..formats.skipped import Skipped
 from ..progress import logger
-from ..words import count
+from ..words import count, some_of
+
+_SHOWN_PLACES = 20
 
 
 class _Once(logging.Handler):
@@ -79,8 +82,11 @@ def print_fact_scores(scores: Mapping[str, Any], plot: object) -> None:
 
 
 def print_skipped(skipped: Mapping[str, int]) -> None:
+    places = skipped.places if isinstance(skipped, Skipped) else {}
     for cause, number in skipped.items():
-        print(f"Skipped {cause}: {number:,}")
+        named = f" ({some_of(places[cause], _SHOWN_PLACES)})" if cause in places else ""
+        if number:
+            print(f"Skipped {cause}: {number:,}{named}")
 
 
 def _shown(cell: Any) -> str:

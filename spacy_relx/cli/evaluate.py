@@ -57,6 +57,9 @@ def command(
 
 def _print_scores(scores: dict[str, Any]) -> None:
     rows = {**scores["per_label"], "(all)": scores["micro"], "(detection)": scores["detection"]}
+    if "per_type" in scores:
+        rows |= {f"{name}.*": own for name, own in scores["per_type"].items()}
+        rows["(all, by type alone)"] = scores["type_micro"]
     print_table(
         ["relation", *_COLUMNS], [(name, *(row[c] for c in _COLUMNS)) for name, row in rows.items()]
     )

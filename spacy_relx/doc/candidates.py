@@ -9,6 +9,8 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..errors import ModelError
 
 MENTIONS = "relx_mentions"
+#: The mentions that the linker adds: pronouns, and short names that the recognizer missed.
+LINKED = "relx_linked"
 #: The type of a noun chunk that is no name. In a rule, it stands for any chunk.
 PLAIN_CHUNK = "NP"
 

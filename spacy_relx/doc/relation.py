@@ -9,6 +9,13 @@ from ..errors import InputError
 
 Modality = Literal["asserted", "negated", "uncertain", "former", "unknown"]
 MODALITIES: tuple[str, ...] = get_args(Modality)
+#: These pass for the plain fact.
+PLAIN = ("asserted", "unknown")
+
+
+def qualified(label: str, modality: str) -> str:
+    """For an edge or an arc, which must not look like the plain fact unless it is one."""
+    return label if modality in PLAIN else f"{label} ({modality})"
 
 
 @dataclass(frozen=True, repr=False)

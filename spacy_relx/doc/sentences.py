@@ -43,6 +43,12 @@ def sentences_around(span: Span, starts: np.ndarray) -> Span:
     return span.doc[first : edges[np.searchsorted(starts, span.end - 1, side="right")]]
 
 
+def in_one_sentence(first: Span, second: Span) -> bool:
+    """A quick guess for two spans in text order, which needs no parse."""
+    tokens = first.doc[first.end : second.start + 1]
+    return not any(token.is_sent_start or token.nbor(-1).text in _FINAL for token in tokens)
+
+
 def _is_break(doc: Doc, previous_start: int, index: int) -> bool:
     last = index - 1
     while last > previous_start and (doc[last].is_space or doc[last].text in _CLOSING):

@@ -28,7 +28,7 @@ def name_lists(
     """
     folded = {
         name: {"".join(entry.lower().split()) for entry in entries}
-        for name, entries in {**_built_in_lists(), **(lists or {})}.items()
+        for name, entries in {**built_in_lists(), **(lists or {})}.items()
     }
 
     def describe(pair: Instance) -> Iterator[str]:
@@ -109,6 +109,6 @@ def _wordnet() -> tuple[list[str], dict[str, int]]:
 
 
 @cache
-def _built_in_lists() -> dict[str, list[str]]:
+def built_in_lists() -> dict[str, list[str]]:
     lists = json.loads((DATA / "name_lists.json").read_text("utf-8"))
     return {name: ", ".join(lines).split(", ") for name, lines in lists.items()}

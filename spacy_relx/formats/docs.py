@@ -100,8 +100,7 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
 
 def with_predictions(record: Record, doc: Doc) -> Record:
     """The record with the Doc's relations in place of its own, and the mentions that were found."""
-    found = [storage.span_fields(span) for span in doc.spans.get(MENTIONS, ())]
-    table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
+    table = _SpanTable.of(record, doc)
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
     data = {**record.data, "spans": table.spans, "relations": relations}
     return Record(data, record.origin, record.position)
@@ -110,8 +109,7 @@ def with_predictions(record: Record, doc: Doc) -> Record:
 def as_question(record: Record, first: Span, second: Span) -> Record:
     """The record as a partial one that lists only this pair, and shows it under "relx_question"."""
     doc, (start, end) = first.doc, sorted([first, second], key=lambda span: span.start)
-    found = [storage.span_fields(span) for span in doc.spans[MENTIONS]]
-    table = _SpanTable(record.text, list(record.items("spans")) if record.has("spans") else found)
+    table = _SpanTable.of(record, doc)
     pair = [table.index(first), table.index(second)]
     before, after = (
         doc[max(start.start - _QUESTION_CONTEXT, 0) : start.start],
@@ -141,6 +139,16 @@ class _SpanTable:
             bounds = _trimmed(text, span)
             self._positions.setdefault((*bounds, _type_of(span)), position)
             self._positions.setdefault(bounds, position)
+
+    @classmethod
+    def of(cls, record: Record, doc: Doc) -> "_SpanTable":
+        """The record's spans with their full names, or else the mentions that were found."""
+        found = [storage.span_fields(span) for span in doc.spans.get(MENTIONS, ())]
+        if not record.has("spans"):
+            return cls(record.text, found)
+        names = {(s["start"], s["end"]): {"entity": s["entity"]} for s in found if "entity" in s}
+        given = record.items("spans")
+        return cls(record.text, [s | names.get(_trimmed(record.text, s), {}) for s in given])
 
     def index(self, span: Span) -> int:
         bounds = (span.start_char, span.end_char)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, warn
 from .csvfile import read_rows
 
 #: A CSV or TSV file, or its rows.
@@ -33,14 +33,18 @@ def read_facts(table: Table) -> Iterator[Fact]:
     """A relation keeps the first of its spellings, since spreadsheets capitalise as they please."""
     spellings: dict[str, tuple[str | None, bool]] = dict.fromkeys(UNRELATED, (None, True))
     names: dict[str, str] = {}
-    for head, written, tail, *types in _rows(
-        table, ("head", "relation", "tail"), ("head_type", "tail_type")
+    for head, written, tail, *rest in _rows(
+        table, ("head", "relation", "tail"), ("head_type", "tail_type", "modality")
     ):
+        types, modality = rest[:2], "".join(rest[2:]).casefold()
+        if modality == "uncertain":
+            warn(f"The uncertain rows of {name_of(table, 'the table')} are not used as facts.")
+            continue
         if (key := written.casefold()) not in spellings:
             name = written[len(NOT) :].strip() if key.startswith(NOT) else written
             spellings[key] = names.setdefault(name.casefold(), name) or None, name == written
         relation, holds = spellings[key]
-        yield Fact(head, relation, tail, holds, *types)
+        yield Fact(head, relation, tail, holds and modality != "negated", *types)
 
 
 def read_aliases(table: Table) -> Iterator[tuple[str, str]]:

@@ -75,6 +75,7 @@ def _check(data: Any) -> None:
         raise InputError(f"The text has half of a surrogate pair at {error.start}.") from None
     _require(isinstance(data.get("partial"), bool | None), '"partial" must be true or false.')
     _require(isinstance(data.get("id"), str | int | float | None), '"id" must be a plain value.')
+    _require(all(map(_is_int, _list(data, "page_starts"))), '"page_starts" must be whole numbers.')
     spans = _list(data, "spans")
     for number, span in enumerate(spans):
         _check_span(f"Span {number}", span, text)

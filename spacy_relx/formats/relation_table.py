@@ -9,6 +9,8 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
+from ..words import one_line
+from .citations import SOURCE_KEYS, Citer
 from .csvfile import DELIMITERS
 from .files import reading
 from .record import Record
@@ -29,7 +31,11 @@ COLUMNS = (
     "tail_end",
     "source",
     "rule",
+    "head_entity",
+    "tail_entity",
+    *SOURCE_KEYS,
 )
+FACT_COLUMNS = ("head", "relation", "tail", "support", "score", "modality", "contradicted_by")
 # A "sentence" with no punctuation can be a whole document, which would be repeated in every row.
 MAX_CONTEXT_TOKENS = 80
 
@@ -37,7 +43,7 @@ MAX_CONTEXT_TOKENS = 80
 def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
     if not (relations := storage.get_relations(doc)):
         return
-    starts = sentence_starts(doc)
+    starts, citer = sentence_starts(doc), Citer(record)
     for relation in relations:
         row = {
             "relation": relation.label,
@@ -47,25 +53,24 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
             "id": record.id,
             "source": relation.source,
             "rule": relation.rule,
+            **citer.source(relation.span.start_char),
         }
         for role, span in (("head", relation.head), ("tail", relation.tail)):
             row |= {role: one_line(span.text), f"{role}_type": span.label_}
+            row[f"{role}_entity"] = one_line(storage.full_name(span))
             row |= {f"{role}_start": span.start_char, f"{role}_end": span.end_char}
         yield row
 
 
 def is_relation_table(path: Path) -> bool:
+    """Or a table of facts: either is a result, and no input."""
     if (delimiter := DELIMITERS.get(path.suffix.lower())) is None:
         return False
     with reading(path) as file:
-        return file.readline().startswith(delimiter.join(COLUMNS[:-1]))
+        return file.readline().startswith(tuple(map(delimiter.join, (COLUMNS[:14], FACT_COLUMNS))))
 
 
 def cited_passage(span: Span, starts: np.ndarray) -> Span:
     around = sentences_around(span, starts)
     first = max(around.start, span.start - MAX_CONTEXT_TOKENS)
     return span.doc[first : min(around.end, span.end + MAX_CONTEXT_TOKENS)]
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())

@@ -14,3 +14,9 @@ class Skipped(Counter[str]):
         """Count one file or record, and keep its name for the user."""
         self[cause] += 1
         self.places.setdefault(cause, []).append(str(place))
+
+    def __pos__(self) -> "Skipped":
+        """Without the causes that count nothing, as for any Counter, but with the places."""
+        kept = Skipped(super().__pos__())
+        kept.places = self.places
+        return kept

@@ -190,10 +190,13 @@ def _is_extracted(path: Path) -> bool:
     )
 
 
+def paths_of(source: Source | None) -> list[Path]:
+    if isinstance(source, str | os.PathLike):
+        return [Path(source)]
+    items = source if isinstance(source, list | tuple) else ()
+    return [Path(item) for item in items if isinstance(item, os.PathLike)]
+
+
 def describe(source: Source | None) -> str:
     """A source's paths, for messages. Empty for data in memory."""
-    items = source if isinstance(source, list | tuple) else [source]
-    paths = (
-        [source] if isinstance(source, str) else [i for i in items if isinstance(i, os.PathLike)]
-    )
-    return ", ".join(map(str, paths))
+    return ", ".join(map(str, paths_of(source)))

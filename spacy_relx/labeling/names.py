@@ -1,26 +1,26 @@
 """When two spellings are one name, and finding names in text by that measure."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from ..words import folded
+
 MAX_ACRONYM = 4
 # So many characters of a key tell whether a corpus may have it.
 PREFIX = 14
 _IGNORED = re.compile(r"[\s_.,'’‐-―-]+")
 _ARTICLE = re.compile(r"^the[\s_]+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 # A word, or one character: of punctuation, or of a script that has no spaces.
 _PIECE = re.compile(r"[^\W_\u0e00-\U0010ffff]+|[^\s_.,'’‐-―-]")
 
 
 def name_key(name: str) -> str:
     """Without letter case, accents, spacing, stops, hyphens and a leading "the"."""
-    return _IGNORED.sub("", _ARTICLE.sub("", _folded(name))) or name
+    return _IGNORED.sub("", _ARTICLE.sub("", folded(name))) or name
 
 
 def is_acronym(name: str) -> bool:
@@ -62,7 +62,7 @@ class Vocabulary:
         self._names, self._beginnings = names, set[int]()
         for text in texts:
             runs: list[str] = []
-            for piece in _PIECE.findall(_folded(text)):
+            for piece in _PIECE.findall(folded(text)):
                 runs = [(run + piece)[:PREFIX] for run in (*runs, "") if len(run) < PREFIX]
                 self._beginnings.update(map(hash, runs))
 
@@ -91,7 +91,7 @@ class NameIndex:
         return filter_spans(self._matches(doc)) if self._entries else []
 
     def _matches(self, doc: Doc) -> Iterator[Span]:
-        pieces = [_IGNORED.sub("", _folded(token.text)) for token in doc]
+        pieces = [_IGNORED.sub("", folded(token.text)) for token in doc]
         for start in (index for index, piece in enumerate(pieces) if piece):
             key = ""
             for end in range(start + 1, len(doc) + 1):
@@ -104,9 +104,3 @@ class NameIndex:
                     is_broken = any(t.text in (".", ",") and t.text not in name for t in span)
                     if not is_broken and (span.text.isupper() or not is_acronym(name)):
                         yield span
-
-
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()

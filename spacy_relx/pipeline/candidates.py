@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..doc import storage
-from ..doc.candidates import PLAIN_CHUNK, Candidates, set_candidates
+from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.schema import RelationType, Schema
 from ..doc.sentences import sentence_starts
@@ -22,6 +22,7 @@ from ..features.batch import Slots
 from ..formats.settings import read_schema, read_terms
 from ..labeling.names import NameIndex
 from .checks import check_ranges
+from .factories import CANDIDATES, defaults
 from .mentions import (
     CHUNKS,
     ENTS,
@@ -81,6 +82,12 @@ class RelationCandidates(Stored, Pipe):
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
         self._indexes: dict[type, tuple[object, Any]] = {}
+
+    @classmethod
+    def of(cls, nlp: Language) -> "RelationCandidates":
+        """The pipeline's, or else one that takes the entities as mentions."""
+        own = (pipe for _, pipe in nlp._components if isinstance(pipe, cls))
+        return next(own, None) or cls(nlp, CANDIDATES, **defaults(CANDIDATES))
 
     @property
     def schema(self) -> Schema:
@@ -156,6 +163,16 @@ class RelationCandidates(Stored, Pipe):
             spans = preferring(in_gaps(names, spans, proper_types), spans)
         return self.with_terms(doc, spans)
 
+    def unlinked_mentions(self, doc: Doc) -> list[Span]:
+        """Those that are given, or else those that it finds."""
+        if storage.GIVEN_MENTIONS in doc.spans:
+            return self.state.style.rename(doc.spans[storage.GIVEN_MENTIONS])
+        return self.find_mentions(doc)
+
+    def guesses(self, doc: Doc) -> bool:
+        """Whether this Doc's mentions are a model's guesses, which others may add to."""
+        return self._is_guessed and storage.GIVEN_MENTIONS not in doc.spans
+
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
         terms = self.state.style.rename(self._index(TermIndex, self.state.terms).find(doc))
         return in_text_order(preferring(terms, mentions))
@@ -214,9 +231,9 @@ class RelationCandidates(Stored, Pipe):
         return self._indexes[kind][1]
 
     def _mentions(self, doc: Doc) -> list[Span]:
+        mentions = self.unlinked_mentions(doc)
         if storage.GIVEN_MENTIONS in doc.spans:
-            return self.state.style.rename(doc.spans[storage.GIVEN_MENTIONS])
-        mentions = self.find_mentions(doc)
+            return mentions
         if len(mentions) < 2 and len(doc) and not storage.get_state(doc, "pairs"):
             self._check_source(doc)
             if (share := self.state.coverage.share) is not None and share < BLIND_SHARE:
@@ -224,7 +241,7 @@ class RelationCandidates(Stored, Pipe):
                     f"This pipeline finds only {share:.0%} of the mentions that it was trained on, "
                     f"so it finds few relations in raw text. {MENTION_ADVICE}"
                 )
-        return mentions
+        return [*doc.spans.get(LINKED, ()), *mentions]
 
     def _check_source(self, doc: Doc) -> None:
         if not self._is_guessed and self.mentions not in doc.spans:
@@ -256,11 +273,21 @@ class RelationCandidates(Stored, Pipe):
         schema = self.schema
         allowed = np.array([[schema.allows_pair(one, other) for other in names] for one in names])
         partners = partners.where(allowed[types[partners.rows], types[partners.tokens]])
+        if doc.spans.get(LINKED):
+            partners = partners.where(_suit_pronouns(mentions, partners.rows, partners.tokens))
         seen_before = np.vstack([np.zeros(len(names)), np.eye(len(names))[types].cumsum(axis=0)])
         n_capped = int(((seen_before[reach] - seen_before[cap]) * allowed[types]).sum())
         return Candidates(
             mentions, np.column_stack([partners.rows, partners.tokens]), False, n_capped
         )
+
+
+def _suit_pronouns(mentions: list[Span], one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Not a pronoun with its own name, nor a possessive: learners mistake "her son" for her."""
+    names = np.array([storage.full_name(mention) for mention in mentions], object)
+    tags = np.array([mention[0].tag_ if len(mention) == 1 else "" for mention in mentions])
+    is_own = (names[one] == names[other]) & ((tags[one] == "PRP") | (tags[other] == "PRP"))
+    return ~is_own & (tags[one] != "PRP$") & (tags[other] != "PRP$")
 
 
 def _given_pairs(mentions: list[Span], given: Iterable[tuple[Span, Span]]) -> Candidates:

@@ -23,6 +23,7 @@ from ..progress import track
 from ..words import count
 from .candidates import RelationCandidates
 from .limits import PairLimit
+from .linker import MentionLinker
 from .mentions import in_text_order, preferring, retyped
 from .running import run_components
 from .writer import parsing_pipes
@@ -92,6 +93,9 @@ def load_corpus(
     taught, held, others = _read(reader, labeled, dev, unlabeled)
     _check_labels([*taught, *held], candidates.schema)
     upstream = parsing_pipes(candidates.nlp, [candidates], skip)
+    # A linker waits until the user's mentions are known.
+    linkers = [pipe for pipe in upstream if isinstance(pipe, MentionLinker)]
+    upstream = [pipe for pipe in upstream if pipe not in linkers]
     reparses = any(isinstance(component, DependencyParser) for component in upstream)
     name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
     if taught:
@@ -117,7 +121,7 @@ def load_corpus(
         candidates.learn_mentions(docs[: len(taught)], keep_types)
         if labeler:
             labeler.add_mentions(docs)
-        found = [get_candidates(candidates(doc)) for doc in docs]
+        found = [get_candidates(candidates(doc)) for doc in run_components(linkers, docs)]
         reader.skipped[CAPPED] += sum(each.n_capped for each in found)
         pairs = Pairs.from_candidates(docs, found)
         _check_types(pairs, candidates.schema)

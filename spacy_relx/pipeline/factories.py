@@ -14,6 +14,7 @@ from thinc.api import Config
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
 CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
+LINKER = "mention_linker"
 PROPAGATION, CLASSIFIER, CLUSTERER = (
     "label_propagation_rel",
     "relation_classifier",
@@ -25,6 +26,29 @@ _SCORE_WEIGHTS = {"rel_micro_f": 1.0, "rel_micro_p": 0.0, "rel_micro_r": 0.0, "r
 def defaults(factory: str) -> dict[str, Any]:
     block = DEFAULTS["components"][factory]
     return {key: value for key, value in block.items() if key != "factory"}
+
+
+@Language.factory(
+    "mention_linker", default_config=defaults("mention_linker"), assigns=["doc.spans"]
+)
+def make_linker(
+    nlp: Language,
+    name: str,
+    person_types: list[str],
+    organization_types: list[str],
+    pronouns: bool,
+    min_confidence: float,
+) -> Pipe:
+    from .linker import MentionLinker
+
+    return MentionLinker(
+        nlp,
+        name,
+        person_types=person_types,
+        organization_types=organization_types,
+        pronouns=pronouns,
+        min_confidence=min_confidence,
+    )
 
 
 @Language.factory(

@@ -134,17 +134,18 @@ class RelationRuler(RelationWriter):
             warn(f"The rules' types {absent} are not found in raw text. Add --terms.")
         self._set.check(self._parse("It runs."))
 
-    def matches(self, doc: Doc) -> Iterator[Match]:
+    def matches(self, doc: Doc, hedged: bool = False) -> Iterator[Match]:
         """Of every rule, in a Doc with candidates. The schema and given pairs limit them."""
         found, candidates = get_candidates(doc), self.candidates
         schema, places = candidates.schema, [(m.start, m.end) for m in found.mentions]
         given = {frozenset((places[i], places[j])) for i, j in found.pairs if found.given}
         for head, tail, rule in self._set.matches(
-            doc, found.mentions, candidates.state.style.types
+            doc, found.mentions, candidates.state.style.types, hedged
         ):
             is_open = not found.given or frozenset(map(_place, (head, tail))) in given
             if is_open and schema.allows(rule.label, head.label_, tail.label_):
-                is_turned = rule.label in schema.symmetric and tail.start < head.start
+                is_symmetric = rule.symmetric or rule.label in schema.symmetric
+                is_turned = is_symmetric and tail.start < head.start
                 yield Match(tail, head, rule) if is_turned else Match(head, tail, rule)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
@@ -185,10 +186,19 @@ class RelationRuler(RelationWriter):
     def _relations(self, doc: Doc) -> list[Relation]:
         """Where several rules say the same, the first of those with the best score is named."""
         found: dict[tuple[Any, ...], Relation] = {}
-        for head, tail, rule in sorted(self.matches(doc), key=lambda match: -match.rule.score):
+        for head, tail, rule in sorted(
+            self.matches(doc, hedged=True), key=lambda match: -match.rule.score
+        ):
             if rule.score >= self.threshold_in_force:
                 relation = Relation(
-                    head, tail, rule.label, rule.score, self.name, "unknown", rule=rule.id
+                    head,
+                    tail,
+                    rule.label,
+                    rule.score,
+                    self.name,
+                    "unknown",
+                    rule=rule.id,
+                    symmetric=rule.symmetric,
                 )
                 found.setdefault(storage.claim(relation), relation)
         return list(found.values())

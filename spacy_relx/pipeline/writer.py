@@ -71,7 +71,7 @@ class RelationWriter(Pipe):
                 replace(
                     r,
                     modality=modality_of(r.head, r.tail, r.label or ""),
-                    symmetric=r.label in symmetric,
+                    symmetric=r.symmetric or r.label in symmetric,
                 )
                 for r in relations
             )

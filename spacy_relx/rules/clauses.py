@@ -37,7 +37,7 @@ def plain_clauses(graph: Graph) -> Iterator[Clause]:
             yield _clause([*parts, (_phrase(description, graph), "attr")], is_copula=True)
         verb = doc[node]
         # Its words that deny or doubt would be lost.
-        if hedges(verb):
+        if graph.with_hedges and hedges(verb):
             continue
         rest = [(_phrase(c, graph), c.dep_) for c in verb.rights if c.dep_ in _FURTHER]
         for one, other in islice(

@@ -8,9 +8,10 @@ NOUNS, PLURALS = ("NOUN", "PROPN"), ("NNS", "NNPS")
 _SUBJECTS = ("nsubj", "nsubjpass", "nsubj:pass")
 _PASSIVES = ("nsubjpass", "nsubj:pass", "auxpass", "aux:pass", "agent")
 # A former or a deputy president is not the president, and a planned takeover is none.
+_RANKS = ("vice", "deputy", "assistant", "lieutenant")
 _QUALIFIERS = (
+    *_RANKS,
     *("no", "former", "formerly", "ex", "late", "future"),
-    *("vice", "deputy", "assistant", "lieutenant"),
     *("proposed", "planned", "possible", "potential", "pending", "attempted", "failed"),
 )
 _DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
@@ -100,16 +101,13 @@ def link_label(word: Token, governor: Token) -> str:
     return "such_as" if word.i and word.doc[word.i - 1].lower_ == "such" else word.lower_
 
 
-def word_of(token: Token) -> str:
+def word_of(token: Token, with_hedges: bool = True) -> str:
     lemma = (token.lemma_ or token.text).lower()
     if token.pos_ in ("VERB", "AUX"):
-        particles = [child.lower_ for child in dependents(token, "prt")]
-        return "_".join([*dict.fromkeys(hedges(token).values()), lemma, *particles])
-    return (
-        "_".join([*(each.lower_ for each in qualifiers(token)), lemma])
-        if token.pos_ in NOUNS
-        else lemma
-    )
+        doubts = dict.fromkeys(hedges(token).values()) if with_hedges else ()
+        return "_".join([*doubts, lemma, *(child.lower_ for child in dependents(token, "prt"))])
+    before = [each.lower_ for each in qualifiers(token)] if token.pos_ in NOUNS else []
+    return "_".join([*(word for word in before if with_hedges or word in _RANKS), lemma])
 
 
 def qualifiers(noun: Token) -> list[Token]:

@@ -47,16 +47,19 @@ Link = tuple[int, str, int]
 
 
 class Graph:
-    """Its nodes are tokens, by their positions in the Doc. A mention is its root."""
+    """Its nodes are tokens, by their positions in the Doc. A mention is its root.
 
-    def __init__(self, sentence: Span, mentions: Sequence[Span]) -> None:
-        self.sentence, self.doc = sentence, sentence.doc
+    with_hedges: False reads "did not buy" as "bought", and "former chair" as "chair".
+    """
+
+    def __init__(self, sentence: Span, mentions: Sequence[Span], with_hedges: bool = True) -> None:
+        self.sentence, self.doc, self.with_hedges = sentence, sentence.doc, with_hedges
         self.names = {span.root.i: span for span in mentions if span.root.pos_ != "NOUN"}
 
     @cached_property
     def words(self) -> dict[int, str]:
         """Lemmas, joined to what changes their claim: "take_over", "not_buy", "vice_chair"."""
-        return {token.i: word_of(token) for token in self.sentence}
+        return {token.i: word_of(token, self.with_hedges) for token in self.sentence}
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -83,7 +86,8 @@ class Graph:
 
     def is_stated(self, tokens: Collection[int]) -> bool:
         """Whether every word that denies or doubts one of these tokens is among them."""
-        return all(hedge.i in tokens for token in tokens for hedge in hedges(self.doc[token]))
+        doubts = (hedge for token in tokens for hedge in hedges(self.doc[token]))
+        return not self.with_hedges or all(hedge.i in tokens for hedge in doubts)
 
     @cached_property
     def steps(self) -> dict[int, list[tuple[str, int]]]:

@@ -11,10 +11,12 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..doc.candidates import PLAIN_CHUNK
+from ..doc.relation import PLAIN
 from ..doc.sentences import sentence_starts
 from ..errors import InputError, warn
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
 from .graph import Graph
+from .modality import modality_of
 from .paths import Path
 from .rule import Rule
 from .templates import Parser
@@ -86,11 +88,12 @@ class RuleSet:
             list(find(Sentence(doc[:], [], Graph(doc[:], []), False)))
 
     def matches(
-        self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str]
+        self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str], hedged: bool = False
     ) -> Iterator[Match]:
         """In the order of the sentences, then of the rules.
 
         mentions: in text order. names: what the types that rules name are called among them.
+        hedged: whether to add what would match but for words that deny, doubt or date it.
         """
         is_parsed = doc.has_annotation("DEP")
         if (
@@ -103,15 +106,26 @@ class RuleSet:
             raise InputError("This rule needs a pipeline with a parser.", needy[0].where)
         chunks = _chunks(doc, mentions) if self._has_chunks and len(doc) else []
         for span in _sentences(doc):
-            own = within(mentions, span)
+            own, own_chunks = within(mentions, span), within(chunks, span)
             graph = Graph(span, own)
-            of_names, of_chunks = (
-                Sentence(span, each, graph, is_parsed) for each in (own, within(chunks, span))
-            )
-            for search in self._searches:
-                sentence = of_chunks if search.reads_chunks else of_names
-                if len(sentence.mentions) > 1 or search.rule.regex:
-                    yield from search.matches(sentence, names)
+            yield from (stated := list(self._in_sentence(graph, own, own_chunks, names)))
+            if hedged and is_parsed and (bare := Graph(span, own, False)).words != graph.words:
+                for match in self._in_sentence(bare, own, own_chunks, names):
+                    modality = modality_of(match.head, match.tail, match.rule.label)
+                    if modality not in PLAIN and match not in stated:
+                        yield match
+
+    def _in_sentence(
+        self, graph: Graph, own: Sequence[Span], chunks: Sequence[Span], names: Mapping[str, str]
+    ) -> Iterator[Match]:
+        is_parsed = bool(graph.sentence[0].dep)
+        of_names, of_chunks = (
+            Sentence(graph.sentence, each, graph, is_parsed) for each in (own, chunks)
+        )
+        for search in self._searches:
+            sentence = of_chunks if search.reads_chunks else of_names
+            if len(sentence.mentions) > 1 or search.rule.regex:
+                yield from search.matches(sentence, names)
 
     @cached_property
     def _has_chunks(self) -> bool:

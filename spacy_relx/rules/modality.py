@@ -60,7 +60,8 @@ def _cues_in(label: str) -> dict[str, str]:
     stems = (
         word[: len(word) - cut] + end for word in words for cut in range(4) for end in ("", "y")
     )
-    return {stem: _GOVERNING[stem] for stem in stems if stem in _GOVERNING}
+    own = {word: "modifying" for word in words if word in (*_MODIFYING, "not", "never")}
+    return own | {stem: _GOVERNING[stem] for stem in stems if stem in _GOVERNING}
 
 
 def _scope(one: Token, other: Token) -> list[Token]:

@@ -11,7 +11,7 @@ from .paths import HEAD, TAIL, Path
 from .templates import Wording, read_marked, read_template
 
 KINDS = ("pattern", "regex", "path", "example")
-KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score")
+KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score", "symmetric")
 ROLE = "ROLE"
 
 
@@ -28,6 +28,7 @@ class Rule:
     id: str
     score: float
     types: tuple[tuple[str, ...], tuple[str, ...]]
+    symmetric: bool = False
     wordings: tuple[Wording, ...] = ()
     path: Path | None = None
     regex: re.Pattern[str] | None = None
@@ -63,9 +64,11 @@ class Rule:
         )
         if not isinstance(name, str):
             raise InputError(f'"id" must be a string, not {name!r}.')
+        if not isinstance(symmetric := data.get("symmetric", False), bool):
+            raise InputError(f'"symmetric" must be true or false, not {symmetric!r}.')
         types = _types(data, HEAD), _types(data, TAIL)
         form = _form(kinds[0], data[kinds[0]])
-        return cls(data, where, label.strip(), name, float(score), types, **form)
+        return cls(data, where, label.strip(), name, float(score), types, symmetric, **form)
 
     @property
     def needs(self) -> list[frozenset[str]]:

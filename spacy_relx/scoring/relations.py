@@ -27,6 +27,7 @@ class RelationScorer:
 
     symmetric: Collection[str] = ()
     per_label: dict[str, PRFScore] = field(default_factory=dict)
+    per_type: dict[str, PRFScore] = field(default_factory=dict)
     detection: PRFScore = field(default_factory=PRFScore)
     classified_right: int = 0
     missed: list[dict[str, Any]] = field(default_factory=list)
@@ -36,11 +37,8 @@ class RelationScorer:
         wanted, found = self._triples(gold_relations), self._triples(relations)
         if (judged := judged_pairs(gold)) is not None:
             found = {triple for triple in found if frozenset(triple[:2]) in judged}
-        for label in {triple[2] for triple in wanted | found}:
-            self.per_label.setdefault(label, PRFScore()).score_set(
-                {triple for triple in found if triple[2] == label},
-                {triple for triple in wanted if triple[2] == label},
-            )
+        _score_labels(self.per_label, found, wanted)
+        _score_labels(self.per_type, _by_type(found), _by_type(wanted))
         self.detection.score_set(_pairs(found), _pairs(wanted))
         self.classified_right += len(_pairs(found & wanted))
         self.missed += _trace(sorted(wanted - found), found, gold, predicted)
@@ -50,7 +48,7 @@ class RelationScorer:
         in_gold = [score for score in self.per_label.values() if score.tp + score.fn]
         lost = Counter(miss["lost_at"] for miss in self.missed)
         n_gold = total.tp + total.fn
-        return {
+        scores = {
             "micro": _prf(total),
             "macro_f1": _share(sum(score.fscore for score in in_gold), len(in_gold)),
             "per_label": {label: _prf(self.per_label[label]) for label in sorted(self.per_label)},
@@ -60,6 +58,10 @@ class RelationScorer:
             "lost": {stage: lost[stage] for stage in STAGES},
             "missed": self.missed,
         }
+        if self.per_type.keys() != self.per_label.keys():
+            scores["per_type"] = {name: _prf(self.per_type[name]) for name in sorted(self.per_type)}
+            scores["type_micro"] = _prf(sum(self.per_type.values(), PRFScore()))
+        return scores
 
     def _triples(self, relations: Iterable[Relation]) -> set[Triple]:
         triples = set()
@@ -118,6 +120,19 @@ def _trace(
             }
         )
     return traced
+
+
+def _score_labels(scores: dict[str, PRFScore], found: set[Triple], wanted: set[Triple]) -> None:
+    for label in {triple[2] for triple in wanted | found}:
+        scores.setdefault(label, PRFScore()).score_set(
+            {triple for triple in found if triple[2] == label},
+            {triple for triple in wanted if triple[2] == label},
+        )
+
+
+def _by_type(triples: set[Triple]) -> set[Triple]:
+    """A label such as ACE's "ORG-AFF.Employment" is a type and a subtype."""
+    return {(head, tail, label.partition(".")[0]) for head, tail, label in triples}
 
 
 def _pairs(triples: set[Triple]) -> set[frozenset[Place]]:

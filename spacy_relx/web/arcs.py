@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS
-from ..doc.relation import Relation
+from ..doc.relation import Relation, qualified
 from ..errors import ConfigError, InputError, OutputError
 from ..formats.files import writing_file
 from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, Link, Mention, lay_out
@@ -130,8 +130,7 @@ def _mention(spans: Sequence[Span]) -> Mention:
 
 
 def _link(relation: Relation, head: Mention, tail: Mention) -> Link:
-    is_plain = relation.modality in ("asserted", "unknown")
-    label = printable(f"{relation.label}" + ("" if is_plain else f" ({relation.modality})"))
+    label = printable(qualified(str(relation.label), relation.modality))
     fields = storage.plain_fields(relation) | {"score": f"{relation.score:.2f}"}
     tooltip = [f"{head.span.text} {relation.label} {tail.span.text}"] + [
         f"{name}: {fields[name]}"

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..facts.fact import Citation, Entity, Fact
+from ..aggregation.fact import Citation, Entity, Fact
 from .pieces import marked_pieces
 from .rendering import type_colors, write_template
 

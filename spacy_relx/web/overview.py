@@ -12,12 +12,13 @@ from ..doc import storage
 from ..doc.candidates import Candidates, Pairs, get_candidates
 from ..doc.relation import Relation
 from ..doc.sentences import sentence_starts
-from ..formats.relation_table import cited_passage, one_line
+from ..formats.relation_table import cited_passage
 from ..learn.map import plane_coordinates
 from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters import Cluster
 from ..pipeline.explanation import ExampleMaker
+from ..words import one_line
 from .pieces import marked_pieces
 
 MAP_POINTS = 1500
@@ -55,7 +56,7 @@ class Overview:
     clusters: list[Cluster]
     examples: dict[int, list[Passage]]
     samples: dict[int, list[Passage]]
-    frequent: dict[int, list[tuple[tuple[str, str], int]]]
+    frequent: dict[int, list[tuple[tuple[str, ...], int]]]
     points: list[MapPoint]
 
 
@@ -80,7 +81,9 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
         by_place = {example(relation.head, relation.tail): relation for relation in own}
         examples[cluster.id] = [passage(by_place[e]) for e in cluster.examples if e in by_place]
         samples[cluster.id] = [passage(relation) for relation in drawn(own, N_FURTHER_EXAMPLES)]
-        counts = Counter((one_line(r.head.text), one_line(r.tail.text)) for r in own)
+        counts = Counter(
+            tuple(one_line(storage.full_name(s)) for s in (r.head, r.tail)) for r in own
+        )
         frequent[cluster.id] = [
             item for item in counts.most_common(N_FREQUENT_PAIRS) if item[1] > 1
         ]

@@ -63,10 +63,11 @@ PHRASINGS = {
 }
 
 
-def found(nlp, sentence):
+def found(nlp, sentence, modality="asserted"):
     return {
-        (LETTERS.get(head, head), label, LETTERS.get(tail, tail))
-        for head, label, tail in found_in(nlp, sentence.format(**NAMES))
+        (LETTERS.get(r.head.text, r.head.text), r.label, LETTERS.get(r.tail.text, r.tail.text))
+        for r in nlp(doc_of(nlp, unlabeled(sentence.format(**NAMES))))._.relations
+        if modality in (r.modality, "any")
     }
 
 
@@ -82,6 +83,24 @@ def test_every_kind_of_rule_covers_the_same_constructions(nlp, kind):
         sentence: {(head, "r", tail) for head, tail in pairs.split()}
         for sentence, pairs in PHRASINGS.items()
     }
+    for modality, sentence in [
+        ("negated", "{A} did not acquire {B}."),
+        ("negated", "{B} was not acquired by {A}."),
+        ("uncertain", "{A} may acquire {B}."),
+    ]:
+        is_inflected = kind == "regex" and "acquired" not in sentence  # it reads the letters
+        assert found(nlp, sentence, modality) == (set() if is_inflected else {("A", "r", "B")})
+
+
+def test_a_former_post_is_found_as_former_but_a_deputy_holds_another(nlp):
+    with_rules(nlp, [{"label": "leads", "pattern": "[PERSON] is the president of [ORG]"}])
+    assert found(nlp, "{P}, the former president of {A}, spoke.", "former") == {("P", "leads", "A")}
+    assert not found(nlp, "{P}, the former vice president of {A}, spoke.", "any")
+
+
+def test_a_label_that_denies_is_asserted_by_a_denial(nlp):
+    with_rules(nlp, [{"label": "not_owner", "pattern": "[ORG] does not own [ORG]"}])
+    assert found(nlp, "{A} does not own {B}.") == {("A", "not_owner", "B")}
 
 
 @pytest.mark.parametrize(
@@ -108,7 +127,8 @@ def test_every_kind_of_rule_covers_the_same_constructions(nlp, kind):
 )
 def test_templates(nlp, template, sentence, expected):
     with_rules(nlp, [{"label": "r", "pattern": template}])
-    assert found(nlp, sentence) == {(head, "r", tail) for head, tail in expected.split()}
+    modality = "any" if template.startswith(("if", "[ORG] will")) else "asserted"
+    assert found(nlp, sentence, modality) == {(head, "r", tail) for head, tail in expected.split()}
 
 
 BUILTIN = {
@@ -267,4 +287,4 @@ def test_one_command_gives_a_table_that_names_the_rules(tmp_path):
     spacy_relx.extract(
         "en_core_web_md", ["Microsoft bought Intel."], rules="builtin", output=output
     )
-    assert output.read_text().splitlines()[1].endswith("relation_ruler,acquired/verb")
+    assert ",relation_ruler,acquired/verb," in output.read_text().splitlines()[1]

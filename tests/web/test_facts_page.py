@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
-from spacy_relx.facts.fact import Citation, Entity, Fact
+from spacy_relx.aggregation.fact import Citation, Entity, Fact
 from spacy_relx.web import facts as facts_page
 from spacy_relx.web.facts import write_facts_page
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..doc.relation import qualified
+
 
 class Citation(NamedTuple):
     """Offsets count characters in the document. The sentence is the text from `start` to `end`."""
@@ -53,6 +55,4 @@ class Fact:
 
     @property
     def label(self) -> str:
-        """For an edge, which must not pass for the plain fact unless it is one."""
-        is_plain = self.modality in ("asserted", "unknown")
-        return self.relation if is_plain else f"{self.relation} ({self.modality})"
+        return qualified(self.relation, self.modality)

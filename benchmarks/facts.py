@@ -1,0 +1,41 @@
+"""How `facts` grows with the number of relations."""
+
+import random
+import tempfile
+from pathlib import Path
+
+from spacy_relx.formats.jsonl import write_lines
+
+from .accuracy import Figures
+from .speed import measure
+
+LABELS = ("works_for", "founded", "leads", "advises", "sued")
+PER_RECORD = 4
+
+
+def scale() -> Figures:
+    """Made-up records with one name for every three relations, so that most facts are new."""
+    runs = []
+    with tempfile.TemporaryDirectory() as folder:
+        for size in (100_000, 1_000_000):
+            source, draw = Path(folder, f"{size}.jsonl"), random.Random(0)
+            write_lines(source, (_record(n, size // 6, draw) for n in range(size // PER_RECORD)))
+            runs.append(measure("facts", source, "--output", Path(folder, "facts.csv")))
+    (few_seconds, _), (seconds, peak) = runs
+    yield "facts: time at 1,000,000 relations / at 100,000", f"{seconds / few_seconds:.1f}"
+    yield "facts: seconds and peak GB at 1,000,000 relations", f"{seconds:.0f} / {peak:.2f}"
+
+
+def _record(number: int, n_names: int, draw: random.Random) -> dict:
+    text, spans, relations = "", [], []
+    for _ in range(PER_RECORD):
+        person, firm = f"Mira Voss{draw.randrange(n_names)}", f"Quillon{draw.randrange(n_names)}"
+        for name, label, rest in (
+            (person, "PERSON", " was seen on Monday in the offices of "),
+            (firm + draw.choice(("", " Inc.")), "ORG", ", according to people close to the firm. "),
+        ):
+            spans.append({"start": len(text), "end": len(text) + len(name), "label": label})
+            text += name + rest
+        ends = {"head": len(spans) - 2, "tail": len(spans) - 1}
+        relations.append({**ends, "label": draw.choice(LABELS), "score": round(draw.random(), 3)})
+    return {"id": number, "text": text, "spans": spans, "relations": relations}

@@ -1,0 +1,133 @@
+"""Facts as graphs: GraphML, Turtle and Neo4j's import files.
+
+In each, what is denied, doubted or over is a different kind of edge from the plain fact, so that a
+query which forgets the modality does not find it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from ..doc.relation import PLAIN
+from ..errors import OutputError
+from ..extras import require
+from ..formats.csvfile import write_rows
+from .fact import Entity, Fact
+from .tables import COLUMNS, flat_row
+
+if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+
+# networkx holds the whole graph, at about 3 kB a fact.
+MAX_GRAPHML_FACTS = 300_000
+NEO4J_NODES, NEO4J_EDGES = "nodes.csv", "relationships.csv"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_OF_NODES = ("head", "tail", "head_type", "tail_type")
+_NEO4J_TYPES = {
+    **dict.fromkeys(("support", "contradicted_by", "page"), "int"),
+    **{"score": "float", "symmetric": "boolean"},
+}
+_PREFIXES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "relx": "urn:relx:",
+}
+
+
+def to_networkx(facts: Iterable[Fact], skipped: Counter[str]) -> "MultiDiGraph":
+    graph = require("networkx").MultiDiGraph()
+    for number, fact in enumerate(facts):
+        for entity in (fact.head, fact.tail):
+            graph.add_node(entity.number, **_for_xml({"label": entity.name, "type": entity.type}))
+        fields = {"label": fact.label, **_edge_fields(fact, skipped)}
+        graph.add_edge(fact.head.number, fact.tail.number, number, **_for_xml(fields))
+    return graph
+
+
+def write_graphml(path: Path, facts: Collection[Fact], skipped: Counter[str]) -> None:
+    if len(facts) > MAX_GRAPHML_FACTS:
+        raise OutputError(
+            f"GraphML is written for up to {MAX_GRAPHML_FACTS:,} facts, and there are "
+            f"{len(facts):,}. Raise --min-support, or use .neo4j or .ttl.",
+            path.name,
+        )
+    require("networkx").write_graphml(to_networkx(facts, skipped), path)
+
+
+def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Counter[str]) -> None:
+    """For `neo4j-admin database import`."""
+    entities: dict[Entity, None] = {}
+    fields = [column for column in COLUMNS if column not in _OF_NODES]
+    typed = {key: f"{key}:{_NEO4J_TYPES.get(key, 'string')}" for key in fields}
+
+    def edges() -> Iterator[dict[str, Any]]:
+        for fact in facts:
+            entities.update(dict.fromkeys((fact.head, fact.tail)))
+            row = {
+                typed[key]: value for key, value in flat_row(fact, skipped).items() if key in typed
+            }
+            name = fact.relation if fact.modality in PLAIN else f"{fact.modality}_{fact.relation}"
+            symmetric = {typed["symmetric"]: str(fact.symmetric).lower()}
+            ends = {":START_ID": fact.head.number, ":END_ID": fact.tail.number}
+            yield {**ends, ":TYPE": name, **row, **symmetric}
+
+    write_rows(folder / NEO4J_EDGES, (":START_ID", ":END_ID", ":TYPE", *typed.values()), edges())
+    nodes = (
+        {"id:ID": number, "name": name, ":LABEL": ";".join(filter(None, ["Entity", type]))}
+        for number, name, type in entities
+    )
+    write_rows(folder / NEO4J_NODES, ("id:ID", "name", ":LABEL"), nodes)
+
+
+def write_turtle(path: Path, facts: Iterable[Fact], skipped: Counter[str]) -> None:
+    """Each fact is an rdf:Statement. Only a plain one is a triple as well."""
+    literal, named = require("rdflib").Literal, set[int]()
+
+    def properties(values: dict[str, Any]) -> str:
+        present = {key: value for key, value in values.items() if value not in ("", None)}
+        return " ; ".join(f"relx:{key} {literal(value).n3()}" for key, value in present.items())
+
+    def statements(fact: Fact) -> Iterator[str]:
+        head, tail = (_iri("entity", each.type, each.name) for each in (fact.head, fact.tail))
+        for iri, entity in ((head, fact.head), (tail, fact.tail)):
+            if entity.number not in named:
+                named.add(entity.number)
+                kind = _iri("type", entity.type) if entity.type else "relx:Entity"
+                yield f"{iri} a {kind} ; rdfs:label {literal(entity.name).n3()}"
+        relation = _iri("relation", fact.relation)
+        if fact.modality in PLAIN:
+            yield f"{head} {relation} {tail}"
+        keys = ("modality", "support", "score", "contradicted_by", "symmetric")
+        parts = (
+            "[] a rdf:Statement",
+            f"rdf:subject {head} ; rdf:predicate {relation} ; rdf:object {tail}",
+            properties({key: getattr(fact, key) for key in keys}),
+            *(f"relx:citation [ {properties(each._asdict())} ]" for each in fact.citations),
+        )
+        yield " ;\n    ".join(parts)
+
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"@prefix {name}: <{iri}> .\n" for name, iri in _PREFIXES.items())
+        file.writelines(f"\n{text} .\n" for fact in facts for text in statements(fact))
+
+
+def _iri(*parts: str) -> str:
+    return f"<{_PREFIXES['relx']}{':'.join(quote(part, safe='') for part in parts)}>"
+
+
+def _edge_fields(fact: Fact, skipped: Counter[str]) -> dict[str, Any]:
+    """Readers of GraphML take `id` for the edge's own."""
+    row = flat_row(fact, skipped)
+    kept = {key: value for key, value in row.items() if key not in (*_OF_NODES, "id")}
+    return {**kept, "document": row["id"]}
+
+
+def _for_xml(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _NOT_IN_XML.sub("\ufffd", value) if isinstance(value, str) else value
+        for key, value in fields.items()
+        if value not in ("", None)
+    }

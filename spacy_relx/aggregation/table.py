@@ -1,0 +1,126 @@
+"""Relations gathered into facts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..doc.relation import MODALITIES
+from ..extras import require
+from .evidence import Evidence
+from .fact import Fact
+from .graphs import to_networkx
+from .tables import COLUMNS, row_of
+
+if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+    from pandas import DataFrame
+
+_ASSERTED, _NEGATED = MODALITIES.index("asserted"), MODALITIES.index("negated")
+
+
+class FactTable:
+    """The facts, best supported first. Their citations are read from disk as they are needed.
+
+    n_relations: how many relations went in. skipped: what was left out, by cause.
+    """
+
+    def __init__(self, evidence: Evidence, min_support: int = 1) -> None:
+        self._evidence, self.skipped = evidence, evidence.skipped
+        entity_of, self._entities = evidence.spellings.merge()
+        self._labels = [label for _, label in evidence.labels.values()]
+        self._symmetric = np.array([key in evidence.symmetric for key in evidence.labels], bool)
+        claims = self._claims(entity_of)
+        self.n_relations = len(claims)
+
+        # One sort brings each fact's rows together, and within them each sentence's, best first.
+        sentence, score = evidence["sentence"], evidence["score"]
+        rows = np.lexsort((-score, sentence, *claims.T[::-1]))
+        opens_fact = _differs(claims[rows])
+        opens_sentence = opens_fact | _differs(sentence[rows, None])
+        fact = np.cumsum(opens_fact) - 1
+        self._claims_of, self._edges = (
+            claims[rows[opens_fact]],
+            np.flatnonzero(np.r_[opens_fact, 1]),
+        )
+        self._rows = rows[np.lexsort((rows, ~opens_sentence, -score[rows], fact))]
+        self._support = np.bincount(fact[opens_sentence])
+        doubt = np.ones(len(self._support))
+        np.multiply.at(doubt, fact[opens_sentence], 1 - score[rows[opens_sentence]])
+        self._score = (1 - doubt).round(4)
+        self._against = self._contradictions()
+
+        order = np.lexsort((self._rows[self._edges[:-1]], -self._score, -self._support))
+        self._order = order[self._support[order] >= min_support]
+        self.skipped["facts with too little support"] += len(order) - len(self._order)
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __iter__(self) -> Iterator[Fact]:
+        for index in self._order:
+            head, relation, tail, modality = self._claims_of[index].tolist()
+            rows = self._rows[self._edges[index] : self._edges[index + 1]].tolist()
+            yield Fact(
+                self._entities[head],
+                self._labels[relation],
+                self._entities[tail],
+                int(self._support[index]),
+                float(self._score[index]),
+                MODALITIES[modality],
+                bool(self._symmetric[relation]),
+                int(self._against[index]),
+                list(dict.fromkeys(map(self._evidence.citation, rows))),
+            )
+
+    @property
+    def counts(self) -> Counter[tuple[str, str]]:
+        """The number of facts by relation and modality."""
+        kinds, counts = np.unique(self._claims_of[self._order, 1::2], axis=0, return_counts=True)
+        named = ((self._labels[relation], MODALITIES[modality]) for relation, modality in kinds)
+        return Counter(dict(zip(named, counts.tolist(), strict=True)))
+
+    @property
+    def n_contradicted(self) -> int:
+        """The number of facts that one sentence asserts and another denies."""
+        is_asserted = self._claims_of[self._order, 3] == _ASSERTED
+        return int(np.count_nonzero(self._against[self._order][is_asserted]))
+
+    def to_pandas(self) -> "DataFrame":
+        return (
+            require("pandas")
+            .DataFrame(map(row_of, self), columns=COLUMNS)
+            .astype({"page": "Int64"})
+        )
+
+    def to_networkx(self) -> "MultiDiGraph":
+        return to_networkx(self, self.skipped)
+
+    def _claims(self, entity_of: np.ndarray) -> np.ndarray:
+        """For each relation: its head, label, tail and modality."""
+        evidence = self._evidence
+        head, tail = entity_of[evidence["head"]], entity_of[evidence["tail"]]
+        # "WHO stands for World Health Organization" is about the names, not about what they name.
+        is_loop = head == tail
+        head = np.where(is_loop, entity_of[evidence["own_head"]], head)
+        tail = np.where(is_loop, entity_of[evidence["own_tail"]], tail)
+        # Both ways round take the order of the first that was said.
+        symmetric = np.flatnonzero(self._symmetric[evidence["relation"]])
+        ends = np.column_stack([head[symmetric], tail[symmetric]])
+        _, first, same = np.unique(np.sort(ends), axis=0, return_index=True, return_inverse=True)
+        head[symmetric], tail[symmetric] = ends[first[same.ravel()]].T
+        return np.column_stack([head, evidence["relation"], tail, evidence["modality"]])
+
+    def _contradictions(self) -> np.ndarray:
+        """Sorted by modality last, a denial comes straight after what it denies."""
+        claims, against = self._claims_of, np.zeros_like(self._support)
+        follows = ~_differs(claims[:, :3]) & (np.roll(claims[:, 3], 1) == _ASSERTED)
+        denials = np.flatnonzero(follows & (claims[:, 3] == _NEGATED))
+        against[denials], against[denials - 1] = self._support[denials - 1], self._support[denials]
+        return against
+
+
+def _differs(rows: np.ndarray) -> np.ndarray:
+    """For each row, whether it is unlike the one before."""
+    return np.r_[np.ones(min(len(rows), 1), bool), (rows[1:] != rows[:-1]).any(axis=1)]

@@ -1,0 +1,87 @@
+"""The twin of `spacy relx check`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.language import Language
+
+from ..errors import InputError
+from ..formats.docs import record_to_doc
+from ..formats.record import Record
+from ..formats.sources import Reader, Source, describe
+from ..pipeline.candidates import RelationCandidates
+from ..pipeline.featurizer import RelationFeaturizer
+from ..pipeline.writer import RelationWriter
+from ..progress import track
+from ..scoring.findings import Findings, Split, compare_labels, overlap
+from .building import PathLike, Recipe
+from .evaluation import check_output, write_json
+from .extraction import annotate, as_records
+from .settings import SUPERVISED
+
+
+@dataclass(frozen=True)
+class Check:
+    """findings: by kind, a line for each case. It is empty if nothing is amiss."""
+
+    train: Split
+    test: Split | None
+    findings: dict[str, list[str]]
+    skipped: Counter[str]
+
+
+def check(
+    labeled: Source,
+    *,
+    test: Source | None = None,
+    output: PathLike | None = None,
+    text_column: str = "text",
+    id_column: str | None = None,
+    format: str | None = None,
+    skip_damaged: bool = False,
+    **recipe: Any,
+) -> Check:
+    """Look at labeled documents as `train` would, and list what is amiss.
+
+    test: the documents that the model will be scored on.
+    output: a .json file for every case.
+    recipe: the fields of `Recipe`, such as `base` and `schema`.
+    """
+    path = check_output(output)
+    reader, plan = Reader(text_column, id_column, format, skip_damaged, path), Recipe(**recipe)
+    nlp, findings = plan.build(plan.learner(SUPERVISED)), Findings()
+    train = _read_split(nlp, reader, labeled, findings)
+    held = None if test is None else _read_split(nlp, reader, test, findings)
+    for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):
+        findings.add(kind, None, case)
+    if path is not None:
+        write_json(path, {"labels": train.labels, "findings": findings.cases})
+    return Check(train, held, dict(findings.cases), +reader.skipped)
+
+
+def _read_split(nlp: Language, reader: Reader, source: Source, findings: Findings) -> Split:
+    records = list(as_records(nlp, reader.read(source)))
+    if not (labeled := [record for record in records if record.is_labeled]):
+        raise InputError('No document has "relations" to check.', describe(source))
+    split = Split(findings, RelationCandidates.of(nlp).schema, len(records))
+    docs = annotate(nlp, labeled, (RelationFeaturizer, RelationWriter))
+    for record, doc in zip(labeled, track(docs, "Checking", "docs", len(labeled)), strict=True):
+        _check_spans(nlp, record, findings)
+        split.add(record_to_doc(nlp, record), doc, record.origin)
+    return split
+
+
+def _check_spans(nlp: Language, record: Record, findings: Findings) -> None:
+    text, tokens, types = record.text, nlp.make_doc(record.text), dict[tuple[int, int], Any]()
+    for span in record.items("spans"):
+        start, end = span["start"], span["end"]
+        quoted, around = text[start:end], text[max(start - 12, 0) : end + 12]
+        first = start + len(quoted) - len(quoted.lstrip())
+        case = f"{quoted!r} in {around!r}"
+        if tokens.char_span(first, first + len(quoted.strip())) is None:
+            findings.add("Misaligned spans: they split a token", record.origin, case)
+        elif quoted != quoted.strip():
+            findings.add("Misaligned spans: they have space at an edge", record.origin, case)
+        if types.setdefault((start, end), span.get("label")) != span.get("label"):
+            findings.add("Contradictions: a span has two types", record.origin, case)

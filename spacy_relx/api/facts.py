@@ -1,0 +1,101 @@
+"""The twin of `spacy relx facts`."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from ..aggregation import graphs, tables
+from ..aggregation.entities import Spellings
+from ..aggregation.evidence import Evidence
+from ..aggregation.table import FactTable
+from ..errors import InputError, OutputError
+from ..extras import require
+from ..formats.facts import Table, read_aliases
+from ..formats.files import writing_file, writing_folder
+from ..formats.record import Record
+from ..formats.relation_table import is_relation_table
+from ..formats.settings import read_schema
+from ..formats.sources import Reader, Source, describe, paths_of
+from ..linking.name import kinds_of
+from ..pipeline.checks import check_ranges
+from ..pipeline.factories import LINKER, defaults
+from ..progress import track
+from ..web.facts import write_facts_page
+from .building import PathLike
+
+NEO4J = ".neo4j"
+
+
+def _write_page(path: Path, table: FactTable, skipped: Counter[str]) -> None:
+    skipped.update(write_facts_page(path, table, len(table)))
+
+
+#: By extension: the function, and the library that it needs.
+_WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
+    ".csv": (tables.write_csv, None),
+    ".tsv": (tables.write_csv, None),
+    ".parquet": (tables.write_parquet, "pyarrow"),
+    ".graphml": (graphs.write_graphml, "networkx"),
+    ".ttl": (graphs.write_turtle, "rdflib"),
+    NEO4J: (graphs.write_neo4j, None),
+    ".html": (_write_page, None),
+}
+
+
+def facts(
+    source: Source,
+    *,
+    output: PathLike | None = None,
+    aliases: Table | None = None,
+    schema: PathLike | None = None,
+    threshold: float = 0.0,
+    min_support: int = 1,
+    format: str | None = None,
+    skip_damaged: bool = False,
+) -> FactTable:
+    """Gather the relations of records or Docs into facts, and optionally export them.
+
+    output: .csv, .tsv, .parquet, .graphml, .ttl or .html; or .neo4j, which is a folder.
+    aliases: a table of alias and name, for spellings that do not merge by themselves.
+    schema: says which relations are symmetric, where the records do not.
+    threshold: the least score of a relation. min_support: the least number of sentences of a fact.
+    """
+    check_ranges("facts", threshold=threshold, min_support=min_support)
+    path = None if output is None else _checked(Path(output))
+    _refuse_tables(source)
+    reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
+    types = defaults(LINKER)
+    kinds = kinds_of(types["person_types"], types["organization_types"])
+    spellings = Spellings(kinds, () if aliases is None else read_aliases(aliases))
+    reader.skipped["aliases of two different names"] += spellings.aliases.n_ambiguous
+    evidence = Evidence(spellings, read_schema(schema).symmetric if schema else (), reader.skipped)
+    n_documents = n_labeled = 0
+    for item in track(reader.read(source), "Gathering facts", "docs"):
+        evidence.add(item if isinstance(item, Record) else item.to_record(None), threshold)
+        n_documents, n_labeled = n_documents + 1, n_labeled + item.is_labeled
+    if n_documents and not n_labeled:
+        raise InputError(
+            'No document has "relations". Find them first, with `extract` to a .jsonl file.',
+            describe(source),
+        )
+    reader.skipped['documents with no "relations"'] += n_documents - n_labeled
+    table = FactTable(evidence, min_support)
+    if path is not None:
+        is_folder = path.suffix.lower() == NEO4J
+        with writing_folder(path, [graphs.NEO4J_EDGES]) if is_folder else writing_file(path) as to:
+            _WRITERS[path.suffix.lower()][0](to, table, table.skipped)
+    return table
+
+
+def _checked(path: Path) -> Path:
+    if path.suffix.lower() not in _WRITERS:
+        raise OutputError(f"The output's name must end in one of {', '.join(_WRITERS)}.", path)
+    if library := _WRITERS[path.suffix.lower()][1]:
+        require(library)
+    return path
+
+
+def _refuse_tables(source: Source) -> None:
+    for path in paths_of(source):
+        if path.is_file() and is_relation_table(path):
+            raise InputError("Facts are made from records. Run `extract` to a .jsonl file.", path)

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from ..words import count
+from . import options
+from .console import done, print_skipped, print_table
+
+_SHOWN_CASES = 3
+
+
+@options.building
+def command(
+    labeled: Annotated[list[str], Argument(metavar="LABELED", help="Labeled files or folders.")],
+    test: Annotated[
+        Path | None, Option(help="The documents that the model will be scored on.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A JSON file for every case.")
+    ] = None,
+    config: options.ConfigName = None,
+    **shared: Any,
+) -> None:
+    """Count the labels, and find misaligned spans, missed pairs, contradictions and overlap."""
+    paths, overrides = options.split_arguments(labeled)
+    del shared["cache"]  # nothing is encoded
+    result = spacy_relx.check(
+        paths, test=test, output=output, config=config, overrides=overrides, **shared
+    )
+    splits = {"train": result.train, **({"test": result.test} if result.test else {})}
+    for name, split in splits.items():
+        print(
+            f"{name.title()}: {count(split.n_documents, 'document')} "
+            f"({split.n_labeled:,} labeled), with {count(split.n_pairs, 'candidate pair')}."
+        )
+    for title, field in (("relation", "labels"), ("mention type", "types")):
+        columns = [getattr(split, field) for split in splits.values()]
+        names = sorted(set().union(*columns), key=lambda name: (-columns[0][name], name))
+        print_table([title, *splits], [(n or "(none)", *(c[n] for c in columns)) for n in names])
+    for kind, cases in result.findings.items():
+        print(
+            f"{kind}: {len(cases):,}", *(f"    {case}" for case in cases[:_SHOWN_CASES]), sep="\n"
+        )
+    print_skipped(result.skipped)
+    where = f"All are listed in {output}." if output else "--output lists them all."
+    n_cases = sum(map(len, result.findings.values()))
+    done(f"{count(n_cases, 'finding')}. {where}" if n_cases else "Nothing is amiss.")

@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from ..doc.relation import MODALITIES
+from ..words import count
+from . import options
+from .console import done, print_skipped, print_table
+
+_OUTPUT_HELP = ".csv, .tsv, .parquet, .graphml, .ttl or .html; or .neo4j, for a folder."
+
+
+def command(
+    source: Annotated[
+        list[Path], Argument(metavar="IN", help="Records from `extract`, or annotations.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help=_OUTPUT_HELP)],
+    aliases: options.Aliases = None,
+    schema: options.SchemaFile = None,
+    threshold: Annotated[float, Option(help="The least score of a relation.")] = 0.0,
+    min_support: Annotated[int, Option(help="The least number of sentences of a fact.")] = 1,
+    format: options.Format = None,
+    skip_damaged: options.SkipDamaged = False,
+) -> None:
+    """Gather relations into one row a fact, with its support and the sentences that say it."""
+    table = spacy_relx.facts(
+        source,
+        output=output,
+        aliases=aliases,
+        schema=schema,
+        threshold=threshold,
+        min_support=min_support,
+        format=format,
+        skip_damaged=skip_damaged,
+    )
+    print(f"{count(table.n_relations, 'relation')} gave {count(len(table), 'fact')}.")
+    if counts := table.counts:
+        kinds = [kind for kind in MODALITIES if any(kind == modality for _, modality in counts)]
+        labels = dict.fromkeys(label for (label, _), _ in counts.most_common())
+        rows = [(label, *(counts[label, kind] for kind in kinds)) for label in labels]
+        print_table(["relation", *kinds], rows)
+    if table.n_contradicted:
+        print(f"Asserted by one sentence and denied by another: {table.n_contradicted:,}")
+    print_skipped(table.skipped)
+    done(f"Wrote {count(len(table), 'fact')} to {output}.")

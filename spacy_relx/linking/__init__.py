@@ -1,0 +1,1 @@
+"""Who is meant: short names, acronyms and pronouns."""

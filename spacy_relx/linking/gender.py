@@ -1,0 +1,33 @@
+"""Whether English would call someone "she" or "he", where a title or a first name suggests it."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+
+FEMALE, UNKNOWN, MALE = -1, 0, 1
+
+#: They are no part of a name.
+TITLES = {
+    **dict.fromkeys(("ms", "mrs", "miss", "madam", "madame", "mme", "dame", "frau"), FEMALE),
+    **dict.fromkeys(("mr", "mister", "sir", "monsieur", "herr"), MALE),
+    **dict.fromkeys(("dr", "doctor", "prof", "professor", "rev", "mx"), UNKNOWN),
+}
+_ROLES = {
+    FEMALE: "actress aunt chairwoman countess daughter duchess empress girl lady mother princess "
+    "queen sister spokeswoman widow wife woman",
+    MALE: "boy brother count duke earl emperor father husband king lord man pope prince son "
+    "spokesman uncle",
+}
+
+
+def gender_of(word: str) -> int:
+    """word: a title, a role or a first name, in lower case and without accents."""
+    return _genders().get(word, UNKNOWN)
+
+
+@cache
+def _genders() -> dict[str, int]:
+    listed = Path(__file__).with_name("data") / "first_names.txt.gz"
+    names = gzip.decompress(listed.read_bytes()).decode().splitlines()
+    lines = (*zip((FEMALE, MALE), names, strict=True), *_ROLES.items())
+    return {word: gender for gender, line in lines for word in line.split()} | TITLES

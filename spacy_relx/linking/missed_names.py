@@ -1,0 +1,53 @@
+"""Short names that the recognizer missed, or took for a firm or a place."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from spacy.tokens import Span, Token
+
+from .name import ORGANIZATION, PERSON
+from .pronouns import PRONOUNS
+
+_BEFORE_THINGS = ("the", "a", "an", "in", "at")
+_SAYING = ("say", "tell", "add", "write")
+
+
+def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Span]:
+    """Lone words that end a person's full name or begin a firm's, with that name's type."""
+    full_names: dict[str, dict[str, Span]] = defaultdict(dict)
+    for mention, kind in zip(mentions, kinds, strict=True):
+        word = mention[-1 if kind == PERSON else 0]
+        if len(mention) > 1 and word.is_title and not word.is_stop:
+            full_names[word.text].setdefault(kind, mention)
+    uses: dict[str, list[Token]] = defaultdict(list)
+    for token in mentions[0].doc if full_names else ():
+        if len(full_names.get(token.text, ())) == 1 and _stands_alone(token):
+            uses[token.text].append(token)
+    marked = {t.i: kind for span, kind in zip(mentions, kinds, strict=True) for t in span}
+    for text, tokens in uses.items():
+        [(kind, name)] = full_names[text].items()
+        untyped = [t for t in tokens if t.i not in marked and not t.ent_type]
+        if kind == ORGANIZATION:
+            tokens = [token for token in untyped if token.i > name.start]
+        elif kind != PERSON or any(_is_thing(token, name) for token in tokens):
+            continue
+        elif not any(marked.get(token.i) == PERSON or _acts_as_person(token) for token in tokens):
+            tokens = untyped
+        yield from (Span(name.doc, token.i, token.i + 1, name.label) for token in tokens)
+
+
+def _stands_alone(token: Token) -> bool:
+    doc = token.doc
+    is_in_name = token.ent_iob_ == "I" or (token.i + 1 < len(doc) and token.nbor().ent_iob_ == "I")
+    return token.pos_ == "PROPN" and token.dep_ not in ("compound", "nmod") and not is_in_name
+
+
+def _is_thing(token: Token, person: Span) -> bool:
+    """As in "Henry Ford founded Ford" and "at Ford"."""
+    is_beside = token.sent == person.sent and token.dep_ not in ("nsubj", "poss")
+    return is_beside or token.doc[max(token.i - 1, 0)].lower_ in _BEFORE_THINGS
+
+
+def _acts_as_person(token: Token) -> bool:
+    speaks = token.dep_ == "nsubj" and token.head.lemma_ in _SAYING
+    return speaks or any(word.lower_ in PRONOUNS for word in token.sent)
