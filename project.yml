@@ -64,6 +64,11 @@ assets:
     checksum: "53b1604a876be450d17f8708c98e915a"
     description: "SciERC (Luan et al., 2018)"
     extra: true
+  - dest: "assets/redocred/dev_revised.json"
+    url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/dev_revised.json"
+    checksum: "99f5fda2cd7c32fcd974a623fe3b9bcb"
+    description: "Re-DocRED (Tan et al., 2022)"
+    extra: true
   - dest: "assets/redocred/test_revised.json"
     url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/test_revised.json"
     checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
@@ -190,7 +195,7 @@ commands:
 
   - name: speed
     help: "Measure the time and memory figures"
-    script: ["python -m benchmarks extraction-speed training-speed"]
+    script: ["python -m benchmarks extraction-speed training-speed facts"]
 
   - name: methods
     help: "Measure every shipped config, and what their parts do for the default"
@@ -202,7 +207,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality"]
+    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality names pronouns"]
 
   - name: reproduce
     help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"

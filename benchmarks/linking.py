@@ -15,7 +15,12 @@ from .accuracy import Figures, percent
 from .corpora import read_bytes
 
 
-def names(split: str = "test") -> Figures:
+def names() -> Figures:
+    for split in ("dev", "test"):
+        yield from _names(split)
+
+
+def _names(split: str) -> Figures:
     """Over the pairs of mentions in a document. Two are merged if they have one full name."""
     nlp = spacy.blank("en")
     linker = nlp.add_pipe("mention_linker")
@@ -39,14 +44,14 @@ def names(split: str = "test") -> Figures:
                 own[is_right] += one[column] == other[column]
     for method, (wrong, right) in counts.items():
         figure = f"{percent(right / (right + wrong))} / {percent(right / n_gold)}"
-        yield f"Re-DocRED, precision / recall of merged pairs, {method}", figure
+        yield f"Re-DocRED {split}, precision / recall of merged pairs, {method}", figure
 
 
-def pronouns(split: str = "test") -> Figures:
+def pronouns() -> Figures:
     """From raw text. Where GAP says "neither", a third name cannot be judged, and is left out."""
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("mention_linker")
-    lines = read_bytes(f"rawtext/gap-{split}.tsv").decode().splitlines()
+    lines = read_bytes("rawtext/gap-test.tsv").decode().splitlines()
     rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
     verdicts = list(judged(rows, nlp.pipe((row["Text"] for row in rows), batch_size=50)))
     figure = f"{percent(sum(verdicts) / len(verdicts))} / {percent(len(verdicts) / len(rows))}"

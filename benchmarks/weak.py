@@ -13,6 +13,7 @@ from spacy_relx.api.building import Recipe
 from spacy_relx.api.extraction import annotate
 from spacy_relx.api.settings import SUPERVISED
 from spacy_relx.doc.candidates import Pairs
+from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.storage import claim, get_relations
 from spacy_relx.formats.csvfile import read_rows, write_rows
 from spacy_relx.formats.record import Record
@@ -28,19 +29,20 @@ from .speed import measure
 
 FACT_METHODS = ("default", "mintz2009", "riedel2010", "multir", "mimlre")
 COLUMNS = ("head", "relation", "tail")
+CITED = ("head_entity", "tail_entity", "sentence", "rule")
 
 
 def builtin_rules() -> Figures:
     """Also writes the 100 rows that are to be judged."""
-    found = spacy_relx.extract(
-        "en_core_web_md", corpora.wikinews(), rules="builtin", output=Path("output", "builtin.csv")
-    ).relations
-    rows = [row for _, row in read_rows(Path("output", "builtin.csv"), COLUMNS)]
+    table = Path("output", "builtin.csv")
+    spacy_relx.extract("en_core_web_md", corpora.wikinews(), rules="builtin", output=table)
+    rows = [row for _, row in read_rows(table, COLUMNS) if row["modality"] in PLAIN]
+    found = Counter(row["relation"] for row in rows)
     drawn = random.Random(0).sample(rows, 100)
-    write_rows(Path("output", "builtin-sample.csv"), (*COLUMNS, "sentence", "rule"), drawn)
+    write_rows(Path("output", "builtin-sample.csv"), (*COLUMNS, *CITED), drawn)
     others = found.total() - found["is_a"] - found["located_in"]
     yield (
-        "Built-in rules on Wikinews: all / without is_a, located_in",
+        "Built-in rules on Wikinews: asserted / without is_a, located_in",
         f"{found.total()} / {others}",
     )
 

@@ -41,7 +41,7 @@ WEIGHTS = {
     "subject of its clause": 1.0,
     "in a list": -1.0,
     "and her": 1.0,
-    "must differ": -3.0,
+    "must differ": -5.0,
     "follows": -2.5,
     "gender": 1.0,
     "no name": -1.0,
@@ -165,7 +165,9 @@ def _must_differ(pronoun: Token, name: Token, root: Token) -> bool:
     if pronoun.dep_ == "poss":
         return pronoun.head in (name, root, name.head) or pronoun.head.head == name
     if pronoun.dep_ in _SUBJECTS:
-        return _verb_of(root) == pronoun.head or root.i > pronoun.i
+        return _verb_of(root) == pronoun.head or (
+            root.i > pronoun.i and pronoun.head.is_ancestor(root)
+        )
     return _subject_over(pronoun) == root
 
 

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import LINKED
+from ..errors import ConfigError
 from ..linking.missed_names import missed_names
 from ..linking.name import OTHER, kinds_of
 from ..linking.pronouns import resolve_pronouns
@@ -45,6 +46,9 @@ class MentionLinker(Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         candidates = RelationCandidates.of(self.nlp)
+        pipes = [pipe for _, pipe in self.nlp.components]
+        if self in pipes and candidates in pipes[: pipes.index(self)]:
+            raise ConfigError(f'Add it with `before="{candidates.name}"`.', self.name)
         mentions = in_text_order(candidates.unlinked_mentions(doc))
         kinds = defaultdict(lambda: OTHER, self.kinds)
         for base, own in candidates.state.style.types.items():

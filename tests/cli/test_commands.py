@@ -164,6 +164,46 @@ def test_train_explains_bad_input_and_writes_nothing(tmp_path, records, options,
     assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
 
 
+def test_check_finds_what_is_amiss(tmp_path):
+    flawed = [
+        record("[Ada|P] left. Then [Eve|P] came.", "0 works_for 1"),
+        record("[Ada|P] joined [Quillon|ORG]Labs.", "0 Works_For 1"),
+        {**JOINED[0], "relations": []},
+    ]
+    files = saved("a.jsonl", JOINED + flawed), "--test", saved("b.jsonl", JOINED[1:2])
+    output = relx("check", *files, "--base", "blank:en", "-o", "found.json")
+    assert "Train: 9 documents (9 labeled)" in output
+    findings = json.loads((tmp_path / "found.json").read_text())["findings"]
+    assert {
+        kind: [case.partition(":")[0] for case in cases] for kind, cases in findings.items()
+    } == {
+        "Relations that are no candidate: across a sentence break (see `sentence_window`)": [
+            "a.jsonl, line 7"
+        ],
+        "Misaligned spans: they split a token": ["a.jsonl, line 8"],
+        "Contradictions: one sentence with two answers": ["a.jsonl, line 9"],
+        "Labels with two spellings": ["'Works_For' and 'works_for'"],
+        "Labels with fewer than 5 training examples": ["Works_For has 1"],
+        "Test sentences that are in the training data": ["b.jsonl, line 1"],
+        "Test facts whose names have that label in training": ["b.jsonl, line 1"],
+    }
+    assert "Nothing is amiss" in relx("check", saved("c.jsonl", JOINED), "--base", "blank:en")
+
+
+def test_a_folder_of_documents_gives_cited_facts(model_path, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.html").write_text("<title>News</title><p>John Smith founded Microsoft.</p>")
+    (folder / "b.txt").write_text("John Smith did not found Microsoft Corp.")
+    (folder / "c.xyz").write_text("?")
+    assert "(.xyz): 1 (in/c.xyz)" in relx("extract", model_path, "in", "-o", "found.jsonl")
+    assert "denied by another: 1" in relx("facts", "found.jsonl", "-o", "facts.csv")
+    assert {(r["modality"], r["file"], r["title"]) for r in rows_of(tmp_path / "facts.csv")} == {
+        ("asserted", "a.html", "News"),
+        ("negated", "b.txt", ""),
+    }
+    assert "`extract` to a .jsonl" in relx("facts", "facts.csv", "-o", "more.csv", fails=True)
+
+
 def test_a_docbin_trains_only_if_it_kept_its_relations(blank):
     docs = [doc_of(blank, data) for data in JOINED]
     DocBin(docs=docs, store_user_data=True).to_disk("kept.spacy")

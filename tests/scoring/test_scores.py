@@ -74,3 +74,11 @@ def test_one_to_one_gives_each_class_at_most_one_cluster():
     assert scores["precision"] == pytest.approx((2 / 3 + 1 / 2) / 3)
     assert one_to_one(list("aab"), [None] * 3)["f1"] == 0
     assert one_to_one(list("aab"), list("yyx"))["f1"] == 1
+
+
+def test_a_wrong_subtype_is_right_by_type(score):
+    gold = record(TEXT, "0 ORG-AFF.Employment 1", "3 PHYS.Near 4")
+    scores = score(gold, record(TEXT, "0 ORG-AFF.Founder 1", "3 PHYS.Near 4"))
+    assert (scores["micro"]["f1"], scores["type_micro"]["f1"]) == (0.5, 1)
+    assert list(scores["per_type"]) == ["ORG-AFF", "PHYS"]
+    assert "per_type" not in score(record(TEXT, "0 r 1"), record(TEXT))

@@ -1,0 +1,214 @@
+import csv
+import json
+import sys
+
+import networkx
+import pyarrow.parquet
+import pytest
+import rdflib
+from hypothesis import given
+from hypothesis import strategies as st
+
+import spacy_relx
+from spacy_relx import RelxError
+from spacy_relx.formats.citations import Citer
+from spacy_relx.formats.facts import read_facts
+from spacy_relx.formats.record import Record
+from tests.helpers import doc_of, record
+
+
+def said(head, tail, verb="bought", label="acquired", types=("ORG", "ORG"), data=(), **fields):
+    one = record(f"[{head}|{types[0]}] {verb} [{tail}|{types[1]}].", f"0 {label} 1", **dict(data))
+    one["relations"][0].update(fields)
+    return one
+
+
+def rows(records, **options):
+    return [
+        (fact.head.name, fact.label, fact.tail.name, fact.support)
+        for fact in spacy_relx.facts(records, **options)
+    ]
+
+
+def test_a_reprint_is_cited_but_counts_once():
+    records = [
+        said("Brantex", "Quillon", score=0.5, data={"id": "a"}),
+        said("Brantex", "Quillon", " BOUGHT ", score=0.6, data={"id": "b"}),
+        said("Brantex", "Quillon", "took over", score=0.5, data={"id": "c"}),
+    ]
+    [fact] = spacy_relx.facts(records)
+    assert (fact.support, fact.score) == (2, pytest.approx(1 - 0.4 * 0.5))
+    assert [citation.id for citation in fact.citations] == ["b", "c", "a"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "spellings", "n_entities"),
+    [
+        (
+            "ORG",
+            ["Quillon Labs", "Quillon Labs, Inc.", "the QUILLON LABS", "Quillon Labs Incorporated"],
+            1,
+        ),
+        ("ORG", ["Nestlé S.A.", "Nestle"], 1),
+        ("ORG", ["Merck & Co.", "Merck KGaA", "Merck"], 3),
+        ("ORG", ["Quillon", "Quillon Labs"], 2),
+        ("PERSON", ["Mira Voss", "Dr. Mira Voss"], 1),
+        ("PERSON", ["Mira Voss", "Oren Voss", "Voss", "Ms Voss", "Mr Voss"], 5),
+        ("PERSON", ["Oren Hale", "Oren Hale Jr."], 2),
+        ("THING", ["C", "C++", "C#", "1.5", "15", "-15", "$15", "type", "type AB"], 9),
+    ],
+)
+def test_which_spellings_are_one_name(kind, spellings, n_entities):
+    assert len(rows([said(name, "X", types=(kind, "ORG")) for name in spellings])) == n_entities
+
+
+def test_types_keep_names_apart_and_aliases_join_them():
+    records = [said("Jordan", "X", types=(kind, "ORG")) for kind in ("PERSON", "GPE")]
+    assert len(rows(records)) == 2
+    records = [said(name, "X") for name in ("QL", "Quillon", "Quillon Inc.")]
+    aliases = [("ql", "Quillon"), ("Quillon", "Quillon Labs")]
+    assert rows(records, aliases=aliases) == [("Quillon Labs", "acquired", "X", 3)]
+
+
+def test_a_symmetric_fact_appears_once(tmp_path):
+    both = [said("A", "B", label="met"), said("B", "A", label="met")]
+    assert len(rows(both)) == 2
+    (schema := tmp_path / "schema.yml").write_text("met: {symmetric: true}")
+    assert rows(both, schema=schema) == [("A", "met", "B", 2)]
+    both[1]["relations"][0]["symmetric"] = True
+    assert rows(both) == [("A", "met", "B", 2)]
+
+
+CLAIMS = [
+    said("Brantex", "Quillon"),
+    said("Brantex", "Quillon", "took over"),
+    said("Brantex", "Quillon", "did not buy", modality="negated"),
+    said("Brantex", "Esker", "may buy", modality="uncertain"),
+]
+
+
+def test_each_modality_is_a_row_and_contradictions_are_shown():
+    table = spacy_relx.facts(CLAIMS).to_pandas()
+    assert table[["modality", "support", "contradicted_by"]].values.tolist() == [
+        ["asserted", 2, 1],
+        ["negated", 1, 2],
+        ["uncertain", 1, 0],
+    ]
+
+
+def test_what_is_left_out_is_counted():
+    records = [*CLAIMS, said("She", "X"), said("A", "B", label="-"), said("C", "D", score=0.1)]
+    table = spacy_relx.facts([*records, "It rained."], threshold=0.5, min_support=2)
+    assert (len(table), sorted((+table.skipped).values())) == (1, [1, 1, 1, 1, 2])
+
+
+def test_docs_and_no_relations_will_do(blank, tmp_path):
+    assert rows([doc_of(blank, CLAIMS[0])]) == [("Brantex", "acquired", "Quillon", 1)]
+    for suffix in ("csv", "parquet", "graphml", "ttl", "neo4j", "html"):
+        assert not rows([record("It rained.")], output=tmp_path / f"facts.{suffix}")
+    with pytest.raises(RelxError, match="with `extract`"):
+        spacy_relx.facts(["It rained."])
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Ms. Voss joined X Inc. and the U.S. Senate.", "“Did J. Voss go?” he asked.", "沃斯来了。"],
+)
+def test_a_citation_is_the_whole_sentence(sentence):
+    citer = Citer(Record({"text": f"It rained in 2019. {sentence} Then it stopped"}))
+    assert citer.sentence(21, 23) == (19, 19 + len(sentence))
+
+
+def test_a_citation_has_its_page_and_source():
+    data = record(
+        "One. [A|ORG] bought [B|ORG].", "0 r 1", page_starts=[0, 3, 3], URL="u", title="T"
+    )
+    [[citation]] = [fact.citations for fact in spacy_relx.facts([data])]
+    assert (citation.page, citation.url, citation.title) == (3, "u", "T")
+
+
+@given(st.text(st.characters(codec="utf-8"), max_size=40), st.text(".!\n ”A", max_size=9))
+def test_offsets_lead_back_to_the_text(before, after):
+    data = record("[A|ORG] bought [B|ORG]", "0 r 1")
+    data["text"] = text = before + data["text"] + after
+    for span in data["spans"]:
+        span.update(start=span["start"] + len(before), end=span["end"] + len(before))
+    [[cited]] = [fact.citations for fact in spacy_relx.facts([data])]
+    assert text[cited.start : cited.end] == cited.sentence and "A bought B" in cited.sentence
+    assert (text[cited.head_start : cited.head_end], text[cited.tail_start]) == ("A", "B")
+
+
+NASTY = '=SUM(A1) <script>"x" \\ \'; 沃'
+HOSTILE = [*CLAIMS, said(NASTY, "Quillon", 'ate\x0b"""\n', label='a>b"')]
+
+
+def exported(tmp_path, suffix):
+    spacy_relx.facts(HOSTILE, output=(path := tmp_path / f"facts.{suffix}"))
+    return path
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_csv(tmp_path):
+    table = read_csv(path := exported(tmp_path, "csv"))
+    assert list(table[0])[:6] == ["head", "relation", "tail", "support", "score", "modality"]
+    assert table[-1]["head"] == f"'{NASTY}"
+    assert [each["tail_start"] for each in json.loads(table[0]["citations"])] == [15, 18]
+    with pytest.warns(match="uncertain rows"):
+        assert [fact.holds for fact in read_facts(path)] == [True, False, True]
+
+
+def test_a_cell_never_outgrows_a_spreadsheet(tmp_path):
+    records = [said("A", "B", f"bought {n} shares of") for n in range(400)]
+    skipped = spacy_relx.facts(records, output=(path := tmp_path / "facts.csv")).skipped
+    [row] = read_csv(path)
+    assert len(row["citations"]) < 32_767
+    assert len(json.loads(row["citations"])) + skipped.total() == int(row["support"]) == 400
+
+
+def test_parquet(tmp_path):
+    table = pyarrow.parquet.read_table(exported(tmp_path, "parquet")).to_pylist()
+    assert table[-1]["head"] == NASTY
+    assert [each["sentence"] for each in table[0]["citations"]] == [r["text"] for r in CLAIMS[:2]]
+
+
+def test_graphml(tmp_path):
+    graph = networkx.read_graphml(exported(tmp_path, "graphml"))
+    name = dict(graph.nodes(data="label"))
+    assert {(name[one], label, name[other]) for one, other, label in graph.edges(data="label")} == {
+        ("Brantex", "acquired", "Quillon"),
+        ("Brantex", "acquired (negated)", "Quillon"),
+        ("Brantex", "acquired (uncertain)", "Esker"),
+        (NASTY, 'a>b"', "Quillon"),
+    }
+
+
+def test_turtle_has_triples_only_for_plain_facts(tmp_path):
+    graph = rdflib.Graph().parse(exported(tmp_path, "ttl"))
+    name = {node: str(label) for node, label in graph.subject_objects(rdflib.RDFS.label)}
+    triples = {(name[one], name[other]) for one, _, other in graph if one in name and other in name}
+    assert triples == {("Brantex", "Quillon"), (NASTY, "Quillon")}
+    sentences = graph.objects(None, rdflib.URIRef("urn:relx:sentence"))
+    assert set(map(str, sentences)) == {each["text"] for each in HOSTILE}
+
+
+def test_neo4j(tmp_path):
+    folder = exported(tmp_path, "neo4j")
+    nodes, edges = (read_csv(folder / f"{name}.csv") for name in ("nodes", "relationships"))
+    assert [edge[":TYPE"] for edge in edges[:3]] == [
+        "acquired",
+        "negated_acquired",
+        "uncertain_acquired",
+    ]
+    assert {e[end] for e in edges for end in (":START_ID", ":END_ID")} == {
+        n["id:ID"] for n in nodes
+    }
+
+
+def test_a_missing_library_is_named_before_anything_is_read(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "rdflib", None)
+    with pytest.raises(RelxError, match=r"pip install .*\[exports\]"):
+        spacy_relx.facts("nowhere.jsonl", output=tmp_path / "facts.ttl")

@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+import spacy_relx
+from spacy_relx import RelxError
+from tests.helpers import doc_of, unlabeled
+
+
+def names(doc, spans):
+    return [span._.relx_entity or span.text for span in sorted(spans, key=lambda s: s.start)]
+
+
+def given(marked):
+    return marked.replace("|P]", "|PERSON]").replace("|O]", "|ORG]").replace("|G]", "|GPE]")
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Mira Voss|P] came. [Voss|P] and [Mira|P] left.", "Mira Voss, Mira Voss, Mira Voss"),
+        ("Ms [Voss|P] is [Mira Voss|P].", "Mira Voss, Mira Voss"),
+        ("[Mira J. Voss|P] came. [M. Voss|P] left.", "Mira J. Voss, Mira J. Voss"),
+        ("[Mira Voss|P] met [Oren Voss|P]. [Voss|P] left.", "Mira Voss, Oren Voss, Voss"),
+        ("[Mira Voss|P] met [Oren Voss|P]. [Mr Voss|P] left.", "Mira Voss, Oren Voss, Oren Voss"),
+        ("[Oren Voss|P] met Mrs [Voss|P].", "Oren Voss, Mrs Voss"),
+        ("Mr [Voss|P] met Ms [Voss|P].", "Mr Voss, Ms Voss"),
+        ("[Oren Hale Jr.|P] is the son of [Oren Hale|P].", "Oren Hale Jr., Oren Hale"),
+        ("[Henry Ford|P] founded [Ford|O].", "Henry Ford, Ford"),
+        ("[Quillon Labs|O] grew. [Quillon|O] hired.", "Quillon Labs, Quillon Labs"),
+        ("[Quillon|O] grew. [Quillon Labs|O] is its unit.", "Quillon, Quillon Labs"),
+        ("[Quillon Labs|O] belongs to [Quillon|O].", "Quillon Labs, Quillon"),
+        ("[Quillon Ireland|O] grew. [Quillon|O] hired.", "Quillon Ireland, Quillon"),
+        ("[Quillon Inc.|O] sued [Quillon GmbH|O].", "Quillon Inc., Quillon GmbH"),
+        ("[South Sudan|G] is new. [Sudan|G] is not.", "South Sudan, Sudan"),
+        ("The [BT|O] grew. The [Bank of Tarnby|O] is old.", "Bank of Tarnby, Bank of Tarnby"),
+        ("[Bank of Tarnby|O], [Brantex Tools|O] and [BT|O].", "Bank of Tarnby, Brantex Tools, BT"),
+        ("The [Tarnby Railroad|O] ([TRR|O]) grew.", "Tarnby Railroad, Tarnby Railroad"),
+        ("We like [Norvik|O], also known as [Esker|O].", "Norvik, Norvik"),
+        ("We like [Tarnby|G] ([Denmark|G]).", "Tarnby, Denmark"),
+    ],
+)
+def test_short_names_get_the_one_full_name_that_fits(blank, marked, expected):
+    blank.add_pipe("mention_linker")
+    doc = blank(doc_of(blank, unlabeled(given(marked))))
+    assert ", ".join(names(doc, doc.spans["relx_given"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mira Voss is an engineer. She joined Quillon.", "Mira Voss"),
+        ("Google hired Mira Voss. She had founded a bank.", "Mira Voss"),
+        ("Oren Hale met Mira Voss. She joined Quillon.", "Mira Voss"),
+        ("Before she joined Quillon, Mira Voss lived in Oslo.", "Mira Voss"),
+        ("Microsoft said it acquired Intel.", "Microsoft"),
+        ("Ines Tarnby spoke. Tarnby works for Brantex.", "Ines Tarnby"),
+        ("Mira Voss met Lena Hale. She joined Quillon.", ""),
+        ("Mira Voss and Lena Hale met in Oslo. She joined Quillon.", ""),
+        ("Oren Hale spoke. She joined Quillon.", ""),
+        ("Mira Voss spoke. A spokeswoman said she had joined Quillon.", ""),
+        ("Mira Voss hired her.", ""),
+        ("Microsoft said it was raining.", ""),
+        ("Henry Ford founded Ford. Ford makes cars.", ""),
+        ("", ""),
+    ],
+)
+def test_pronouns_and_missed_names_become_mentions_only_where_they_are_clear(nlp, text, expected):
+    nlp.add_pipe("mention_linker")
+    doc = nlp(text)
+    assert ", ".join(names(doc, doc.spans.get("relx_linked", []))) == expected
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"pronouns": False},
+        {"min_confidence": 1.0},
+        {"person_types": []},
+        {"organization_types": []},
+    ],
+)
+def test_each_setting_has_an_effect(nlp, setting):
+    nlp.add_pipe("mention_linker", config=setting)
+    doc = nlp("Mira Voss spoke. She left. Microsoft said it acquired Intel.")
+    assert {span.text for span in doc.spans["relx_linked"]} < {"She", "it"}
+
+
+def test_a_pronoun_gives_a_fact_and_a_possessive_gives_none(model, tmp_path):
+    text = "Mira Voss is an engineer. She joined Microsoft. Her brother joined Intel."
+    spacy_relx.extract(model, [text], output=(path := tmp_path / "found.jsonl"))
+    [fact] = spacy_relx.facts(path)
+    assert (fact.head.name, fact.relation, fact.tail.name) == (
+        "Mira Voss",
+        "works_for",
+        "Microsoft",
+    )
+    assert fact.citations[0].sentence == "She joined Microsoft."
+
+
+def test_given_mentions_gain_names_but_no_company_and_a_given_name_stands(model, tmp_path):
+    data = unlabeled(given("[Mira Voss|P] spoke. She and [Voss|P] met [Q|O]."))
+    data["spans"][2]["entity"] = "Quillon"
+    spacy_relx.extract(model, [data], output=(path := tmp_path / "found.jsonl"))
+    spans = json.loads(path.read_text())["spans"]
+    assert [span["entity"] for span in spans] == ["Mira Voss", "Mira Voss", "Quillon"]
+
+
+def test_it_must_come_before_the_candidates(blank):
+    blank.add_pipe("relation_candidates")
+    blank.add_pipe("mention_linker")
+    with pytest.raises(RelxError, match="before="):
+        blank("It rained.")
