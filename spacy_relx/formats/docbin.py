@@ -17,7 +17,7 @@ from ..doc.storage import GIVEN_MENTIONS, is_labeled
 from ..errors import InputError
 from .annotations.sheet import PREDICTION_KEYS, count_keys
 from .docs import DocItem, record_to_doc
-from .record import FIELDS, Record
+from .record import FIELDS, PREDICTED, Record
 
 
 def read_docbin(path: Path, name: str) -> Iterator[DocItem]:
@@ -34,7 +34,9 @@ def write_docbin(path: Path, records: Iterable[Record], lost: Counter[str]) -> N
     docs = DocBin(store_user_data=True)
     held = ("head", "tail", "label", "modality", "symmetric", *PREDICTION_KEYS)
     for record in records:
-        count_keys([record.data], FIELDS, "documents", lost)
+        count_keys([record.data], (*FIELDS, PREDICTED), "documents", lost)
+        if record.data.get(PREDICTED) and not record.items("relations"):
+            lost["marks that a model found no relation, which the format cannot hold"] += 1
         count_keys(record.items("spans"), ("start", "end", "label", "entity"), "spans", lost)
         count_keys(record.items("relations"), held, "relations", lost)
         doc = tokenized(record)

@@ -74,7 +74,8 @@ def _spread(text: str, path: Path) -> Iterator[Entry]:
         try:
             value, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"Broken JSON: {error}.", f"{path}, from record {number}") from None
+            where = f"{path}, from record {number}" if number > 1 else path
+            raise InputError(f"Broken JSON: {error}.", where) from None
         yield Entry("record", number, value)
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
         raise InputError("Broken JSON: the array is cut off.", f"{path}, from record {number}")

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError, warn
 from . import documents
-from .annotations import registry
+from .annotations import label_studio, registry
 from .annotations.reading import Export, read_records
 from .annotations.registry import DOCBIN, Format, annotations_of
 from .csvfile import DELIMITERS, read_rows
@@ -30,6 +30,10 @@ Source = str | os.PathLike[str] | Iterable[str | dict[str, Any] | Doc | os.PathL
 
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
 SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *DELIMITERS, *documents.SUFFIXES)
+
+
+class _Final(InputError):
+    """An error that has all its advice."""
 
 
 @dataclass
@@ -74,6 +78,8 @@ class Reader:
                 # Whoever passes a Doc as labeled means it, whether or not it has relations.
                 yield DocItem(item, f"item {number}", number, is_labeled=True)
             else:
+                if isinstance(item, str) and _names_file(item):
+                    warn(f"{item!r} is read as a text. In a list, a file must be a pathlib.Path.")
                 try:
                     yield Record(
                         {"text": item} if isinstance(item, str) else item, f"item {number}", number
@@ -89,8 +95,10 @@ class Reader:
         files, before = dict.fromkeys(file for file, _ in named), self.adjusted.copy()
         export = Export(list(files))
         for file, name in named:
-            if annotations_of(file) in files:
+            if (beside := annotations_of(file)) in files:
                 continue
+            if beside:
+                warn(f"{file} is read without its annotations. For those, name {beside.name}.")
             try:
                 yield from self._read_file(file, name, wanted, export)
             except InputError as error:
@@ -145,16 +153,23 @@ class Reader:
         else:
             raise InputError(f"Unknown kind of file. Use one of {', '.join(SUFFIXES)}.", path)
         self.formats[known_as] += 1
-        for item in items:
-            if isinstance(item, InputError):
-                self._damaged(item)
-            else:
+        is_one_of_many = kind and kind.is_one_document and len(export.files) > 1
+        for number, item in enumerate(items):
+            if not isinstance(item, InputError):
                 yield item
+            elif number or is_one_of_many or self.skip_damaged:
+                self._damaged(item)
+            else:  # more likely the wrong kind of export than damage
+                raise _Final(item.cause, item.where)
 
     def _read_table(self, path: Path, name: str) -> Iterator[Record]:
         required = [self.text_column, *filter(None, [self.id_column])]
         hint = "Name the columns with --text-column and --id-column."
-        for line, row in read_rows(path, required, ["id"], hint, self._damaged):
+        for number, (line, row) in enumerate(
+            read_rows(path, required, ["id"], hint, self._damaged)
+        ):
+            if not number and all(key in row for key in label_studio.FLAT_KEYS):
+                warn(f"{path}: Of Label Studio's tables, no labels are read. {label_studio.ADVICE}")
             text, identifier = row[self.text_column], row.get(self.id_column or "id", "").strip()
             if not text.strip():
                 self.skipped["rows with no text"] += 1
@@ -170,11 +185,16 @@ class Reader:
     def _damaged(self, error: InputError, cause: str = "damaged records") -> None:
         if self.skip_damaged:
             self.skipped.add(cause, error.where)
-        elif "--skip-damaged" in error.cause:
+        elif isinstance(error, _Final):
             raise error
         else:
             advice = "To go on without what is damaged, use --skip-damaged."
-            raise InputError(f"{error.cause} {advice}", error.where) from None
+            raise _Final(f"{error.cause} {advice}", error.where) from None
+
+
+def _names_file(text: str) -> bool:
+    # Path.is_file raises on a text that is too long for a name.
+    return text.endswith(SUFFIXES) and os.path.isfile(text)  # noqa: PTH113
 
 
 def _is_extracted(path: Path) -> bool:

@@ -308,3 +308,137 @@ def test_ace_subtypes_events_and_unsafe_xml(read, reader):
     assert record.data["spans"][0]["entity"] == "Mira Voss"
     with pytest.raises(RelxError, match="declares entities"):
         read(FILES["ace"] | {"a.apf.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'})
+
+
+def claims(record):
+    return [(r["label"], r.get("modality")) for r in record.data["relations"]]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "modality"),
+    [
+        ("A1\tNegation E1", "negated"),
+        ("A1\tNegation E1\nA2\tSpeculation E1", "uncertain"),
+        ("A1\tSpeculation E1\nA2\tNegation E1", "uncertain"),
+    ],
+)
+def test_brat_events_keep_their_roles_and_pass_on_their_modality(attributes, modality, read):
+    event = "T3\tJoin 10 16\tjoined\nE1\tJoin:T3 Arg0:T1 Arg1:T2\nR2\tat Arg1:E1 Arg2:T2\n"
+    (record,) = read({"a.ann": ANN + event + attributes, "a.txt": TEXT})
+    assert claims(record) == [("works_for", None), *((x, modality) for x in ("Arg0", "Arg1", "at"))]
+
+
+@pytest.mark.parametrize(
+    ("features", "cells", "label"),
+    [
+        ("checked|kind", "false\towns", "owns"),
+        ("comment|kind", "*\towns", "owns"),
+        ("comment|relation", "unsure\towns", "owns"),
+        ("label", "*", "related"),
+        ("checked", "true", "Link"),
+    ],
+)
+def test_the_label_of_a_webanno_relation(features, cells, label, read):
+    tsv = WEBANNO.replace("|label|", f"|{features}|").replace("works\\_for", cells)
+    (record,) = read({"a.tsv": tsv.replace("\t_\t\n", "\t_\t_\n")})
+    assert record.labels == [label]
+
+
+@pytest.mark.filterwarnings("ignore:.*entities but no relations")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"text": TEXT, "annotations": [{"label": 1, "start_offset": 0, "end_offset": 9}]}],
+        [{"data": TEXT, "label": [[0, 9, "PER"]]}],
+        [{"text": TEXT, "entities": [[0, 9, "PER"]], "cats": []}],
+        [{"text": TEXT, "label": {k: VALUES["doccano"][k] for k in ("entities", "relations")}}],
+        [{"text": TEXT, "label": [], "Comments": []}] * 60 + [VALUES["doccano"]],
+    ],
+)
+def test_the_other_exports_of_doccano(rows, read):
+    assert quotes(read({"a.json": json.dumps(rows)})[-1])[0] == "Mira Voss"
+
+
+def test_a_named_format_overrides_what_the_file_looks_like(tmp_path):
+    path = saved(tmp_path, {"a.json": json.dumps([{"text": TEXT}] * 60 + [VALUES["doccano"]])})
+    assert triples(list(Reader(format="doccano").read(path))[-1]) == [WORKS_FOR]
+
+
+@pytest.mark.parametrize(
+    ("text", "places", "expected"),
+    [
+        (f"🙂 {TEXT}Labs", [(2, 11), (19, 26)], ["Mira Voss", "Quillon"]),
+        ("🙂米拉去了塔城的。", [(2, 4), (6, 8)], ["米拉", "塔城"]),
+    ],
+)
+def test_the_counting_that_cuts_fewest_words_is_used(text, places, expected, read_changed):
+    entities = [
+        entity | {"start_offset": start, "end_offset": end}
+        for entity, (start, end) in zip(VALUES["doccano"]["entities"], places, strict=True)
+    ]
+    assert quotes(*read_changed("doccano", {"text": text, "entities": entities})) == expected
+
+
+def test_names_are_compared_with_the_text(read, read_changed, reader):
+    ends = {"h": {"name": "米拉", "pos": [2, 4]}, "t": {"name": "塔城", "pos": [6, 8]}}
+    (record,) = read({"a.json": json.dumps({"text": "🙂米拉去了塔城的。", **ends})})
+    assert quotes(record) == ["米拉", "塔城"]
+    read({"a.json": json.dumps(VALUES["fewrel"])})
+    read_changed("opennre", {"h": {"name": "Mira Voss", "pos": [0, 1]}})
+    assert reader.adjusted["spans whose text is not their name, kept at their offsets"] == 1
+
+
+def test_label_studio_addresses_are_no_texts(read_changed, reader):
+    link = "https://news.example/a-long-address-of-the-article"
+    (record,) = read_changed(
+        "label-studio",
+        {"data": {"url": link, "body": TEXT}, "annotations": [], "drafts": [{}]},
+        {"data": {"text": link}, "annotations": []},
+    )
+    assert record.text == TEXT and reader.skipped.total() == 2
+    with pytest.raises(RelxError, match='valueType="url"'):
+        read_changed("label-studio", {"data": {"text": "/data/upload/1/a.txt"}})
+
+
+def test_unreadable_labels_leave_the_pairs_unknown(read_changed):
+    regions = [{"id": key, "type": "hypertextlabels", "value": {}} for key in "ab"]
+    (record,) = read_changed("label-studio", {"annotations": [{"result": [*regions, arc("a")]}]})
+    assert record.data["partial"]
+
+
+def test_prodigy_corrections_rejected_spans_and_uncased_tokens(read_changed, reader):
+    first = {"_task_hash": 1, "_annotator_id": "ada", "relations": []}
+    verb = {"start": 10, "end": 16, "token_end": 2, "label": "X", "answer": "reject"}
+    second = first | {
+        "text": f"{TEXT} 🙂",
+        "tokens": [
+            {"text": "mira", "start": 0, "end": 4},
+            {"text": "[UNK]", "start": 25, "end": 26},
+        ],
+        "spans": [*VALUES["prodigy"]["spans"], verb],
+        "relations": [*VALUES["prodigy"]["relations"], {"head": 1, "child": 2, "label": "does"}],
+        "relx_predicted": True,
+    }
+    (record,) = read_changed("prodigy", first | {"text": second["text"]}, second)
+    assert (triples(record), len(quotes(record))) == ([WORKS_FOR], 2)
+    assert reader.skipped.total() == 3 and "relx_predicted" not in record.data
+
+
+def test_a_past_ace_relation_is_former(read):
+    apf = APF.replace('"works_for"', '"works_for" TENSE="Past" MODALITY="Asserted"')
+    assert claims(*read(FILES["ace"] | {"a.apf.xml": apf})) == [("works_for", "former")]
+
+
+def test_an_ambiguous_ubiai_arc_is_counted(read_changed, reader):
+    entities = VALUES["ubiai"]["tokens"]
+    read_changed("ubiai", {"tokens": [*entities, entities[0] | {"text": "Mira", "end": 4}]})
+    assert reader.adjusted.total() == 1
+
+
+def test_annotations_that_go_unread_are_warned_of(read, reader, tmp_path):
+    with pytest.warns(RelxWarning, match=r"without its annotations.*a\.ann"):
+        read({"a.txt": TEXT, "a.ann": ANN})
+    with pytest.warns(RelxWarning, match="Export the project as JSON"):
+        read({"a.csv": f"annotation_id,annotator,label,lead_time,text\n1,1,[],2,{TEXT}"})
+    with pytest.warns(RelxWarning, match=r"must be a pathlib\.Path"):
+        list(reader.read([str(tmp_path / "a.csv")]))

@@ -55,7 +55,7 @@ GOOD = json.dumps(VALUES["doccano"])
 @pytest.mark.parametrize(
     ("name", "content", "place", "cause"),
     [
-        ("a.jsonl", '{"text": "cut\n{"text": "a"}\n{"text": "b"}', "line 1", "Broken JSON"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "cut\n{"text": "b"}', "line 2", "Broken JSON"),
         ("a.jsonl", '{"text": "a"}\n{"text": 1}\n{"text": "b"}', "line 2", "must be a string"),
         ("a.json", f"[{GOOD}, {GOOD.replace('to_id', 'to')}, {GOOD}]", "record 2", "lacks 'to_id'"),
         ("a.json", f"[{GOOD}, {GOOD}, {GOOD[:50]}", "from record 3", "Broken JSON"),
@@ -71,6 +71,24 @@ def test_damage_is_named_and_can_be_passed_over(name, content, place, cause, tmp
     reader = Reader(skip_damaged=True)
     assert len(list(reader.read(path))) == 2
     assert list(reader.skipped.places.values()) == [[f"{path}, {place}"]]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.jsonl": '{"text": 1}\n{"text": "b"}'}, "must be a string"),
+        ({"a.json": '[{"text": '}, "Broken JSON"),
+        ({"a.json": '{"annotator": 1, "annotation_id": 1, "lead_time": 2}'}, "JSON-MIN"),
+        ({"a.json": '{"result": [], "task": {}, "completed_by": 1}'}, "target storage"),
+        ({"a.jsonl": '{"pages": [], "answer": "accept"}'}, "tasks with pages"),
+        ({"a.tsv": " # custom.Name | value\n\n#id=1\n#text=Mira\n1-1\tMira\tB-PER"}, "TSV 2"),
+        ({"a.ann": "T1\tPER 0 4\tMira\nR2\tknows Arg1:T1", "a.txt": "Mira"}, "Line 2 is no brat"),
+    ],
+)
+def test_skipping_is_not_advised_where_nothing_could_be_read(files, cause, tmp_path):
+    with pytest.raises(RelxError, match=cause) as caught:
+        list(Reader().read(saved(tmp_path, files)))
+    assert "--skip-damaged" not in str(caught.value)
 
 
 def test_the_damaged_and_unknown_files_of_a_folder_are_named(tmp_path, monkeypatch):

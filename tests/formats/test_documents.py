@@ -297,8 +297,44 @@ def test_quotations_are_counted_and_not_read_again(paragraphs, skipped, body, su
     assert skipped == {"quotations of earlier e-mails in replies": 1}
 
 
-def test_what_is_forwarded_is_read(paragraphs):
-    assert paragraphs("a.eml", bytes(mail(f"> {JOINED}", "Fwd: Board"))) == [JOINED]
+@pytest.mark.parametrize("subject", ["Fwd: Board", "[EXT] Fwd: Board"])
+def test_what_is_forwarded_is_read(paragraphs, subject):
+    assert paragraphs("a.eml", bytes(mail(f"> {JOINED}", subject))) == [JOINED]
+
+
+def test_only_a_reply_has_quotations(paragraphs):
+    lines = [JOINED, ">5 million came.", "From: Tarnby", "Date: 3 May", BOUGHT]
+    message = mail("\n".join(lines))
+    assert paragraphs("a.eml", bytes(message)) == lines
+    message["In-Reply-To"] = "<1@harlow.example>"
+    assert paragraphs("a.eml", bytes(message)) == [JOINED]
+
+
+@pytest.mark.parametrize(
+    ("charset", "body", "text"),
+    [
+        ("; charset=windows-874", "มิรา".encode("cp874"), "มิรา"),
+        ("; charset=unknown-8bit", b"Mira", "Mira"),
+        ("; charset=gb2312", "喆".encode("gbk"), "喆"),
+        ("", b"Zo\xeb Voss", "Zo\ufffd Voss"),
+    ],
+)
+def test_characters_of_mail_are_read_or_counted(paragraphs, skipped, charset, body, text):
+    assert paragraphs("a.eml", f"Content-Type: text/plain{charset}\n\n".encode() + body) == [text]
+    assert len(skipped.places) == ("\ufffd" in text)
+
+
+def test_marks_of_notes_and_struck_text_are_not_read(paragraphs):
+    def styled(style, text):
+        return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
+
+    up, expected = '<w:vertAlign w:val="superscript"/>', ["Mira Voss bought 3 km²."]
+    runs = [run("Mira Voss"), styled(up, 1), styled("<w:strike/>", "sold"), run(" bought 3 km")]
+    data = word_file(f"<w:p>{''.join(runs)}{styled(up, 2)}{run('.')}</w:p>")
+    assert paragraphs("a.docx", data) == expected
+    for mark in ('<sup><a href="#n">1</a></sup>', '<a href="#n"><sup>a</sup></a>', "<sup>1</sup>"):
+        page = f"<p>Mira Voss{mark} <del>sold</del> bought 3 km<sup>2</sup>.</p>"
+        assert paragraphs("a.html", page) == expected
 
 
 def test_attachments_are_read_or_named(read, skipped):

@@ -75,9 +75,11 @@ def test_own_keys_stay_and_unknown_pairs_do_not_become_unrelated(to, tmp_path):
 
 @pytest.mark.parametrize("to", ["prodigy", "label-studio"])
 def test_predictions_are_no_labels_until_reviewed(to, tmp_path):
-    nothing_found = LABELED | {"relations": []}
-    back, _ = through(tmp_path, [nothing_found, PREDICTED, LABELED], to)
-    assert [record.is_labeled for record in back] == [False, False, True]
+    unrelated = LABELED | {"relations": []}
+    nothing_found = unrelated | {"relx_predicted": True}
+    back, _ = through(tmp_path, [LABELED, nothing_found, PREDICTED, unrelated], to)
+    assert [record.is_labeled for record in back] == [True, False, False, True]
+    assert "relx_predicted" not in (tmp_path / "out.json").read_text()
     assert all(quotes(record) == ["Mira Voss", "Quillon"] for record in back)
 
 

@@ -10,6 +10,7 @@ from ..files import read_beside, reading
 from .draft import Draft
 
 _UNREAD = {"event": "events", "value": "values", "timex2": "time expressions"}
+_CLAIMS = {"Other": "uncertain", "Future": "uncertain", "Past": "former"}
 
 
 def parse(path: Path) -> Draft:
@@ -58,7 +59,8 @@ def _add_entity(draft: Draft, entity: Element) -> None:
 
 def _add_relation(draft: Draft, relation: Element) -> None:
     label = ".".join(filter(None, (relation.attrib["TYPE"], relation.get("SUBTYPE"))))
-    fields = {"modality": "uncertain"} if relation.get("MODALITY") == "Other" else {}
+    claim = _CLAIMS.get(relation.get("MODALITY", "")) or _CLAIMS.get(relation.get("TENSE", ""))
+    fields = {"modality": claim} if claim else {}
     mentions = relation.findall("relation_mention")
     draft.lost["relations that no sentence mentions"] += not mentions
     for mention in mentions:

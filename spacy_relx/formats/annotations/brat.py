@@ -12,6 +12,7 @@ from .sheet import Sheet, count_keys
 
 SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _LINE = re.compile(r"(?P<id>[TREAMN#]\S*|\*)\s+(?P<body>[^\t]+)(?:\t(?P<quote>.*))?")
+_SHAPES = {"T": r"\S+ \d+ \d+( ?; ?\d+ \d+)*", "R": r"\S+ \S+ \S+", "A": r".+ .+", "M": r".+ .+"}
 _MODALITIES = {"negation": "negated", "negated": "negated", "speculation": "uncertain"}
 _UNREAD = {"A": "attributes", "M": "attributes", "N": "normalizations", "#": "annotators' notes"}
 
@@ -20,7 +21,7 @@ def parse(path: Path) -> Draft:
     draft = Draft(read_beside(path, ".txt"), {})
     lines = _lines(path)
     triggers = {key: words[0].rpartition(":")[2] for key, words, _ in lines if key[0] == "E"}
-    claims: dict[str, dict[str, str]] = {}
+    claims: dict[str, set[str]] = {}
     for key, words, _ in lines:
         if (
             key[0] in "AM"
@@ -28,29 +29,41 @@ def parse(path: Path) -> Draft:
             and words[1][0] in "ER"
             and not words[2:]
         ):
-            claims[words[1]] = {"modality": _MODALITIES[words[0].lower()]}
+            claims.setdefault(words[1], set()).add(_MODALITIES[words[0].lower()])
         elif key[0] in _UNREAD:
             draft.lost[_UNREAD[key[0]]] += 1
+    linked: set[str] = set()
 
-    def span_of(argument: str) -> str:
-        if (key := argument.rpartition(":")[2]) in triggers:
-            draft.adjusted["events as arguments, replaced by their triggers"] += 1
-        return triggers.get(key, key)
+    def link(key: str, label: str, *arguments: str, **fields: object) -> None:
+        """What denies or doubts an event does so for every relation that it takes part in."""
+        ends = [argument.rpartition(":")[2] for argument in arguments]
+        linked.update((key, *ends))
+        if found := {claim for each in (key, *ends) for claim in claims.get(each, ())}:
+            fields["modality"] = "uncertain" if "uncertain" in found else "negated"
+            draft.adjusted['relations both negated and speculated, read as "uncertain"'] += (
+                len(found) > 1
+            )
+        draft.adjusted["events as arguments, replaced by their triggers"] += sum(
+            end in triggers for end in ends
+        )
+        head, tail = (triggers.get(end, end) for end in ends)
+        draft.relation(head, tail, label, **fields)
 
     for key, (label, *words), quote in lines:
         if key[0] == "T":
             _add_span(draft, key, label, " ".join(words), quote)
         elif key[0] == "R":
-            head, tail = map(span_of, sorted(words) if words[0][:5] == "Arg2:" else words)
-            draft.relation(head, tail, label, **claims.get(key, {}))
+            link(key, label, *(sorted(words) if words[0][:5] == "Arg2:" else words))
         elif key[0] == "E":
-            for word in words:  # a role that is filled twice is numbered: Theme, Theme2
-                role = word.rpartition(":")[0].rstrip("0123456789")
-                draft.relation(triggers[key], span_of(word), role, **claims.get(key, {}))
+            roles = [word.rpartition(":")[0] for word in words]
+            for role, word in zip(roles, words, strict=True):
+                stem = role.rstrip("0123456789")  # a role that is filled twice: Theme, Theme2
+                link(key, stem if stem in roles else role, triggers[key], word)
                 draft.adjusted["event arguments, read as relations from the trigger"] += 1
         elif key == "*":
-            for head, tail in combinations(map(span_of, words), 2):
-                draft.relation(head, tail, label, symmetric=True)
+            for pair in combinations(words, 2):
+                link(key, label, *pair, symmetric=True)
+    draft.lost["attributes"] += sum(len(claims[key]) for key in claims.keys() - linked)
     draft.mark_if_untouched()
     return draft
 
@@ -60,8 +73,10 @@ def _lines(path: Path) -> list[tuple[str, list[str], str | None]]:
     lines = []
     with reading(path) as file:
         for number, line in enumerate(map(str.strip, file), 1):
-            if found := _LINE.fullmatch(line):
-                lines.append((found["id"], found["body"].split(), found["quote"]))
+            found = _LINE.fullmatch(line)
+            words = found["body"].split() if found else []
+            if found and re.fullmatch(_SHAPES.get(line[0], ".+"), " ".join(words)):
+                lines.append((found["id"], words, found["quote"]))
             elif line:
                 raise InputError(f"Line {number} is no brat annotation: {line[:70]!r}.")
     return lines

@@ -12,21 +12,27 @@ from .sheet import Sheet
 
 
 def fits(item: Any) -> bool:
-    if not has(item, "text") or "spans" in item:
+    if not isinstance(item, dict) or "text" not in (item := _modern(item)) or "spans" in item:
         return False
-    is_empty = item.get("entities") == [] == item.get("relations")
+    is_empty = item.get("entities") == [] == item.get("relations") or (
+        item.get("label") == [] and "Comments" in item
+    )
     return is_empty or any_has(item.get("entities"), "start_offset") or bool(_triples_key(item))
 
 
 def parse(item: Any) -> Draft:
-    triples_key = _triples_key(item)
+    triples_key = _triples_key(item := _modern(item))
     own = others(item, "text", "entities", "relations", triples_key)
     draft = Draft(item["text"], own, utf16=True)
     for number, (start, end, label) in enumerate(item[triples_key] if triples_key else ()):
         draft.span((triples_key, number), start, end, label)
-    for number, entity in enumerate(item.get("entities") or []):
-        start, end = entity["start_offset"], entity["end_offset"]
-        draft.span(entity.get("id", number), start, end, entity.get("label"))
+    entities = None if triples_key == "entities" else item.get("entities")
+    for number, entity in enumerate(entities or []):
+        start, end, label = entity["start_offset"], entity["end_offset"], entity.get("label")
+        if isinstance(label, int):
+            label = str(label)
+            draft.adjusted["types that the export gives only by number, named by it"] += 1
+        draft.span(entity.get("id", number), start, end, label)
         draft.quote(start, end, entity.get("text"))
     for relation in item.get("relations") or []:
         draft.relation(relation["from_id"], relation["to_id"], relation["type"])
@@ -35,9 +41,21 @@ def parse(item: Any) -> Draft:
     return draft
 
 
+def _modern(item: dict[str, Any]) -> dict[str, Any]:
+    """A record of an earlier version, under the present keys."""
+    if "text" not in item and "label" in item and isinstance(item.get("data"), str):
+        item = {**others(item, "data"), "text": item["data"]}
+    if has(item.get("label"), "entities"):
+        return others(item, "label") | item["label"]
+    spans = item.get("annotations")
+    if any_has(spans, "start_offset") or (spans == [] and "annotation_approver" in item):
+        return {"entities": spans, "relations": [], **others(item, "annotations")}
+    return item
+
+
 def _triples_key(item: dict[str, Any]) -> str:
     """Where a project without relations has its spans, each as [start, end, type]."""
-    for key in ("label", "labels"):
+    for key in ("label", "labels", "entities"):
         match item.get(key):
             case [[int(), int(), str()], *_]:
                 return key

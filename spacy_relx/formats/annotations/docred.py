@@ -47,6 +47,7 @@ def parse(item: Any) -> Draft:
                 draft.lost["spans that repeat another"] += 1
                 continue
             draft.tokens(mention, mention.first, mention.last, each.get("type"))
+            draft.name(mention, each.get("name"))
             entities[entity].append(mention)
             sentences[sentence].append(mention)
         draft.corefer_by_longest(entities[entity])

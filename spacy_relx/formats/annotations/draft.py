@@ -8,9 +8,12 @@ from typing import Any
 
 from ...errors import InputError
 from ...words import count
-from ..record import FIELDS
+from ..record import FIELDS, PREDICTED
 from . import labels
-from .offsets import Quote, locate
+from .offsets import Quote, locate, resembles
+
+#: What code meets when it takes apart a value of the wrong shape.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 class LeftOut(Exception):
@@ -22,6 +25,7 @@ class Draft:
 
     own: the record's id, and the user's keys, which pass through.
     utf16: whether the program counts offsets in UTF-16 units, in which an emoji is two.
+    hints: like quotes, but they may be spelled otherwise, or be wrong.
     lost, adjusted: what was left out, and what was kept in another form, by cause.
     task: what two annotators' answers to one task share, where each is a record of its own.
     """
@@ -33,12 +37,14 @@ class Draft:
         self.spans: dict[Hashable, dict[str, Any]] = {}
         self.relations: list[tuple[Hashable, Hashable, dict[str, Any]]] = []
         self.quotes: list[Quote] = []
+        self.hints: list[Quote] = []
         self.pair: tuple[Hashable, Hashable] | None = None
         self.task: Hashable = None
         self.is_labeled = self.is_reviewed = True
         self.lost: Counter[str] = Counter()
         self.adjusted: Counter[str] = Counter()
         self._dropped: set[Hashable] = set()
+        self._names: dict[Hashable, str] = {}
 
     def span(self, key: Hashable, start: int, end: int, label: Any, /, **fields: Any) -> None:
         _require_whole(start, end)
@@ -51,6 +57,12 @@ class Draft:
         """What the file says that the text is at these offsets."""
         if text is not None:
             self.quotes.append((start, end, text))
+
+    def name(self, key: Hashable, name: Any) -> None:
+        """What a corpus calls a span. It need not be the very text, so a misfit is no damage."""
+        if name and isinstance(name, str):
+            self._names[key] = name
+            self.hints.append((self.spans[key]["start"], self.spans[key]["end"], name))
 
     def relation(self, head: Hashable, tail: Hashable, label: Any, /, **fields: Any) -> None:
         if not label:
@@ -88,7 +100,7 @@ class Draft:
 
     def finish(self) -> dict[str, Any]:
         """The record's data."""
-        own = {_own_key(key): value for key, value in self.own.items()}
+        own = {_own_key(key): value for key, value in self.own.items() if key != PREDICTED}
         data = {"id": own.pop("id")} if "id" in own else {}
         spans = self._located()
         index = {key: number for number, key in enumerate(spans)}
@@ -105,12 +117,14 @@ class Draft:
 
     def _located(self) -> dict[Hashable, dict[str, Any]]:
         given = [(span["start"], span["end"]) for span in self.spans.values()]
-        found, is_repaired = locate(self.text, given, self.quotes, self.utf16)
+        found, is_repaired = locate(self.text, given, self.quotes, self.hints, self.utf16)
         kept = {}
         for (key, span), (start, end) in zip(self.spans.items(), found, strict=True):
             if is_repaired and (start, end) != (span["start"], span["end"]):
                 self.adjusted["spans whose offsets had drifted, put back on their words"] += 1
             span.update(start=start, end=end)
+            if key in self._names and not resembles(self.text[start:end], self._names[key]):
+                self.adjusted["spans whose text is not their name, kept at their offsets"] += 1
             if self.text[start:end].strip():
                 kept[key] = span
             else:

@@ -29,8 +29,9 @@ def entries(path: Path) -> Iterator[Entry]:
 def parse(item: Any) -> Draft:
     draft = TokenDraft(item["tokens"], others(item, "tokens", "h", "t", "relation"))
     for role in "ht":
-        _, kb_id, (first, *more) = item[role]
+        name, kb_id, (first, *more) = item[role]
         draft.tokens(role, first[0], first[-1])
+        draft.name(role, name)
         draft.spans[role]["kb_id"] = kb_id
         draft.lost["further mentions of an argument"] += len(more)
     draft.ask("h", "t", item.get("relation"))

@@ -1,5 +1,6 @@
 """Label Studio's JSON: tasks, each with its data, people's annotations and predictions."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,20 +10,24 @@ from ..jsonl import write_array
 from .draft import Draft, LeftOut, has, others
 from .sheet import Sheet
 
-_JSON_MIN = (
-    "This is Label Studio's JSON-MIN export, which leaves out the relations. "
-    "Export the project as JSON instead."
-)
+#: The columns by which the flat exports, JSON-MIN and CSV, are known.
+FLAT_KEYS = ("annotator", "annotation_id", "lead_time")
+ADVICE = "Export the project as JSON instead."
+_ADDRESS = re.compile(r"([a-z][a-z\d-]*://|/data/)\S+")
 
 
 def fits(task: Any) -> bool:
     is_task = has(task, "data") and isinstance(task["data"], dict) and "text" not in task
-    return is_task or has(task, "annotator", "annotation_id", "lead_time")
+    return is_task or has(task, *FLAT_KEYS) or has(task, "result", "task", "completed_by")
 
 
 def parse(task: Any) -> Draft:
     if "data" not in task and "annotation_id" in task:
-        raise InputError(_JSON_MIN)
+        raise InputError(
+            f"This is Label Studio's JSON-MIN export, which leaves out the relations. {ADVICE}"
+        )
+    if "data" not in task and "result" in task:
+        raise InputError(f"This is one annotation from Label Studio's target storage. {ADVICE}")
     given = task.get("annotations") or task.get("completions") or []
     answers = [answer for answer in given if not _is_void(answer)]
     if given and not answers:
@@ -30,10 +35,12 @@ def parse(task: Any) -> Draft:
     predictions = [each for each in task.get("predictions") or [] if isinstance(each, dict)]
     results = max(reversed(answers or predictions or [{"result": []}]), key=_authority)["result"]
     key = _text_key(task["data"], results)
+    _require_text(task["data"][key], results)
     own = {name: task[name] for name in ("id", "meta") if task.get(name) not in (None, {})}
     draft = Draft(task["data"][key], own | others(task["data"], key))
     draft.lost["further annotators' answers to a task"] += max(len(answers) - 1, 0)
     draft.lost["answers that were cancelled or rejected"] += len(given) - len(answers)
+    draft.lost["drafts that were never submitted"] += len(task.get("drafts") or [])
     draft.lost["predictions beside the answer that was read"] += len(predictions[not answers :])
     for number, result in enumerate(results):
         if result["type"] == "relation":
@@ -42,6 +49,8 @@ def parse(task: Any) -> Draft:
             _add_span(draft, result.get("id", number), result["value"])
         else:
             draft.drop(result.get("id"), f"results that are no span of a text ({result['type']})")
+            if answers and result["type"].endswith("labels"):
+                draft.own["partial"] = True  # what the lost span was related to is unknown
     if not answers:
         draft.mark_unreviewed()
         draft.adjusted["tasks that nobody has annotated, read as unlabeled text"] += 1
@@ -60,11 +69,25 @@ def _authority(answer: dict[str, Any]) -> tuple[bool, str]:
 
 def _text_key(data: dict[str, Any], results: list[dict[str, Any]]) -> str:
     """The labeling config says which field was shown, and an export does not include it."""
-    texts = sorted((k for k in data if isinstance(data[k], str)), key=lambda k: -len(data[k]))
+    texts = [key for key in data if isinstance(data[key], str)]
+    texts.sort(key=lambda key: (bool(_ADDRESS.fullmatch(data[key])), -len(data[key])))
     if not texts:
         raise InputError(f"The task has no text. The keys of its data are {list(data)}.")
     named = [*(result.get("to_name") for result in results), "text"]
     return next((key for key in named if key in texts), texts[0])
+
+
+def _require_text(text: str, results: list[dict[str, Any]]) -> None:
+    if not _ADDRESS.fullmatch(text):
+        return
+    spans = [result["value"] for result in results if result["type"] == "labels"]
+    if not spans:
+        raise LeftOut("tasks that hold only the address of their text")
+    if not all(span.get("text") and span["text"] in text for span in spans):
+        raise InputError(
+            f'The task holds only the address of its text, {text[:70]!r}, as with valueType="url". '
+            "Nothing is fetched: put the text itself in its place."
+        )
 
 
 def _add_span(draft: Draft, key: Any, value: dict[str, Any]) -> None:

@@ -1,10 +1,12 @@
 """Programs count characters in different ways. The text that they quote shows which."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from ...errors import InputError
 from ...words import count
+from ..documents.prose import is_unspaced
 
 Bounds = tuple[int, int]
 Quote = tuple[int, int, str]
@@ -16,25 +18,39 @@ def utf16_length(text: str) -> int:
 
 
 def locate(
-    text: str, spans: Sequence[Bounds], quotes: Sequence[Quote], utf16: bool
+    text: str, spans: Sequence[Bounds], quotes: Sequence[Quote], hints: Sequence[Quote], utf16: bool
 ) -> tuple[list[Bounds], bool]:
     """The spans in characters of the text, and whether that took a repair.
 
-    One way of counting must explain a whole document. Without quotes, the format's own way gives
-    place only to one that makes every span whole words.
+    One way of counting must explain a whole document: all its quotes, and as many of its hints as
+    any does. With neither, the format's own way gives place only to one that cuts fewer words.
     """
-    faults, fallback = [], None
+    faults, ranked = [], []
     for attempt, counting in enumerate(_countings(text, utf16, bool(quotes))):
         if fault := next(_faults(text, spans, quotes, counting), None):
             faults.append(fault)
             continue
         found = [bounds for span in spans if (bounds := counting(span))]
-        if quotes or all(_is_whole_words(text, *bounds) for bounds in found):
-            return found, attempt > 0
-        fallback = fallback or (found, attempt > 0)
-    if fallback is None:
+        if quotes or hints:
+            places = ((counting((start, end)) or (0, 0), hint) for start, end, hint in hints)
+            flaws = [sum(not resembles(text[slice(*at)], hint) for at, hint in places)]
+        else:
+            cuts = [edge for bounds in found for edge in _cuts(text, *bounds)]
+            # In a script without spaces, nearly every right span seems to cut a word too.
+            flaws = [bool(cuts), sum(not is_unspaced(edge) for edge in cuts)]
+        ranked.append((flaws, attempt, found))
+        if not any(flaws):
+            break
+    if not ranked:
         raise InputError(faults[0])
-    return fallback
+    _, attempt, found = min(ranked)
+    return found, attempt > 0
+
+
+def resembles(text: str, hint: str) -> bool:
+    """Whether they differ only as tokenizers make them: in case, accents, spaces or punctuation."""
+    one, other = (unicodedata.normalize("NFKD", each).casefold() for each in (text, hint))
+    return [*filter(str.isalnum, one)] == [*filter(str.isalnum, other)]
 
 
 def _countings(text: str, utf16: bool, is_quoted: bool) -> Iterator[Counting]:
@@ -70,6 +86,8 @@ def _faults(
             yield f"{name} should be {quote[:70]!r}, but the text has {found[:70]!r} there."
 
 
-def _is_whole_words(text: str, start: int, end: int) -> bool:
-    cuts_word = any(0 < i < len(text) and text[i - 1 : i + 1].isalnum() for i in (start, end))
-    return not cuts_word and text[start:end] == text[start:end].strip()
+def _cuts(text: str, start: int, end: int) -> Iterator[str]:
+    """A span's first and last characters, where they are spaces or their word goes on."""
+    for edge, inner in ((start, text[start:end][:1]), (end, text[start:end][-1:])):
+        if inner.isspace() or (0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum()):
+            yield inner

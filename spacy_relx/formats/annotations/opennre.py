@@ -19,6 +19,7 @@ def parse(item: Any) -> Draft:
             draft.tokens(role, start, end - 1, label)
         else:
             draft.span(role, start, end, label)
+        draft.name(role, item[role].get("name"))
         if "id" in item[role]:
             draft.spans[role]["kb_id"] = item[role]["id"]
     draft.ask("h", "t", item.get("relation"))

@@ -1,14 +1,15 @@
 """Prodigy's tasks, as `db-out` exports them and as `rel.manual` and `ner.manual` load them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ...doc.storage import GIVEN_MENTIONS
-from ...errors import warn
+from ...errors import InputError, warn
 from ..docbin import tokenized
-from ..jsonl import write_lines
+from ..jsonl import Entry, read_entries, write_lines
 from .draft import Draft, LeftOut, any_has, has, others
 from .offsets import utf16_length
 from .sheet import PREDICTION_KEYS, Sheet
@@ -20,7 +21,7 @@ _REFUSALS = {"reject": "rejected tasks", "ignore": "ignored tasks"}
 
 
 def fits(task: Any) -> bool:
-    return has(task, "text") and (
+    return (has(task, "text") or has(task, "pages")) and (
         task.get("answer") in ("accept", *_REFUSALS)
         or "_task_hash" in task
         or any_has(task.get("relations"), "child")
@@ -28,33 +29,57 @@ def fits(task: Any) -> bool:
     )
 
 
+def entries(path: Path) -> Iterator[Entry]:
+    """Whoever answers a task again corrects their earlier answer."""
+    last = {}
+    with suppress(InputError):  # the second pass comes to it again
+        for entry in read_entries(path):
+            last[_answer_key(entry.value)] = entry.number
+    for entry in read_entries(path):
+        if (key := _answer_key(entry.value)) is not None and last[key] != entry.number:
+            entry = entry._replace(value=LeftOut("answers that their annotator later corrected"))
+        yield entry
+
+
+def _answer_key(task: Any) -> int | None:
+    if not has(task, "_task_hash", "text") or task.get("answer") not in ("accept", "reject"):
+        return None
+    who = task.get("_annotator_id") or task.get("_session_id")
+    return hash(repr((who, task["_task_hash"], task["text"], "relations" in task))) if who else None
+
+
 def parse(task: Any) -> Draft:
     if cause := _REFUSALS.get(task.get("answer")):
         raise LeftOut(cause)
+    if "pages" in task and "text" not in task:
+        raise InputError("Prodigy's tasks with pages are not read. Save each page as a task.")
     draft, tokens = Draft(task["text"], others(task, *_TASK_KEYS)), task.get("tokens") or []
     relations = task.get("relations") or []
     may_drift = "\r" in draft.text or utf16_length(draft.text) > len(draft.text)
-    for token in tokens if may_drift else ():  # they may be word pieces, so only if need be
-        draft.quote(token["start"], token["end"], token["text"].removeprefix("##"))
+    if may_drift:
+        draft.hints += [(token["start"], token["end"], token["text"]) for token in tokens]
 
     def add(span: dict[str, Any]) -> tuple[Any, ...]:
-        start, end, label = key = span["start"], span["end"], span.get("label")
+        start, end, label = key = _key(span)
         if key not in draft.spans:
             draft.span(key, start, end, label, **others(span, *_SPAN_KEYS))
             draft.quote(start, end, span.get("text"))
         return key
 
     spans = task.get("spans") or []
-    keys = [add(span) for span in spans]
+    rejected = [_key(span) for span in spans if span.get("answer") == "reject"]
+    for key in rejected:
+        draft.drop(key, "rejected spans")
+    keys = [add(span) for span in spans if span.get("answer") != "reject"]
     draft.lost["spans that repeat another"] += len(keys) - len(set(keys))
     at_offsets = {key[:2]: key for key in keys}
     # An arc points at the last token of a span, or at a token that is in no span.
     at_token = {n: {"start": t["start"], "end": t["end"]} for n, t in enumerate(tokens)}
-    at_token |= {span.get("token_end"): span for span in spans}
+    at_token |= {s.get("token_end"): s for s in sorted(spans, key=lambda s: _key(s) in draft.spans)}
 
     def argument(relation: dict[str, Any], role: str) -> tuple[Any, ...]:
         span = relation.get(f"{role}_span") or at_token[relation[role]]
-        if (key := (span["start"], span["end"], span.get("label"))) in draft.spans:
+        if (key := _key(span)) in draft.spans or key in rejected:
             return key
         if key[:2] not in at_offsets:
             draft.adjusted["linked tokens that are in no span, kept as mentions"] += 1
@@ -70,6 +95,10 @@ def parse(task: Any) -> Draft:
     if draft.is_labeled and "_task_hash" in task:
         draft.task = hash((task["_task_hash"], draft.text))
     return draft
+
+
+def _key(span: dict[str, Any]) -> tuple[Any, ...]:
+    return span["start"], span["end"], span.get("label")
 
 
 def write(path: Path, sheets: Iterable[Sheet]) -> None:

@@ -9,11 +9,8 @@ from ...errors import InputError, warn
 from ..files import suffix_of
 from ..record import Record
 from ..skipped import Skipped
-from .draft import Draft, LeftOut
-from .registry import Format, recognize
-
-#: What code meets when it takes apart a value of the wrong shape.
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+from .draft import MALFORMED, LeftOut
+from .registry import Format, recognize, sound_drafts
 
 
 def read_records(
@@ -31,7 +28,7 @@ def read_records(
         position = f"{name}:{number}" if unit else name
         try:
             with _as_input_error(kind, origin):
-                if isinstance(value, InputError):
+                if isinstance(value, InputError | LeftOut):
                     raise value
                 if kind.parse is None:
                     record = Record(value, origin, position)
@@ -58,14 +55,14 @@ class Export:
     """The files that are read together. Where a file is one document, they are one export."""
 
     def __init__(self, files: list[Path]) -> None:
-        self._files = files
+        self.files = files
         self._verdicts: dict[Format | Path, bool] = {}
 
     def says_what_is_related(self, kind: Format, path: Path) -> bool:
         """An export with spans and not one relation does not say that every pair is unrelated."""
         key = kind if kind.is_one_document else path
         if key not in self._verdicts:
-            files = (file for file in self._files if _is_in(kind, file))
+            files = (file for file in self.files if _is_in(kind, file))
             self._verdicts[key] = not _has_only_spans(kind, files if key is kind else [path])
             if not self._verdicts[key]:
                 warn(
@@ -83,21 +80,11 @@ def _is_in(kind: Format, path: Path) -> bool:
 
 def _has_only_spans(kind: Format, paths: Iterable[Path]) -> bool:
     has_spans = False
-    for draft in _sound_drafts(kind, paths):
+    for draft in sound_drafts(kind, paths):
         if draft.relations or draft.pair:
             return False
         has_spans |= bool(draft.spans) and draft.is_reviewed
     return has_spans
-
-
-def _sound_drafts(kind: Format, paths: Iterable[Path]) -> Iterator[Draft]:
-    if (parse := kind.parse) is None:
-        return
-    for path in paths:
-        with suppress(InputError):
-            for entry in kind.entries(path):
-                with suppress(LeftOut, *_MALFORMED):
-                    yield parse(entry.value)
 
 
 @contextmanager
@@ -108,7 +95,7 @@ def _as_input_error(kind: Format, origin: str) -> Iterator[None]:
         raise InputError(error.cause, error.where or origin) from None
     except KeyError as error:
         raise InputError(f"The {kind.name} record lacks {error}.", origin) from None
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise InputError(
             f"This is not laid out as a {kind.name} record is: {error}.", origin
         ) from None

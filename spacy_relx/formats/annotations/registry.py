@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -29,7 +29,7 @@ from . import (
     ubiai,
     webanno,
 )
-from .draft import Draft, any_has, has
+from .draft import MALFORMED, Draft, LeftOut, any_has, has
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SAMPLE = 50
@@ -64,7 +64,13 @@ class Format:
 RECORDS = Format("records", fits_value=lambda value: has(value, "text"))
 DOCBIN = Format("docbin", suffixes=(".spacy",))
 _ALL = (
-    Format("prodigy", prodigy.parse, prodigy.fits, hint="Export a dataset made with rel.manual."),
+    Format(
+        "prodigy",
+        prodigy.parse,
+        prodigy.fits,
+        entries=prodigy.entries,
+        hint="Export a dataset made with rel.manual.",
+    ),
     Format("label-studio", label_studio.parse, label_studio.fits, hint="Export as JSON."),
     Format("doccano", doccano.parse, doccano.fits, hint='Export as "JSONL(relation)".'),
     Format("brat", brat.parse, entries=_whole_file, suffixes=(".ann",)),
@@ -114,11 +120,13 @@ def recognize(path: Path) -> Format | None:
 
 
 def require(wanted: Format, path: Path) -> Format:
-    """The format that the user named, unless nothing at the start of the file is in it."""
+    """The format that the user named, unless the file neither looks nor reads like it."""
     found, fits = recognize(path), wanted.fits_value
     values = _sample(path) if fits else []
     is_broken = found is RECORDS and fits and not any(isinstance(each, dict) for each in values)
     if found is wanted or is_broken or (fits and any(map(fits, values))):
+        return wanted
+    if (wanted is DOCBIN and not found) or any(sound_drafts(wanted, [path])):
         return wanted
     looks = found.name if found else "a text, a table or a document"
     raise ConfigError(
@@ -126,6 +134,16 @@ def require(wanted: Format, path: Path) -> Format:
         "input's format, and can be left out. To write a format, use `convert` with --to.",
         path,
     )
+
+
+def sound_drafts(kind: Format, paths: Iterable[Path]) -> Iterator[Draft]:
+    if (parse := kind.parse) is None:
+        return
+    for path in paths:
+        with suppress(InputError):
+            for entry in kind.entries(path):
+                with suppress(LeftOut, *MALFORMED):
+                    yield parse(entry.value)
 
 
 def annotations_of(path: Path) -> Path | None:

@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, tee
 from typing import Any
 
-from ..record import FIELDS, Record
+from ..record import FIELDS, PREDICTED, Record
 from . import labels
 
 _SPAN_KEYS = ("start", "end", "label")
 _RELATION_KEYS = ("head", "tail", "label", "modality")
-_LOOK_AHEAD = 10_000
 PREDICTION_KEYS = ("score", "source", "rule", "cluster")
 
 
@@ -49,14 +47,8 @@ class Sheet:
 
 
 def sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
-    """A record with no relations does not say who found none, so it goes with its neighbours."""
-    records, ahead = tee(records)
-    related = (each for each in islice(ahead, _LOOK_AHEAD) if each.items("relations"))
-    by_model = next(map(_is_predicted, related), False)
-    del ahead, related  # or they would keep every record in memory
     for record in records:
-        by_model = _is_predicted(record) if record.items("relations") else by_model
-        own = {key: value for key, value in record.data.items() if key not in FIELDS}
+        own = {key: value for key, value in record.data.items() if key not in (*FIELDS, PREDICTED)}
         if record.id is not None:
             own = {"id": record.id, **own}
         if record.data.get("partial") or record.has("pairs"):
@@ -65,7 +57,8 @@ def sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
         relations = [_spelled(r, lost) for r in (*record.items("relations"), *_unrelated(record))]
         if record.has("pairs"):
             lost["lists of the only pairs to judge, which the format cannot hold"] += 1
-        yield Sheet(record, own, spans, relations, record.is_labeled and not by_model, lost)
+        is_reviewed = record.is_labeled and not _is_predicted(record)
+        yield Sheet(record, own, spans, relations, is_reviewed, lost)
 
 
 def count_keys(
@@ -76,7 +69,8 @@ def count_keys(
 
 
 def _is_predicted(record: Record) -> bool:
-    return any(relation.get("source") for relation in record.items("relations"))
+    has_source = any(relation.get("source") for relation in record.items("relations"))
+    return has_source or bool(record.data.get(PREDICTED))
 
 
 def _spelled(relation: dict[str, Any], lost: Counter[str]) -> dict[str, Any]:

@@ -13,15 +13,21 @@ from .offsets import utf16_length
 _GRAMMAR = re.compile(r"\.api\.(lexmorph|segmentation|syntax|transform)\.")
 _VALUE = re.compile(r"((?:\\.|[^\\|\[])+)(?:\[(\d+)(?:_(\d+))?\])?")
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_VERSION_2 = re.compile(r"#FORMAT=WebAnno TSV 2|\s*(#.*\n+)*#id=\d+\n#text=")
+_LABEL_LIKE = re.compile("label|type|rel|tag|class|categ", re.IGNORECASE)
 _LONGEST_GAP = 1000
 
 
 class _Layer(NamedTuple):
-    """kind: SP for spans, CH for chains, RL for relations, whose last feature is their base."""
+    """kind: SP for spans, CH for chains, RL for relations, whose last feature is their base.
+
+    main: the feature that holds the label, if any can.
+    """
 
     kind: str
     name: str
     features: list[str]
+    main: str | None = None
 
 
 class _Row(NamedTuple):
@@ -33,15 +39,19 @@ class _Row(NamedTuple):
 
 
 def fits(head: str) -> bool:
-    return head.startswith("#FORMAT=WebAnno TSV 3")
+    return head.startswith("#FORMAT=WebAnno TSV 3") or bool(_VERSION_2.match(head))
 
 
 def parse(path: Path) -> Draft:
     with reading(path) as file:
         lines = [line.rstrip("\n") for line in file]
+    if _VERSION_2.match("\n".join(lines[:20])):
+        raise InputError("This is WebAnno TSV 2, which has no offsets. Export as WebAnno TSV 3.")
     headers = (re.fullmatch(r"#T_(SP|CH|RL)=([^|]+)\|?(.*)", line.strip()) for line in lines)
     layers = [_Layer(found[1], found[2], found[3].split("|")) for found in headers if found]
     text, rows = _body(lines, sum(len(layer.features) for layer in layers))
+    by_column = zip(*(row.cells for row in rows), strict=False)
+    layers = [layer._replace(main=_main_feature(layer, by_column)) for layer in layers]
     draft = Draft(text, {}, utf16=True)
     comments = (line for line in lines if re.match(r"#(?!FORMAT=|T_|Text=|Sentence\.id=)", line))
     draft.lost["comment lines"] += sum(1 for _ in comments)
@@ -87,9 +97,11 @@ def _body(lines: Iterable[str], n_columns: int) -> tuple[str, list[_Row]]:
 
 def _add_spans(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, str]) -> None:
     """The tokens of one span share a number in brackets. A lone token's span may have none."""
-    main = _main_feature(layer.features)
     stacked = {feature: list(_values(cell)) for feature, cell in columns.items()}
-    for label, number, _ in stacked.pop(main) or [(None, None, None)]:
+    unnamed = [(None, number, None) for _, number, _ in stacked[layer.features[0]]]
+    for label, number, _ in (unnamed if layer.main is None else stacked.pop(layer.main)) or [
+        (None, None, None)
+    ]:
         if (key := (layer.name, number or row.id)) in draft.spans:
             draft.spans[key]["end"] = row.end
             continue
@@ -105,19 +117,33 @@ def _add_relations(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, st
     """A relation stands on its target's row, as the source's token and both spans' numbers."""
     *features, base = layer.features
     stacked = {feature: [value for value, *_ in _values(columns[feature])] for feature in features}
-    labels = stacked.pop(_main_feature(features)) if features else []
+    labels = [] if layer.main is None else stacked.pop(layer.main)
     for feature, values in stacked.items():
         draft.lost[f"values of the feature {feature}"] += sum(map(bool, values))
     for position, (token, source, target) in enumerate(_values(columns[base])):
         label = labels[position] if position < len(labels) else None
         spans = base.removeprefix("BT_")
         head, tail = (spans, source or token), (spans, target or row.id)
-        draft.relation(head, tail, label or layer.name.split(".")[-1])
+        draft.relation(head, tail, layer.name.split(".")[-1] if layer.main is None else label)
 
 
-def _main_feature(features: list[str]) -> str:
-    """The one that holds the label. Slots, which take two columns, have dots in their names."""
-    return min(features, key=lambda f: (f not in ("value", "label"), "." in f or f == "identifier"))
+def _main_feature(layer: _Layer, columns: Iterator[tuple[str, ...]]) -> str | None:
+    """Takes the layer's columns. Slots, which have two, have dots in their names."""
+    values = {
+        feature: {value for cell in set(next(columns, ())) for value, *_ in _values(cell) if value}
+        for feature in layer.features
+    }
+    features = layer.features[:-1] if layer.kind == "RL" else layer.features
+    return min(
+        (f for f in features if not (values[f] and values[f] <= {"true", "false"})),
+        key=lambda f: (
+            f not in ("value", "label"),
+            "." in f or f == "identifier",
+            not values[f],
+            not _LABEL_LIKE.search(f),
+        ),
+        default=None,
+    )
 
 
 def _values(cell: str) -> Iterator[tuple[str | None, int | None, int | None]]:

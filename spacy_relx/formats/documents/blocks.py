@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ... import extras
 from .content import Unreadable
-from .prose import split_at_breaks, unwrap
+from .prose import raised, split_at_breaks, unwrap
 
 _BLOCK = re.compile(
     r"address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
@@ -15,6 +15,8 @@ _BLOCK = re.compile(
 _UNSEEN = (
     "//script | //style | //template | //svg | //title | //iframe | //select | //textarea"
     " | //button | //video | //audio | //rt | //rp | //annotation | //body//*[@hidden='']"
+    " | //del | //s | //strike | //sup[.//a[contains(@href, '#')]]"
+    " | //a[contains(@href, '#')][sup][normalize-space() = normalize-space(sup)]"
     " | //body//*[@hidden='hidden' or contains(translate(@style, ' ', ''), 'display:none')]"
 )
 _LINE_BREAK = "\x00"  # which no parsed text holds
@@ -70,6 +72,8 @@ def blocks(tree: Any) -> Iterator[Block]:
             links += step * (element.tag == "a" and "href" in element.attrib)
             preformatted += step * (element.tag == "pre")
         text = (element.text if event == "start" else element.tail) or ""
+        if element.tag == "sup" and event == "start":
+            text = raised("".join(pieces[-5:]), text)
         pieces.append(text.replace("\n", _LINE_BREAK) if preformatted else text)
         linked += _letters(text) if links else 0
 

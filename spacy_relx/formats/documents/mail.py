@@ -11,7 +11,18 @@ from .blocks import blocks, parse
 from .content import Content, Unreadable
 from .prose import BREAK, running_text, split_at_breaks, tidy
 
-_FORWARD = re.compile(r"\s*(fwd?|wg|tr|rv)\s*:", re.IGNORECASE)
+_TAGS = r"(\s|\[[^\]]*\]|ext(ernal)?:)*"  # which lists and gateways put before a subject
+_FORWARD = re.compile(_TAGS + r"(fwd?|wg|tr|rv)\s*:", re.IGNORECASE)
+_REPLY = re.compile(_TAGS + r"(res?|aw|sv|antw|odp|回复|答复)(\[\d+\])?\s*[:：]", re.IGNORECASE)
+# Python's names for what mail programs mean by these.
+_CODECS = {
+    "gb2312": "gb18030",
+    "iso-8859-8-i": "iso-8859-8",
+    "unknown-8bit": "utf-8",
+    "windows-31j": "cp932",
+    "windows-874": "cp874",
+    "x-unknown": "utf-8",
+}
 # Lines behind ">", with the "On Monday, Mira wrote:" above them, which may itself be wrapped.
 _QUOTE = re.compile(
     r"(^((On|Am|Le|El) .{0,200}\n)?"
@@ -44,18 +55,27 @@ def read_mail(data: bytes) -> tuple[Content, dict[str, bytes]]:
     subject, text = str(message.get("subject", "")), BREAK.join(bodies)
     # What is forwarded is the point of the message, and new to whoever gets it.
     if _FORWARD.match(subject):
-        own = text = re.sub(r"(?m)^>[> ]*", "", text)
-    else:
+        own = text = re.sub(r"(?m)^>(?!\d)[> ]*", "", text)
+    elif _REPLY.match(subject) or "in-reply-to" in message or "references" in message:
         own = _QUOTE.sub(BREAK, _HISTORY.split(text, maxsplit=1)[0])
+    else:
+        own = text
     sent = getattr(message.get("date"), "datetime", None)
-    content = Content(running_text(split_at_breaks(own)), subject, sent and sent.date().isoformat())
+    content = _content(own, subject, sent and sent.date().isoformat())
     if own != text:
         content.left_out.append(("quotations of earlier e-mails in replies", ""))
     return content, attachments
 
 
 def read_attached_text(data: bytes) -> Content:
-    return Content(running_text(split_at_breaks(data.decode("utf-8-sig"))))
+    return _content(data.decode("utf-8-sig"))
+
+
+def _content(text: str, subject: str = "", date: str | None = None) -> Content:
+    content = Content(running_text(split_at_breaks(text)), subject, date)
+    if "\ufffd" in subject + text:
+        content.left_out.append(("characters of e-mails whose charset is wrong or missing", ""))
+    return content
 
 
 def _parts(part: Any) -> Iterator[Any]:
@@ -83,7 +103,8 @@ def _is_body(part: MIMEPart) -> bool:
 
 def _text(part: Any) -> str:
     """A body as plain text, with what it quotes behind ">"."""
-    text = part.get_payload(decode=True).decode(part.get_content_charset("utf-8"), "replace")
+    charset = part.get_content_charset("utf-8")
+    text = part.get_payload(decode=True).decode(_CODECS.get(charset, charset), "replace")
     if part.get_content_subtype() == "html":
         tree = parse(text)
         quoting = set(tree.xpath(_QUOTING))

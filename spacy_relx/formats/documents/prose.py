@@ -24,6 +24,16 @@ _PLAIN = {
     code: unicodedata.normalize("NFKC", chr(code))
     for code in (*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6))
 } | {0x2010: "-", 0x2011: "-"}
+_NOTE_MARK = re.compile(r"[\d*†‡][\d*†‡,–-]*(?=\s*$)")
+_BEFORE_NOTE = re.compile(r"([^\W\d]{3}|[.,;:!?\"'”’»])$")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def raised(before: str, text: str) -> str:
+    """Superscript as plain text. A number after a word marks a note; in km² or 10⁶ it does not."""
+    if mark := _BEFORE_NOTE.search(before[-3:]) and _NOTE_MARK.match(text):
+        return text[mark.end() :]
+    return text.translate(_SUPERSCRIPTS)
 
 
 def tidy(text: str) -> str:

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 from ... import extras
 from .content import Content, Unreadable
-from .prose import running_text, split_at_breaks
+from .prose import raised, running_text, split_at_breaks
 
 MAX_GROWTH_MB = 100
 _OLE = b"\xd0\xcf\x11\xe0"  # the container of encrypted files, and of Word 97's
@@ -16,9 +16,10 @@ _TEMPLATE_DATE = date(2013, 12, 23)  # on every file that python-docx makes
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Tracked deletions, the copy of a text box for old programs, readings over kanji, and styles.
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr"}
-# Hidden text, the prompt in an empty content control, and the lines of a table of contents.
+# Hidden and struck text, the prompt in an empty content control, and a table of contents.
 _IS_UNSEEN = (
-    "w:rPr/w:vanish[not(@w:val='0' or @w:val='false')] | w:sdtPr/w:showingPlcHdr"
+    "(w:rPr/w:vanish | w:rPr/w:strike | w:rPr/w:dstrike)[not(@w:val='0' or @w:val='false')]"
+    " | w:sdtPr/w:showingPlcHdr"
     " | w:pPr/w:pStyle[starts-with(@w:val, 'TOC')]"
 )
 
@@ -55,7 +56,10 @@ def _paragraphs(element: Any, pieces: list[str], is_unseen: Any) -> Iterator[str
     for child in element.iterchildren("{*}*"):
         tag = child.tag.rpartition("}")[2]
         if tag == "t":
-            pieces.append(child.text or "")
+            position = element.find("{*}rPr/{*}vertAlign")
+            is_raised = position is not None and "superscript" in position.values()
+            text = child.text or ""
+            pieces.append(raised("".join(pieces[-3:]), text) if is_raised else text)
         elif tag in _CHARACTERS:
             pieces.append(_CHARACTERS[tag])
         elif tag in _UNSEEN or not len(child) or is_unseen(child):
