@@ -13,6 +13,7 @@ from spacy_relx.api.trials import Trials, score_clusters, use
 from spacy_relx.formats.sources import Reader
 from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS
 from spacy_relx.pipeline.learner import PairLearner
+from spacy_relx.pipeline.parsing import Resources
 
 from . import corpora
 
@@ -35,7 +36,7 @@ def parsed(
 ) -> Iterator[Trials]:
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("relation_candidates").set_schema(schema or {})
-    with Trials.on(nlp, train, unlabeled, test, Reader()) as trials:
+    with Trials.on(nlp, train, unlabeled, test, Reader(), Resources(cache=True)) as trials:
         yield trials
 
 

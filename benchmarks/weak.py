@@ -9,8 +9,8 @@ from itertools import chain
 from pathlib import Path
 
 import spacy_relx
+from spacy_relx.api.annotating import annotate
 from spacy_relx.api.building import Recipe
-from spacy_relx.api.extraction import annotate
 from spacy_relx.api.settings import SUPERVISED
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.relation import PLAIN

@@ -54,6 +54,12 @@ class OutputError(RelxError):
     code = "RX06"
 
 
+class WorkerError(RelxError):
+    """A process died, or a cluster cannot be reached."""
+
+    code = "RX07"
+
+
 class RelxWarning(UserWarning):
     """Something was skipped or capped, or a result deserves a second look."""
 

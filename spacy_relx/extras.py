@@ -7,10 +7,11 @@ from .errors import ConfigError
 
 EXTRAS = {
     "numba": "kernels",
+    "distributed": "dask",
     **dict.fromkeys(("docx", "pypdfium2", "trafilatura"), "documents"),
     **dict.fromkeys(("networkx", "pandas", "pyarrow", "rdflib"), "exports"),
     **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
-    **dict.fromkeys(("huggingface_hub", "platformdirs"), "accuracy"),
+    "huggingface_hub": "accuracy",
 }
 
 

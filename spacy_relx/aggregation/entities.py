@@ -4,13 +4,15 @@ A wrong merge is worse than a missed one. So names merge only if they have one t
 only in case, accents, punctuation, a leading "the" or title, or the lack of a legal form.
 """
 
+import sys
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from ..errors import InputError
 from ..labeling.names import Names, name_key
+from ..linking.gender import TITLES, gender_of
 from ..linking.name import OTHER, PERSON, read_name
 from .fact import Entity
 
@@ -19,24 +21,24 @@ class Spellings:
     """Numbers the names as they come. kinds: of the types, which are in lower case."""
 
     def __init__(self, kinds: Mapping[str, str], aliases: Iterable[tuple[str, str]] = ()) -> None:
-        self._kinds, self._numbers, self._counts = kinds, dict[tuple[str, str], int](), array("q")
+        self._kinds, self._numbers, self._counts = kinds, dict[tuple[str, str], int](), array("i")
         aliases = list(aliases)
         self.aliases = Names(aliases)
-        self._listed = {name_key(name): name for _, name in aliases}
+        listed = {name_key(name): name for _, name in aliases}
+        self._listed = {key: listed[self._last_of_chain(key, name)] for key, name in listed.items()}
 
-    def number(self, text: str, type: str, count: int = 1) -> int:
-        if (number := self._numbers.setdefault((text, type), len(self._counts))) == len(
-            self._counts
-        ):
+    def number(self, text: str, type: str) -> int:
+        number = self._numbers.setdefault((text, sys.intern(type)), len(self._counts))
+        if number == len(self._counts):
             self._counts.append(0)
-        self._counts[number] += count
+        self._counts[number] += 1
         return number
 
     def merge(self) -> tuple[np.ndarray, list[Entity]]:
         """The entity of each spelling, and the entities, each under its commonest spelling."""
         spellings, counts = list(self._numbers), np.asarray(self._counts)
         keys = self._keys(spellings)
-        listed = [self._listed_name(text) for text, _ in spellings]
+        listed = [self._listed_name(*spelling) for spelling in spellings]
         # An alias of one spelling is an alias of those that merge with it.
         by_key = {key: name for key, name in zip(keys, listed, strict=True) if name}
         numbers: dict[str, int] = {}
@@ -52,23 +54,45 @@ class Spellings:
 
     def _keys(self, spellings: list[tuple[str, str]]) -> list[str]:
         stems, forms = [], []
-        known_forms: dict[str, set[str]] = defaultdict(set)
+        seen, disputed = dict[str, str](), set[str]()
         for text, type in spellings:
             kind = self._kinds.get(type.casefold(), OTHER)
-            words, title, suffix = read_name(text, kind)
-            if kind == PERSON:  # Ms Voss is not Mr Voss, nor Oren Hale his son
-                words, suffix = (title * (len(words) == 1), *words, suffix), ""
+            words, title, form = read_name(text, kind)
+            if kind == PERSON:  # Ms Voss is not Dr Voss, nor Oren Hale his son or his wife
+                gender = TITLES.get(title) or gender_of(words[0])
+                words, form = (title * (len(words) == 1), *words, form), str(gender or "")
             stems.append("\n".join((type.casefold(), *words)))
-            forms.append(suffix)
-            if suffix:
-                known_forms[stems[-1]].add(suffix)
+            forms.append(form)
+            # The legal form of the name that the user gave counts as seen too.
+            given = self._listed.get(self.aliases.key(text)) if self._listed else None
+            for each in filter(
+                None, (form, given and kind != PERSON and read_name(given, kind).suffix)
+            ):
+                if seen.setdefault(stems[-1], each) != each:
+                    disputed.add(stems[-1])
         # Quillon Inc. and Quillon GmbH are two firms, and plain Quillon could be either.
         return [
-            f"{stem}\t{form}" if len(known_forms.get(stem, ())) > 1 else stem
+            f"{stem}\t{form}" if stem in disputed else stem
             for stem, form in zip(stems, forms, strict=True)
         ]
 
-    def _listed_name(self, text: str) -> str | None:
-        """Through one alias of an alias."""
-        name = self._listed.get(self.aliases.key(text)) if self._listed else None
-        return name and self._listed[self.aliases.key(name)]
+    def _listed_name(self, text: str, type: str) -> str | None:
+        """Also of a spelling that adds a legal form, unless the listed name has another."""
+        if not self._listed:
+            return None
+        if name := self._listed.get(self.aliases.key(text)):
+            return name
+        kind = self._kinds.get(type.casefold(), OTHER)
+        own = read_name(text, kind)
+        name = self._listed.get(self.aliases.key(" ".join(own.words)))
+        fits = name and kind != PERSON and read_name(name, kind).suffix in ("", own.suffix)
+        return name if fits else None
+
+    def _last_of_chain(self, key: str, name: str) -> str:
+        """Where the name of an alias is itself an alias."""
+        passed = {key}
+        while (following := self.aliases.key(key)) != key:
+            if following in passed:
+                raise InputError(f"The aliases of {name!r} lead round in a circle.")
+            passed.add(key := following)
+        return key

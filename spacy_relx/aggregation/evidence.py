@@ -12,19 +12,20 @@ from typing import Any
 import numpy as np
 
 from ..doc.relation import MODALITIES
-from ..formats.citations import Citer
+from ..formats.citations import Citer, shown
 from ..formats.record import Record
 from ..words import one_line
 from .entities import Spellings
 from .fact import Citation
 
+LOOPS = "relations of an entity with itself"
 _PRONOUN = re.compile(
     r"[Ss]?[Hh]e|[Hh](er|ers|im|is)|[Ii]ts?|[Tt]he(y|m|ir)|I|[Ww](e|ho|hich)|[Tt]h(is|at)|[Yy]ou"
 )
 _NO_WORD = re.compile(r"\W+")
-#: `head` and `tail` are spellings of the full names; `own_head` and `own_tail` of the mentions.
+#: `head` and `tail` are numbers of spellings, and `end` is where a citation ends in the file.
 _COLUMNS = {
-    **dict.fromkeys(("head", "tail", "own_head", "own_tail", "relation"), "i"),
+    **dict.fromkeys(("head", "tail", "relation"), "i"),
     **{"modality": "b", "score": "f", "sentence": "q", "end": "q"},
 }
 
@@ -52,21 +53,25 @@ class Evidence:
         for relation in record.items("relations"):
             head, tail = spans[relation["head"]], spans[relation["tail"]]
             own = [one_line(text[span["start"] : span["end"]]) for span in (head, tail)]
-            names = [one_line(s.get("entity") or n) for s, n in zip((head, tail), own, strict=True)]
+            names = [shown(s.get("entity")) or n for s, n in zip((head, tail), own, strict=True)]
+            # "WHO stands for World Health Organization" is about the names, not what they name.
+            is_one = names[0] == names[1]
             score = 1.0 if relation.get("score") is None else min(max(relation["score"], 0), 1)
             if relation["label"] is None:
                 self.skipped["pairs that were judged unrelated"] += 1
             elif score < threshold:
                 self.skipped["relations below the threshold"] += 1
+            elif is_one and any(map(_PRONOUN.fullmatch, own)):
+                self.skipped[LOOPS] += 1
             elif any(map(_PRONOUN.fullmatch, names)):
                 self.skipped["relations of a pronoun whose name is not known"] += 1
             else:
                 places = head["start"], head["end"], tail["start"], tail["end"]
                 start, end = citer.sentence(min(places), max(places))
                 quoted, source = text[start:end], citer.source(min(places))
-                citation = Citation(str(record.id), quoted, start, end, *places, score, **source)
-                types = [(span.get("label") or "").strip() for span in (head, tail)]
-                self._append(relation, names, own, types, citation)
+                citation = Citation(shown(record.id), quoted, start, end, *places, score, **source)
+                types = [shown(span.get("label")) for span in (head, tail)]
+                self._append(relation, own if is_one else names, types, citation)
 
     def citation(self, row: int) -> Citation:
         ends = self._columns["end"]
@@ -77,17 +82,15 @@ class Evidence:
         self,
         relation: dict[str, Any],
         names: list[str],
-        own: list[str],
         types: list[str],
         citation: Citation,
     ) -> None:
-        label = one_line(relation["label"])
+        label = shown(relation["label"])
         if relation.get("symmetric"):
             self.symmetric.add(label.casefold())
         self._citations.write(json.dumps(citation).encode())
         values = (
             *map(self.spellings.number, names, types),
-            *(self.spellings.number(*each, count=0) for each in zip(own, types, strict=True)),
             self.labels.setdefault(label.casefold(), (len(self.labels), label))[0],
             MODALITIES.index(relation.get("modality") or "asserted"),
             citation.score,

@@ -15,6 +15,7 @@ from ..doc.relation import PLAIN
 from ..errors import OutputError
 from ..extras import require
 from ..formats.csvfile import write_rows
+from ..formats.files import NEO4J_MARKER
 from .fact import Entity, Fact
 from .tables import COLUMNS, flat_row
 
@@ -79,6 +80,7 @@ def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Counter[str]) -> N
         {"id:ID": number, "name": name, ":LABEL": ";".join(filter(None, ["Entity", type]))}
         for number, name, type in entities
     )
+    (folder / NEO4J_MARKER).touch()
     write_rows(folder / NEO4J_NODES, ("id:ID", "name", ":LABEL"), nodes)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..doc.relation import MODALITIES
 from ..extras import require
-from .evidence import Evidence
+from .evidence import LOOPS, Evidence
 from .fact import Fact
 from .graphs import to_networkx
 from .tables import COLUMNS, row_of
@@ -52,6 +52,9 @@ class FactTable:
         self._against = self._contradictions()
 
         order = np.lexsort((self._rows[self._edges[:-1]], -self._score, -self._support))
+        is_loop = self._claims_of[order, 0] == self._claims_of[order, 2]
+        self.skipped[LOOPS] += int(np.diff(self._edges)[order[is_loop]].sum())
+        order = order[~is_loop]
         self._order = order[self._support[order] >= min_support]
         self.skipped["facts with too little support"] += len(order) - len(self._order)
 
@@ -101,10 +104,6 @@ class FactTable:
         """For each relation: its head, label, tail and modality."""
         evidence = self._evidence
         head, tail = entity_of[evidence["head"]], entity_of[evidence["tail"]]
-        # "WHO stands for World Health Organization" is about the names, not about what they name.
-        is_loop = head == tail
-        head = np.where(is_loop, entity_of[evidence["own_head"]], head)
-        tail = np.where(is_loop, entity_of[evidence["own_tail"]], tail)
         # Both ways round take the order of the first that was said.
         symmetric = np.flatnonzero(self._symmetric[evidence["relation"]])
         ends = np.column_stack([head[symmetric], tail[symmetric]])

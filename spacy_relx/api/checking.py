@@ -12,12 +12,14 @@ from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.featurizer import RelationFeaturizer
+from ..pipeline.parsing import Resources
 from ..pipeline.writer import RelationWriter
 from ..progress import track
 from ..scoring.findings import Findings, Split, compare_labels, overlap
+from ..workers import Workers
+from .annotating import annotate, in_pieces
 from .building import PathLike, Recipe
 from .evaluation import check_output, write_json
-from .extraction import annotate, as_records
 from .settings import SUPERVISED
 
 
@@ -40,6 +42,9 @@ def check(
     id_column: str | None = None,
     format: str | None = None,
     skip_damaged: bool = False,
+    cache: bool = True,
+    n_process: int = 1,
+    scheduler: str | None = None,
     **recipe: Any,
 ) -> Check:
     """Look at labeled documents as `train` would, and list what is amiss.
@@ -48,11 +53,11 @@ def check(
     output: a .json file for every case.
     recipe: the fields of `Recipe`, such as `base` and `schema`.
     """
-    path = check_output(output)
+    path, resources = check_output(output), Resources(cache, Workers(n_process, scheduler))
     reader, plan = Reader(text_column, id_column, format, skip_damaged, path), Recipe(**recipe)
     nlp, findings = plan.build(plan.learner(SUPERVISED)), Findings()
-    train = _read_split(nlp, reader, labeled, findings)
-    held = None if test is None else _read_split(nlp, reader, test, findings)
+    train = _read_split(nlp, reader, labeled, findings, resources)
+    held = None if test is None else _read_split(nlp, reader, test, findings, resources)
     for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):
         findings.add(kind, None, case)
     if path is not None:
@@ -60,12 +65,14 @@ def check(
     return Check(train, held, dict(findings.cases), +reader.skipped)
 
 
-def _read_split(nlp: Language, reader: Reader, source: Source, findings: Findings) -> Split:
-    records = list(as_records(nlp, reader.read(source)))
+def _read_split(
+    nlp: Language, reader: Reader, source: Source, findings: Findings, resources: Resources
+) -> Split:
+    records = in_pieces(nlp, reader.read(source))
     if not (labeled := [record for record in records if record.is_labeled]):
         raise InputError('No document has "relations" to check.', describe(source))
     split = Split(findings, RelationCandidates.of(nlp).schema, len(records))
-    docs = annotate(nlp, labeled, (RelationFeaturizer, RelationWriter))
+    docs = annotate(nlp, labeled, (RelationFeaturizer, RelationWriter), resources)
     for record, doc in zip(labeled, track(docs, "Checking", "docs", len(labeled)), strict=True):
         _check_spans(nlp, record, findings)
         split.add(record_to_doc(nlp, record), doc, record.origin)

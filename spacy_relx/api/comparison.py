@@ -16,8 +16,10 @@ from ..formats.sources import Item, Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.factories import PROPAGATION
 from ..pipeline.learner import PairLearner
+from ..pipeline.parsing import Resources
 from ..progress import track
 from ..web.curves import write_curves
+from ..workers import Workers
 from .building import PathLike, Recipe
 from .settings import LEARNERS
 from .trials import Trials, use
@@ -72,6 +74,8 @@ def compare(
     format: str | None = None,
     skip_damaged: bool = False,
     cache: bool = True,
+    n_process: int = 1,
+    scheduler: str | None = None,
     **recipe: Any,
 ) -> Comparison:
     """Fit each config on more and more of the labels, and write `scores.csv` and `curves.svg`.
@@ -92,7 +96,7 @@ def compare(
     }
     if unused := set(given.overrides).difference(*(each.overrides for each in recipes.values())):
         raise ConfigError(f"None of these configs would use {min(unused)!r}.")
-    common = _for_its_learner(given)
+    common, resources = _for_its_learner(given), Resources(cache, Workers(n_process, scheduler))
     with writing_folder(Path(output), [COMPARISON_MARKER]) as folder:
         nlp = common.build(PROPAGATION)
         for each in recipes.values():
@@ -100,8 +104,7 @@ def compare(
         taught, held = _split(reader, labeled, test, common.seed or 0)
         others = _apart(replace(reader, format=None).read(unlabeled), held, reader.skipped)
         runs: list[Run] = []
-        with Trials.on(nlp, taught, others, held, reader) as parsed:
-            trials = replace(parsed, cache=cache)
+        with Trials.on(nlp, taught, others, held, reader, resources) as trials:
             sizes = sorted({max(round(share * len(trials.labeled)), 1) for share in shares})
             seeds = range(first := common.seed or 0, first + draws)
             for name, each in recipes.items():

@@ -1,27 +1,33 @@
 """The twin of `spacy relx discover`."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..errors import OutputError
 from ..formats.cluster_table import read_cluster_edits, write_cluster_table
 from ..formats.docs import with_predictions
 from ..formats.files import DISCOVERY_MARKER, writing_folder
 from ..formats.jsonl import write_jsonl
+from ..formats.pieces import joined, pieces_of
+from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters import Cluster
 from ..pipeline.corpus import load_corpus
 from ..pipeline.factories import CLUSTERER
 from ..pipeline.fitting import FitReport
+from ..pipeline.parsing import Resources
 from ..progress import logger
 from ..web.overview import Overview, overview
 from ..web.report import write_report
+from ..workers import Workers
+from .annotating import as_records
 from .building import PathLike, Recipe, save_model
-from .extraction import as_records
 
 MODEL_FOLDER, RELATIONS_FILE = "model", "relations.jsonl"
 CLUSTER_TABLE, REPORT_FILE = "clusters.csv", "report.html"
@@ -44,6 +50,8 @@ def discover(
     format: str | None = None,
     skip_damaged: bool = False,
     cache: bool = True,
+    n_process: int = 1,
+    scheduler: str | None = None,
     **recipe: Any,
 ) -> Discovery:
     """Find the relation types in documents, and write the results in the folder `output`.
@@ -51,10 +59,11 @@ def discover(
     These are `model`, `relations.jsonl`, `report.html` and `clusters.csv`.
 
     n_clusters: how many to make. By default the data decides.
-    cache: whether to keep the encoder's work on disk for later runs.
+    cache: whether to keep parses, features and encodings on disk for later runs.
+    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
-    path = Path(output)
+    path, resources = Path(output), Resources(cache, Workers(n_process, scheduler))
     reader = Reader(text_column, id_column, format, skip_damaged)
     with writing_folder(path, [DISCOVERY_MARKER]) as folder:
         if _is_edited(path):
@@ -69,14 +78,20 @@ def discover(
         with (
             clusterer.featurizer.encoding(cache),
             load_corpus(
-                clusterer.candidates, None, records, reader=reader, skip=nlp.disabled, limits=limits
+                clusterer.candidates,
+                None,
+                records,
+                reader=reader,
+                skip=nlp.disabled,
+                resources=resources,
+                limits=limits,
             ) as corpus,
         ):
             corpus.name = describe(source)
             clusterer.fit(corpus)
             logger.info("Writing the report")
             clusterer.set_annotations(corpus.docs, clusterer.predict(corpus.docs))
-            write_jsonl(folder / RELATIONS_FILE, map(with_predictions, records, corpus.docs))
+            write_jsonl(folder / RELATIONS_FILE, _answered(records, iter(corpus.docs), nlp))
             report = FitReport.of(corpus, clusterer)
             found = overview(clusterer, corpus.docs)
         write_report(
@@ -85,6 +100,11 @@ def discover(
         write_cluster_table(folder / CLUSTER_TABLE, _table_rows(found))
         save_model(nlp, folder / MODEL_FOLDER)
     return Discovery(nlp, clusterer.clusters, report)
+
+
+def _answered(records: Iterable[Record], docs: Iterator[Doc], nlp: Language) -> Iterator[Record]:
+    for record in records:
+        yield joined(record, list(map(with_predictions, pieces_of(record, nlp.max_length), docs)))
 
 
 def _is_edited(folder: Path) -> bool:

@@ -20,14 +20,16 @@ from ..labeling.names import Names, Vocabulary
 from ..pipeline.checks import components_of
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.held_out import FactRanking
+from ..pipeline.parsing import Resources
 from ..pipeline.supervised import SupervisedLearner
 from ..pipeline.writer import RelationWriter
 from ..progress import track
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from ..web.curves import write_precision_recall
+from ..workers import Workers
+from .annotating import annotate, in_pieces, with_threshold
 from .building import PathLike, load_model
-from .extraction import annotate, as_records, with_threshold
 
 MODES = ("given", "predicted")
 
@@ -41,6 +43,8 @@ def evaluate(
     mentions: Sequence[str] = MODES,
     format: str | None = None,
     skip_damaged: bool = False,
+    n_process: int = 1,
+    scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Score a pipeline on labeled documents, and optionally save the scores as JSON.
 
@@ -51,9 +55,10 @@ def evaluate(
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
+    resources = Resources(workers=Workers(n_process, scheduler))
     path, nlp = check_output(output), load_model(model)
     reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
-    records = list(as_records(nlp, reader.read(gold)))
+    records = in_pieces(nlp, reader.read(gold))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
         raise InputError(
@@ -67,7 +72,7 @@ def evaluate(
             "documents": len(labeled),
             "threshold": in_force,
             "skipped": +reader.skipped,
-            **{mode: _score(nlp, labeled, mode) for mode in mentions},
+            **{mode: _score(nlp, labeled, mode, resources) for mode in mentions},
         }
     if path is not None:
         write_json(path, scores)
@@ -85,12 +90,15 @@ def evaluate_facts(
     id_column: str | None = None,
     format: str | None = None,
     skip_damaged: bool = False,
+    n_process: int = 1,
+    scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Rank the facts that a pipeline sees in some text, and score that against a table.
 
     kb: facts that it was not trained on. Recall counts those whose names meet in the text.
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
     """
+    resources = Resources(workers=Workers(n_process, scheduler))
     path, nlp = check_output(output), load_model(model)
     reader = Reader(
         text_column,
@@ -99,10 +107,13 @@ def evaluate_facts(
         skip_damaged,
         path,
     )
-    records = list(as_records(nlp, reader.read(source)))
+    records = in_pieces(nlp, reader.read(source))
     names = Names(() if aliases is None else read_aliases(aliases))
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))
-    ranking, docs = FactRanking(nlp, facts, names), annotate(nlp, records, SupervisedLearner)
+    ranking, docs = (
+        FactRanking(nlp, facts, names),
+        annotate(nlp, records, SupervisedLearner, resources),
+    )
     for batch in minibatch(track(docs, "Ranking facts", "docs", len(records)), 256):
         ranking.add(batch)
     if not ranking.scorer.gold:
@@ -133,7 +144,7 @@ def write_json(path: Path, scores: dict[str, Any]) -> None:
         scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
-def _score(nlp: Language, records: list[Record], mode: str) -> dict[str, Any]:
+def _score(nlp: Language, records: list[Record], mode: str, resources: Resources) -> dict[str, Any]:
     """Beside another learner, a clusterer is scored only as a clusterer."""
     learners, clusterers = components_of(nlp, RelationWriter), components_of(nlp, SpectralClusterer)
     discovering = {clusterer.name for clusterer in clusterers}
@@ -143,7 +154,9 @@ def _score(nlp: Language, records: list[Record], mode: str) -> dict[str, Any]:
     inputs = (
         records if mode == "given" else [r.without("spans", "pairs", "relations") for r in records]
     )
-    docs = track(annotate(nlp, inputs), f"Scoring on {mode} mentions", "docs", len(records))
+    docs = track(
+        annotate(nlp, inputs, (), resources), f"Scoring on {mode} mentions", "docs", len(records)
+    )
     for record, doc in zip(records, docs, strict=True):
         truth, found = record_to_doc(nlp, record), storage.get_relations(doc)
         scorer.add(truth, doc, [relation for relation in found if relation.source in scored])

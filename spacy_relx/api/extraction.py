@@ -1,60 +1,70 @@
 """The twin of `spacy relx extract`."""
 
+import hashlib
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
 
-from ..doc import storage
-from ..doc.candidates import get_candidates
-from ..errors import ConfigError, OutputError, warn
-from ..formats.csvfile import DELIMITERS, write_rows
-from ..formats.docs import record_to_doc, with_predictions
-from ..formats.files import writing_file
-from ..formats.jsonl import write_jsonl
+from ..errors import InputError, OutputError, warn
+from ..formats.csvfile import DELIMITERS
+from ..formats.files import refuse_overwriting
+from ..formats.journal import Journal, journaling
 from ..formats.record import Record
-from ..formats.relation_table import COLUMNS, relation_rows
+from ..formats.relation_table import COLUMNS
+from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source
-from ..pipeline.checks import components_of
 from ..pipeline.corpus import CAPPED
+from ..pipeline.fingerprint import fingerprint
 from ..pipeline.ruler import Patterns
-from ..pipeline.running import by_length, run_components
-from ..pipeline.writer import RelationWriter
+from ..pipeline.running import by_length
 from ..progress import track
+from ..workers import Workers
+from .annotating import as_records, with_threshold
 from .building import PathLike, load_model
+from .shards import ShardExtractor, Summary
 
+# About a second's work, which is all that an interrupted run loses.
+SHARD_CHARACTERS = 60_000
 MAX_REMEMBERED = 100_000
+# If the first so many documents all fail, the fault is hardly theirs.
+MAX_FIRST_FAILURES = 100
+FAILED = "documents that the pipeline failed on"
 
 
 @dataclass
 class Extraction:
-    """How much there was at each step, which shows where a run that finds nothing lost it."""
+    """How much there was at each step, which shows where a run that finds nothing lost it.
+
+    n_resumed: the documents that an interrupted run had already done.
+    """
 
     n_documents: int = 0
     n_mentions: int = 0
     n_pairs: int = 0
+    n_resumed: int = 0
     relations: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
+    skipped: Skipped = field(default_factory=Skipped)
     threshold: float | None = None
+    _warnings: set[str] = field(default_factory=set, repr=False)
 
-    def count(self, doc: Doc) -> None:
-        candidates = get_candidates(doc)
-        labels = Counter(str(relation.label) for relation in storage.get_relations(doc))
-        skipped = Counter({CAPPED: candidates.n_capped})
-        self.add(Extraction(1, len(candidates.mentions), len(candidates.pairs), labels, skipped))
+    def add(self, shard: Summary) -> None:
+        self.n_documents += shard.n_documents
+        self.n_mentions += shard.n_mentions
+        self.n_pairs += shard.n_pairs
+        self.relations.update(shard.relations)
+        self.skipped[CAPPED] += shard.n_capped
+        for failure in shard.failures:
+            self.skipped.add(FAILED, failure)
+        for message in (each for each in shard.warnings if each not in self._warnings):
+            self._warnings.add(message)
+            warn(message)
 
-    def add(self, other: "Extraction") -> None:
-        self.n_documents += other.n_documents
-        self.n_mentions += other.n_mentions
-        self.n_pairs += other.n_pairs
-        self.relations += other.relations
-        self.skipped += other.skipped
+    def refuse_if_all_failed(self, at_least: int) -> None:
+        if self.skipped[FAILED] == self.n_documents >= at_least:
+            raise InputError(self.skipped.places[FAILED][0])
 
 
 def extract(
@@ -64,77 +74,71 @@ def extract(
     output: PathLike,
     threshold: float | None = None,
     rules: Patterns | None = None,
+    fast: bool = False,
     n_process: int = 1,
+    scheduler: str | None = None,
     text_column: str = "text",
     id_column: str | None = None,
     format: str | None = None,
     skip_damaged: bool = False,
 ) -> Extraction:
-    """Find the relations in documents, holding only a batch of them in memory at a time.
+    """Find the relations in documents, holding only a few shards of them in memory at a time.
+
+    If a run is interrupted, the same call goes on where it stopped.
 
     output: a .jsonl file for records, or a .csv or .tsv file for one row a relation.
     threshold: the least score to report, instead of the model's own.
     rules: to use beside the model's own components. The model can then be a base pipeline.
+    fast: parse only the sentences in which two mentions could be related.
+    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     """
-    path = Path(output)
-    as_table = path.suffix.lower() in DELIMITERS
-    if not as_table and path.suffix.lower() != ".jsonl":
+    path, workers = Path(output), Workers(n_process, scheduler)
+    delimiter = DELIMITERS.get(path.suffix.lower())
+    if not delimiter and path.suffix.lower() != ".jsonl":
         raise OutputError("The output's name must end in .jsonl, .csv or .tsv.", path)
-    if n_process < 1:
-        raise ConfigError(f"The number of processes must be 1 or more, not {n_process}.")
-    nlp, reader = (
-        load_model(model, rules),
-        Reader(text_column, id_column, format, skip_damaged, output=path),
-    )
-    with with_threshold(nlp, threshold) as in_force, writing_file(path) as scratch:
-        totals = Extraction(threshold=in_force)
+    refuse_overwriting(path, rules)
+    nlp = load_model(model, rules)
+    reader = Reader(text_column, id_column, format, skip_damaged, output=path)
+    with with_threshold(nlp, threshold) as in_force, journaling(path) as journal:
+        totals = Extraction(skipped=reader.skipped, threshold=in_force)
+        extractor = ShardExtractor(nlp, delimiter, fast)
+        salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
+        salt += repr((delimiter, fast, nlp.max_length)).encode()
         records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")
-        batches = by_length(records, lambda record: len(record.text))
-
-        def results() -> Iterator[Any]:
-            for found, counts in _map_batches(nlp, batches, as_table, n_process):
-                totals.add(counts)
-                yield from found
-
-        if as_table:
-            write_rows(scratch, COLUMNS, results())
-        else:
-            write_jsonl(scratch, results())
-    reader.skipped.update(totals.skipped)
-    totals.skipped = +reader.skipped
+        shards = by_length(records, lambda record: len(record.text), SHARD_CHARACTERS)
+        keys: deque[bytes] = deque()
+        header = f"{delimiter.join(COLUMNS)}\r\n".encode() if delimiter else b""
+        for content, summary in workers.map(
+            ShardExtractor.__call__, extractor, _undone(shards, salt, journal, keys, totals)
+        ):
+            totals.add(summary)
+            totals.refuse_if_all_failed(MAX_FIRST_FAILURES)
+            journal.append(keys.popleft(), header * (not journal.n_shards) + content, vars(summary))
+        if not journal.n_shards:
+            journal.append(b"", header, None)
+        totals.refuse_if_all_failed(1)
+    totals.skipped = +totals.skipped
     return totals
 
 
-def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
-    """Docs become records whose spans are the mentions that they come with."""
-    candidates = components_of(nlp, RelationWriter)[0].candidates
-    for item in items:
-        yield (
-            item if isinstance(item, Record) else item.to_record(candidates.own_mentions(item.doc))
-        )
-
-
-def annotate(nlp: Language, records: Iterable[Record], skip: Any = ()) -> Iterator[Doc]:
-    """Each record as a processed Doc, with the pipeline's relations in place of its own.
-
-    skip: a class of components not to run.
-    """
-    docs = (record_to_doc(nlp, record.without("relations")) for record in records)
-    return run_components([pipe for _, pipe in nlp.pipeline if not isinstance(pipe, skip)], docs)
-
-
-@contextmanager
-def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | None]:
-    """Use this threshold for a while. Gives the one in force."""
-    learners = components_of(nlp, RelationWriter)
-    before = [learner.choices for learner in learners]
-    try:
-        for learner in learners if threshold is not None else ():
-            learner.threshold = threshold
-        yield max(learner.threshold_in_force for learner in learners)
-    finally:
-        for learner, choices in zip(learners, before, strict=True):
-            learner.choices = choices
+def _undone(
+    shards: Iterable[list[Record]],
+    salt: bytes,
+    journal: Journal,
+    keys: deque[bytes],
+    totals: Extraction,
+) -> Iterator[list[Record]]:
+    """Those that no earlier run has written, whose keys are noted. The rest are only counted."""
+    for shard in shards:
+        key = hashlib.sha256(
+            salt + ascii([(each.id, each.data) for each in shard]).encode()
+        ).digest()
+        if (summary := journal.replay(key)) is None:
+            keys.append(key)
+            yield shard
+        else:
+            totals.add(Summary(**summary))
+            totals.n_resumed = totals.n_documents
 
 
 def _noting_repeats(items: Iterable[Item]) -> Iterator[Item]:
@@ -146,45 +150,3 @@ def _noting_repeats(items: Iterable[Item]) -> Iterator[Item]:
         elif len(seen) < MAX_REMEMBERED:
             seen.add(key)
         yield item
-
-
-def _extract_batch(
-    nlp: Language, records: Sequence[Record], as_table: bool
-) -> tuple[list[Any], Extraction]:
-    found: list[Any] = []
-    counts = Extraction()
-    for record, doc in zip(records, annotate(nlp, records), strict=True):
-        counts.count(doc)
-        found += relation_rows(record, doc) if as_table else [with_predictions(record, doc)]
-    return found, counts
-
-
-def _map_batches(
-    nlp: Language, batches: Iterable[list[Record]], as_table: bool, n_process: int
-) -> Iterator[tuple[list[Any], Extraction]]:
-    """The results in order, with only a few batches under way."""
-    if n_process == 1:
-        yield from (_extract_batch(nlp, batch, as_table) for batch in batches)
-        return
-    with ProcessPoolExecutor(n_process, initializer=_start_worker, initargs=(nlp,)) as pool:
-        under_way: deque[Future[Any]] = deque()
-        for batch in batches:
-            under_way.append(pool.submit(_work, batch, as_table))
-            if len(under_way) > 4 * n_process:
-                yield under_way.popleft().result()
-        yield from (future.result() for future in under_way)
-
-
-_worker_nlp: Language
-
-
-def _start_worker(nlp: Language) -> None:
-    from threadpoolctl import threadpool_limits
-
-    global _worker_nlp
-    _worker_nlp = nlp
-    threadpool_limits(1)
-
-
-def _work(records: Sequence[Record], as_table: bool) -> tuple[list[Any], Extraction]:
-    return _extract_batch(_worker_nlp, records, as_table)

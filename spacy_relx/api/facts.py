@@ -11,7 +11,7 @@ from ..aggregation.table import FactTable
 from ..errors import InputError, OutputError
 from ..extras import require
 from ..formats.facts import Table, read_aliases
-from ..formats.files import writing_file, writing_folder
+from ..formats.files import NEO4J_MARKER, refuse_overwriting, writing_file, writing_folder
 from ..formats.record import Record
 from ..formats.relation_table import is_relation_table
 from ..formats.settings import read_schema
@@ -61,7 +61,7 @@ def facts(
     threshold: the least score of a relation. min_support: the least number of sentences of a fact.
     """
     check_ranges("facts", threshold=threshold, min_support=min_support)
-    path = None if output is None else _checked(Path(output))
+    path = None if output is None else _checked(Path(output), aliases)
     _refuse_tables(source)
     reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
     types = defaults(LINKER)
@@ -82,12 +82,13 @@ def facts(
     table = FactTable(evidence, min_support)
     if path is not None:
         is_folder = path.suffix.lower() == NEO4J
-        with writing_folder(path, [graphs.NEO4J_EDGES]) if is_folder else writing_file(path) as to:
+        with writing_folder(path, [NEO4J_MARKER]) if is_folder else writing_file(path) as to:
             _WRITERS[path.suffix.lower()][0](to, table, table.skipped)
     return table
 
 
-def _checked(path: Path) -> Path:
+def _checked(path: Path, aliases: Table | None) -> Path:
+    refuse_overwriting(path, aliases)
     if path.suffix.lower() not in _WRITERS:
         raise OutputError(f"The output's name must end in one of {', '.join(_WRITERS)}.", path)
     if library := _WRITERS[path.suffix.lower()][1]:

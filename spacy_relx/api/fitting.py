@@ -8,7 +8,9 @@ from ..errors import TrainingError
 from ..formats.facts import Table
 from ..formats.sources import Reader, Source
 from ..pipeline.fitting import FitReport, fit_pipeline
+from ..pipeline.parsing import Resources
 from ..pipeline.tables import Tables
+from ..workers import Workers
 from .building import PathLike, Recipe
 from .settings import LEARNERS
 
@@ -37,6 +39,8 @@ def fit(
     format: str | None = None,
     skip_damaged: bool = False,
     cache: bool = True,
+    n_process: int = 1,
+    scheduler: str | None = None,
 ) -> FitReport:
     """Fit the relation components of a pipeline, in place. If it fails, they stay as they were.
 
@@ -52,7 +56,8 @@ def fit(
     text_column, id_column: the columns to read from a CSV or TSV file.
     format: that of the labeled files, if it is not to be recognised from their content.
     skip_damaged: whether to count and pass over a record that cannot be read.
-    cache: whether to keep the encoder's work on disk for later runs.
+    cache: whether to keep parses, features and encodings on disk for later runs.
+    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     """
     if labeled is None and unlabeled is None:
         raise TrainingError("Give `fit` labeled documents, unlabeled ones, or both.")
@@ -64,6 +69,6 @@ def fit(
         dev,
         reader=reader,
         skip=nlp.disabled,
-        cache=cache,
+        resources=Resources(cache, Workers(n_process, scheduler)),
         tables=Tables(seeds, kb, aliases, held_out),
     )

@@ -19,11 +19,13 @@ from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.checks import components_of
 from ..pipeline.corpus import load_corpus
+from ..pipeline.parsing import Resources
 from ..pipeline.suggestion import choose
 from ..pipeline.supervised import SupervisedLearner
 from ..scoring.relations import judged_pairs, place
+from ..workers import Workers
+from .annotating import in_pieces
 from .building import PathLike, Recipe, load_model
-from .extraction import as_records
 from .settings import SUPERVISED
 
 
@@ -49,6 +51,8 @@ def suggest(
     format: str | None = None,
     skip_damaged: bool = False,
     cache: bool = True,
+    n_process: int = 1,
+    scheduler: str | None = None,
     **recipe: Any,
 ) -> Suggestions:
     """Write the `n` pairs that are most worth labeling, each as a partial record.
@@ -60,7 +64,7 @@ def suggest(
     labeled: the labels so far. Their pairs are not asked for again.
     recipe: the fields of `Recipe`, for when there is no model.
     """
-    path = Path(output)
+    path, resources = Path(output), Resources(cache, Workers(n_process, scheduler))
     if n < 1:
         raise ConfigError(f"The number of pairs must be 1 or more, not {n}.")
     if path.suffix.lower() != ".jsonl":
@@ -73,10 +77,10 @@ def suggest(
     )
     nlp = learner.nlp
     with writing_file(path) as scratch, learner.featurizer.encoding(cache):
-        known = list(as_records(nlp, reader.read(labeled)))
+        known = in_pieces(nlp, reader.read(labeled))
         taught = [record for record in known if record.is_labeled]
         taught = taught if model is None and any(record.labels for record in taught) else []
-        records = [record.without("relations") for record in as_records(nlp, reader.read(source))]
+        records = [record.without("relations") for record in in_pieces(nlp, reader.read(source))]
         # Single answers do not say that the types they lack are of no interest.
         is_settled = any(not record.data.get("partial") for record in taught)
         kept = () if is_settled else learner.candidates.base_types
@@ -86,6 +90,7 @@ def suggest(
             records,
             reader=reader,
             skip=nlp.disabled,
+            resources=resources,
             keep_types=kept,
         ) as corpus:
             pool = corpus.pairs[corpus.pairs.doc_index >= len(taught)]

@@ -23,10 +23,12 @@ from ..pipeline.checks import components_of
 from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
+from ..pipeline.parsing import Resources
 from ..pipeline.recognizer import train_recognizer
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedLearner
 from ..pipeline.tables import Tables
+from ..workers import Workers
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
@@ -60,6 +62,8 @@ def train(
     format: str | None = None,
     skip_damaged: bool = False,
     cache: bool = True,
+    n_process: int = 1,
+    scheduler: str | None = None,
     **recipe: Any,
 ) -> Training:
     """Train a pipeline and save it in the folder `output`.
@@ -72,13 +76,15 @@ def train(
     clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
         unlabeled text, and its pipeline is the base.
     train_ner: also train spaCy's entity recognizer on the labeled mentions.
-    cache: whether to keep the encoder's work on disk for later runs.
+    cache: whether to keep parses, features and encodings on disk for later runs.
+    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config`, `schema` and `rules`.
     """
     reader, tables = (
         Reader(text_column, id_column, format, skip_damaged),
         Tables(seeds, kb, aliases, held_out),
     )
+    resources = Resources(cache, Workers(n_process, scheduler))
     with writing_folder(Path(output), MODEL_MARKERS, _stale_entries(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
@@ -120,7 +126,7 @@ def train(
             dev,
             reader=reader,
             skip=nlp.disabled,
-            cache=cache,
+            resources=resources,
             tables=tables,
         )
         if clusters is not None:

@@ -20,6 +20,7 @@ from ..pipeline.corpus import Corpus, load_corpus
 from ..pipeline.factories import CANDIDATES, FEATURIZER
 from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.learner import PairLearner
+from ..pipeline.parsing import Resources
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from .building import Recipe, add_component
@@ -34,7 +35,7 @@ class Trials:
     labeled: Sequence[Doc]
     unlabeled: Sequence[Doc]
     test: Sequence[Doc]
-    cache: bool = True
+    resources: Resources
 
     @classmethod
     @contextmanager
@@ -45,14 +46,23 @@ class Trials:
         unlabeled: Source | None,
         test: Source | None,
         reader: Reader,
+        resources: Resources,
     ) -> Iterator["Trials"]:
         candidates = nlp.get_pipe(CANDIDATES)
         assert isinstance(candidates, RelationCandidates)
         with load_corpus(
-            candidates, labeled, unlabeled, test, reader=reader, skip=nlp.disabled
+            candidates,
+            labeled,
+            unlabeled,
+            test,
+            reader=reader,
+            skip=nlp.disabled,
+            resources=resources,
         ) as corpus:
             docs, end = corpus.docs, corpus.n_labeled + corpus.n_dev
-            yield cls(nlp, docs[: corpus.n_labeled], docs[end:], docs[corpus.n_labeled : end])
+            yield cls(
+                nlp, docs[: corpus.n_labeled], docs[end:], docs[corpus.n_labeled : end], resources
+            )
 
     def draw(self, count: int, seed: int) -> list[int]:
         return sorted(random.Random(seed).sample(range(len(self.labeled)), count))
@@ -61,15 +71,17 @@ class Trials:
         """With the labels of the chosen Docs. The other labeled Docs are unlabeled text."""
         rest = sorted(set(range(len(self.labeled))) - set(chosen))
         docs = [*(self.labeled[index] for index in (*chosen, *rest)), *self.unlabeled]
-        learner.fit(Corpus(docs, len(chosen), 0, Pairs.of(docs), "", Counter(), cache=self.cache))
+        learner.fit(
+            Corpus(docs, len(chosen), 0, Pairs.of(docs), "", Counter(), resources=self.resources)
+        )
 
     def score(self, learner: PairLearner, chosen: Sequence[int]) -> dict[str, Any]:
         """On the test Docs. A cluster takes the commonest answer that the chosen Docs give it."""
-        with learner.featurizer.encoding(self.cache):
+        with learner.featurizer.encoding(self.resources.cache):
             found = learner.predict(self.test)
         if isinstance(learner, SpectralClusterer):
             names = score_clusters(
-                learner, [self.labeled[index] for index in chosen], self.cache
+                learner, [self.labeled[index] for index in chosen], self.resources.cache
             ).majorities()
             found = [
                 [_named(r, *names[r.label]) for r in each if r.label in names] for each in found

@@ -26,7 +26,6 @@ def command(
 ) -> None:
     """Count the labels, and find misaligned spans, missed pairs, contradictions and overlap."""
     paths, overrides = options.split_arguments(labeled)
-    del shared["cache"]  # nothing is encoded
     result = spacy_relx.check(
         paths, test=test, output=output, config=config, overrides=overrides, **shared
     )

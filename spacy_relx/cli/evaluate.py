@@ -33,11 +33,14 @@ def command(
     text_column: options.TextColumn = "text",
     format: options.Format = None,
     skip_damaged: options.SkipDamaged = False,
+    n_process: options.NProcess = 1,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Score a pipeline on labeled documents, and show where relations were lost."""
     if (threshold if kb else aliases) is not None:
         raise ConfigError("--aliases needs --kb, which scores all thresholds at once.")
     shared: dict[str, Any] = {"output": output, "format": format, "skip_damaged": skip_damaged}
+    shared |= {"n_process": n_process, "scheduler": scheduler}
     if kb:
         scores = spacy_relx.evaluate_facts(
             model, gold, kb, aliases=aliases, text_column=text_column, **shared

@@ -21,25 +21,33 @@ def command(
     ],
     threshold: options.Threshold = None,
     rules: options.Rules = None,
-    n_process: Annotated[int, Option(help="The number of processes.")] = 1,
+    fast: Annotated[
+        bool, Option("--fast", help="Parse only the sentences with two usable mentions.")
+    ] = False,
+    n_process: options.NProcess = 1,
+    scheduler: options.Scheduler = None,
     text_column: options.TextColumn = "text",
     id_column: options.IdColumn = None,
     format: options.Format = None,
     skip_damaged: options.SkipDamaged = False,
 ) -> None:
-    """Find the relations in documents."""
+    """Find the relations in documents. After an interruption, the same command goes on."""
     result = spacy_relx.extract(
         model,
         source,
         output=output,
         threshold=threshold,
         rules=rules,
+        fast=fast,
         n_process=n_process,
+        scheduler=scheduler,
         text_column=text_column,
         id_column=id_column,
         format=format,
         skip_damaged=skip_damaged,
     )
+    if result.n_resumed:
+        print(f"An interrupted run had already done {count(result.n_resumed, 'document')}.")
     found = count(result.relations.total(), "relation")
     print(
         f"{count(result.n_documents, 'document')}, {count(result.n_mentions, 'mention')}, "

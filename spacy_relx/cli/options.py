@@ -28,7 +28,13 @@ Optimize = Annotated[
         show_default="efficiency",
     ),
 ]
-NoCache = Annotated[bool, Option("--no-cache", help="Keep nothing of the encoder's work on disk.")]
+NoCache = Annotated[
+    bool, Option("--no-cache", help="Keep no parses, features or encodings on disk.")
+]
+NProcess = Annotated[int, Option(help="The number of processes.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")
+]
 ConfigName = Annotated[
     str | None, Option("--config", metavar="NAME|FILE", help="Settings to lay over the defaults.")
 ]
@@ -74,6 +80,8 @@ def _shared(
     format: Format = None,
     skip_damaged: SkipDamaged = False,
     no_cache: NoCache = False,
+    n_process: NProcess = 1,
+    scheduler: Scheduler = None,
 ) -> None:
     """Only its signature is used."""
 

@@ -1,7 +1,7 @@
 """The relation types of a task, and the argument types that each allows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -34,9 +34,18 @@ _MARKED = re.compile(r"(.*?)(?:\[([^\[\]|]*[^\[\]|\s])\s*\|(head|tail)\]|$)", re
 
 
 class Schema(Mapping[str, RelationType]):
-    """Relation types by label. An empty schema allows everything."""
+    """Relation types by label. An empty schema allows everything.
 
-    def __init__(self, types: Mapping[str, Any] | None = None, *, where: object = None) -> None:
+    symmetric: further labels that are, which need not be among the types.
+    """
+
+    def __init__(
+        self,
+        types: Mapping[str, Any] | None = None,
+        *,
+        symmetric: Iterable[str] = (),
+        where: object = None,
+    ) -> None:
         if not isinstance(types, Mapping | None):
             raise InputError(
                 "A schema maps each relation's name to its settings, such as "
@@ -47,6 +56,9 @@ class Schema(Mapping[str, RelationType]):
             str(label): _relation_type(str(label), settings, where)
             for label, settings in (types or {}).items()
         }
+        self.symmetric = frozenset(
+            (*symmetric, *(label for label, kind in self.items() if kind.symmetric))
+        )
 
     def __getitem__(self, label: str) -> RelationType:
         return self._types[label]
@@ -56,10 +68,6 @@ class Schema(Mapping[str, RelationType]):
 
     def __len__(self) -> int:
         return len(self._types)
-
-    @property
-    def symmetric(self) -> frozenset[str]:
-        return frozenset(label for label, kind in self.items() if kind.symmetric)
 
     @property
     def mention_types(self) -> frozenset[str]:

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from ..cache import Cache
 from ..errors import ModelError
 from ..extras import require
 from ..progress import track
-from .cache import Cache
 from .source import find_revision, load
 
 BATCH, MAX_TOKENS = 24, 256

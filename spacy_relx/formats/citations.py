@@ -13,7 +13,8 @@ from .record import Record
 SOURCE_KEYS = ("file", "page", "title", "date", "url")
 # A "sentence" with no punctuation can be a whole document, which would be repeated in every row.
 MAX_CONTEXT = 500
-_ABBREVIATIONS = {word for word in TOKENIZER_EXCEPTIONS if word.endswith(".")} | {"Lt.", "Sgt."}
+# A firm's name ends a sentence more often than a title does.
+_ABBREVIATIONS = {*TOKENIZER_EXCEPTIONS, "Lt.", "Sgt."} - {"Inc.", "Corp.", "Ltd.", "Co."}
 _BREAK = re.compile(r"([.!?…।؟][\"'”’»)\]]*)\s+|([。！？][」』”]*)\s*|\n\s*\n")
 _LAST_WORD = re.compile(r"(?<![\w.])\w*\.$")
 
@@ -24,7 +25,7 @@ class Citer:
     def __init__(self, record: Record) -> None:
         self._text, self._page_starts = record.text, record.items("page_starts")
         own = {str(key).strip().lower(): value for key, value in record.data.items()}
-        self._source = {key: _shown(own.get(key)) for key in SOURCE_KEYS}
+        self._source = {key: shown(own.get(key)) for key in SOURCE_KEYS}
 
     def source(self, offset: int) -> dict[str, Any]:
         """The `SOURCE_KEYS`, from the record's keys of those names, in any letter case."""
@@ -56,5 +57,7 @@ class Citer:
         return word is not None and len(word[0]) > 2 and word[0] not in _ABBREVIATIONS
 
 
-def _shown(value: Any) -> str:
-    return one_line(str(value)) if isinstance(value, str | int | float) else ""
+def shown(value: Any) -> str:
+    """A plain value on one line, in characters that any file can hold."""
+    text = one_line(str(value)) if isinstance(value, str | int | float) else ""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,10 +1,11 @@
 """CSV and TSV as spreadsheets save them, and as spreadsheets can safely open them."""
 
 import csv
+import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from ..errors import InputError
 from .files import reading, suffix_of
@@ -55,9 +56,21 @@ def read_rows(
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=DELIMITERS[path.suffix.lower()])
-        writer.writerow(columns)
-        writer.writerows([as_text(row[column]) for column in columns] for row in rows)
+        header = dict(zip(columns, columns, strict=True))
+        _write(file, columns, chain([header], rows), DELIMITERS[path.suffix.lower()])
+
+
+def format_rows(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str) -> bytes:
+    """Without a header."""
+    _write(text := io.StringIO(), columns, rows, delimiter)
+    return text.getvalue().encode()
+
+
+def _write(
+    file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str
+) -> None:
+    cells = ([as_text(row[column]) for column in columns] for row in rows)
+    csv.writer(file, delimiter=delimiter).writerows(cells)
 
 
 def as_text(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """Records to Docs and back."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,8 +11,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
-from ..errors import InputError
-from .record import Record
+from .record import PREDICTED, Record
 
 _RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric")
 _QUESTION_CONTEXT = 12
@@ -54,12 +53,6 @@ def record_to_doc(nlp: Language, record: Record) -> Doc:
     inside it, and whitespace at a span's edges is left out of the mention.
     """
     data, text = record.data, record.text
-    if len(text) > nlp.max_length:
-        raise InputError(
-            f"The text has {len(text):,} characters, and the limit is {nlp.max_length:,} "
-            "(`nlp.max_length`). Split it into several documents.",
-            record.origin,
-        )
     bounds = [_trimmed(text, span) for span in record.items("spans")]
     doc = _split_tokens(nlp.make_doc(text), {edge for pair in bounds for edge in pair})
     spans: list[Any] = [
@@ -102,8 +95,8 @@ def with_predictions(record: Record, doc: Doc) -> Record:
     """The record with the Doc's relations in place of its own, and the mentions that were found."""
     table = _SpanTable.of(record, doc)
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
-    data = {**record.data, "spans": table.spans, "relations": relations}
-    return Record(data, record.origin, record.position)
+    data = {**record.data, "spans": table.spans, "relations": relations, PREDICTED: True}
+    return replace(record, data=data)
 
 
 def as_question(record: Record, first: Span, second: Span) -> Record:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ..errors import InputError, warn
 from .csvfile import read_rows
+from .record import is_unrelated
 
 #: A CSV or TSV file, or its rows.
 Table = str | os.PathLike[str] | Iterable[Sequence[str | None]]
 
-UNRELATED = frozenset(("-", "na", "n/a", "no_relation", "no relation", "none", "unrelated"))
 NOT = "not:"
 
 
@@ -31,7 +31,7 @@ class Fact(NamedTuple):
 
 def read_facts(table: Table) -> Iterator[Fact]:
     """A relation keeps the first of its spellings, since spreadsheets capitalise as they please."""
-    spellings: dict[str, tuple[str | None, bool]] = dict.fromkeys(UNRELATED, (None, True))
+    spellings: dict[str, tuple[str | None, bool]] = {}
     names: dict[str, str] = {}
     for head, written, tail, *rest in _rows(
         table, ("head", "relation", "tail"), ("head_type", "tail_type", "modality")
@@ -42,7 +42,8 @@ def read_facts(table: Table) -> Iterator[Fact]:
             continue
         if (key := written.casefold()) not in spellings:
             name = written[len(NOT) :].strip() if key.startswith(NOT) else written
-            spellings[key] = names.setdefault(name.casefold(), name) or None, name == written
+            name = "" if is_unrelated(written) else names.setdefault(name.casefold(), name)
+            spellings[key] = name or None, not key.startswith(NOT)
         relation, holds = spellings[key]
         yield Fact(head, relation, tail, holds and modality != "negated", *types)
 

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from ..errors import InputError, OutputError
 
-# The entries by which the output folders of `train`, `discover` and `compare` are known.
+# The entries by which the output folders of `train`, `discover`, `compare` and `facts` are known.
 MODEL_MARKERS = (
     "label_propagation_rel/state.json",
     "relation_classifier/state.json",
@@ -20,6 +20,7 @@ MODEL_MARKERS = (
 )
 DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"
 COMPARISON_MARKER = "curves.svg"
+NEO4J_MARKER = ".relx-neo4j"
 
 
 def suffix_of(path: Path) -> str:
@@ -54,6 +55,13 @@ def read_beside(path: Path, suffix: str) -> str:
         raise InputError(f"The text is missing: {beside.name} must lie beside this file.", path)
     with reading(beside, newline="") as file:
         return file.read()
+
+
+def refuse_overwriting(output: Path, *inputs: object) -> None:
+    """inputs: options that may name a file, or a list of them."""
+    for each in (item for i in inputs for item in (i if isinstance(i, list | tuple) else [i])):
+        if isinstance(each, str | os.PathLike) and Path(each).resolve() == output.resolve():
+            raise InputError("The output would overwrite this input. Name another.", each)
 
 
 @contextmanager

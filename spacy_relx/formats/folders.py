@@ -7,11 +7,13 @@ from pathlib import Path
 from ..errors import InputError
 from .annotations import brat
 from .annotations.registry import annotations_of
-from .files import DISCOVERY_MARKER, MODEL_MARKERS, suffix_of
+from .files import DISCOVERY_MARKER, MODEL_MARKERS, NEO4J_MARKER, suffix_of
 from .relation_table import is_relation_table
 from .skipped import Skipped
 
 _EARLIER_RESULTS = "results of earlier runs"
+_FOLDER_MARKERS = (*MODEL_MARKERS, DISCOVERY_MARKER, NEO4J_MARKER)
+_PAGE_MARKER = b'<meta name="generator" content="spacy-relx">'
 
 
 def input_files(folder: Path, suffixes: Collection[str], skipped: Skipped) -> list[Path]:
@@ -25,9 +27,7 @@ def input_files(folder: Path, suffixes: Collection[str], skipped: Skipped) -> li
                 folders.remove(name)
             elif path.is_symlink():
                 skipped.add("links to folders", path)
-            elif any(
-                os.path.lexists(path / marker) for marker in (*MODEL_MARKERS, DISCOVERY_MARKER)
-            ):
+            elif any(os.path.lexists(path / marker) for marker in _FOLDER_MARKERS):
                 folders.remove(name)
                 skipped.add(_EARLIER_RESULTS, path)
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
@@ -44,6 +44,9 @@ def input_files(folder: Path, suffixes: Collection[str], skipped: Skipped) -> li
 
 def _is_result(path: Path) -> bool:
     try:
+        if path.suffix == ".html":
+            with path.open("rb") as page:
+                return _PAGE_MARKER in page.read(500)
         return is_relation_table(path)
-    except InputError:  # reading it will say what is wrong
+    except (InputError, OSError):  # reading it will say what is wrong
         return False

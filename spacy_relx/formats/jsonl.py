@@ -82,9 +82,14 @@ def _spread(text: str, path: Path) -> Iterator[Entry]:
 
 
 def write_lines(path: Path, values: Iterable[Any]) -> None:
-    with _writing(path) as file:
-        for value in values:
-            file.write(json.dumps(value, ensure_ascii=False) + "\n")
+    with path.open("wb") as file:
+        file.writelines(format_lines([value]) for value in values)
+
+
+def format_lines(values: Iterable[Any]) -> bytes:
+    # A stray surrogate in a key that passes through is written back as the escape it came as.
+    lines = (json.dumps(value, ensure_ascii=False) + "\n" for value in values)
+    return "".join(lines).encode(errors="backslashreplace")
 
 
 def write_array(path: Path, values: Iterable[Any]) -> None:

@@ -1,7 +1,9 @@
 """The one record type that every format is read into and written from."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from ..doc.relation import MODALITIES
@@ -9,6 +11,20 @@ from ..errors import InputError
 from ..words import count
 
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
+#: Marks a record whose relations, even if there are none, are a model's and not a person's.
+PREDICTED = "relx_predicted"
+_UNRELATED = (
+    "",
+    "na",
+    "nil",
+    "none",
+    "null",
+    "norel",
+    "norelation",
+    "nonrelated",
+    "notrelated",
+    "unrelated",
+)
 
 
 @dataclass(frozen=True)
@@ -18,17 +34,25 @@ class Record:
     data: the JSON object, with `text`, optionally the other `FIELDS`, and keys of the user's own.
     origin: where it was read, such as "data/train.jsonl, line 3", for messages.
     position: what to cite it by if it has no id, such as "train.jsonl:3".
+    offset: where its text begins in the document, if it is a piece of a long one.
     """
 
     data: dict[str, Any]
     origin: str = ""
     position: str | int | None = None
+    offset: int = 0
 
     def __post_init__(self) -> None:
         try:
             _check(self.data)
         except InputError as error:
             raise InputError(error.cause, self.origin) from None
+        if any(is_unrelated(label) for label in self.labels):
+            relations = [
+                {**each, "label": None} if is_unrelated(each["label"] or "") else each
+                for each in self.data["relations"]
+            ]
+            object.__setattr__(self, "data", {**self.data, "relations": relations})
 
     @property
     def text(self) -> str:
@@ -54,8 +78,15 @@ class Record:
         return self.data.get(field) or []
 
     def without(self, *fields: str) -> "Record":
-        data = {key: value for key, value in self.data.items() if key not in fields}
-        return Record(data, self.origin, self.position)
+        if self.data.keys().isdisjoint(fields):
+            return self
+        return replace(self, data={k: value for k, value in self.data.items() if k not in fields})
+
+
+@lru_cache(1000)
+def is_unrelated(label: str) -> bool:
+    """Whether it is one of the usual spellings of "no relation"."""
+    return bool(label) and re.sub(r"[\s_/-]", "", label.casefold()) in _UNRELATED
 
 
 def _check(data: Any) -> None:

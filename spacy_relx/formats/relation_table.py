@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
 from ..words import one_line
-from .citations import SOURCE_KEYS, Citer
+from .citations import SOURCE_KEYS, Citer, shown
 from .csvfile import DELIMITERS
 from .files import reading
 from .record import Record
@@ -50,15 +50,16 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
             "score": round(relation.score, 3),
             "modality": relation.modality,
             "sentence": one_line(cited_passage(relation.span, starts).text),
-            "id": record.id,
+            "id": shown(record.id),
             "source": relation.source,
             "rule": relation.rule,
-            **citer.source(relation.span.start_char),
+            **citer.source(record.offset + relation.span.start_char),
         }
         for role, span in (("head", relation.head), ("tail", relation.tail)):
             row |= {role: one_line(span.text), f"{role}_type": span.label_}
             row[f"{role}_entity"] = one_line(storage.full_name(span))
-            row |= {f"{role}_start": span.start_char, f"{role}_end": span.end_char}
+            row[f"{role}_start"] = record.offset + span.start_char
+            row[f"{role}_end"] = record.offset + span.end_char
         yield row
 
 

@@ -19,8 +19,8 @@ _KNOWN_AS = re.compile(
 )
 # A text that opens by defining its subject lists its names more freely.
 _IN_OPENING = re.compile(
-    r"(?:\b(?:known|referred to|abbreviated|styl(?:iz)?ed)(?: \w+)? as|\b(?:also|formerly)(?: \w+)?"
-    r"|[,(;] ?or|\([^()]*:)" + _QUOTE + "$"
+    r"\W*[,(;](?:.*\b(?:known|referred to|abbreviated|styl(?:iz)?ed)(?: \w+)? as"
+    r"| ?(?:also|formerly)|(?<!,) ?or|(?<=\()[^()]*:)" + _QUOTE
 )
 
 
@@ -55,11 +55,10 @@ def _names_again(
         return True
     if between == "(" and doc[second.end : second.end + 1].text == ")":
         # Not "Mira Voss (Lena Hale)" in a cast list, nor "Tarnby (Denmark)".
-        return (
-            name.kind != PERSON
-            and (name.kind == ORGANIZATION or is_opening)
-            and not is_country(other.name.words)
+        is_alike = (
+            name.kind == ORGANIZATION and SequenceMatcher(None, spelled, letters).ratio() > 0.5
         )
+        return name.kind != PERSON and (is_alike or is_opening) and not is_country(other.name.words)
     if between == "or" and is_opening:
         return SequenceMatcher(None, spelled, letters).ratio() > 0.5
     return bool(_KNOWN_AS.fullmatch(between))
@@ -73,7 +72,7 @@ def _goes_on(name: Span, other: Span) -> bool:
     ):
         return False
     is_whole = other.doc[other.end : other.end + 1].text not in (":", "'s", "’s")
-    return is_whole and bool(_IN_OPENING.search(name.doc[name.end : other.start].text))
+    return is_whole and bool(_IN_OPENING.fullmatch(name.doc[name.end : other.start].text))
 
 
 def _is_latin(word: str) -> bool:

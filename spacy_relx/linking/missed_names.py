@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Span, Token
 
-from .name import ORGANIZATION, PERSON
-from .pronouns import PRONOUNS
+from .name import ORGANIZATION, PERSON, is_country
+from .pronouns import PRONOUNS, SAYING, tokens_with
 
 _BEFORE_THINGS = ("the", "a", "an", "in", "at")
-_SAYING = ("say", "tell", "add", "write")
 
 
 def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Span]:
@@ -20,10 +19,15 @@ def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Spa
         if len(mention) > 1 and word.is_title and not word.is_stop:
             full_names[word.text].setdefault(kind, mention)
     uses: dict[str, list[Token]] = defaultdict(list)
-    for token in mentions[0].doc if full_names else ():
-        if len(full_names.get(token.text, ())) == 1 and _stands_alone(token):
+    clear = [text for text, names in full_names.items() if len(names) == 1]
+    for token in tokens_with(mentions[0].doc, "ORTH", clear) if clear else ():
+        if _stands_alone(token) and not is_country([token.lower_]):
             uses[token.text].append(token)
-    marked = {t.i: kind for span, kind in zip(mentions, kinds, strict=True) for t in span}
+    marked = {
+        index: kind
+        for span, kind in zip(mentions, kinds, strict=True)
+        for index in range(span.start, span.end)
+    }
     for text, tokens in uses.items():
         [(kind, name)] = full_names[text].items()
         untyped = [t for t in tokens if t.i not in marked and not t.ent_type]
@@ -43,11 +47,15 @@ def _stands_alone(token: Token) -> bool:
 
 
 def _is_thing(token: Token, person: Span) -> bool:
-    """As in "Henry Ford founded Ford" and "at Ford"."""
-    is_beside = token.sent == person.sent and token.dep_ not in ("nsubj", "poss")
-    return is_beside or token.doc[max(token.i - 1, 0)].lower_ in _BEFORE_THINGS
+    """As in "Henry Ford founded Ford", "at Ford" and "Ford said it"."""
+    doc = token.doc
+    if doc[max(token.i - 1, 0)].lower_ in _BEFORE_THINGS:
+        return True
+    if token.dep_ == "nsubj":
+        return any(word.lower_ in ("it", "its") for word in doc[token.head.i : token.head.i + 3])
+    return token.dep_ != "poss" and token.sent == person.sent
 
 
 def _acts_as_person(token: Token) -> bool:
-    speaks = token.dep_ == "nsubj" and token.head.lemma_ in _SAYING
+    speaks = token.dep_ == "nsubj" and token.head.lemma_ in SAYING
     return speaks or any(word.lower_ in PRONOUNS for word in token.sent)

@@ -16,16 +16,16 @@ _LEGAL_FORMS = {
     **{form: form for form in ("inc", "corp", "ltd", "llc", "llp", "plc", "pty", "gmbh", "sarl")},
 }
 # Outside a firm's name, these are something else: "blood type AB".
-_SHORT_FORMS = ("co", "ag", "kg", "kgaa", "sa", "nv", "bv", "ab", "oy")
+_SHORT_FORMS = ("co", "ag", "kg", "kgaa", "sa", "nv", "bv", "ab", "oy", "oyj", "se", "spa")
 _SUFFIXES = {
     PERSON: {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii"},
     ORGANIZATION: {**_LEGAL_FORMS, "company": "co", **{form: form for form in _SHORT_FORMS}},
     OTHER: _LEGAL_FORMS,
 }
-_DOTTED = re.compile(r"\b(?:[^\W\d_]\.){2,}(?:[^\W\d_]\b)?")
+_DOTTED = re.compile(r"\b(?:[^\W\d_]\. ?){2,}(?:[^\W\d_]\b)?")
 _POSSESSIVE = re.compile(r"\s?['’]s$")
 # Signs count, as in "C++" and "$5", and so does what stands before a digit, as in "1.5" and "-5".
-_WORD = re.compile(r"(?:[^\s.,'’\"“”()_‐-―-]|(?<!\w)-(?=\d)|(?<=\d)[.,-](?=\d))+")
+_WORD = re.compile(r"(?:[^\s.,!'’\"“”()_‐-―-]|(?<!\w)-(?=\d)|(?<=\d)[.,-](?=\d))+")
 
 
 class Name(NamedTuple):
@@ -56,7 +56,9 @@ def _countries() -> set[str]:
 
 @lru_cache(10_000)
 def read_name(text: str, kind: str) -> Name:
-    plain = _DOTTED.sub(lambda letters: letters[0].replace(".", "") + " ", folded(text))
+    plain = folded(text)
+    if kind != PERSON:  # "U.S." is one word, but a person's initials stand for several
+        plain = _DOTTED.sub(lambda letters: re.sub("[. ]", "", letters[0]) + " ", plain)
     words = _WORD.findall(_POSSESSIVE.sub("", plain).replace("&", " and ")) or [text]
     title, suffix = "", list[str]()
     if len(words) > 1 and words[0] == "the":

@@ -6,13 +6,14 @@ Every earlier name, pronoun and noun for a person competes by its salience, afte
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
+from ..features.batch import is_one_of
 from ..features.lexicons import sense
 from ..rules.grammar import NOUNS, dependents, subject_of
 from .gender import FEMALE, MALE, UNKNOWN, gender_of
@@ -23,7 +24,8 @@ PRONOUNS = {
     **dict.fromkeys(("she", "her", "hers"), FEMALE),
     **dict.fromkeys(("he", "him", "his"), MALE),
 }
-MAX_RIVALS = 12
+SAYING = ("add", "announce", "confirm", "say", "tell", "write")
+MAX_RIVALS, MAX_SENTENCES_BACK = 12, 3
 _SUBJECTS = ("nsubj", "nsubjpass")
 
 #: The logarithm of the factor by which each circumstance makes a candidate likelier.
@@ -40,11 +42,13 @@ WEIGHTS = {
     "owns a subject": 1.0,
     "subject of its clause": 1.0,
     "in a list": -1.0,
-    "and her": 1.0,
+    "and her": 2.0,
     "must differ": -5.0,
     "follows": -2.5,
     "gender": 1.0,
+    "only reports": -3.0,
     "no name": -1.0,
+    "just introduced": 2.0,
     "in brackets": -2.0,
     "taken for a thing": -2.0,
     "someone unmentioned": -4.0,
@@ -52,11 +56,37 @@ WEIGHTS = {
 
 
 class Candidate(NamedTuple):
-    """people: the probability that it stands for each. None is anyone without a known name."""
+    """root: the word whose function it has, such as the first of its list.
 
+    people: the probability that it stands for each. None is anyone without a known name.
+    salience: the part that does not depend on the pronoun.
+    """
+
+    word: Token
     root: Token
     gender: int
     people: Mapping[Spelling | None, float]
+    salience: float
+
+    @classmethod
+    def of(cls, word: Token, gender: int, people: Mapping[Spelling | None, float]) -> "Candidate":
+        root, doc = word, word.doc
+        while root.dep_ in ("appos", "conj") and root.head.pos_ in NOUNS:
+            root = root.head
+        is_noun = word.tag_ == "NN"
+        circumstances = {
+            "depth": math.log1p(len(list(root.ancestors))),
+            "mentions": sum(p * math.log(len(name.mentions)) for name, p in people.items() if name),
+            "subject": root.dep_ in _SUBJECTS,
+            "object or owner": root.dep_ in ("dobj", "poss"),
+            "owns a subject": root.dep_ == "poss" and root.head.dep_ in _SUBJECTS,
+            "in a list": bool(root.conjuncts),
+            "no name": is_noun,
+            "just introduced": is_noun and word.left_edge.lower_ in ("a", "an"),
+            "in brackets": word.i + 1 < len(doc) and doc[word.i + 1].text in (")", "]"),
+            "taken for a thing": None in people and bool(word.ent_type),
+        }
+        return cls(word, root, gender, people, _weighed(circumstances))
 
 
 def resolve_pronouns(
@@ -65,44 +95,58 @@ def resolve_pronouns(
     """names: for each mention, its fullest spelling."""
     named = {m.root.i: name for m, name in zip(mentions, names, strict=True)}
     yield from _firms(doc, named)
-    if not (pronouns := [token for token in doc if token.lower_ in PRONOUNS]):
+    if not (pronouns := [token for token in tokens_with(doc, "LOWER", PRONOUNS) if token.tag]):
         return
-    starts = sentence_starts(doc)
-    sentence = np.searchsorted(starts, np.arange(len(doc)), side="right").tolist()
-    waiting = sorted(_candidates(doc, mentions, named), key=lambda each: -each.root.i)
+    sentence = np.searchsorted(sentence_starts(doc), np.arange(len(doc)), side="right")
+    near = np.subtract.outer(sentence[[each.i for each in pronouns]], range(MAX_SENTENCES_BACK + 1))
+    found = _candidates(doc, mentions, named, np.isin(sentence, near))
+    waiting, numbers = sorted(found, key=lambda each: -each.word.i), sentence.tolist()
     seen: dict[int, list[Candidate]] = {FEMALE: [], MALE: []}
     for pronoun in pronouns:
-        while waiting and sentence[waiting[-1].root.i] <= sentence[pronoun.i]:
+        while waiting and numbers[waiting[-1].word.i] <= numbers[pronoun.i]:
             candidate = waiting.pop()
             for gender in (candidate.gender,) if candidate.gender else seen:
                 seen[gender].append(candidate)
-        rivals = seen[gender := PRONOUNS[pronoun.lower_]]
-        people = _chances(pronoun, rivals[-MAX_RIVALS:], sentence)
-        rivals.append(Candidate(pronoun, gender, people))
+        gender, earliest = PRONOUNS[pronoun.lower_], numbers[pronoun.i] - MAX_SENTENCES_BACK
+        rivals = [each for each in seen[gender][-MAX_RIVALS:] if numbers[each.word.i] >= earliest]
+        people = _chances(pronoun, rivals, numbers)
+        seen[gender].append(Candidate.of(pronoun, gender, people))
         person = max(people, key=people.__getitem__)
         if person is not None and people[person] >= min_confidence:
-            seen[-gender] = [
-                each for each in seen[-gender][-MAX_RIVALS:] if person not in each.people
-            ]
+            others = seen[-gender][-MAX_RIVALS:]
+            seen[-gender] = [each for each in others if person not in each.people]
             yield pronoun, person
 
 
+def tokens_with(doc: Doc, attribute: str, values: Iterable[str]) -> list[Token]:
+    """Far quicker than a loop over the Doc."""
+    return [doc[i] for i in np.flatnonzero(is_one_of(doc.to_array(attribute), values)).tolist()]
+
+
 def _candidates(
-    doc: Doc, mentions: Sequence[Span], named: Mapping[int, Spelling]
+    doc: Doc, mentions: Sequence[Span], named: Mapping[int, Spelling], is_near: np.ndarray
 ) -> Iterator[Candidate]:
     """People, and what may be one: "a spokesman", or a lone name that was taken for a firm."""
     for index, name in named.items():
-        if name.kind == PERSON:
-            yield Candidate(doc[index], name.gender, {name: 1.0})
-    covered = {t.i for m in mentions if len(m) > 1 or named[m.root.i].kind == PERSON for t in m}
-    for token in doc:
-        if token.i in covered or any(each.i in covered for each in dependents(token, "appos")):
-            continue
-        is_lone_name = token.tag_ == "NNP" and token.is_title and not dependents(token, "det")
-        if is_lone_name and token.dep_ != "compound" and not _is_place(token):
-            yield Candidate(token, UNKNOWN, {None: 1.0})
-        elif token.tag_ == "NN" and token.dep_ in (*_SUBJECTS, "dobj") and _is_person(token):
-            yield Candidate(token, gender_of(token.lower_), {None: 1.0})
+        if name.kind == PERSON and is_near[index]:
+            yield Candidate.of(doc[index], name.gender, {name: 1.0})
+    is_covered = np.zeros(len(doc), bool)
+    for mention in mentions:
+        if len(mention) > 1 or named[mention.start].kind == PERSON:
+            is_covered[mention.start : mention.end] = True
+    tags, deps, heads = doc.to_array(["TAG", "DEP", "HEAD"]).T
+    described = np.flatnonzero(is_covered & is_one_of(deps, ["appos"]))
+    is_covered[described + heads[described].astype(np.int64)] = True
+    is_name = is_one_of(tags, ["NNP"]) & ~is_one_of(deps, ["compound"])
+    is_noun = is_one_of(tags, ["NN"]) & is_one_of(deps, (*_SUBJECTS, "dobj"))
+    for index in np.flatnonzero((is_name | is_noun) & is_near & ~is_covered).tolist():
+        token = doc[index]
+        if is_noun[index] and _is_person(token):
+            yield Candidate.of(token, gender_of(token.lower_), {None: 1.0})
+        elif (
+            is_name[index] and token.is_title and not (dependents(token, "det") or _is_place(token))
+        ):
+            yield Candidate.of(token, UNKNOWN, {None: 1.0})
 
 
 def _is_place(name: Token) -> bool:
@@ -119,8 +163,9 @@ def _chances(
     salience: dict[Spelling | None, float] = defaultdict(float)
     salience[None] = math.exp(WEIGHTS["someone unmentioned"])
     for rival in rivals:
-        circumstances = _circumstances(pronoun, rival, rivals, sentence)
-        weight = math.exp(sum(WEIGHTS[name] * value for name, value in circumstances.items()))
+        weight = math.exp(
+            rival.salience + _weighed(_circumstances(pronoun, rival, rivals, sentence))
+        )
         for person, chance in rival.people.items():
             salience[person] += weight * chance
     total = sum(salience.values())
@@ -130,34 +175,33 @@ def _chances(
 def _circumstances(
     pronoun: Token, rival: Candidate, rivals: Sequence[Candidate], sentence: Sequence[int]
 ) -> dict[str, float]:
-    word = rival.root
-    root = word
-    while root.dep_ in ("appos", "conj") and root.head.pos_ in NOUNS:
-        root = root.head
+    word, root = rival.word, rival.root
     back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in _SUBJECTS
-    owns = pronoun.dep_ == "poss" and not back
+    owns = not back and pronoun.dep_ == "poss"
     is_joined = owns and pronoun.head.dep_ == "conj" and pronoun.head.head in (root, word)
+    reports = is_subject and root.head.lemma_ in SAYING and _follows_its_report(root)
     return {
-        "sentences back": min(back, 20),
-        "people between": math.log1p(sum(root.i < other.root.i < pronoun.i for other in rivals)),
-        "depth": math.log1p(len(list(root.ancestors))),
-        "mentions": sum(p * math.log(len(n.mentions)) for n, p in rival.people.items() if n),
+        "sentences back": back,
+        "people between": math.log1p(sum(root.i < other.word.i < pronoun.i for other in rivals)),
         "same sentence": not back,
-        "subject": is_subject,
         "subject of an earlier sentence": is_subject and back > 0,
         "both are subjects": is_subject and pronoun.dep_ in _SUBJECTS,
-        "object or owner": root.dep_ in ("dobj", "poss"),
-        "owns a subject": root.dep_ == "poss" and root.head.dep_ in _SUBJECTS,
         "subject of its clause": owns and _subject_over(pronoun) == root,
-        "in a list": bool(root.conjuncts) and not is_joined,
         "and her": is_joined,
         "must differ": not back and not is_joined and _must_differ(pronoun, word, root),
         "follows": root.i > pronoun.i and not (is_subject and root.head.dep_ == "ROOT"),
+        "only reports": (reports and pronoun.head.lemma_ not in SAYING) * (1 if back else 2),
         "gender": (rival.gender or gender_of(word.lower_)) * PRONOUNS[pronoun.lower_],
-        "in brackets": word.doc[word.i + 1 : word.i + 2].text in (")", "]"),
-        "no name": word.tag_ == "NN",
-        "taken for a thing": None in rival.people and bool(word.ent_type),
     }
+
+
+def _weighed(circumstances: Mapping[str, float]) -> float:
+    return sum(WEIGHTS[name] * value for name, value in circumstances.items() if value)
+
+
+def _follows_its_report(speaker: Token) -> bool:
+    """After "A man was held, Baker said", the story is not about Baker."""
+    return any(child.dep_ == "ccomp" for child in speaker.head.lefts)
 
 
 def _must_differ(pronoun: Token, name: Token, root: Token) -> bool:
@@ -181,18 +225,18 @@ def _verb_of(token: Token) -> Token | None:
 
 def _firms(doc: Doc, named: Mapping[int, Spelling]) -> Iterator[tuple[Token, Spelling]]:
     """Only where the grammar settles it: "Brantex said it bought", "Brantex sold its unit"."""
-    for token in (token for token in doc if token.lower_ in ("it", "its")):
+    for token in tokens_with(doc, "LOWER", ("it", "its")):
         if (verb := _verb_of(token)) is None:
             continue
         if token.lower_ == "it":
             acts = token.dep_ == "nsubj" and verb.pos_ == "VERB" and verb.dep_ == "ccomp"
-            if not (acts and dependents(verb, "dobj", "xcomp")):
+            if not (acts and dependents(verb, "dobj", "xcomp") and verb.head.lemma_ in SAYING):
                 continue
             verb = verb.head
         subject = subject_of(verb)
-        if subject is None or subject.i not in named or subject.conjuncts:
+        if subject is None or subject.i not in named or named[subject.i].kind != ORGANIZATION:
             continue
-        others = (i for i in range(subject.i + 1, token.i) if i in named)
-        is_alone = all(named[i].kind != ORGANIZATION for i in others)
-        if named[subject.i].kind == ORGANIZATION and subject.i < token.i and is_alone:
+        between = doc[subject.right_edge.i + 1 : token.i]
+        has_rival = any(word.tag_ in ("NN", "NNP") and word.ent_type_ != "DATE" for word in between)
+        if subject.i < token.i and not (has_rival or subject.conjuncts):
             yield token, named[subject.i]

@@ -11,10 +11,18 @@ from spacy.tokens import Span
 from ..doc.sentences import in_one_sentence
 from .aliases import stated_aliases
 from .name import ORGANIZATION, PERSON, Name, is_country
-from .spelling import SMALL_WORDS, Spelling, spellings_of
+from .spelling import Spelling, spellings_of
 
 # A word that so many names share, as in a directory, points to none of them.
 MAX_NAMESAKES = 100
+# What is called "Quillon Cloud" is usually a part of Quillon.
+_DIVISIONS = frozenset(
+    (
+        *("africa", "americas", "asia", "europe", "pacific", "uk", "us", "usa"),
+        *("cloud", "foundation", "mobile", "music", "news", "pictures", "research", "studios"),
+        *("television", "ventures"),
+    )
+)
 
 
 def link_names(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]:
@@ -50,14 +58,20 @@ def _fullest(spellings: Sequence[Spelling]) -> dict[Spelling, Spelling]:
 def _shortens(short: Spelling, full: Spelling) -> bool:
     if short.fullness == full.fullness:
         return False
-    if short.is_acronym and full.kind != PERSON and short.name.words[0] in full.initials:
-        return True
     if short.kind != full.kind or short.name.suffix not in ("", full.name.suffix):
         return False
+    if short.is_acronym and short.name.words[0] in full.initials:
+        return len(short.name.words[0]) > 2 or _fits_two_letters(short, full)
     if short.kind == PERSON:
         return short.gender * full.gender >= 0 and _is_same_person(short.name, full.name)
     is_equal = short.name.words == full.name.words
     return is_equal or (short.kind == ORGANIZATION and _is_same_firm(short, full))
+
+
+def _fits_two_letters(short: Spelling, full: Spelling) -> bool:
+    """Many names share two initials: GM need not be General Mills, nor LA Los Alamos."""
+    have_articles = _has_article(short.mentions[0]) and _has_article(full.mentions[0])
+    return is_country(full.name.words) or (short.kind == ORGANIZATION and have_articles)
 
 
 def _is_same_person(short: Name, full: Name) -> bool:
@@ -66,8 +80,11 @@ def _is_same_person(short: Name, full: Name) -> bool:
         return short.words[0] in full.words[is_surname and len(full.words) > 1 :]
     if short.suffix != full.suffix:  # the son has his father's name
         return False
-    remaining = iter(full.words)
-    return all(any(part in (word, word[0]) for word in remaining) for part in short.words)
+    few, many = short.words, full.words
+    if 2 < len(few) < len(many) and few not in (many[: len(few)], many[-len(few) :]):
+        return False  # George W. is not George H. W.
+    remaining = iter(many)
+    return all(any(part in (word, word[0]) for word in remaining) for part in few)
 
 
 def _is_same_firm(short: Spelling, full: Spelling) -> bool:
@@ -82,7 +99,7 @@ def _is_same_firm(short: Spelling, full: Spelling) -> bool:
         return False
     if all(map(_has_article, short.mentions)):  # "the Spurs", "the Commission"
         return is_start or few == many[-1:]
-    return is_start and SMALL_WORDS.isdisjoint(rest)
+    return is_start and len(rest) == 1 and rest[0] not in _DIVISIONS
 
 
 def _has_article(mention: Span) -> bool:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 
 from spacy.tokens import Span
 
+from ..features.lexicons import built_in_lists
 from .gender import TITLES, UNKNOWN, gender_of
 from .name import PERSON, Name, read_name
 
-SMALL_WORDS = frozenset(("of", "the", "and", "for", "in", "on", "to", "de", "la", "du", "fur"))
+_SMALL_WORDS = frozenset(("of", "the", "and", "for", "in", "on", "to", "de", "la", "du", "fur"))
 MAX_ACRONYM = 8
 _NO_NAME = "no name"
 
@@ -22,11 +24,13 @@ class Spelling:
 
     @property
     def text(self) -> str:
-        """With a title only where it is all that tells Ms Voss from Mr Voss."""
+        """With a title only where that alone tells who it is: Ms Voss, Mrs Oren Hale."""
         words = self.mentions[0].text.split()
-        if title := self.name.title:
+        title, first = self.name.title, self.name.words[0]
+        if title:
             words = words[words[0].rstrip(".").lower() == title and len(words) > 1 :]
-        return " ".join([title.title(), *words] if title and len(self.name.words) == 1 else words)
+        is_needed = title and (len(self.name.words) == 1 or TITLES[title] * gender_of(first) < 0)
+        return " ".join([title.title(), *words] if is_needed else words)
 
     @cached_property
     def fullness(self) -> tuple[int, ...]:
@@ -50,7 +54,7 @@ class Spelling:
     def initials(self) -> set[str]:
         """With and without its small words and its legal form."""
         words = self.name.words
-        main = [word for word in words if word not in SMALL_WORDS]
+        main = [word for word in words if word not in _SMALL_WORDS]
         found = {"".join(word[0] for word in each) for each in (words, main) if len(each) > 1}
         return found | {letters + self.name.suffix[:1] for letters in found}
 
@@ -68,10 +72,25 @@ def spellings_of(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spellin
 
 def _read(mention: Span, kind: str) -> tuple[Name, str]:
     """A recognizer leaves the title out of "Ms Voss", and may take the rest for a firm."""
-    if (text := mention.text).islower():
+    if (text := mention.text).islower() or (kind == PERSON and _is_a_relative(mention)):
         return Name((text,)), _NO_NAME
     before = mention.doc[max(mention.start - 1, 0)]
     title = before.lower_.rstrip(".") if before.is_title and mention.start else ""
     if title not in TITLES:
         return read_name(text, kind), kind
     return read_name(text, PERSON)._replace(title=title), PERSON
+
+
+def _is_a_relative(mention: Span) -> bool:
+    """In "her husband, Dr Voss" and "Voss, his wife", the surname is shared."""
+    if len(read_name(mention.text, PERSON).words) > 1:
+        return False
+    words = [token.lower_ for token in mention.doc[max(mention.start - 5, 0) : mention.end + 3]]
+    before, after = words[: min(mention.start, 5)], words[min(mention.start, 5) + len(mention) :]
+    is_introduced = any(word in _kin() and then == "," for word, then in pairwise(before))
+    return is_introduced or (after[:1] == [","] and after[-1] in _kin())
+
+
+@cache
+def _kin() -> frozenset[str]:
+    return frozenset(built_in_lists()["kin"])

@@ -49,13 +49,17 @@ MENTION_ADVICE = (
 
 @dataclass(frozen=True)
 class CandidatesState:
-    """table_names: from seeds and known facts. Unlike terms, they give way to longer mentions."""
+    """table_names: from seeds and known facts. Unlike terms, they give way to longer mentions.
+
+    symmetric: the relations that the labels themselves mark so.
+    """
 
     schema: dict[str, RelationType] = field(default_factory=dict)
     terms: list[tuple[str, str]] = field(default_factory=list)
     style: MentionStyle = field(default_factory=MentionStyle)
     coverage: Coverage = field(default_factory=Coverage)
     table_names: list[tuple[str, str]] = field(default_factory=list)
+    symmetric: list[str] = field(default_factory=list)
 
 
 class RelationCandidates(Stored, Pipe):
@@ -91,7 +95,7 @@ class RelationCandidates(Stored, Pipe):
 
     @property
     def schema(self) -> Schema:
-        return Schema(self.state.schema)
+        return Schema(self.state.schema, symmetric=self.state.symmetric)
 
     def set_schema(self, schema: Mapping[str, Any] | str | os.PathLike[str]) -> None:
         """Limit the pairs to the types that a schema allows. Takes a mapping or a file."""
@@ -151,7 +155,7 @@ class RelationCandidates(Stored, Pipe):
         given = storage.get_pairs(doc)
         arguments = self.state.style.rename(span for pair in given or () for span in pair)
         mentions = in_text_order([*self._mentions(doc), *arguments])
-        return self._pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
+        return self.pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
 
     def find_mentions(self, doc: Doc) -> list[Span]:
         """The mentions that the pipeline finds by itself in a processed Doc."""
@@ -214,6 +218,14 @@ class RelationCandidates(Stored, Pipe):
                 found[span.label_] += types.get((span.start, span.end)) == style.types[span.label_]
         self.state = replace(self.state, coverage=Coverage(dict(marked), dict(found)))
 
+    def learn_symmetry(self, labeled: Iterable[Doc]) -> None:
+        """A relation is symmetric if most of its examples say so."""
+        votes: Counter[str] = Counter()
+        for relation in (each for doc in labeled for each in storage.get_relations(doc)):
+            votes[relation.label or ""] += 1 if relation.symmetric else -1
+        if symmetric := sorted(filter(None, +votes)):
+            self.state = replace(self.state, symmetric=symmetric)
+
     @property
     def base_types(self) -> list[str]:
         """Those that the pipeline's recognizers find."""
@@ -258,7 +270,7 @@ class RelationCandidates(Stored, Pipe):
                     f"They had {list(self.state.coverage.marked)}."
                 )
 
-    def _pair_up(self, doc: Doc, mentions: list[Span]) -> Candidates:
+    def pair_up(self, doc: Doc, mentions: list[Span]) -> Candidates:
         if len(mentions) < 2:
             return Candidates(mentions, np.empty((0, 2), int))
         starts, ends = np.array([(mention.start, mention.end) for mention in mentions]).T

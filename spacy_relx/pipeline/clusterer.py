@@ -162,7 +162,7 @@ class SpectralClusterer(PairLearner):
             self.merge_clusters(ids)
 
     def fit(self, corpus: Corpus) -> None:
-        with self.featurizer.encoding(corpus.cache):
+        with self.featurizer.encoding(corpus.resources.cache):
             self._fit(corpus)
 
     def _fit(self, corpus: Corpus) -> None:

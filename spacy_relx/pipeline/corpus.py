@@ -16,6 +16,7 @@ from ..doc.candidates import Pairs, get_candidates
 from ..doc.schema import Schema
 from ..errors import InputError, TrainingError, warn
 from ..formats.docs import record_to_doc
+from ..formats.pieces import pieces_of
 from ..formats.record import Record
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import Labels
@@ -25,6 +26,7 @@ from .candidates import RelationCandidates
 from .limits import PairLimit
 from .linker import MentionLinker
 from .mentions import in_text_order, preferring, retyped
+from .parsing import Resources, parse
 from .running import run_components
 from .writer import parsing_pipes
 
@@ -39,7 +41,6 @@ class Corpus:
     """Processed Docs: the labeled ones, then the dev ones, then the unlabeled ones.
 
     weak_labels: labels from sources other than the Docs' own relations.
-    cache: whether encodings are kept on disk for later runs.
     sources: once a learner is fitted, `Labels.counts` of what it was taught.
     """
 
@@ -50,7 +51,7 @@ class Corpus:
     name: str
     skipped: Counter[str]
     weak_labels: list[Labels] = field(default_factory=list)
-    cache: bool = True
+    resources: Resources = field(default_factory=Resources)
     tables: "TableLabeler | None" = None
     sources: dict[str, Counter[str | None]] = field(default_factory=dict)
 
@@ -77,6 +78,7 @@ def load_corpus(
     *,
     reader: Reader,
     skip: Collection[str],
+    resources: Resources,
     keep_types: Collection[str] = (),
     limits: Sequence[PairLimit] = (),
     tables: "Tables | None" = None,
@@ -90,7 +92,9 @@ def load_corpus(
     limits: checked along the way, so that too large a corpus is refused before it is parsed.
     tables: seeds and known facts, whose names become mentions.
     """
-    taught, held, others = _read(reader, labeled, dev, unlabeled)
+    taught, held, others = (
+        _in_pieces(items, candidates.nlp) for items in _read(reader, labeled, dev, unlabeled)
+    )
     _check_labels([*taught, *held], candidates.schema)
     upstream = parsing_pipes(candidates.nlp, [candidates], skip)
     # A linker waits until the user's mentions are known.
@@ -108,7 +112,7 @@ def load_corpus(
         copies: Iterable[Doc] = (adopt(candidates, item, keep_parse=not reparses) for item in items)
         for limit in limits:
             copies = list(limit.watch(copies, candidates, len(taught) + len(held), name, False))
-        parsed = run_components(upstream, copies)
+        parsed = parse(candidates.nlp, upstream, copies, resources)
         for limit in limits:
             parsed = limit.watch(parsed, candidates, len(taught) + len(held), name, True)
         for doc in track(parsed, "Parsing", "docs", len(items)):
@@ -119,13 +123,23 @@ def load_corpus(
         for doc in docs[len(taught) + len(held) :]:
             storage.clear_relations(doc)
         candidates.learn_mentions(docs[: len(taught)], keep_types)
+        candidates.learn_symmetry(docs[: len(taught)])
         if labeler:
             labeler.add_mentions(docs)
         found = [get_candidates(candidates(doc)) for doc in run_components(linkers, docs)]
         reader.skipped[CAPPED] += sum(each.n_capped for each in found)
         pairs = Pairs.from_candidates(docs, found)
         _check_types(pairs, candidates.schema)
-        yield Corpus(docs, len(taught), len(held), pairs, name, reader.skipped, tables=labeler)
+        yield Corpus(
+            docs,
+            len(taught),
+            len(held),
+            pairs,
+            name,
+            reader.skipped,
+            resources=resources,
+            tables=labeler,
+        )
 
 
 def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:
@@ -194,6 +208,11 @@ def _read(
     # A format that is named for the labels says nothing of the text beside them.
     reader = reader if labeled is None else replace(reader, format=None)
     return taught, held, [*plain, *reader.read(unlabeled)]
+
+
+def _in_pieces(items: Iterable[Item], nlp: Language) -> list[Item]:
+    parts = (pieces_of(i, nlp.max_length) if isinstance(i, Record) else [i] for i in items)
+    return [piece for own in parts for piece in own]
 
 
 def _arguments(doc: Doc) -> list[Span]:

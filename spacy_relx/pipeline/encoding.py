@@ -9,7 +9,7 @@ from typing import Self
 
 import srsly
 
-from ..encoder.cache import open_cache
+from ..cache import open_cache
 from ..encoder.model import FILES, Encoder, has_gpu
 from ..extras import require
 

@@ -22,6 +22,7 @@ from .descriptions import from_descriptions
 from .held_out import FactRanking
 from .learner import PairLearner
 from .mentions import Coverage
+from .parsing import Resources
 from .rule_labels import from_rules, from_same_names
 from .ruler import RelationRuler
 from .supervised import SupervisedLearner
@@ -81,8 +82,8 @@ def fit_pipeline(
     *,
     reader: Reader,
     skip: Collection[str],
+    resources: Resources,
     only: PairLearner | None = None,
-    cache: bool = True,
     tables: Tables | None = None,
 ) -> FitReport:
     """skip: the components that are turned off. only: the one learner to fit, if not all."""
@@ -109,7 +110,7 @@ def fit_pipeline(
     limits = [limit for learner in fitted if (limit := learner.limit)]
     with (
         _undoing_on_failure([candidates, *learners], rulers),
-        (only or learners[-1]).featurizer.encoding(cache),
+        (only or learners[-1]).featurizer.encoding(resources.cache),
         load_corpus(
             candidates,
             labeled,
@@ -117,12 +118,13 @@ def fit_pipeline(
             dev,
             reader=reader,
             skip=skip,
+            resources=resources,
             keep_types=keep_types,
             limits=limits,
             tables=tables,
         ) as corpus,
     ):
-        corpus.cache, seed = cache, students[-1].seed if students else 0
+        seed = students[-1].seed if students else 0
         corpus = with_weak_labels(corpus, rulers, seed)
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
         # Labeled documents that turn out to have no labels are a fault to report, not to cover.

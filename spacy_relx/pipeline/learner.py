@@ -22,6 +22,7 @@ from .corpus import Corpus
 from .encoding import SERVING_LIBRARIES
 from .featurizer import RelationFeaturizer
 from .limits import PairLimit
+from .parsing import Resources
 from .stored import Stored
 from .writer import RelationWriter
 
@@ -112,6 +113,7 @@ class PairLearner(Stored, RelationWriter):
             unlabeled,
             reader=Reader(),
             skip=skip,
+            resources=Resources(cache=True),
             only=self,
             tables=Tables(seeds, kb, aliases),
         )

@@ -11,8 +11,8 @@ from ..doc import storage
 from ..doc.candidates import LINKED
 from ..errors import ConfigError
 from ..linking.missed_names import missed_names
-from ..linking.name import OTHER, kinds_of
-from ..linking.pronouns import resolve_pronouns
+from ..linking.name import OTHER, PERSON, kinds_of
+from ..linking.pronouns import resolve_pronouns, tokens_with
 from ..linking.short_names import link_names
 from ..linking.spelling import Spelling
 from .candidates import RelationCandidates
@@ -45,21 +45,12 @@ class MentionLinker(Pipe):
         self.pronouns, self.min_confidence = pronouns, min_confidence
 
     def __call__(self, doc: Doc) -> Doc:
-        candidates = RelationCandidates.of(self.nlp)
-        pipes = [pipe for _, pipe in self.nlp.components]
-        if self in pipes and candidates in pipes[: pipes.index(self)]:
-            raise ConfigError(f'Add it with `before="{candidates.name}"`.', self.name)
-        mentions = in_text_order(candidates.unlinked_mentions(doc))
-        kinds = defaultdict(lambda: OTHER, self.kinds)
-        for base, own in candidates.state.style.types.items():
-            if base.casefold() in self.kinds:
-                kinds[own.casefold()] = self.kinds[base.casefold()]
-        may_add = doc.lang_ == "en" and doc.has_annotation("DEP") and candidates.guesses(doc)
-        added = []
-        if may_add:
-            added = list(missed_names(mentions, [kinds[m.label_.casefold()] for m in mentions]))
+        candidates = self._candidates
+        mentions, added = in_text_order(candidates.unlinked_mentions(doc)), []
+        if may_add := doc.has_annotation("DEP") and self._may_add(doc):
+            added = list(missed_names(mentions, self._kinds_of(mentions)))
             mentions = in_text_order([*added, *mentions])
-        names = link_names(mentions, [kinds[m.label_.casefold()] for m in mentions])
+        names = link_names(mentions, self._kinds_of(mentions))
         linked = list(zip(mentions, names, strict=True))
         if may_add and self.pronouns:
             for token, name in resolve_pronouns(doc, mentions, names, self.min_confidence):
@@ -69,6 +60,41 @@ class MentionLinker(Pipe):
         if may_add:
             doc.spans[LINKED] = added
         return doc
+
+    def possible_mentions(self, doc: Doc, mentions: Sequence[Span]) -> list[Span]:
+        """Before the parse: the words that it might add as a person or a firm."""
+        labels: dict[str, int] = {}
+        for mention, kind in zip(mentions, self._kinds_of(mentions), strict=True):
+            if kind != OTHER and len(mention) > 1:
+                labels[mention[-1 if kind == PERSON else 0].text] = mention.label
+            if kind == PERSON and self.pronouns:
+                labels |= dict.fromkeys(("he", "He", "him", "she", "She"), mention.label)
+        tokens = tokens_with(doc, "ORTH", labels) if self._may_add(doc) else []
+        inside = {
+            index for each in mentions if len(each) > 1 for index in range(each.start, each.end)
+        }
+        lone = (token for token in tokens if token.i not in inside)
+        return [Span(doc, token.i, token.i + 1, labels[token.text]) for token in lone]
+
+    @property
+    def _candidates(self) -> RelationCandidates:
+        candidates, pipes = RelationCandidates.of(self.nlp), [p for _, p in self.nlp.components]
+        if self in pipes and candidates in pipes[: pipes.index(self)]:
+            raise ConfigError(f'Add it with `before="{candidates.name}"`.', self.name)
+        return candidates
+
+    def _may_add(self, doc: Doc) -> bool:
+        return doc.lang_ == "en" and self._candidates.guesses(doc)
+
+    def _kinds_of(self, mentions: Sequence[Span]) -> list[str]:
+        renamed = self._candidates.state.style.types.items()
+        learned = {
+            own.casefold(): kind
+            for base, own in renamed
+            if (kind := self.kinds.get(base.casefold()))
+        }
+        labels = (mention.label_.casefold() for mention in mentions)
+        return [self.kinds.get(label) or learned.get(label) or OTHER for label in labels]
 
 
 def _write_names(linked: Sequence[tuple[Span, Spelling]]) -> None:

@@ -54,6 +54,12 @@ class Prior:
         logs[found, UNRELATED] = remoteness(pairs[found], self.is_parsed) - self.usual_remoteness
         return logs
 
+    def has_seen(self, one: str, other: str) -> bool:
+        """Whether a labeled relation held between these types, either way round."""
+        return any(
+            other in seen.get(one, ()) or one in seen.get(other, ()) for seen in self.types.values()
+        )
+
     def _of_types(self, first: str, second: str, schema: Schema) -> list[float]:
         """For each label forwards, then backwards: 0 if seen so, and -inf if the schema forbids it.
 

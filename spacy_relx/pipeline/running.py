@@ -1,6 +1,7 @@
 """Running components over Docs in batches of bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from spacy.tokens import Doc
@@ -26,8 +27,18 @@ def by_length(
         yield batch
 
 
+def characters(doc: Doc) -> int:
+    """About as many as it has, without building its text."""
+    return doc[-1].idx if len(doc) else 0
+
+
+def base_pipes(pipes: Iterable[Any]) -> list[Any]:
+    """Those before the first of ours."""
+    return list(takewhile(lambda pipe: not type(pipe).__module__.startswith("spacy_relx."), pipes))
+
+
 def run_components(components: Sequence[Any], docs: Iterable[Doc]) -> Iterator[Doc]:
-    for batch in by_length(docs, lambda doc: doc[-1].idx if len(doc) else 0):
+    for batch in by_length(docs, characters):
         for component in components:
             if hasattr(component, "pipe"):
                 batch = list(component.pipe(batch, batch_size=len(batch)))

@@ -130,7 +130,7 @@ class SupervisedLearner(PairLearner):
         if is_gated and not lesson.pairs.given.all():
             gate = self._fitted(lesson, Counter(), cheap=True)
             lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
-        with self.featurizer.encoding(corpus.cache):
+        with self.featurizer.encoding(corpus.resources.cache):
             state = self._fitted(lesson, corpus.skipped)
             if set(corpus.sources) == {DESCRIPTIONS} and not lesson.pairs.given.all():
                 threshold = max(state.model.threshold, GUESSED_THRESHOLD)

@@ -11,7 +11,7 @@ _PASSIVES = ("nsubjpass", "nsubj:pass", "auxpass", "aux:pass", "agent")
 _RANKS = ("vice", "deputy", "assistant", "lieutenant")
 _QUALIFIERS = (
     *_RANKS,
-    *("no", "former", "formerly", "ex", "late", "future"),
+    *("no", "former", "formerly", "ex", "late", "future", "incoming", "next", "then"),
     *("proposed", "planned", "possible", "potential", "pending", "attempted", "failed"),
 )
 _DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
@@ -37,9 +37,13 @@ def list_from(token: Token) -> list[int]:
 
 
 def is_denied(item: Token) -> bool:
-    """As in "Oslo, not Bergen"."""
-    before = item.doc[max(item.left_edge.i - 1, 0) : item.left_edge.i + 1]
-    return item.pos_ in NOUNS and any(token.lower_ == "not" for token in before)
+    """As in "Oslo, not Bergen" and "Oslo rather than Bergen"."""
+    if item.pos_ not in NOUNS:
+        return False
+    before = [
+        token.lower_ for token in item.doc[max(item.left_edge.i - 2, 0) : item.left_edge.i + 1]
+    ]
+    return "not" in before[-2:] or before[:2] in (["instead", "of"], ["rather", "than"])
 
 
 def _lender(verb: Token) -> Token:
@@ -129,9 +133,17 @@ def hedges(verb: Token) -> dict[Token, str]:
         reaches = child.head == verb or not has_tense
         denials = [child] if child.dep_ == "neg" else dependents(child, "preconj", "neg")
         if child.dep_ in ("neg", "advmod", *_SUBJECTS) and reaches:
-            found |= {each: "not" for each in denials if each.lower_ in _DENIALS}
+            found |= {t: "not" for t in denials if t.lower_ in _DENIALS and not _is_contrast(t)}
         if (child.tag_ == "MD" and reaches) or child.lower_ in _HEDGES:
             found[child] = child.lower_
         elif child.text == "?":
             found[child] = "whether"
+    # Parsers often miss a denial that is written with a curly apostrophe.
+    for word in (verb, *dependents(verb, "aux", "auxpass")):
+        found |= {t: "not" for t in word.doc[word.i + 1 : word.i + 2] if t.lower_ == "n’t"}
     return found
+
+
+def _is_contrast(denial: Token) -> bool:
+    """In "Mira, not Oren, left", it denies only Oren."""
+    return denial.doc[denial.i - 1 : denial.i + 1].text == ", not" and denial.head.pos_ in NOUNS

@@ -25,6 +25,7 @@ _GOVERNING, _MODIFYING = (
 )
 _BEFORE_TO = {"used": "former", **dict.fromkeys(("going", "set", "about"), "uncertain")}
 _OF_CLAUSES = {"until": "ended", **dict.fromkeys(("if", "unless", "should", "were"), "open")}
+_OF_NOUNS = {"then": "former", "next": "uncertain"}
 _NOTHINGS = ("no", "neither", "none", "nobody", "nothing", "nowhere")
 # A word that hangs by one of these is only as true as its head says.
 _COMPLEMENTS = ("xcomp", "ccomp", "csubj", "pcomp", "prep", "acomp", "attr", "oprd", "acl")
@@ -98,6 +99,13 @@ def _cues(word: Token) -> Iterator[tuple[Token, str]]:
     is_tool = word.lower_ == "used" and word.tag_ == "VBN"  # "is used to treat"
     if word.lower_ in _BEFORE_TO and _next(word).tag_ == "TO" and not is_tool:
         yield word, _BEFORE_TO[word.lower_]
+    for auxiliary in dependents(word, "aux"):
+        is_headline = auxiliary.tag_ == "TO" and word.dep_ == "ROOT"
+        is_inverted = auxiliary.lower_ == "had" and auxiliary == word.left_edge
+        if is_headline or (is_inverted and dependents(word, "nsubj", "nsubjpass")):
+            yield auxiliary, "uncertain"  # "Brantex to buy Quillon", "Had it bought"
+    if word.lemma_ == "have" and _next(word).lower_ == "it":  # "Rumour has it"
+        yield word, "uncertain"
     for complement in dependents(word, "acomp"):
         yield from _cues(complement)
     is_over = any(child.lower_ in ("longer", "anymore") for child in word.children)
@@ -109,7 +117,9 @@ def _cues(word: Token) -> Iterator[tuple[Token, str]]:
     before = qualifiers(word) if word.pos_ in NOUNS else []
     for token in (*before, *dependents(word, "advmod", "amod", "prep", "mark", "neg")):
         is_denial = token.dep_ == "neg" and word.pos_ in (*NOUNS, "ADP", "ADJ")
-        if kind := _MODIFYING.get(token.lower_, "negated" if is_denial else ""):
+        if token.lower_ in _OF_NOUNS and word.pos_ in NOUNS:
+            yield token, _OF_NOUNS[token.lower_]
+        elif kind := _MODIFYING.get(token.lower_, "negated" if is_denial else ""):
             yield token, kind
         elif _is_closed_period(token):
             yield token, "former"

@@ -13,7 +13,7 @@ governing:
   uncertain: >
     agree aim allege appear apply ask assume attempt await believe bid chance claim consider
     contemplate discuss doubt due expect explore eye forecast hope intend intent intention
-    investigate likely look mull negotiate negotiation offer option plan poise poised possibility
+    investigate likely look mull negotiate negotiation offer option pend pending plan poise poised possibility
     possible predict prepare promise proposal propose prospect question rumor rumored rumour rumoured
     schedule seek seem slate speculate speculation suggest suppose suspect talk test think tip try
     uncertain unclear unknown unlikely urge want weigh wonder
@@ -30,7 +30,7 @@ modifying:
   negated: almost failed falsely instead mistakenly nearly no unsuccessful unsuccessfully wrongly
   open: could if may might unless whether
   uncertain: >
-    alleged allegedly apparently attempted expected future likely maybe pending perhaps planned
+    alleged allegedly apparently attempted expected future incoming likely maybe pending perhaps planned
     possible possibly potential potentially probably proposed prospective purported purportedly
     reportedly rumored rumoured supposedly unconfirmed
   former: >

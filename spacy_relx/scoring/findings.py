@@ -103,8 +103,11 @@ def compare_labels(train: Split, test: Split | None) -> Iterator[tuple[str, str]
 
 def overlap(train: Split, test: Split) -> Iterator[tuple[str, str]]:
     """A model is right more often on what it has seen than it will be on new text."""
-    seen = {sentence: origin for (sentence, _), (_, origin) in train.answers.items()}
-    for sentence, origin in {s: origin for (s, _), (_, origin) in test.answers.items()}.items():
+    seen, tested = (
+        {one_line(text).casefold(): origin for (text, _), (_, origin) in split.answers.items()}
+        for split in (train, test)
+    )
+    for sentence, origin in tested.items():
         if sentence in seen:
             yield (
                 "Test sentences that are in the training data",

@@ -54,7 +54,8 @@ def test_a_reprint_is_cited_but_counts_once():
         ("ORG", ["Quillon", "Quillon Labs"], 2),
         ("PERSON", ["Mira Voss", "Dr. Mira Voss"], 1),
         ("PERSON", ["Mira Voss", "Oren Voss", "Voss", "Ms Voss", "Mr Voss"], 5),
-        ("PERSON", ["Oren Hale", "Oren Hale Jr."], 2),
+        ("PERSON", ["Oren Hale", "Oren Hale Jr.", "Mrs Oren Hale"], 3),
+        ("ORG", ["J. P. Esker!", "J.P. Esker SE"], 1),
         ("THING", ["C", "C++", "C#", "1.5", "15", "-15", "$15", "type", "type AB"], 9),
     ],
 )
@@ -68,6 +69,17 @@ def test_types_keep_names_apart_and_aliases_join_them():
     records = [said(name, "X") for name in ("QL", "Quillon", "Quillon Inc.")]
     aliases = [("ql", "Quillon"), ("Quillon", "Quillon Labs")]
     assert rows(records, aliases=aliases) == [("Quillon Labs", "acquired", "X", 3)]
+
+
+def test_an_alias_takes_a_legal_form_along_but_not_another(tmp_path):
+    records = [said(name, "X") for name in ("Merck", "Merck KGaA", "IBM", "Big Blue Corp.")]
+    found = rows(records, aliases=[("Merck", "Merck & Co."), ("IBM", "Big Blue")])
+    assert {name for name, *_ in found} == {"Merck & Co.", "Merck KGaA", "Big Blue"}
+    with pytest.raises(RelxError, match="circle"):
+        rows(records, aliases=[("A", "B"), ("B", "A")])
+    (path := tmp_path / "aliases.csv").write_text("alias,name\nA,B")
+    with pytest.raises(RelxError, match="overwrite"):
+        rows(records, aliases=path, output=path)
 
 
 def test_a_symmetric_fact_appears_once(tmp_path):
@@ -97,9 +109,15 @@ def test_each_modality_is_a_row_and_contradictions_are_shown():
 
 
 def test_what_is_left_out_is_counted():
-    records = [*CLAIMS, said("She", "X"), said("A", "B", label="-"), said("C", "D", score=0.1)]
+    records = [
+        *CLAIMS,
+        said("She", "X"),
+        said("A", "B", label="No_Relation"),
+        said("A", "a"),
+        said("C", "D", score=0.1),
+    ]
     table = spacy_relx.facts([*records, "It rained."], threshold=0.5, min_support=2)
-    assert (len(table), sorted((+table.skipped).values())) == (1, [1, 1, 1, 1, 2])
+    assert (len(table), sorted((+table.skipped).values())) == (1, [1, 1, 1, 1, 1, 2])
 
 
 def test_docs_and_no_relations_will_do(blank, tmp_path):
@@ -139,7 +157,7 @@ def test_offsets_lead_back_to_the_text(before, after):
 
 
 NASTY = '=SUM(A1) <script>"x" \\ \'; 沃'
-HOSTILE = [*CLAIMS, said(NASTY, "Quillon", 'ate\x0b"""\n', label='a>b"')]
+HOSTILE = [*CLAIMS, said(NASTY, "Quillon", 'ate\x0b"""\n', label='a>b"', data={"title": "\ud83d"})]
 
 
 def exported(tmp_path, suffix):
@@ -212,3 +230,11 @@ def test_a_missing_library_is_named_before_anything_is_read(monkeypatch, tmp_pat
     monkeypatch.setitem(sys.modules, "rdflib", None)
     with pytest.raises(RelxError, match=r"pip install .*\[exports\]"):
         spacy_relx.facts("nowhere.jsonl", output=tmp_path / "facts.ttl")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "html", "neo4j"])
+def test_an_export_in_the_input_folder_is_no_input(tmp_path, suffix):
+    (tmp_path / "found.jsonl").write_text(json.dumps(CLAIMS[0]))
+    for _ in range(2):
+        table = spacy_relx.facts(tmp_path, output=tmp_path / f"facts.{suffix}")
+    assert (len(table), +table.skipped) == (1, {"results of earlier runs": 1})

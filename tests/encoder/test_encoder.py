@@ -12,7 +12,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.encoder.cache import open_cache
+from spacy_relx.cache import open_cache
 from spacy_relx.encoder.model import Encoder
 from spacy_relx.encoder.prompts import BETWEEN, FIRST, FORWARD, Question
 from tests.helpers import SAMPLE, doc_of, triples, unlabeled

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_relx.encoder import cache
+from spacy_relx import cache
 from spacy_relx.encoder.prompts import window
 
 

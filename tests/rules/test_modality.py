@@ -22,10 +22,15 @@ SENTENCES = {
         {P} confirmed that she works for {A}.
         {P} did not join {A} until 2005.
         {A} is used to treat {B}.
+        {A}, not Intel, acquired {B}.
+        {A} next acquired {B}.
         With no warning, {A} bought {B}.
         {A} acquired {B} to expand abroad.""",
     "negated": """{A} did not acquire {B}.
         {B} was never owned by {A}.
+        {A} hasn’t acquired {B}.
+        {P} isn’t the CEO of {A}.
+        {A} bought Intel instead of {B}.
         {A} denied that it had bought {B}.
         {A} failed to acquire {B}.
         {A} has no plans to buy {B}.
@@ -41,7 +46,9 @@ SENTENCES = {
         At no point has {A} held shares in {B}.
         There is no partnership between {A} and {B}.
         {P} turned down a job at {A}.""",
-    "uncertain": """{A} may acquire {B}.
+    "uncertain": """Had {A} acquired {B}, things would differ.
+        {P} is the next CEO of {A}.
+        {A} may acquire {B}.
         {A} will acquire {B} next year.
         {A} plans to buy {B}.
         {A} is in talks to buy {B}.

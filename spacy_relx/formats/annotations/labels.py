@@ -3,18 +3,11 @@
 import re
 from typing import Any
 
-from ..facts import UNRELATED
+from ..record import is_unrelated
 
 NO_RELATION = "no_relation"
 UNTYPED = "UNTYPED"
 _QUALIFIED = re.compile(r"(.+)--(negated|uncertain|former)", re.DOTALL)
-
-
-def _letters(label: str) -> str:
-    return re.sub(r"[\s_/-]", "", label.casefold())
-
-
-_UNRELATED = {*map(_letters, UNRELATED), "norel", "notrelated", "nonrelated", "nil", "null"}
 
 
 def spell(relation: dict[str, Any]) -> str:
@@ -27,7 +20,7 @@ def spell(relation: dict[str, Any]) -> str:
 
 def parse(label: str) -> dict[str, Any]:
     """A relation's label, and its modality if the label spells one."""
-    if _letters(label) in _UNRELATED:
+    if is_unrelated(label):
         return {"label": None}
     qualified = _QUALIFIED.fullmatch(label)
     return {"label": qualified[1], "modality": qualified[2]} if qualified else {"label": label}

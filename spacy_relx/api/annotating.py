@@ -1,0 +1,58 @@
+"""Running a pipeline on records."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..formats.docs import record_to_doc
+from ..formats.pieces import pieces_of
+from ..formats.record import Record
+from ..formats.sources import Item
+from ..pipeline.checks import components_of
+from ..pipeline.parsing import IN_PROCESS, Resources, parse
+from ..pipeline.running import base_pipes, run_components
+from ..pipeline.writer import RelationWriter
+
+
+def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
+    """Docs become records whose spans are the mentions that they come with."""
+    candidates = components_of(nlp, RelationWriter)[0].candidates
+    for item in items:
+        yield (
+            item if isinstance(item, Record) else item.to_record(candidates.own_mentions(item.doc))
+        )
+
+
+def in_pieces(nlp: Language, items: Iterable[Item]) -> list[Record]:
+    """As records, none of which is too long for the pipeline."""
+    return [piece for each in as_records(nlp, items) for piece in pieces_of(each, nlp.max_length)]
+
+
+def annotate(
+    nlp: Language, records: Iterable[Record], skip: Any = (), resources: Resources = IN_PROCESS
+) -> Iterator[Doc]:
+    """Each record as a processed Doc, with the pipeline's relations in place of its own.
+
+    skip: a class of components not to run.
+    """
+    pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, skip)]
+    base = base_pipes(pipes)
+    docs = (record_to_doc(nlp, record.without("relations")) for record in records)
+    return run_components(pipes[len(base) :], parse(nlp, base, docs, resources))
+
+
+@contextmanager
+def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | None]:
+    """Use this threshold for a while. Gives the one in force."""
+    learners = components_of(nlp, RelationWriter)
+    before = [learner.choices for learner in learners]
+    try:
+        for learner in learners if threshold is not None else ():
+            learner.threshold = threshold
+        yield max(learner.threshold_in_force for learner in learners)
+    finally:
+        for learner, choices in zip(learners, before, strict=True):
+            learner.choices = choices

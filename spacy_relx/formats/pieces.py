@@ -1,0 +1,106 @@
+"""A long document as pieces that a pipeline can take, and the pieces' results as one again."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+from ..errors import InputError
+from .record import Record
+
+MAX_CHARACTERS = 100_000_000
+# A parser takes about a gigabyte for this many.
+PIECE_CHARACTERS = 100_000
+# Written backward, since the last one is wanted: a paragraph, a line, a sentence, a word.
+_BREAKS = [re.compile(end) for end in (r"\n[^\S\n]*\n", r"\n", r"\s[.!?]|[。！？]", r"\s")]
+
+
+def pieces_of(record: Record, max_length: int) -> list[Record]:
+    """Cut at paragraphs if it has any, and never within a given span, pair or relation."""
+    if len(record.text) <= max_length:
+        return [record]
+    if len(record.text) > MAX_CHARACTERS:
+        cause = (
+            f"The text has {len(record.text):,} characters, and the limit is {MAX_CHARACTERS:,}."
+        )
+        raise InputError(cause, record.origin)
+    cuts = list(_cuts(record, min(max_length, PIECE_CHARACTERS)))
+    pieces = [
+        {**record.data, "text": record.text[start:end], **{field: [] for field in _lists(record)}}
+        for start, end in pairwise([*cuts, len(record.text)])
+    ]
+    homes = []
+    for span in record.items("spans"):
+        own = pieces[number := bisect_right(cuts, span["start"]) - 1]
+        homes.append((own, len(own["spans"])))
+        own["spans"].append(_shifted(span, -cuts[number]))
+    for head, tail in record.items("pairs"):
+        homes[head][0]["pairs"].append([homes[head][1], homes[tail][1]])
+    for relation in record.items("relations"):
+        (own, head), (_, tail) = homes[relation["head"]], homes[relation["tail"]]
+        own["relations"].append({**relation, "head": head, "tail": tail})
+    return [
+        Record(data, record.origin, record.position, offset)
+        for data, offset in zip(pieces, cuts, strict=True)
+    ]
+
+
+def joined(record: Record, pieces: Sequence[Record]) -> Record:
+    """The record with the spans and relations that were found in its pieces."""
+    if len(pieces) == 1:
+        return pieces[0]
+    spans, relations = list(record.items("spans")), list[dict[str, Any]]()
+    index = {_place(span): number for number, span in reversed(list(enumerate(spans)))}
+    for piece in pieces:
+        numbers = []
+        for span in (_shifted(each, piece.offset) for each in piece.items("spans")):
+            numbers.append(number := index.setdefault(_place(span), len(spans)))
+            spans[number : number + 1] = [span]
+        relations += (
+            {**each, "head": numbers[each["head"]], "tail": numbers[each["tail"]]}
+            for each in piece.items("relations")
+        )
+    data = {**pieces[0].data, **record.data, "spans": spans, "relations": relations}
+    return Record(data, record.origin, record.position)
+
+
+def _cuts(record: Record, size: int) -> Iterator[int]:
+    text, spans = record.text, record.items("spans")
+    links = [*record.items("pairs"), *((r["head"], r["tail"]) for r in record.items("relations"))]
+    whole = sorted(
+        (min(spans[i]["start"] for i in ends), max(spans[i]["end"] for i in ends))
+        for ends in (*links, *([index] for index in range(len(spans))))
+    )
+    reach = list(accumulate((end for _, end in whole), max))
+    yield (start := 0)
+    while len(text) - start > size:
+        limit = start + size
+        while True:
+            cut = _last_break(text, start, limit, record)
+            first = bisect_right(reach, cut)
+            if first == len(whole) or whole[first][0] >= cut:
+                break
+            limit = whole[first][0]
+        yield (start := cut)
+
+
+def _last_break(text: str, start: int, limit: int, record: Record) -> int:
+    backward = text[start:limit][::-1]
+    for pattern in _BREAKS:
+        if found := pattern.search(backward):
+            return limit - found.start()
+    cause = f"The text is too long to take whole, and cannot be cut after character {start:,}."
+    raise InputError(cause, record.origin)
+
+
+def _lists(record: Record) -> list[str]:
+    return [field for field in ("spans", "pairs", "relations") if record.has(field)]
+
+
+def _shifted(span: dict[str, Any], by: int) -> dict[str, Any]:
+    return {**span, "start": span["start"] + by, "end": span["end"] + by}
+
+
+def _place(span: dict[str, Any]) -> tuple[Any, ...]:
+    return span["start"], span["end"], span.get("label")

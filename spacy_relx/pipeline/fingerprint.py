@@ -1,0 +1,34 @@
+"""A hash that changes whenever some pipes would do something else with the same text."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from thinc.util import to_numpy
+
+
+def fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
+    """Of a pipe that cannot be serialized, only the name and the config are seen."""
+    digest, names = hashlib.sha256(code_digest()), {id(p): name for name, p in nlp.components}
+    vectors = nlp.vocab.vectors
+    digest.update(f"{nlp.lang} {vectors.mode} {vectors.n_keys}".encode())
+    digest.update(to_numpy(vectors.data).tobytes())
+    digest.update(nlp.vocab.lookups.to_bytes())
+    for pipe in pipes:
+        digest.update(repr(nlp.get_pipe_config(names[id(pipe)])).encode())
+        if hasattr(pipe, "to_bytes"):
+            digest.update(pipe.to_bytes(exclude=["vocab"]))
+    return digest.digest()
+
+
+@cache
+def code_digest() -> bytes:
+    """The code itself rather than its version, which an editable install never changes."""
+    digest = hashlib.sha256(spacy.__version__.encode())  # type: ignore[attr-defined]
+    for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.digest()

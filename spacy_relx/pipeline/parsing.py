@@ -1,0 +1,147 @@
+"""Running the base pipeline: by the workers, and only on what the cache has not seen."""
+
+import hashlib
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy import pipeline
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..cache import Cache, optional_cache
+from ..errors import warn
+from ..workers import Workers
+from .fingerprint import fingerprint
+from .running import by_length, characters, run_components
+
+# What is known to depend only on the tokens, and to write only the `ANNOTATIONS`.
+_PLAIN_PIPES = (
+    *(pipeline.Tok2Vec, pipeline.Tagger, pipeline.Morphologizer, pipeline.AttributeRuler),
+    *(pipeline.Lemmatizer, pipeline.EditTreeLemmatizer, pipeline.DependencyParser),
+    *(pipeline.SentenceRecognizer, pipeline.Sentencizer),
+    *(pipeline.EntityRecognizer, pipeline.EntityRuler),
+)
+_STRINGS = ("NORM", "TAG", "LEMMA", "DEP", "ENT_TYPE", "ENT_ID", "ENT_KB_ID")
+ANNOTATIONS = (*_STRINGS, "MORPH", "POS", "ENT_IOB", "HEAD")
+_UNPARSED = (*ANNOTATIONS[:-1], "SENT_START")
+
+#: A Doc's words and spaces, and its annotations from `pack`.
+Packed = tuple[list[str], list[bool], bytes]
+
+
+@dataclass(frozen=True)
+class Resources:
+    """cache: whether parses, features and encodings are kept on disk for later runs."""
+
+    cache: bool = False
+    workers: Workers = field(default_factory=Workers)
+
+
+IN_PROCESS = Resources()
+
+
+def parse(
+    nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
+) -> Iterator[Doc]:
+    """The Docs in order, annotated by these pipes."""
+    batches = by_length(docs, characters)
+    first = list(islice(batches, 2))
+    strange = [pipe for pipe in pipes if not _is_plain(pipe)]
+    if strange and resources.workers.are_elsewhere:
+        warn(f"The text is parsed in one process, since {strange[0]!r} is not a standard pipe.")
+    # One batch is parsed sooner than a worker starts, or the pipeline's fingerprint is taken.
+    if strange or not pipes or len(first) < 2 or resources == IN_PROCESS:
+        yield from run_components(pipes, chain.from_iterable(chain(first, batches)))
+        return
+    with optional_cache(resources.cache) as cache:
+        salt = fingerprint(nlp, pipes) if cache else b""
+        yield from _annotated(nlp, pipes, chain(first, batches), resources.workers, cache, salt)
+
+
+def _annotated(
+    nlp: Language,
+    pipes: Sequence[Any],
+    batches: Iterable[list[Doc]],
+    workers: Workers,
+    cache: Cache | None,
+    salt: bytes,
+) -> Iterator[Doc]:
+    waiting: deque[tuple[list[Doc], list[tuple[Doc, bytes]]]] = deque()
+
+    def tasks() -> Iterator[list[Any]]:
+        for batch in batches:
+            keys = [_key(doc, salt) for doc in batch]
+            known, unseen = cache.get(keys) if cache else {}, []
+            for doc, key in zip(batch, keys, strict=True):
+                if key in known:
+                    unpack(doc, known[key])
+                else:
+                    unseen.append((doc, key))
+            waiting.append((batch, unseen))
+            if unseen:
+                yield [packed(doc) if workers.are_elsewhere else doc for doc, _ in unseen]
+
+    parsed: Iterator[list[bytes]] = workers.map(_annotate, (nlp, pipes), tasks())
+    for results in parsed:
+        while not waiting[0][1]:
+            yield from waiting.popleft()[0]
+        batch, unseen = waiting.popleft()
+        for (doc, _), annotations in zip(unseen, results, strict=True):
+            if workers.are_elsewhere:
+                unpack(doc, annotations)
+        if cache:
+            cache.put(dict(zip((key for _, key in unseen), results, strict=True)))
+        yield from batch
+    yield from (doc for batch, _ in waiting for doc in batch)
+
+
+def _annotate(shared: tuple[Language, Sequence[Any]], task: list[Doc | Packed]) -> list[bytes]:
+    nlp, pipes = shared
+    docs = (each if isinstance(each, Doc) else unpacked(nlp.vocab, each) for each in task)
+    return [pack(doc) for doc in run_components(pipes, docs)]
+
+
+def pack(doc: Doc) -> bytes:
+    """Its tokens' annotations, in about 20 bytes a token."""
+    names = ANNOTATIONS if doc.has_annotation("DEP") else _UNPARSED
+    columns = doc.to_array(list(names)).reshape(len(doc), len(names))
+    strings, morphs = (
+        [doc.vocab.strings[key] for key in np.unique(part).tolist()]
+        for part in (columns[:, : len(_STRINGS)], columns[:, len(_STRINGS)])
+    )
+    return zlib.compress(srsly.msgpack_dumps([names, strings, morphs, columns.T.tobytes()]), 1)
+
+
+def unpack(doc: Doc, annotations: bytes) -> Doc:
+    names, strings, morphs, columns = srsly.msgpack_loads(zlib.decompress(annotations))
+    for morph in filter(None, morphs):  # unlike strings, these must outlast a memory zone
+        doc.vocab.morphology.add(morph)
+    for string in strings:
+        doc.vocab.strings.add(string)
+    array: Any = np.frombuffer(columns, np.uint64).reshape(len(names), len(doc)).T.copy()
+    return doc.from_array(list(names), array) if len(doc) else doc
+
+
+def packed(doc: Doc) -> Packed:
+    return [token.text for token in doc], [bool(token.whitespace_) for token in doc], pack(doc)
+
+
+def unpacked(vocab: Vocab, doc: Packed) -> Doc:
+    return unpack(Doc(vocab, doc[0], doc[1]), doc[2])
+
+
+def _key(doc: Doc, salt: bytes) -> bytes:
+    """A Doc may come with its own tokens, sentences or tags."""
+    given = doc.to_array(["ORTH", "SPACY", "SENT_START", *ANNOTATIONS])
+    return hashlib.sha256(salt + given.tobytes()).digest()
+
+
+def _is_plain(pipe: object) -> bool:
+    return isinstance(pipe, _PLAIN_PIPES) and type(pipe).__module__.startswith("spacy.")

@@ -1,0 +1,128 @@
+"""`extract --fast`: finding the mentions first, and parsing only where two could be related."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import DependencyParser, EntityRecognizer, EntityRuler, SpanRuler
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..doc.candidates import PLAIN_CHUNK, Pairs
+from ..doc.sentences import sentence_starts
+from ..errors import ConfigError, warn
+from ..features.batch import Slots
+from ..linking.pronouns import PRONOUNS
+from .candidates import RelationCandidates
+from .checks import components_of
+from .linker import MentionLinker
+from .mentions import CHUNKS, in_text_order
+from .ruler import RelationRuler
+from .running import base_pipes, by_length, characters, run_components
+from .supervised import SupervisedLearner
+from .writer import RelationWriter
+
+_PARSE = ["DEP", "HEAD", "TAG", "POS", "MORPH", "LEMMA"]
+
+
+class SparingPipeline:
+    """Runs like the pipeline itself, but leaves most sentences with no tags and a flat parse."""
+
+    def __init__(self, nlp: Language) -> None:
+        self.nlp, self.candidates = nlp, RelationCandidates.of(nlp)
+        pipes = [pipe for _, pipe in nlp.pipeline]
+        base, finders = base_pipes(pipes), EntityRecognizer | EntityRuler | SpanRuler
+        self.finders = [pipe for pipe in base if isinstance(pipe, finders)]
+        self.parsers = [pipe for pipe in base if pipe not in self.finders]
+        self.rest = pipes[len(base) :]
+        self._check()
+
+    def __call__(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+        for batch in by_length(run_components(self.finders, docs), characters):
+            chosen = [self._passages(doc) for doc in batch]
+            passages = [_copy(passage) for own in chosen for passage in own]
+            parsed = run_components(self.parsers, passages)
+            for doc, own in zip(batch, chosen, strict=True):
+                _write_parse(doc, [(passage, next(parsed)) for passage in own])
+            for doc, own in zip(run_components(self.rest, batch), chosen, strict=True):
+                _keep_relations_in(doc, own)
+                yield doc
+
+    def _passages(self, doc: Doc) -> list[Span]:
+        """Runs of the sentences that hold a usable pair, or the antecedent of its pronoun."""
+        if storage.get_pairs(doc) is not None or not len(doc):
+            return [doc[:]] if len(doc) else []
+        mentions = self.candidates.unlinked_mentions(doc)
+        for linker in components_of(self.nlp, MentionLinker):
+            mentions = [*linker.possible_mentions(doc, mentions), *mentions]
+        pairs = Pairs.from_candidates(
+            [doc], [self.candidates.pair_up(doc, in_text_order(mentions))]
+        )
+        if not len(pairs):
+            return []
+        kinds, kind = pairs.kinds()
+        ends = pairs.ends[np.array([self._is_usable(*each) for each in kinds])[kind]]
+        starts = sentence_starts(doc)
+        first, last = (
+            np.searchsorted(starts, tokens, side="right") - 1
+            for tokens in (pairs.bounds[ends, 0].min(axis=1), pairs.bounds[ends, 1].max(axis=1) - 1)
+        )
+        is_pronoun = np.array([mention.text.lower() in PRONOUNS for mention in pairs.mentions])
+        first = np.maximum(first - is_pronoun[ends].any(axis=1), 0)
+        is_needed = np.zeros(len(starts) + 2, bool)
+        is_needed[1 + Slots.ranges(first, last + 1).tokens] = True
+        edges = np.append(starts, len(doc))[np.flatnonzero(np.diff(is_needed))]
+        return [doc[start:end] for start, end in edges.reshape(-1, 2).tolist() if start < end]
+
+    def _is_usable(self, one: str, other: str) -> bool:
+        """A learner is trusted to relate only the types that its labels did."""
+        return any(
+            not isinstance(writer, SupervisedLearner) or writer.state.prior.has_seen(one, other)
+            for writer in components_of(self.nlp, RelationWriter)
+            if getattr(writer, "state", True)
+        )
+
+    def _check(self) -> None:
+        names = {id(pipe): name for name, pipe in self.nlp.pipeline}
+        listening = {
+            name for pipe in self.parsers for name in getattr(pipe, "listening_components", ())
+        }
+        if not any(isinstance(pipe, DependencyParser) for pipe in self.parsers):
+            raise ConfigError("--fast saves on parsing, and this pipeline has no parser.")
+        if self.candidates.mentions == CHUNKS or listening & {names[id(p)] for p in self.finders}:
+            raise ConfigError(
+                "--fast needs mentions that are found without a parse: not noun chunks, nor those "
+                "of a recognizer that shares the parser's encoder."
+            )
+        rules = (rule for ruler in components_of(self.nlp, RelationRuler) for rule in ruler.rules)
+        if needy := {r.label for r in rules if r.regex or PLAIN_CHUNK in r.named_types}:
+            warn(f"With --fast, {sorted(needy)} are found only in sentences with two mentions.")
+
+
+def _copy(passage: Span) -> Doc:
+    words, spaces = [token.text for token in passage], [bool(t.whitespace_) for t in passage]
+    return Doc(passage.doc.vocab, words, spaces)
+
+
+def _write_parse(doc: Doc, passages: Sequence[tuple[Span, Doc]]) -> None:
+    """In a sentence that was not parsed, each token hangs on the first, which keeps it apart."""
+    if not len(doc):
+        return
+    starts, positions = sentence_starts(doc), np.arange(len(doc))
+    offsets = starts[np.searchsorted(starts, positions, side="right") - 1] - positions
+    root, other = (np.uint64(doc.vocab.strings.add(label)) for label in ("ROOT", "dep"))
+    columns: Any = np.zeros((len(doc), len(_PARSE)), np.uint64)
+    columns[:, 0], columns[:, 1] = np.where(offsets, other, root), offsets.astype(np.uint64)
+    for passage, parsed in passages:
+        columns[passage.start : passage.end] = parsed.to_array(_PARSE)
+    doc.from_array(_PARSE, columns)
+
+
+def _keep_relations_in(doc: Doc, passages: Sequence[Span]) -> None:
+    is_parsed = np.zeros(len(doc), bool)
+    for passage in passages:
+        is_parsed[passage.start : passage.end] = True
+    found = storage.get_relations(doc)
+    if len(kept := [each for each in found if is_parsed[each.head.start]]) < len(found):
+        storage.set_relations(doc, kept)
