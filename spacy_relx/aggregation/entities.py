@@ -65,9 +65,8 @@ class Spellings:
             forms.append(form)
             # The legal form of the name that the user gave counts as seen too.
             given = self._listed.get(self.aliases.key(text)) if self._listed else None
-            for each in filter(
-                None, (form, given and kind != PERSON and read_name(given, kind).suffix)
-            ):
+            listed_form = read_name(given, kind).suffix if given and kind != PERSON else ""
+            for each in filter(None, (form, listed_form)):
                 if seen.setdefault(stems[-1], each) != each:
                     disputed.add(stems[-1])
         # Quillon Inc. and Quillon GmbH are two firms, and plain Quillon could be either.

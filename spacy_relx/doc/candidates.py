@@ -125,6 +125,18 @@ class Pairs:
         twice = self.in_text_order()[np.repeat(np.arange(len(self)), 2)]
         return twice.swapped(np.arange(len(twice)) % 2 == 1)
 
+    def compacted(self) -> "Pairs":
+        """The same pairs, with only the Docs from their first to their last."""
+        first, last = self.doc_index.min(), self.doc_index.max() + 1
+        kept = slice(*np.searchsorted(self.doc_of, [first, last]).tolist())
+        mentions = (
+            self.mentions[kept],
+            self.doc_of[kept] - first,
+            self.bounds[kept],
+            self.types[kept],
+        )
+        return Pairs(self.docs[first:last], *mentions, self.ends - kept.start, self.given)
+
     def batches(self, size: int) -> Iterator["Pairs"]:
         for start in range(0, len(self), size):
             yield self[start : start + size]

@@ -75,6 +75,24 @@ def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
     return np.concatenate(odds)
 
 
+def passage_keys(pairs: Pairs, context: int = 5) -> np.ndarray:
+    """Equal for pairs of the same types at the same places in the same words."""
+    keys = []
+    for batch in in_batches(pairs):
+        start = np.maximum(batch.starts.min(axis=1) - context, batch.doc_bounds[:, 0])
+        end = np.minimum(batch.ends.max(axis=1) + context, batch.doc_bounds[:, 1])
+        words = batch["ORTH"]
+        # Running sums give the sum of a passage's words, and that weighted by their positions.
+        plain, weighted = (
+            (sums := np.cumsum(np.r_[np.uint64(0), each]))[end] - sums[start]
+            for each in (words, words * np.arange(len(words), dtype=np.uint64))
+        )
+        places = (np.hstack([batch.starts, batch.ends]) - start[:, None]).astype(np.uint64)
+        parts = plain, weighted - plain * start.astype(np.uint64), places, batch.types
+        keys.append(Terms.of("passage", np.arange(len(batch)), *parts).keys("passage"))
+    return np.concatenate(keys)
+
+
 def phrases(pairs: Pairs, is_parsed: bool) -> list[str]:
     """Each pair's linking words, such as "X president of Y" or "Y's X".
 

@@ -93,17 +93,12 @@ def format_lines(values: Iterable[Any]) -> bytes:
 
 
 def write_array(path: Path, values: Iterable[Any]) -> None:
-    with _writing(path) as file:
-        file.write("[")
+    with path.open("wb") as file:
+        file.write(b"[")
         for number, value in enumerate(values):
-            file.write((",\n" if number else "\n") + json.dumps(value, ensure_ascii=False))
-        file.write("\n]\n")
+            file.write((b",\n" if number else b"\n") + format_lines([value]).rstrip())
+        file.write(b"\n]\n")
 
 
 def write_jsonl(path: Path, records: Iterable[Record]) -> None:
     write_lines(path, (record.data for record in records))
-
-
-def _writing(path: Path) -> TextIO:
-    # A stray surrogate in a key that passes through is written back as the escape it came as.
-    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n")

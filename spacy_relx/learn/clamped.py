@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .calibration import observed_threshold
-from .graph import clamp, nearest, neighbor_graph
+from .graph import clamp, neighbor_graph
 from .negatives import lacks_negatives, with_negatives
+from .neighbors import nearest
 from .outcomes import UNRELATED, Outcomes
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors, sample

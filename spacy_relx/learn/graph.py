@@ -1,50 +1,34 @@
 """The sparse neighbour graph, and spreading values over it."""
 
-from dataclasses import replace
-
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
-
-from ..progress import track
-from .vectors import Vectors
-
-# Similarities held at once while searching: 16 MB, however large the corpus.
-BLOCK_CELLS = 4_000_000
-
-
-def nearest(vectors: Vectors, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `rows`, its `count` nearest other rows and their similarities, in any order."""
-    count = min(count, len(vectors) - 1)
-    neighbors = np.empty((len(rows), count), np.int64)
-    similarities = np.empty((len(rows), count), np.float32)
-    by_column = replace(vectors, sparse=vectors.sparse.tocsc())  # its transpose costs nothing
-    step = max(BLOCK_CELLS // len(vectors), 128)
-    for start in track(range(0, len(rows) if count else 0, step), "Finding neighbours", "blocks"):
-        block = slice(start, start + step)
-        products = vectors[rows[block]].similarity(by_column)
-        products[np.arange(len(products)), rows[block]] = -np.inf
-        neighbors[block] = np.argpartition(products, -count, axis=1)[:, -count:]
-        similarities[block] = np.take_along_axis(products, neighbors[block], axis=1)
-    return neighbors, similarities
 
 
 def neighbor_graph(neighbors: np.ndarray, similarities: np.ndarray, power: float = 3) -> csr_array:
     """The symmetric affinity matrix of each row's neighbours."""
     size, count = neighbors.shape
     weights = np.maximum(similarities, 0).ravel() ** power
-    graph = csr_array(
-        (weights, (np.repeat(np.arange(size), count), neighbors.ravel())), (size, size)
-    )
+    starts = np.arange(size + 1, dtype=neighbors.dtype) * count
+    graph = csr_array((weights, neighbors.flatten(), starts), (size, size))
+    graph.sum_duplicates()
     graph = graph.maximum(graph.T)
     graph.eliminate_zeros()
     return graph
 
 
+def mirrored_graph(neighbors: np.ndarray, similarities: np.ndarray) -> csr_array:
+    """Normalised, from the neighbours of each pair's first row, mirrored for its second."""
+    both = np.stack([neighbors, neighbors ^ 1], axis=1).reshape(2 * len(neighbors), -1)
+    return normalize(neighbor_graph(both, np.repeat(similarities, 2, axis=0)))
+
+
 def normalize(graph: csr_array) -> csr_array:
     """D^-½ A D^-½. A node with no edges keeps an empty row."""
-    scale = diags_array(1 / np.sqrt(np.maximum(graph.sum(axis=1), 1e-12)))
-    return csr_array(scale @ graph @ scale)
+    scale = 1 / np.sqrt(np.maximum(graph.sum(axis=1), 1e-12))
+    weights = graph.data * scale[graph.indices]
+    weights *= np.repeat(scale, np.diff(graph.indptr))
+    return csr_array((weights, graph.indices, graph.indptr), graph.shape)
 
 
 def spread(normalized: csr_array, seeds: np.ndarray, alpha: float) -> np.ndarray:
@@ -52,9 +36,11 @@ def spread(normalized: csr_array, seeds: np.ndarray, alpha: float) -> np.ndarray
 
     Nodes that no seed reaches stay at zero.
     """
-    values = seeds
+    values, pull = seeds, (1 - alpha) * seeds
     for _ in range(int(np.ceil(np.log(1e-3) / np.log(alpha))) if alpha else 0):
-        values = alpha * (normalized @ values) + (1 - alpha) * seeds
+        values = normalized @ values
+        values *= alpha
+        values += pull
     return values
 
 

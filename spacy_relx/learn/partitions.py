@@ -10,8 +10,9 @@ from scipy.spatial.distance import squareform
 
 from .clamped import gaussian
 from .elongated import ray_clusters, spectrum, widest_gap
-from .graph import nearest, neighbor_graph
+from .graph import neighbor_graph
 from .kmeans import Points, is_one_cluster, k_means, principal_coordinates, separation, stability
+from .neighbors import nearest
 from .spectral import UNASSIGNED, spectral_clusters
 from .vectors import Vectors, sample
 

@@ -11,8 +11,10 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
 from .calibration import Calibration, best_threshold
-from .graph import nearest, neighbor_graph, normalize, spread
+from .crowd import Crowd, Guesser
+from .graph import spread
 from .negatives import lacks_negatives, with_contrasts, with_mined_negatives
+from .neighbors import Sketch, pair_graph
 from .outcomes import Outcomes
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
 from .training_pairs import N_FOLDS, N_SPARED_FOLDS, UNKNOWN, TrainingPairs
@@ -100,7 +102,7 @@ def fit_propagation(
     data = with_contrasts(given, is_wording, random)
     data = replace(data, vectors=views[0].extend(data.vectors))
     is_pool, is_real = data.truth == UNKNOWN, np.arange(len(data)) < len(given)
-    graph = mirrored_graph(data.vectors, settings.n_neighbors) if is_pool.any() else None
+    graph = pair_graph(data.vectors, settings.n_neighbors) if is_pool.any() else None
     # Among all the pairs of a sentence, the graph's regions are little but types and layout.
     n_related, share = int(data.is_related.sum()), float(np.mean(is_pool & data.is_given))
     weight = settings.diffusion_weight * share / (1 + n_related / HALF_DIFFUSION)
@@ -113,8 +115,8 @@ def fit_propagation(
     if made_up_negatives := lacks_negatives(given):
         data = with_mined_negatives(data, basis, folds, random)
 
-    trainer = _Trainer(data, is_pool, outcomes, basis, graph, settings)
-    coefficients = trainer.coefficients(held_out=data.is_dev)
+    trainer = _Trainer(data, is_pool, views, outcomes, basis, graph, settings)
+    coefficients = trainer.coefficients(held_out=data.is_dev, crowd=given.crowd)
     if data.is_dev.any():
         scored, closeness = data.is_dev, trainer.closeness(coefficients)
     else:
@@ -144,24 +146,35 @@ class _Trainer:
         self,
         data: TrainingPairs,
         is_pool: np.ndarray,
+        views: list[View],
         outcomes: Outcomes,
         basis: LandmarkBasis,
         graph: csr_array | None,
         settings: PropagationSettings,
     ) -> None:
-        self.data, self.is_pool, self.outcomes = data, is_pool, outcomes
+        self.data, self.is_pool, self.views, self.outcomes = data, is_pool, views, outcomes
         self.basis, self.graph, self.settings = basis, graph, settings
         if graph is not None:
             self.ridge_on_all = self._ridge(np.where(is_pool, 1, data.weights) * ~data.is_dev)
 
-    def coefficients(self, held_out: np.ndarray) -> np.ndarray:
+    def coefficients(self, held_out: np.ndarray, crowd: Crowd | None = None) -> np.ndarray:
         weights = self.data.weights * ~held_out
         known = np.eye(len(self.outcomes), dtype=np.float32)[self.data.truth]
         from_labels = self._ridge(weights).solve(self.outcomes.targets(known))
         if self.graph is None:
             return from_labels
         logits = GUESS_SHARPNESS * self.closeness(from_labels) + self.data.log_prior
-        propagated = self._propagate(softmax(logits, axis=1), known, weights[:, None])
+        graph, is_pool = self.graph, self.is_pool
+        if crowd:
+            vectors, regression = self.data.vectors, self.basis.model(from_labels)
+            guesser = Guesser(self.views, Sketch.fit(vectors), regression, self.outcomes)
+            graph, more = crowd.join(vectors, guesser, self.settings.n_neighbors, GUESS_SHARPNESS)
+            logits, is_pool = (
+                np.vstack([logits, more], dtype=more.dtype),
+                np.r_[is_pool, np.ones(len(more), bool)],
+            )
+        guesses = self._rebalanced(softmax(logits, axis=1), is_pool)
+        propagated = self._propagate(graph, guesses, known, weights[:, None])
         from_graph = self.ridge_on_all.solve(self.outcomes.targets(propagated), steps=2)
         return (from_labels + from_graph) / 2
 
@@ -181,14 +194,18 @@ class _Trainer:
     def _ridge(self, weights: np.ndarray) -> Ridge:
         return Ridge(self.basis, np.repeat(weights, 2), self.settings.ridge)
 
-    def _propagate(self, guesses: np.ndarray, known: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        seeds = np.where(weights > 0, LABEL_PULL * weights * known, self._rebalanced(guesses))
-        values = spread(self.graph, self.outcomes.both_ways(seeds), self.settings.alpha)[0::2]
+    def _propagate(
+        self, graph: csr_array, seeds: np.ndarray, known: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """seeds: a guess for each pair of the graph. Those of `data` come first."""
+        own = slice(len(known))
+        seeds[own] = np.where(weights > 0, LABEL_PULL * weights * known, seeds[own])
+        values = spread(graph, self.outcomes.both_ways(seeds), self.settings.alpha)[0::2][own]
         sharpened = (values**2 + 1e-12) * np.isfinite(self.data.log_prior)
         sharpened /= sharpened.sum(axis=1, keepdims=True)
-        return np.where(weights > 0, known, self._rebalanced(sharpened))
+        return np.where(weights > 0, known, self._rebalanced(sharpened, self.is_pool))
 
-    def _rebalanced(self, probabilities: np.ndarray) -> np.ndarray:
+    def _rebalanced(self, probabilities: np.ndarray, is_pool: np.ndarray) -> np.ndarray:
         """Shift the pool's relations towards the labels' mix, so that none swallows the others.
 
         Each pair stays as related as it was: raw text has fewer relations than the sentences that
@@ -203,17 +220,10 @@ class _Trainer:
         shifted = related = probabilities[:, 1:] + 1e-12
         mass, factors = related.sum(axis=1, keepdims=True), np.ones(len(prior))
         for _ in range(8):
-            shares = shifted[self.is_pool].sum(axis=0)
+            shares = is_pool.astype(shifted.dtype) @ shifted
             shares = shares + shares[mirror]
             factors *= (prior / prior.sum()) / (shares / shares.sum())
             factors = factors.clip(1 / MAX_REBALANCE, MAX_REBALANCE)
-            shifted = related * factors
+            shifted = related * factors.astype(related.dtype)
             shifted *= mass / shifted.sum(axis=1, keepdims=True)
         return np.hstack([probabilities[:, :1], shifted]).astype(np.float32)
-
-
-def mirrored_graph(vectors: Vectors, n_neighbors: int) -> csr_array:
-    """Neighbours are searched for each pair's first row, and mirrored for its second."""
-    neighbors, similarities = nearest(vectors, np.arange(0, len(vectors), 2), n_neighbors)
-    neighbors = np.stack([neighbors, neighbors ^ 1], axis=1).reshape(len(vectors), -1)
-    return normalize(neighbor_graph(neighbors, np.repeat(similarities, 2, axis=0)))

@@ -32,7 +32,9 @@ class LandmarkModel:
     dual: np.ndarray
     linear: np.ndarray
 
-    def predict(self, vectors: Vectors, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(
+        self, vectors: Vectors, near: np.ndarray | bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The outputs, and each row's greatest similarity to the landmarks in the mask `near`."""
         outputs, nearness = [np.empty((0, self.dual.shape[1]), np.float32)], [np.empty(0)]
         for block in vectors.blocks():

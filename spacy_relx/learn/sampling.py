@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .graph import nearest, neighbor_graph
+from .graph import neighbor_graph
 from .kmeans import k_means
+from .neighbors import nearest
 from .outcomes import Outcomes
 from .spectral import leading_eigenvectors
 from .vectors import Vectors, unit_rows

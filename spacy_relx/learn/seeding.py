@@ -13,8 +13,8 @@ from scipy import linalg
 from scipy.special import expit, softmax
 
 from .graph import spread
+from .neighbors import pair_graph
 from .outcomes import UNRELATED
-from .propagation import mirrored_graph
 from .ridge import kernel
 from .training_pairs import UNKNOWN
 from .vectors import Vectors
@@ -103,7 +103,7 @@ def _hunches(vectors: Vectors, clues: Clues) -> np.ndarray:
     scores = np.sum(
         [weight * standardized(each, weights) for weight, each in clues.evidence], axis=0
     )
-    graph = mirrored_graph(vectors, min(N_NEIGHBORS, round(len(clues.remoteness) ** 0.5 / 2)))
+    graph = pair_graph(vectors, min(N_NEIGHBORS, round(len(clues.remoteness) ** 0.5 / 2)))
     scores = spread(graph, scores * weights, ALPHA) / spread(graph, weights, ALPHA).clip(1e-9)
     return standardized(scores, weights)
 

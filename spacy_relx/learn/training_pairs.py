@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..progress import track
+from .crowd import Crowd
 from .outcomes import UNRELATED
 from .vectors import Vectors
 
@@ -32,6 +33,7 @@ class TrainingPairs:
     n_unopposed: how many related pairs are from a source that gives no unrelated ones.
     n_ruled: how many of these were chosen for their wording.
     unrelated_odds: where the unrelated pairs are guesses, how many the text has for a related one.
+    crowd: further unlabeled pairs, which only the graph sees.
     """
 
     vectors: Vectors
@@ -46,6 +48,7 @@ class TrainingPairs:
     n_unopposed: int = 0
     n_ruled: int = 0
     unrelated_odds: float | None = None
+    crowd: Crowd | None = None
 
     def __len__(self) -> int:
         return len(self.truth)

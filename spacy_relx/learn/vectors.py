@@ -47,11 +47,15 @@ class Vectors:
     def similarity(self, other: "Vectors") -> np.ndarray:
         """(len(self), len(other)): call it on blocks, never on a whole corpus with itself."""
         products = self.dense @ other.dense.T
-        rare = (self.sparse @ other.sparse.T).tocoo()
-        products[rare.row, rare.col] += rare.data
+        products += (self.sparse @ other.sparse.T).toarray()
         for mine, theirs in zip(self.kernels, other.kernels, strict=True):
             products += mine.similarity(theirs)
         return products
+
+    def rowwise(self, other: "Vectors") -> np.ndarray:
+        """The similarity of each row to the same row of the other. Kernels are left out."""
+        rare = (self.sparse * other.sparse).sum(axis=1)
+        return np.einsum("ij,ij->i", self.dense, other.dense) + rare
 
     def gram(self) -> np.ndarray:
         """All similarities among the rows, for the methods that are quadratic by nature."""

@@ -24,7 +24,7 @@ _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(
         ("max_clusters", "max_distance", "max_pairs", "max_path_length", "n_checks"), _COUNT
     ),
-    **dict.fromkeys(("max_unlabeled", "sentence_window"), _NOT_NEGATIVE),
+    **dict.fromkeys(("max_crowd", "max_unlabeled", "sentence_window"), _NOT_NEGATIVE),
     **dict.fromkeys(("diffusion_time", "ridge"), _POSITIVE),
     **dict.fromkeys(("alpha", "diffusion_weight", "min_similarity", "shared_weight"), _SHARE),
     **dict.fromkeys(

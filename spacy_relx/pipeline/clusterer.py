@@ -182,8 +182,9 @@ class SpectralClusterer(PairLearner):
         if limit := self.limit:
             limit.check(len(np.unique(entities.keys) if entities else chosen), corpus.name)
         is_given = chosen.given.mean() > 0.5
-        space = self.featurizer.fit_space(chosen, self.given_weights if is_given else self.weights)
-        vectors = self.vectors(space, chosen, "Describing pairs")
+        weights = self.given_weights if is_given else self.weights
+        described = self.described(chosen, weights, self.memory(corpus, weights))
+        space, vectors = described.space, described.vectors
         evidence = Evidence(chosen.kinds()[1], None if is_given else support[rows], entities)
         model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
         if not model.n_clusters:

@@ -126,6 +126,7 @@ def make_propagation(
     diffusion_weight: float,
     min_similarity: float,
     max_unlabeled: int,
+    max_crowd: int,
     seed: int,
     weights: dict[str, float],
     method: dict[str, Any],
@@ -149,6 +150,7 @@ def make_propagation(
         threshold=threshold,
         weights=weights,
         max_unlabeled=max_unlabeled,
+        max_crowd=max_crowd,
         method=method,
         settings=settings,
     )

@@ -27,8 +27,9 @@ def fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
 
 @cache
 def code_digest() -> bytes:
-    """The code itself rather than its version, which an editable install never changes."""
+    """The code and its word lists rather than the version, which an editable install never changes."""
     digest = hashlib.sha256(spacy.__version__.encode())  # type: ignore[attr-defined]
-    for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
-        digest.update(path.read_bytes())
+    for path in sorted(Path(__file__).parent.parent.rglob("*.*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.read_bytes())
     return digest.digest()

@@ -1,6 +1,7 @@
 """What the components that decide on pairs have in common."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from spacy.language import Language
@@ -23,12 +24,19 @@ from .encoding import SERVING_LIBRARIES
 from .featurizer import RelationFeaturizer
 from .limits import PairLimit
 from .parsing import Resources
+from .remembering import MIN_PAIRS, Memory
 from .stored import Stored
 from .writer import RelationWriter
 
 PREDICT_PAIRS = 2048
 # What `Language.initialize` passes when it was given no examples.
 _DUMMY_TEXT = "x y z"
+
+
+@dataclass(frozen=True)
+class Described:
+    space: FeatureSpace
+    vectors: Vectors
 
 
 class PairLearner(Stored, RelationWriter):
@@ -128,3 +136,24 @@ class PairLearner(Stored, RelationWriter):
 
     def vectors(self, space: FeatureSpace, pairs: Pairs, stage: str | None = None) -> Vectors:
         return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage)
+
+    def described(
+        self, pairs: Pairs, weights: Mapping[str, float], memory: Memory, cheap: bool = False
+    ) -> Described:
+        """A space that is fitted on these pairs, and their vectors in it."""
+
+        def describe() -> Described:
+            space = self.featurizer.fit_space(pairs, weights, cheap)
+            return Described(space, self.vectors(space, pairs, "Describing pairs"))
+
+        return memory.recall(Described, describe, pairs, weights, cheap)
+
+    def memory(self, corpus: Corpus, *weights: Mapping[str, float]) -> Memory:
+        """A user's own feature group may read anything, so its features are never kept."""
+        featurizer = self.featurizer
+        groups = [get_group(name) for each in weights for name in featurizer.in_use(each)]
+        is_ours = all(group.function.__module__.startswith("spacy_relx.") for group in groups)
+        if not (corpus.resources.cache and is_ours and len(corpus.pairs) >= MIN_PAIRS):
+            return Memory()
+        settings = {k: v for k, v in vars(featurizer).items() if k != "encoder" and k[0] != "_"}
+        return Memory.of(self.nlp, settings, featurizer.encoder and featurizer.encoder.card)

@@ -34,11 +34,13 @@ class LabelPropagation(SupervisedLearner):
         threshold: float | None,
         weights: Mapping[str, float],
         max_unlabeled: int,
+        max_crowd: int,
         method: Mapping[str, Any],
         settings: PropagationSettings,
     ) -> None:
         super().__init__(nlp, name, threshold, weights, max_unlabeled, settings.seed)
-        check_ranges(name, **asdict(settings))
+        check_ranges(name, max_crowd=max_crowd, **asdict(settings))
+        self.max_crowd = max_crowd
         part: object = make_part(
             name, "method", {"regression": Regression, "clamped": Clamped}, method
         )
@@ -48,7 +50,7 @@ class LabelPropagation(SupervisedLearner):
             self.seen_types_only = self.clamped.seen_types_only
             unused = {key: value for key, value in asdict(settings).items() if key != "seed"}
             reason = f"on the method 'clamped'. In `method` it has {list(asdict(self.clamped))}"
-            refuse_unused(name, reason, defaults(PROPAGATION), **unused)
+            refuse_unused(name, reason, defaults(PROPAGATION), max_crowd=max_crowd, **unused)
 
     @property
     def limit(self) -> PairLimit | None:
@@ -56,6 +58,14 @@ class LabelPropagation(SupervisedLearner):
         if self.featurizer.has_kernel(self.weights) or is_dense:
             return PairLimit(self.name, PROPAGATION, self.max_unlabeled)
         return None
+
+    @property
+    def crowd_size(self) -> int:
+        """A kernel has no sketch, and an encoder would take hours over so many."""
+        featurizer = self.featurizer
+        is_costly = featurizer.has_kernel(self.weights) or featurizer.encoder_settings.enabled
+        has_sketch = featurizer.weighting.similarity == "cosine"
+        return self.max_crowd if has_sketch and not (is_costly or self.clamped) else 0
 
     def fit_model(
         self, data: TrainingPairs, outcomes: Outcomes, space: FeatureSpace

@@ -23,7 +23,7 @@ from .running import base_pipes, by_length, characters, run_components
 from .supervised import SupervisedLearner
 from .writer import RelationWriter
 
-_PARSE = ["DEP", "HEAD", "TAG", "POS", "MORPH", "LEMMA"]
+_PARSE: list[int | str] = ["DEP", "HEAD", "TAG", "POS", "MORPH", "LEMMA"]
 
 
 class SparingPipeline:

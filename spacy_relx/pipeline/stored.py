@@ -54,15 +54,7 @@ class Stored:
         return cls._load(_read_files(path), path)[0]
 
     def _dump(self) -> dict[str, bytes]:
-        arrays: dict[str, Any] = {}
-        content = {
-            "format_version": FORMAT_VERSION,
-            "choices": dict(self.choices),
-            "state": _encode(self.state, "state", arrays),
-        }
-        packed = io.BytesIO()
-        np.savez_compressed(packed, **arrays)
-        return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
+        return to_files(self.state, choices=dict(self.choices))
 
     @classmethod
     def _load(cls, files: dict[str, bytes], where: object) -> tuple[Any, dict[str, Any]]:
@@ -74,14 +66,25 @@ class Stored:
                     f"{FORMAT_VERSION}. It was saved by a newer release: upgrade spacy-relx.",
                     where,
                 )
-            with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
-                return _decode(content["state"], cls.state_type, arrays), content["choices"]
+            return from_files(files, cls.state_type), content["choices"]
         except ModelError:
             raise
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise ModelError(
                 f"The model's files, {_FILES}, are damaged or missing.", where
             ) from error
+
+
+def to_files(value: Any, compress: bool = True, **more: Any) -> dict[str, bytes]:
+    arrays: dict[str, Any] = {}
+    content = {"format_version": FORMAT_VERSION, **more, "state": _encode(value, "state", arrays)}
+    (np.savez_compressed if compress else np.savez)(packed := io.BytesIO(), **arrays)
+    return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
+
+
+def from_files(files: Mapping[str, bytes], kind: Any) -> Any:
+    with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
+        return _decode(json.loads(files["state.json"])["state"], kind, arrays)
 
 
 def _read_files(folder: str | os.PathLike[str]) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ from spacy.training import Example
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, warn
+from ..features.reading import passage_keys
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
 from ..labeling.labels import DESCRIPTIONS
@@ -25,8 +26,10 @@ from ..learn.propagation import PropagationModel
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from ..scoring.examples import score_examples
+from ..workers import Workers
 from .checks import check_ranges, check_weights
 from .corpus import Corpus
+from .crowding import Describer
 from .explanation import (
     ExampleMaker,
     Explanation,
@@ -39,12 +42,16 @@ from .explanation import (
 from .learner import PREDICT_PAIRS, PairLearner
 from .lesson import Lesson, lesson_from
 from .priors import Prior
+from .remembering import Memory
 
 # Scores then follow an entailment model, which confirms more than the text says.
 GUESSED_THRESHOLD = 0.6
 COLLAPSE_SHARE = 0.95
 COLLAPSE_SAMPLE = 500
-NOT_SAMPLED = "unlabeled pairs beyond a random `max_unlabeled`"
+NOT_SAMPLED = "unlabeled pairs beyond a random sample (see `max_unlabeled`)"
+FORBIDDEN = "labeled relations between types that the schema forbids"
+REPEATS = "unlabeled pairs that repeat another word for word"
+_NO_SETTINGS = ("nlp", "state", "choices", "_configured_threshold")
 NOT_USED = "unlabeled pairs, which this method does not learn from"
 
 Model = PropagationModel | NeighborModel | ClassifierModel
@@ -64,6 +71,12 @@ class SupervisedState:
     prior: Prior
     examples: list[PairExample | None]
     gate: "SupervisedState | None" = None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    state: SupervisedState
+    n_forbidden: int
 
 
 class SupervisedLearner(PairLearner):
@@ -102,6 +115,11 @@ class SupervisedLearner(PairLearner):
         """Whether the model has a use for unlabeled pairs, beside these labels."""
         return True
 
+    @property
+    def crowd_size(self) -> int:
+        """How many unlabeled pairs it can take beyond `max_unlabeled`, without their vectors."""
+        return 0
+
     def n_compared(self, lesson: Lesson) -> int:
         """How many pairs count towards `limit`."""
         return len(lesson.pairs)
@@ -120,22 +138,23 @@ class SupervisedLearner(PairLearner):
         return self.state.model.threshold if is_learned else super().threshold_in_force
 
     def fit(self, corpus: Corpus) -> None:
-        lesson = lesson_from(corpus)
-        uses_unlabeled = self.uses_unlabeled(lesson)
-        lesson = lesson[self._rows_to_fit(lesson.weights > 0, corpus, uses_unlabeled)]
+        whole = lesson_from(corpus)
+        rows, further = self._rows_to_fit(whole, corpus)
+        lesson, crowd = whole[rows], whole.pairs[further]
         if limit := self.limit:
             limit.check(self.n_compared(lesson), corpus.name)
-        gate, encoder = None, self.featurizer.encoder_settings
-        is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
-        if is_gated and not lesson.pairs.given.all():
-            gate = self._fitted(lesson, Counter(), cheap=True)
-            lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
         with self.featurizer.encoding(corpus.resources.cache):
-            state = self._fitted(lesson, corpus.skipped)
+            memory = self.memory(corpus, self.weights)
+            fit = partial(self._fit_with_gate, lesson, crowd, memory, corpus.resources.workers)
+            settings = {k: v for k, v in vars(self).items() if k not in _NO_SETTINGS}
+            schema = self.candidates.schema
+            inputs = *vars(lesson).values(), crowd, settings, dict(schema), sorted(schema.symmetric)
+            state = (fitted := memory.recall(Fitted, fit, *inputs)).state
+            corpus.skipped[FORBIDDEN] += fitted.n_forbidden
             if set(corpus.sources) == {DESCRIPTIONS} and not lesson.pairs.given.all():
                 threshold = max(state.model.threshold, GUESSED_THRESHOLD)
                 state = replace(state, model=replace(state.model, threshold=threshold))
-            self.state = replace(state, gate=gate)
+            self.state = state
             self._warn_of_collapse(lesson.pairs[lesson.weights == 0])
 
     def probabilities(self, pairs: Pairs) -> np.ndarray:
@@ -198,9 +217,20 @@ class SupervisedLearner(PairLearner):
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_examples(examples, self.name, self.candidates.schema.symmetric)
 
+    def _fit_with_gate(
+        self, lesson: Lesson, crowd: Pairs, memory: Memory, workers: Workers
+    ) -> Fitted:
+        gate, encoder = None, self.featurizer.encoder_settings
+        is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
+        if is_gated and not lesson.pairs.given.all():
+            gate = self._fitted(lesson, crowd, memory, workers, cheap=True).state
+            lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
+        fitted = self._fitted(lesson, crowd, memory, workers)
+        return replace(fitted, state=replace(fitted.state, gate=gate))
+
     def _fitted(
-        self, lesson: Lesson, skipped: Counter[str], cheap: bool = False
-    ) -> SupervisedState:
+        self, lesson: Lesson, crowd: Pairs, memory: Memory, workers: Workers, cheap: bool = False
+    ) -> Fitted:
         pairs, names, schema = lesson.pairs, lesson.names, self.candidates.schema
         truth, known = np.full(len(pairs), UNKNOWN), lesson.weights > 0
         symmetric = np.array([name in schema.symmetric for name in names])
@@ -209,16 +239,16 @@ class SupervisedLearner(PairLearner):
         ]
         outcomes, seen = Outcomes.observe(np.vstack([singles, lesson.yes[known]]), symmetric)
         truth[known] = seen[len(singles) :]
-        space = self.featurizer.fit_space(self._readings(pairs), self.weights, cheap)
+        described = self.described(self._readings(pairs), self.weights, memory, cheap)
+        space = described.space
         classes = outcomes.members[truth[taught := known & ~lesson.is_dev]]
         prior = Prior.fit(pairs[taught], classes, names, space.is_parsed, self.seen_types_only)
         log_prior = prior(pairs, outcomes, schema)
         log_prior[lesson.no @ outcomes.members.T] = -np.inf
         forbidden = int(np.isinf(log_prior[taught, truth[taught]]).sum())
-        skipped["labeled relations between types that the schema forbids"] += forbidden
 
         data = TrainingPairs(
-            self.vectors(space, self._readings(pairs), "Describing pairs"),
+            described.vectors,
             truth,
             lesson.weights,
             log_prior,
@@ -235,11 +265,14 @@ class SupervisedLearner(PairLearner):
                 f"{self.name} saw no unrelated pair, so it gives a relation to every pair whose "
                 "types fit. Label some unrelated pairs, or add unlabeled text."
             )
+        extractor = self.featurizer.extractor_for(space, pairs)
+        describer = Describer(self.nlp.vocab, extractor, space, prior, schema)
+        data = replace(data, crowd=describer.crowd(crowd, workers) if len(crowd) else None)
         model, landmarks = self.fit_model(data, outcomes, space)
         totals = lesson.yes[~lesson.is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
         counts = dict(zip(names, totals.tolist(), strict=True))
         examples = [] if cheap else _examples(pairs, truth, landmarks, outcomes, names)
-        return SupervisedState(space, model, counts, prior, examples)
+        return Fitted(SupervisedState(space, model, counts, prior, examples), forbidden)
 
     def _passes(self, gate: SupervisedState | None, pairs: Pairs) -> np.ndarray:
         """Whether each pair is worth encoding: it was given, or the gate leaves it a chance."""
@@ -259,13 +292,22 @@ class SupervisedLearner(PairLearner):
     def _readings(self, pairs: Pairs) -> Pairs:
         return pairs.both_ways() if self.reads_both_ways else pairs
 
-    def _rows_to_fit(self, known: np.ndarray, corpus: Corpus, uses_unlabeled: bool) -> np.ndarray:
+    def _rows_to_fit(self, lesson: Lesson, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+        """The labeled pairs with a sample of the others; and those of the crowd."""
+        known, random = lesson.weights > 0, np.random.default_rng(self.seed)
         unknown = np.flatnonzero(~known & ~corpus.is_dev)
-        pool = sample(
-            unknown, self.max_unlabeled * uses_unlabeled, np.random.default_rng(self.seed)
-        )
-        corpus.skipped[NOT_SAMPLED if uses_unlabeled else NOT_USED] += len(unknown) - len(pool)
-        return np.union1d(np.flatnonzero(known), pool)
+        if not self.uses_unlabeled(lesson):
+            corpus.skipped[NOT_USED] += len(unknown)
+            return np.flatnonzero(known), unknown[:0]
+        distinct = unknown
+        if len(unknown) > self.max_unlabeled > 0:  # repeats would take the places of others
+            first = np.unique(passage_keys(lesson.pairs[unknown]), return_index=True)[1]
+            distinct = unknown[np.sort(first)]
+        pool = sample(distinct, self.max_unlabeled, random)
+        crowd = sample(np.setdiff1d(distinct, pool), self.crowd_size * bool(len(pool)), random)
+        corpus.skipped[REPEATS] += len(unknown) - len(distinct)
+        corpus.skipped[NOT_SAMPLED] += len(distinct) - len(pool) - len(crowd)
+        return np.union1d(np.flatnonzero(known), pool), crowd
 
     def _warn_of_collapse(self, pool: Pairs) -> None:
         pool = pool[:: len(pool) // COLLAPSE_SAMPLE + 1]

@@ -4,7 +4,7 @@ from scipy.sparse import block_diag, csr_array, random_array
 from sklearn.neighbors import NearestNeighbors
 from sklearn.semi_supervised import LabelSpreading
 
-from spacy_relx.learn import graph
+from spacy_relx.learn import graph, neighbors
 from spacy_relx.learn.vectors import Vectors, unit_rows
 
 
@@ -22,24 +22,24 @@ def vectors(rows):
 
 def test_neighbours_match_scikit_learn(rows, vectors):
     expected = NearestNeighbors(n_neighbors=7, metric="cosine").fit(rows).kneighbors()[1]
-    found, _ = graph.nearest(vectors, np.arange(300), 7)
+    found, _ = neighbors.nearest(vectors, np.arange(300), 7)
     np.testing.assert_array_equal(np.sort(found), np.sort(expected))
 
 
 def test_the_search_never_holds_all_similarities(vectors, monkeypatch):
     sizes, similarity = [], Vectors.similarity
-    monkeypatch.setattr(graph, "BLOCK_CELLS", 1000)
+    monkeypatch.setattr(neighbors, "BLOCK_CELLS", 1000)
     monkeypatch.setattr(
         Vectors, "similarity", lambda a, b: sizes.append(len(a)) or similarity(a, b)
     )
-    affinity = graph.neighbor_graph(*graph.nearest(vectors, np.arange(300), 7))
+    affinity = graph.neighbor_graph(*neighbors.nearest(vectors, np.arange(300), 7))
     assert max(sizes) == 128
     assert affinity.nnz <= 2 * 7 * 300
     assert (affinity != affinity.T).nnz == 0
 
 
 def test_spreading_matches_the_closed_form_and_scikit_learn(rows, vectors):
-    affinity = graph.neighbor_graph(*graph.nearest(vectors, np.arange(300), 7)).astype(float)
+    affinity = graph.neighbor_graph(*neighbors.nearest(vectors, np.arange(300), 7)).astype(float)
     classes = np.r_[np.arange(30) % 3, np.full(270, -1)]
     seeds = (classes[:, None] == np.arange(3)).astype(float)
     normalized = graph.normalize(affinity)

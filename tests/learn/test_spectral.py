@@ -3,7 +3,8 @@ import pytest
 from scipy.sparse import block_diag, csr_array
 from sklearn.metrics import adjusted_rand_score
 
-from spacy_relx.learn.graph import nearest, neighbor_graph, normalize
+from spacy_relx.learn.graph import neighbor_graph
+from spacy_relx.learn.neighbors import nearest, normalize
 from spacy_relx.learn.spectral import UNASSIGNED, leading_eigenvectors, spectral_clusters
 from spacy_relx.learn.vectors import unit_rows
 from tests.helpers import dense_vectors
