@@ -3,7 +3,20 @@
 import argparse
 import warnings
 
-from . import accuracy, assets, encoder, facts, linking, methods, modality, reproduce, speed, weak
+from . import (
+    accuracy,
+    assets,
+    encoder,
+    facts,
+    linking,
+    methods,
+    modality,
+    peers,
+    reproduce,
+    scale,
+    speed,
+    weak,
+)
 
 BENCHMARKS = {
     "conll04": accuracy.conll04,
@@ -27,6 +40,12 @@ BENCHMARKS = {
     "modality": modality.recall,
     "names": linking.names,
     "pronouns": linking.pronouns,
+    "extract-command": scale.extract_command,
+    "extract-fast": scale.fast_accuracy,
+    "extract-memory": scale.extract_memory,
+    "fit-scale": scale.fit,
+    "second-train": scale.second_train,
+    "peers": peers.compare,
     "facts": facts.scale,
     "methods": methods.supervised,
     "methods-discovery": methods.discovery,

@@ -21,7 +21,7 @@ def scale() -> Figures:
             source, draw = Path(folder, f"{size}.jsonl"), random.Random(0)
             write_lines(source, (_record(n, size // 6, draw) for n in range(size // PER_RECORD)))
             runs.append(measure("facts", source, "--output", Path(folder, "facts.csv")))
-    (few_seconds, _), (seconds, peak) = runs
+    (few_seconds, *_), (seconds, peak, *_) = runs
     yield "facts: time at 1,000,000 relations / at 100,000", f"{seconds / few_seconds:.1f}"
     yield "facts: seconds and peak GB at 1,000,000 relations", f"{seconds:.0f} / {peak:.2f}"
 

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import spacy
 import srsly
@@ -54,7 +55,7 @@ def training() -> Figures:
         parse_time = time.process_time() - start
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), records)
-        train_time, gigabytes = measure("train", labeled, "-o", Path(folder, "model"))
+        train_time, gigabytes, *_ = measure("train", labeled, "-o", Path(folder, "model"))
     yield (
         "`train` on all SemEval ÷ parsing it",
         f"{train_time / parse_time:.2f} ({train_time:.0f} s, {parse_time:.0f} s)",
@@ -70,7 +71,7 @@ def methods() -> Figures:
             usual = 0.0
             for config in ("default", *configs):
                 output = Path(folder, command, config)
-                seconds, gigabytes = measure(command, labeled, "-o", output, "--config", config)
+                seconds, gigabytes, *_ = measure(command, labeled, "-o", output, "--config", config)
                 usual = usual or seconds
                 figure = f"{seconds / usual:.1f} ({seconds:.0f} s), {gigabytes:.2f} GB"
                 yield f"`{command}` with {config} ÷ the default, and peak memory", figure
@@ -110,7 +111,7 @@ def encoder() -> Figures:
 def encoder_memory() -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), corpora.semeval("train"))
-        seconds, gigabytes = measure(
+        seconds, gigabytes, *_ = measure(
             "train", labeled, "-o", Path(folder, "model"), "--optimize", "accuracy"
         )
     yield (
@@ -119,16 +120,33 @@ def encoder_memory() -> Figures:
     )
 
 
-def measure(*words: str | Path) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of a command. It starts with empty caches."""
-    with tempfile.TemporaryDirectory() as cache:
+class Cost(NamedTuple):
+    """seconds: of the processor, with those of child processes. wall: of the clock."""
+
+    seconds: float
+    gigabytes: float
+    wall: float
+    output: str
+
+
+def measure(*words: str | Path, cache: Path | None = None) -> Cost:
+    """Of a command. Unless it is given a cache, it starts with an empty one."""
+    return measure_python("-m", "spacy", "relx", *words, cache=cache)
+
+
+def measure_python(*words: str | Path, cache: Path | None = None) -> Cost:
+    with tempfile.TemporaryDirectory() as empty:
+        start = time.perf_counter()
         process = subprocess.Popen(
-            [sys.executable, "-m", "spacy", "relx", *words],
-            env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": cache, "RELX_CACHE": cache},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            [sys.executable, *words],
+            env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": empty, "RELX_CACHE": cache or empty},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         )
+        output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"This failed: {process.args}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
+        sys.exit(f"This failed: {process.args}\n{output}")
+    seconds = usage.ru_utime + usage.ru_stime
+    return Cost(seconds, usage.ru_maxrss / 2**20, time.perf_counter() - start, output)

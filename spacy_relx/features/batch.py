@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from spacy.attrs import ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Span
 from thinc.util import to_numpy
@@ -250,9 +251,13 @@ class PairBatch:
         from scipy.sparse import csr_array  # not at import: every spaCy pipeline imports this file
 
         words, word = np.unique(self["ORTH"][slots.tokens], return_inverse=True)
-        vectors = np.zeros((len(words), self.vocab.vectors_length), np.float32)
-        for row, key in enumerate(words.tolist()):
-            vectors[row] = to_numpy(self.vocab.get_vector(key))
+        table = self.vocab.vectors
+        if table.mode == "default" and table.attr == ORTH:
+            rows = to_numpy(table.find(keys=words.tolist()))
+            vectors = to_numpy(table.data[rows]) * (rows >= 0)[:, None]
+        else:
+            found = [to_numpy(self.vocab.get_vector(key)) for key in words.tolist()]
+            vectors = np.array(found, np.float32).reshape(len(words), self.vocab.vectors_length)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         shares = (1 / slots.count(len(self))[slots.rows]).astype(np.float32)
         return csr_array((shares, (slots.rows, word)), (len(self), len(words))) @ vectors

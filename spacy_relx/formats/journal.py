@@ -51,7 +51,7 @@ class Journal:
 
 @contextmanager
 def journaling(path: Path) -> Iterator[Journal]:
-    """`path` appears, whole, if the block succeeds. Until then the shards wait in a hidden folder."""
+    """`path` appears, whole, if the block succeeds. Until then, shards wait in a hidden folder."""
     if path.is_dir():
         raise OutputError("This is a folder. Name a file to write.", path)
     folder = path.with_name(f".{path.name}.unfinished")

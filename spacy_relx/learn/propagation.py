@@ -29,6 +29,7 @@ PRIOR_SMOOTHING = 20.0
 MAX_REBALANCE = 4.0
 # The diffusion view has half its weight at this many related pairs, and is left out when light.
 HALF_DIFFUSION, MIN_DIFFUSION = 150, 0.1
+CLOSE_CALL, ODDS_MARGIN, MIN_HOPELESS = 0.75, 0.25, 200
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ class PropagationSettings:
 
 @dataclass(frozen=True)
 class PropagationModel:
-    """is_example: for each landmark, whether it is a labeled, related pair."""
+    """is_example: for each landmark, whether it is a labeled, related pair.
+
+    least_odds: a pair whose prior gives lower log-odds is taken not to reach the threshold.
+    """
 
     outcomes: Outcomes
     views: list[View]
@@ -54,6 +58,12 @@ class PropagationModel:
     calibration: Calibration
     threshold: float
     min_similarity: float
+    least_odds: float | None = None
+
+    def is_hopeful(self, log_prior: np.ndarray) -> np.ndarray:
+        """Whether a pair's features are worth computing."""
+        least = -np.inf if self.least_odds is None else self.least_odds
+        return _prior_odds(log_prior) > least
 
     def predict_proba(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:
         """(pairs, outcomes). A pair that is near no example is unrelated."""
@@ -127,16 +137,30 @@ def fit_propagation(
         closeness, log_prior, data.truth[scored], data.natural_weights(scored)
     )
     probabilities = np.exp(calibration.log_probabilities(closeness, log_prior))
+    threshold = best_threshold(probabilities, wary=not data.is_given[data.is_related].all())
+    fitted = calibration.log_probabilities(trainer.closeness(coefficients), data.log_prior)
+    is_close = (np.exp(fitted[:, 0]) < 1 - threshold * CLOSE_CALL) | data.is_related
     model = PropagationModel(
         outcomes=outcomes,
         views=views,
         regression=basis.model(coefficients),
         is_example=data.is_related[landmarks // 2],
         calibration=calibration,
-        threshold=best_threshold(probabilities, wary=not data.is_given[data.is_related].all()),
+        threshold=threshold,
         min_similarity=settings.min_similarity,
+        least_odds=_least_odds(_prior_odds(data.log_prior)[is_real], is_close[is_real]),
     )
     return model, np.where(is_real[landmarks // 2], landmarks // 2, UNKNOWN)
+
+
+def _prior_odds(log_prior: np.ndarray) -> np.ndarray:
+    return log_prior[:, 1:].max(axis=1) - log_prior[:, 0].clip(-1e3)
+
+
+def _least_odds(odds: np.ndarray, is_close: np.ndarray) -> float | None:
+    """Below those of every pair that came close to the threshold, if many pairs bear that out."""
+    least = float(odds.min(where=is_close & np.isfinite(odds), initial=0)) - ODDS_MARGIN
+    return least if np.sum(np.isfinite(odds) & (odds < least)) >= MIN_HOPELESS else None
 
 
 class _Trainer:

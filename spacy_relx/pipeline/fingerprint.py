@@ -27,7 +27,7 @@ def fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
 
 @cache
 def code_digest() -> bytes:
-    """The code and its word lists rather than the version, which an editable install never changes."""
+    """Of the code and its word lists, since an editable install keeps its version."""
     digest = hashlib.sha256(spacy.__version__.encode())  # type: ignore[attr-defined]
     for path in sorted(Path(__file__).parent.parent.rglob("*.*")):
         if path.is_file() and "__pycache__" not in path.parts:

@@ -157,19 +157,24 @@ class SupervisedLearner(PairLearner):
             self.state = state
             self._warn_of_collapse(lesson.pairs[lesson.weights == 0])
 
-    def probabilities(self, pairs: Pairs) -> np.ndarray:
-        """(pairs, outcomes), for pairs in text order."""
-        state = self.state
-        found = np.repeat(np.eye(1, len(state.model.outcomes)), len(pairs), axis=0)
+    def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
+        """(pairs, outcomes), for pairs in text order. least: the lowest score that matters."""
+        state, model = self.state, self.state.model
+        found = np.repeat(np.eye(1, len(model.outcomes)), len(pairs), axis=0)
         rows = np.flatnonzero(self._passes(state.gate, pairs))
         for start in range(0, len(rows), PREDICT_PAIRS):
             some = rows[start : start + PREDICT_PAIRS]
-            found[some] = state.model.predict_proba(*self._inputs(state, pairs[some]))
+            prior = state.prior(pairs[some], model.outcomes, self.candidates.schema)
+            if isinstance(model, PropagationModel) and least >= model.threshold:
+                some, prior = some[is_hopeful := model.is_hopeful(prior)], prior[is_hopeful]
+            if len(some):
+                vectors = self.vectors(state.space, self._readings(pairs[some]))
+                found[some] = model.predict_proba(vectors, prior)
         return found
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
         pairs, outcomes = pairs.in_text_order(), self.state.model.outcomes
-        probabilities = self.probabilities(pairs)
+        probabilities = self.probabilities(pairs, self.threshold_in_force)
         # Labels exclude each other unless they were seen together, so only one outcome is told.
         best = 1 + probabilities[:, 1:].argmax(axis=1)
         scores = (probabilities @ outcomes.members).clip(max=1) * outcomes.told[best]

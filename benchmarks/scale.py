@@ -1,0 +1,141 @@
+"""Whole commands on much text: against the base pipeline, against less text, and run again."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import srsly
+
+import spacy_relx
+
+from . import corpora
+from .accuracy import Figures, percent
+from .large import all_texts
+from .speed import measure, measure_python
+
+# Batches of 20,000 characters, as in `extract`, are quicker than spaCy's default of 256 texts.
+BASE_ALONE = """
+import sys, spacy, srsly
+nlp, batch = spacy.load("en_core_web_md"), []
+for record in srsly.read_jsonl(sys.argv[1]):
+    batch.append(record["text"])
+    if sum(map(len, batch)) >= 20_000:
+        list(nlp.pipe(batch))
+        batch = []
+list(nlp.pipe(batch))
+"""
+ROUNDS = 2
+#: So many of the texts give about a million pairs of noun chunks.
+N_TEXTS = 33_000
+
+
+def extract_command() -> Figures:
+    """Each is run in turn, twice, and its quicker run counts."""
+    with _conll_model() as (folder, model):
+        text = _saved(folder / "news.jsonl", corpora.wikinews())
+        extract = "extract", model, text, "-o", folder / "found.jsonl"
+        runs = [
+            (
+                measure_python("-c", BASE_ALONE, text).wall,
+                measure(*extract).wall,
+                measure(*extract, "--fast").wall,
+                measure(*extract, "--n-process", "2").wall,
+            )
+            for _ in range(ROUNDS)
+        ]
+        with ThreadPoolExecutor() as pool:
+            both = pool.map(lambda _: measure_python("-c", BASE_ALONE, text).wall, range(2))
+            side_by_side = max(both)
+    base, whole, fast, two = map(min, zip(*runs, strict=True))
+    yield "`extract` ÷ the base pipeline alone, Wikinews", f"{whole / base:.2f} ({base:.0f} s)"
+    yield "The same with --fast", f"{fast / base:.2f}"
+    yield "The speed-up of --n-process 2", f"{whole / two:.2f}"
+    yield "That of two base pipelines side by side", f"{2 * base / side_by_side:.2f}"
+
+
+def fast_accuracy() -> Figures:
+    """Every CoNLL04 sentence holds a relation, so on news the two runs are compared as well."""
+    with _conll_model() as (folder, model):
+        test, news = corpora.conll04("test"), corpora.wikinews()
+        gold = {each for number, record in enumerate(test) for each in _triples(number, record)}
+        found = {}
+        for fast in (False, True):
+            texts = [*(record["text"] for record in test), *news]
+            spacy_relx.extract(model, texts, output=folder / "found.jsonl", fast=fast)
+            records = enumerate(srsly.read_jsonl(folder / "found.jsonl"))
+            found[fast] = {each for number, r in records for each in _triples(number, r)}
+    scores = [_f1({t for t in own if t[0] < len(test)}, gold) for own in found.values()]
+    yield "CoNLL04 F1 from raw text, without / with --fast", " / ".join(map(percent, scores))
+    on_news = ({each for each in own if each[0] >= len(test)} for own in found.values())
+    yield "F1 of --fast against the full run, Wikinews", percent(_f1(*on_news))
+
+
+def extract_memory() -> Figures:
+    with _conll_model() as (folder, model):
+        texts = all_texts()
+        few, many = (
+            measure(
+                "extract", model, _saved(folder / "in.jsonl", texts[:n]), "-o", folder / "o.csv"
+            )
+            for n in (2_000, 20_000)
+        )
+    figure = f"{many.gigabytes / few.gigabytes:.2f} ({many.gigabytes:.2f} GB)"
+    yield "Peak memory of `extract` on 20,000 texts ÷ on 2,000", figure
+
+
+def fit() -> Figures:
+    """The whole `train` command, parsing included, with 400 SemEval labels."""
+    costs, texts = [], all_texts()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        srsly.write_jsonl(labeled := folder / "labeled.jsonl", corpora.semeval("train")[:400])
+        for size in (N_TEXTS // 10, N_TEXTS):
+            text = _saved(folder / "text.jsonl", texts[:size])
+            options = "--unlabeled", text, "--mentions", "chunks", "-o", folder / "model"
+            costs.append(cost := measure("train", labeled, *options))
+            n_pairs = re.search(r"[\d,]+ candidate pairs", cost.output)[0]
+            yield f"`train` on {n_pairs}", f"{cost.seconds:.0f} s, {cost.gigabytes:.2f} GB"
+    yield "The time of the larger ÷ the smaller", f"{costs[1].seconds / costs[0].seconds:.1f}"
+
+
+def second_train() -> Figures:
+    train = corpora.conll04("train")
+    with tempfile.TemporaryDirectory() as name:
+        folder, seconds = Path(name), []
+        text = _saved(folder / "news.jsonl", corpora.wikinews())
+        for labels in (train[:-20], train[:-20], train):
+            srsly.write_jsonl(labeled := folder / "labeled.jsonl", labels)
+            command = "train", labeled, "--unlabeled", text, "-o", folder / "model"
+            seconds.append(measure(*command, cache=folder / "cache").seconds)
+    first, same, more = seconds
+    yield (
+        "A second `train` ÷ the first, CoNLL04 and Wikinews",
+        f"{same / first:.2f} ({first:.0f} s)",
+    )
+    yield "The same with 20 more labeled sentences", f"{more / first:.2f}"
+
+
+@contextmanager
+def _conll_model() -> Iterator[tuple[Path, Path]]:
+    """Trained in a process of its own, since a child's peak memory starts at its parent's."""
+    with tempfile.TemporaryDirectory() as name:
+        srsly.write_jsonl(labeled := Path(name, "train.jsonl"), corpora.conll04("train"))
+        measure("train", labeled, "-o", model := Path(name, "model"))
+        yield Path(name), model
+
+
+def _saved(path: Path, texts: list[str]) -> Path:
+    srsly.write_jsonl(path, ({"text": text} for text in texts))
+    return path
+
+
+def _triples(number: int, record: dict) -> Iterator[tuple]:
+    places = [(span["start"], span["end"]) for span in record["spans"]]
+    return ((number, places[r["head"]], r["label"], places[r["tail"]]) for r in record["relations"])
+
+
+def _f1(one: set, other: set) -> float:
+    return 2 * len(one & other) / (len(one) + len(other))
