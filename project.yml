@@ -138,7 +138,7 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed, methods, encoder, weak]
+  benchmark: [verify, accuracy, speed, scale, methods, encoder, weak]
 
 commands:
   - name: train

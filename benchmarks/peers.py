@@ -5,7 +5,6 @@ FewRel's pairs are hidden among pairs of noun chunks from the other corpora, and
 
 import time
 from collections.abc import Callable
-from itertools import takewhile
 
 import numpy as np
 import spacy
@@ -65,7 +64,7 @@ def compare() -> Figures:
         f"Spectral clustering at {len(some):,} pairs",
         lambda: spectral_clusters(_graph(some), N_CLUSTERS, N_CLUSTERS, 4.0, 0),
         lambda: clustering.fit_predict(some),
-        lambda found: b_cubed(found[: len(truth)].tolist(), truth.tolist())["f1"],
+        lambda found: b_cubed(truth.tolist(), found[: len(truth)].tolist())["f1"],
     )
 
 
@@ -87,15 +86,15 @@ def _graph(points: np.ndarray) -> csr_array:
 
 
 def _points() -> tuple[np.ndarray, np.ndarray]:
-    """As one dense matrix, since scikit-learn is far slower on a sparse one; and FewRel's labels."""
+    """As a dense matrix, since scikit-learn is far slower on a sparse one; and FewRel's labels."""
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("relation_candidates", config={"mentions": "chunks"})
     featurizer, fewrel = nlp.add_pipe("relation_featurizer"), corpora.fewrel()
     docs = list(nlp.pipe(record_to_doc(nlp, Record(record)) for record in fewrel))
     own, n_pairs = {record["text"] for record in fewrel}, len(docs)
     others = nlp.pipe((text for text in all_texts() if text not in own), batch_size=32)
-    for doc in takewhile(lambda _: n_pairs < N_PAIRS, others):
-        docs.append(doc)
+    while n_pairs < N_PAIRS:
+        docs.append(doc := next(others))
         n_pairs += len(doc._.relx_candidates)
     pairs = Pairs.of(docs)[:N_PAIRS]
     space = featurizer.fit_space(pairs[::5], {"entity_types": 0.0})

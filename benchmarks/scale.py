@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import spacy
 import srsly
 
 import spacy_relx
@@ -77,9 +78,7 @@ def extract_memory() -> Figures:
     with _conll_model() as (folder, model):
         texts = all_texts()
         few, many = (
-            measure(
-                "extract", model, _saved(folder / "in.jsonl", texts[:n]), "-o", folder / "o.csv"
-            )
+            measure("extract", model, _saved(folder / "i.jsonl", texts[:n]), "-o", folder / "o.csv")
             for n in (2_000, 20_000)
         )
     figure = f"{many.gigabytes / few.gigabytes:.2f} ({many.gigabytes:.2f} GB)"
@@ -91,11 +90,17 @@ def fit() -> Figures:
     costs, texts = [], all_texts()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        srsly.write_jsonl(labeled := folder / "labeled.jsonl", corpora.semeval("train")[:400])
+        srsly.write_jsonl(
+            labeled := folder / "labeled.jsonl", labels := corpora.semeval("train")[:400]
+        )
+        # The labels have no names, so the schema must say that names are wanted too.
+        types = ["ENT", *spacy.load("en_core_web_md").get_pipe("ner").labels]
+        names = {each["label"] for record in labels for each in record["relations"]}
+        srsly.write_json(schema := folder / "schema.json", {n: {"head": types} for n in names})
         for size in (N_TEXTS // 10, N_TEXTS):
             text = _saved(folder / "text.jsonl", texts[:size])
-            options = "--unlabeled", text, "--mentions", "chunks", "-o", folder / "model"
-            costs.append(cost := measure("train", labeled, *options))
+            options = "--unlabeled", text, "--mentions", "chunks", "--schema", schema
+            costs.append(cost := measure("train", labeled, *options, "-o", folder / "model"))
             n_pairs = re.search(r"[\d,]+ candidate pairs", cost.output)[0]
             yield f"`train` on {n_pairs}", f"{cost.seconds:.0f} s, {cost.gigabytes:.2f} GB"
     yield "The time of the larger ÷ the smaller", f"{costs[1].seconds / costs[0].seconds:.1f}"
@@ -112,7 +117,7 @@ def second_train() -> Figures:
             seconds.append(measure(*command, cache=folder / "cache").seconds)
     first, same, more = seconds
     yield (
-        "A second `train` ÷ the first, CoNLL04 and Wikinews",
+        "A second `train` ÷ the first, with Wikinews",
         f"{same / first:.2f} ({first:.0f} s)",
     )
     yield "The same with 20 more labeled sentences", f"{more / first:.2f}"

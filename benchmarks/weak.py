@@ -128,7 +128,7 @@ def alignment() -> Figures:
         figure = f"{seconds[1] / seconds[0]:.1f} ({seconds[1]:.1f} s, {seconds[0]:.1f} s)"
         yield "Alignment with 1,000,000 facts ÷ with 100,000", figure
         write_rows(text, ["text"], ({"text": each} for each in texts))
-        _, gigabytes = measure(
+        _, gigabytes, *_ = measure(
             "train", "--kb", table, "--unlabeled", text, "-o", Path(folder, "model")
         )
     yield "Peak memory of `train` with 1,000,000 facts", f"{gigabytes:.2f} GB"

@@ -73,25 +73,19 @@ def _cuts(record: Record, size: int) -> Iterator[int]:
         for ends in (*links, *([index] for index in range(len(spans))))
     )
     reach = list(accumulate((end for _, end in whole), max))
+
+    def is_free(cut: int) -> bool:
+        first = bisect_right(reach, cut)
+        return first == len(whole) or whole[first][0] >= cut
+
     yield (start := 0)
     while len(text) - start > size:
-        limit = start + size
-        while True:
-            cut = _last_break(text, start, limit, record)
-            first = bisect_right(reach, cut)
-            if first == len(whole) or whole[first][0] >= cut:
-                break
-            limit = whole[first][0]
+        backward = text[start : (limit := start + size)][::-1]
+        breaks = (limit - found.start() for each in _BREAKS for found in each.finditer(backward))
+        if (cut := next(filter(is_free, breaks), None)) is None:
+            cause = f"The text is too long to take whole, and cannot be cut after offset {start:,}."
+            raise InputError(cause, record.origin)
         yield (start := cut)
-
-
-def _last_break(text: str, start: int, limit: int, record: Record) -> int:
-    backward = text[start:limit][::-1]
-    for pattern in _BREAKS:
-        if found := pattern.search(backward):
-            return limit - found.start()
-    cause = f"The text is too long to take whole, and cannot be cut after character {start:,}."
-    raise InputError(cause, record.origin)
 
 
 def _lists(record: Record) -> list[str]:

@@ -4,17 +4,20 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from .partitions import Partition, Request
 from .pooling import EntityPairs
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
 from .spectral import UNASSIGNED
-from .vectors import Vectors
+from .vectors import Vectors, sample
 from .views import View, shared_view
 
 RIDGE = 0.15
 SHARPNESS = 6.0
+# The model is fitted on a sample of the clustered nodes, as each takes 8 kB there.
+MAX_REGRESSED = 30_000
 # For running text; see `_recurring`. Fewer nodes than MIN_GRAPH are too few for a graph.
 MIN_GRAPH, FINE_NEIGHBORS, FINE_TIME = 24, 10, 0.25
 SAME_WORDING, MIN_LIKENESS = 0.45, 0.15
@@ -111,8 +114,11 @@ def fit_clusters(
         clusters[rows] = number
     # Clustered nodes are the first to be landmarks, or those left out would drown a small cluster.
     order = np.lexsort((random.random(len(nodes)), clusters == len(groups)))
-    basis = LandmarkBasis(nodes, np.sort(order[: settings.n_landmarks]))
-    coefficients = Ridge(basis, np.sqrt(counts), RIDGE).solve(np.eye(len(groups) + 1)[clusters])
+    landmarks = np.sort(order[: settings.n_landmarks])
+    rows = np.union1d(landmarks, sample(np.arange(len(nodes)), MAX_REGRESSED, random))
+    basis = LandmarkBasis(nodes[rows], np.searchsorted(rows, landmarks))
+    targets = np.eye(len(groups) + 1)[clusters[rows]]
+    coefficients = Ridge(basis, np.sqrt(counts[rows]), RIDGE).solve(targets)
     keys = evidence.entities.keys[first] if evidence.entities else np.empty(0, np.uint64)
     model = basis.model(coefficients)
     return ClusterModel(shared, model, settings.min_similarity, keys, clusters[: len(keys)])
@@ -195,19 +201,25 @@ def _agglomerate(
     """Join the two groups with the most alike centres, for as long as both limits allow."""
     if len(groups) <= fewest:
         return groups
-    sums = Vectors.concatenate([vectors[rows].total(weights[rows]) for rows in groups])
-    products, groups = sums.similarity(sums), list(groups)
-    while len(groups) > fewest:
-        lengths = np.sqrt(np.diag(products)) + 1e-9
-        cosines = products / np.outer(lengths, lengths) - 3 * np.tri(len(groups))
-        one, other = np.unravel_index(cosines.argmax(), cosines.shape)
+    rows = np.concatenate(groups)
+    owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    sums = vectors.mixed(csr_array((weights[rows], (owners, rows)), (len(groups), len(vectors))))
+    products, left = sums.similarity(sums), dict(enumerate(groups))
+    lengths = np.sqrt(np.diag(products)) + 1e-9
+    cosines = products / np.outer(lengths, lengths)
+    np.fill_diagonal(cosines, -np.inf)
+    while len(left) > fewest:
+        one, other = sorted(divmod(int(cosines.argmax()), len(cosines)))
         if cosines[one, other] < least_cosine:
             break
-        groups[one] = np.r_[groups[one], groups.pop(other)]
+        left[one] = np.r_[left[one], left.pop(other)]
         products[one] += products[other]
         products[:, one] += products[:, other]
-        products = np.delete(np.delete(products, other, axis=0), other, axis=1)
-    return groups
+        lengths[one] = np.sqrt(products[one, one]) + 1e-9
+        cosines[other] = cosines[:, other] = -np.inf
+        updated = np.where(np.isinf(cosines[one]), -np.inf, products[one] / lengths / lengths[one])
+        cosines[one] = cosines[:, one] = updated
+    return list(left.values())
 
 
 def _likeness_to_the_rest(rows: Vectors, support: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ itself. Starting from many small clusters leaves next to nothing to the seed.
 """
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy import linalg
+from scipy.sparse import csr_array, eye_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 
@@ -17,7 +18,8 @@ from .vectors import unit_rows
 
 UNASSIGNED = -1
 EXTRA_DIMENSIONS = 30
-DENSE_LIMIT = 600
+DENSE_LIMIT, LANCZOS_LIMIT = 600, 15_000
+SPARE_VECTORS, FILTER_ROUNDS, FILTER_DEGREE = 16, 4, 12
 
 
 def leading_eigenvectors(graph: csr_array, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -34,6 +36,8 @@ def leading_eigenvectors(graph: csr_array, count: int, seed: int) -> tuple[np.nd
     rest = min(count, size - n_islands)
     if size <= max(DENSE_LIMIT, 2 * count):
         values, vectors = np.linalg.eigh((normalized - 2 * flat @ flat.T).toarray())
+    elif size > LANCZOS_LIMIT:
+        values, vectors = _filtered(normalized, flat, rest, seed)
     else:
         operator = LinearOperator(
             (size, size), lambda x: normalized @ x - 2 * flat @ (flat.T @ x), dtype=float
@@ -47,6 +51,30 @@ def leading_eigenvectors(graph: csr_array, count: int, seed: int) -> tuple[np.nd
         trivial, np.sqrt(volumes[largest] / degrees.sum())
     )
     return np.r_[np.ones(len(largest)), values], np.hstack([contrasts, vectors])
+
+
+def _filtered(
+    normalized: csr_array, flat: csr_array, count: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Nearly the leading eigenvectors apart from `flat`, in rising order, and all at once.
+
+    A Chebyshev polynomial damps what lies below the wanted eigenvalues (Zhou et al., 2006).
+    """
+    matrix, flat = normalized.astype(np.float32), flat.astype(np.float32)
+    random, cut = np.random.default_rng(seed), 0.5
+    vectors = random.standard_normal((matrix.shape[0], count + SPARE_VECTORS), np.float32)
+    for _ in range(FILTER_ROUNDS):
+        # This maps the eigenvalues from -1 to `cut` onto -2 to 2.
+        shifted = (4 * matrix - 2 * (cut - 1) * eye_array(len(vectors), dtype="f")) / (cut + 1)
+        vectors -= flat @ (flat.T @ vectors)
+        before, vectors = vectors, shifted @ vectors / 2
+        for _ in range(FILTER_DEGREE - 1):
+            before, vectors = vectors, np.subtract(shifted @ vectors, before, out=before)
+        vectors -= flat @ (flat.T @ vectors)
+        basis = linalg.qr(vectors, mode="economic", overwrite_a=True, check_finite=False)[0]
+        values, turn = np.linalg.eigh(basis.T @ (matrix @ basis))
+        vectors, cut = basis @ turn, max(float(values[0]), 0.5)
+    return values[-count:], vectors[:, -count:]
 
 
 def spectral_clusters(
@@ -63,8 +91,8 @@ def spectral_clusters(
         return clusters
     graph, most = graph[linked][:, linked], n_clusters or max_clusters
     values, vectors = leading_eigenvectors(graph, most + EXTRA_DIMENSIONS, seed)
-    directions = vectors * np.maximum(values, 0) ** (time / 2)
-    points = directions * np.sqrt(graph.sum(axis=1))[:, None]
+    directions = (vectors * np.maximum(values, 0) ** (time / 2)).astype(np.float32)
+    points = directions * np.sqrt(graph.sum(axis=1), dtype=np.float32)[:, None]
     found = _merge(points, _oversplit(directions, 2 * most + 10, seed), n_clusters, max_clusters)
     clusters[linked] = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     return clusters
@@ -97,9 +125,11 @@ def _merge(
 
 
 def _centres(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    members = csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    members = csr_array(
+        (np.ones(len(clusters), points.dtype), (clusters, np.arange(len(clusters))))
+    )
     return unit_rows(members @ points)
 
 
 def _renumbered(clusters: np.ndarray) -> np.ndarray:
-    return np.unique(clusters, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(clusters) > 0) - 1)[clusters]

@@ -61,3 +61,17 @@ def test_nodes_that_no_label_reaches_stay_at_zero():
 def test_equal_rows_are_collapsed(vectors):
     first, index = vectors[np.array([4, 2, 4, 9, 2])].distinct()
     assert (first.tolist(), index.tolist()) == ([0, 1, 3], [0, 1, 0, 2, 1])
+
+
+def test_the_index_finds_nearly_the_exact_neighbours(monkeypatch):
+    random = np.random.default_rng(0)
+    centres = random.standard_normal((60, 200))[random.integers(60, size=3000)]
+    dense = unit_rows(centres + random.standard_normal(centres.shape)).astype("f") * 0.9
+    rare = csr_array((np.full(3000, 0.4, "f"), (np.arange(3000), random.integers(500, size=3000))))
+    vectors, rows = Vectors(dense, rare), np.arange(0, 3000, 2)
+    _, exact = neighbors.nearest(vectors, rows, 10)
+    monkeypatch.setattr(neighbors, "MAX_EXACT_CELLS", 0)
+    found, similarities = neighbors.nearest(vectors, rows, 10)
+    true = np.take_along_axis(vectors[rows].similarity(vectors), found, axis=1)
+    assert np.allclose(similarities, true, atol=1e-5) and not (found == rows[:, None]).any()
+    assert np.mean(similarities >= exact.min(axis=1, keepdims=True) - 1e-5) > 0.95

@@ -3,8 +3,9 @@ import pytest
 from scipy.sparse import block_diag, csr_array
 from sklearn.metrics import adjusted_rand_score
 
-from spacy_relx.learn.graph import neighbor_graph
-from spacy_relx.learn.neighbors import nearest, normalize
+from spacy_relx.learn import spectral
+from spacy_relx.learn.graph import neighbor_graph, normalize
+from spacy_relx.learn.neighbors import nearest
 from spacy_relx.learn.spectral import UNASSIGNED, leading_eigenvectors, spectral_clusters
 from spacy_relx.learn.vectors import unit_rows
 from tests.helpers import dense_vectors
@@ -52,3 +53,13 @@ def test_eigenvalues_match_a_dense_solver():
     np.testing.assert_allclose(
         values, np.linalg.eigvalsh(normalize(graph).toarray())[:-8:-1], atol=1e-3
     )
+
+
+def test_the_filter_for_large_graphs_agrees_with_lanczos(monkeypatch):
+    points = np.random.default_rng(0).standard_normal((2000, 4))
+    graph = neighbor_graph(*nearest(dense_vectors(unit_rows(points)), np.arange(2000), 10))
+    values, vectors = spectral.leading_eigenvectors(graph, 12, 0)
+    monkeypatch.setattr(spectral, "LANCZOS_LIMIT", 0)
+    near_values, near_vectors = spectral.leading_eigenvectors(graph, 12, 0)
+    assert np.allclose(values, near_values, atol=1e-3)
+    assert np.linalg.norm(near_vectors.T @ vectors[:, 1:5], axis=0).min() > 0.99

@@ -1,0 +1,83 @@
+import pytest
+import spacy
+
+import spacy_relx
+from spacy_relx.pipeline import learner, parsing, propagation, running
+from spacy_relx.pipeline.parsing import ANNOTATIONS, Resources, parse
+from spacy_relx.workers import Workers
+from tests.helpers import SAMPLE, about_people, add_pipes
+
+TEXTS = ["", *(path.read_text() for path in sorted((SAMPLE / "articles").iterdir())[:6])]
+
+
+@pytest.fixture(autouse=True)
+def small_sizes(monkeypatch, tmp_path):
+    monkeypatch.setenv("RELX_CACHE", str(tmp_path))
+    monkeypatch.setattr(learner, "MIN_PAIRS", 0)
+    monkeypatch.setattr(running.by_length, "__defaults__", (1000,))
+
+
+def annotations(nlp, resources):
+    docs = parse(nlp, [pipe for _, pipe in nlp.pipeline], map(nlp.make_doc, TEXTS), resources)
+    return [(doc.to_array(["SENT_START", *ANNOTATIONS]).tolist(), str(doc.ents)) for doc in docs]
+
+
+def test_a_parse_is_the_same_from_workers_and_from_the_cache(nlp, monkeypatch):
+    plain = annotations(nlp, Resources())
+    assert annotations(nlp, Resources(True, Workers(2))) == plain
+    monkeypatch.setattr(parsing, "run_components", None)
+    assert annotations(nlp, Resources(True)) == plain
+
+
+def test_a_changed_pipeline_is_not_given_the_old_parse(blank):
+    ruler = blank.add_pipe("entity_ruler")
+    for word in ("the", "of"):
+        ruler.add_patterns([{"label": "X", "pattern": word}])
+        assert annotations(blank, Resources(True)) == annotations(blank, Resources())
+
+
+def test_a_pipe_that_may_do_anything_always_runs(blank):
+    seen = []
+    spacy.Language.component("noting", func=lambda doc: seen.append(doc) or doc)
+    blank.add_pipe("noting")
+    for _ in range(2):
+        annotations(blank, Resources(True))
+    assert len(seen) == 2 * len(TEXTS)
+
+
+@pytest.mark.parametrize("content", [None, "no database"])
+def test_work_goes_on_without_a_usable_cache(blank, tmp_path, content):
+    path = tmp_path / "cache.sqlite"
+    path.mkdir() if content is None else path.write_text(content * 100)
+    blank.add_pipe("sentencizer")
+    with pytest.warns(match="cache cannot be used"):
+        assert annotations(blank, Resources(True)) == annotations(blank, Resources())
+
+
+def test_a_fit_is_recalled_only_if_nothing_has_changed(nlp, monkeypatch):
+    fits, fit = [], propagation.fit_propagation
+    monkeypatch.setattr(propagation, "fit_propagation", lambda *a: fits.append(1) or fit(*a))
+    made, joined = add_pipes(nlp, "label_propagation_rel"), about_people("{P} joined {F}.", "0 r 1")
+
+    def fitted(labeled=joined, **options):
+        spacy_relx.fit(nlp, labeled, TEXTS, **options)
+        return made.to_bytes(), len(fits)
+
+    first, _ = fitted()
+    assert fitted() == (first, 1)
+    assert fitted(cache=False) == (first, 2)
+    assert fitted(about_people("{P} joined {F}.", "1 r 0"))[1] == 3
+    made.featurizer.groups["layout"] = 2.0
+    assert fitted()[1] == 4
+
+
+def test_pairs_beyond_the_sample_join_the_graph_and_repeats_count_once(nlp):
+    made = add_pipes(nlp, "label_propagation_rel", max_unlabeled=20)
+    states = []
+    for n_process in (1, 2):
+        options = {"cache": False, "n_process": n_process}
+        report = spacy_relx.fit(nlp, SAMPLE / "test.jsonl", TEXTS * 2, **options)
+        states.append(made.state.model.regression.dual)
+    [(cause, n_repeats)] = report.skipped.items()
+    assert "repeat" in cause and n_repeats > 20
+    assert states[0] == pytest.approx(states[1], abs=1e-3)
