@@ -18,7 +18,7 @@ from ..formats.csvfile import format_rows
 from ..formats.docs import record_to_doc, with_predictions
 from ..formats.jsonl import format_lines
 from ..formats.pieces import joined, pieces_of
-from ..formats.record import Record
+from ..formats.record import FAILURE, Record
 from ..formats.relation_table import COLUMNS, relation_rows
 from ..pipeline.corpus import forgetting_strings
 from ..pipeline.running import run_components
@@ -83,7 +83,7 @@ class ShardExtractor:
                 raise  # the fault is the pipeline's, and would come up for every document
             cause = error.cause if isinstance(error, RelxError) else repr(error)
         if len(records) == 1:
-            kept = {**records[0].without("relations").data, "relx_error": cause}
+            kept = {**records[0].without("relations").data, FAILURE: cause}
             summary = Summary(n_documents=1, failures=[f"{records[0].origin}: {cause}"])
             return [] if self.delimiter else [kept], summary
         half = len(records) // 2

@@ -20,7 +20,7 @@ from ..pipeline.corpus import Corpus, load_corpus
 from ..pipeline.factories import CANDIDATES, FEATURIZER
 from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.learner import PairLearner
-from ..pipeline.parsing import Resources
+from ..pipeline.parsing import IN_PROCESS, Resources
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from .building import Recipe, add_component
@@ -46,7 +46,7 @@ class Trials:
         unlabeled: Source | None,
         test: Source | None,
         reader: Reader,
-        resources: Resources,
+        resources: Resources = IN_PROCESS,
     ) -> Iterator["Trials"]:
         candidates = nlp.get_pipe(CANDIDATES)
         assert isinstance(candidates, RelationCandidates)

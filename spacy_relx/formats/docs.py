@@ -1,7 +1,7 @@
 """Records to Docs and back."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
-from .record import PREDICTED, Record
+from .record import Record
 
 _RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric")
 _QUESTION_CONTEXT = 12
@@ -95,8 +95,7 @@ def with_predictions(record: Record, doc: Doc) -> Record:
     """The record with the Doc's relations in place of its own, and the mentions that were found."""
     table = _SpanTable.of(record, doc)
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
-    data = {**record.data, "spans": table.spans, "relations": relations, PREDICTED: True}
-    return replace(record, data=data)
+    return record.answered(table.spans, relations)
 
 
 def as_question(record: Record, first: Span, second: Span) -> Record:

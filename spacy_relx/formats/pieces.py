@@ -61,8 +61,7 @@ def joined(record: Record, pieces: Sequence[Record]) -> Record:
             {**each, "head": numbers[each["head"]], "tail": numbers[each["tail"]]}
             for each in piece.items("relations")
         )
-    data = {**pieces[0].data, **record.data, "spans": spans, "relations": relations}
-    return Record(data, record.origin, record.position)
+    return record.answered(spans, relations)
 
 
 def _cuts(record: Record, size: int) -> Iterator[int]:

@@ -11,8 +11,10 @@ from ..errors import InputError
 from ..words import count
 
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
-#: Marks a record whose relations, even if there are none, are a model's and not a person's.
+#: Marks a record in which a model, and not a person, found no relation.
 PREDICTED = "relx_predicted"
+#: Has the cause, in a record that the pipeline failed on.
+FAILURE = "relx_error"
 _UNRELATED = (
     "",
     "na",
@@ -76,6 +78,12 @@ class Record:
 
     def items(self, field: str) -> list[Any]:
         return self.data.get(field) or []
+
+    def answered(self, spans: list[Any], relations: list[Any]) -> "Record":
+        """With a model's results in place of any earlier ones."""
+        data = {key: value for key, value in self.data.items() if key not in (PREDICTED, FAILURE)}
+        mark = {} if relations else {PREDICTED: True}
+        return replace(self, data={**data, "spans": spans, "relations": relations, **mark})
 
     def without(self, *fields: str) -> "Record":
         if self.data.keys().isdisjoint(fields):

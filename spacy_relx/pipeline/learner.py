@@ -152,7 +152,7 @@ class PairLearner(Stored, RelationWriter):
         """A user's own feature group may read anything, so its features are never kept."""
         featurizer = self.featurizer
         groups = [get_group(name) for each in weights for name in featurizer.in_use(each)]
-        is_ours = all(group.function.__module__.startswith("spacy_relx.") for group in groups)
+        is_ours = all(str(group.function.__module__).startswith("spacy_relx.") for group in groups)
         if not (corpus.resources.cache and is_ours and len(corpus.pairs) >= MIN_PAIRS):
             return Memory()
         settings = {k: v for k, v in vars(featurizer).items() if k != "encoder" and k[0] != "_"}

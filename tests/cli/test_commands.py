@@ -62,6 +62,9 @@ def test_extract_to_records_keeps_the_input_and_is_the_same_in_two_processes(mod
     relx("extract", model_path, "in.jsonl", "-o", "two.jsonl", "--n-process", 2)
     assert (tmp_path / "one.jsonl").read_text() == (tmp_path / "two.jsonl").read_text()
     written = list(srsly.read_jsonl("one.jsonl"))
+    assert [data.pop("relx_predicted", False) for data in written] == [
+        not data["relations"] for data in written
+    ]
     assert [{**data, "relations": 0} for data in written] == [
         {**data, "relations": 0} for data in given
     ]

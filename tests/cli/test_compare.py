@@ -18,7 +18,7 @@ def test_every_config_gets_a_curve(tmp_path):
     options = ["--configs", f"default,kmeans,{own}", "--shares", "0.3,1", "--draws", 2]
     options += ["--components.relation_classifier.estimator.C", 2]
     result = compare(SAMPLE / "train.jsonl", "-o", tmp_path / "out", *options)
-    assert "Mean F1 on 24 test documents" in result.output
+    assert "Mean F1 on 26 test documents" in result.output
     with (tmp_path / "out" / "scores.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert [(row["labeled"], row["draw"]) for row in rows] == [

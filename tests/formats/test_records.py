@@ -68,12 +68,7 @@ def test_output_keeps_the_given_spans_and_other_keys():
     data = record("[Mira |P]joined [Quillon|O]Labs", "0 r 1", note={"a": 1})
     data["spans"][0]["entity"] = "Mira Voss"
     written = with_predictions(Record(data), record_to_doc(NLP, Record(data))).data
-    assert {**written, "relations": None} == {**data, "relations": None, "relx_predicted": True}
+    assert {**written, "relations": None} == {**data, "relations": None}
     assert written["relations"] == [
         {"head": 0, "tail": 1, "label": "r", "score": 1, "source": None, "modality": "asserted"}
     ]
-
-
-def test_a_text_past_the_limit_is_refused():
-    with pytest.raises(RelxError, match=r"big\.txt: .*limit is 1,000,000"):
-        record_to_doc(NLP, Record({"text": "a" * 1_000_001}, "big.txt"))

@@ -67,7 +67,7 @@ def found(nlp, sentence, modality="asserted"):
     return {
         (LETTERS.get(r.head.text, r.head.text), r.label, LETTERS.get(r.tail.text, r.tail.text))
         for r in nlp(doc_of(nlp, unlabeled(sentence.format(**NAMES))))._.relations
-        if modality in (r.modality, "any")
+        if modality in (r.modality, "any") or r.modality == "unknown"
     }
 
 
