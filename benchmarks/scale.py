@@ -3,7 +3,6 @@
 import re
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -28,33 +27,22 @@ for record in srsly.read_jsonl(sys.argv[1]):
         batch = []
 list(nlp.pipe(batch))
 """
-ROUNDS = 2
 #: So many of the texts give about a million pairs of noun chunks.
 N_TEXTS = 33_000
 
 
 def extract_command() -> Figures:
-    """Each is run in turn, twice, and its quicker run counts."""
+    """By the clock, from starting Python to the written output."""
     with _conll_model() as (folder, model):
         text = _saved(folder / "news.jsonl", corpora.wikinews())
-        extract = "extract", model, text, "-o", folder / "found.jsonl"
-        runs = [
-            (
-                measure_python("-c", BASE_ALONE, text).wall,
-                measure(*extract).wall,
-                measure(*extract, "--fast").wall,
-                measure(*extract, "--n-process", "2").wall,
-            )
-            for _ in range(ROUNDS)
-        ]
-        with ThreadPoolExecutor() as pool:
-            both = pool.map(lambda _: measure_python("-c", BASE_ALONE, text).wall, range(2))
-            side_by_side = max(both)
-    base, whole, fast, two = map(min, zip(*runs, strict=True))
+        base = measure_python("-c", BASE_ALONE, text).wall
+        whole, fast, two = (
+            measure("extract", model, text, "-o", folder / "found.jsonl", *options).wall
+            for options in ((), ("--fast",), ("--n-process", "2"))
+        )
     yield "`extract` ÷ the base pipeline alone, Wikinews", f"{whole / base:.2f} ({base:.0f} s)"
     yield "The same with --fast", f"{fast / base:.2f}"
     yield "The speed-up of --n-process 2", f"{whole / two:.2f}"
-    yield "That of two base pipelines side by side", f"{2 * base / side_by_side:.2f}"
 
 
 def fast_accuracy() -> Figures:

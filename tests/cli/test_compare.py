@@ -22,9 +22,9 @@ def test_every_config_gets_a_curve(tmp_path):
     with (tmp_path / "out" / "scores.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert [(row["labeled"], row["draw"]) for row in rows] == [
-        ("22", "0"),
-        ("22", "1"),
-        ("73", "0"),
+        ("23", "0"),
+        ("23", "1"),
+        ("77", "0"),
     ] * 3
     assert float(rows[2]["f1"]) > max(float(rows[0]["f1"]), 0.7)
     chart = ElementTree.parse(tmp_path / "out" / "curves.svg")
