@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import tempfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -34,14 +35,15 @@ class Cache:
         with self._guarded():
             for key in () if self._is_off else keys:
                 found.update(self.database.execute(query, [key]).fetchall())
-        return found
+        return {key: value[4:] for key, value in found.items() if value[:4] == _checksum(value[4:])}
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
         """Past the bound, the oldest tenth goes."""
         if self._is_off:
             return
         with self._guarded(), self.database as database:
-            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
+            rows = ((key, _checksum(value) + value) for key, value in entries.items())
+            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
             while database.execute(_SIZE).fetchone()[0] > MAX_BYTES:
                 database.execute(_EVICT)
 
@@ -85,6 +87,11 @@ def optional_cache(is_wanted: bool) -> Iterator[Cache | None]:
             warn(str(error))
             cache = None
         yield cache
+
+
+def _checksum(value: bytes) -> bytes:
+    """SQLite does not notice a damaged value. With this, it is as good as absent."""
+    return zlib.crc32(value).to_bytes(4)
 
 
 def _unusable(error: Exception, path: Path) -> OutputError:

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 # For each worker, so many tasks are under way: enough that none waits, and no more in memory.
 TASKS_AHEAD = 3
+_PREFIX = "relx-"
 
 #: In a worker: what the tasks of each job share.
 _shared: dict[str, Any] = {}
@@ -57,7 +58,7 @@ class Workers:
         if not self.are_elsewhere:
             yield from (function(shared, task) for task in tasks)
         elif first := list(islice(tasks, 1)):
-            job, under_way = f"relx-{uuid.uuid4().hex}", deque[Any]()
+            job, under_way = f"{_PREFIX}{uuid.uuid4().hex}", deque[Any]()
             start = self._processes if self.scheduler is None else self._cluster
             with start(job, shared) as (submit, n_workers):
                 for task in chain(first, tasks):
@@ -98,15 +99,18 @@ class Workers:
         def submit(*call: Any) -> Any:
             return client.submit(_call, _Opaque(call), key=f"{job}-{uuid.uuid4().hex}")
 
+        plugin = f"{_PREFIX}{client.id}"
         with client:
             try:
-                client.register_plugin(Job(), name=job)
+                for abandoned in client.run_on_scheduler(_abandoned_jobs):
+                    client.unregister_worker_plugin(abandoned)
+                client.register_plugin(Job(), name=plugin)
                 yield submit, lambda: max(len(client.nthreads()), 1)
             except (dask.KilledWorker, dask.CancelledError, dask.comm.CommClosedError) as error:
                 raise WorkerError(f"The cluster gave up. {error}", self.scheduler) from None
             finally:
                 if client.status == "running":
-                    client.unregister_worker_plugin(job)
+                    client.unregister_worker_plugin(plugin)
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,12 @@ class _Opaque:
     """Dask would search a task's lists and dicts for further tasks."""
 
     call: tuple[Any, ...]
+
+
+def _abandoned_jobs(dask_scheduler: Any) -> list[str]:
+    """Those of clients that were killed, which would keep a pipeline on every worker."""
+    ours = (name for name in dask_scheduler.worker_plugins if name.startswith(_PREFIX))
+    return [name for name in ours if name.removeprefix(_PREFIX) not in dask_scheduler.clients]
 
 
 def _call(task: _Opaque) -> Any:

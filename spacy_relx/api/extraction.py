@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..errors import InputError, OutputError, warn
+from ..errors import InputError, OutputError, WorkerError, warn
 from ..formats.csvfile import DELIMITERS
 from ..formats.files import refuse_overwriting
 from ..formats.journal import Journal, journaling
@@ -106,14 +106,18 @@ def extract(
         salt += repr((delimiter, fast, nlp.max_length)).encode()
         records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")
         shards = by_length(records, lambda record: len(record.text), SHARD_CHARACTERS)
-        keys: deque[bytes] = deque()
+        under_way: deque[tuple[bytes, str]] = deque()
         header = f"{delimiter.join(COLUMNS)}\r\n".encode() if delimiter else b""
-        for content, summary in workers.map(
-            ShardExtractor.__call__, extractor, _undone(shards, salt, journal, keys, totals)
-        ):
-            totals.add(summary)
-            totals.refuse_if_all_failed(MAX_FIRST_FAILURES)
-            journal.append(keys.popleft(), header * (not journal.n_shards) + content, vars(summary))
+        undone = _undone(shards, salt, journal, under_way, totals)
+        try:
+            for content, summary in workers.map(ShardExtractor.__call__, extractor, undone):
+                totals.add(summary)
+                totals.refuse_if_all_failed(MAX_FIRST_FAILURES)
+                opening = b"" if journal.n_shards else header
+                journal.append(under_way.popleft()[0], opening + content, vars(summary))
+        except WorkerError as error:
+            reached = f"It had reached {under_way[0][1]}, and the same command goes on from there."
+            raise WorkerError(f"{error.cause} {reached}", error.where) from None
         if not journal.n_shards:
             journal.append(b"", header, None)
         totals.refuse_if_all_failed(1)
@@ -125,16 +129,16 @@ def _undone(
     shards: Iterable[list[Record]],
     salt: bytes,
     journal: Journal,
-    keys: deque[bytes],
+    under_way: deque[tuple[bytes, str]],
     totals: Extraction,
 ) -> Iterator[list[Record]]:
-    """Those that no earlier run has written, whose keys are noted. The rest are only counted."""
+    """Those that no earlier run wrote, whose keys and places are noted. The rest are counted."""
     for shard in shards:
         key = hashlib.sha256(
             salt + ascii([(each.id, each.data) for each in shard]).encode()
         ).digest()
         if (summary := journal.replay(key)) is None:
-            keys.append(key)
+            under_way.append((key, shard[0].origin))
             yield shard
         else:
             totals.add(Summary(**summary))

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from thinc.util import to_numpy
 
 
@@ -17,6 +19,10 @@ def fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
     vectors = nlp.vocab.vectors
     digest.update(f"{nlp.lang} {vectors.mode} {vectors.n_keys}".encode())
     digest.update(to_numpy(vectors.data).tobytes())
+    for column in (vectors.key2row.keys(), vectors.key2row.values()):
+        digest.update(np.fromiter(column, np.uint64).tobytes())
+    if isinstance(nlp.tokenizer, Tokenizer):
+        digest.update(nlp.tokenizer.to_bytes(exclude=["vocab"]))
     digest.update(nlp.vocab.lookups.to_bytes())
     for pipe in pipes:
         digest.update(repr(nlp.get_pipe_config(names[id(pipe)])).encode())

@@ -53,7 +53,7 @@ def parse(
     """The Docs in order, annotated by these pipes."""
     batches = by_length(docs, characters)
     first = list(islice(batches, 2))
-    strange = [pipe for pipe in pipes if not _is_plain(pipe)]
+    strange = [pipe for pipe in pipes if not is_plain(pipe)]
     if strange and resources.workers.are_elsewhere:
         warn(f"The text is parsed in one process, since {strange[0]!r} is not a standard pipe.")
     # One batch is parsed sooner than a worker starts, or the pipeline's fingerprint is taken.
@@ -143,5 +143,5 @@ def _key(doc: Doc, salt: bytes) -> bytes:
     return hashlib.sha256(salt + given.tobytes()).digest()
 
 
-def _is_plain(pipe: object) -> bool:
+def is_plain(pipe: object) -> bool:
     return isinstance(pipe, _PLAIN_PIPES) and type(pipe).__module__.startswith("spacy.")

@@ -1,6 +1,7 @@
 """`extract --fast`: finding the mentions first, and parsing only where two could be related."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from spacy.pipeline import DependencyParser, EntityRecognizer, EntityRuler, Span
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
-from ..doc.candidates import PLAIN_CHUNK, Pairs
+from ..doc.candidates import MENTIONS, PLAIN_CHUNK, Pairs, get_candidates, set_candidates
 from ..doc.sentences import sentence_starts
 from ..errors import ConfigError, warn
 from ..features.batch import Slots
@@ -18,6 +19,7 @@ from .candidates import RelationCandidates
 from .checks import components_of
 from .linker import MentionLinker
 from .mentions import CHUNKS, in_text_order
+from .parsing import is_plain
 from .ruler import RelationRuler
 from .running import base_pipes, by_length, characters, run_components
 from .supervised import SupervisedLearner
@@ -35,7 +37,9 @@ class SparingPipeline:
         base, finders = base_pipes(pipes), EntityRecognizer | EntityRuler | SpanRuler
         self.finders = [pipe for pipe in base if isinstance(pipe, finders)]
         self.parsers = [pipe for pipe in base if pipe not in self.finders]
-        self.rest = pipes[len(base) :]
+        ours = pipes[len(base) :]
+        n_early = ours.index(self.candidates) + 1 if self.candidates in ours else 0
+        self.pairers, self.deciders = ours[:n_early], ours[n_early:]
         self._check()
 
     def __call__(self, docs: Iterable[Doc]) -> Iterator[Doc]:
@@ -45,9 +49,9 @@ class SparingPipeline:
             parsed = run_components(self.parsers, passages)
             for doc, own in zip(batch, chosen, strict=True):
                 _write_parse(doc, [(passage, next(parsed)) for passage in own])
-            for doc, own in zip(run_components(self.rest, batch), chosen, strict=True):
-                _keep_relations_in(doc, own)
-                yield doc
+            masks = [_mask(doc, own) for doc, own in zip(batch, chosen, strict=True)]
+            paired = map(_keep_pairs, run_components(self.pairers, batch), masks)
+            yield from map(_keep_relations, run_components(self.deciders, paired), masks)
 
     def _passages(self, doc: Doc) -> list[Span]:
         """Runs of the sentences that hold a usable pair, or the antecedent of its pronoun."""
@@ -95,6 +99,13 @@ class SparingPipeline:
                 "--fast needs mentions that are found without a parse: not noun chunks, nor those "
                 "of a recognizer that shares the parser's encoder."
             )
+        if strange := [p for p in self.parsers if not is_plain(p)]:
+            cause = f"--fast cannot tell whether {names[id(strange[0])]} needs the whole parse."
+            raise ConfigError(cause)
+        try:
+            list(run_components(self.finders, [self.nlp.make_doc("It runs.")]))
+        except ValueError as error:
+            raise ConfigError(f"--fast finds the mentions before any tags. {error}") from None
         rules = (rule for ruler in components_of(self.nlp, RelationRuler) for rule in ruler.rules)
         if needy := {r.label for r in rules if r.regex or PLAIN_CHUNK in r.named_types}:
             warn(f"With --fast, {sorted(needy)} are found only in sentences with two mentions.")
@@ -119,10 +130,24 @@ def _write_parse(doc: Doc, passages: Sequence[tuple[Span, Doc]]) -> None:
     doc.from_array(_PARSE, columns)
 
 
-def _keep_relations_in(doc: Doc, passages: Sequence[Span]) -> None:
+def _mask(doc: Doc, passages: Sequence[Span]) -> np.ndarray:
     is_parsed = np.zeros(len(doc), bool)
     for passage in passages:
         is_parsed[passage.start : passage.end] = True
+    return is_parsed
+
+
+def _keep_pairs(doc: Doc, is_parsed: np.ndarray) -> Doc:
+    if MENTIONS in doc.spans:
+        found = get_candidates(doc)
+        is_usable = is_parsed[[mention.start for mention in found.mentions]]
+        set_candidates(doc, replace(found, pairs=found.pairs[is_usable[found.pairs].all(axis=1)]))
+    return doc
+
+
+def _keep_relations(doc: Doc, is_parsed: np.ndarray) -> Doc:
+    """A rule may match without a parse, but would not notice a denial."""
     found = storage.get_relations(doc)
     if len(kept := [each for each in found if is_parsed[each.head.start]]) < len(found):
         storage.set_relations(doc, kept)
+    return doc

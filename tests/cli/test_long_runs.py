@@ -8,6 +8,7 @@ import sys
 import time
 
 import pytest
+import spacy
 import srsly
 from distributed import LocalCluster
 from spacy.language import Language
@@ -79,7 +80,7 @@ def test_the_same_call_goes_on_to_the_same_result(
     assert (tmp_path / name).read_bytes() == extracted(ruler, RECORDS, f"whole-{name}")
 
 
-@pytest.mark.parametrize("change", ["text", "length", "rules"])
+@pytest.mark.parametrize("change", ["text", "length", "rules", "tokenizer"])
 def test_nothing_stale_is_kept(ruler, monkeypatch, change):
     interrupt(monkeypatch, ruler, "out.jsonl", KeyboardInterrupt(), KeyboardInterrupt)
     records = {
@@ -88,6 +89,8 @@ def test_nothing_stale_is_kept(ruler, monkeypatch, change):
     }
     if change == "rules":
         ruler.get_pipe("relation_ruler").add_patterns([{**RULE, "label": "saw"}])
+    if change == "tokenizer":
+        ruler.tokenizer.add_special_case("Eve1.", [{"ORTH": "Eve1."}])
     source = records.get(change, RECORDS)
     assert extracted(ruler, source, "out.jsonl") == extracted(ruler, source)
 
@@ -155,7 +158,10 @@ def test_training_takes_such_a_text_too(blank):
 
 def test_fast_finds_the_same_with_less_parsing(model, monkeypatch):
     text = "Mira Voss is a chemist. She joined Microsoft. It rained all day. Intel acquired Google."
-    sources, parsed = [text, "", "Nothing here.", *about_people("{P} joined {F}.")], []
+    sources, parsed = (
+        [text, "", "Nothing here.", "Oslo is like Bergen.", *about_people("{P} joined {F}.")],
+        [],
+    )
     whole = extracted(model, sources, "out.csv")
     lemmatize = type(model.get_pipe("lemmatizer")).__call__
     monkeypatch.setattr(
@@ -168,6 +174,16 @@ def test_fast_finds_the_same_with_less_parsing(model, monkeypatch):
         row.split(b",")[:3] for row in whole.splitlines()
     ]
     assert b"Mira Voss,Microsoft" in fast and "rained" not in " ".join(parsed)
+
+
+def test_fast_is_refused_if_a_pipe_may_need_the_tags(nlp):
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": [{"LEMMA": "acme"}]}])
+    nlp.add_pipe("relation_ruler").add_patterns([RULE])
+    with pytest.raises(RelxError, match="before any tags"):
+        spacy_relx.extract(nlp, ["It rained."], output="out.csv", fast=True)
+    nlp.add_pipe("fussy", before="relation_ruler")
+    with pytest.raises(RelxError, match="whether fussy needs"):
+        spacy_relx.extract(nlp, ["It rained."], output="out.csv", fast=True)
 
 
 def test_fast_is_refused_where_mentions_need_the_parse(nlp):
@@ -192,12 +208,17 @@ def test_a_cluster_gives_the_same_result_though_a_worker_is_killed(ruler, cluste
 
 
 def test_a_cluster_parses_and_describes_for_training(cluster, tmp_path):
+    base = spacy.blank("en")
+    names = [{"label": "ORG", "pattern": [{"IS_TITLE": True}, {"IS_TITLE": True}]}]
+    base.add_pipe("entity_ruler").add_patterns(names)
+    base.to_disk(tmp_path / "base")
     texts = [path.read_text() for path in (SAMPLE / "articles").iterdir()] * 2
     models = [
         spacy_relx.train(
             SAMPLE / "test.jsonl",
             unlabeled=texts,
             output=tmp_path / "model",
+            base=tmp_path / "base",
             overrides={"components.label_propagation_rel.max_unlabeled": 50},
             cache=False,
             scheduler=address,

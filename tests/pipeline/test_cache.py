@@ -1,3 +1,5 @@
+import sqlite3
+
 import pytest
 import spacy
 
@@ -27,6 +29,14 @@ def test_a_parse_is_the_same_from_workers_and_from_the_cache(nlp, monkeypatch):
     assert annotations(nlp, Resources(True, Workers(2))) == plain
     monkeypatch.setattr(parsing, "run_components", None)
     assert annotations(nlp, Resources(True)) == plain
+
+
+def test_a_damaged_entry_is_made_again(blank, tmp_path):
+    blank.add_pipe("sentencizer")
+    first = annotations(blank, Resources(True))
+    with sqlite3.connect(tmp_path / "cache.sqlite") as database:
+        assert database.execute("UPDATE entries SET value = substr(value, 1, 20)").rowcount
+    assert annotations(blank, Resources(True)) == first
 
 
 def test_a_changed_pipeline_is_not_given_the_old_parse(blank):
