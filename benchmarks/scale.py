@@ -113,7 +113,6 @@ def second_train() -> Figures:
 
 @contextmanager
 def _conll_model() -> Iterator[tuple[Path, Path]]:
-    """Trained in a process of its own, since a child's peak memory starts at its parent's."""
     with tempfile.TemporaryDirectory() as name:
         srsly.write_jsonl(labeled := Path(name, "train.jsonl"), corpora.conll04("train"))
         measure("train", labeled, "-o", model := Path(name, "model"))

@@ -25,6 +25,13 @@ from .accuracy import Figures, pipeline
 from .parsed import DISCOVERY, SUPERVISED
 
 ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# A process's peak memory starts at its parent's, so the parent must be a small one.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def extraction() -> Figures:
@@ -137,16 +144,13 @@ def measure(*words: str | Path, cache: Path | None = None) -> Cost:
 def measure_python(*words: str | Path, cache: Path | None = None) -> Cost:
     with tempfile.TemporaryDirectory() as empty:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *words],
+        run = subprocess.run(
+            [sys.executable, "-c", LAUNCHER, sys.executable, *words],
             env=os.environ | ONE_CORE | {"NUMBA_CACHE_DIR": empty, "RELX_CACHE": cache or empty},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            capture_output=True,
             text=True,
         )
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {process.args}\n{output}")
-    seconds = usage.ru_utime + usage.ru_stime
-    return Cost(seconds, usage.ru_maxrss / 2**20, time.perf_counter() - start, output)
+    if run.returncode:
+        sys.exit(f"This failed: {words}\n{run.stderr}")
+    seconds, kilobytes = map(float, run.stdout.split()[-2:])
+    return Cost(seconds, kilobytes / 2**20, time.perf_counter() - start, run.stdout)
