@@ -10,6 +10,7 @@ import numpy as np
 import spacy
 from scipy.sparse import csr_array
 from sklearn.cluster import SpectralClustering
+from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.semi_supervised import LabelSpreading
 from threadpoolctl import threadpool_limits
 
@@ -37,8 +38,12 @@ def compare() -> Figures:
     given[seeds] = truth[seeds]
     is_scored = given[: len(truth)] < 0
 
-    def accuracy(found: np.ndarray) -> float:
-        return float(np.mean((found[: len(truth)] == truth)[is_scored]))
+    def accuracy(found: np.ndarray) -> str:
+        return percent(float(np.mean((found[: len(truth)] == truth)[is_scored])))
+
+    def b_cubed_and_ami(found: np.ndarray) -> str:
+        both = truth.tolist(), found[: len(truth)].tolist()
+        return f"{percent(b_cubed(*both)['f1'])}, {percent(adjusted_mutual_info_score(*both))}"
 
     def our_propagation() -> np.ndarray:
         known = np.eye(truth.max() + 2, dtype=np.float32)[given, :-1]
@@ -64,7 +69,7 @@ def compare() -> Figures:
         f"Spectral clustering at {len(some):,} pairs",
         lambda: spectral_clusters(_graph(some), N_CLUSTERS, N_CLUSTERS, 4.0, 0),
         lambda: clustering.fit_predict(some),
-        lambda found: b_cubed(truth.tolist(), found[: len(truth)].tolist())["f1"],
+        b_cubed_and_ami,
     )
 
 
@@ -75,7 +80,7 @@ def _race(name: str, ours: Callable, theirs: Callable, quality: Callable) -> tup
             start = time.process_time()
             found = method()
             seconds.append(time.process_time() - start)
-        scores.append(percent(quality(found)))
+        scores.append(quality(found))
     figure = f"{seconds[1] / seconds[0]:.1f} ({seconds[0]:.0f} s); {' / '.join(scores)}"
     return f"{name}: times faster; quality, ours / theirs", figure
 

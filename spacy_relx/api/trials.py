@@ -35,7 +35,7 @@ class Trials:
     labeled: Sequence[Doc]
     unlabeled: Sequence[Doc]
     test: Sequence[Doc]
-    resources: Resources
+    resources: Resources = IN_PROCESS
 
     @classmethod
     @contextmanager
