@@ -63,8 +63,9 @@ def fast_accuracy() -> Figures:
 
 
 def extract_memory() -> Figures:
+    """Without the few long articles, since the parser's memory goes by the longest text."""
     with _conll_model() as (folder, model):
-        texts = all_texts()
+        texts = [text for text in all_texts() if len(text) < 20_000]
         few, many = (
             measure("extract", model, _saved(folder / "i.jsonl", texts[:n]), "-o", folder / "o.csv")
             for n in (2_000, 20_000)

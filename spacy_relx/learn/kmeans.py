@@ -12,13 +12,18 @@ ONE_CLUSTER = 0.6
 
 
 def k_means(
-    points: Points, count: int, seed: int, n_init: int = 3, weights: np.ndarray | None = None
+    points: Points,
+    count: int,
+    seed: int,
+    n_init: int = 3,
+    weights: np.ndarray | None = None,
+    max_iter: int = 50,
 ) -> np.ndarray:
     """Clusters numbered from 0. There are fewer than `count` if the points are."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
-    model = KMeans(min(count, points.shape[0]), n_init=n_init, max_iter=50, random_state=seed)
+    model = KMeans(min(count, points.shape[0]), n_init=n_init, max_iter=max_iter, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return np.unique(model.fit_predict(points, sample_weight=weights), return_inverse=True)[1]
 

@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from .graph import normalize
+from .kmeans import k_means
 from .vectors import unit_rows
 
 UNASSIGNED = -1
@@ -99,11 +100,8 @@ def spectral_clusters(
 
 
 def _oversplit(directions: np.ndarray, count: int, seed: int) -> np.ndarray:
-    from sklearn.cluster import KMeans
-
     rows = unit_rows(directions).round(6)
-    count = min(count, len(np.unique(rows, axis=0)))
-    return _renumbered(KMeans(count, n_init=1, max_iter=30, random_state=seed).fit_predict(rows))
+    return k_means(rows, min(count, len(np.unique(rows, axis=0))), seed, n_init=1, max_iter=30)
 
 
 def _merge(
