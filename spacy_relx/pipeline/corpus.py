@@ -27,7 +27,7 @@ from .limits import PairLimit
 from .linker import MentionLinker
 from .mentions import in_text_order, preferring, retyped
 from .parsing import Resources, parse
-from .running import run_components
+from .running import run_components, words_and_spaces
 from .writer import parsing_pipes
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) 
             "given pairs. Pass the parts instead.",
             item.origin,
         )
-    words, spaces = [token.text for token in original], [bool(t.whitespace_) for t in original]
+    words, spaces = words_and_spaces(original)
     doc = Doc(candidates.nlp.vocab, words, spaces, **_annotations(original, keep_parse))
     doc.user_data = dict(original.user_data)
     storage.set_state(doc, "id", item.id)

@@ -19,7 +19,7 @@ from ..cache import Cache, optional_cache
 from ..errors import warn
 from ..workers import Workers
 from .fingerprint import fingerprint
-from .running import by_length, characters, run_components
+from .running import by_length, characters, run_components, words_and_spaces
 
 # What is known to depend only on the tokens, and to write only the `ANNOTATIONS`.
 _PLAIN_PIPES = (
@@ -77,7 +77,7 @@ def _annotated(
 
     def tasks() -> Iterator[list[Any]]:
         for batch in batches:
-            keys = [_key(doc, salt) for doc in batch]
+            keys = [hashlib.sha256(salt + content_of(doc)).digest() for doc in batch]
             known, unseen = cache.get(keys) if cache else {}, []
             for doc, key in zip(batch, keys, strict=True):
                 if key in known:
@@ -130,17 +130,16 @@ def unpack(doc: Doc, annotations: bytes) -> Doc:
 
 
 def packed(doc: Doc) -> Packed:
-    return [token.text for token in doc], [bool(token.whitespace_) for token in doc], pack(doc)
+    return *words_and_spaces(doc), pack(doc)
 
 
 def unpacked(vocab: Vocab, doc: Packed) -> Doc:
     return unpack(Doc(vocab, doc[0], doc[1]), doc[2])
 
 
-def _key(doc: Doc, salt: bytes) -> bytes:
-    """A Doc may come with its own tokens, sentences or tags."""
-    given = doc.to_array(["ORTH", "SPACY", "SENT_START", *ANNOTATIONS])
-    return hashlib.sha256(salt + given.tobytes()).digest()
+def content_of(doc: Doc) -> bytes:
+    """To hash. More than the text, since a Doc may come with its own tokens, sentences or tags."""
+    return doc.to_array(["ORTH", "SPACY", "SENT_START", *ANNOTATIONS]).tobytes()
 
 
 def is_plain(pipe: object) -> bool:

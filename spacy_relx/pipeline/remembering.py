@@ -14,7 +14,7 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import RelxWarning, warn
 from .fingerprint import fingerprint
-from .parsing import ANNOTATIONS
+from .parsing import content_of
 from .stored import from_files, to_files
 
 Value = TypeVar("Value")
@@ -67,6 +67,6 @@ def _parts(value: object) -> Iterable[bytes]:
             yield from _parts(array)
         for doc in (value.docs[index] for index in np.unique(value.doc_index).tolist()):
             yield ascii(storage.get_state(doc, "id")).encode()
-            yield doc.to_array(["ORTH", "SPACY", "SENT_START", *ANNOTATIONS]).tobytes()
+            yield content_of(doc)
     else:
         yield ascii(value).encode()

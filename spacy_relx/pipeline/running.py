@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 # spaCy batches by the number of Docs, and 256 long articles take gigabytes to parse.
 BATCH_CHARACTERS = 20_000
@@ -30,6 +30,11 @@ def by_length(
 def characters(doc: Doc) -> int:
     """About as many as it has, without building its text."""
     return doc[-1].idx if len(doc) else 0
+
+
+def words_and_spaces(tokens: Doc | Span) -> tuple[list[str], list[bool]]:
+    """What a new Doc needs to have the same tokens."""
+    return [token.text for token in tokens], [bool(token.whitespace_) for token in tokens]
 
 
 def base_pipes(pipes: Iterable[Any]) -> list[Any]:

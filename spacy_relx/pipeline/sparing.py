@@ -21,7 +21,7 @@ from .linker import MentionLinker
 from .mentions import CHUNKS, in_text_order
 from .parsing import is_plain
 from .ruler import RelationRuler
-from .running import base_pipes, by_length, characters, run_components
+from .running import base_pipes, by_length, characters, run_components, words_and_spaces
 from .supervised import SupervisedLearner
 from .writer import RelationWriter
 
@@ -45,7 +45,7 @@ class SparingPipeline:
     def __call__(self, docs: Iterable[Doc]) -> Iterator[Doc]:
         for batch in by_length(run_components(self.finders, docs), characters):
             chosen = [self._passages(doc) for doc in batch]
-            passages = [_copy(passage) for own in chosen for passage in own]
+            passages = [Doc(self.nlp.vocab, *words_and_spaces(p)) for own in chosen for p in own]
             parsed = run_components(self.parsers, passages)
             for doc, own in zip(batch, chosen, strict=True):
                 _write_parse(doc, [(passage, next(parsed)) for passage in own])
@@ -109,11 +109,6 @@ class SparingPipeline:
         rules = (rule for ruler in components_of(self.nlp, RelationRuler) for rule in ruler.rules)
         if needy := {r.label for r in rules if r.regex or PLAIN_CHUNK in r.named_types}:
             warn(f"With --fast, {sorted(needy)} are found only in sentences with two mentions.")
-
-
-def _copy(passage: Span) -> Doc:
-    words, spaces = [token.text for token in passage], [bool(t.whitespace_) for t in passage]
-    return Doc(passage.doc.vocab, words, spaces)
 
 
 def _write_parse(doc: Doc, passages: Sequence[tuple[Span, Doc]]) -> None:

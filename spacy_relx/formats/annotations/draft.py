@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from ...errors import InputError
-from ...words import count
+from ...words import count, one_line
 from ..record import FIELDS, PREDICTED
 from . import labels
 from .offsets import Quote, locate, resembles
@@ -81,7 +81,7 @@ class Draft:
 
     def corefer(self, keys: Sequence[Hashable], name: str) -> None:
         for key in keys:
-            self.spans[key]["entity"] = " ".join(name.split())
+            self.spans[key]["entity"] = one_line(name)
 
     def drop(self, key: Hashable, cause: str) -> None:
         """Count something that is no span, but that a relation may point at."""
