@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from .api.project import init
     from .api.suggestion import suggest
     from .api.training import train
+    from .reviewing.session import ReviewSession
+    from .server.serving import review
     from .web.arcs import render
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "Relation",
     "RelxError",
     "RelxWarning",
+    "ReviewSession",
     "Terms",
     "build",
     "check",
@@ -45,12 +48,14 @@ __all__ = [
     "init",
     "rename_extension",
     "render",
+    "review",
     "suggest",
     "train",
 ]
 
 # spaCy imports this package for every pipeline, so whatever needs SciPy waits until it is used.
 _LAZY = {
+    "ReviewSession": "reviewing.session",
     "build": "api.fitting",
     "check": "api.checking",
     "compare": "api.comparison",
@@ -63,6 +68,7 @@ _LAZY = {
     "fit": "api.fitting",
     "init": "api.project",
     "render": "web.arcs",
+    "review": "server.serving",
     "suggest": "api.suggestion",
     "train": "api.training",
 }

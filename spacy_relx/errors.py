@@ -60,6 +60,12 @@ class WorkerError(RelxError):
     code = "RX07"
 
 
+class ConflictError(RelxError):
+    """In a review, something was changed elsewhere since it was read."""
+
+    code = "RX08"
+
+
 class RelxWarning(UserWarning):
     """Something was skipped or capped, or a result deserves a second look."""
 

@@ -11,6 +11,7 @@ EXTRAS = {
     **dict.fromkeys(("docx", "pypdfium2", "trafilatura"), "documents"),
     **dict.fromkeys(("networkx", "pandas", "pyarrow", "rdflib"), "exports"),
     **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
+    **dict.fromkeys(("build", "fastapi", "uvicorn"), "review"),
     "huggingface_hub": "accuracy",
 }
 

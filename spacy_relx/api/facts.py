@@ -40,6 +40,7 @@ _WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
     NEO4J: (graphs.write_neo4j, None),
     ".html": (_write_page, None),
 }
+FACT_FILES = tuple(suffix for suffix in _WRITERS if suffix != NEO4J)
 
 
 def facts(

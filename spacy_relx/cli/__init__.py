@@ -3,7 +3,19 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import check, compare, convert, discover, evaluate, extract, facts, init, suggest, train
+from . import (
+    check,
+    compare,
+    convert,
+    discover,
+    evaluate,
+    extract,
+    facts,
+    init,
+    review,
+    suggest,
+    train,
+)
 from .console import reporting
 
 app = typer.Typer(
@@ -17,6 +29,7 @@ app.command("facts")(reporting(facts.command))
 app.command("evaluate")(reporting(evaluate.command))
 app.command("discover", context_settings=_TAKES_OVERRIDES)(reporting(discover.command))
 app.command("suggest", context_settings=_TAKES_OVERRIDES)(reporting(suggest.command))
+app.command("review", context_settings=_TAKES_OVERRIDES)(reporting(review.command))
 app.command("compare", context_settings=_TAKES_OVERRIDES)(reporting(compare.command))
 app.command("check", context_settings=_TAKES_OVERRIDES)(reporting(check.command))
 app.command("convert")(reporting(convert.command))

@@ -29,6 +29,7 @@ class Relation:
     cluster: the id of the cluster it was assigned to, if it was discovered.
     rule: the id of the rule that found it, if one did.
     symmetric: whether it holds the other way round too.
+    weight: how much it counts in training, where it is a guess and no one's answer.
     """
 
     head: Span
@@ -40,6 +41,7 @@ class Relation:
     cluster: int | None = None
     rule: str | None = None
     symmetric: bool = False
+    weight: float = 1.0
 
     def __post_init__(self) -> None:
         for role, argument in (("head", self.head), ("tail", self.tail)):

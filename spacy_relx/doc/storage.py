@@ -121,6 +121,8 @@ def plain_fields(relation: Relation) -> dict[str, Any]:
     }
     if relation.symmetric:
         fields["symmetric"] = True
+    if relation.weight != 1:
+        fields["weight"] = float(relation.weight)
     if relation.cluster is not None:
         fields["cluster"] = int(relation.cluster)
     return fields if relation.rule is None else {**fields, "rule": relation.rule}

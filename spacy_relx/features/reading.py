@@ -36,6 +36,14 @@ class Syntax:
 
     def select(self, pairs: Pairs, is_parsed: bool) -> tuple[list[int], Pairs]:
         """The rows of the pairs that may be related, and those pairs, each head first."""
+        is_linked, oriented = self._read(pairs, is_parsed)
+        return (rows := np.flatnonzero(is_linked)).tolist(), oriented[rows]
+
+    def oriented(self, pairs: Pairs, is_parsed: bool) -> Pairs:
+        """All of them, each head first."""
+        return self._read(pairs, is_parsed)[1]
+
+    def _read(self, pairs: Pairs, is_parsed: bool) -> tuple[np.ndarray, Pairs]:
         keep, swap = [np.empty(0, bool)], [np.empty(0, bool)]
         for batch in in_batches(pairs):
             is_value = is_one_of(batch.types, self.value_types)
@@ -54,8 +62,7 @@ class Syntax:
             prominence[is_value] = -1
             keep.append(batch.pairs.given | (is_usable & is_linked))
             swap.append(~batch.pairs.given & (prominence[:, 1] > prominence[:, 0]))
-        rows = np.flatnonzero(np.concatenate(keep))
-        return rows.tolist(), pairs.swapped(np.concatenate(swap))[rows]
+        return np.concatenate(keep), pairs.swapped(np.concatenate(swap))
 
 
 def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:

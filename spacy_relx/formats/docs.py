@@ -11,9 +11,9 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
-from .record import Record
+from .record import QUESTION, Record
 
-_RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric")
+_RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric", "weight")
 _QUESTION_CONTEXT = 12
 
 
@@ -46,15 +46,17 @@ class DocItem:
         return Record(data, self.origin, self.position)
 
 
-def record_to_doc(nlp: Language, record: Record) -> Doc:
+def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Doc:
     """An unparsed Doc that holds all that the record says.
 
     The text is never altered, and no span is lost: a token is split where a span starts or ends
     inside it, and whitespace at a span's edges is left out of the mention.
+
+    cuts: further offsets at which a token must end.
     """
     data, text = record.data, record.text
     bounds = [_trimmed(text, span) for span in record.items("spans")]
-    doc = _split_tokens(nlp.make_doc(text), {edge for pair in bounds for edge in pair})
+    doc = _split_tokens(nlp.make_doc(text), {*cuts, *(edge for pair in bounds for edge in pair)})
     spans: list[Any] = [
         doc.char_span(*pair, label=_type_of(span))
         for pair, span in zip(bounds, record.items("spans"), strict=True)
@@ -99,7 +101,7 @@ def with_predictions(record: Record, doc: Doc) -> Record:
 
 
 def as_question(record: Record, first: Span, second: Span) -> Record:
-    """The record as a partial one that lists only this pair, and shows it under "relx_question"."""
+    """The record as a partial one that lists only this pair, and shows it under `QUESTION`."""
     doc, (start, end) = first.doc, sorted([first, second], key=lambda span: span.start)
     table = _SpanTable.of(record, doc)
     pair = [table.index(first), table.index(second)]
@@ -112,7 +114,7 @@ def as_question(record: Record, first: Span, second: Span) -> Record:
     if end.start < start.end:
         question = f"{one} and {other}, in: {before} {doc[start.start : end.end]} {after}"
     data = {
-        "relx_question": " ".join(question.split()),
+        QUESTION: " ".join(question.split()),
         "id": record.id,
         "pairs": [pair],
         "partial": True,

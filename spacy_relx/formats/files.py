@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from ..errors import InputError, OutputError
 
-# The entries by which the output folders of `train`, `discover`, `compare` and `facts` are known.
+# The entries by which the output folders of `train`, `discover`, `compare` and others are known.
 MODEL_MARKERS = (
     "label_propagation_rel/state.json",
     "relation_classifier/state.json",
@@ -21,6 +21,7 @@ MODEL_MARKERS = (
 DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"
 COMPARISON_MARKER = "curves.svg"
 NEO4J_MARKER = ".relx-neo4j"
+REVIEW_MARKER = "review.sqlite"
 
 
 def suffix_of(path: Path) -> str:

@@ -15,6 +15,8 @@ FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
 PREDICTED = "relx_predicted"
 #: Has the cause, in a record that the pipeline failed on.
 FAILURE = "relx_error"
+#: Shows the pair that a record asks about.
+QUESTION = "relx_question"
 _UNRELATED = (
     "",
     "na",
@@ -159,6 +161,11 @@ def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
     _require(
         score is None or (isinstance(score, int | float) and math.isfinite(score)),
         f'{name}: "score" must be a number, not {_show(score)}.',
+    )
+    weight = relation.get("weight")
+    _require(
+        weight is None or (isinstance(weight, int | float) and 0 < weight <= 1),
+        f'{name}: "weight" must be above 0 and at most 1, not {_show(weight)}.',
     )
     for key in ("source", "rule"):
         _require(isinstance(relation.get(key), str | None), f'{name}: "{key}" must be a string.')

@@ -10,7 +10,7 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import warn
 from ..words import count
-from .labels import Label, Labels
+from .labels import ANNOTATION, GUESSES, Label, Labels
 
 NOT_CANDIDATES = "labeled relations that are not candidate pairs"
 CANDIDATE_RULE = (
@@ -32,9 +32,10 @@ def from_annotations(pairs: Pairs, docs: Iterable[int], skipped: Counter[str]) -
         places = places_of(pairs, rows)
         answered = set()
         for relation in storage.get_relations(doc):
-            n_predicted += relation.source is not None
+            n_predicted += relation.source is not None and relation.weight == 1
             if place := places.get((*_bounds(relation.head), *_bounds(relation.tail))):
-                cells.append(Label(place[0], relation.label, place[1]))
+                source = GUESSES if relation.weight < 1 else ANNOTATION
+                cells.append(Label(place[0], relation.label, place[1], 1, relation.weight, source))
                 answered.add(place[0])
             elif relation.label is not None:
                 skipped[NOT_CANDIDATES] += 1

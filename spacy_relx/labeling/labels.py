@@ -8,17 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 NO_BAG = -1
-DESCRIPTIONS = "descriptions"
+ANNOTATION, DESCRIPTIONS = "annotation", "descriptions"
 # The sources that name relations, and say little or nothing of the pairs that have none.
-ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES = (
+ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES, GUESSES = (
     "rules",
     "seeds",
     "kb",
     "patterns",
     "same names",
+    "guesses",
 )
 # Of these, the ones that chose a pair for its words.
-BY_WORDING = RULES, PATTERNS
+BY_WORDING = RULES, PATTERNS, GUESSES
 
 
 class Label(NamedTuple):
@@ -37,7 +38,7 @@ class Label(NamedTuple):
     forward: bool = True
     probability: float = 1.0
     weight: float = 1.0
-    source: str = "annotation"
+    source: str = ANNOTATION
     bag: int = NO_BAG
 
 

@@ -102,13 +102,15 @@ def fit_propagation(
     is_argument: np.ndarray,
     is_wording: np.ndarray,
     settings: PropagationSettings,
+    shared: View | None = None,
 ) -> tuple[PropagationModel, np.ndarray]:
     """The model, and for each of its landmarks the given pair that it is a row of, or UNKNOWN.
 
     is_argument, is_wording: masks over the columns of the vectors.
+    shared: the shared view, if it was learned before, from more pairs than these.
     """
     random = np.random.default_rng(settings.seed)
-    views = [shared_view(given.vectors, is_argument, settings.shared_weight, random)]
+    views = [shared or shared_view(given.vectors, is_argument, settings.shared_weight, random)]
     data = with_contrasts(given, is_wording, random)
     data = replace(data, vectors=views[0].extend(data.vectors))
     is_pool, is_real = data.truth == UNKNOWN, np.arange(len(data)) < len(given)

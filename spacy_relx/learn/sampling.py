@@ -1,5 +1,7 @@
 """Which pairs are most worth a label."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .graph import neighbor_graph
@@ -12,6 +14,15 @@ from .vectors import Vectors, unit_rows
 N_NEIGHBORS, DIMENSIONS = 15, 48
 # The choice is made among this many times as many pairs as are asked for.
 SHORTLIST = 8
+EXPLORING_SHARE = 0.3
+
+#: Some rows as points, and each one's greatest similarity to a labeled row.
+Placed = tuple[np.ndarray, np.ndarray]
+
+
+def draw(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """All rows in a random order, in which the likelier ones tend to come first."""
+    return np.argsort(random.exponential(size=len(chances)) / chances)
 
 
 def representatives(vectors: Vectors, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -34,6 +45,30 @@ def doubts(probabilities: np.ndarray, outcomes: Outcomes, n_labeled: np.ndarray)
     holds = outcomes.members[1 + probabilities[:, 1:].argmax(axis=1), 1:]
     rarity = (holds / np.sqrt(np.tile(n_labeled, 2) + 5)).max(axis=1)
     return (1 - best + second) * rarity
+
+
+def worth_asking(
+    pool: np.ndarray,
+    weights: np.ndarray,
+    drawn: np.ndarray,
+    place: Callable[[np.ndarray], Placed],
+    count: int,
+    seed: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`count` varied rows in all: doubtful ones of the pool, and unfamiliar ones of those drawn.
+
+    Relations that have no label yet, and wordings that are wrongly trusted, raise no doubt.
+
+    weights: the pool's `doubts`.
+    """
+    new = drawn[:0]
+    if n_new := min(int(EXPLORING_SHARE * count), len(found := drawn[: SHORTLIST * count])):
+        points, nearness = place(found)
+        new = found[diverse(points, (1 - nearness).clip(0) ** 2, n_new, seed)]
+    ranked = np.argsort(-np.where(np.isin(pool, new), -1, weights), kind="stable")
+    if not len(top := np.sort(ranked[: min(SHORTLIST * count, len(pool) - n_new)])):
+        return top, new
+    return pool[top[diverse(place(pool[top])[0], weights[top], count - n_new, seed)]], new
 
 
 def diverse(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:

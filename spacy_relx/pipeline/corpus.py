@@ -17,7 +17,7 @@ from ..doc.schema import Schema
 from ..errors import InputError, TrainingError, warn
 from ..formats.docs import record_to_doc
 from ..formats.pieces import pieces_of
-from ..formats.record import Record
+from ..formats.record import QUESTION, Record
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import Labels
 from ..progress import track
@@ -200,14 +200,19 @@ def _read(
         raise TrainingError("The dev data has no relation to calibrate on.", describe(dev))
     taught, held = ([item for item in items if item.is_labeled] for items in (offered, for_dev))
     plain = [item for item in (*offered, *for_dev) if not item.is_labeled]
-    if plain and taught:
+    if taught and (unasked := [item for item in plain if not _says_unknown(item)]):
         warn(
-            f"Used as unlabeled: {count(len(plain), 'document')} given as labeled but with no "
-            f'"relations". The first is {plain[0].origin}.'
+            f"Used as unlabeled: {count(len(unasked), 'document')} given as labeled but with no "
+            f'"relations". The first is {unasked[0].origin}.'
         )
     # A format that is named for the labels says nothing of the text beside them.
     reader = reader if labeled is None else replace(reader, format=None)
     return taught, held, [*plain, *reader.read(unlabeled)]
+
+
+def _says_unknown(item: Item) -> bool:
+    """A partial record with no relations does, unless it is a question from `suggest`."""
+    return isinstance(item, Record) and bool(item.data.get("partial")) and QUESTION not in item.data
 
 
 def _in_pieces(items: Iterable[Item], nlp: Language) -> list[Item]:

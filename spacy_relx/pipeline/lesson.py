@@ -9,13 +9,18 @@ import numpy as np
 
 from ..doc import storage
 from ..doc.candidates import Pairs
+from ..doc.schema import Schema
 from ..errors import TrainingError
 from ..features.extractor import are_parsed
 from ..features.reading import phrases
 from ..labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
 from ..labeling.labels import BY_WORDING, ONE_SIDED, Labels
+from ..learn.outcomes import Outcomes
+from ..learn.training_pairs import UNKNOWN, TrainingPairs
+from ..learn.vectors import Vectors
 from ..words import count
 from .corpus import Corpus
+from .priors import Prior
 
 # A rule's matches repeat a few wordings. With more of each, a learner learns nothing but those.
 MAX_PER_WORDING = 5
@@ -39,6 +44,59 @@ class Lesson:
     origins: np.ndarray
     is_unopposed: np.ndarray
     is_ruled: np.ndarray
+
+    @classmethod
+    def of(cls, pairs: Pairs, labels: Labels) -> "Lesson":
+        """From labels that are each true of one sentence."""
+        nowhere, no_bags = np.zeros(len(pairs), bool), labels.bags(len(pairs))
+        table = labels.table(len(pairs))
+        return cls(pairs, labels.names, *table, nowhere, no_bags, pairs.doc_index, nowhere, nowhere)
+
+    def observe(self, schema: Schema, splits_labels: bool = False) -> tuple[Outcomes, np.ndarray]:
+        """The outcomes, and that of each pair or UNKNOWN.
+
+        splits_labels: whether labels that were seen together may also hold alone.
+        """
+        truth, known = np.full(len(self.pairs), UNKNOWN), self.weights > 0
+        symmetric = np.array([name in schema.symmetric for name in self.names])
+        singles = np.eye(self.yes.shape[1], dtype=bool)[self.yes.any(axis=0) & splits_labels]
+        outcomes, seen = Outcomes.observe(np.vstack([singles, self.yes[known]]), symmetric)
+        truth[known] = seen[len(singles) :]
+        return outcomes, truth
+
+    def as_arrays(
+        self,
+        vectors: Vectors,
+        schema: Schema,
+        distances: np.ndarray,
+        is_parsed: bool,
+        *,
+        splits_labels: bool = False,
+        seen_types_only: bool = False,
+    ) -> tuple[TrainingPairs, Outcomes, Prior]:
+        """distances: each pair's `remoteness`."""
+        pairs, taught = self.pairs, (self.weights > 0) & ~self.is_dev
+        outcomes, truth = self.observe(schema, splits_labels)
+        classes = outcomes.members[truth[taught]]
+        prior = Prior.fit(
+            pairs[taught], classes, self.names, distances[taught], is_parsed, seen_types_only
+        )
+        log_prior = prior(pairs, outcomes, schema, distances)
+        log_prior[self.no @ outcomes.members.T] = -np.inf
+        data = TrainingPairs(
+            vectors,
+            truth,
+            self.weights,
+            log_prior,
+            self.origins,
+            pairs.kinds()[1],
+            pairs.given,
+            self.is_dev,
+            self.bags,
+            int(self.is_unopposed.sum()),
+            int(self.is_ruled.sum()),
+        )
+        return data, outcomes, prior
 
     def __getitem__(self, rows: np.ndarray) -> "Lesson":
         arrays = (getattr(self, field.name)[rows] for field in fields(self)[2:])

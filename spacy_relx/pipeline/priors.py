@@ -29,10 +29,11 @@ class Prior:
         pairs: Pairs,
         classes: np.ndarray,
         names: Sequence[str],
+        distances: np.ndarray,
         is_parsed: bool,
         seen_types_only: bool,
     ) -> "Prior":
-        """pairs: labeled, in text order. classes: (pairs, classes), boolean."""
+        """pairs: labeled, in text order. classes: (pairs, classes). distances: `remoteness`."""
         kinds, kind = pairs.kinds()
         types: dict[str, dict[str, dict[str, int]]] = {name: {} for name in names}
         for pair, column in np.argwhere(classes[:, 1:]).tolist():
@@ -40,18 +41,19 @@ class Prior:
             head, tail = kinds[kind[pair]][:: -1 if backward else 1]
             tails = types[names[label]].setdefault(head, {})
             tails[tail] = tails.get(tail, 0) + 1
-        related = pairs[np.flatnonzero(classes[:, 1:].any(axis=1))]
-        return cls(
-            types, float(np.median(remoteness(related, is_parsed))), is_parsed, seen_types_only
-        )
+        usual = float(np.median(distances[classes[:, 1:].any(axis=1)]))
+        return cls(types, usual, is_parsed, seen_types_only)
 
-    def __call__(self, pairs: Pairs, outcomes: Outcomes, schema: Schema) -> np.ndarray:
+    def __call__(
+        self, pairs: Pairs, outcomes: Outcomes, schema: Schema, distances: np.ndarray | None = None
+    ) -> np.ndarray:
         """The log prior, (pairs, outcomes). Distance does not count against a given pair."""
         kinds, kind = pairs.kinds()
         of_classes = np.array([self._of_types(*each, schema) for each in kinds], np.float32)
         logs = np.where(outcomes.members[:, 1:], of_classes[:, None], 0).min(axis=2)[kind]
         found = ~pairs.given
-        logs[found, UNRELATED] = remoteness(pairs[found], self.is_parsed) - self.usual_remoteness
+        apart = remoteness(pairs[found], self.is_parsed) if distances is None else distances[found]
+        logs[found, UNRELATED] = apart - self.usual_remoteness
         return logs
 
     def has_seen(self, one: str, other: str) -> bool:

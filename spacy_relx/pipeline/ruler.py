@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..doc import storage
-from ..doc.candidates import PLAIN_CHUNK, get_candidates
+from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
 from ..doc.relation import Relation
 from ..errors import ConfigError, InputError, ModelError, warn
 from ..formats.jsonl import read_lines, write_lines
@@ -134,9 +134,11 @@ class RelationRuler(RelationWriter):
             warn(f"The rules' types {absent} are not found in raw text. Add --terms.")
         self._set.check(self._parse("It runs."))
 
-    def matches(self, doc: Doc, hedged: bool = False) -> Iterator[Match]:
-        """Of every rule, in a Doc with candidates. The schema and given pairs limit them."""
-        found, candidates = get_candidates(doc), self.candidates
+    def matches(
+        self, doc: Doc, hedged: bool = False, found: Candidates | None = None
+    ) -> Iterator[Match]:
+        """Of every rule, in the Doc's candidates or these. A schema and given pairs limit them."""
+        found, candidates = found or get_candidates(doc), self.candidates
         schema, places = candidates.schema, [(m.start, m.end) for m in found.mentions]
         given = {frozenset((places[i], places[j])) for i, j in found.pairs if found.given}
         for head, tail, rule in self._set.matches(

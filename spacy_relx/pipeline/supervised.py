@@ -15,7 +15,7 @@ from spacy.training import Example
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, warn
-from ..features.reading import passage_keys
+from ..features.reading import passage_keys, remoteness
 from ..features.space import FeatureSpace
 from ..formats.sources import Source
 from ..labeling.labels import DESCRIPTIONS
@@ -237,34 +237,19 @@ class SupervisedLearner(PairLearner):
         self, lesson: Lesson, crowd: Pairs, memory: Memory, workers: Workers, cheap: bool = False
     ) -> Fitted:
         pairs, names, schema = lesson.pairs, lesson.names, self.candidates.schema
-        truth, known = np.full(len(pairs), UNKNOWN), lesson.weights > 0
-        symmetric = np.array([name in schema.symmetric for name in names])
-        singles = np.eye(lesson.yes.shape[1], dtype=bool)[
-            lesson.yes.any(axis=0) & self.splits_labels
-        ]
-        outcomes, seen = Outcomes.observe(np.vstack([singles, lesson.yes[known]]), symmetric)
-        truth[known] = seen[len(singles) :]
         described = self.described(self._readings(pairs), self.weights, memory, cheap)
         space = described.space
-        classes = outcomes.members[truth[taught := known & ~lesson.is_dev]]
-        prior = Prior.fit(pairs[taught], classes, names, space.is_parsed, self.seen_types_only)
-        log_prior = prior(pairs, outcomes, schema)
-        log_prior[lesson.no @ outcomes.members.T] = -np.inf
-        forbidden = int(np.isinf(log_prior[taught, truth[taught]]).sum())
-
-        data = TrainingPairs(
+        data, outcomes, prior = lesson.as_arrays(
             described.vectors,
-            truth,
-            lesson.weights,
-            log_prior,
-            lesson.origins,
-            pairs.kinds()[1],
-            pairs.given,
-            lesson.is_dev,
-            lesson.bags,
-            int(lesson.is_unopposed.sum()),
-            int(lesson.is_ruled.sum()),
+            schema,
+            remoteness(pairs, space.is_parsed),
+            space.is_parsed,
+            splits_labels=self.splits_labels,
+            seen_types_only=self.seen_types_only,
         )
+        truth, known = data.truth, lesson.weights > 0
+        taught = known & ~lesson.is_dev
+        forbidden = int(np.isinf(data.log_prior[taught, truth[taught]]).sum())
         if not self.reads_both_ways and not data.is_unrelated.any() and known.all():
             warn(
                 f"{self.name} saw no unrelated pair, so it gives a relation to every pair whose "

@@ -5,13 +5,13 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 
 const maker =
   (namespace) =>
-  (tag, attributes, ...children) => {
+  (tag, attributes = {}, ...children) => {
     const element = document.createElementNS(namespace, tag);
     for (const [name, value] of Object.entries(attributes)) {
       if (typeof value === "function") element.addEventListener(name, value);
-      else element.setAttribute(name, value);
+      else if (value != null) element.setAttribute(name, value);
     }
-    element.append(...children.flat().filter(Boolean));
+    element.append(...children.flat(2).filter(Boolean));
     return element;
   };
 const html = maker("http://www.w3.org/1999/xhtml");

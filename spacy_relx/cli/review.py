@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import spacy_relx
+
+from ..errors import InputError
+from ..words import count
+from . import options
+from .console import done, print_skipped
+
+
+@options.building
+def command(
+    source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
+    project: Annotated[Path, Option(help="The folder that keeps your answers. It may be new.")],
+    port: Annotated[
+        int | None, Option(help="The port on 127.0.0.1.", show_default="8742, or any free one")
+    ] = None,
+    config: options.ConfigName = None,
+    **shared: Any,
+) -> None:
+    """Build an extractor in the browser: explore, teach, audit, and take it away."""
+    paths, overrides = options.split_arguments(source)
+    if not paths:
+        raise InputError("Name a file or folder to review.")
+    spacy_relx.review(
+        paths,
+        project=project,
+        port=port,
+        on_ready=_announce,
+        config=config,
+        overrides=overrides,
+        **shared,
+    )
+    print(f"Stopped. Your answers are in {project}: the same command goes on from here.")
+
+
+def _announce(link: str, session: "spacy_relx.ReviewSession") -> None:
+    status = session.status()
+    print(
+        f"{count(status['n_documents'], 'document')}, {count(status['n_pairs'], 'pair')} and "
+        f"{count(status['n_answers'], 'answer')} so far."
+    )
+    print_skipped(session.skipped)
+    done(f"Open {link}")
+    print(
+        "The link is for you alone. Ctrl-C stops the page; every answer is saved at once.",
+        flush=True,
+    )

@@ -1,0 +1,62 @@
+"""A pair as plain data, to be shown."""
+
+from typing import Any
+
+from spacy.tokens import Span
+
+from ..doc import storage
+from ..formats.citations import Citer, shown
+from ..formats.relation_table import cited_passage
+from ..web.pieces import marked_pieces
+from ..words import one_line
+from .places import Place
+from .store import ANSWER
+from .workspace import Workspace
+
+SHORT_CONTEXT, LONG_CONTEXT = 110, 400
+N_TOKENS_BEFORE = 40
+
+
+def card(
+    workspace: Workspace, place: Place, forward: bool = True, is_long: bool = False
+) -> dict[str, Any]:
+    """`pieces` is the sentence, in which the roles "head" and "tail" follow `forward`.
+
+    is_long: with the whole sentence, the words before it, and the tokens that a mention may have.
+    """
+    texts, catalog = workspace.texts, workspace.catalog
+    if (row := catalog.row(place)) is None:
+        index, first, second = texts.locate(place)
+    else:
+        index, (first, second) = int(catalog.doc_index[row]), catalog.pairs.spans(row)
+    doc, record = texts.docs[index], texts.records[index]
+    sentence = cited_passage(doc[first.start : max(first.end, second.end)], texts.starts[index])
+    origin = sentence.start_char
+    one, other = (range(start - origin, end - origin) for start, end in place[1:])
+    head, tail = (one, other) if forward else (other, one)
+    quoted = record.text[origin : sentence.end_char]
+    source = Citer(record).source(record.offset + first.start_char)
+    answer = workspace.store[ANSWER].get(str(place))
+    data = {
+        "pair": str(place),
+        "forward": forward,
+        "mentions": [_mention(first), _mention(second)],
+        "pieces": marked_pieces(quoted, head, tail, LONG_CONTEXT if is_long else SHORT_CONTEXT),
+        "document": source["title"] or shown(record.id),
+        "answer": answer and {key: answer.value[key] for key in ("label", "forward")},
+        "version": answer.version if answer else 0,
+    }
+    if is_long:
+        before = doc[max(sentence.start - N_TOKENS_BEFORE, 0) : sentence.start]
+        data["before"] = "… " * bool(before.start) + one_line(before.text)
+        data["tokens"] = [
+            [token.text, token.idx, token.idx + len(token)]
+            for token in sentence
+            if not token.is_space
+        ]
+    return data
+
+
+def _mention(span: Span) -> dict[str, Any]:
+    text, entity = one_line(span.text), one_line(storage.full_name(span))
+    return {**storage.span_fields(span), "text": text, "entity": entity if entity != text else None}

@@ -1,0 +1,47 @@
+"""Whether more answers still help: a learning curve over the answers, in the order they came."""
+
+from typing import Any
+
+import numpy as np
+
+from .workspace import ANSWERED, Workspace
+
+LEAST_ANSWERS, N_POINTS, N_FOLDS = 20, 6, 5
+# A gain in F1 of less than this, from half of the answers to all, is none.
+LEAST_GAIN = 0.02
+
+
+def learning_curve(workspace: Workspace) -> dict[str, Any]:
+    """Each point is the cross-validated F1, on all the answers, of a guide that had only the first.
+
+    The questions are the hard cases, so this is lower than on the text as a whole.
+    """
+    guide, schema = workspace.guide, workspace.schema
+    labels = workspace.labels(guide.catalog)
+    answers = [label for label in labels if label.source == ANSWERED]
+    if len(answers) < LEAST_ANSWERS or not any(label.name for label in answers):
+        return {"points": [], "is_rising": None, "least_answers": LEAST_ANSWERS}
+    guesses, points = [label for label in labels if label.source != ANSWERED], []
+    fold_of = np.random.default_rng(0).permutation(len(answers)) % N_FOLDS
+    for size in np.linspace(0, len(answers), N_POINTS + 1).round().astype(int)[1:].tolist():
+        n_right = n_found = 0
+        for fold in range(N_FOLDS):
+            taught = [
+                each for each, own in zip(answers[:size], fold_of, strict=False) if own != fold
+            ]
+            held_out = [each for each, own in zip(answers, fold_of, strict=True) if own == fold]
+            if not (fit := guide.fit([*taught, *guesses], schema)):
+                continue
+            rows = np.array([label.pair for label in held_out])
+            scores = guide.probabilities(fit, rows) @ fit.model.outcomes.told[:, 1:]
+            for label, own in zip(held_out, scores, strict=True):
+                backward, name = divmod(int(own.argmax()), len(fit.names))
+                is_found = own.max() >= fit.model.threshold
+                is_turned = backward == label.forward and label.name not in schema.symmetric
+                n_found += is_found
+                n_right += is_found and fit.names[name] == label.name and not is_turned
+        f1 = 2 * n_right / (n_found + sum(label.name is not None for label in answers))
+        points.append({"answers": size, "f1": round(float(f1), 3)})
+    middle = np.mean([point["f1"] for point in points[N_POINTS // 2 - 1 : -2]])
+    is_rising = np.mean([point["f1"] for point in points[-2:]]) - middle >= LEAST_GAIN
+    return {"points": points, "is_rising": bool(is_rising), "least_answers": LEAST_ANSWERS}

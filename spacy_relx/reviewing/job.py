@@ -1,0 +1,57 @@
+"""Training and extracting in a process of its own, so that the page stays quick.
+
+It reads one line of JSON, and ends as soon as its parent does.
+"""
+
+import json
+import os
+import sys
+import threading
+import warnings
+from pathlib import Path
+from typing import Any
+
+from ..api.annotating import annotate, in_pieces
+from ..api.training import train
+from ..doc.storage import get_relations
+from ..errors import RelxError
+from ..formats.sources import Reader
+from ..pipeline.parsing import Resources
+from ..workers import Workers
+from .places import Place, digest_of
+from .texts import bounds_of
+
+ANSWERS, CORPUS, PIPELINE, RESULT = "answers.jsonl", "corpus.jsonl", "pipeline", "result.json"
+
+
+def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
+    with warnings.catch_warnings(record=True) as said:
+        training = train(folder / ANSWERS, output=folder / PIPELINE, **options)
+    assert training.report is not None
+    nlp, findings = training.nlp, []
+    resources = Resources(options["cache"], Workers(options["n_process"], options["scheduler"]))
+    records = in_pieces(nlp, Reader().read(folder / CORPUS))
+    for record, doc in zip(records, annotate(nlp, records, resources=resources), strict=True):
+        digest = digest_of(record.text)
+        for relation in get_relations(doc):
+            place, forward = Place.of(digest, bounds_of(relation.head), bounds_of(relation.tail))
+            findings.append(
+                [str(place), relation.label, forward, round(relation.score, 4), relation.modality]
+            )
+    messages = list(dict.fromkeys(str(each.message) for each in said))
+    return {"threshold": training.report.threshold, "warnings": messages, "findings": findings}
+
+
+def _end_with_parent() -> None:
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    folder, options = json.loads(sys.stdin.readline())
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        Path(folder, RESULT).write_text(json.dumps(run(Path(folder), options)), encoding="utf-8")
+    except RelxError as error:
+        sys.exit(error.cause)

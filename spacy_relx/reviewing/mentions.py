@@ -1,0 +1,89 @@
+"""Fixing a mention: its extent, its type, or that it is none."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spacy.tokens import Span
+
+from ..errors import InputError
+from ..words import one_line
+from .places import Bounds, Place, subject_of
+from .store import ANSWER, MENTION, NAME, Key
+from .texts import bounds_of
+from .workspace import MAX_NAME, Workspace
+
+Entries = Iterator[tuple[Key, Any]]
+
+
+class Mentions:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._store = workspace, workspace.store
+
+    def fix(
+        self,
+        pair: str,
+        side: int,
+        label: str | None,
+        bounds: Bounds | None = None,
+        everywhere: bool = False,
+    ) -> dict[str, Any]:
+        """Change the pair's first (0) or second (1) mention. Its answers go with it.
+
+        `pair` in the result is what the pair has become, if it still is one.
+
+        label: its type, or None if it is no mention at all.
+        everywhere: give that type to all mentions that have the same words and type too.
+        """
+        place, *spans = self._workspace.pair(pair)
+        span, other, was = spans[side], bounds_of(spans[1 - side]), bounds_of(spans[side])
+        label, (start, end) = label and one_line(label)[:MAX_NAME], bounds or was
+        if not (0 <= start < end <= len(span.doc.text) and span.doc.char_span(start, end)):
+            raise InputError("A mention must begin and end with a word.")
+        now = None if label is None else {"start": start, "end": end, "label": label}
+        with self._store.lock:
+            values = dict(self._here(place.digest, was, now))
+            values |= dict(self._answers(place.digest, was, now) if now else ())
+            values |= dict(self._everywhere(span, label) if everywhere else ())
+            done = self._workspace.write(values, digest=place.digest)
+        new = Place.of(place.digest, (start, end), other)[0]
+        return {**done, "pair": None if self._workspace.catalog.row(new) is None else str(new)}
+
+    def _here(self, digest: str, was: Bounds, now: dict[str, Any] | None) -> Entries:
+        """For the mention, for those that earlier fixes turned into it, and for what it becomes."""
+        earlier = (
+            fix["was"]
+            for _, fix in self._store[MENTION].values()
+            if fix["digest"] == digest and fix["is"] and _bounds(fix["is"]) == was
+        )
+        for bounds in (*earlier, was, _bounds(now) if now else was):
+            yield (
+                (MENTION, subject_of(digest, bounds)),
+                {"digest": digest, "was": bounds, "is": now},
+            )
+
+    def _everywhere(self, span: Span, label: str | None) -> Entries:
+        earlier = (
+            fix["was"]
+            for _, fix in self._store[NAME].values()
+            if (fix["text"], fix["is"]) == (span.text, span.label_)
+        )
+        for was in (*earlier, span.label_):
+            yield (NAME, f"{was} {span.text}"), {"text": span.text, "was": was, "is": label}
+
+    def _answers(self, digest: str, was: Bounds, now: dict[str, Any]) -> Entries:
+        answers = self._store[ANSWER]
+        for subject, (_, answer) in answers.items():
+            if (place := Place.read(subject)).digest != digest or was not in place[1:]:
+                continue
+            ends, types = [*place[1:]], [*answer["types"]]
+            side = ends.index(was)
+            ends[side], types[side] = _bounds(now), now["label"]
+            moved, is_in_order = Place.of(digest, *ends)
+            if ends[0] != ends[1] and (moved == place or str(moved) not in answers):
+                turned = {"forward": not answer["forward"], "types": types[::-1]}
+                yield (ANSWER, subject), None
+                yield (ANSWER, str(moved)), answer | ({"types": types} if is_in_order else turned)
+
+
+def _bounds(span: dict[str, Any]) -> Bounds:
+    return span["start"], span["end"]

@@ -1,0 +1,169 @@
+"""From the labels so far to the next questions, each with a guess and the reason for it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+import numpy as np
+
+from ..learn.sampling import diverse
+from ..words import words_of
+from .guide import Fit, Guide, Why
+from .places import Claim, Place
+from .search import likeness_to
+from .store import ANSWER, CLUSTER, SKIP, VERDICT
+from .workspace import ANSWERED, Workspace
+
+N_QUEUED, N_OF_CLUSTER = 24, 6
+# A relation is looked for by its description until it has so many examples, or was tried so often.
+ENOUGH_EXAMPLES, N_DESCRIBED = 3, 12
+LEAST_LIKENESS, LEAST_SCORE = 0.3, 0.1
+
+
+@dataclass(frozen=True)
+class Question:
+    """guess: the likeliest relation, unless none has a chance. score: its probability, if known.
+
+    directions: for each relation, whether the first mention is the likelier head.
+    like: the most similar examples: one of the guessed relation, and one of anything else.
+    """
+
+    place: Place
+    why: Why
+    forward: bool
+    guess: str | None = None
+    score: float | None = None
+    directions: dict[str, bool] = field(default_factory=dict)
+    like: Sequence[tuple[Claim, dict[str, Any]]] = ()
+
+
+def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[Question]:
+    """Skipped pairs come up again only when no other is left."""
+    catalog, store = guide.catalog, workspace.store
+    done, skipped = (
+        {
+            row
+            for kind in kinds
+            for subject in store[kind]
+            if (row := catalog.row(Place.read(subject))) is not None
+        }
+        for kinds in ((ANSWER, VERDICT), (SKIP,))
+    )
+    closed = done | skipped
+    described = dict(_described(workspace, guide, fit, closed))
+    chosen: list[tuple[int, Why]]
+    if fit:
+        clustered = _clustered(workspace, guide)
+        chosen = guide.choose(fit, list(closed), clustered, len(store[ANSWER]))
+    else:
+        chosen = [(row, "typical") for row in guide.typical.tolist()]
+    whys: dict[int, Why] = dict.fromkeys(described, "described")
+    for row, why in chain(chosen, ((int(row), "typical") for row in guide.drawn)):
+        if len(whys) >= N_QUEUED:
+            break
+        if row not in closed:
+            whys.setdefault(row, why)
+    whys = whys or dict.fromkeys(islice(skipped - done, N_QUEUED), "typical")
+    return ask(guide, fit, whys, described)
+
+
+def ask(
+    guide: Guide, fit: Fit | None, whys: dict[int, Why], described: dict[int, str] | None = None
+) -> list[Question]:
+    """About these rows. described: the relation whose description brought a row up."""
+    catalog, rows, described = guide.catalog, np.array(list(whys), int), described or {}
+    plain = [
+        Question(catalog.place(row), why, bool(catalog.head_first[row]), described.get(row))
+        for row, why in whys.items()
+    ]
+    if not (fit and whys):
+        return plain
+    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.members[:, 1:]
+    likeness, questions = guide.likeness(rows, fit.rows), []
+    for row, question, own, alike in zip(
+        rows, plain, scores.reshape(len(rows), 2, -1), likeness, strict=True
+    ):
+        directions = {
+            name: bool(forward > backward or (forward == backward and question.forward))
+            for name, (forward, backward) in zip(fit.names, own.T, strict=True)
+        }
+        guess: str | None = question.guess or fit.names[own.max(axis=0).argmax()]
+        score = None if question.guess else float(own.max())
+        if score is not None and score < LEAST_SCORE:
+            guess = None
+        like = list(_nearest(guide, fit, np.where(fit.rows == row, 0, alike), guess))
+        forward = directions.get(guess or "", question.forward)
+        questions.append(
+            Question(question.place, question.why, forward, guess, score, directions, like)
+        )
+    return questions
+
+
+def _clustered(workspace: Workspace, guide: Guide) -> list[int]:
+    """The first few of each cluster that has not been dealt with; or else the typical pairs."""
+    places = (
+        Place.read(subject)
+        for _, cluster in workspace.store[CLUSTER].values()
+        if not (cluster["name"] or cluster["is_discarded"])
+        for subject, _ in cluster["members"][:N_OF_CLUSTER]
+    )
+    rows = [row for row in map(guide.catalog.row, places) if row is not None]
+    return rows or guide.typical.tolist()
+
+
+def _nearest(
+    guide: Guide, fit: Fit, likeness: np.ndarray, guess: str | None
+) -> Iterator[tuple[Claim, dict[str, Any]]]:
+    is_same = np.array([label.name == guess for label in fit.labels])
+    for side in (is_same, ~is_same):
+        best = int(np.where(side, likeness, 0).argmax())
+        if side[best] and likeness[best] >= LEAST_LIKENESS:
+            label = fit.labels[best]
+            claim = Claim(guide.catalog.place(label.pair), label.name, label.forward)
+            yield (
+                claim,
+                {
+                    "likeness": round(float(likeness[best]), 2),
+                    "is_answer": label.source == ANSWERED,
+                },
+            )
+
+
+def _described(
+    workspace: Workspace, guide: Guide, fit: Fit | None, closed: set[int]
+) -> list[tuple[int, str]]:
+    """For the relations with too few examples, in turn: the pairs that their words bring up."""
+    taught = [label.name for label in fit.labels] if fit else []
+    lists = [
+        [
+            (row, name)
+            for row in _fitting(workspace, guide, name, each["description"])
+            if row not in closed
+        ]
+        for name, each in workspace.relations.items()
+        if taught.count(name) < (ENOUGH_EXAMPLES if each["description"] else 1)
+    ]
+    # The relation with most tries left comes first, so that they take turns between fits too.
+    return list(filter(None, chain(*zip_longest(*sorted(lists, key=len, reverse=True)))))[
+        : N_QUEUED // 2
+    ]
+
+
+def _fitting(workspace: Workspace, guide: Guide, name: str, description: str) -> list[int]:
+    def find(_: object) -> list[int]:
+        catalog, schema, rows = guide.catalog, workspace.schema, np.sort(guide.drawn[:50_000])
+        doc = workspace.parse(f"{description}\n\n{words_of(name)}")
+        kinds, kind = catalog.pairs[rows].kinds()
+        is_allowed = np.array(
+            [schema.allows(name, a, b) or schema.allows(name, b, a) for a, b in kinds]
+        )
+        merit = likeness_to(doc, catalog, rows) ** 2 * catalog.chances[rows] * is_allowed[kind]
+        best = np.argsort(-merit, kind="stable")[: min(4 * N_DESCRIBED, np.count_nonzero(merit))]
+        if not len(best):
+            return []
+        points = guide.vectors(rows[best])[::2].dense
+        varied = best[diverse(points, merit[best], N_DESCRIBED, guide.learner.seed)]
+        return rows[varied[np.argsort(-merit[varied], kind="stable")]].tolist()
+
+    return workspace.kept(f"described {name}", (guide, description), find)

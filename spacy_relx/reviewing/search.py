@@ -1,0 +1,94 @@
+"""Finding pairs by their words, names and types, or by what a description means."""
+
+from collections import defaultdict
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..features.batch import is_one_of
+from ..features.space import in_batches
+from ..learn.vectors import unit_rows
+from ..words import folded
+from .catalog import Catalog
+from .texts import Texts
+
+# Below this cosine, two words have no more in common than any two.
+LEAST_LIKENESS = 0.35
+
+
+class WordIndex:
+    """The tokens of all Docs, laid end to end."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._nlp = texts.candidates.nlp
+        self._firsts = np.cumsum([0, *map(len, texts.docs)])
+        starts = (own + first for own, first in zip(texts.starts, self._firsts, strict=False))
+        self._sentences = np.unique(np.concatenate([*starts, self._firsts]))
+        forms = np.concatenate(
+            [doc.to_array(["LOWER", "LEMMA"]).reshape(-1, 2) for doc in texts.docs]
+        )
+        distinct, self._forms = np.unique(forms, axis=0, return_inverse=True)
+        self._by_word: dict[str, set[int]] = defaultdict(set)
+        self._lemmas: dict[str, set[str]] = defaultdict(set)
+        for number, keys in enumerate(distinct.tolist()):
+            word, lemma = (folded(self._nlp.vocab.strings[key]) for key in keys)
+            self._by_word[lemma or word].add(number)
+            self._lemmas[word].add(lemma or word)
+
+    def search(self, catalog: Catalog, query: str, types: tuple[str, str]) -> np.ndarray:
+        """The rows whose sentence has all the words, in any form. A type's name finds its mentions.
+
+        Pairs that the words name or link come first.
+
+        types: one for each mention, in either order. An empty one is any.
+        """
+        pairs = catalog.pairs
+        own = pairs.types[pairs.ends]
+        one, other = (is_one_of(own, [name]) | (not name) for name in types)
+        is_hit = catalog.is_listed & (one & other[:, ::-1]).any(axis=1)
+        bounds = pairs.bounds[pairs.ends] + self._firsts[catalog.doc_index, None, None]
+        start, end = bounds[:, 0, 0], bounds[:, :, 1].max(axis=1)
+        before = self._sentences[np.searchsorted(self._sentences, start, side="right") - 1]
+        after = self._sentences[np.searchsorted(self._sentences, end)]
+        merit, words = catalog.chances.copy(), []
+        for term in query.split():
+            if term.isupper() and (is_typed := is_one_of(own, [term]).any(axis=1)).any():
+                is_hit &= is_typed
+            else:
+                words += [t.text for t in self._nlp.make_doc(term) if not t.is_punct] or [term]
+        for word in words:
+            seen = np.r_[0, np.cumsum(self._has(folded(word)))]
+            is_hit &= seen[after] > seen[before]
+            is_named = (seen[bounds[:, :, 1]] > seen[bounds[:, :, 0]]).any(axis=1)
+            merit += (seen[end] > seen[start]) + 0.5 * is_named
+        rows = np.flatnonzero(is_hit)
+        return rows[np.argsort(-merit[rows], kind="stable")]
+
+    def _has(self, word: str) -> np.ndarray:
+        lemmas = {word, *self._lemmas.get(word, ())}
+        forms = [form for lemma in lemmas for form in self._by_word.get(lemma, ())]
+        return np.isin(self._forms.ravel(), forms)
+
+
+def likeness_to(description: Doc, catalog: Catalog, rows: np.ndarray) -> np.ndarray:
+    """For each pair, how near its best linking word comes to a word of the description."""
+    words = [t for t in description if t.is_alpha and not t.is_stop]
+    # The nouns of "a person works for a company" are mostly its arguments, and not its link.
+    shares = np.array([0.85 if t.pos_ == "NOUN" else 1.0 for t in words])
+    vocab, likeness = description.vocab, [np.empty(0)]
+    for batch in in_batches(catalog.pairs[rows]):
+        slots = batch.keywords if catalog.is_parsed else batch.between
+        slots = slots.where(~batch.in_mention[slots.tokens] & (batch["IS_STOP"] == 0)[slots.tokens])
+        keys, key = np.unique(batch.lemmas[slots.tokens], return_inverse=True)
+        wanted = [(t.lemma_ or t.text).lower() for t in words]
+        linking = [batch.text(each).lower() for each in keys.tolist()]
+        cosines = np.equal.outer(np.array(linking, str), np.array(wanted, str)).astype(float)
+        if vocab.vectors.size and cosines.size:
+            one, other = (
+                unit_rows(np.array(list(map(vocab.get_vector, each)))) for each in (linking, wanted)
+            )
+            cosines = np.maximum(cosines, one @ other.T)
+        best = np.zeros(len(batch))
+        np.maximum.at(best, slots.rows, (cosines * shares).max(axis=1, initial=0)[key])
+        likeness.append(best)
+    return (np.concatenate(likeness) - LEAST_LIKENESS).clip(0)

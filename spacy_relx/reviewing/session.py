@@ -1,0 +1,173 @@
+"""A review as a Python object. The page is a view of it."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from spacy.glossary import GLOSSARY
+from spacy.language import Language
+from spacy.tokens import Span
+
+from ..api.annotating import as_records
+from ..api.building import PathLike, Recipe, add_component
+from ..api.settings import SUPERVISED
+from ..errors import OutputError, TrainingError
+from ..formats.files import REVIEW_MARKER
+from ..formats.sources import Reader, Source, describe
+from ..pipeline.factories import CLUSTERER, FEATURIZER, PROPAGATION, RULER
+from ..pipeline.fingerprint import fingerprint
+from ..pipeline.parsing import Resources
+from ..words import count
+from ..workers import Workers
+from .clusters import Clusters
+from .exploring import Exploring
+from .exports import Exports
+from .mentions import Mentions
+from .models import Models
+from .store import ANSWER, SKIP, VERDICT, Store
+from .teaching import Teaching
+from .texts import Texts
+from .trust import Trust
+from .workspace import TEACHING, Workspace
+
+
+class ReviewSession:
+    """Opens a project, or starts one. Its parts are described in docs/review.md.
+
+    Whatever changes the project returns `{"change": id}`, for `undo`, once that is on disk.
+
+    project: the folder that holds the answers, and the exports.
+    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        project: PathLike,
+        text_column: str = "text",
+        id_column: str | None = None,
+        format: str | None = None,
+        skip_damaged: bool = False,
+        cache: bool = True,
+        n_process: int = 1,
+        scheduler: str | None = None,
+        **recipe: Any,
+    ) -> None:
+        self.project, resources = Path(project), Resources(cache, Workers(n_process, scheduler))
+        reader, plan = Reader(text_column, id_column, format, skip_damaged), Recipe(**recipe)
+        self.skipped, learner = reader.skipped, plan.learner(SUPERVISED)
+        items = list(reader.read(source))
+        if not any(item.text.strip() for item in items):
+            raise TrainingError("There is no text to review.", describe(source))
+        nlp = _pipeline(plan, learner)
+        with ExitStack() as stack:
+            store = Store(_prepared(self.project) / REVIEW_MARKER)
+            stack.callback(store.close)
+            texts = Texts(nlp, list(as_records(nlp, items)), store, resources, self.skipped)
+            self._workspace = workspace = Workspace(nlp, texts, store)
+            _require_pairs(workspace, describe(source))
+            stamp = _stamp(nlp, texts, plan.merged({"seed": plan.seed}, learner))
+            self.clusters = Clusters(workspace)
+            self.clusters.discover(stamp, resources)
+            self.mentions = Mentions(workspace)
+            self.explore, self.teach = Exploring(workspace, self.clusters), Teaching(workspace)
+            stack.callback(self.teach.close)
+            options = {**recipe, "cache": cache, "n_process": n_process, "scheduler": scheduler}
+            models = Models(workspace, self.project / ".models", options, stamp)
+            stack.callback(models.close)
+            self.trust = Trust(workspace, models)
+            self.exports = Exports(
+                workspace, self.trust, self.project / "exports", learner, options
+            )
+            self._closing = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def undo(self, change: int) -> None:
+        """Refused if a later change has built on it."""
+        self._workspace.store.undo(change)
+        self._workspace.changed.set()
+
+    def status(self) -> dict[str, Any]:
+        """n_unused: answers about what is no longer a pair, such as a name that was removed."""
+        workspace, store = self._workspace, self._workspace.store
+        catalog, last = workspace.catalog, self.teach.round
+        n_unused = workspace.kept(
+            "unused",
+            store.revision(*TEACHING),
+            lambda _: sum(catalog.row(claim.place) is None for claim in workspace.answers()),
+        )
+        return {
+            "project": self.project.resolve().name,
+            "n_documents": len(workspace.texts.corpus),
+            "n_pairs": int(catalog.is_listed.sum()),
+            "n_answers": len(store[ANSWER]),
+            "n_unused": n_unused,
+            "n_skipped": len(store[SKIP]),
+            "n_audited": len(store[VERDICT]),
+            "relations": list(workspace.relations.values()),
+            "types": workspace.kept("types", catalog, lambda _: _types(catalog.pairs.mentions)),
+            "is_retraining": self.teach.is_retraining,
+            "retraining_seconds": last.seconds,
+        }
+
+
+def _pipeline(plan: Recipe, learner: str) -> Language:
+    """With the recipe's mentions. Its method is for the final model, and need not be quick."""
+    nlp = plan.build(learner)
+    for name in (learner, FEATURIZER):
+        nlp.remove_pipe(name)
+    blocks = Recipe(optimize=plan.optimize).merged({}, PROPAGATION)["components"]
+    for name in (RULER, FEATURIZER, CLUSTERER, PROPAGATION):
+        seed = {"seed": plan.seed} if plan.seed is not None and "seed" in blocks[name] else {}
+        add_component(nlp, name, {**blocks[name], **seed})
+    return nlp
+
+
+def _prepared(project: Path) -> Path:
+    try:
+        project.mkdir(0o700, parents=True, exist_ok=True)
+        if not os.path.lexists(project / REVIEW_MARKER):
+            if any(not entry.name.startswith(".") for entry in project.iterdir()):
+                raise OutputError("This is neither empty nor a review. Name a new folder.", project)
+            project.chmod(0o700)  # it will hold the corpus
+    except OSError as error:
+        raise OutputError(f"Cannot write here: {error.strerror}.", project) from None
+    return project
+
+
+def _require_pairs(workspace: Workspace, where: str) -> None:
+    if not (catalog := workspace.catalog).is_listed.any():
+        documents, mentions = len(workspace.texts.corpus), len(catalog.pairs.mentions)
+        raise TrainingError(
+            f"There is nothing to review: {count(documents, 'document')} with "
+            f"{count(mentions, 'mention')}, and no two in one sentence. If your arguments are not "
+            "names, try --mentions chunks or --terms.",
+            where,
+        )
+
+
+def _stamp(nlp: Language, texts: Texts, config: dict[str, Any]) -> str:
+    digest = hashlib.sha256(fingerprint(nlp, (pipe for _, pipe in nlp.pipeline)))
+    for part in (config, *(record.data for record in texts.corpus)):
+        digest.update(json.dumps(part, default=str).encode())
+    return digest.hexdigest()
+
+
+def _types(mentions: Iterable[Span]) -> dict[str, str]:
+    """The commonest first, each with spaCy's words for it."""
+    counts = Counter(span.label_ for span in mentions)
+    return {name: GLOSSARY.get(name, "") for name, _ in counts.most_common()}

@@ -1,0 +1,185 @@
+"""All that a user has decided, in SQLite: a log of changes, each of which can be undone."""
+
+import json
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import ConflictError, InputError, OutputError
+
+FORMAT_VERSION = 1
+#: The kinds of entry, which docs/formats.md describes.
+ANSWER, SKIP, VERDICT, MENTION, NAME, CLUSTER, RELATION, SETTING = (
+    "answer",
+    "skip",
+    "verdict",
+    "mention",
+    "name",
+    "cluster",
+    "relation",
+    "setting",
+)
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    is_undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE entries (
+    change INTEGER NOT NULL REFERENCES changes,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (change, kind, subject)
+);
+CREATE TABLE documents (digest TEXT PRIMARY KEY, record TEXT NOT NULL);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_STANDING = """SELECT kind, subject, change, value FROM entries JOIN changes ON id = change
+    WHERE NOT is_undone ORDER BY change"""
+_ELSEWHERE = "This was changed in the meantime, perhaps in another tab. That change stands."
+
+#: A kind, and what an entry of that kind is about.
+Key = tuple[str, str]
+
+
+class Entry(NamedTuple):
+    """version: the change that wrote it."""
+
+    version: int
+    value: Any
+
+
+class Store:
+    """A change is on disk before it is seen. One process holds the file at a time.
+
+    Readers take no lock, since a kind's entries are replaced whole and never altered.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.lock, self._revisions = path, threading.RLock(), Counter[str]()
+        with self._guarded():
+            path.touch(0o600)
+            self._database = sqlite3.connect(path, timeout=0, check_same_thread=False)
+        try:
+            with self._guarded():
+                self._prepare()
+                self._entries = self._read()
+        except BaseException:
+            self._database.close()
+            raise
+
+    def __getitem__(self, kind: str) -> Mapping[str, Entry]:
+        """By subject, the oldest first."""
+        return self._entries.get(kind, {})
+
+    def value(self, kind: str, subject: str) -> Any:
+        return entry.value if (entry := self[kind].get(subject)) else None
+
+    def version(self, kind: str, subject: str) -> int:
+        """0 if there is no such entry."""
+        return entry.version if (entry := self[kind].get(subject)) else 0
+
+    def revision(self, *kinds: str) -> int:
+        """Grows whenever an entry of these kinds changes."""
+        return sum(self._revisions[kind] for kind in kinds)
+
+    def subjects_ever(self, kind: str) -> list[str]:
+        """Also those that were removed or undone."""
+        with self._guarded():
+            query = "SELECT DISTINCT subject FROM entries WHERE kind = ?"
+            return [subject for (subject,) in self._database.execute(query, [kind])]
+
+    def documents(self) -> dict[str, dict[str, Any]]:
+        with self._guarded():
+            rows = self._database.execute("SELECT digest, record FROM documents ORDER BY rowid")
+            return {digest: json.loads(record) for digest, record in rows}
+
+    def write(
+        self,
+        values: Mapping[Key, Any],
+        expected: Mapping[Key, int] | None = None,
+        documents: Mapping[str, dict[str, Any]] | None = None,
+    ) -> int:
+        """One change, whose id is returned. The value None removes an entry.
+
+        expected: the versions that the writer saw. If one has moved on, nothing is written.
+        documents: by digest, the records whose text the values refer to.
+        """
+        with self._guarded():
+            if any(self.version(*key) != seen for key, seen in (expected or {}).items()):
+                raise ConflictError(_ELSEWHERE)
+            with self._database as database:
+                change = database.execute("INSERT INTO changes DEFAULT VALUES").lastrowid or 0
+                rows = [(change, *key, json.dumps(value)) for key, value in values.items()]
+                database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
+                texts = [(key, json.dumps(data)) for key, data in (documents or {}).items()]
+                database.executemany("INSERT OR IGNORE INTO documents VALUES (?, ?)", texts)
+            changed = {kind: dict(self[kind]) for kind, _ in values}
+            for _, kind, subject, value in rows:
+                _apply(changed[kind], subject, change, value)
+            self._entries = {**self._entries, **changed}
+            self._revisions.update(changed.keys())
+        return change
+
+    def undo(self, change: int) -> None:
+        """Only while no later change has built on it."""
+        with self._guarded():
+            query = self._database.execute
+            keys = query("SELECT kind, subject FROM entries WHERE change = ?", [change]).fetchall()
+            latest = {(kind, subject): id for kind, subject, id, _ in query(_STANDING)}
+            if not keys or any(latest.get(key) != change for key in keys):
+                raise ConflictError(_ELSEWHERE)
+            with self._database:
+                query("UPDATE changes SET is_undone = 1 WHERE id = ?", [change])
+            self._entries = self._read()
+            self._revisions.update({kind for kind, _ in keys})
+
+    def close(self) -> None:
+        with self.lock:
+            self._database.close()
+
+    def _prepare(self) -> None:
+        database = self._database
+        database.executescript(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT;"
+        )
+        if not (version := database.execute("PRAGMA user_version").fetchone()[0]):
+            database.executescript(_SCHEMA)
+        elif version != FORMAT_VERSION:
+            raise InputError(
+                f"The review has format version {version}, and this spacy-relx reads version "
+                f"{FORMAT_VERSION}. It was made by a newer release: upgrade spacy-relx.",
+                self.path,
+            )
+
+    def _read(self) -> dict[str, dict[str, Entry]]:
+        entries: dict[str, dict[str, Entry]] = {}
+        for kind, subject, change, value in self._database.execute(_STANDING):
+            _apply(entries.setdefault(kind, {}), subject, change, value)
+        return entries
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            with self.lock:
+                yield
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorname", None) == "SQLITE_BUSY":
+                cause = "Another review has this project open. Use its page, or stop it first."
+                raise OutputError(cause, self.path.parent) from None
+            cause = f"The review's database cannot be used: {getattr(error, 'strerror', error)}."
+            raise OutputError(cause, self.path) from None
+
+
+def _apply(entries: dict[str, Entry], subject: str, change: int, encoded: str) -> None:
+    if (value := json.loads(encoded)) is None:
+        entries.pop(subject, None)
+    else:
+        entries[subject] = Entry(change, value)

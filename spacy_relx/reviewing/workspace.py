@@ -1,0 +1,159 @@
+"""What all parts of a review share: the texts, the store, and what follows from the two."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..doc.schema import Schema
+from ..errors import ConflictError, InputError
+from ..formats.record import is_unrelated
+from ..labeling.labels import Label
+from ..pipeline.clusterer import CLUSTER_LABEL_WEIGHT, SpectralClusterer
+from ..pipeline.factories import CLUSTERER, PROPAGATION
+from ..pipeline.propagation import LabelPropagation
+from ..pipeline.running import base_pipes, run_components
+from ..words import one_line
+from .catalog import Catalog
+from .guide import Guide
+from .places import Claim, Place
+from .store import ANSWER, CLUSTER, MENTION, NAME, RELATION, Key, Store
+from .texts import Texts
+
+Value = TypeVar("Value")
+
+#: The kinds of entry that a model learns from.
+TEACHING = (ANSWER, CLUSTER, MENTION, NAME, RELATION)
+MAX_NAME = 80
+ANSWERED = "answer"
+
+
+class Workspace:
+    def __init__(self, nlp: Language, texts: Texts, store: Store) -> None:
+        learner, clusterer = nlp.get_pipe(PROPAGATION), nlp.get_pipe(CLUSTERER)
+        assert isinstance(learner, LabelPropagation)
+        assert isinstance(clusterer, SpectralClusterer)
+        self.nlp, self.texts, self.store = nlp, texts, store
+        self.learner, self.clusterer = learner, clusterer
+        #: Set after each change, for whoever follows them.
+        self.changed = threading.Event()
+        #: spaCy's pipes, and its vocabulary, must not be written to by two threads.
+        self.parsing = threading.Lock()
+        self._kept: dict[str, tuple[object, Any]] = {}
+        self._locks: dict[str, threading.Lock] = {}
+
+    def kept(self, name: str, revision: object, compute: Callable[[Any], Value]) -> Value:
+        """Computed once for each revision, from the value of the one before, if any."""
+        with self._locks.setdefault(name, threading.Lock()):
+            if (last := self._kept.get(name)) is None or last[0] != revision:
+                self._kept[name] = last = revision, compute(last and last[1])
+            return last[1]
+
+    @property
+    def catalog(self) -> Catalog:
+        def build(earlier: Catalog | None) -> Catalog:
+            return Catalog(self.texts, self.texts.fixed(), self.clusterer.syntax, earlier)
+
+        return self.kept("catalog", self.store.revision(MENTION, NAME), build)
+
+    @property
+    def guide(self) -> Guide:
+        catalog = self.catalog
+        return self.kept("guide", catalog, lambda earlier: Guide(self.learner, catalog, earlier))
+
+    @property
+    def relations(self) -> dict[str, dict[str, Any]]:
+        """Each one's description and whether it is symmetric, the oldest first."""
+        return self.kept("relations", self.store.revision(*TEACHING), lambda _: self._relations())
+
+    @property
+    def schema(self) -> Schema:
+        symmetric = [name for name, each in self.relations.items() if each["symmetric"]]
+        return Schema(self.texts.candidates.schema, symmetric=symmetric)
+
+    def answers(self) -> Iterator[Claim]:
+        for subject, (_, answer) in self.store[ANSWER].items():
+            yield Claim(Place.read(subject), answer["label"], answer["forward"])
+
+    def labels(self, catalog: Catalog) -> list[Label]:
+        """One for each pair that was answered, or is an example of a named cluster."""
+        found: dict[int | None, Label] = {}
+        for claim, source, weight in (
+            *((c, ANSWERED, 1.0) for c in self.answers()),
+            *self._guesses(),
+        ):
+            if (row := catalog.row(claim.place)) is not None and row not in found:
+                found[row] = Label(row, claim.label, claim.forward, 1.0, weight, source)
+        return list(found.values())
+
+    def pair(self, written: str) -> tuple[Place, Span, Span]:
+        """A candidate, by its id."""
+        catalog, place = self.catalog, Place.read(written)
+        if (row := catalog.row(place)) is None:
+            raise ConflictError("This is no longer a pair: one of its names was changed.")
+        return place, *catalog.pairs.spans(row)
+
+    def parse(self, text: str) -> Doc:
+        pipes = base_pipes(pipe for _, pipe in self.nlp.pipeline)
+        with self.parsing:
+            return next(run_components(pipes, [self.nlp.make_doc(text)]))
+
+    def relation_named(self, name: str) -> str:
+        """The spelling of a relation that has this name already, or else the name made tidy."""
+        name, schema = one_line(name), self.texts.candidates.schema
+        name = next((each for each in self.relations if each.casefold() == name.casefold()), name)
+        if not name or len(name) > MAX_NAME or is_unrelated(name) or not name.isprintable():
+            raise InputError(
+                f"A relation's name is a word or a few, such as works_for, not {name[:MAX_NAME]!r}."
+            )
+        if schema and name not in schema:
+            raise InputError(f"The schema has no relation {name!r}. It has {', '.join(schema)}.")
+        return name
+
+    def write(
+        self,
+        values: Mapping[Key, Any],
+        expected: Mapping[Key, int] | None = None,
+        digest: str | None = None,
+    ) -> dict[str, Any]:
+        """digest: of a text to keep with the change, so that it outlasts the file."""
+        documents = (
+            {digest: self.texts.records[self.texts.indices[digest][0]].data} if digest else {}
+        )
+        change = self.store.write(values, expected, documents)
+        self.changed.set()
+        return {"change": change}
+
+    def _guesses(self) -> Iterator[tuple[Claim, str, float]]:
+        for _, cluster in self.store[CLUSTER].values():
+            for subject, forward in (
+                cluster["members"][: cluster["n_taught"]] if cluster["name"] else ()
+            ):
+                claim = Claim(Place.read(subject), cluster["name"], forward)
+                yield claim, cluster["origin"], CLUSTER_LABEL_WEIGHT
+
+    def _relations(self) -> dict[str, dict[str, Any]]:
+        store = self.store
+        answered = Counter(answer["label"] for _, answer in store[ANSWER].values())
+        first_used = sorted(
+            (version, name)
+            for kind, key in ((ANSWER, "label"), (CLUSTER, "name"))
+            for version, value in store[kind].values()
+            if (name := value[key])
+        )
+        schema = self.texts.candidates.schema
+        names = [*schema, *store[RELATION], *(name for _, name in first_used)]
+        return {
+            name: {
+                "name": name,
+                "description": schema[name].description if name in schema else "",
+                "symmetric": name in schema.symmetric,
+                **(store.value(RELATION, name) or {}),
+                "version": store.version(RELATION, name),
+                "n_answers": answered[name],
+            }
+            for name in dict.fromkeys(names)
+        }

@@ -1,0 +1,52 @@
+// The routes and the keyboard. A key presses the button that has it as its `data-key`.
+
+import { explore } from "./explore.js";
+import { act, go, show } from "./parts.js";
+import { refreshStatus, undo } from "./session.js";
+import { takeAway } from "./take_away.js";
+import { teach } from "./teach.js";
+import { trust } from "./trust.js";
+
+const VIEWS = { explore, teach, trust, "take-away": takeAway };
+const STEPS = { e: "#explore", t: "#teach", r: "#trust", w: "#take-away" };
+const SAME_KEYS = { ArrowDown: "j", ArrowUp: "k", z: "u" };
+
+async function route() {
+  const [name, ...rest] = location.hash.slice(1).split("/");
+  const step = Object.hasOwn(VIEWS, name) ? name : "explore";
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${step}` ? "page" : null;
+  }
+  const view = html("div", { class: step });
+  show(byId("view"), view);
+  await refreshStatus();
+  await VIEWS[step](view, ...rest);
+}
+
+const undoLast = act(async () => {
+  const back = await undo();
+  if (back !== undefined) go(back);
+});
+
+function press(event) {
+  const isTyping = event.target.matches("input:not([type=checkbox]), select, textarea");
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (isTyping) return event.key === "Escape" && byId("view").focus();
+  const typed = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const key = SAME_KEYS[typed] ?? typed;
+  const button = byId("view").querySelector(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
+  if (!button && !(key in STEPS) && key !== "u") return;
+  event.preventDefault();
+  // A key that is held down must not answer question after question.
+  if (event.repeat && !"jk".includes(key)) return;
+  if (button?.matches("input")) button.select();
+  else if (button) button.click();
+  else if (key === "u") undoLast();
+  else go(STEPS[key]);
+}
+
+const routing = act(route, { waits: false });
+addEventListener("hashchange", routing);
+addEventListener("keydown", press);
+byId("notice").addEventListener("click", (event) => event.target.closest("button") && undoLast());
+routing();

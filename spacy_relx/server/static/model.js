@@ -1,0 +1,21 @@
+// Waiting for the full model, which Trust and Take away need.
+
+import { hint, show } from "./parts.js";
+import { get } from "./session.js";
+
+const POLL_MILLISECONDS = 400;
+
+// The report on it; or nothing if training failed, or the user has gone elsewhere.
+export async function trainedReport(view) {
+  const say = (title, ...more) => show(view, html("section", { class: "card waiting" }, html("h2", {}, title), ...more));
+  try {
+    for (let turn = 0; view.isConnected; turn++) {
+      const report = await get("trust", { wait: false });
+      if (!report.is_training) return report;
+      if (turn === 1) say("Training on all your answers", html("progress"), hint("It also learns from the text that you have not seen, and then reads every pair."));
+      await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    }
+  } catch (error) {
+    say("There is no model yet", hint(error.message));
+  }
+}

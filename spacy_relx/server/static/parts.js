@@ -1,0 +1,100 @@
+// What several views are made of.
+
+import { complain, status } from "./session.js";
+
+// spaCy's names for these say little to someone who knows the subject and no NLP.
+const TYPE_WORDS = { GPE: "place", LOC: "region", FAC: "building", ORG: "organization", NORP: "group", CARDINAL: "number", NP: "thing" };
+const MODALITY_WORDS = { negated: "denied", uncertain: "planned or doubted", former: "past" };
+let isBusy = false;
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const typeWord = (type) => TYPE_WORDS[type] ?? (type.toLowerCase().replaceAll("_", " ") || "name");
+export const show = (parent, ...children) => parent.replaceChildren(...children.flat(2).filter(Boolean));
+export const hint = (...content) => html("p", { class: "hint" }, ...content);
+export const isSymmetric = (name) => status.relations.some((each) => each.name === name && each.symmetric);
+
+export function go(route) {
+  if (location.hash === route) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = route;
+}
+
+// A handler that shows its errors. While one that waits is at work, no other such starts, so a
+// second key never answers a question that is not on the screen yet.
+export const act = (action, { waits = true } = {}) => async (...given) => {
+  if (waits && isBusy) return;
+  if (waits) isBusy = document.body.ariaBusy = true;
+  try {
+    await action(...given);
+  } catch (error) {
+    complain(error);
+  } finally {
+    if (waits) isBusy = document.body.ariaBusy = false;
+  }
+};
+
+export function button(text, key, action, attributes = {}) {
+  const name = key === " " ? "Space" : key?.toUpperCase();
+  return html("button", { type: "button", "data-key": key, click: act(action), ...attributes }, html("span", {}, text), key && html("kbd", {}, name));
+}
+
+// With the roles swapped, if `forward` is not the one that the card came with.
+export function sentence(card, forward = card.forward) {
+  const turned = { head: "tail", tail: "head" };
+  return card.pieces.map(([text, role]) => (role ? html("mark", { class: forward === card.forward ? role : turned[role] }, text) : text));
+}
+
+export function passage(card, ...more) {
+  return html("blockquote", {}, html("span", { dir: "auto" }, sentence(card)), " ", html("cite", {}, card.document), ...more);
+}
+
+// The pair in its context, and what is claimed of it.
+export function claim(card, label, forward) {
+  const [head, tail] = forward ? card.mentions : card.mentions.toReversed();
+  const argument = (mention, role) =>
+    html("div", { class: "argument" }, html("mark", { class: role, dir: "auto" }, mention.entity ?? mention.text), html("small", {}, typeWord(mention.label)));
+  const mood = MODALITY_WORDS[card.modality];
+  const link = html("div", { class: `link ${isSymmetric(label) ? "both" : ""}` }, html("b", {}, label ?? "?"), html("small", {}, label && mood));
+  return [
+    html("cite", {}, card.document),
+    html("p", { class: "sentence", dir: "auto" }, html("span", { class: "before" }, card.before), " ", sentence(card, forward)),
+    html("div", { class: "claim" }, argument(head, "head"), link, argument(tail, "tail")),
+  ];
+}
+
+export const field = (text, input, help) => html("label", { class: "field" }, html("span", {}, text), input, help && html("small", {}, help));
+
+export function tick(text, name, isChecked) {
+  return html("label", { class: "tick" }, html("input", { type: "checkbox", name, checked: isChecked ? "" : null }), text);
+}
+
+export function relationInput(value = "") {
+  const options = status.relations.map((each) => html("option", { value: each.name }));
+  const input = html("input", { name: "name", value, list: "names", required: "", autofocus: "", autocomplete: "off", maxlength: 80 });
+  return field("Name of the relation", [input, html("datalist", { id: "names" }, options)], "It reads from the blue name to the yellow one, as in works_for.");
+}
+
+// A form in a dialog. `submit` gets its values, and the `value` of the button that was pressed.
+export function ask(title, content, buttons, submit) {
+  const problem = html("p", { class: "problem", role: "alert" });
+  let isSending = false;
+  async function send(event) {
+    event.preventDefault();
+    if (isSending) return;
+    isSending = true;
+    try {
+      await submit(Object.fromEntries(new FormData(form)), event.submitter.value);
+      dialog.close();
+    } catch (error) {
+      problem.textContent = error.message;
+    } finally {
+      isSending = false;
+    }
+  }
+  const choices = Object.entries(buttons).map(([value, text], rank) => html("button", { value, class: rank ? "" : "primary" }, text));
+  const cancel = html("button", { type: "button", class: "quiet", click: () => dialog.close() }, "Cancel");
+  const form = html("form", { submit: send }, html("h2", {}, title), content, problem, html("div", { class: "actions" }, choices, cancel));
+  const dialog = html("dialog", { "aria-label": title, close: () => dialog.remove() }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return form;
+}
