@@ -32,7 +32,7 @@ def card(
     doc, record = texts.docs[index], texts.records[index]
     sentence = cited_passage(doc[first.start : max(first.end, second.end)], texts.starts[index])
     origin = sentence.start_char
-    one, other = (range(start - origin, end - origin) for start, end in place[1:])
+    one, other = (range(start - origin, end - origin) for start, end in place.mentions)
     head, tail = (one, other) if forward else (other, one)
     quoted = record.text[origin : sentence.end_char]
     source = Citer(record).source(record.offset + first.start_char)

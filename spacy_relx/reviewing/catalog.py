@@ -1,15 +1,17 @@
 """All the pairs of a review as arrays, for one state of its mentions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from ..doc.candidates import Candidates, Pairs
+from ..doc.schema import Schema
 from ..features.extractor import are_parsed
 from ..features.reading import Syntax, remoteness
 from ..pipeline.suggestion import chances_of
-from .places import Place
-from .texts import Texts, bounds_of
+from .places import Place, bounds_of
+from .texts import Texts
 
 
 class Catalog:
@@ -47,8 +49,8 @@ class Catalog:
         self.chances = chances_of(pairs, self.distances)
         self._looked_up: dict[Place, int | None] = {}
         self.is_listed = self.doc_index < texts.n_current
-        for index in (index for own in texts.indices.values() for index in own[1:]):
-            for row in self.rows_of(index):
+        for _, *copies in texts.indices.values():
+            for row in chain.from_iterable(map(self.rows_of, copies)):
                 self.is_listed[row] &= self.row(self.place(row)) == row
 
     def __len__(self) -> int:
@@ -57,6 +59,12 @@ class Catalog:
     def rows_of(self, index: int) -> range:
         """Those of one Doc."""
         return range(*self._edges[index : index + 2])
+
+    def allows(self, schema: Schema, label: str, row: int, forward: bool) -> bool:
+        """Whether the pair's types may have this relation, this way round."""
+        first, second = self.pairs.spans(row)
+        head, tail = (first, second) if forward else (second, first)
+        return (not schema or label in schema) and schema.allows(label, head.label_, tail.label_)
 
     def place(self, row: int) -> Place:
         first, second = map(tuple, self._offsets[self.pairs.ends[row]].tolist())
@@ -72,4 +80,6 @@ class Catalog:
         """One for each copy of its text."""
         for rows in map(self.rows_of, self.texts.indices.get(place.digest, ())):
             offsets = self._offsets[self.pairs.ends[rows.start : rows.stop]]
-            yield from (rows[i] for i in np.flatnonzero((offsets == place[1:]).all(axis=(1, 2))))
+            yield from (
+                rows[i] for i in np.flatnonzero((offsets == place.mentions).all(axis=(1, 2)))
+            )

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..labeling.labels import Label
+from .guide import Fit, Guide
 from .workspace import ANSWERED, Workspace
 
 LEAST_ANSWERS, N_POINTS, N_FOLDS = 20, 6, 5
@@ -23,25 +25,30 @@ def learning_curve(workspace: Workspace) -> dict[str, Any]:
         return {"points": [], "is_rising": None, "least_answers": LEAST_ANSWERS}
     guesses, points = [label for label in labels if label.source != ANSWERED], []
     fold_of = np.random.default_rng(0).permutation(len(answers)) % N_FOLDS
+    n_true = sum(label.name is not None for label in answers)
     for size in np.linspace(0, len(answers), N_POINTS + 1).round().astype(int)[1:].tolist():
-        n_right = n_found = 0
+        counts = np.zeros(2)
         for fold in range(N_FOLDS):
-            taught = [
-                each for each, own in zip(answers[:size], fold_of, strict=False) if own != fold
-            ]
-            held_out = [each for each, own in zip(answers, fold_of, strict=True) if own == fold]
-            if not (fit := guide.fit([*taught, *guesses], schema)):
-                continue
-            rows = np.array([label.pair for label in held_out])
-            scores = guide.probabilities(fit, rows) @ fit.model.outcomes.told[:, 1:]
-            for label, own in zip(held_out, scores, strict=True):
-                backward, name = divmod(int(own.argmax()), len(fit.names))
-                is_found = own.max() >= fit.model.threshold
-                is_turned = backward == label.forward and label.name not in schema.symmetric
-                n_found += is_found
-                n_right += is_found and fit.names[name] == label.name and not is_turned
-        f1 = 2 * n_right / (n_found + sum(label.name is not None for label in answers))
-        points.append({"answers": size, "f1": round(float(f1), 3)})
+            taught = [answers[i] for i in np.flatnonzero(fold_of[:size] != fold)]
+            held_out = [answers[i] for i in np.flatnonzero(fold_of == fold)]
+            if fit := guide.fit([*taught, *guesses], schema):
+                counts += _right_and_found(guide, fit, held_out)
+        n_right, n_found = counts.tolist()
+        points.append({"answers": size, "f1": round(2 * n_right / (n_found + n_true), 3)})
     middle = np.mean([point["f1"] for point in points[N_POINTS // 2 - 1 : -2]])
     is_rising = np.mean([point["f1"] for point in points[-2:]]) - middle >= LEAST_GAIN
     return {"points": points, "is_rising": bool(is_rising), "least_answers": LEAST_ANSWERS}
+
+
+def _right_and_found(guide: Guide, fit: Fit, labels: list[Label]) -> tuple[int, int]:
+    rows = np.array([label.pair for label in labels])
+    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.told[:, 1:]
+    n_right = n_found = 0
+    for label, own in zip(labels, scores, strict=True):
+        if own.max() < fit.model.threshold:
+            continue
+        backward, name = divmod(int(own.argmax()), len(fit.names))
+        is_turned = backward == label.forward and label.name not in fit.schema.symmetric
+        n_found += 1
+        n_right += fit.names[name] == label.name and not is_turned
+    return n_right, n_found

@@ -3,8 +3,6 @@
 import json
 import shlex
 import shutil
-import subprocess
-import sys
 import threading
 from pathlib import Path
 from typing import Any
@@ -12,14 +10,14 @@ from typing import Any
 from thinc.api import Config
 
 from ..api.facts import FACT_FILES
-from ..errors import InputError, OutputError
-from ..extras import require
+from ..errors import InputError
 from ..formats.files import MODEL_MARKERS, writing_file, writing_folder
 from ..formats.jsonl import write_lines
 from .job import ANSWERS, PIPELINE
 from .models import Model
 from .records import training_records
 from .trust import Trust
+from .wheels import build_wheel
 from .workspace import Workspace
 
 WHEEL = "wheel"
@@ -47,26 +45,28 @@ class Exports:
             raise InputError(f"There is no export {name!r}. Choose from {', '.join(NAMES)}.")
         path, workspace = self.folder / name, self._workspace
         if name == ANSWERS:
+            with workspace.store.lock:
+                records = list(training_records(workspace, workspace.catalog))
             with writing_file(path) as scratch:
-                write_lines(scratch, training_records(workspace, workspace.catalog))
+                write_lines(scratch, records)
             return path
         threshold = self._trust.threshold(model := self._trust.model)
         with self._lock:
             if name == WHEEL:
-                return self._wheel(self._pipeline(model, threshold))
+                return build_wheel(self._pipeline(model, threshold), self.folder)
             if name == PIPELINE:
                 return self._pipeline(model, threshold)
             self._trust.facts(model, threshold, output=path)
         return path
 
     def command(self) -> str:
-        """That which makes the same pipeline from the answers."""
+        """That which makes the same pipeline, when run in the folder of the answers."""
         model, options = self._trust.model, self._options
         chosen = {key: options[key] for key in _TRAIN_OPTIONS if options.get(key) is not None}
         overrides = dict(options.get("overrides") or {})
         if (threshold := self._trust.threshold(model)) != model.threshold:
             overrides[f"components.{self._learner}.threshold"] = threshold
-        chosen |= {key: json.dumps(value) for key, value in overrides.items()}
+        chosen |= {key: json.dumps(value, default=str) for key, value in overrides.items()}
         words = [word for key, value in chosen.items() for word in (f"--{key}", str(value))]
         return shlex.join(
             ["python", "-m", "spacy", "relx", "train", ANSWERS, "--output", "model", *words]
@@ -80,33 +80,3 @@ class Exports:
                 config["components"][self._learner]["threshold"] = threshold
                 config.to_disk(scratch / "config.cfg", interpolate=False)
         return path
-
-    def _wheel(self, pipeline: Path) -> Path:
-        """Built with what is installed, so with no network."""
-        require("build")
-        with writing_file(path := self.folder / _wheel_name(pipeline)) as scratch:
-            _run("spacy", "package", pipeline, scratch.parent, "--build", "none")
-            _run(
-                "build",
-                "--wheel",
-                "--no-isolation",
-                "--outdir",
-                scratch.parent,
-                *scratch.parent.iterdir(),
-            )
-        return path
-
-
-def _wheel_name(pipeline: Path) -> str:
-    meta = json.loads((pipeline / "meta.json").read_bytes())
-    return f"{meta['lang']}_{meta['name']}-{meta['version']}-py3-none-any.whl"
-
-
-def _run(module: str, *words: str | Path) -> None:
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", module, *words], capture_output=True, text=True
-    )
-    if done.returncode:
-        raise OutputError(
-            f"The wheel cannot be built. {(done.stdout + done.stderr).strip()[-400:]}"
-        )

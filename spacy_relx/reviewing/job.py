@@ -17,9 +17,9 @@ from ..doc.storage import get_relations
 from ..errors import RelxError
 from ..formats.sources import Reader
 from ..pipeline.parsing import Resources
+from ..words import one_line
 from ..workers import Workers
-from .places import Place, digest_of
-from .texts import bounds_of
+from .places import Place, bounds_of, digest_of
 
 ANSWERS, CORPUS, PIPELINE, RESULT = "answers.jsonl", "corpus.jsonl", "pipeline", "result.json"
 
@@ -36,7 +36,7 @@ def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
         for relation in get_relations(doc):
             place, forward = Place.of(digest, bounds_of(relation.head), bounds_of(relation.tail))
             findings.append(
-                [str(place), relation.label, forward, round(relation.score, 4), relation.modality]
+                [str(place), relation.label, forward, relation.score, relation.modality]
             )
     messages = list(dict.fromkeys(str(each.message) for each in said))
     return {"threshold": training.report.threshold, "warnings": messages, "findings": findings}
@@ -52,6 +52,7 @@ if __name__ == "__main__":
     folder, options = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        Path(folder, RESULT).write_text(json.dumps(run(Path(folder), options)), encoding="utf-8")
+        result = run(Path(folder), options)
+        Path(folder, RESULT).write_text(json.dumps(result), encoding="utf-8")
     except RelxError as error:
-        sys.exit(error.cause)
+        sys.exit(one_line(error.cause))

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from spacy.tokens import Span
+
 from ..errors import InputError
 
 #: A mention's first character, and the one after its last.
@@ -33,6 +35,10 @@ class Place(NamedTuple):
         one, two, three, four = map(int, found.groups()[1:])
         return cls(found[1], (one, two), (three, four))
 
+    @property
+    def mentions(self) -> tuple[Bounds, Bounds]:
+        return self.first, self.second
+
     def __str__(self) -> str:
         return subject_of(self.digest, self.first, self.second)
 
@@ -46,6 +52,10 @@ class Claim(NamedTuple):
     place: Place
     label: str | None
     forward: bool = True
+
+
+def bounds_of(span: Span) -> Bounds:
+    return span.start_char, span.end_char
 
 
 def digest_of(text: str) -> str:

@@ -1,23 +1,19 @@
 """From the labels so far to the next questions, each with a guess and the reason for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..learn.sampling import diverse
-from ..words import words_of
+from .described import described_pairs
 from .guide import Fit, Guide, Why
 from .places import Claim, Place
-from .search import likeness_to
 from .store import ANSWER, CLUSTER, SKIP, VERDICT
 from .workspace import ANSWERED, Workspace
 
 N_QUEUED, N_OF_CLUSTER = 24, 6
-# A relation is looked for by its description until it has so many examples, or was tried so often.
-ENOUGH_EXAMPLES, N_DESCRIBED = 3, 12
 LEAST_LIKENESS, LEAST_SCORE = 0.3, 0.1
 
 
@@ -40,18 +36,11 @@ class Question:
 
 def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[Question]:
     """Skipped pairs come up again only when no other is left."""
-    catalog, store = guide.catalog, workspace.store
-    done, skipped = (
-        {
-            row
-            for kind in kinds
-            for subject in store[kind]
-            if (row := catalog.row(Place.read(subject))) is not None
-        }
-        for kinds in ((ANSWER, VERDICT), (SKIP,))
-    )
+    store = workspace.store
+    done = _rows(guide, [*store[ANSWER], *store[VERDICT]])
+    skipped = _rows(guide, store[SKIP])
     closed = done | skipped
-    described = dict(_described(workspace, guide, fit, closed))
+    described = dict(described_pairs(workspace, guide, fit, closed)[: N_QUEUED // 2])
     chosen: list[tuple[int, Why]]
     if fit:
         clustered = _clustered(workspace, guide)
@@ -64,7 +53,12 @@ def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[
             break
         if row not in closed:
             whys.setdefault(row, why)
-    whys = whys or dict.fromkeys(islice(skipped - done, N_QUEUED), "typical")
+    if not whys:
+        # The one that was skipped longest ago comes first.
+        oldest = sorted(store[SKIP], key=lambda subject: store.version(SKIP, subject))
+        again = (guide.catalog.row(Place.read(subject)) for subject in oldest)
+        left = [row for row in again if row is not None and row not in done]
+        whys = dict.fromkeys(left[:N_QUEUED], "typical")
     return ask(guide, fit, whys, described)
 
 
@@ -100,6 +94,11 @@ def ask(
     return questions
 
 
+def _rows(guide: Guide, subjects: Iterable[str]) -> set[int]:
+    rows = (guide.catalog.row(Place.read(subject)) for subject in subjects)
+    return {row for row in rows if row is not None}
+
+
 def _clustered(workspace: Workspace, guide: Guide) -> list[int]:
     """The first few of each cluster that has not been dealt with; or else the typical pairs."""
     places = (
@@ -121,49 +120,5 @@ def _nearest(
         if side[best] and likeness[best] >= LEAST_LIKENESS:
             label = fit.labels[best]
             claim = Claim(guide.catalog.place(label.pair), label.name, label.forward)
-            yield (
-                claim,
-                {
-                    "likeness": round(float(likeness[best]), 2),
-                    "is_answer": label.source == ANSWERED,
-                },
-            )
-
-
-def _described(
-    workspace: Workspace, guide: Guide, fit: Fit | None, closed: set[int]
-) -> list[tuple[int, str]]:
-    """For the relations with too few examples, in turn: the pairs that their words bring up."""
-    taught = [label.name for label in fit.labels] if fit else []
-    lists = [
-        [
-            (row, name)
-            for row in _fitting(workspace, guide, name, each["description"])
-            if row not in closed
-        ]
-        for name, each in workspace.relations.items()
-        if taught.count(name) < (ENOUGH_EXAMPLES if each["description"] else 1)
-    ]
-    # The relation with most tries left comes first, so that they take turns between fits too.
-    return list(filter(None, chain(*zip_longest(*sorted(lists, key=len, reverse=True)))))[
-        : N_QUEUED // 2
-    ]
-
-
-def _fitting(workspace: Workspace, guide: Guide, name: str, description: str) -> list[int]:
-    def find(_: object) -> list[int]:
-        catalog, schema, rows = guide.catalog, workspace.schema, np.sort(guide.drawn[:50_000])
-        doc = workspace.parse(f"{description}\n\n{words_of(name)}")
-        kinds, kind = catalog.pairs[rows].kinds()
-        is_allowed = np.array(
-            [schema.allows(name, a, b) or schema.allows(name, b, a) for a, b in kinds]
-        )
-        merit = likeness_to(doc, catalog, rows) ** 2 * catalog.chances[rows] * is_allowed[kind]
-        best = np.argsort(-merit, kind="stable")[: min(4 * N_DESCRIBED, np.count_nonzero(merit))]
-        if not len(best):
-            return []
-        points = guide.vectors(rows[best])[::2].dense
-        varied = best[diverse(points, merit[best], N_DESCRIBED, guide.learner.seed)]
-        return rows[varied[np.argsort(-merit[varied], kind="stable")]].tolist()
-
-    return workspace.kept(f"described {name}", (guide, description), find)
+            shown = round(float(likeness[best]), 2)
+            yield claim, {"likeness": shown, "is_answer": label.source == ANSWERED}

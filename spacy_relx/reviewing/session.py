@@ -12,11 +12,12 @@ from typing import Any, Self
 from spacy.glossary import GLOSSARY
 from spacy.language import Language
 from spacy.tokens import Span
+from spacy.util import is_package
 
 from ..api.annotating import as_records
 from ..api.building import PathLike, Recipe, add_component
 from ..api.settings import SUPERVISED
-from ..errors import OutputError, TrainingError
+from ..errors import ConfigError, OutputError, TrainingError
 from ..formats.files import REVIEW_MARKER
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.factories import CLUSTERER, FEATURIZER, PROPAGATION, RULER
@@ -29,11 +30,12 @@ from .exploring import Exploring
 from .exports import Exports
 from .mentions import Mentions
 from .models import Models
+from .relations import Relations
 from .store import ANSWER, SKIP, VERDICT, Store
 from .teaching import Teaching
 from .texts import Texts
 from .trust import Trust
-from .workspace import TEACHING, Workspace
+from .workspace import ANSWERED, TEACHING, Workspace
 
 
 class ReviewSession:
@@ -59,7 +61,10 @@ class ReviewSession:
         scheduler: str | None = None,
         **recipe: Any,
     ) -> None:
-        self.project, resources = Path(project), Resources(cache, Workers(n_process, scheduler))
+        if recipe.get("rules") is not None:
+            raise ConfigError("A review takes no file of rules. Add each with `explore.add_rule`.")
+        self.project, recipe = Path(project).absolute(), _with_full_paths(recipe)
+        resources = Resources(cache, Workers(n_process, scheduler))
         reader, plan = Reader(text_column, id_column, format, skip_damaged), Recipe(**recipe)
         self.skipped, learner = reader.skipped, plan.learner(SUPERVISED)
         items = list(reader.read(source))
@@ -75,7 +80,7 @@ class ReviewSession:
             stamp = _stamp(nlp, texts, plan.merged({"seed": plan.seed}, learner))
             self.clusters = Clusters(workspace)
             self.clusters.discover(stamp, resources)
-            self.mentions = Mentions(workspace)
+            self.mentions, self.relations = Mentions(workspace), Relations(workspace)
             self.explore, self.teach = Exploring(workspace, self.clusters), Teaching(workspace)
             stack.callback(self.teach.close)
             options = {**recipe, "cache": cache, "n_process": n_process, "scheduler": scheduler}
@@ -102,14 +107,10 @@ class ReviewSession:
         self._workspace.changed.set()
 
     def status(self) -> dict[str, Any]:
-        """n_unused: answers about what is no longer a pair, such as a name that was removed."""
+        """n_unused: answers about what is no longer a pair, or that the schema forbids."""
         workspace, store = self._workspace, self._workspace.store
         catalog, last = workspace.catalog, self.teach.round
-        n_unused = workspace.kept(
-            "unused",
-            store.revision(*TEACHING),
-            lambda _: sum(catalog.row(claim.place) is None for claim in workspace.answers()),
-        )
+        n_unused = workspace.kept("unused", store.revision(*TEACHING), lambda _: self._n_unused())
         return {
             "project": self.project.resolve().name,
             "n_documents": len(workspace.texts.corpus),
@@ -123,6 +124,24 @@ class ReviewSession:
             "is_retraining": self.teach.is_retraining,
             "retraining_seconds": last.seconds,
         }
+
+    def _n_unused(self) -> int:
+        workspace = self._workspace
+        n_answers, labels = len(workspace.store[ANSWER]), workspace.labels(workspace.catalog)
+        return max(n_answers - sum(label.source == ANSWERED for label in labels), 0)
+
+
+def _with_full_paths(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Training reads the files again later, and its command is run in another folder."""
+    recipe = dict(recipe)
+    for key in ("base", "config", "schema", "terms"):
+        value = recipe.get(key)
+        if not isinstance(value, str | os.PathLike) or not Path(value).exists():
+            continue
+        is_name = is_package(str(value)) if key == "base" else Path(value).is_dir()
+        if not is_name:
+            recipe[key] = Path(value).absolute()
+    return recipe
 
 
 def _pipeline(plan: Recipe, learner: str) -> Language:

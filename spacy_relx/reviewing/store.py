@@ -13,16 +13,9 @@ from ..errors import ConflictError, InputError, OutputError
 
 FORMAT_VERSION = 1
 #: The kinds of entry, which docs/formats.md describes.
-ANSWER, SKIP, VERDICT, MENTION, NAME, CLUSTER, RELATION, SETTING = (
-    "answer",
-    "skip",
-    "verdict",
-    "mention",
-    "name",
-    "cluster",
-    "relation",
-    "setting",
-)
+ANSWER, SKIP, VERDICT = "answer", "skip", "verdict"
+MENTION, NAME = "mention", "name"
+CLUSTER, RELATION, SETTING = "cluster", "relation", "setting"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE changes (
@@ -56,6 +49,10 @@ class Entry(NamedTuple):
     value: Any
 
 
+#: By kind and subject.
+Entries = Mapping[str, Mapping[str, Entry]]
+
+
 class Store:
     """A change is on disk before it is seen. One process holds the file at a time.
 
@@ -70,14 +67,14 @@ class Store:
         try:
             with self._guarded():
                 self._prepare()
-                self._entries = self._read()
+                self.entries: Entries = self._read()
         except BaseException:
             self._database.close()
             raise
 
     def __getitem__(self, kind: str) -> Mapping[str, Entry]:
         """By subject, the oldest first."""
-        return self._entries.get(kind, {})
+        return self.entries.get(kind, {})
 
     def value(self, kind: str, subject: str) -> Any:
         return entry.value if (entry := self[kind].get(subject)) else None
@@ -95,6 +92,13 @@ class Store:
         with self._guarded():
             query = "SELECT DISTINCT subject FROM entries WHERE kind = ?"
             return [subject for (subject,) in self._database.execute(query, [kind])]
+
+    def with_values(self, values: Mapping[Key, Any], change: int = 0) -> Entries:
+        """The entries as they would be after this change."""
+        changed = {kind: dict(self[kind]) for kind in {kind for kind, _ in values}}
+        for (kind, subject), value in values.items():
+            _apply(changed[kind], subject, change, json.dumps(value))
+        return {**self.entries, **changed}
 
     def documents(self) -> dict[str, dict[str, Any]]:
         with self._guarded():
@@ -121,11 +125,8 @@ class Store:
                 database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
                 texts = [(key, json.dumps(data)) for key, data in (documents or {}).items()]
                 database.executemany("INSERT OR IGNORE INTO documents VALUES (?, ?)", texts)
-            changed = {kind: dict(self[kind]) for kind, _ in values}
-            for _, kind, subject, value in rows:
-                _apply(changed[kind], subject, change, value)
-            self._entries = {**self._entries, **changed}
-            self._revisions.update(changed.keys())
+            self.entries = self.with_values(values, change)
+            self._revisions.update({kind for kind, _ in values})
         return change
 
     def undo(self, change: int) -> None:
@@ -138,7 +139,7 @@ class Store:
                 raise ConflictError(_ELSEWHERE)
             with self._database:
                 query("UPDATE changes SET is_undone = 1 WHERE id = ?", [change])
-            self._entries = self._read()
+            self.entries = self._read()
             self._revisions.update({kind for kind, _ in keys})
 
     def close(self) -> None:
@@ -170,7 +171,7 @@ class Store:
         try:
             with self.lock:
                 yield
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, sqlite3.Error, json.JSONDecodeError) as error:
             if getattr(error, "sqlite_errorname", None) == "SQLITE_BUSY":
                 cause = "Another review has this project open. Use its page, or stop it first."
                 raise OutputError(cause, self.path.parent) from None

@@ -14,9 +14,11 @@ from .guide import Fit, Guide
 from .places import Place
 from .questions import Question, ask, next_questions
 from .store import ANSWER, SKIP, VERDICT
-from .workspace import TEACHING, Workspace
+from .workspace import NO_LONGER_A_PAIR, TEACHING, Workspace
 
 FOLLOWED = (*TEACHING, SKIP, VERDICT)
+# A tab does not say when it is closed, so only the latest few hold on to their question.
+N_TABS = 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Teaching:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._store = workspace, workspace.store
         self._shown: dict[str, Place] = {}
+        self._showing = threading.Lock()
         self._finished, self._is_open = threading.Condition(), True
         logger.info("Choosing the first questions")
         self.round = self._refit()
@@ -48,36 +51,32 @@ class Teaching:
     def wait(self, timeout: float | None = None) -> None:
         """Until the questions follow from all that was answered."""
         with self._finished:
-            self._finished.wait_for(lambda: not self.is_retraining, timeout)
+            self._finished.wait_for(lambda: not (self._is_open and self.is_retraining), timeout)
 
     def question(self, tab: str = "") -> dict[str, Any] | None:
         """The best one that no other tab is showing, or None if all are answered.
 
         It does not wait for a fit that is under way, unless the last one's questions are used up.
         """
-        while not (open_ := list(self._open())) and self.is_retraining and self._is_open:
+        while True:
+            last = self.round
+            is_stale = last.revision != self._store.revision(*FOLLOWED)
+            waiting = list(self._unsettled(last)) if is_stale else last.queue
+            if waiting or not (is_stale and self._is_open):
+                break
             self.wait(1)
-        if self.round.error:
-            raise RelxError(self.round.error)
-        elsewhere = {place for other, place in list(self._shown.items()) if other != tab}
-        if not (
-            chosen := next((q for q in open_ if q.place not in elsewhere), None)
-            or next(iter(open_), None)
-        ):
-            return None
-        self._shown[tab] = chosen.place
-        return self._shown_as(chosen)
+        if last.error:
+            raise RelxError(last.error)
+        return self._shown_as(self._taken_by(tab, waiting)) if waiting else None
 
     def about(self, pair: str) -> dict[str, Any]:
         """A question about this pair."""
-        place, last = self._workspace.pair(pair)[0], self.round
-        if (
-            row := last.guide.catalog.row(place)
-        ) is None or last.guide.catalog is not self._workspace.catalog:
+        place = self._workspace.pair(pair)[0]
+        if self.round.guide.catalog is not self._workspace.catalog:
             self.wait()
-            row = (last := self.round).guide.catalog.row(place)
-        if row is None:
-            raise ConflictError("This is no longer a pair: one of its names was changed.")
+        last = self.round
+        if (row := last.guide.catalog.row(place)) is None:
+            raise ConflictError(NO_LONGER_A_PAIR)
         return self._shown_as(ask(last.guide, last.fit, {row: "chosen"})[0])
 
     def answer(
@@ -88,23 +87,21 @@ class Teaching:
         forward: whether the first mention is the head.
         version: that of the answer which this replaces.
         """
-        place, first, second = self._workspace.pair(pair)
-        label = label if label is None else self._workspace.relation_named(label)
-        head, tail = (first, second) if forward else (second, first)
-        if label and not self._workspace.schema.allows(label, head.label_, tail.label_):
-            raise InputError(
-                f"The schema does not allow {label} from {head.label_} to {tail.label_}."
-            )
-        key = ANSWER, str(place)
-        value = {
-            "label": label,
-            "forward": forward or not label,
-            "types": [first.label_, second.label_],
-        }
+        workspace = self._workspace
         with self._store.lock:
+            place, first, second = workspace.pair(pair)
             if str(place) in self._store[VERDICT]:
                 raise ConflictError("This pair was audited, and so is kept apart from training.")
-            return self._workspace.write({key: value}, {key: version}, place.digest)
+            if label is not None:
+                label = workspace.relation_named(label)
+                head, tail = (first, second) if forward else (second, first)
+                if not workspace.schema.allows(label, head.label_, tail.label_):
+                    raise InputError(
+                        f"The schema does not allow {label} from {head.label_} to {tail.label_}."
+                    )
+            key, types = (ANSWER, str(place)), [first.label_, second.label_]
+            value = {"label": label, "forward": bool(forward or not label), "types": types}
+            return workspace.write({key: value}, {key: version}, place.digest)
 
     def skip(self, pair: str) -> dict[str, Any]:
         """It stays unknown."""
@@ -114,16 +111,26 @@ class Teaching:
         self._is_open = False
         self._workspace.changed.set()
         self._thread.join()
+        with self._finished:
+            self._finished.notify_all()
 
-    def _open(self) -> Iterator[Question]:
-        """Those of the last fit that have not been dealt with since."""
-        last, store, catalog = self.round, self._store, self._workspace.catalog
-        closing = (ANSWER, VERDICT, SKIP) if self.is_retraining else ()
+    def _unsettled(self, last: Round) -> Iterator[Question]:
+        """Those of an earlier fit that have not been dealt with since."""
+        catalog = self._workspace.catalog
         for question in last.queue:
-            if not any(str(question.place) in store[kind] for kind in closing) and (
-                catalog is last.guide.catalog or catalog.row(question.place) is not None
-            ):
+            subject = str(question.place)
+            is_settled = any(subject in self._store[kind] for kind in (ANSWER, VERDICT, SKIP))
+            if not is_settled and catalog.row(question.place) is not None:
                 yield question
+
+    def _taken_by(self, tab: str, waiting: list[Question]) -> Question:
+        with self._showing:
+            self._shown.pop(tab, None)
+            free = (each for each in waiting if each.place not in self._shown.values())
+            chosen = next(free, waiting[0])
+            self._shown[tab] = chosen.place
+            self._shown = dict(list(self._shown.items())[-N_TABS:])
+        return chosen
 
     def _shown_as(self, question: Question) -> dict[str, Any]:
         workspace = self._workspace
@@ -143,8 +150,10 @@ class Teaching:
         }
 
     def _follow(self) -> None:
-        while self._workspace.changed.wait() and self._is_open:
+        while self._workspace.changed.wait():
             self._workspace.changed.clear()
+            if not self._is_open:
+                return
             if not self.is_retraining:
                 continue
             revision = self._store.revision(*FOLLOWED)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..aggregation.table import FactTable
 from ..api.facts import facts
-from ..errors import ConflictError, InputError, RelxError
+from ..errors import ConflictError, InputError
 from .audit import Audit, Cut, Finding
 from .cards import card
 from .curve import learning_curve
@@ -24,18 +24,13 @@ class Trust:
 
     @property
     def model(self) -> Model:
-        return self._models.current().result()
+        return self._models.current()
 
     def report(self, wait: bool = True) -> dict[str, Any]:
         """The precision of what the model finds and nobody has answered, and the threshold."""
-        training = self._models.current()
-        if not (wait or training.done()):
+        if not (wait or self._models.is_ready()):
             return {"is_training": True}
-        try:
-            model = training.result()
-        except RelxError:
-            self._models.retry()
-            raise
+        model = self.model
         audit, target = self._audit(model), self._store.value(SETTING, "target")
         sure, likely = audit.cuts(target) if target else (None, None)
         strictest = max([model.threshold, *audit.thresholds])
@@ -67,10 +62,10 @@ class Trust:
 
     def judge(self, pair: str, label: str, forward: bool, is_right: bool) -> dict[str, Any]:
         """A verdict is never trained on."""
-        place = self._workspace.pair(pair)[0]
-        claim = Claim(place, self._workspace.relation_named(label), forward)
-        verdict = {"label": claim.label, "forward": forward, "is_right": is_right}
         with self._store.lock:
+            place = self._workspace.pair(pair)[0]
+            claim = Claim(place, self._workspace.relation_named(label), forward)
+            verdict = {"label": claim.label, "forward": forward, "is_right": is_right}
             if str(place) in self._store[ANSWER] or claim in self._verdicts():
                 raise ConflictError("This was answered in the meantime, perhaps in another tab.")
             verdicts = [*(self._store.value(VERDICT, str(place)) or ()), verdict]
@@ -85,7 +80,8 @@ class Trust:
     def threshold(self, model: Model) -> float:
         """That which surely meets the target, or else seems to, or else the model's own."""
         target = self._store.value(SETTING, "target")
-        cut = next(filter(None, self._audit(model).cuts(target)), None) if target else None
+        sure, likely = self._audit(model).cuts(target) if target else (None, None)
+        cut = sure or likely
         return max(model.threshold, cut.threshold if cut else 0)
 
     def facts(self, model: Model, threshold: float, **options: Any) -> FactTable:

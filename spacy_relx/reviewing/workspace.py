@@ -18,6 +18,7 @@ from ..pipeline.propagation import LabelPropagation
 from ..pipeline.running import base_pipes, run_components
 from ..words import one_line
 from .catalog import Catalog
+from .fixes import Fixes
 from .guide import Guide
 from .places import Claim, Place
 from .store import ANSWER, CLUSTER, MENTION, NAME, RELATION, Key, Store
@@ -29,6 +30,16 @@ Value = TypeVar("Value")
 TEACHING = (ANSWER, CLUSTER, MENTION, NAME, RELATION)
 MAX_NAME = 80
 ANSWERED = "answer"
+NO_LONGER_A_PAIR = "This is no longer a pair: one of its names was changed."
+
+
+def tidy(text: str) -> str:
+    """What a user typed, on one line."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{text[:MAX_NAME]!r} has half of a surrogate pair.") from None
+    return one_line(text)
 
 
 class Workspace:
@@ -55,7 +66,8 @@ class Workspace:
     @property
     def catalog(self) -> Catalog:
         def build(earlier: Catalog | None) -> Catalog:
-            return Catalog(self.texts, self.texts.fixed(), self.clusterer.syntax, earlier)
+            found = list(self.texts.fixed(Fixes(self.store.entries)))
+            return Catalog(self.texts, found, self.clusterer.syntax, earlier)
 
         return self.kept("catalog", self.store.revision(MENTION, NAME), build)
 
@@ -79,21 +91,23 @@ class Workspace:
             yield Claim(Place.read(subject), answer["label"], answer["forward"])
 
     def labels(self, catalog: Catalog) -> list[Label]:
-        """One for each pair that was answered, or is an example of a named cluster."""
-        found: dict[int | None, Label] = {}
-        for claim, source, weight in (
-            *((c, ANSWERED, 1.0) for c in self.answers()),
-            *self._guesses(),
-        ):
-            if (row := catalog.row(claim.place)) is not None and row not in found:
-                found[row] = Label(row, claim.label, claim.forward, 1.0, weight, source)
-        return list(found.values())
+        """One for each usable answer, and for each other example of a named cluster."""
+        schema, found = self.schema, []
+        answers = [(claim, ANSWERED, 1.0) for claim in self.answers()]
+        seen: set[int] = set()
+        for claim, source, weight in (*answers, *self._guesses()):
+            if (row := catalog.row(claim.place)) is None or row in seen:
+                continue
+            seen.add(row)
+            if claim.label is None or catalog.allows(schema, claim.label, row, claim.forward):
+                found.append(Label(row, claim.label, claim.forward, 1.0, weight, source))
+        return found
 
     def pair(self, written: str) -> tuple[Place, Span, Span]:
         """A candidate, by its id."""
         catalog, place = self.catalog, Place.read(written)
         if (row := catalog.row(place)) is None:
-            raise ConflictError("This is no longer a pair: one of its names was changed.")
+            raise ConflictError(NO_LONGER_A_PAIR)
         return place, *catalog.pairs.spans(row)
 
     def parse(self, text: str) -> Doc:
@@ -120,18 +134,18 @@ class Workspace:
         digest: str | None = None,
     ) -> dict[str, Any]:
         """digest: of a text to keep with the change, so that it outlasts the file."""
-        documents = (
-            {digest: self.texts.records[self.texts.indices[digest][0]].data} if digest else {}
-        )
+        documents = {}
+        if digest:
+            documents[digest] = self.texts.records[self.texts.indices[digest][0]].data
         change = self.store.write(values, expected, documents)
         self.changed.set()
         return {"change": change}
 
     def _guesses(self) -> Iterator[tuple[Claim, str, float]]:
         for _, cluster in self.store[CLUSTER].values():
-            for subject, forward in (
-                cluster["members"][: cluster["n_taught"]] if cluster["name"] else ()
-            ):
+            if not cluster["name"]:
+                continue
+            for subject, forward in cluster["members"][: cluster["n_taught"]]:
                 claim = Claim(Place.read(subject), cluster["name"], forward)
                 yield claim, cluster["origin"], CLUSTER_LABEL_WEIGHT
 

@@ -81,7 +81,7 @@ def _clusters(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
 
 
 def _exploring(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
-    explore = session.explore
+    explore, relations = session.explore, session.relations
 
     @api.get("/search")
     def search(
@@ -105,15 +105,15 @@ def _exploring(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
     def add_relation(
         name: Text, description: Text = "", symmetric: Flag = False, version: Number = 0
     ) -> Any:
-        return explore.add_relation(name, description, symmetric, version)
+        return relations.add(name, description, symmetric, version)
 
     @api.post("/relations/rename")
     def rename_relation(old: Text, new: Text) -> Any:
-        return explore.rename_relation(old, new)
+        return relations.rename(old, new)
 
     @api.post("/relations/remove")
     def remove_relation(name: Text) -> Any:
-        return explore.rename_relation(name, None)
+        return relations.remove(name)
 
 
 def _teaching(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:

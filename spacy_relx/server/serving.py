@@ -1,17 +1,19 @@
 """The twin of `spacy relx review`."""
 
 import errno
+import logging
 import secrets
 import socket
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import spacy_relx
 
 from ..errors import ConfigError
 from ..extras import require
+from ..progress import logger
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -23,14 +25,16 @@ HOST, USUAL_PORT = "127.0.0.1", 8742
 SWITCH_SECONDS = 0.0001
 
 
+def _print_link(link: str, _: object) -> None:
+    print(link, flush=True)
+
+
 def review(
     source: "Source",
     *,
     project: "str | PathLike[str]",
     port: int | None = None,
-    on_ready: Callable[[str, "spacy_relx.ReviewSession"], object] = lambda link, _: print(
-        link, flush=True
-    ),
+    on_ready: Callable[[str, "spacy_relx.ReviewSession"], object] = _print_link,
     **options: Any,
 ) -> None:
     """Serve the review page on this machine, until Ctrl-C.
@@ -56,12 +60,29 @@ def review(
             proxy_headers=False,
             timeout_graceful_shutdown=1,
         )
-        on_ready(f"http://{HOST}:{port}/?token={token}", session)
-        usual = sys.getswitchinterval()
-        sys.setswitchinterval(SWITCH_SECONDS)
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
-        sys.setswitchinterval(usual)
+        with suppress(KeyboardInterrupt), _while_serving():
+            on_ready(f"http://{HOST}:{port}/?token={token}", session)
+            server = uvicorn.Server(config)
+            # A request that waits for training is cut off by Ctrl-C, and that is no fault.
+            errors = logging.getLogger("uvicorn.error")
+            errors.addFilter(is_running := lambda _: not server.should_exit)
+            try:
+                server.run([listener])
+            finally:
+                errors.removeFilter(is_running)
+
+
+@contextmanager
+def _while_serving() -> Iterator[None]:
+    """Threads take quick turns, and the stages of each refit are not logged."""
+    interval, level = sys.getswitchinterval(), logger.level
+    sys.setswitchinterval(SWITCH_SECONDS)
+    logger.setLevel(max(logger.getEffectiveLevel(), logging.WARNING))
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        logger.setLevel(level)
 
 
 def _listening(port: int | None) -> socket.socket:

@@ -1,0 +1,105 @@
+"""From the mentions that the pipeline found to those that the user's fixes and answers leave."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..doc.candidates import Candidates
+from ..pipeline.candidates import RelationCandidates
+from ..pipeline.mentions import in_text_order, preferring, retyped
+from .places import Bounds, Place, bounds_of
+from .store import ANSWER, MENTION, NAME, Entries
+
+#: What a mention has become, by where it was. None: it is no mention.
+Outcomes = dict[Bounds, Span | None]
+
+
+@dataclass
+class TextFixes:
+    """answered: the type of each mention that an answer refers to.
+
+    changed: the bounds and type that each fixed mention has now, or None if it is no mention.
+    """
+
+    answered: dict[Bounds, str] = field(default_factory=dict)
+    changed: dict[Bounds, tuple[Bounds, str] | None] = field(default_factory=dict)
+
+
+class Fixes:
+    def __init__(self, entries: Entries) -> None:
+        texts: dict[str, TextFixes] = defaultdict(TextFixes)
+        for subject, (_, answer) in entries.get(ANSWER, {}).items():
+            place = Place.read(subject)
+            texts[place.digest].answered.update(zip(place.mentions, answer["types"], strict=True))
+        for _, fix in entries.get(MENTION, {}).values():
+            now = fix["is"] and ((fix["is"]["start"], fix["is"]["end"]), fix["is"]["label"])
+            texts[fix["digest"]].changed[*fix["was"]] = now
+        #: By digest.
+        self.texts: Mapping[str, TextFixes] = dict(texts)
+        self.types: Mapping[tuple[str, str], str | None] = {
+            (fix["text"], fix["was"]): fix["is"] for _, fix in entries.get(NAME, {}).values()
+        }
+
+    def cuts(self, digest: str) -> list[int]:
+        """The offsets at which a token must end, whatever the tokenizer says."""
+        own = self.texts.get(digest, TextFixes())
+        moved = [bounds for bounds, _ in filter(None, own.changed.values())]
+        return [edge for bounds in (*own.answered, *moved) for edge in bounds]
+
+    def apply(
+        self,
+        doc: Doc,
+        digest: str,
+        found: Candidates,
+        pairing: RelationCandidates,
+        in_any_copy: Collection[Bounds],
+    ) -> Candidates:
+        """`found` itself, if nothing changes. An answer brings back a mention that was lost.
+
+        in_any_copy: the mentions that were found in this text, which may occur more than once.
+        """
+        own = self.texts.get(digest, TextFixes())
+        before = {bounds_of(span): span for span in found.mentions}
+        now: Outcomes = {bounds: self._retyped(span) for bounds, span in before.items()}
+        lost = [bounds for bounds in own.answered if bounds not in in_any_copy]
+        for bounds in lost:
+            span = doc.char_span(*bounds, label=own.answered[bounds])
+            now[bounds] = None if span is None else self._retyped(span)
+        for bounds, fix in own.changed.items():
+            now[bounds] = doc.char_span(*fix[0], label=fix[1]) if fix else None
+        if now == before:
+            return found
+        if found.given:
+            return _with_given_pairs(found, now)
+        chosen, answered, others = [], [], []
+        for bounds, span in now.items():
+            if span is None:
+                continue
+            if bounds in own.changed or bounds in lost:
+                chosen.append(span)
+            elif bounds in own.answered:
+                answered.append(span)
+            else:
+                others.append(span)
+        return pairing.pair_up(doc, in_text_order([*preferring(chosen, others), *answered]))
+
+    def _retyped(self, span: Span) -> Span | None:
+        if not self.types or (key := (span.text, span.label_)) not in self.types:
+            return span
+        label = self.types[key]
+        return None if label is None else retyped(span, label)
+
+
+def _with_given_pairs(found: Candidates, now: Outcomes) -> Candidates:
+    mentions = in_text_order(span for span in now.values() if span is not None)
+    position = {bounds_of(span): number for number, span in enumerate(mentions)}
+    pairs: dict[frozenset[int], list[int]] = {}
+    for pair in found.pairs:
+        spans = (now[bounds_of(found.mentions[end])] for end in pair)
+        ends = [position[bounds_of(span)] for span in spans if span is not None]
+        if len(set(ends)) == 2:
+            pairs.setdefault(frozenset(ends), ends)
+    return replace(found, mentions=mentions, pairs=np.array([*pairs.values()], int).reshape(-1, 2))

@@ -1,0 +1,142 @@
+"""One review of the sample sentences, answered by their labels, through to its exports."""
+
+import csv
+import shlex
+import shutil
+import zipfile
+from contextlib import chdir
+from statistics import median
+
+import pytest
+import spacy
+from spacy.cli import app
+from typer.testing import CliRunner
+
+import spacy_relx
+from spacy_relx.errors import TrainingError
+from spacy_relx.reviewing.places import Place, digest_of
+from tests.helpers import SAMPLE, doc_of
+from tests.reviewing.corpora import read_lines
+
+pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
+
+GOLD = read_lines(SAMPLE / "train.jsonl")
+TEXTS = {digest_of(data["text"]): data["text"] for data in GOLD}
+
+
+def gold_answers():
+    for data in GOLD:
+        for each in data["relations"]:
+            ends = (data["spans"][each[end]] for end in ("head", "tail"))
+            place, forward = Place.of(
+                digest_of(data["text"]), *((span["start"], span["end"]) for span in ends)
+            )
+            yield str(place), (each["label"], forward)
+
+
+def triple(pair, label, forward):
+    place = Place.read(pair)
+    names = [TEXTS[place.digest][start:end] for start, end in place.mentions]
+    head, tail = names if forward else names[::-1]
+    return head, label, tail
+
+
+@pytest.fixture(scope="module")
+def reviewed(tmp_path_factory):
+    """Its audit finds the higher scores right, and so raises the threshold."""
+    folder, gold = tmp_path_factory.mktemp("reviewed"), dict(gold_answers())
+    shutil.copy(SAMPLE / "schema.yml", folder)
+    with chdir(folder):
+        session = spacy_relx.ReviewSession(
+            SAMPLE / "train.jsonl",
+            project="project",
+            base="blank:en",
+            schema="schema.yml",
+            seed=3,
+            overrides={"components.relation_candidates.max_distance": 20},
+        )
+    with session:
+        session.explore.add_rule("acquired", "[ORG] acquired [ORG]")
+        answers = {}
+        for _ in range(50):
+            session.teach.wait()
+            pair = session.teach.question()["pair"]
+            answers[pair] = gold.get(pair, (None, True))
+            session.teach.answer(pair, *answers[pair])
+        model = session.trust.model
+        scores = {str(f.claim.place): f.score for f in model.findings}
+        middle = median(score for pair, score in scores.items() if pair not in answers)
+        verdicts = {}
+        for _ in range(25):
+            question = session.trust.question()
+            claim = question["pair"], question["guess"], question["forward"]
+            verdicts[claim] = scores[claim[0]] >= middle
+            session.trust.judge(*claim, verdicts[claim])
+        session.trust.set_target(0.9)
+        assert session.trust.model is model
+        yield session, answers, verdicts
+
+
+def test_there_is_no_model_before_there_is_a_relation(session):
+    with pytest.raises(TrainingError, match="no relation to learn"):
+        session.trust.report()
+    assert session.trust.curve()["points"] == []
+
+
+def test_the_audit_counts_its_verdicts_and_sets_the_threshold(reviewed):
+    session, answers, verdicts = reviewed
+    report = session.trust.report()
+    assert (report["all"]["n_checked"], report["all"]["n_right"]) == (25, sum(verdicts.values()))
+    assert not {pair for pair, *_ in verdicts} & answers.keys()
+    assert report["threshold"] > session.trust.model.threshold
+    assert 0 < (report["sure"] or report["likely"])["n_facts"] < report["n_facts"]
+
+
+def test_the_curve_ends_with_all_answers_and_higher_than_it_began(reviewed):
+    points = reviewed[0].trust.curve()["points"]
+    assert points[-1]["answers"] == 50
+    assert points[0]["f1"] < points[-1]["f1"] <= 1
+
+
+def test_the_facts_have_what_was_accepted_and_lack_what_was_rejected(reviewed):
+    session, answers, verdicts = reviewed
+    with session.exports.write("facts.csv").open(encoding="utf-8-sig") as file:
+        facts = {(row["head"], row["relation"], row["tail"]) for row in csv.DictReader(file)}
+    accepted = {triple(pair, *answer) for pair, answer in answers.items() if answer[0]}
+    accepted |= {triple(*claim) for claim, is_right in verdicts.items() if is_right}
+    wrong = {triple(*claim) for claim, is_right in verdicts.items() if not is_right}
+    unrelated = [{*triple(pair, *a)[::2]} for pair, a in answers.items() if a[0] is None]
+    assert accepted and wrong and unrelated
+    assert accepted <= facts
+    assert not wrong & facts
+    assert not [fact for fact in facts if {*fact[::2]} in unrelated]
+
+
+def test_train_makes_the_same_pipeline_from_the_exported_answers(reviewed):
+    session = reviewed[0]
+    exported = spacy.load(session.exports.write("pipeline"))
+    with chdir(session.exports.write("answers.jsonl").parent):
+        result = CliRunner().invoke(app, shlex.split(session.exports.command())[3:])
+        assert result.exit_code == 0, result.output
+        trained = spacy.load("model")
+
+    def found(nlp):
+        docs = nlp.pipe(doc_of(nlp, {"text": d["text"], "spans": d["spans"]}) for d in GOLD)
+        return [(r.head.text, r.label, r.tail.text, r.score) for d in docs for r in d._.relations]
+
+    threshold, findings = session.trust.report()["threshold"], session.trust.model.findings
+    assert found(trained) == found(exported)
+    audited = sorted(each.score for each in findings if each.score >= threshold)
+    assert sorted(each[-1] for each in found(exported)) == pytest.approx(audited, abs=1e-4)
+    assert 0 < len(audited) < len(findings)
+
+
+def test_the_wheel_holds_the_pipeline_and_none_of_the_text(reviewed):
+    with zipfile.ZipFile(reviewed[0].exports.write("wheel")) as wheel:
+        assert any(name.endswith("label_propagation_rel/arrays.npz") for name in wheel.namelist())
+        content = b"".join(map(wheel.read, wheel.namelist()))
+    names = {d["text"][s["start"] : s["end"]] for d in GOLD for s in d["spans"]}
+    words = {word for name in names for word in name.split() if len(word) > 7}
+    assert len(words) > 30
+    leaked = {word for word in words if word.encode() in content}
+    assert leaked <= set(spacy.blank("en").vocab.strings)
