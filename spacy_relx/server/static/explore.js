@@ -1,127 +1,118 @@
 // Explore: the clusters on the left; one of them, or the hits of a search, on the right.
 
-import { act, ask, button, go, hint, passage, relationInput, show, typeWord } from "./parts.js";
+import { clusterDetail, quoted, wording } from "./cluster.js";
+import { act, button, hint, remember, show } from "./parts.js";
 import { relationList } from "./relations.js";
-import { searchBox } from "./search.js";
-import { change, Conflict, get, status } from "./session.js";
+import { isSearching, searchBox } from "./search.js";
+import { change, get, orReload, status } from "./session.js";
 
+// These outlast a visit to another view.
 const marked = new Set();
-const types = (cluster) => cluster.types.map(typeWord).join(" → ");
-
-// X and Y stand for the two names.
-const wording = (phrase) => phrase.split(/\b([XY])\b/).map((part) => (/^[XY]$/.test(part) ? html("mark", { class: part === "X" ? "head" : "tail" }, part) : part));
+let lastId;
 
 export async function explore(view, wanted) {
-  let clusters, current;
   const list = html("ul", { class: "clusters" });
   const detail = html("section", { class: "card detail" });
   const relations = html("section");
+  const search = searchBox((...hits) => (hits.length ? showHits(hits) : open(withId(lastId))));
+  const withId = (id) => clusters.find((cluster) => cluster.id === id) ?? clusters[0];
+  let clusters = [];
 
+  // Without an id, what was on the screen comes back.
   async function load(id) {
     clusters = await get("clusters");
-    for (const each of marked) if (!clusters.some((cluster) => cluster.id === each)) marked.delete(each);
-    show(relations, relationList(() => load(current?.id)));
-    await open(clusters.find((cluster) => cluster.id === id) ?? clusters[0]);
+    show(relations, relationList(load));
+    await (id === undefined ? search.run() : open(withId(id)));
   }
 
-  async function open(cluster, phrase) {
-    current = cluster;
-    drawList();
-    if (!cluster) return show(detail, html("h2", {}, "No wording recurs often enough to make a cluster"), hint("Search the pairs, describe a relation, or go straight to Teach."));
-    if (view.isConnected) history.replaceState(null, "", `#explore/${cluster.id}`);
-    const { examples } = await get(`clusters/${cluster.id}`, phrase ? { phrase } : {});
-    if (current === cluster) drawDetail(cluster, examples, phrase);
+  function showHits(hits) {
+    remember(view, "#explore");
+    drawList(null);
+    show(detail, hits);
   }
 
-  function drawList() {
-    const at = clusters.indexOf(current);
-    const keys = new Map([[at + 1, "j"], [at - 1, "k"]]);
-    const item = (cluster, rank) =>
-      html(
-        "li",
-        { class: cluster.is_discarded ? "discarded" : "", "aria-current": cluster === current ? "true" : null },
-        html("input", { type: "checkbox", "aria-label": `Mark ${cluster.label} for merging`, checked: marked.has(cluster.id) ? "" : null, change: act(() => mark(cluster)) }),
-        html(
-          "button",
-          { "data-key": keys.get(rank), click: act(() => open(cluster), { waits: false }) },
-          html("span", {}, cluster.name && html("b", { class: "name" }, cluster.name), " ", cluster.phrases[0]),
-          html("small", {}, types(cluster)),
-        ),
-        html("small", {}, cluster.size.toLocaleString("en")),
-      );
-    show(list, clusters.map(item));
-    list.children[at]?.scrollIntoView({ block: "nearest" });
+  async function open(cluster) {
+    if (isSearching()) search.clear();
+    drawList(cluster);
+    if (!cluster) return show(detail, noClusters());
+    remember(view, `#explore/${(lastId = cluster.id)}`);
+    const { content, loading } = clusterDetail(cluster, editor(cluster), merging(cluster));
+    show(detail, content);
+    await loading;
+  }
+
+  function drawList(current) {
+    show(list, listItems(clusters, current, open, mark));
+    reveal(list, list.querySelector("[aria-current]"));
   }
 
   function mark(cluster) {
     if (!marked.delete(cluster.id)) marked.add(cluster.id);
-    return open(current ?? cluster);
+    return open(cluster);
   }
 
-  async function edit(path, body, message, next = current.id) {
-    try {
-      await change(`clusters/${path}`, body, message);
-    } catch (error) {
-      if (error instanceof Conflict) await load(current.id);
-      throw error;
-    }
-    await load(next);
-  }
-
-  function drawDetail(cluster, examples, chosenPhrase) {
-    const { id, version, is_discarded: isDiscarded } = cluster;
-    const after = clusters.slice(clusters.indexOf(cluster) + 1).find((each) => !each.is_discarded)?.id;
-    const others = clusters.filter((each) => marked.has(each.id) && each !== cluster);
-    const phraseRow = (phrase, rank) =>
-      html("button", { class: "chip", "aria-pressed": phrase === chosenPhrase, click: act(() => open(cluster, phrase === chosenPhrase ? null : phrase)) }, wording(phrase), html("small", {}, `${cluster.phrase_counts[rank]}`));
-
-    function name() {
-      const buttons = { save: "Name it", ...(cluster.name && { remove: "Take the name away" }) };
-      ask("What do these pairs say?", [examples[0] && passage(examples[0]), relationInput(cluster.name ?? "")], buttons, (values, pressed) =>
-        pressed === "save" ? edit(`${id}/name`, { version, name: values.name }, `Named “${cluster.phrases[0]}” ${values.name}.`, after) : edit(`${id}/name`, { version }, "Took the name away."),
-      );
-    }
-    function split() {
-      const choices = cluster.phrases.map((phrase, rank) => html("label", { class: "tick" }, html("input", { type: "checkbox", name: rank, checked: phrase === chosenPhrase ? "" : null }), html("span", {}, wording(phrase))));
-      ask("Split this cluster", [hint("Tick the wordings that belong elsewhere. With none ticked, it is split where it differs most."), ...choices], { save: "Split" }, (values) =>
-        edit(`${id}/split`, { version, phrases: Object.keys(values).map((rank) => cluster.phrases[rank]) }, "Split the cluster."),
-      );
-    }
-    async function merge() {
-      await edit("merge", { versions: [cluster, ...others].map((each) => [each.id, each.version]) }, `Merged ${others.length + 1} clusters.`);
-      marked.clear();
-      await open(current);
-    }
-    const discard = () => edit(`${id}/discard`, { version, is_discarded: !isDiscarded }, `${isDiscarded ? "Restored" : "Discarded"} “${cluster.phrases[0]}”.`, isDiscarded ? id : after);
-
-    show(
-      detail,
-      html("h2", {}, cluster.name ?? wording(cluster.phrases[0])),
-      hint(`${counted(cluster.size, "pair")} · ${types(cluster)}`, cluster.rule && ` · from the rule ${cluster.rule}`, cluster.name && " · its examples teach the model"),
-      html(
-        "div",
-        { class: "actions" },
-        button(cluster.name ? "Rename" : "Name it", "n", name, { class: "primary" }),
-        button("Flip", "f", () => edit(`${id}/flip`, { version }, "Flipped the direction."), { title: "Swap the blue and the yellow name" }),
-        button("Split", "s", split, { disabled: cluster.phrases.length < 2 ? "" : null }),
-        others.length ? button(`Merge with ${others.length} marked`, "m", merge) : button(marked.has(id) ? "Unmark" : "Mark to merge", "m", () => mark(cluster)),
-        button(isDiscarded ? "Restore" : "Discard", "d", discard),
-      ),
-      html("div", { class: "chips" }, cluster.phrases.map(phraseRow)),
-      examples.map((card) => passage(card, html("button", { class: "quiet", click: () => go(`#teach/${card.pair}`) }, "Answer"))),
-    );
-  }
-
-  const onHits = (...content) => {
-    if (!content.length) return open(clusters[0]);
-    current = null;
-    drawList();
-    show(detail, ...content);
+  const editor = (cluster) => async (action, body, message, movesOn) => {
+    const { id, version } = cluster;
+    const after = clusters.slice(clusters.indexOf(cluster) + 1).find((each) => !each.is_discarded);
+    await orReload(change(`clusters/${id}/${action}`, { version, ...body }, message), load);
+    await load(movesOn && after ? after.id : id);
   };
-  show(
-    view,
-    html("aside", {}, relations, html("h3", {}, "Found in the text ", html("kbd", {}, "↓"), html("kbd", {}, "↑")), list),
-    html("div", {}, searchBox(onHits), detail, hint(`${counted(status.n_pairs, "pair")} of names in ${counted(status.n_documents, "document")}.`)),
+
+  function merging(cluster) {
+    const others = clusters.filter((each) => marked.has(each.id) && each !== cluster);
+    if (!others.length)
+      return button(marked.has(cluster.id) ? "Unmark" : "Mark to merge", "m", () => mark(cluster));
+    return button(`Merge with ${others.length} marked`, "m", async () => {
+      const versions = [cluster, ...others].map((each) => [each.id, each.version]);
+      await orReload(change("clusters/merge", { versions }, `Merged ${versions.length} clusters.`), load);
+      marked.clear();
+      await load(cluster.id);
+    });
+  }
+
+  await load(wanted && Number(wanted));
+  const title = html("h3", {}, "Found in the text ", html("kbd", {}, "↓"), html("kbd", {}, "↑"));
+  const size = hint(
+    `${counted(status.n_pairs, "pair")} of names in ${counted(status.n_documents, "document")}.`,
   );
-  await load(Number(wanted));
+  show(view, html("aside", {}, relations, title, list), html("div", {}, search.element, detail, size));
+  reveal(list, list.querySelector("[aria-current]"));
 }
+
+function listItems(clusters, current, open, mark) {
+  const at = clusters.indexOf(current);
+  const keys = { [at + 1]: "j", [at - 1]: "k" };
+  return clusters.map((cluster, rank) =>
+    html(
+      "li",
+      { class: cluster.is_discarded ? "discarded" : null, "aria-current": rank === at ? "true" : null },
+      // The keys reach these, so Tab need not stop at each.
+      html("input", {
+        type: "checkbox",
+        tabindex: -1,
+        title: `Mark ${quoted(cluster)} to merge`,
+        checked: marked.has(cluster.id) ? "" : null,
+        change: act(() => mark(cluster), { waits: false }),
+      }),
+      html(
+        "button",
+        { "data-key": keys[rank], tabindex: -1, click: act(() => open(cluster), { waits: false }) },
+        cluster.name && html("b", {}, cluster.name),
+        html("span", {}, wording(cluster)),
+      ),
+      html("small", {}, cluster.size.toLocaleString("en")),
+    ),
+  );
+}
+
+// Unlike `scrollIntoView`, this leaves the rest of the page where it is.
+function reveal(list, item) {
+  if (!item) return;
+  const [frame, box] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+  list.scrollTop += Math.min(box.top - frame.top, 0) + Math.max(box.bottom - frame.bottom, 0);
+}
+
+const noClusters = () => [
+  html("h2", {}, "No wording recurs often enough to make a cluster"),
+  hint("Search the pairs, describe a relation, or go straight to Teach."),
+];

@@ -1,8 +1,8 @@
 // The routes and the keyboard. A key presses the button that has it as its `data-key`.
 
 import { explore } from "./explore.js";
-import { act, go, show } from "./parts.js";
-import { refreshStatus, undo } from "./session.js";
+import { act, go, hint, show } from "./parts.js";
+import { dropComplaint, refreshStatus, undo } from "./session.js";
 import { takeAway } from "./take_away.js";
 import { teach } from "./teach.js";
 import { trust } from "./trust.js";
@@ -19,8 +19,18 @@ async function route() {
   }
   const view = html("div", { class: step });
   show(byId("view"), view);
-  await refreshStatus();
-  await VIEWS[step](view, ...rest);
+  dropComplaint();
+  try {
+    await refreshStatus();
+    if (view.isConnected) await VIEWS[step](view, ...rest);
+  } catch (error) {
+    if (!view.hasChildNodes())
+      show(
+        view,
+        html("section", { class: "card wide" }, html("h2", {}, "This cannot be shown"), hint(error.message)),
+      );
+    throw error;
+  }
 }
 
 const undoLast = act(async () => {
@@ -38,7 +48,7 @@ function press(event) {
   if (!button && !(key in STEPS) && key !== "u") return;
   event.preventDefault();
   // A key that is held down must not answer question after question.
-  if (event.repeat && !"jk".includes(key)) return;
+  if (event.repeat && key !== "j" && key !== "k") return;
   if (button?.matches("input")) button.select();
   else if (button) button.click();
   else if (key === "u") undoLast();

@@ -1,25 +1,32 @@
 // The form that fixes a mention's words or type.
 
-import { ask, field, hint, show, tick, typeWord } from "./parts.js";
+import { ask, field, hint, option, show, tick, typeWord } from "./parts.js";
 import { change, status } from "./session.js";
 
-// `next` gets the pair as it then is, if it still is one.
-export function fixMention(question, next) {
-  const { tokens, mentions, pair } = question;
-  const words = html("p", { class: "words", tabindex: 0, role: "group", "aria-label": "The words of the name", keydown: move });
-  const types = Object.keys(status.types).map((type) => html("option", { value: type }, typeWord(type)));
-  const type = html("select", { name: "label" }, types);
-  let side, first, last;
+// The words of a sentence, of which a run is chosen by mouse or arrow keys.
+function wordPicker(tokens) {
+  const words = html("p", {
+    class: "words",
+    tabindex: 0,
+    role: "group",
+    "aria-label": "The words of the name",
+    keydown: move,
+  });
+  let first, last;
 
-  function choose(chosen) {
-    const { start, end, label } = mentions[(side = chosen)];
+  function choose({ start, end }) {
     first = tokens.findIndex((token) => token[2] > start);
     last = tokens.findLastIndex((token) => token[1] < end);
-    type.value = label;
     draw();
   }
   function draw() {
-    show(words, tokens.flatMap(([text], at) => [html(at >= first && at <= last ? "mark" : "span", { class: "head", click: () => stretch(at) }, text), " "]));
+    show(
+      words,
+      tokens.flatMap(([text], at) => [
+        html(at >= first && at <= last ? "mark" : "span", { class: "head", click: () => stretch(at) }, text),
+        " ",
+      ]),
+    );
   }
   // A word outside is taken in. One inside becomes the nearer edge, or goes if it is that already.
   function stretch(at) {
@@ -30,25 +37,54 @@ export function fixMention(question, next) {
   }
   function move(event) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (event.key === "Enter") form.querySelector(".primary").click();
     if (!step) return;
     if (event.shiftKey) first = Math.min(Math.max(first + step, 0), last);
     else last = Math.max(Math.min(last + step, tokens.length - 1), first);
     draw();
   }
+  return { words, choose, bounds: () => [tokens[first][1], tokens[last][2]] };
+}
 
-  const option = (mention, at) => html("label", { class: "tick" }, html("input", { type: "radio", name: "side", checked: at ? null : "", change: () => choose(at) }), mention.text);
-  const content = [
-    html("div", { class: "actions" }, mentions.map(option)),
-    words,
-    hint("Click a word to take it in or leave it out. The arrow keys move the end, and with Shift the start."),
-    field("It is a", type),
-    tick("Wherever this name has this type", "everywhere"),
-  ];
-  const form = ask("Fix a name", content, { save: "Save", remove: "It is not a name" }, async (values, pressed) => {
-    const body = { side, everywhere: Boolean(values.everywhere), ...(pressed === "save" && { label: values.label, bounds: [tokens[first][1], tokens[last][2]] }) };
-    const done = await change(`pairs/${pair}/mention`, body, `${pressed === "save" ? "Fixed" : "Removed"} “${mentions[side].text}”.`, `#teach/${pair}`);
+// `route` leads back to the question. `next` gets the pair as it then is, if it still is one.
+export function fixMention({ tokens, mentions, pair }, route, next) {
+  const picker = wordPicker(tokens);
+  const type = html(
+    "select",
+    { name: "label" },
+    Object.keys(status.types).map((each) => option(each, typeWord(each))),
+  );
+  let side;
+
+  function choose(chosen) {
+    side = chosen;
+    type.value = mentions[side].label;
+    picker.choose(mentions[side]);
+  }
+  async function save({ label, everywhere }, pressed) {
+    const isKept = pressed === "save";
+    const body = { side, everywhere: Boolean(everywhere), ...(isKept && { label, bounds: picker.bounds() }) };
+    const message = `${isKept ? "Fixed" : "Removed"} “${mentions[side].text}”.`;
+    const done = await change(`pairs/${pair}/mention`, body, message, { route });
     await next(done.pair);
-  });
+  }
+
+  const radio = (at) =>
+    html("input", { type: "radio", name: "side", checked: at ? null : "", change: () => choose(at) });
+  const sides = mentions.map(({ text }, at) => html("label", { class: "tick" }, radio(at), text));
+  const content = [
+    html("div", { class: "actions" }, sides),
+    picker.words,
+    hint(
+      "Click a word to take it in or leave it out. " +
+        "Or Tab to the words: ← → move the end, and with Shift the start.",
+    ),
+    field("Its type", type),
+    tick("Change its type, or remove it, in all documents", "everywhere"),
+  ];
+  const form = ask("Fix a name", content, { save: "Save", remove: "It is not a name" }, save);
+  picker.words.addEventListener(
+    "keydown",
+    ({ key }) => key === "Enter" && form.querySelector(".primary").click(),
+  );
   choose(0);
 }

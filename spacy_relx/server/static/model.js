@@ -7,15 +7,21 @@ const POLL_MILLISECONDS = 400;
 
 // The report on it; or nothing if training failed, or the user has gone elsewhere.
 export async function trainedReport(view) {
-  const say = (title, ...more) => show(view, html("section", { class: "card waiting" }, html("h2", {}, title), ...more));
+  const say = (title, ...more) =>
+    show(view, html("section", { class: "card wide" }, html("h2", {}, title), ...more));
   try {
     for (let turn = 0; view.isConnected; turn++) {
       const report = await get("trust", { wait: false });
       if (!report.is_training) return report;
-      if (turn === 1) say("Training on all your answers", html("progress"), hint("It also learns from the text that you have not seen, and then reads every pair."));
+      if (turn === 1)
+        say(
+          "Training on all your answers",
+          html("progress"),
+          hint("It also learns from the text that you have not seen, and then reads every pair."),
+        );
       await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     }
   } catch (error) {
-    say("There is no model yet", hint(error.message));
+    say("There is no model yet", hint(error.message), html("a", { href: "#teach" }, "Go to Teach"));
   }
 }

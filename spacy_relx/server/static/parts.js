@@ -3,7 +3,15 @@
 import { complain, status } from "./session.js";
 
 // spaCy's names for these say little to someone who knows the subject and no NLP.
-const TYPE_WORDS = { GPE: "place", LOC: "region", FAC: "building", ORG: "organization", NORP: "group", CARDINAL: "number", NP: "thing" };
+const TYPE_WORDS = {
+  GPE: "place",
+  LOC: "region",
+  FAC: "building",
+  ORG: "organization",
+  NORP: "group",
+  CARDINAL: "number",
+  NP: "thing",
+};
 const MODALITY_WORDS = { negated: "denied", uncertain: "planned or doubted", former: "past" };
 let isBusy = false;
 
@@ -13,64 +21,130 @@ export const show = (parent, ...children) => parent.replaceChildren(...children.
 export const hint = (...content) => html("p", { class: "hint" }, ...content);
 export const isSymmetric = (name) => status.relations.some((each) => each.name === name && each.symmetric);
 
+export const option = (value, text, isChosen) =>
+  html("option", { value, selected: isChosen ? "" : null }, text);
+
 export function go(route) {
-  if (location.hash === route) dispatchEvent(new HashChangeEvent("hashchange"));
-  else location.hash = route;
+  if (location.hash !== route) history.pushState(null, "", route);
+  // At once, so that no further key reaches the view that is being left.
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }
+
+// So that a reload, or an undo, comes back to this.
+export const remember = (view, route) => view.isConnected && history.replaceState(null, "", route);
 
 // A handler that shows its errors. While one that waits is at work, no other such starts, so a
 // second key never answers a question that is not on the screen yet.
-export const act = (action, { waits = true } = {}) => async (...given) => {
-  if (waits && isBusy) return;
-  if (waits) isBusy = document.body.ariaBusy = true;
-  try {
-    await action(...given);
-  } catch (error) {
-    complain(error);
-  } finally {
-    if (waits) isBusy = document.body.ariaBusy = false;
-  }
-};
+export const act =
+  (action, { waits = true } = {}) =>
+  async (...given) => {
+    if (waits && isBusy) return;
+    if (waits) isBusy = document.body.ariaBusy = true;
+    try {
+      await action(...given);
+    } catch (error) {
+      complain(error);
+    } finally {
+      if (waits) isBusy = document.body.ariaBusy = false;
+    }
+  };
 
 export function button(text, key, action, attributes = {}) {
-  const name = key === " " ? "Space" : key?.toUpperCase();
-  return html("button", { type: "button", "data-key": key, click: act(action), ...attributes }, html("span", {}, text), key && html("kbd", {}, name));
+  return html(
+    "button",
+    { type: "button", "data-key": key, click: act(action), ...attributes },
+    html("span", {}, text),
+    key && html("kbd", {}, key.toUpperCase()),
+  );
 }
 
 // With the roles swapped, if `forward` is not the one that the card came with.
-export function sentence(card, forward = card.forward) {
+function sentence(card, forward = card.forward) {
   const turned = { head: "tail", tail: "head" };
-  return card.pieces.map(([text, role]) => (role ? html("mark", { class: forward === card.forward ? role : turned[role] }, text) : text));
+  return card.pieces.map(([text, role]) =>
+    role ? html("mark", { class: forward === card.forward ? role : turned[role] }, text) : text,
+  );
 }
 
-export function passage(card, ...more) {
-  return html("blockquote", {}, html("span", { dir: "auto" }, sentence(card)), " ", html("cite", {}, card.document), ...more);
+export function passage(card, action, forward = card.forward) {
+  const source = html("footer", {}, html("cite", {}, card.document), action);
+  return html("blockquote", {}, html("p", { dir: "auto" }, sentence(card, forward)), source);
+}
+
+// A passage that leads to its question, from where the answer leads back.
+export function answerable(card) {
+  const { answer, pair } = card;
+  const attributes = { class: answer ? "name" : "quiet", click: () => go(`#teach/${pair}/back`) };
+  const action = html("button", attributes, answer ? (answer.label ?? "unrelated") : "Answer");
+  return passage(card, action, answer?.label ? answer.forward : card.forward);
+}
+
+// The names of a pair, the head first.
+export const inOrder = (card, forward) => (forward ? card.mentions : card.mentions.toReversed());
+
+// Without this, people would reject what is denied or past.
+export function modalityHint(card) {
+  const mood = MODALITY_WORDS[card.modality];
+  return mood && hint(`It still counts if it is ${mood}: the fact is marked as such.`);
 }
 
 // The pair in its context, and what is claimed of it.
 export function claim(card, label, forward) {
-  const [head, tail] = forward ? card.mentions : card.mentions.toReversed();
+  const [head, tail] = inOrder(card, forward);
   const argument = (mention, role) =>
-    html("div", { class: "argument" }, html("mark", { class: role, dir: "auto" }, mention.entity ?? mention.text), html("small", {}, typeWord(mention.label)));
+    html(
+      "div",
+      { class: "argument" },
+      html("mark", { class: role, dir: "auto" }, mention.entity ?? mention.text),
+      html("small", {}, typeWord(mention.label)),
+    );
   const mood = MODALITY_WORDS[card.modality];
-  const link = html("div", { class: `link ${isSymmetric(label) ? "both" : ""}` }, html("b", {}, label ?? "?"), html("small", {}, label && mood));
+  const link = html(
+    "div",
+    { class: `link ${isSymmetric(label) ? "both" : ""}` },
+    html("b", {}, label ?? "?"),
+    html("small", {}, label && mood),
+  );
   return [
     html("cite", {}, card.document),
-    html("p", { class: "sentence", dir: "auto" }, html("span", { class: "before" }, card.before), " ", sentence(card, forward)),
+    html(
+      "p",
+      { class: "sentence", dir: "auto" },
+      html("span", { class: "before" }, card.before),
+      sentence(card, forward),
+    ),
     html("div", { class: "claim" }, argument(head, "head"), link, argument(tail, "tail")),
   ];
 }
 
-export const field = (text, input, help) => html("label", { class: "field" }, html("span", {}, text), input, help && html("small", {}, help));
+export const field = (text, input, help) =>
+  html("label", { class: "field" }, html("span", {}, text), input, help && html("small", {}, help));
 
 export function tick(text, name, isChecked) {
-  return html("label", { class: "tick" }, html("input", { type: "checkbox", name, checked: isChecked ? "" : null }), text);
+  return html(
+    "label",
+    { class: "tick" },
+    html("input", { type: "checkbox", name, checked: isChecked ? "" : null }),
+    html("span", {}, text),
+  );
 }
 
 export function relationInput(value = "") {
   const options = status.relations.map((each) => html("option", { value: each.name }));
-  const input = html("input", { name: "name", value, list: "names", required: "", autofocus: "", autocomplete: "off", maxlength: 80 });
-  return field("Name of the relation", [input, html("datalist", { id: "names" }, options)], "It reads from the blue name to the yellow one, as in works_for.");
+  const input = html("input", {
+    name: "name",
+    value,
+    list: "names",
+    required: "",
+    autofocus: "",
+    autocomplete: "off",
+    maxlength: 80,
+  });
+  return field(
+    "Name of the relation",
+    [input, html("datalist", { id: "names" }, options)],
+    "It reads from the blue name to the yellow one, as in works_for.",
+  );
 }
 
 // A form in a dialog. `submit` gets its values, and the `value` of the button that was pressed.
@@ -90,11 +164,21 @@ export function ask(title, content, buttons, submit) {
       isSending = false;
     }
   }
-  const choices = Object.entries(buttons).map(([value, text], rank) => html("button", { value, class: rank ? "" : "primary" }, text));
+  const choices = Object.entries(buttons).map(([value, text], rank) =>
+    html("button", { value, class: rank ? "" : "primary" }, text),
+  );
   const cancel = html("button", { type: "button", class: "quiet", click: () => dialog.close() }, "Cancel");
-  const form = html("form", { submit: send }, html("h2", {}, title), content, problem, html("div", { class: "actions" }, choices, cancel));
+  const form = html(
+    "form",
+    { submit: send },
+    html("h2", {}, title),
+    content,
+    problem,
+    html("div", { class: "actions" }, choices, cancel),
+  );
   const dialog = html("dialog", { "aria-label": title, close: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
+  form.querySelector("input[autofocus]")?.select();
   return form;
 }

@@ -1,52 +1,94 @@
 // The user's relations: the list, and the forms that start or change one.
 
-import { ask, button, field, go, hint, passage, relationInput, show, tick } from "./parts.js";
+import { ask, button, field, go, hint, passage, relationInput, show, tick, typeWord } from "./parts.js";
 import { change, post, status } from "./session.js";
 
 const PAUSE_MILLISECONDS = 500;
 
 export function relationList(onChange) {
-  const chip = (relation) => html("button", { class: "chip", title: relation.description, click: () => edit(relation, onChange) }, relation.name, html("small", {}, counted(relation.n_answers, "answer")));
+  const chip = (relation) =>
+    html(
+      "button",
+      { class: "chip", title: relation.description || "Change it", click: () => edit(relation, onChange) },
+      relation.name,
+      relation.n_answers > 0 && html("small", {}, counted(relation.n_answers, "answer")),
+    );
   return [
     html("h3", {}, "Your relations"),
-    status.relations.length ? html("div", { class: "chips" }, status.relations.map(chip)) : hint("None yet. Name a cluster below that says something you care about, or start one:"),
-    html("div", { class: "actions" }, button("Describe one", "a", describe), button("Write a rule", "b", () => writeRule(onChange))),
+    status.relations.length
+      ? html("div", { class: "chips" }, status.relations.map(chip))
+      : hint("None yet. Name a cluster below that says something you care about, or start one:"),
+    html(
+      "div",
+      { class: "actions" },
+      button("Describe one", "a", describe),
+      button("Write a rule", "b", writeRule),
+    ),
   ];
 }
 
 const details = (relation) => [
-  field("What it means", html("input", { name: "description", value: relation?.description, autocomplete: "off", placeholder: "A company buys or takes over another" }), "Use words that the text would use. Pairs that fit them are asked first."),
+  field(
+    "What it means",
+    html("input", {
+      name: "description",
+      value: relation?.description,
+      autocomplete: "off",
+      placeholder: "A company buys or takes over another",
+    }),
+    "Use words that the text would use. Pairs that fit them are asked first.",
+  ),
   tick("It holds both ways, like married_to", "symmetric", relation?.symmetric),
 ];
 
 function describe() {
-  ask("Describe a relation", [relationInput(), ...details()], { save: "Find examples" }, async ({ name, description, symmetric }) => {
-    await change("relations", { name, description, symmetric: Boolean(symmetric) }, `Added ${name}.`);
-    go("#teach");
-  });
+  ask(
+    "Describe a relation",
+    [relationInput(), ...details()],
+    { save: "Find examples" },
+    async ({ name, description, symmetric }) => {
+      await change("relations", { name, description, symmetric: Boolean(symmetric) }, `Added ${name}.`);
+      go("#teach");
+    },
+  );
 }
 
 function edit(relation, onChange) {
-  const { name: old, version } = relation;
-  const remove = relation.n_answers ? `Remove it, with ${counted(relation.n_answers, "answer")}` : "Remove it";
-  ask(`Change ${old}`, [relationInput(old), ...details(relation)], { save: "Save", remove }, async (values, pressed) => {
-    const [description, symmetric] = [values.description, Boolean(values.symmetric)];
-    if (pressed === "remove") await change("relations/remove", { name: old }, `Removed ${old}.`);
-    else {
-      if (description !== relation.description || symmetric !== relation.symmetric) await change("relations", { name: old, description, symmetric, version }, `Changed ${old}.`);
-      if (values.name !== old) await change("relations/rename", { old, new: values.name }, `Renamed ${old} to ${values.name}.`);
+  const { name: old, n_answers: count } = relation;
+  let joins = false;
+
+  async function save({ name, description, symmetric }) {
+    if (description !== relation.description || Boolean(symmetric) !== relation.symmetric) {
+      const body = { name: old, description, symmetric: Boolean(symmetric), version: relation.version };
+      await change("relations", body, `Changed ${old}.`, { joins });
+      // The new name may yet be refused, and the form sent again.
+      relation = status.relations.find((each) => each.name === old);
+      joins = true;
     }
+    if (name !== old)
+      await change("relations/rename", { old, new: name }, `Renamed ${old} to ${name}.`, { joins });
+  }
+
+  const buttons = {
+    save: "Save",
+    remove: count ? `Remove it, with ${counted(count, "answer")}` : "Remove it",
+  };
+  ask(`Change ${old}`, [relationInput(old), ...details(relation)], buttons, async (values, pressed) => {
+    await (pressed === "save" ? save(values) : change("relations/remove", { name: old }, `Removed ${old}.`));
     await onChange();
   });
 }
 
-function writeRule(onChange) {
+function writeRule() {
   const preview = html("div", { class: "preview", "aria-live": "polite" });
   let timer;
 
   async function tryOut(pattern) {
     const shown = await post("rules/try", { pattern }).then(
-      ({ total, hits }) => [hint(`It matches ${counted(total, "pair")}.`), ...hits.map((card) => passage(card))],
+      ({ total, hits }) => [
+        hint(`It matches ${counted(total, "pair")}.`),
+        ...hits.map((card) => passage(card)),
+      ],
       (error) => [hint(error.message)],
     );
     if (input.value === pattern) show(preview, shown);
@@ -54,14 +96,30 @@ function writeRule(onChange) {
   function soon() {
     clearTimeout(timer);
     if (input.value.trim()) timer = setTimeout(() => tryOut(input.value), PAUSE_MILLISECONDS);
+    else show(preview);
   }
 
-  const input = html("input", { name: "pattern", required: "", autocomplete: "off", placeholder: "[ORG] (bought|acquired) [ORG]", input: soon });
-  const types = Object.keys(status.types).filter(Boolean).slice(0, 8).map((type) => `[${type}]`);
-  const help = `Two names in brackets, and the words that link them. Other tenses and the passive match too. Types: ${types.join(" ")}, or [*] for any.`;
-  ask("Write a rule", [relationInput(), field("Pattern", input, help), preview], { save: "Teach its matches" }, async (values) => {
-    const { id } = await change("rules", values, `Added the rule for ${values.name}.`);
-    await onChange();
-    go(`#explore/${id}`);
+  const input = html("input", {
+    name: "pattern",
+    required: "",
+    autocomplete: "off",
+    placeholder: "[ORG] (bought|acquired) [ORG]",
+    input: soon,
   });
+  const types = Object.keys(status.types)
+    .filter(Boolean)
+    .slice(0, 8)
+    .map((type) => (typeWord(type) === type.toLowerCase() ? `[${type}]` : `[${type}] ${typeWord(type)}`));
+  const help =
+    "Two names in brackets, and the words that link them. Other tenses and the passive match too. " +
+    `Types: ${types.join(", ")}, or [*] for any.`;
+  ask(
+    "Write a rule",
+    [relationInput(), field("Pattern", input, help), preview],
+    { save: "Teach its matches" },
+    async (values) => {
+      const { id } = await change("rules", values, `Added the rule for ${values.name}.`);
+      go(`#explore/${id}`);
+    },
+  );
 }

@@ -1,46 +1,90 @@
 // The search over all pairs. It is remembered while the user answers one of its hits.
 
-import { act, go, hint, passage, typeWord } from "./parts.js";
+import { act, answerable, hint, option, typeWord } from "./parts.js";
 import { get, status } from "./session.js";
 
 const PAUSE_MILLISECONDS = 150;
-const asked = { query: "", one: "", other: "", show: "all" };
+const NOTHING = { query: "", one: "", other: "", show: "all" };
+const asked = { ...NOTHING };
 
-function hit(card) {
-  const { answer } = card;
-  const shown = answer && answer.forward !== card.forward && answer.label ? { ...card, pieces: turned(card.pieces) } : card;
-  const text = answer ? (answer.label ?? "unrelated") : "Answer";
-  return passage(shown, html("button", { class: answer ? "name" : "quiet", click: () => go(`#teach/${card.pair}`) }, text));
-}
+export const isSearching = () => Object.keys(NOTHING).some((name) => asked[name].trim() !== NOTHING[name]);
 
-const turned = (pieces) => pieces.map(([text, role]) => [text, { head: "tail", tail: "head" }[role] ?? ""]);
-
-// `onHits` gets what to show, or nothing once the search is cleared.
+// `onHits` gets what to show, or nothing once the search is emptied.
 export function searchBox(onHits) {
-  let latest = 0, timer;
+  let latest = 0,
+    timer;
 
-  async function search(earlier = []) {
+  async function run(earlier = []) {
+    clearTimeout(timer);
     const own = ++latest;
-    if (!asked.query.trim() && !asked.one && !asked.other && asked.show === "all") return onHits();
+    if (!isSearching()) return onHits();
     const { total, hits } = await get("search", { ...asked, start: earlier.length });
     if (own !== latest) return;
     const all = [...earlier, ...hits];
-    onHits(
+    return onHits(
       html("h2", {}, counted(total, "pair")),
-      hint(total ? "Answer one to teach it, or to start a new relation from it." : "No sentence with two names has all of these words."),
-      all.map(hit),
-      all.length < total && html("button", { click: act(() => search(all)) }, "Show more"),
+      hint(
+        total
+          ? "Answer one to teach it, or to start a new relation from it."
+          : "Nothing fits. Only sentences with two names are searched.",
+      ),
+      all.map(answerable),
+      all.length < total && html("button", { click: act(() => run(all)) }, "Show more"),
     );
   }
-
-  const soon = (name) => (event) => {
-    asked[name] = event.target.value;
+  function clear() {
     clearTimeout(timer);
-    timer = setTimeout(act(() => search(), { waits: false }), PAUSE_MILLISECONDS);
-  };
+    latest++;
+    Object.assign(asked, NOTHING);
+    for (const input of element.children) input.value = asked[input.name];
+  }
+  function input({ target }) {
+    asked[target.name] = target.value;
+    clearTimeout(timer);
+    timer = setTimeout(
+      act(() => run(), { waits: false }),
+      PAUSE_MILLISECONDS,
+    );
+  }
+  async function toFirstHit({ key }) {
+    if (key !== "Enter") return;
+    await run();
+    document.querySelector(".detail blockquote button")?.focus();
+  }
+
+  const element = html("search", { input }, queryInput(act(toFirstHit, { waits: false })), filters());
+  return { element, run, clear };
+}
+
+const queryInput = (keydown) =>
+  html("input", {
+    type: "search",
+    name: "query",
+    "data-key": "/",
+    "aria-label": "Search",
+    placeholder: "Search by word or name  ( / )",
+    autocomplete: "off",
+    value: asked.query,
+    maxlength: 200,
+    keydown,
+  });
+
+function filters() {
+  const types = Object.keys(status.types)
+    .filter(Boolean)
+    .map((type) => [type, typeWord(type)]);
   const choice = (name, label, options) =>
-    html("select", { "aria-label": label, input: soon(name) }, options.map(([value, text]) => html("option", { value, selected: value === asked[name] ? "" : null }, text)));
-  const types = [["", "any type"], ...Object.keys(status.types).filter(Boolean).map((type) => [type, typeWord(type)])];
-  const box = html("input", { type: "search", "data-key": "/", "aria-label": "Search", placeholder: "Search by word or name  ( / )", value: asked.query, maxlength: 200, input: soon("query"), keydown: (event) => event.key === "Enter" && soon("query")(event) });
-  return html("search", {}, box, choice("one", "One name's type", types), choice("other", "The other name's type", types), choice("show", "Which pairs", [["all", "all pairs"], ["answered", "my answers"]]));
+    html(
+      "select",
+      { name, "aria-label": label },
+      options.map(([value, text]) => option(value, text, value === asked[name])),
+    );
+  return [
+    choice("one", "One name’s type", [["", "any type"], ...types]),
+    choice("other", "The other name’s type", [
+      ["", "with any type"],
+      ...types.map(([type, word]) => [type, `with ${word}`]),
+    ]),
+    choice("show", "Which pairs", Object.entries({ all: "all pairs", answered: "my answers" })),
+  ];
 }

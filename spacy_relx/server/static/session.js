@@ -1,16 +1,20 @@
 // Talking to the server, and what all views know: its status, and this tab's changes.
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
-const NOTICE_SECONDS = 6;
 const POLL_MILLISECONDS = 300;
 
-export const tab = crypto.randomUUID();
+// Stored only while the page reloads, since a duplicated tab gets a copy of the storage.
+const kept = JSON.parse(sessionStorage.getItem(token));
+export const tab = kept?.tab ?? crypto.randomUUID();
+const changes = kept?.changes ?? [];
+addEventListener("pageshow", () => sessionStorage.removeItem(token));
+addEventListener("pagehide", () => sessionStorage.setItem(token, JSON.stringify({ tab, changes })));
+
 export const status = { relations: [], types: {} };
-const changes = [];
-let noticeTimer, pollTimer;
+let pollTimer;
 
 class Refusal extends Error {}
-export class Conflict extends Refusal {}
+class Conflict extends Refusal {}
 
 async function request(path, options) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
@@ -18,7 +22,7 @@ async function request(path, options) {
     throw new Refusal("The review has stopped, so this was not done. Start it again, and open its new link.");
   });
   if (response.ok) return response.json();
-  const isJson = response.headers.get("Content-Type").includes("json");
+  const isJson = response.headers.get("Content-Type")?.includes("json");
   const cause = isJson ? (await response.json()).error : await response.text();
   throw new (response.status === 409 ? Conflict : Refusal)(cause);
 }
@@ -28,10 +32,12 @@ export const post = (path, body = {}) => request(path, { method: "POST", body: J
 export const linkTo = (path) => `/api/${path}?${new URLSearchParams({ token })}`;
 
 // Says that it is done only once the server has it on disk. `route` is where undoing it leads.
-export async function change(path, body, message, route = location.hash) {
+// One that `joins` the last change is undone together with that.
+export async function change(path, body, message, { route = location.hash, joins = false } = {}) {
   const done = await post(path, body);
-  changes.push({ id: done.change, message, route });
-  notify(message, html("button", { class: "quiet", "data-key": "u" }, "Undo ", html("kbd", {}, "U")));
+  const ids = [...(joins ? changes.pop().ids : []), done.change];
+  changes.push({ ids, message, route });
+  notify(message, html("button", { class: "quiet" }, "Undo ", html("kbd", {}, "U")));
   await refreshStatus();
   return done;
 }
@@ -41,35 +47,44 @@ export async function undo() {
   const last = changes.at(-1);
   if (!last) return notify("There is nothing to undo in this tab.");
   try {
-    await post("undo", { change: last.id });
+    for (; last.ids.length; last.ids.pop()) await post("undo", { change: last.ids.at(-1) });
     changes.pop();
   } catch (error) {
     if (error instanceof Conflict) changes.pop();
     throw error;
   }
   notify(`Undone: ${last.message}`);
-  await refreshStatus();
   return last.route;
 }
 
-export function notify(...content) {
-  const notice = byId("notice");
-  notice.className = "";
-  notice.replaceChildren(html("span", {}, content[0]), ...content.slice(1));
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.replaceChildren(), 1000 * NOTICE_SECONDS);
+// If another tab was first, `reload` shows how things stand now.
+export const orReload = (changing, reload) =>
+  changing.catch(async (error) => {
+    if (error instanceof Conflict) await refreshStatus().then(() => reload());
+    throw error;
+  });
+
+function notify(message, ...more) {
+  byId("notice").className = "";
+  byId("notice").replaceChildren(html("span", { title: message }, message), ...more);
 }
 
-// It stays until the next notice.
 export function complain(error) {
   notify(error.message);
-  clearTimeout(noticeTimer);
   byId("notice").className = "error";
   if (!(error instanceof Refusal)) reportError(error);
 }
 
+export function dropComplaint() {
+  if (byId("notice").className === "error") notify("");
+}
+
 export async function refreshStatus() {
-  Object.assign(status, await get("status"));
+  const fresh = await get("status");
+  // A new relation comes last, so that a number key keeps its meaning.
+  const order = [...status.relations, ...fresh.relations].map((each) => each.name);
+  fresh.relations.sort((one, other) => order.indexOf(one.name) - order.indexOf(other.name));
+  Object.assign(status, fresh);
   document.title = `${status.project} · Review`;
   byId("project").textContent = status.project;
   byId("progress").textContent = `${counted(status.n_answers, "answer")} saved`;

@@ -7,22 +7,52 @@ import { get, linkTo, post, status } from "./session.js";
 export async function takeAway(view) {
   const report = await trainedReport(view);
   if (!view.isConnected) return;
-  const answers = (...more) => offer("Your answers", `${counted(status.n_answers, "answer")} as records, with all of the text.`, [["answers.jsonl", "Records", "3"]], ...more);
   if (!report) return view.append(answers());
-  const { command } = await get("exports");
-  const { target, sure, likely, threshold } = report;
-  const cut = sure ?? likely;
-  const promise = !target ? null : sure ? html("p", { class: "good" }, `At least ${percent(target)} of the model’s findings are right, by your audit.`) : html("p", { class: "caution" }, `The audit has not confirmed ${percent(target)}.`);
+  const { command, folder } = await get("exports");
+  const retraining = [hint("From them, this makes the same pipeline:"), html("pre", {}, command)];
   show(
     view,
-    offer(
-      "The facts",
-      `${counted((cut ?? report).n_facts, "fact")}, each with the sentences that state it. What you accepted is in, and what you rejected is out. The rest scored ${threshold} or more.`,
-      [["facts.csv", "Spreadsheet", "1"], ["facts.html", "Page with a graph", "2"]],
-      promise,
-    ),
-    answers(hint("From them, this makes the same pipeline:"), html("pre", {}, command)),
-    offer("The pipeline", "A spaCy pipeline that finds these relations in new text. It holds none of yours.", [["pipeline", "Folder", "4"], ["wheel", "Wheel for pip", "5"]], hint("To run the folder on more documents:"), html("pre", {}, "python -m spacy relx extract pipeline more/ --output relations.csv")),
+    facts(report),
+    answers(...retraining),
+    pipeline(),
+    hint("All is saved in ", html("code", {}, folder), ". Run the commands there."),
+  );
+}
+
+function facts(report) {
+  const { target, sure, likely, threshold } = report;
+  const text =
+    `${counted((sure ?? likely ?? report).n_facts, "fact")}, each with the sentences that state it. ` +
+    `What you accepted is in, and what you rejected is out. The rest scored ${threshold} or more.`;
+  const promise = sure
+    ? html(
+        "p",
+        { class: "good" },
+        `At least ${percent(target)} of the model’s findings are right, by your audit.`,
+      )
+    : html("p", { class: "caution" }, `The audit has not confirmed that ${percent(target)} are right.`);
+  const files = [
+    { name: "facts.csv", label: "Spreadsheet", key: "1" },
+    { name: "facts.html", label: "Page with a graph", key: "2" },
+  ];
+  return offer("The facts", text, files, target && promise);
+}
+
+function answers(...more) {
+  const text = `${counted(status.n_answers, "answer")} as records, with all of the text.`;
+  return offer("Your answers", text, [{ name: "answers.jsonl", label: "Records", key: "3" }], ...more);
+}
+
+function pipeline() {
+  return offer(
+    "The pipeline",
+    "A spaCy pipeline that finds these relations in new text. It holds none of yours.",
+    [
+      { name: "pipeline", label: "Folder", key: "4" },
+      { name: "wheel", label: "Wheel for pip", key: "5" },
+    ],
+    hint("To run the folder on more documents:"),
+    html("pre", {}, "python -m spacy relx extract pipeline more/ --output relations.csv"),
   );
 }
 
@@ -42,6 +72,24 @@ function offer(title, text, files, ...more) {
       pressed.disabled = false;
     }
   }
-  const choice = ([name, label, key], rank) => html("button", { class: rank ? "" : "primary", "data-key": key, click: act((event) => write(name, event.currentTarget), { waits: false }) }, label, html("kbd", {}, key));
-  return html("section", { class: "card" }, html("h2", {}, title), html("p", {}, text), more, html("div", { class: "actions" }, files.map(choice)), outcome);
+  const choice = ({ name, label, key }, rank) =>
+    html(
+      "button",
+      {
+        class: rank ? "" : "primary",
+        "data-key": key,
+        click: act((event) => write(name, event.currentTarget), { waits: false }),
+      },
+      label,
+      html("kbd", {}, key),
+    );
+  return html(
+    "section",
+    { class: "card" },
+    html("h2", {}, title),
+    html("p", {}, text),
+    more,
+    html("div", { class: "actions" }, files.map(choice)),
+    outcome,
+  );
 }

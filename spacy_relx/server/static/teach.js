@@ -1,10 +1,25 @@
 // Teach: one pair at a time, with the model's guess and its reason.
 
 import { fixMention } from "./mention.js";
-import { ask, button, claim, hint, passage, percent, relationInput, show } from "./parts.js";
-import { change, Conflict, get, status, tab } from "./session.js";
+import {
+  ask,
+  button,
+  claim,
+  go,
+  hint,
+  inOrder,
+  modalityHint,
+  passage,
+  percent,
+  relationInput,
+  remember,
+  show,
+} from "./parts.js";
+import { change, get, orReload, status, tab } from "./session.js";
 
 const N_KEYS = 9;
+// Below this score, the page does not urge the user to accept.
+const LONG_SHOT = 0.25;
 const WHY = {
   typical: "This pair is typical of the text.",
   doubtful: "The model is unsure of this pair, so your answer teaches it most.",
@@ -12,74 +27,158 @@ const WHY = {
   described: "Its words fit your description.",
 };
 
-export async function teach(view, wanted) {
+// With `back`, the pair was picked in Explore, and the answer leads there again.
+export async function teach(view, wanted, back) {
+  const routeTo = (pair) => ["#teach", pair, back].filter(Boolean).join("/");
+
   async function next(pair) {
-    if (pair) draw(await get(`pairs/${pair}`).catch(async (error) => (await next(), Promise.reject(error))));
-    else draw(await get("question", { tab }));
-    if (view.isConnected) history.replaceState(null, "", "#teach");
+    if (!pair && back) return view.isConnected && go("#explore");
+    const question = await (pair ? orReload(get(`pairs/${pair}`), next) : get("question", { tab }));
+    remember(view, routeTo(pair));
+    if (question) draw(question, false);
+    else
+      show(
+        view,
+        html(
+          "section",
+          { class: "card wide" },
+          html("h2", {}, "Every pair is answered"),
+          hint("Go on to Trust, or take the results away."),
+        ),
+      );
   }
 
-  function draw(question, isFlipped = false) {
-    if (!question) return show(view, html("section", { class: "card" }, html("h2", {}, "Every pair is answered"), hint("Go on to Trust, or take the results away.")));
-    const { pair, version, answer: earlier } = question;
-    const guess = earlier?.label ?? question.guess;
-    const usual = (label) => (label && label === earlier?.label ? earlier.forward : (Object.hasOwn(question.directions, label) ? question.directions[label] : question.forward));
-    const forwardFor = (label) => usual(label) !== isFlipped;
-    const names = (label) => (forwardFor(label) ? question.mentions : question.mentions.toReversed()).map((each) => each.entity ?? each.text);
+  function draw(question, isFlipped) {
+    const { pair, version } = question;
+    const route = routeTo(pair);
+    const guess = question.answer?.label ?? question.guess;
+    const forwardFor = (label) => usualDirection(question, label) !== isFlipped;
+    const names = (label) => inOrder(question, forwardFor(label)).map((each) => each.entity ?? each.text);
+
+    // A pair that the user picked is shown again, with the other tab's answer.
+    const reload = () => next(back && pair);
 
     async function settle(action, body, message) {
-      try {
-        await change(`pairs/${pair}/${action}`, body, message, `#teach/${pair}`);
-      } catch (error) {
-        if (error instanceof Conflict) await next();
-        throw error;
-      }
+      await orReload(change(`pairs/${pair}/${action}`, body, message, { route }), reload);
       await next();
     }
-    const answer = (label, forward = forwardFor(label)) => {
-      const [head, tail] = (forward ? question.mentions : question.mentions.toReversed()).map((each) => each.text);
-      return settle("answer", { label, forward, version }, label ? `${head} → ${label} → ${tail}` : `${head} and ${tail}: unrelated`);
+    // `shownAs` is the label whose direction is on the screen.
+    function answer(label, shownAs = label) {
+      const [head, tail] = names(shownAs);
+      const message = label ? `${head} → ${label} → ${tail}` : `${head} and ${tail}: unrelated`;
+      return settle("answer", { label, forward: forwardFor(shownAs), version }, message);
+    }
+    const actions = {
+      answer,
+      name: () =>
+        ask(names(guess).join(" → … → "), [relationInput()], { save: "Save the answer" }, ({ name }) =>
+          answer(name, guess),
+        ),
+      flip: () => draw(question, !isFlipped),
+      skip: () => settle("skip", {}, "Skipped. It stays unknown."),
+      fix: () => fixMention(question, route, next),
     };
-    const nameIt = () => ask(names(guess).join(" → … → "), [relationInput()], { save: "Save the answer" }, ({ name }) => answer(name, forwardFor(guess)));
-    const choice = ({ name, n_answers: count }, rank) => {
-      const [head, tail] = names(name);
-      const text = [html("b", {}, name), html("small", {}, `${head} → ${tail}`)];
-      return html("li", {}, button(text, rank < N_KEYS ? `${rank + 1}` : null, () => answer(name), { title: counted(count, "answer") }));
-    };
-
+    const card = [
+      claim(question, guess, forwardFor(guess)),
+      buttons(guess, isLongShot(question), actions),
+      guess && modalityHint(question),
+      earlier(question),
+    ];
     show(
       view,
-      html(
-        "section",
-        { class: "card question", "data-pair": pair },
-        claim(question, guess, forwardFor(guess)),
-        earlier && hint(`You answered ${earlier.label ?? "that they are unrelated"}. A new answer replaces that.`),
-        html(
-          "div",
-          { class: "actions" },
-          guess ? button("Yes, it says so", "a", () => answer(guess), { class: "primary" }) : button("Name the relation", "n", nameIt, { class: "primary" }),
-          button(status.relations.length ? "None of my relations" : "Nothing I care about", "x", () => answer(null)),
-          button("Flip", "f", () => draw(question, !isFlipped)),
-          button("Skip", "s", () => settle("skip", {}, "Skipped. It stays unknown.")),
-          button("Fix a name", "m", () => fixMention(question, next)),
-        ),
-      ),
-      html("aside", {}, html("h3", {}, "Or it says"), html("ol", { class: "choices" }, status.relations.map(choice), html("li", {}, button("A new relation", "n", nameIt))), unused()),
-      html("section", { class: "reason" }, reason(question)),
+      html("section", { class: "card question", "data-pair": pair }, card),
+      choices(guess, names, actions),
+      reason(question),
     );
   }
 
   await next(wanted);
 }
 
-function reason({ guess, score, why, like }) {
-  const example = (card) => [
-    hint(card.label === guess ? "It is most like this " : "But it is also like this ", card.is_answer ? "answer of yours: " : "example of ", html("b", {}, card.label ?? "unrelated")),
-    passage(card),
-  ];
-  const chance = score === null ? "" : guess ? `${guess} is the likeliest of your relations, at ${percent(score)}. ` : "None of your relations seems to fit. ";
-  const start = guess ? "" : " If it states something that you want to collect, give that a name.";
-  return [html("h3", {}, score !== null ? "Why this guess" : "Why this pair"), html("p", {}, chance, WHY[why], start), ...like.flatMap(example)];
+function usualDirection({ answer, directions, forward }, label) {
+  if (label && label === answer?.label) return answer.forward;
+  return Object.hasOwn(directions, label) ? directions[label] : forward;
 }
 
-const unused = () => status.n_unused > 0 && hint(`${counted(status.n_unused, "answer")} cannot be used, since the names no longer make a pair. They are kept.`);
+const isLongShot = ({ answer, score }) => !answer?.label && score !== null && score < LONG_SHOT;
+
+// Each keeps its place from one question to the next, and the likeliest stands out.
+function buttons(guess, isUnlikely, { answer, name, flip, skip, fix }) {
+  const primary = { class: "primary" };
+  const yes = !guess ? { disabled: "" } : isUnlikely ? {} : primary;
+  const verdicts = status.relations.length
+    ? [
+        button("Yes, it says so", "a", () => answer(guess), yes),
+        button("None of my relations", "x", () => answer(null), guess ? {} : primary),
+      ]
+    : [
+        button("Name the relation", "n", name, primary),
+        button("Nothing I care about", "x", () => answer(null)),
+      ];
+  return html(
+    "div",
+    { class: "actions" },
+    verdicts,
+    button("Flip", "f", flip, { title: "Swap the blue and the yellow name" }),
+    button("Skip", "s", skip),
+    button("Fix a name", "m", fix),
+  );
+}
+
+const earlier = ({ answer }) =>
+  answer && hint(`You answered ${answer.label ?? "that they are unrelated"}. A new answer replaces that.`);
+
+function choices(guess, names, actions) {
+  if (!status.relations.length)
+    return html(
+      "aside",
+      {},
+      html("h3", {}, "Your relations"),
+      hint("None yet. Each that you name gets a key here."),
+    );
+  const choice = ({ name, n_answers: count }, rank) => {
+    const [head, tail] = names(name).map((each) => html("span", {}, each));
+    const text = [html("b", {}, name), html("small", {}, head, " → ", tail)];
+    const key = rank < N_KEYS ? `${rank + 1}` : null;
+    return button(text, key, () => actions.answer(name), { title: counted(count, "answer") });
+  };
+  const all = [...status.relations.map(choice), button("A new relation", "n", actions.name)];
+  const unused = `${counted(status.n_unused, "answer")} cannot be used, since the names no longer make a pair.`;
+  return html(
+    "aside",
+    {},
+    html("h3", {}, guess ? "Or it says" : "Or it does say"),
+    html(
+      "ol",
+      { class: "choices" },
+      all.map((each) => html("li", {}, each)),
+    ),
+    status.n_unused > 0 && hint(unused),
+  );
+}
+
+function reason({ guess, score, why, like }) {
+  const example = (card, rank) => [
+    hint(
+      rank ? "It is also like this " : "It is like this ",
+      card.is_answer ? "answer of yours: " : "example of ",
+      html("b", {}, card.label ?? "unrelated"),
+    ),
+    passage(card),
+  ];
+  const hasModel = score !== null;
+  const only = score < LONG_SHOT ? "but only " : "";
+  const sentences = [
+    hasModel && guess && `${guess} is the likeliest of your relations, ${only}at ${percent(score)}.`,
+    hasModel && !guess && "None of your relations seems to fit.",
+    WHY[why],
+    !guess && "If it states something that you want to collect, give that a name.",
+  ];
+  return html(
+    "section",
+    { class: "reason" },
+    html("h3", {}, guess ? "Why this guess" : "Why this pair"),
+    html("p", {}, sentences.filter(Boolean).join(" ")),
+    like.map(example),
+  );
+}

@@ -2,10 +2,12 @@
 
 import { curveChart, intervalBar } from "./charts.js";
 import { trainedReport } from "./model.js";
-import { act, button, claim, hint, percent, show } from "./parts.js";
-import { change, Conflict, get } from "./session.js";
+import { act, button, claim, hint, modalityHint, percent, show } from "./parts.js";
+import { change, complain, get, orReload } from "./session.js";
 
-const TARGETS = [0.7, 0.8, 0.85, 0.9, 0.95, 0.98];
+const TARGETS = [null, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98];
+// With fewer verdicts, the server suggests no threshold.
+const FEW_CHECKED = 10;
 // The part of the findings that is being checked: a `label`, a `threshold`, or all.
 let part = {};
 
@@ -13,92 +15,211 @@ let part = {};
 const range = ({ low, high }) => `${Math.floor(100 * low)}–${Math.ceil(100 * high)}%`;
 
 export async function trust(view) {
-  const [audit, precision, promise, curve] = ["question", "precision", "promise", "curve"].map((name) => html("section", { class: `card ${name}` }));
-  let report = await trainedReport(view);
-  if (!report) return;
-  if (part.label && !Object.hasOwn(report.relations, part.label)) part = {};
-
-  async function refresh() {
-    drawQuestion(await get("audit", part));
-    report = await get("trust");
-    drawPrecision();
-    drawPromise();
-  }
-  const focus = (chosen) => ((part = chosen), refresh());
-
-  function drawQuestion(question) {
-    const among = part.label ? `what it finds of ${part.label}` : part.threshold ? `what scores ${part.threshold} or more` : "all that the model finds";
-    const title = html("div", { class: "title" }, html("h3", {}, `Audit: drawn at random from ${among}`), Object.keys(part).length > 0 && button("Audit all", null, () => focus({}), { class: "quiet" }));
-    audit.dataset.pair = question?.pair ?? "";
-    if (!question) return show(audit, title, html("h2", {}, "Nothing is left to check here"));
-    const { pair, guess: label, forward } = question;
-    async function judge(isRight) {
-      try {
-        await change(`pairs/${pair}/verdict`, { label, forward, is_right: isRight }, `Counted as ${isRight ? "right" : "wrong"}.`);
-      } catch (error) {
-        if (error instanceof Conflict) await refresh();
-        throw error;
-      }
-      await refresh();
-    }
-    show(
-      audit,
-      title,
-      claim(question, label, forward),
-      html("div", { class: "actions" }, button("Right", "a", () => judge(true), { class: "primary" }), button("Wrong, or can’t tell", "x", () => judge(false))),
-      hint("The model never learns from these answers, so they measure it fairly."),
-    );
-  }
-
-  function drawPrecision() {
-    const row = (name, estimate, chosen) =>
-      html(
-        "tr",
-        { "aria-current": chosen.label === part.label && !part.threshold ? "true" : null },
-        html("th", { scope: "row" }, button(name, null, () => focus(chosen), { class: "quiet", title: "Audit these" })),
-        html("td", {}, estimate.n_found.toLocaleString("en")),
-        html("td", {}, estimate.n_checked ? `${estimate.n_right} of ${estimate.n_checked}` : "–"),
-        html("td", {}, estimate.n_checked > 0 && intervalBar(estimate, report.target)),
-        html("td", {}, estimate.n_checked > 0 && [html("b", {}, percent(estimate.n_right / estimate.n_checked)), " ", html("small", {}, range(estimate))]),
-      );
-    const heads = ["", "Found", "Right", "", "Precision"].map((text) => html("th", { scope: "col" }, text));
-    const rows = Object.entries(report.relations).map(([label, estimate]) => row(label, estimate, { label }));
-    show(
-      precision,
-      html("h3", {}, "How much is right"),
-      html("table", {}, html("thead", {}, html("tr", {}, heads)), html("tbody", {}, row("All", report.all, {}), rows)),
-      hint("The true share lies in the range, with 95% confidence. Pairs that you taught are left out. Click a relation to audit only that."),
-    );
-  }
-
-  function drawPromise() {
-    const { target, sure, likely, n_facts: all } = report;
-    async function setTarget(event) {
-      const chosen = Number(event.target.value) || null;
-      await change("target", { precision: chosen }, chosen ? `Asked for at least ${percent(chosen)} right.` : "Asked for everything.");
-      await refresh();
-    }
-    const options = [html("option", { value: "" }, "everything it finds"), ...TARGETS.map((each) => html("option", { value: each, selected: each === target ? "" : null }, `at least ${percent(each)} right`))];
-    const outcome = (cut) => html("p", { class: "outcome" }, html("b", {}, counted(cut.n_facts, "fact")), ` of ${all.toLocaleString("en")}, at the threshold `, html("b", {}, `${cut.threshold}`));
-    const evidence = (cut) => `${cut.n_right} of ${cut.n_checked} checked were right: ${range(cut)}.`;
-    const auditMore = (cut) => button(`Audit from ${cut.threshold} up`, "c", () => focus({ threshold: cut.threshold }));
-    let said;
-    if (!target) said = [html("p", { class: "outcome" }, html("b", {}, counted(all, "fact")), ", at the model’s own threshold ", html("b", {}, `${report.threshold}`))];
-    else if (sure) said = [outcome(sure), html("p", { class: "good" }, `Confirmed. ${evidence(sure)}`), likely?.threshold < sure.threshold && [hint(`${counted(likely.n_facts, "fact")} may be within reach.`), auditMore(likely)]];
-    else if (likely) said = [outcome(likely), html("p", { class: "caution" }, `Likely, but not yet confirmed. ${evidence(likely)}`), auditMore(likely)];
-    else said = [html("p", { class: "caution" }, `So far no threshold gives ${percent(target)}, so none is applied. Audit more, or teach more.`), report.strictest && auditMore(report.strictest)];
-    show(promise, html("label", { class: "want" }, "I want ", html("select", { change: act(setTarget) }, options)), ...said);
-  }
-
-  show(view, html("div", {}, audit, curve), html("div", {}, promise, precision, report.warnings.map((text) => hint(text))));
-  show(curve, html("h3", {}, "Do more answers help?"), html("progress"));
-  await refresh();
-  const { points, is_rising: isRising, least_answers: least } = await get("curve");
-  show(
-    curve,
-    html("h3", {}, "Do more answers help?"),
-    points.length
-      ? [html("p", { class: "outcome" }, isRising ? "Yes: the model is still getting better." : "Little: the latest answers gained under two points."), curveChart(points), hint("How well it predicts answers that it was not shown (F1). The questions are the hard cases, so the level is lower than in the text: read the slope.")]
-      : hint(`The curve appears after ${least} answers in Teach.`),
+  const [audit, precision, promise, curve] = ["question", "precision", "promise", "curve"].map((name) =>
+    html("section", { class: `card ${name}` }),
   );
+  const first = await trainedReport(view);
+  if (!first) return;
+  if (part.label && !Object.hasOwn(first.relations, part.label)) part = {};
+  let latest = 0;
+
+  function drawFigures(report) {
+    show(precision, precisionTable(report, focus));
+    show(promise, targets(report.target, setTarget), outcome(report, focus));
+  }
+  async function refreshFigures() {
+    const own = ++latest;
+    const report = await get("trust");
+    if (own === latest) drawFigures(report);
+  }
+  async function nextQuestion() {
+    const question = await get("audit", part);
+    audit.dataset.pair = question?.pair ?? "";
+    show(audit, auditTitle(focus), auditQuestion(question, judge));
+  }
+  // The figures take longer, and the next answer need not wait for them.
+  async function refresh() {
+    await nextQuestion();
+    refreshFigures().catch(complain);
+  }
+  function focus(chosen) {
+    part = chosen;
+    return refresh();
+  }
+  async function judge({ pair, guess: label, forward }, isRight) {
+    const body = { label, forward, is_right: isRight };
+    await orReload(
+      change(`pairs/${pair}/verdict`, body, `Counted as ${isRight ? "right" : "wrong"}.`),
+      refresh,
+    );
+    await refresh();
+  }
+  async function setTarget(target) {
+    await change(
+      "target",
+      { precision: target },
+      target ? `Asked for at least ${percent(target)} right.` : "Asked for everything.",
+    );
+    await refreshFigures();
+  }
+
+  const curveTitle = html("h3", {}, "Do more answers help?");
+  drawFigures(first);
+  show(curve, curveTitle, html("progress"));
+  await nextQuestion();
+  show(
+    view,
+    html("div", {}, audit, curve),
+    html(
+      "div",
+      {},
+      promise,
+      precision,
+      first.warnings.map((text) => hint(text)),
+    ),
+  );
+  show(curve, curveTitle, learning(await get("curve")));
+}
+
+function auditTitle(focus) {
+  const { label, threshold } = part;
+  const among = label
+    ? `what it finds of ${label}`
+    : threshold
+      ? `what scores ${threshold} or more`
+      : "all that the model finds";
+  return html(
+    "div",
+    { class: "title" },
+    html("h3", {}, `Audit: drawn at random from ${among}`),
+    (label || threshold) && button("Audit all", null, () => focus({}), { class: "quiet" }),
+  );
+}
+
+function auditQuestion(question, judge) {
+  if (!question) return html("h2", {}, "Nothing is left to check here");
+  return [
+    ...claim(question, question.guess, question.forward),
+    html(
+      "div",
+      { class: "actions" },
+      button("Right", "a", () => judge(question, true), { class: "primary" }),
+      button("Wrong, or can’t tell", "x", () => judge(question, false)),
+    ),
+    modalityHint(question),
+    hint("The model never learns from these answers, so they measure it fairly."),
+  ];
+}
+
+function precisionTable(report, focus) {
+  function row(name, estimate, chosen) {
+    const { n_found: found, n_checked: checked, n_right: right } = estimate;
+    const share = checked > 0 && [
+      html("b", {}, percent(right / checked)),
+      html("small", {}, range(estimate)),
+    ];
+    return html(
+      "tr",
+      { "aria-current": chosen.label === part.label && !part.threshold ? "true" : null },
+      html(
+        "th",
+        { scope: "row" },
+        button(name, null, () => focus(chosen), { class: "quiet", title: `Audit: ${name}` }),
+      ),
+      html("td", {}, found.toLocaleString("en")),
+      html("td", {}, checked ? `${right} of ${checked}` : "–"),
+      html("td", { class: "bar" }, checked > 0 && intervalBar(estimate, report.target)),
+      html("td", {}, share),
+    );
+  }
+  const heads = ["", "Found", "Right", "", "Precision"].map((text) => html("th", { scope: "col" }, text));
+  const rows = Object.entries(report.relations).map(([label, estimate]) => row(label, estimate, { label }));
+  return [
+    html("h3", {}, "How much is right"),
+    html(
+      "table",
+      {},
+      html("thead", {}, html("tr", {}, heads)),
+      html("tbody", {}, row("All", report.all, {}), rows),
+    ),
+    hint(
+      "The true share lies in the range, with 95% confidence. Pairs that you taught are left out. " +
+        "Click a relation to audit only that.",
+    ),
+  ];
+}
+
+// Not a menu, which would keep the focus and take the audit's keys for its own.
+function targets(target, setTarget) {
+  const at = TARGETS.indexOf(target);
+  const keys = { [at - 1]: "ArrowLeft", [at + 1]: "ArrowRight" };
+  const chip = (each, rank) =>
+    html(
+      "button",
+      {
+        class: "chip",
+        "aria-pressed": rank === at,
+        "data-key": keys[rank],
+        click: act(() => setTarget(each)),
+      },
+      each ? percent(each) : "any",
+    );
+  return [
+    html("h3", {}, "I want at least this much right ", html("kbd", {}, "←"), html("kbd", {}, "→")),
+    html("div", { class: "chips" }, TARGETS.map(chip)),
+  ];
+}
+
+function outcome(report, focus) {
+  const { target, sure, likely, strictest, n_facts: all } = report;
+  const left = ({ n_facts: count, threshold }) =>
+    html(
+      "p",
+      { class: "outcome" },
+      html("b", {}, counted(count, "fact")),
+      count < all ? ` of ${all.toLocaleString("en")} left, ` : ", ",
+      "with a score of ",
+      html("b", {}, `${threshold}`),
+      " or more",
+    );
+  const evidence = (cut) => `${cut.n_right} of ${cut.n_checked} checked were right: ${range(cut)}.`;
+  // Below a cut that drops no fact, there is nothing to leave out of the audit.
+  const auditMore = ({ n_facts: count, threshold }) =>
+    count === all
+      ? hint("Keep auditing to narrow the range.")
+      : button(`Audit scores from ${threshold} up`, "c", () => focus({ threshold }));
+
+  if (!target) return left(report);
+  if (sure) {
+    const more =
+      likely?.n_facts > sure.n_facts
+        ? [hint(`${counted(likely.n_facts, "fact")} may be within reach.`), auditMore(likely)]
+        : [];
+    return [left(sure), html("p", { class: "good" }, `Confirmed. ${evidence(sure)}`), ...more];
+  }
+  const caution = (text) => html("p", { class: "caution" }, text);
+  if (likely)
+    return [left(likely), caution(`Likely, but not yet confirmed. ${evidence(likely)}`), auditMore(likely)];
+  if (report.all.n_checked < Math.min(FEW_CHECKED, report.all.n_found))
+    return [left(report), caution("Too few are checked to tell. Keep auditing.")];
+  return [
+    left(report),
+    caution(`So far no score gives ${percent(target)}, so nothing is left out. Audit more, or teach more.`),
+    strictest && auditMore(strictest),
+  ];
+}
+
+function learning({ points, is_rising: isRising, least_answers: least }) {
+  if (!points.length) return hint(`The curve appears after ${least} answers in Teach.`);
+  const verdict = isRising
+    ? "Yes: the model is still getting better."
+    : "The latest answers made little difference.";
+  return [
+    html("p", { class: "outcome" }, verdict),
+    curveChart(points),
+    hint(
+      "How well it predicts answers that it was not shown (F1). The questions are the hard cases, " +
+        "so the level is lower than in the text: read the slope.",
+    ),
+  ];
 }

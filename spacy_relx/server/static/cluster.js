@@ -1,0 +1,101 @@
+// One cluster: its wordings, its examples, and what can be done with it.
+
+import { act, answerable, ask, button, hint, passage, relationInput, show, tick, typeWord } from "./parts.js";
+import { get } from "./session.js";
+
+// A phrase has X and Y for the two names. Their types say more.
+export function wording(cluster, phrase = cluster.phrases[0]) {
+  const slot = (role, type) => html("mark", { class: `type ${role}` }, typeWord(type));
+  const [head, tail] = cluster.types;
+  return phrase
+    .split(/\b([XY])\b/)
+    .map((part) => (part === "X" ? slot("head", head) : part === "Y" ? slot("tail", tail) : part));
+}
+
+export const quoted = (cluster) => `“${html("span", {}, wording(cluster)).textContent}”`;
+
+// The buttons are there at once, so that a quick key never reaches the cluster that was open before.
+// `edit(action, body, message, movesOn)` changes it; `merging` is the button for that.
+export function clusterDetail(cluster, edit, merging) {
+  const { id, name, is_discarded: isDiscarded } = cluster;
+  const [chips, examples] = [html("div", { class: "chips" }), html("div")];
+  let chosen,
+    cards = [];
+
+  async function choose(phrase) {
+    chosen = phrase;
+    show(chips, cluster.phrases.map(chip));
+    const found = await get(`clusters/${id}`, phrase ? { phrase } : {});
+    if (chosen === phrase) show(examples, (cards = found.examples).map(answerable));
+  }
+  function chip(phrase, rank) {
+    const click = act(() => choose(phrase === chosen ? null : phrase));
+    const count = html("small", {}, `${cluster.phrase_counts[rank]}`);
+    return html(
+      "button",
+      { class: "chip", "aria-pressed": phrase === chosen, click },
+      wording(cluster, phrase),
+      count,
+    );
+  }
+  const flip = () => edit("flip", {}, "Flipped the direction.");
+  const discard = () =>
+    edit(
+      "discard",
+      { is_discarded: !isDiscarded },
+      `${isDiscarded ? "Restored" : "Discarded"} ${quoted(cluster)}.`,
+      !isDiscarded,
+    );
+
+  const actions = [
+    button(name ? "Rename" : "Name it", "n", () => askName(cluster, cards[0], edit), { class: "primary" }),
+    button("Flip", "f", flip, { title: "Swap the blue and the yellow name" }),
+    button("Split", "s", () => askSplit(cluster, chosen, edit), {
+      disabled: cluster.phrases.length < 2 ? "" : null,
+    }),
+    merging,
+    button(isDiscarded ? "Restore" : "Discard", "d", discard),
+  ];
+  const content = [
+    html("h2", {}, name ?? wording(cluster)),
+    summary(cluster),
+    html("div", { class: "actions" }, actions),
+    chips,
+    examples,
+  ];
+  return { content, loading: choose(null) };
+}
+
+function summary({ size, types, rule, name }) {
+  const parts = [
+    counted(size, "pair"),
+    types.map(typeWord).join(" → "),
+    rule && `from the rule ${rule}`,
+    name && "its examples teach the model",
+  ];
+  return hint(parts.filter(Boolean).join(" · "));
+}
+
+function askName(cluster, example, edit) {
+  const content = [
+    example ? passage(example) : html("p", {}, wording(cluster)),
+    relationInput(cluster.name ?? ""),
+  ];
+  const buttons = { save: "Name it", ...(cluster.name && { remove: "Take the name away" }) };
+  ask("What do these pairs say?", content, buttons, ({ name }, pressed) =>
+    pressed === "save"
+      ? edit("name", { name }, `Named ${quoted(cluster)} ${name}.`, true)
+      : edit("name", {}, "Took the name away."),
+  );
+}
+
+function askSplit(cluster, chosen, edit) {
+  const content = [
+    hint("Tick the wordings that belong elsewhere. With none ticked, it is split where it differs most."),
+    ...cluster.phrases.map((phrase, rank) => tick(wording(cluster, phrase), rank, phrase === chosen)),
+  ];
+  ask("Split this cluster", content, { save: "Split" }, (values) => {
+    const phrases = Object.keys(values).map((rank) => cluster.phrases[rank]);
+    return edit("split", { phrases }, "Split the cluster.");
+  });
+}
