@@ -17,7 +17,8 @@ from spacy_relx.pipeline.parsing import Resources
 
 from . import corpora
 
-NAMES = sorted(path.stem for path in CONFIGS.glob("*.cfg") if path.stem != "default")
+# The whole configs are the default and the networks, which have benchmarks of their own.
+NAMES = sorted(path.stem for path in CONFIGS.glob("*.cfg") if "[nlp]" not in path.read_text())
 DISCOVERY = [name for name in NAMES if Recipe(config=name).learner(LEARNERS) == CLUSTERER]
 FOR_TABLES = [name for name in NAMES if "[sources." in (CONFIGS / f"{name}.cfg").read_text()]
 SUPERVISED = [name for name in NAMES if name not in DISCOVERY + FOR_TABLES]

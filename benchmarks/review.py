@@ -49,7 +49,7 @@ class Server:
         )
         links = (re.search(r":(\d+)/\?token=(\S+)", line) for line in self.process.stdout)
         port, token = next(filter(None, links)).groups()
-        self._connection = HTTPConnection("127.0.0.1", int(port))
+        self.connection = HTTPConnection("127.0.0.1", int(port))
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
     def __enter__(self) -> "Server":
@@ -72,8 +72,8 @@ class Server:
         return status
 
     def _call(self, method: str, path: str, body: str | None = None) -> Any:
-        self._connection.request(method, f"/api/{path}", body, self._headers)
-        reply = self._connection.getresponse()
+        self.connection.request(method, f"/api/{path}", body, self._headers)
+        reply = self.connection.getresponse()
         content = json.load(reply)
         assert reply.status == 200, content
         return content
@@ -115,6 +115,7 @@ def answers(test_split: str = "test", seeds: range = SEEDS) -> Figures:
                     answer_by(server, gold)
                 nlp = spacy.load(server.post("exports/pipeline")["path"])
                 own.append(given_scores(nlp, test)["micro"]["f1"])
+                server.connection.close()  # the server has dropped it by now
     for count, own in scores.items():
         yield f"CoNLL04 F1 after {count} answers", percent(*own)
 

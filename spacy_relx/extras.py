@@ -12,6 +12,7 @@ EXTRAS = {
     **dict.fromkeys(("networkx", "pandas", "pyarrow", "rdflib"), "exports"),
     **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
     **dict.fromkeys(("build", "fastapi", "uvicorn"), "review"),
+    "safetensors": "transformers",
     "huggingface_hub": "accuracy",
 }
 

@@ -17,11 +17,11 @@ from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
 from ..pipeline.encoding import SERVING_LIBRARIES
-from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER, LINKER, RULER
+from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER, LINKER, NETWORKS, RULER
 from ..pipeline.learner import PairLearner
 from ..pipeline.ruler import Patterns, RelationRuler
 from ..pipeline.writer import RelationWriter
-from .settings import OURS, Overlay, in_order, read_overlay, set_setting
+from .settings import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
 TEACHERS_FEATURIZER = "clusterer_featurizer"
@@ -75,7 +75,12 @@ class Recipe:
                 )
         if onto is not None:
             nlp.rename_pipe(FEATURIZER, TEACHERS_FEATURIZER)
-        for name in (LINKER, CANDIDATES, FEATURIZER, learner):
+        for name, block in self._overlay.pipes.items():
+            settings = {key: value for key, value in block.items() if key != "factory"}
+            if name not in nlp.component_names:
+                raise ConfigError(f"The base pipeline has no {name!r} to replace.", self.config)
+            nlp.replace_pipe(name, block["factory"], config=settings)
+        for name in _components(learner, blocks[learner].get("teacher")):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
             elif blocks[name] not in (DEFAULTS["components"][name], nlp.get_pipe_config(name)):
@@ -104,17 +109,26 @@ class Recipe:
             **{f"components.{learner}.{key}": value for key, value in options.items()},
         }
         given = {key: value for key, value in chosen.items() if value is not None}
-        for key, value in in_order({**given, **self.overrides}).items():
-            set_setting(
-                config,
-                key,
-                value,
-                (LINKER, CANDIDATES, FEATURIZER, learner, *[RULER] * (self.rules is not None)),
-            )
+        given, key = {**given, **self.overrides}, f"components.{learner}.teacher"
+        used = _components(learner, given.get(key, config["components"][learner].get("teacher")))
+        for key, value in in_order(given).items():
+            set_setting(config, key, value, (*used, *[RULER] * (self.rules is not None)))
         encoder = config["components"][FEATURIZER]["encoder"]
+        if encoder["enabled"] and FEATURIZER not in used:
+            raise ConfigError(
+                "With a network, --optimize accuracy is for its teacher: add --distill."
+            )
         if not encoder["enabled"] and encoder != DEFAULTS["components"][FEATURIZER]["encoder"]:
             raise ConfigError("The encoder's settings have no effect without --optimize accuracy.")
         return config
+
+
+def _components(learner: str, teacher: str | None) -> list[str]:
+    """Ours that a learner needs, and then itself."""
+    if teacher not in (None, *SUPERVISED):
+        raise ConfigError(f"`teacher` is {' or '.join(SUPERVISED)}, not {teacher!r}.", learner)
+    before = [FEATURIZER, teacher] if teacher else [FEATURIZER] * (learner not in NETWORKS)
+    return [LINKER, CANDIDATES, *before, learner]
 
 
 def load_pipeline(name: PathLike) -> Language:

@@ -21,7 +21,7 @@ from ..pipeline.checks import components_of
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.held_out import FactRanking
 from ..pipeline.parsing import Resources
-from ..pipeline.supervised import SupervisedLearner
+from ..pipeline.student import Student
 from ..pipeline.writer import RelationWriter
 from ..progress import track
 from ..scoring.clusters import ClusterScorer
@@ -112,7 +112,7 @@ def evaluate_facts(
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))
     ranking, docs = (
         FactRanking(nlp, facts, names),
-        annotate(nlp, records, SupervisedLearner, resources),
+        annotate(nlp, records, Student, resources),
     )
     for batch in minibatch(track(docs, "Ranking facts", "docs", len(records)), 256):
         ranking.add(batch)

@@ -17,13 +17,15 @@ from ..pipeline.factories import (
     CONFIGS,
     DEFAULTS,
     FEATURIZER,
+    NETWORKS,
     PROPAGATION,
 )
 
 OURS = frozenset(name for name, block in DEFAULTS["components"].items() if "factory" in block)
 PATHS = ("paths.base", "paths.schema", "paths.terms")
 SUPERVISED = (PROPAGATION, CLASSIFIER)
-LEARNERS = (*SUPERVISED, CLUSTERER)
+STUDENTS = (*SUPERVISED, *NETWORKS)
+LEARNERS = (*STUDENTS, CLUSTERER)
 _OTHERS = (".groups.others", "weights.others")
 _INPUTS = ("paths.labeled", "paths.unlabeled", "paths.seeds", "paths.kb", "paths.aliases")
 
@@ -33,12 +35,14 @@ class Overlay:
     """settings: by their dotted names. learners: those that it has settings for, or runs.
 
     is_method: whether it gives a learner's `factory`, and so is of no use with another.
+    pipes: spaCy's own that it makes anew, to be trained with its network.
     """
 
     settings: dict[str, Any] = field(default_factory=dict)
     learners: frozenset[str] = frozenset()
     is_method: bool = False
     name: object = None
+    pipes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def learner(self, choices: Sequence[str]) -> str:
         chosen = [name for name in choices if name in self.learners]
@@ -67,7 +71,11 @@ def read_overlay(name: str | os.PathLike[str]) -> Overlay:
         for key, value in settings.items()
         if key.startswith(blocks) or (key in (*PATHS, *_INPUTS) and value is not None)
     }
-    return Overlay(ours, frozenset(config["nlp"].get("pipeline", ())) & set(LEARNERS), name=name)
+    learners = frozenset(config["nlp"].get("pipeline", ())) & set(LEARNERS)
+    if learners.isdisjoint(NETWORKS):
+        return Overlay(ours, learners, name=name)
+    new = {key: block for key, block in config["components"].items() if "factory" in block}
+    return Overlay(ours, learners, True, name, {k: v for k, v in new.items() if k not in OURS})
 
 
 def set_setting(
@@ -103,7 +111,9 @@ def set_setting(
             raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
     if dotted.endswith(_OTHERS):
         config.update(dict.fromkeys([*config, *groups], value))
-    elif key == "name" and len(path) == 4 and config.get(key) != value:
+    elif (key == "@architectures" or (key == "name" and len(path) == 4)) and config.get(
+        key
+    ) != value:
         config.clear()  # the settings of another part
         config[key] = value
     else:
@@ -111,13 +121,14 @@ def set_setting(
 
 
 def in_order(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """`others` and a part's `name` each reset their block, so they come first in it.
+    """`others`, an architecture and a part's `name` each reset their block, so they come first.
 
     The featurizer comes before the learners, whose `others` must know all its groups.
     """
 
-    def rank(key: str) -> tuple[bool, bool]:
-        return f".{FEATURIZER}." not in key, not key.endswith((*_OTHERS, ".name"))
+    def rank(key: str) -> tuple[bool, bool, int]:
+        resets = key.endswith((*_OTHERS, ".@architectures")) or key.split(".")[3:] == ["name"]
+        return f".{FEATURIZER}." not in key, not resets, key.count(".") * resets
 
     return {key: settings[key] for key in sorted(settings, key=rank)}
 

@@ -20,19 +20,19 @@ from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import KB, SEEDS
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
-from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER
+from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.mentions import ENTS
 from ..pipeline.parsing import Resources
 from ..pipeline.recognizer import train_recognizer
 from ..pipeline.ruler import RelationRuler
-from ..pipeline.supervised import SupervisedLearner
+from ..pipeline.student import Student
 from ..pipeline.tables import Tables
 from ..workers import Workers
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
-from .settings import SUPERVISED
+from .settings import STUDENTS
 
 LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"
 
@@ -57,6 +57,7 @@ def train(
     held_out: float | None = None,
     clusters: PathLike | None = None,
     train_ner: bool = False,
+    distill: bool = False,
     text_column: str = "text",
     id_column: str | None = None,
     format: str | None = None,
@@ -76,6 +77,8 @@ def train(
     clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
         unlabeled text, and its pipeline is the base.
     train_ner: also train spaCy's entity recognizer on the labeled mentions.
+    distill: fit the default learner first, and let the config's network learn its answers for the
+        unlabeled text too. Only the network is saved.
     cache: whether to keep parses, features and encodings on disk for later runs.
     n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config`, `schema` and `rules`.
@@ -88,11 +91,14 @@ def train(
     with writing_folder(Path(output), MODEL_MARKERS, _stale_entries(Path(output))) as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
-        learner = (plan := Recipe(**recipe)).learner(SUPERVISED)
+        learner = (plan := Recipe(**recipe)).learner(STUDENTS)
+        if distill and learner not in NETWORKS:
+            raise ConfigError("--distill needs the --config of a network, such as zeng2014_cnn.")
+        options: dict[str, Any] = {"teacher": PROPAGATION} if distill else {}
         if clusters is None:
-            nlp = plan.build(learner)
+            nlp = plan.build(learner, **options)
         else:
-            nlp = plan.build(learner, onto=_named_clusters(Path(clusters), recipe))
+            nlp = plan.build(learner, onto=_named_clusters(Path(clusters), recipe), **options)
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
         _check_sources(nlp, tables)
         has_text = labeled is not None or unlabeled is not None
@@ -104,7 +110,7 @@ def train(
             nlp.remove_pipe(FEATURIZER)
             save_model(nlp, folder)
             return Training(nlp, None)
-        is_described = components_of(nlp, SupervisedLearner)[-1].can_learn_from_schema
+        is_described = components_of(nlp, Student)[0].can_learn_from_schema
         if tables and not has_text:
             raise TrainingError(
                 "Give --unlabeled: the text in which to look for the table's pairs."
@@ -132,6 +138,9 @@ def train(
         if clusters is not None:
             nlp.remove_pipe(CLUSTERER)
             nlp.remove_pipe(TEACHERS_FEATURIZER)
+        if teacher := nlp.get_pipe_config(learner).get("teacher"):
+            nlp.remove_pipe(teacher)
+            nlp.remove_pipe(FEATURIZER)
         save_model(nlp, folder)
         if report.learned_rules:
             write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))

@@ -77,7 +77,7 @@ class Trials:
 
     def score(self, learner: PairLearner, chosen: Sequence[int]) -> dict[str, Any]:
         """On the test Docs. A cluster takes the commonest answer that the chosen Docs give it."""
-        with learner.featurizer.encoding(self.resources.cache):
+        with learner.encoding(self.resources.cache):
             found = learner.predict(self.test)
         if isinstance(learner, SpectralClusterer):
             names = score_clusters(

@@ -40,6 +40,9 @@ def command(
     train_ner: Annotated[
         bool, Option("--train-ner", help="Train the entity recognizer on the labeled mentions.")
     ] = False,
+    distill: Annotated[
+        bool, Option("--distill", help="Let a network learn from the default learner's answers.")
+    ] = False,
     config: options.ConfigName = None,
     **shared: Any,
 ) -> None:
@@ -60,6 +63,7 @@ def command(
         held_out=held_out,
         clusters=clusters,
         train_ner=train_ner,
+        distill=distill,
         config=config,
         overrides=overrides,
         **shared,

@@ -9,6 +9,7 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Span
+from spacy.vocab import Vocab
 from thinc.util import to_numpy
 
 from ..doc.candidates import Pairs
@@ -21,6 +22,18 @@ MAX_DIRECT_GAP = 3
 
 def is_one_of(keys: np.ndarray, strings: Iterable[str]) -> np.ndarray:
     return np.isin(keys, np.array([get_string_id(string) for string in strings], np.uint64))
+
+
+def word_vectors(vocab: Vocab, words: np.ndarray) -> np.ndarray:
+    """The static vectors of these string ids, at unit length. A word that has none gets zeros."""
+    table = vocab.vectors
+    if table.mode == "default" and table.attr == ORTH:
+        rows = to_numpy(table.find(keys=words.tolist()))
+        vectors = to_numpy(table.data[rows]) * (rows >= 0)[:, None]
+    else:
+        found = [to_numpy(vocab.get_vector(key)) for key in words.tolist()]
+        vectors = np.array(found, np.float32).reshape(len(words), vocab.vectors_length)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
 
 @dataclass(frozen=True)
@@ -251,14 +264,7 @@ class PairBatch:
         from scipy.sparse import csr_array  # not at import: every spaCy pipeline imports this file
 
         words, word = np.unique(self["ORTH"][slots.tokens], return_inverse=True)
-        table = self.vocab.vectors
-        if table.mode == "default" and table.attr == ORTH:
-            rows = to_numpy(table.find(keys=words.tolist()))
-            vectors = to_numpy(table.data[rows]) * (rows >= 0)[:, None]
-        else:
-            found = [to_numpy(self.vocab.get_vector(key)) for key in words.tolist()]
-            vectors = np.array(found, np.float32).reshape(len(words), self.vocab.vectors_length)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        vectors = word_vectors(self.vocab, words)
         shares = (1 / slots.count(len(self))[slots.rows]).astype(np.float32)
         return csr_array((shares, (slots.rows, word)), (len(self), len(words))) @ vectors
 

@@ -52,8 +52,7 @@ class Extractor:
         used = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
         digest = hashlib.sha256(json.dumps(used, sort_keys=True).encode())
         if "vectors" in self.needs:
-            table = vocab.vectors.data
-            digest.update(to_numpy(table[:: max(len(table) // 64, 1)]).tobytes())
+            digest.update(vectors_digest(vocab))
         if "encoder" in self.needs and self.encoder:
             digest.update(self.encoder.card["digest"].encode())
         return digest.hexdigest()[:16]
@@ -74,6 +73,12 @@ class Extractor:
             f"Feature group {group.name!r} must return a list of strings for each of the "
             f"{len(batch)} pairs, a list of Terms, or a finite array with a row for each pair."
         )
+
+
+def vectors_digest(vocab: Vocab) -> bytes:
+    """Of a sample of the word vectors."""
+    table = vocab.vectors.data
+    return hashlib.sha256(to_numpy(table[:: max(len(table) // 64, 1)]).tobytes()).digest()[:8]
 
 
 def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requirement]:

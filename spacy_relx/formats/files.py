@@ -16,6 +16,8 @@ from ..errors import InputError, OutputError
 MODEL_MARKERS = (
     "label_propagation_rel/state.json",
     "relation_classifier/state.json",
+    "neural_rel/state.json",
+    "joint_rel_tagger/state.json",
     "relation_ruler/ruler.json",
 )
 DISCOVERY_MARKER = "model/spectral_rel_clusterer/state.json"

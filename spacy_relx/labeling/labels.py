@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 NO_BAG = -1
-ANNOTATION, DESCRIPTIONS = "annotation", "descriptions"
+ANNOTATION, DESCRIPTIONS, TEACHER = "annotation", "descriptions", "teacher"
 # The sources that name relations, and say little or nothing of the pairs that have none.
 ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES, GUESSES = (
     "rules",

@@ -150,10 +150,12 @@ class RelationCandidates(Stored, Pipe):
             )
         return doc
 
-    def find(self, doc: Doc) -> Candidates:
-        """A Doc's candidates, without changing it."""
+    def find(self, doc: Doc, more: Iterable[Span] = ()) -> Candidates:
+        """A Doc's candidates, without changing it. more: further mentions."""
         given = storage.get_pairs(doc)
-        arguments = self.state.style.rename(span for pair in given or () for span in pair)
+        arguments = self.state.style.rename(
+            [*(span for pair in given or () for span in pair), *more]
+        )
         mentions = in_text_order([*self._mentions(doc), *arguments])
         return self.pair_up(doc, mentions) if given is None else _given_pairs(mentions, given)
 
@@ -187,6 +189,9 @@ class RelationCandidates(Stored, Pipe):
             return list(doc.spans[storage.GIVEN_MENTIONS])
         has_source = bool(doc.ents) if self.mentions == ENTS else self.mentions in doc.spans
         return self.with_terms(doc, source_mentions(doc, self.mentions)) if has_source else None
+
+    def forget_coverage(self) -> None:
+        self.state = replace(self.state, coverage=Coverage())
 
     def forget_style(self) -> None:
         self.state = CandidatesState(self.state.schema, self.state.terms)

@@ -25,7 +25,7 @@ _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
         ("max_clusters", "max_distance", "max_pairs", "max_path_length", "n_checks"), _COUNT
     ),
     **dict.fromkeys(("max_crowd", "max_unlabeled", "sentence_window"), _NOT_NEGATIVE),
-    **dict.fromkeys(("diffusion_time", "ridge"), _POSITIVE),
+    **dict.fromkeys(("diffusion_time", "learn_rate", "ridge"), _POSITIVE),
     **dict.fromkeys(("alpha", "diffusion_weight", "min_similarity", "shared_weight"), _SHARE),
     **dict.fromkeys(
         ("batch", "projections", "resamples", "max_count", "max_length", "max_words"), _COUNT
@@ -33,9 +33,9 @@ _RANGES: dict[str, tuple[Callable[[float], bool], str]] = {
     **dict.fromkeys(("min_count", "min_leaf", "min_mentions", "min_size"), _COUNT),
     **dict.fromkeys(("idf_power", "rounds", "window"), _NOT_NEGATIVE),
     **dict.fromkeys(("C", "smoothing", "width", "widths"), _POSITIVE),
-    **dict.fromkeys(("cut", "min_share", "share", "given_share", "min_chance"), _SHARE),
+    **dict.fromkeys(("cut", "dropout", "min_share", "share", "given_share", "min_chance"), _SHARE),
     **dict.fromkeys(("decay", "elongation", "keep"), _FRACTION),
-    **dict.fromkeys(("epochs", "min_support"), _COUNT),
+    **dict.fromkeys(("batch_size", "epochs", "min_support", "patience"), _COUNT),
     **dict.fromkeys(("caution", "doubt", "growth", "negatives", "specificity"), _NOT_NEGATIVE),
     **dict.fromkeys(("between_weight", "min_confidence", "min_match"), _FRACTION),
     "held_out": (lambda value: 0 < value < 1, "above 0 and below 1"),

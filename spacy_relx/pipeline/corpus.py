@@ -93,7 +93,7 @@ def load_corpus(
     tables: seeds and known facts, whose names become mentions.
     """
     taught, held, others = (
-        _in_pieces(items, candidates.nlp) for items in _read(reader, labeled, dev, unlabeled)
+        in_pieces(items, candidates.nlp) for items in _read(reader, labeled, dev, unlabeled)
     )
     _check_labels([*taught, *held], candidates.schema)
     upstream = parsing_pipes(candidates.nlp, [candidates], skip)
@@ -215,7 +215,7 @@ def _says_unknown(item: Item) -> bool:
     return isinstance(item, Record) and bool(item.data.get("partial")) and QUESTION not in item.data
 
 
-def _in_pieces(items: Iterable[Item], nlp: Language) -> list[Item]:
+def in_pieces(items: Iterable[Item], nlp: Language) -> list[Item]:
     parts = (pieces_of(i, nlp.max_length) if isinstance(i, Record) else [i] for i in items)
     return [piece for own in parts for piece in own]
 

@@ -9,7 +9,10 @@ from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from thinc.api import Config
+from spacy.util import registry
+from thinc.api import Config, Model
+
+from ..neural import architectures  # noqa: F401 - the default configs name them
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
@@ -20,6 +23,7 @@ PROPAGATION, CLASSIFIER, CLUSTERER = (
     "relation_classifier",
     "spectral_rel_clusterer",
 )
+NETWORKS = NEURAL, JOINT = "neural_rel", "joint_rel_tagger"
 _SCORE_WEIGHTS = {"rel_micro_f": 1.0, "rel_micro_p": 0.0, "rel_micro_r": 0.0, "rel_per_type": None}
 
 
@@ -250,3 +254,50 @@ def make_clusterer(
         naming=naming,
         settings=settings,
     )
+
+
+@Language.factory(
+    "neural_rel",
+    default_config=defaults("neural_rel"),
+    requires=["doc.spans"],
+    assigns=["doc._.relations"],
+    default_score_weights=_SCORE_WEIGHTS,
+)
+def make_neural(
+    nlp: Language,
+    name: str,
+    model: Model,
+    threshold: float | None,
+    train_on: Literal["given", "predicted"],
+    teacher: str | None,
+    training: dict[str, Any],
+    seed: int,
+) -> Pipe:
+    from .neural import NeuralRelations
+
+    return NeuralRelations(
+        nlp,
+        name,
+        model,
+        threshold=threshold,
+        train_on=train_on,
+        teacher=teacher,
+        training=training,
+        seed=seed,
+    )
+
+
+@registry.readers("spacy_relx.TrainingCorpus.v1")
+def make_training_corpus(
+    path: str | None, unlabeled: str | None = None, kb: str | None = None
+) -> Any:
+    from .readers import training_corpus
+
+    return training_corpus(path, unlabeled, kb)
+
+
+@registry.readers("spacy_relx.ScoringCorpus.v1")
+def make_scoring_corpus(path: str | None, mentions: Literal["given", "predicted"]) -> Any:
+    from .readers import scoring_corpus
+
+    return scoring_corpus(path, mentions)

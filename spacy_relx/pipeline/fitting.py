@@ -22,9 +22,12 @@ from .descriptions import from_descriptions
 from .held_out import FactRanking
 from .learner import PairLearner
 from .mentions import Coverage
+from .network import is_untrained
 from .parsing import Resources
+from .recognizer import UNTYPED
 from .rule_labels import from_rules, from_same_names
 from .ruler import RelationRuler
+from .student import Student
 from .supervised import SupervisedLearner
 from .tables import Tables, sources_of
 
@@ -89,7 +92,7 @@ def fit_pipeline(
     """skip: the components that are turned off. only: the one learner to fit, if not all."""
     learners = _learners(nlp, skip)
     clusterers = [learner for learner in learners if isinstance(learner, SpectralClusterer)]
-    students = [learner for learner in learners if isinstance(learner, SupervisedLearner)]
+    students = [learner for learner in learners if isinstance(learner, Student)]
     teachers = [c for c in clusterers if students and c is not only and c.named_types]
     candidates = (only or learners[0]).candidates
     keep_types = {name for teacher in teachers for name in teacher.named_types}
@@ -102,30 +105,14 @@ def fit_pipeline(
     for name, relation in candidates.schema.items() if describing and labeled is None else ():
         list(map(read_example, relation.examples))  # these raise now, rather than after the parse
         claim_of(name, relation, nlp)
-    rulers = [
-        p
-        for name, p in nlp.components
-        if isinstance(p, RelationRuler) and name not in skip and len(p) and students
-    ]
-    limits = [limit for learner in fitted if (limit := learner.limit)]
+    rulers = _rulers(nlp, skip) if students else []
     with (
         _undoing_on_failure([candidates, *learners], rulers),
-        (only or learners[-1]).featurizer.encoding(resources.cache),
-        load_corpus(
-            candidates,
-            labeled,
-            unlabeled,
-            dev,
-            reader=reader,
-            skip=skip,
-            resources=resources,
-            keep_types=keep_types,
-            limits=limits,
-            tables=tables,
+        (only or learners[-1]).encoding(resources.cache),
+        corpus_for(
+            fitted, labeled, unlabeled, dev, reader, skip, resources, tables, keep_types
         ) as corpus,
     ):
-        seed = students[-1].seed if students else 0
-        corpus = with_weak_labels(corpus, rulers, seed)
         corpus.weak_labels += [teacher.as_labels(corpus.pairs) for teacher in teachers]
         # Labeled documents that turn out to have no labels are a fault to report, not to cover.
         if describing and (corpus.n_labeled or not labeled):
@@ -136,7 +123,7 @@ def fit_pipeline(
                 warn(f"{learner.name} was not fitted: give labels or name clusters, and fit again.")
             else:
                 learner.fit(corpus)
-        report = FitReport.of(corpus, only or (students or learners)[0])
+        report = FitReport.of(corpus, only or (students or learners)[-bool(students)])
         if labeler := corpus.tables:
             report = replace(report, learned_rules=labeler.learned)
         if labeler and labeler.hidden:
@@ -145,12 +132,53 @@ def fit_pipeline(
             report = replace(report, held_out=ranking.scorer.scores())
         relations = [r for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc)]
         needed = {span.label_ for r in relations if r.label for span in (r.head, r.tail)}
+    # The vocabulary has forgotten the corpus, but a recognizer that was trained needs its types.
+    for name in (UNTYPED, *candidates.state.style.types.values()):
+        nlp.vocab.strings.add(name)
     if missing := [name for name in report.coverage.types_below(LOW_COVERAGE) if name in needed]:
         warn(
             f"In raw text the pipeline finds under {LOW_COVERAGE:.0%} of the labeled mentions of "
             f"type {', '.join(map(repr, missing))}, and will miss their relations. {MENTION_ADVICE}"
         )
     return report
+
+
+@contextmanager
+def corpus_for(
+    learners: Sequence[PairLearner],
+    labeled: Source | None,
+    unlabeled: Source | None,
+    dev: Source | None,
+    reader: Reader,
+    skip: Collection[str],
+    resources: Resources,
+    tables: Tables | None,
+    keep_types: Collection[str] = (),
+) -> Iterator[Corpus]:
+    """As `load_corpus`, within the learners' limits, and with the labels of rules and tables."""
+    nlp, candidates = learners[0].nlp, learners[0].candidates
+    students = [learner for learner in learners if isinstance(learner, Student)]
+    with load_corpus(
+        candidates,
+        labeled,
+        unlabeled,
+        dev,
+        reader=reader,
+        skip={*skip, *(name for name, pipe in nlp.components if is_untrained(pipe))},
+        resources=resources,
+        keep_types=keep_types,
+        limits=[limit for learner in learners if (limit := learner.limit)],
+        tables=tables,
+    ) as corpus:
+        if any(student.finds_mentions for student in students):
+            candidates.forget_coverage()
+        rulers, seed = (_rulers(nlp, skip), students[-1].seed) if students else ([], 0)
+        yield with_weak_labels(corpus, rulers, seed)
+
+
+def _rulers(nlp: Language, skip: Collection[str]) -> list[RelationRuler]:
+    pipes = (pipe for name, pipe in nlp.components if name not in skip)
+    return [pipe for pipe in pipes if isinstance(pipe, RelationRuler) and len(pipe)]
 
 
 def with_weak_labels(corpus: Corpus, rulers: Sequence[RelationRuler], seed: int) -> Corpus:
@@ -175,7 +203,7 @@ def _learners(nlp: Language, skip: Collection[str]) -> list[PairLearner]:
     if not learners:
         raise ConfigError(
             "The pipeline has nothing to fit. Add `relation_candidates`, `relation_featurizer`, "
-            "and `label_propagation_rel`, `relation_classifier` or `spectral_rel_clusterer`."
+            "and a learner, such as `label_propagation_rel` or `spectral_rel_clusterer`."
         )
     return learners
 

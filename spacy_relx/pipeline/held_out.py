@@ -19,7 +19,7 @@ from ..scoring.facts import FactScorer, Triple
 from .checks import components_of
 from .learner import PREDICT_PAIRS
 from .ruler import RelationRuler
-from .supervised import SupervisedLearner
+from .student import Student
 from .table_names import index_of, unfound
 from .writer import RelationWriter
 
@@ -57,7 +57,7 @@ class FactRanking:
         for ruler in components_of(self.nlp, RelationRuler):
             for head, tail, rule in (match for doc in docs for match in ruler.matches(doc)):
                 yield head, rule.label, tail, rule.score
-        for learner in components_of(self.nlp, SupervisedLearner):
+        for learner in components_of(self.nlp, Student):
             for batch in pairs.batches(PREDICT_PAIRS):
                 yield from learner.all_scores(batch, MIN_SCORE)
 

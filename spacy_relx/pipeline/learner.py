@@ -1,6 +1,7 @@
 """What the components that decide on pairs have in common."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,6 +80,10 @@ class PairLearner(Stored, RelationWriter):
     @property
     def featurizer(self) -> RelationFeaturizer:
         return upstream(self.nlp, self, RelationFeaturizer, "relation_featurizer")
+
+    def encoding(self, cache: bool) -> AbstractContextManager[Any]:
+        """A block in which it can be fitted: its frozen encoder, if it has one, is ready."""
+        return self.featurizer.encoding(cache)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
         check_extension()

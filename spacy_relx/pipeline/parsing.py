@@ -108,10 +108,15 @@ def _annotate(shared: tuple[Language, Sequence[Any]], task: list[Doc | Packed]) 
     return [pack(doc) for doc in run_components(pipes, docs)]
 
 
+def annotation_names(doc: Doc) -> list[Any]:
+    """Those for `to_array`. The last is HEAD, or SENT_START if the Doc has no parse."""
+    return list(ANNOTATIONS if doc.has_annotation("DEP") else _UNPARSED)
+
+
 def pack(doc: Doc) -> bytes:
     """Its tokens' annotations, in about 20 bytes a token."""
-    names = ANNOTATIONS if doc.has_annotation("DEP") else _UNPARSED
-    columns = doc.to_array(list(names)).reshape(len(doc), len(names))
+    names = annotation_names(doc)
+    columns = doc.to_array(names).reshape(len(doc), len(names))
     strings, morphs = (
         [doc.vocab.strings[key] for key in np.unique(part).tolist()]
         for part in (columns[:, : len(_STRINGS)], columns[:, len(_STRINGS)])

@@ -30,13 +30,14 @@ class Stored:
     name: str
     state: Any
     state_type: Any
+    files: tuple[str, ...] = _FILES
     choices: Mapping[str, Any] = MappingProxyType({})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._dump())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self.state, self.choices = self._load(srsly.msgpack_loads(bytes_data), self.name)
+        self._restore(srsly.msgpack_loads(bytes_data), self.name)
         return self
 
     def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
@@ -45,16 +46,24 @@ class Stored:
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
-        self.state, self.choices = self._load(_read_files(path), path)
+        self._restore(self._read_files(path), path)
         return self
 
     @classmethod
     def saved_state(cls, path: str | os.PathLike[str]) -> Any:
         """What a saved component has learned, without the cost of loading its pipeline."""
-        return cls._load(_read_files(path), path)[0]
+        return cls._load(cls._read_files(path), path)[0]
 
     def _dump(self) -> dict[str, bytes]:
         return to_files(self.state, choices=dict(self.choices))
+
+    def _restore(self, files: dict[str, bytes], where: object) -> None:
+        self.state, self.choices = self._load(files, where)
+
+    @classmethod
+    def _read_files(cls, folder: str | os.PathLike[str]) -> dict[str, bytes]:
+        paths = (Path(folder, name) for name in cls.files)
+        return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     @classmethod
     def _load(cls, files: dict[str, bytes], where: object) -> tuple[Any, dict[str, Any]]:
@@ -85,10 +94,6 @@ def to_files(value: Any, compress: bool = True, **more: Any) -> dict[str, bytes]
 def from_files(files: Mapping[str, bytes], kind: Any) -> Any:
     with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
         return _decode(json.loads(files["state.json"])["state"], kind, arrays)
-
-
-def _read_files(folder: str | os.PathLike[str]) -> dict[str, bytes]:
-    return {name: file.read_bytes() for name in _FILES if (file := Path(folder, name)).is_file()}
 
 
 def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:

@@ -1,16 +1,13 @@
-"""What the components that learn from labels have in common."""
+"""What the components that learn from labels, on the featurizer's vectors, have in common."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.special import logit
 from spacy.language import Language
-from spacy.tokens import Span
-from spacy.training import Example
 
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
@@ -25,7 +22,6 @@ from ..learn.outcomes import UNRELATED, Outcomes
 from ..learn.propagation import PropagationModel
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
-from ..scoring.examples import score_examples
 from ..workers import Workers
 from .checks import check_ranges, check_weights
 from .corpus import Corpus
@@ -39,10 +35,11 @@ from .explanation import (
     nearest_examples,
     with_texts,
 )
-from .learner import PREDICT_PAIRS, PairLearner
+from .learner import PREDICT_PAIRS
 from .lesson import Lesson, lesson_from
 from .priors import Prior
 from .remembering import Memory
+from .student import Student, read_class
 
 # Scores then follow an entailment model, which confirms more than the text says.
 GUESSED_THRESHOLD = 0.6
@@ -79,8 +76,8 @@ class Fitted:
     n_forbidden: int
 
 
-class SupervisedLearner(PairLearner):
-    """Turns labels into arrays for a model, and the model's answers into relations."""
+class SupervisedLearner(Student):
+    """Turns labels into arrays for a model."""
 
     state: SupervisedState
     state_type = SupervisedState
@@ -100,10 +97,10 @@ class SupervisedLearner(PairLearner):
         max_unlabeled: int,
         seed: int,
     ) -> None:
-        super().__init__(nlp, name, threshold)
+        super().__init__(nlp, name, threshold, seed)
         check_weights(name, weights)
-        check_ranges(name, max_unlabeled=max_unlabeled, seed=seed)
-        self.weights, self.max_unlabeled, self.seed = dict(weights), max_unlabeled, seed
+        check_ranges(name, max_unlabeled=max_unlabeled)
+        self.weights, self.max_unlabeled = dict(weights), max_unlabeled
 
     def fit_model(
         self, data: TrainingPairs, outcomes: Outcomes, space: FeatureSpace
@@ -125,12 +122,12 @@ class SupervisedLearner(PairLearner):
         return len(lesson.pairs)
 
     @property
-    def can_learn_from_schema(self) -> bool:
+    def can_learn_from_schema(self) -> bool:  # type: ignore[override]
         return self.featurizer.encoder_settings.enabled and bool(self.candidates.schema)
 
     @property
-    def label_counts(self) -> dict[str, int]:
-        return self.state.label_counts if self.state else {}
+    def outcomes(self) -> Outcomes:
+        return self.state.model.outcomes
 
     @property
     def threshold_in_force(self) -> float:
@@ -158,7 +155,6 @@ class SupervisedLearner(PairLearner):
             self._warn_of_collapse(lesson.pairs[lesson.weights == 0])
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
-        """(pairs, outcomes), for pairs in text order. least: the lowest score that matters."""
         state, model = self.state, self.state.model
         found = np.repeat(np.eye(1, len(model.outcomes)), len(pairs), axis=0)
         rows = np.flatnonzero(self._passes(state.gate, pairs))
@@ -171,24 +167,6 @@ class SupervisedLearner(PairLearner):
                 vectors = self.vectors(state.space, self._readings(pairs[some]))
                 found[some] = model.predict_proba(vectors, prior)
         return found
-
-    def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        pairs, outcomes = pairs.in_text_order(), self.state.model.outcomes
-        probabilities = self.probabilities(pairs, self.threshold_in_force)
-        # Labels exclude each other unless they were seen together, so only one outcome is told.
-        best = 1 + probabilities[:, 1:].argmax(axis=1)
-        scores = (probabilities @ outcomes.members).clip(max=1) * outcomes.told[best]
-        is_reported = (scores > 0) & (scores >= self.threshold_in_force)
-        for row, column in np.argwhere(is_reported).tolist():
-            head, tail, label = _read_class(pairs, row, column, self.labels)
-            yield row, Relation(head, tail, label, float(scores[row, column]), self.name, "unknown")
-
-    def all_scores(self, pairs: Pairs, least: float) -> Iterator[tuple[Span, str, Span, float]]:
-        """Head, label, tail and score of every relation, and not only of each pair's best."""
-        scores = self.probabilities(pairs) @ self.state.model.outcomes.told
-        for row, column in np.argwhere(scores >= least).tolist():
-            head, tail, label = _read_class(pairs, row, column, self.labels)
-            yield head, label, tail, float(scores[row, column])
 
     def explain(
         self,
@@ -218,9 +196,6 @@ class SupervisedLearner(PairLearner):
         log_odds = partial(_log_odds, state.model, log_prior=prior, column=column)
         features = feature_effects(log_odds, described, vectors)[:n_features]
         return Explanation(examples if corpus is None else with_texts(examples, corpus), features)
-
-    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-        return score_examples(examples, self.name, self.candidates.schema.symmetric)
 
     def _fit_with_gate(
         self, lesson: Lesson, crowd: Pairs, memory: Memory, workers: Workers
@@ -321,15 +296,6 @@ def _log_odds(model: Model, vectors: Vectors, log_prior: np.ndarray, column: int
     return logit((probabilities @ model.outcomes.members[:, column]).clip(1e-6, 1 - 1e-6))
 
 
-def _read_class(
-    pairs: Pairs, row: int, column: int, names: Sequence[str]
-) -> tuple[Span, Span, str]:
-    """The head, tail and label that a class gives a pair in text order."""
-    backward, label = divmod(column - 1, len(names))
-    first, second = pairs.spans(row)
-    return (second, first, names[label]) if backward else (first, second, names[label])
-
-
 def _examples(
     pairs: Pairs, truth: np.ndarray, landmarks: np.ndarray, outcomes: Outcomes, names: Sequence[str]
 ) -> list[PairExample | None]:
@@ -337,7 +303,7 @@ def _examples(
 
     def example(row: int) -> PairExample:
         columns = np.flatnonzero(outcomes.told[truth[row]]).tolist()
-        found = [_read_class(pairs, row, column, names) for column in columns]
+        found = [read_class(pairs, row, column, names) for column in columns]
         head, tail = found[0][:2] if found else pairs.spans(row)
         return make(head, tail, tuple(label for _, _, label in found))
 

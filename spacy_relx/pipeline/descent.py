@@ -1,0 +1,69 @@
+"""Gradient descent over Examples, with early stopping."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.training import Example
+from spacy.util import minibatch
+from thinc.api import Adam
+
+from ..progress import logger, track
+
+# A small set is gone through more often than `epochs` says, until it has had so many updates.
+MIN_UPDATES = 100
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The learning rate falls linearly to nothing at the last epoch.
+
+    patience: the epochs with no gain on the dev data after which to stop.
+    batch_size: in passages, most of which are one sentence.
+    """
+
+    epochs: int
+    patience: int
+    batch_size: int
+    learn_rate: float
+    dropout: float
+
+
+def descend(
+    pipes: Sequence[Any],
+    examples: Sequence[Example],
+    schedule: Schedule,
+    seed: int,
+    dev_score: Callable[[], float] | None,
+) -> None:
+    """Train these pipes together. With a dev score, they end with their best weights."""
+    per_epoch = -(-len(examples) // schedule.batch_size)
+    n_epochs = max(schedule.epochs, -(-MIN_UPDATES // per_epoch))
+    optimizer, total = Adam(schedule.learn_rate, use_averages=False), n_epochs * per_epoch
+    batches = _batches(examples, schedule.batch_size, random.Random(seed))
+    best_score, best_epoch, best_weights = -1.0, 0, None
+    for step in track(range(1, total + 1), "Training the network", "batches"):
+        batch, optimizer.learn_rate = next(batches), schedule.learn_rate * (1 - (step - 1) / total)
+        for pipe in pipes:
+            pipe.update(batch, drop=schedule.dropout, sgd=None, losses={})
+        for pipe in pipes:
+            pipe.finish_update(optimizer)
+        epoch, rest = divmod(step, per_epoch)
+        if dev_score is None or rest or (step < MIN_UPDATES):
+            continue
+        logger.info("Epoch %d: F1 %.1f on the dev data", epoch, 100 * (score := dev_score()))
+        if score >= best_score:
+            best_score, best_epoch, best_weights = score, epoch, None
+            best_weights = [pipe.model.to_bytes() for pipe in pipes] if step < total else None
+        elif epoch - best_epoch >= schedule.patience:
+            break
+    for pipe, weights in zip(pipes, best_weights or (), strict=False):
+        pipe.model.from_bytes(weights)
+
+
+def _batches(
+    examples: Sequence[Example], size: int, shuffler: random.Random
+) -> Iterator[list[Example]]:
+    while True:
+        yield from minibatch(shuffler.sample(examples, len(examples)), size)

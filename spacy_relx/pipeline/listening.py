@@ -1,0 +1,66 @@
+"""Sharing a `tok2vec`. A network that gets another encoder's vectors fails with no sign of it."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
+from spacy.tokens import Doc
+from thinc.api import Model, to_numpy
+
+from ..errors import ConfigError, ModelError
+
+# Far more than the context of a token's vector.
+PROBE_TOKENS = 40
+
+
+def upstream_encoder(nlp: Language, model: Model) -> Tok2Vec | None:
+    """The one that the model listens to, if it listens."""
+    if not (listener := next((n for n in model.walk() if isinstance(n, Tok2VecListener)), None)):
+        return None
+    for name, pipe in nlp.components:
+        if isinstance(pipe, Tok2Vec) and listener.upstream_name in ("*", name):
+            if (width := pipe.model.maybe_get_dim("nO")) not in (None, listener.get_dim("nO")):
+                raise ConfigError(
+                    f"Its vectors have the width {width}. Give the listener that.", name
+                )
+            return pipe
+    raise ConfigError(
+        f"The network listens to a tok2vec, {listener.upstream_name!r}, which the pipeline lacks."
+    )
+
+
+def sharing(nlp: Language, encoder: Tok2Vec) -> list[Any]:
+    """The encoder and all that listen to it, in order."""
+    return [
+        pipe
+        for name, pipe in nlp.components
+        if pipe is encoder or name in encoder.listening_components
+    ]
+
+
+def weights_digest(encoder: Tok2Vec) -> str:
+    digest = hashlib.sha256()
+    for node in encoder.model.walk():
+        for name in filter(node.has_param, node.param_names):
+            digest.update(to_numpy(node.get_param(name)).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def check_tensors(encoder: Tok2Vec, docs: list[Doc], name: str) -> None:
+    """That these Docs' vectors are the encoder's, also where the listener was moved elsewhere."""
+    if not (doc := min(filter(len, docs), key=len, default=None)):
+        return
+    expected = to_numpy(encoder.predict([doc[:PROBE_TOKENS].as_doc()])[0][0])
+    found = to_numpy(doc.tensor[0]) if doc.tensor.size else np.empty(0)
+    if found.shape != expected.shape or not np.allclose(found, expected, atol=1e-2):
+        raise mismatch(name)
+
+
+def mismatch(name: str) -> ModelError:
+    return ModelError(
+        "It was trained with another tok2vec than the one that runs before it. Keep the two "
+        "together, or train it with an embedding layer of its own.",
+        name,
+    )
