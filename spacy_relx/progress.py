@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from threading import current_thread, main_thread
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -12,4 +13,5 @@ Item = TypeVar("Item")
 
 def track(items: Iterable[Item], stage: str, unit: str, total: int | None = None) -> Iterable[Item]:
     logger.info(stage)
-    return tqdm(items, stage, total, unit=f" {unit}", disable=None, leave=False, delay=0.5)
+    disable = None if current_thread() is main_thread() else True  # None: only on a terminal
+    return tqdm(items, stage, total, unit=f" {unit}", disable=disable, leave=False, delay=0.5)

@@ -14,7 +14,9 @@ from .store import ANSWER, CLUSTER, SKIP, VERDICT
 from .workspace import ANSWERED, Workspace
 
 N_QUEUED, N_OF_CLUSTER = 24, 6
-LEAST_LIKENESS, LEAST_SCORE = 0.3, 0.1
+LEAST_LIKENESS, LEAST_SCORE = 0.3, 0.15
+# A relation whose two directions differ by less than this takes its direction from syntax.
+LEAST_FOR_DIRECTION = 0.02
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ def ask(
         rows, plain, scores.reshape(len(rows), 2, -1), likeness, strict=True
     ):
         directions = {
-            name: bool(forward > backward or (forward == backward and question.forward))
+            name: bool(forward > backward)
+            if abs(forward - backward) > LEAST_FOR_DIRECTION
+            else question.forward
             for name, (forward, backward) in zip(fit.names, own.T, strict=True)
         }
         guess: str | None = question.guess or fit.names[own.max(axis=0).argmax()]

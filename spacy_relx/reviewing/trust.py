@@ -6,7 +6,7 @@ from typing import Any
 from ..aggregation.table import FactTable
 from ..api.facts import facts
 from ..errors import ConflictError, InputError
-from .audit import Audit, Cut, Finding
+from .audit import LEAST_FOR_GUESS, Audit, Cut, Finding
 from .cards import card
 from .curve import learning_curve
 from .models import Model, Models
@@ -37,6 +37,7 @@ class Trust:
         return {
             "is_training": False,
             "warnings": model.warnings,
+            "least_checked": LEAST_FOR_GUESS,
             "all": asdict(audit.estimate),
             "relations": {
                 name: asdict(audit.among(name).estimate) for name in self._workspace.relations

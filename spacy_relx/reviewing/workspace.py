@@ -152,14 +152,11 @@ class Workspace:
     def _relations(self) -> dict[str, dict[str, Any]]:
         store = self.store
         answered = Counter(answer["label"] for _, answer in store[ANSWER].values())
-        first_used = sorted(
-            (version, name)
-            for kind, key in ((ANSWER, "label"), (CLUSTER, "name"))
-            for version, value in store[kind].values()
-            if (name := value[key])
-        )
+        uses = [(version, name) for name, (version, _) in store[RELATION].items()]
+        for kind, key in ((ANSWER, "label"), (CLUSTER, "name")):
+            uses += ((version, value[key]) for version, value in store[kind].values() if value[key])
         schema = self.texts.candidates.schema
-        names = [*schema, *store[RELATION], *(name for _, name in first_used)]
+        names = [*schema, *(name for _, name in sorted(uses))]
         return {
             name: {
                 "name": name,

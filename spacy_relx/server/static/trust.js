@@ -7,7 +7,6 @@ import { change, complain, get, orReload } from "./session.js";
 
 const TARGETS = [null, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98];
 // With fewer verdicts, the server suggests no threshold.
-const FEW_CHECKED = 10;
 // The part of the findings that is being checked: a `label`, a `threshold`, or all.
 let part = {};
 
@@ -200,7 +199,7 @@ function outcome(report, focus) {
   const caution = (text) => html("p", { class: "caution" }, text);
   if (likely)
     return [left(likely), caution(`Likely, but not yet confirmed. ${evidence(likely)}`), auditMore(likely)];
-  if (report.all.n_checked < Math.min(FEW_CHECKED, report.all.n_found))
+  if (report.all.n_checked < Math.min(report.least_checked, report.all.n_found))
     return [left(report), caution("Too few are checked to tell. Keep auditing.")];
   return [
     left(report),
