@@ -17,8 +17,6 @@ from .places import Place
 from .store import CLUSTER, SETTING, Entry, Key
 from .workspace import Workspace
 
-# More of one cluster's members would drown the answers.
-MAX_TAUGHT = 40
 N_PHRASES, N_EXAMPLES = 8, 12
 # A new cluster with less than this share of its members left is an edited one over again.
 LEAST_NEW = 0.5
@@ -187,7 +185,7 @@ def _value(catalog: Catalog, members: Sequence[Member], **fields: Any) -> dict[s
         "origin": "cluster",
         "is_edited": True,
         "is_discarded": False,
-        "n_taught": min(n_varied, MAX_TAUGHT),
+        "n_varied": n_varied,
         "members": [[str(catalog.place(row)), forward] for row, forward in members],
         **fields,
     }

@@ -28,6 +28,7 @@ Value = TypeVar("Value")
 
 #: The kinds of entry that a model learns from.
 TEACHING = (ANSWER, CLUSTER, MENTION, NAME, RELATION)
+ENOUGH_LABELS, LEAST_GUESSES = 15, 2
 MAX_NAME = 80
 ANSWERED = "answer"
 NO_LONGER_A_PAIR = "This is no longer a pair: one of its names was changed."
@@ -142,10 +143,14 @@ class Workspace:
         return {"change": change}
 
     def _guesses(self) -> Iterator[tuple[Claim, str, float]]:
-        for _, cluster in self.store[CLUSTER].values():
-            if not cluster["name"]:
-                continue
-            for subject, forward in cluster["members"][: cluster["n_taught"]]:
+        """They give way to answers: many in one wording teach a model to find only that."""
+        named = [cluster for _, cluster in self.store[CLUSTER].values() if cluster["name"]]
+        n_clusters = Counter(cluster["name"] for cluster in named)
+        n_answers = Counter(claim.label for claim in self.answers())
+        for cluster in named:
+            share = (ENOUGH_LABELS - n_answers[cluster["name"]]) // n_clusters[cluster["name"]]
+            count = min(max(share, LEAST_GUESSES), cluster["n_varied"])
+            for subject, forward in cluster["members"][:count]:
                 claim = Claim(Place.read(subject), cluster["name"], forward)
                 yield claim, cluster["origin"], CLUSTER_LABEL_WEIGHT
 

@@ -6,7 +6,6 @@ import { act, button, claim, hint, modalityHint, percent, show } from "./parts.j
 import { change, complain, get, orReload } from "./session.js";
 
 const TARGETS = [null, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98];
-// With fewer verdicts, the server suggests no threshold.
 // The part of the findings that is being checked: a `label`, a `threshold`, or all.
 let part = {};
 
