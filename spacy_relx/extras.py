@@ -12,16 +12,16 @@ EXTRAS = {
     **dict.fromkeys(("networkx", "pandas", "pyarrow", "rdflib"), "exports"),
     **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
     **dict.fromkeys(("build", "fastapi", "uvicorn"), "review"),
-    "safetensors": "transformers",
     "huggingface_hub": "accuracy",
 }
 
 
-def require(library: str) -> ModuleType:
+def require(library: str, extra: str | None = None) -> ModuleType:
+    """extra: the one to name, where several have the library."""
     try:
         return import_module(library)
     except ImportError as error:
-        extra = EXTRAS[library.partition(".")[0]]
+        extra = extra or EXTRAS[library.partition(".")[0]]
         raise ConfigError(
             f"This needs {library} ({error}). Install spacy-relx with its `{extra}` extra: "
             f'in a clone, `pip install ".[{extra}]"`.'

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import spacy
+from catalogue import RegistryError
 from confection import ConfigValidationError
 from spacy.language import Language
+from spacy.pipeline.tok2vec import Tok2Vec
 
 from ..errors import ConfigError, InputError, ModelError, RelxError, warn
 from ..extras import EXTRAS
@@ -76,10 +79,9 @@ class Recipe:
         if onto is not None:
             nlp.rename_pipe(FEATURIZER, TEACHERS_FEATURIZER)
         for name, block in self._overlay.pipes.items():
-            settings = {key: value for key, value in block.items() if key != "factory"}
-            if name not in nlp.component_names:
-                raise ConfigError(f"The base pipeline has no {name!r} to replace.", self.config)
-            nlp.replace_pipe(name, block["factory"], config=settings)
+            if onto is not None:
+                raise ConfigError(f"With --clusters, {name} stays as it is.", self.config)
+            _renew_recognizer(nlp, name, block, self.config)
         for name in _components(learner, blocks[learner].get("teacher")):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
@@ -121,6 +123,15 @@ class Recipe:
         if not encoder["enabled"] and encoder != DEFAULTS["components"][FEATURIZER]["encoder"]:
             raise ConfigError("The encoder's settings have no effect without --optimize accuracy.")
         return config
+
+
+def _renew_recognizer(nlp: Language, name: str, block: Mapping[str, Any], where: object) -> None:
+    """An untrained one in place of the base's, which listens to its encoder of whatever width."""
+    if name not in nlp.component_names or not (encoders := components_of(nlp, Tok2Vec)):
+        raise ConfigError(f"This config needs a base pipeline with tok2vec and {name}.", where)
+    settings = deepcopy({key: value for key, value in block.items() if key != "factory"})
+    settings["model"]["tok2vec"]["width"] = encoders[0].model.get_dim("nO")
+    nlp.replace_pipe(name, block["factory"], config=settings)
 
 
 def _components(learner: str, teacher: str | None) -> list[str]:
@@ -213,3 +224,5 @@ def add_component(nlp: Language, name: str, block: Mapping[str, Any], **place: A
     except ConfigValidationError as error:
         causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors]
         raise ConfigError("; ".join(causes) or str(error).strip(), name) from None
+    except RegistryError as error:
+        raise ConfigError(" ".join(str(error).split()), name) from None

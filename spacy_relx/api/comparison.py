@@ -14,7 +14,7 @@ from ..formats.csvfile import write_rows
 from ..formats.files import COMPARISON_MARKER, writing_folder
 from ..formats.sources import Item, Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.factories import PROPAGATION
+from ..pipeline.factories import FEATURIZER, NETWORKS, PROPAGATION
 from ..pipeline.learner import PairLearner
 from ..pipeline.parsing import Resources
 from ..progress import track
@@ -151,8 +151,11 @@ def curve(
 
 
 def _for_its_learner(recipe: Recipe) -> Recipe:
-    """Without the overrides that are for other learners."""
-    others = tuple(f"components.{name}." for name in {*LEARNERS} - {recipe.learner(LEARNERS)})
+    """Without the overrides that are for other learners. A network has no features to tune."""
+    unused = {*LEARNERS} - {learner := recipe.learner(LEARNERS)}
+    if learner in NETWORKS:
+        unused, recipe = {*unused, FEATURIZER}, replace(recipe, optimize=None)
+    others = tuple(f"components.{name}." for name in unused)
     return replace(
         recipe, overrides={k: v for k, v in recipe.overrides.items() if not k.startswith(others)}
     )

@@ -35,7 +35,7 @@ class Overlay:
     """settings: by their dotted names. learners: those that it has settings for, or runs.
 
     is_method: whether it gives a learner's `factory`, and so is of no use with another.
-    pipes: spaCy's own that it makes anew, to be trained with its network.
+    pipes: the recognizers that it makes anew, as they share an encoder with its network.
     """
 
     settings: dict[str, Any] = field(default_factory=dict)
@@ -49,6 +49,9 @@ class Overlay:
         if len(chosen) > 1:
             raise ConfigError(f"It has settings for {' and '.join(chosen)}. Keep one.", self.name)
         if self.is_method and not chosen:
+            if not self.learners.isdisjoint(NETWORKS):
+                cause = "This config is a network, which only `train` and `compare` can use."
+                raise ConfigError(cause, self.name)
             command = "discover" if CLUSTERER in self.learners else "train"
             raise ConfigError(f"This config is a method for `spacy relx {command}`.", self.name)
         return (chosen or choices)[0]
@@ -74,8 +77,15 @@ def read_overlay(name: str | os.PathLike[str]) -> Overlay:
     learners = frozenset(config["nlp"].get("pipeline", ())) & set(LEARNERS)
     if learners.isdisjoint(NETWORKS):
         return Overlay(ours, learners, name=name)
-    new = {key: block for key, block in config["components"].items() if "factory" in block}
-    return Overlay(ours, learners, True, name, {k: v for k, v in new.items() if k not in OURS})
+    # A saved model's config has a factory for each of the base's pipes too, and those must stay.
+    listening = {
+        name: block
+        for name, block in config["components"].items()
+        if any("Tok2VecListener" in str(value) for value in _flattened(block).values())
+    }
+    is_shared = not learners.isdisjoint(listening)
+    pipes = {k: v for k, v in listening.items() if is_shared and v.get("factory") == "ner"}
+    return Overlay(ours, learners, True, name, pipes)
 
 
 def set_setting(

@@ -19,6 +19,7 @@ from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.checks import components_of
 from ..pipeline.corpus import load_corpus
+from ..pipeline.network import Network
 from ..pipeline.parsing import Resources
 from ..pipeline.suggestion import choose
 from ..pipeline.supervised import SupervisedLearner
@@ -118,6 +119,8 @@ def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> Super
         raise ConfigError(f"With --model, its own settings hold. Leave out {', '.join(fixed)}.")
     nlp = load_model(model)
     if not (learners := components_of(nlp, SupervisedLearner)):
+        if components_of(nlp, Network):
+            raise ModelError("A network cannot choose pairs. Give --labeled instead of --model.")
         raise ModelError(
             "This pipeline has not learned from labels. Leave out --model, or `train` one."
         )

@@ -69,7 +69,7 @@ def train(
 ) -> Training:
     """Train a pipeline and save it in the folder `output`.
 
-    dev: labeled documents to calibrate the scores on.
+    dev: labeled documents to calibrate the scores on, or by which to stop a network early.
     seeds, kb: tables of head, relation and tail: a few example pairs, and any number of facts.
         The patterns of the seeds are saved as learned_rules.jsonl.
     aliases: a table of alias and name, for the names in those.
@@ -138,9 +138,7 @@ def train(
         if clusters is not None:
             nlp.remove_pipe(CLUSTERER)
             nlp.remove_pipe(TEACHERS_FEATURIZER)
-        if teacher := nlp.get_pipe_config(learner).get("teacher"):
-            nlp.remove_pipe(teacher)
-            nlp.remove_pipe(FEATURIZER)
+        _remove_teacher(nlp, learner)
         save_model(nlp, folder)
         if report.learned_rules:
             write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))
@@ -150,6 +148,16 @@ def train(
         if report.held_out:
             write_fact_scores(folder / HELD_OUT, report.held_out)
     return Training(nlp, report)
+
+
+def _remove_teacher(nlp: Language, learner: str) -> None:
+    """And its name from the network's settings, so that the saved model can be fitted again."""
+    settings = nlp.get_pipe_config(learner)
+    if teacher := settings.get("teacher"):
+        nlp.remove_pipe(teacher)
+        nlp.remove_pipe(FEATURIZER)
+        network: Any = nlp.get_pipe(learner)
+        network.teacher = settings["teacher"] = None
 
 
 def _check_sources(nlp: Language, tables: Tables) -> None:

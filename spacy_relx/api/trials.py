@@ -20,6 +20,7 @@ from ..pipeline.corpus import Corpus, load_corpus
 from ..pipeline.factories import CANDIDATES, FEATURIZER
 from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.learner import PairLearner
+from ..pipeline.network import Network
 from ..pipeline.parsing import IN_PROCESS, Resources
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
@@ -119,6 +120,12 @@ def use(
     learner = nlp.get_pipe(name)
     assert isinstance(learner, PairLearner)
     learner.check_pipeline()
+    if isinstance(learner, Network) and (learner.encoder or learner.teacher):
+        raise ConfigError(
+            "Configs are compared on one base pipeline, so a network can neither train its "
+            "encoder nor have a teacher. Use `train` and `evaluate`.",
+            recipe.config,
+        )
     if (
         isinstance(kept, RelationFeaturizer)
         and kept.encoder_settings == learner.featurizer.encoder_settings

@@ -24,7 +24,7 @@ def command(
         list[str] | None, Argument(metavar="LABELED", help="Labeled files or folders.")
     ] = None,
     unlabeled: options.Unlabeled = None,
-    dev: Annotated[Path | None, Option(help="Labeled documents to calibrate scores on.")] = None,
+    dev: Annotated[Path | None, Option(help="Labeled documents to calibrate or stop on.")] = None,
     rules: options.Rules = None,
     seeds: Annotated[
         Path | None, Option(help="A CSV (head, relation, tail) of a few example pairs.")
@@ -84,6 +84,9 @@ def command(
     if len(paths) > 1:
         print(f"The labels are from {', '.join(map(str, paths))}.")
     _print_sources(report)
+    if best := report.best_epoch:
+        held = "the dev data" if dev else "labels that were set aside"
+        print(f"Kept epoch {best.epoch}: F1 {100 * best.f1:.1f} on the candidate pairs of {held}.")
     _print_patterns(report, output)
     if report.held_out:
         print_fact_scores(report.held_out, output / "held_out.svg")

@@ -4,10 +4,13 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import srsly
+from spacy.util import minibatch
 from thinc.api import Optimizer, Shim
 from thinc.util import torch2xp, xp2torch
 
@@ -15,14 +18,20 @@ from ..errors import ModelError
 from ..extras import require
 from .arrays import Array, Backward
 
+LIBRARIES = "torch", "transformers"
 MAX_PIECES, WARM_UP_STEPS = 512, 30
 # Sequences are run in groups of like length, so that little is padding.
 GROUP_PIECES = 512
 
 
+def library(name: str) -> ModuleType:
+    return require(name, "transformers")
+
+
 class EncoderShim(Shim):
     """Takes lists of words, and gives the last layer at each word's first piece.
 
+    A list with more words than the encoder has positions is read in parts.
     The embeddings stay as they are, which halves the memory and the time of an update.
 
     rate: its learning rate, as a share of that of the layers on top.
@@ -34,7 +43,7 @@ class EncoderShim(Shim):
         self._n_updates = 0
 
     def load(self) -> None:
-        transformers, name = require("transformers"), self.cfg["name"]
+        transformers, name = library("transformers"), self.cfg["name"]
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
@@ -49,8 +58,9 @@ class EncoderShim(Shim):
         self._adopt(network, tokenizer.backend_tokenizer)
 
     def __call__(self, inputs: list[list[str]], is_train: bool) -> tuple[Array, Backward]:
-        torch, network = require("torch"), self._model.train(is_train)
-        encoded, outputs = list(map(self._pieces, inputs)), {}
+        torch, network = library("torch"), self._model.train(is_train)
+        parts = [part for words in inputs for part in minibatch(words, self._room)]
+        encoded, outputs = list(map(self._pieces, parts)), dict[int, Any]()
         with torch.set_grad_enabled(is_train), self._precision(is_train):
             for group in _groups([len(ids) for ids, _ in encoded]):
                 ids = [torch.tensor(encoded[index][0], device=network.device) for index in group]
@@ -59,11 +69,11 @@ class EncoderShim(Shim):
                 mask = pad([torch.ones_like(each) for each in ids], batch_first=True)
                 states = network(input_ids=padded, attention_mask=mask).last_hidden_state
                 outputs |= {i: own[encoded[i][1]] for i, own in zip(group, states, strict=True)}
-            rows = torch.cat([outputs[index] for index in range(len(inputs))]).float()
+            rows = torch.cat([outputs[index] for index in range(len(parts))]).float()
         return torch2xp(rows.detach()), lambda gradient: rows.backward(xp2torch(gradient))
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        torch = require("torch")
+        torch = library("torch")
         weights = [each for each in self._model.parameters() if each.grad is not None]
         if not weights:
             return
@@ -82,21 +92,19 @@ class EncoderShim(Shim):
     def to_bytes(self) -> bytes:
         if self._model is None:
             return b""
-        weights = require("safetensors.torch").save(self._model.state_dict())
+        weights = library("safetensors.torch").save(self._model.state_dict())
         config = {**self._model.config.to_dict(), "_name_or_path": ""}
         return srsly.msgpack_dumps([json.dumps(config), self._tokenizer.to_str(), weights])
 
     def from_bytes(self, data: bytes) -> "EncoderShim":
         if data:
-            transformers, (config, tokenizer, weights) = (
-                require("transformers"),
-                srsly.msgpack_loads(data),
-            )
+            transformers = library("transformers")
+            config, tokenizer, weights = srsly.msgpack_loads(data)
             network = transformers.AutoModel.from_config(
                 transformers.AutoConfig.for_model(**json.loads(config))
             )
-            network.load_state_dict(require("safetensors.torch").load(weights), assign=True)
-            self._adopt(network, require("tokenizers").Tokenizer.from_str(tokenizer))
+            network.load_state_dict(library("safetensors.torch").load(weights), assign=True)
+            self._adopt(network, library("tokenizers").Tokenizer.from_str(tokenizer))
         return self
 
     def _adopt(self, network: Any, tokenizer: Any) -> None:
@@ -106,51 +114,35 @@ class EncoderShim(Shim):
         # In a user's text, "<mask>" is text.
         tokenizer.encode_special_tokens = True
         self._model, self._tokenizer, self._optimizer = network, tokenizer, None
-        if hasattr(
-            os, "register_at_fork"
-        ):  # PyTorch's threads do not survive a fork, and it would hang
-            os.register_at_fork(after_in_child=_use_one_thread)
+        frame = tokenizer.encode("_")
+        inner = np.flatnonzero(np.equal(frame.special_tokens_mask, 0))
+        self._before, self._after = frame.ids[: inner[0]], frame.ids[inner[-1] + 1 :]
+        self._filler = frame.ids[inner[0]]
+        # RoBERTa never uses its first two positions.
+        limit = min(network.config.max_position_embeddings - 2, MAX_PIECES)
+        self._room = limit - len(self._before) - len(self._after)
+        _prepare_for_forks()
 
     def _pieces(self, words: list[str]) -> tuple[list[int], list[int]]:
         """The ids, and where each word starts. Past the limit, long words lose their ends."""
-        tokenizer = self._tokenizer
         spaced = [f" {word}" if word.strip() else " _" for word in words]
-        pieces = [
-            each.ids for each in tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
-        ]
-        frame = tokenizer.encode("_")
-        start = frame.special_tokens_mask.index(0)
-        before, filler, after = (
-            frame.ids[:start],
-            frame.ids[start],
-            frame.ids[len(frame) - frame.special_tokens_mask[::-1].index(0) :],
-        )
-        room = (
-            min(self._model.config.max_position_embeddings - 2, MAX_PIECES)
-            - len(before)
-            - len(after)
-        )
-        sizes = np.array([len(each) or 1 for each in pieces])
-        most = next(
-            (n for n in range(min(sizes.max(), room), 0, -1) if sizes.clip(max=n).sum() <= room),
-            None,
-        )
-        if most is None:
-            raise ModelError(
-                f"The encoder takes {room} pieces, and needs {len(words)}.", self.cfg["name"]
-            )
-        ids = [piece for each in pieces for piece in each[:most] or [filler]]
-        sizes = sizes.clip(max=most)
-        return [*before, *ids, *after], (np.cumsum(sizes) - sizes + len(before)).tolist()
+        encoded = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
+        pieces = [each.ids or [self._filler] for each in encoded]
+        sizes = np.array(list(map(len, pieces)))
+        most = min(sizes.max(), self._room)
+        while sizes.clip(max=most).sum() > self._room:
+            most -= 1
+        ids, sizes = [piece for each in pieces for piece in each[:most]], sizes.clip(max=most)
+        starts = len(self._before) + np.cumsum(sizes) - sizes
+        return [*self._before, *ids, *self._after], starts.tolist()
 
     def _precision(self, is_train: bool) -> AbstractContextManager[Any]:
         """Training is in bfloat16 where the processor has it, which is about twice as fast."""
-        torch, device = require("torch"), self._model.device.type
-        has_it = (
-            torch.cuda.is_bf16_supported()
-            if device == "cuda"
-            else torch.cpu.get_capabilities().get("avx512_bf16")
-        )
+        torch, device = library("torch"), self._model.device.type
+        if device == "cuda":
+            has_it = torch.cuda.is_bf16_supported()
+        else:  # older releases of PyTorch do not tell
+            has_it = getattr(torch.cpu, "get_capabilities", dict[str, Any])().get("avx512_bf16")
         return torch.autocast(device, torch.bfloat16, enabled=is_train and bool(has_it))
 
 
@@ -164,5 +156,8 @@ def _groups(lengths: list[int]) -> Iterator[list[int]]:
     yield group
 
 
-def _use_one_thread() -> None:
-    require("torch").set_num_threads(1)
+@cache
+def _prepare_for_forks() -> None:
+    """PyTorch's threads do not survive a fork, and it would hang."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: library("torch").set_num_threads(1))

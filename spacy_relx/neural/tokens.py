@@ -8,11 +8,12 @@ from spacy.tokens import Doc
 from thinc.api import HashEmbed, Model
 from thinc.types import Ragged
 
-from ..errors import ConfigError, ModelError
+from ..errors import ConfigError
 from ..features.batch import word_vectors
 from ..features.lexicons import WORDNET_POS, sense
 from .arrays import Array, Backward, side_by_side, take
 from .instances import Instances
+from .needs import annotations_to_read
 
 #: Beside spaCy's attributes: the word's field in WordNet, and the hypernym of its commonest sense.
 WORDNET = {"FIELD": 0, "HYPERNYM": 2}
@@ -31,7 +32,11 @@ ATTRIBUTES = (
     "ENT_IOB",
     *WORDNET,
 )
-_NEEDS = {"POS": "POS", "TAG": "TAG", "DEP": "DEP", **dict.fromkeys(WORDNET, "POS")}
+_NEEDS = {
+    **{name: name for name in ("LEMMA", "POS", "TAG", "DEP", "ENT_IOB")},
+    **dict.fromkeys(WORDNET, "POS"),
+    "ENT_TYPE": "ENT_IOB",
+}
 # A static vector gets this length, so that its numbers are about as large as an embedding's.
 VECTOR_LENGTH = 5.0
 
@@ -43,31 +48,21 @@ def word_embedding(attrs: list[str], rows: list[int], width: int, static_vectors
     if len(attrs) != len(rows) or not attrs:
         raise ConfigError("`attrs` needs at least one attribute, and `rows` a number for each.")
     tables: list[Model] = [HashEmbed(width, size, seed=seed) for seed, size in enumerate(rows)]
-    settings = {"attrs": attrs, "static_vectors": static_vectors, "needs": [], "vector_width": 0}
+    settings = {"attrs": attrs, "static_vectors": static_vectors, "needs": None, "vector_width": 0}
     return Model("word_embedding", _embed_words, init=_init_words, layers=tables, attrs=settings)
 
 
 def _init_words(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
-    """What the pipeline lacks in training is left out; what it has is then required."""
-    docs, attrs = [doc for doc in X or () if len(doc) > 1], model.attrs
-    needs = {_NEEDS[name] for name in attrs["attrs"] if name in _NEEDS}
-    attrs["needs"] = sorted(
-        need for need in needs if docs and all(d.has_annotation(need) for d in docs)
-    )
-    attrs["vector_width"] = docs[0].vocab.vectors_length * attrs["static_vectors"] if docs else 0
+    if X and model.attrs["static_vectors"]:
+        model.attrs["vector_width"] = X[0].vocab.vectors_length
     for table in model.layers:
         table.initialize()
 
 
 def _embed_words(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Backward]:
     ops, attrs = model.ops, model.attrs
-    for need in attrs["needs"]:
-        if not all(doc.has_annotation(need) for doc in docs if len(doc) > 1):
-            raise ModelError(
-                f"The network was trained with {need}, which this Doc lacks. Run the whole "
-                "pipeline that it was trained with, or train it again."
-            )
-    keys = _keys(docs, attrs["attrs"], attrs["needs"])
+    wanted = {_NEEDS[name] for name in attrs["attrs"] if name in _NEEDS}
+    keys = _keys(docs, attrs["attrs"], annotations_to_read(model, docs, wanted, is_train))
     embedded = [
         table(ops.asarray(column), is_train)
         for table, column in zip(model.layers, keys, strict=True)
@@ -136,7 +131,7 @@ def token_input(
         _place_tokens,
         init=_init_tokens,
         layers=[tok2vec, *tables],
-        attrs={"kinds": list(used), "max_position": max_position},
+        attrs={"kinds": list(used), "max_position": max_position, "needs": None},
     )
 
 
@@ -152,9 +147,9 @@ def _place_tokens(model: Model, instances: Instances, is_train: bool) -> tuple[R
     words, back_to_words = take(
         ops, ops.xp.concatenate([ops.asarray2f(v) for v in vectors]), instances.tokens
     )
-    keys = (
-        _place_keys(instances, kind, model.attrs["max_position"]) for kind in model.attrs["kinds"]
-    )
+    kinds, limit = model.attrs["kinds"], model.attrs["max_position"]
+    has_parse = annotations_to_read(model, instances.docs, ["DEP"] * ("path" in kinds), is_train)
+    keys = (_place_keys(instances, kind, limit, bool(has_parse)) for kind in kinds)
     places = [
         table(ops.asarray(each.astype(np.uint64)), is_train)
         for table, each in zip(tables, keys, strict=True)
@@ -172,9 +167,9 @@ def _place_tokens(model: Model, instances: Instances, is_train: bool) -> tuple[R
     return Ragged(rows, ops.asarray1i(instances.lengths.astype("i"))), backward
 
 
-def _place_keys(instances: Instances, kind: str, limit: int) -> np.ndarray:
+def _place_keys(instances: Instances, kind: str, limit: int, has_parse: bool) -> np.ndarray:
     if kind == "path":
-        return instances.on_path
+        return instances.on_path if has_parse else np.zeros(len(instances.tokens))
     if kind == "type":
         # Every token is told both types, and so is each filter.
         first, second = instances.batch.types[instances.windows.rows].T

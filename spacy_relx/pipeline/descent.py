@@ -30,19 +30,28 @@ class Schedule:
     dropout: float
 
 
+@dataclass(frozen=True)
+class BestEpoch:
+    """The one whose weights were kept, and its F1 on the candidate pairs of the dev data."""
+
+    epoch: int
+    f1: float
+
+
 def descend(
     pipes: Sequence[Any],
     examples: Sequence[Example],
     schedule: Schedule,
     seed: int,
     dev_score: Callable[[], float] | None,
-) -> None:
+) -> BestEpoch | None:
     """Train these pipes together. With a dev score, they end with their best weights."""
     per_epoch = -(-len(examples) // schedule.batch_size)
     n_epochs = max(schedule.epochs, -(-MIN_UPDATES // per_epoch))
     optimizer, total = Adam(schedule.learn_rate, use_averages=False), n_epochs * per_epoch
     batches = _batches(examples, schedule.batch_size, random.Random(seed))
-    best_score, best_epoch, best_weights = -1.0, 0, None
+    best: BestEpoch | None = None
+    best_weights: list[bytes] = []
     for step in track(range(1, total + 1), "Training the network", "batches"):
         batch, optimizer.learn_rate = next(batches), schedule.learn_rate * (1 - (step - 1) / total)
         for pipe in pipes:
@@ -53,13 +62,15 @@ def descend(
         if dev_score is None or rest or (step < MIN_UPDATES):
             continue
         logger.info("Epoch %d: F1 %.1f on the dev data", epoch, 100 * (score := dev_score()))
-        if score >= best_score:
-            best_score, best_epoch, best_weights = score, epoch, None
-            best_weights = [pipe.model.to_bytes() for pipe in pipes] if step < total else None
-        elif epoch - best_epoch >= schedule.patience:
+        if best is None or score >= best.f1:
+            best = BestEpoch(epoch, float(score))
+            best_weights.clear()  # first, as a transformer's are large
+            best_weights += [pipe.model.to_bytes() for pipe in pipes if step < total]
+        elif epoch - best.epoch >= schedule.patience:
             break
-    for pipe, weights in zip(pipes, best_weights or (), strict=False):
+    for pipe, weights in zip(pipes, best_weights, strict=False):
         pipe.model.from_bytes(weights)
+    return best
 
 
 def _batches(

@@ -18,11 +18,12 @@ from .candidates import MENTION_ADVICE, RelationCandidates
 from .claims import claim_of
 from .clusterer import SpectralClusterer
 from .corpus import Corpus, load_corpus
+from .descent import BestEpoch
 from .descriptions import from_descriptions
 from .held_out import FactRanking
 from .learner import PairLearner
 from .mentions import Coverage
-from .network import is_untrained
+from .network import Network
 from .parsing import Resources
 from .recognizer import UNTYPED
 from .rule_labels import from_rules, from_same_names
@@ -45,6 +46,7 @@ class FitReport:
     sources: for each source of labels, how many pairs it gave each relation, and how many None.
     learned_rules: the patterns of the seeds, by the round in which they were found.
     held_out: the scores on the facts that were held out, if any were.
+    best_epoch: where a network was stopped, if it had dev data or enough to spare some.
     """
 
     n_documents: int
@@ -59,6 +61,7 @@ class FitReport:
     sources: dict[str, Counter[str | None]]
     learned_rules: Sequence[LearnedRule] = ()
     held_out: dict[str, Any] | None = None
+    best_epoch: BestEpoch | None = None
 
     @classmethod
     def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
@@ -74,6 +77,7 @@ class FitReport:
             type_map={base: own for base, own in state.style.types.items() if base != own},
             skipped=+corpus.skipped,
             sources=corpus.sources,
+            best_epoch=learner.best_epoch if isinstance(learner, Network) else None,
         )
 
 
@@ -158,13 +162,14 @@ def corpus_for(
     """As `load_corpus`, within the learners' limits, and with the labels of rules and tables."""
     nlp, candidates = learners[0].nlp, learners[0].candidates
     students = [learner for learner in learners if isinstance(learner, Student)]
+    networks = [learner for learner in learners if isinstance(learner, Network)]
     with load_corpus(
         candidates,
         labeled,
         unlabeled,
         dev,
         reader=reader,
-        skip={*skip, *(name for name, pipe in nlp.components if is_untrained(pipe))},
+        skip={*skip, *(pipe.name for network in networks for pipe in network.recognizers)},
         resources=resources,
         keep_types=keep_types,
         limits=[limit for learner in learners if (limit := learner.limit)],

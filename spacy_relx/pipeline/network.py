@@ -1,8 +1,9 @@
 """What the components that learn by gradient descent have in common."""
 
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -17,18 +18,29 @@ from spacy.util import filter_spans, fix_random_seed
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc import storage
-from ..errors import ConfigError, ModelError, TrainingError
+from ..doc.candidates import Pairs
+from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..features.extractor import vectors_digest
-from ..neural.finetuned import EncoderShim
+from ..labeling.labels import TEACHER, Labels
+from ..neural.finetuned import LIBRARIES, EncoderShim, library
 from .checks import components_of, make
 from .corpus import Corpus
-from .descent import Schedule, descend
+from .descent import BestEpoch, Schedule, descend
 from .lesson import lesson_from
-from .listening import check_tensors, mismatch, sharing, upstream_encoder, weights_digest
+from .listening import (
+    check_tensors,
+    forget_batch,
+    mismatch,
+    relink,
+    sharing,
+    upstream_encoder,
+    weights_digest,
+)
 from .mentions import retyped
 from .passages import Passages, with_assumed_negatives
 from .recognizer import UNTYPED
 from .running import run_components, words_and_spaces
+from .stored import to_files
 from .student import Student
 
 WEIGHTS_FILE = "weights.msgpack"
@@ -63,7 +75,11 @@ class Network(Student, TrainablePipe):
         super().__init__(nlp, name, threshold, seed)
         self.vocab, self.model, self.cfg, self.scorer = nlp.vocab, model, dict[str, Any](), None
         self.teacher, self.schedule = teacher, make(name, "`training`", Schedule, training)
-        self._untrained, self._is_checked = deepcopy(model), False
+        #: Of the last `fit`, if that had dev data.
+        self.best_epoch: BestEpoch | None = None
+        self._untrained = deepcopy(model)
+        # Whether the encoder is known to be its own, however that has been trained since.
+        self._trusts_encoder = False
 
     def prepare(self, examples: Sequence[Example]) -> None:
         """Set `state` and initialize `model`, for these labeled Examples."""
@@ -84,7 +100,7 @@ class Network(Student, TrainablePipe):
     @property
     def libraries(self) -> list[str]:
         shims = (shim for node in self.model.walk() for shim in node.shims)
-        return ["torch", "transformers"] * any(isinstance(shim, EncoderShim) for shim in shims)
+        return [*LIBRARIES] * any(isinstance(shim, EncoderShim) for shim in shims)
 
     @property
     def encoder(self) -> Tok2Vec | None:
@@ -94,18 +110,20 @@ class Network(Student, TrainablePipe):
     @property
     def partners(self) -> list[Any]:
         """The pipes that `fit` trains with it: to change an encoder alone would ruin them."""
-        return (
-            [pipe for pipe in sharing(self.nlp, self.encoder) if pipe is not self]
-            if self.encoder
-            else []
-        )
+        encoder = self.encoder
+        return [pipe for pipe in sharing(self.nlp, encoder) if pipe is not self] if encoder else []
+
+    @property
+    def recognizers(self) -> list[EntityRecognizer]:
+        """The partners that learn the labeled mentions."""
+        return [pipe for pipe in self.partners if isinstance(pipe, EntityRecognizer)]
 
     def encoding(self, cache: bool) -> AbstractContextManager[Any]:
         teachers = (each for each in components_of(self.nlp, Student) if each.name == self.teacher)
         return next((each.encoding(cache) for each in teachers), nullcontext())
 
     def check_pipeline(self) -> None:
-        _ = self.candidates, self.encoder
+        _ = self.candidates, self.encoder, [library(name) for name in self.libraries]
 
     def initialize(  # type: ignore[override]
         self,
@@ -127,10 +145,14 @@ class Network(Student, TrainablePipe):
                 "`spacy_relx.fit`; a DocBin must be saved with `store_user_data=True`.",
                 self.name,
             )
-        self.model = deepcopy(self._untrained)
-        self.nlp._link_components()
+        self._use(deepcopy(self._untrained))
         self.prepare(examples)
-        self._is_checked = True
+        vectors = vectors_digest(self.nlp.vocab).hex() if self._uses_vectors else ""
+        self.state = replace(self.state, depends_on={"vectors": vectors})
+        self._trusts_encoder = True
+        if self.libraries:  # `spacy package` cannot see them
+            listed = self.nlp.meta.get("requirements", ())
+            self.nlp.meta["requirements"] = sorted({*listed, *self.libraries})
 
     def update(
         self,
@@ -144,111 +166,134 @@ class Network(Student, TrainablePipe):
         losses = {} if losses is None else losses
         set_dropout_rate(self.model, drop)
         losses[self.name] = losses.get(self.name, 0.0) + self.learn(list(examples))
-        self._is_checked = True  # its encoder may now change with it
-        if sgd is not None:
+        self._trusts_encoder = True
+        if sgd:
             self.finish_update(sgd)
         return losses
 
     def check_inputs(self, docs: Sequence[Doc]) -> None:
         """That the word vectors and the encoder are those that it was trained with."""
         self.require_fitted()
-        if not self._is_checked:
-            expected, found = self.state.depends_on, self._digests()
-            if expected["vectors"] not in ("", found["vectors"]):
-                raise ModelError(
-                    "It was trained with other word vectors. Put them back.", self.name
-                )
-            if expected["encoder"] != found["encoder"]:
-                raise mismatch(self.name)
-            self._is_checked = True
+        expected = self.state.depends_on
+        if docs and expected["vectors"] not in ("", vectors_digest(docs[0].vocab).hex()):
+            raise ModelError("It was trained with other word vectors. Put them back.", self.name)
         if encoder := self.encoder:
-            check_tensors(encoder, list(docs), self.name)
+            if not self._trusts_encoder and expected.get("encoder") != weights_digest(encoder):
+                raise mismatch(self.name)
+            self._trusts_encoder = True
+            check_tensors(encoder, docs, self.name)
+
+    def allowed(self, pairs: Pairs) -> np.ndarray:
+        """(pairs, outcomes): whether the schema allows it."""
+        if not ((schema := self.candidates.schema) and len(pairs)):
+            return np.ones((len(pairs), len(self.outcomes)), bool)
+        kinds, kind = pairs.kinds()
+        forbidden = [
+            [not schema.allows(name, *types[::way]) for way in (1, -1) for name in self.labels]
+            for types in kinds
+        ]
+        return ~(np.array(forbidden) @ self.outcomes.members[:, 1:].T)[kind]
 
     def passages(self, corpus: Corpus) -> tuple[list[Doc], list[Doc]]:
         """What all sources of labels teach, and the dev data, as short labeled Docs."""
-        taught = replace(corpus, weak_labels=[*corpus.weak_labels, *self._teachers_labels(corpus)])
+        taught = corpus
+        if self.teacher is not None:  # it has counted what is skipped
+            labels = [*corpus.weak_labels, self._teachers_labels(corpus)]
+            taught = replace(corpus, weak_labels=labels, skipped=Counter())
         draw = np.random.default_rng(self.seed)
         lesson = with_assumed_negatives(lesson_from(taught), draw)
         corpus.sources, train, dev = taught.sources, list[Doc](), list[Doc]()
+        if self.teacher is not None and TEACHER not in corpus.sources:
+            warn(f"{self.teacher} had no unlabeled pair to teach {self.name}. Give --unlabeled.")
         for doc, is_dev in Passages(corpus, lesson).all(self.uses_bags, draw):
             (dev if is_dev else train).append(doc)
         return train, dev
 
     def example(self, passage: Doc) -> Example:
         """Pipes that are trained with it must not see their answers, which the passage has."""
-        if not (partners := self.partners):
+        if not self.partners:
             return Example(passage, passage)
-        if any(isinstance(pipe, EntityRecognizer) and self.finds_mentions for pipe in partners):
-            marked = (
-                retyped(span, span.label_ or UNTYPED)
-                for span in passage.spans[storage.GIVEN_MENTIONS]
-            )
-            passage.set_ents(filter_spans(marked), default="outside")
-        return Example(Doc(self.vocab, *words_and_spaces(passage)), passage)
+        if self.recognizers:
+            marked = passage.spans[storage.GIVEN_MENTIONS]
+            flat = filter_spans(retyped(span, span.label_ or UNTYPED) for span in marked)
+            is_partial = storage.get_state(passage, "partial")
+            passage.set_ents(flat, default="missing" if is_partial else "outside")
+        return Example(Doc(passage.vocab, *words_and_spaces(passage)), passage)
 
     def fit(self, corpus: Corpus) -> None:
         train, dev = (list(map(self.example, docs)) for docs in self.passages(corpus))
         if not dev and len(train) >= MIN_FOR_DEV:
             train, dev = _split(train, self.seed)
-        before, partners = self.model, self.partners
-        weights = [pipe.to_bytes(exclude=["vocab"]) for pipe in partners]
         fix_random_seed(self.seed)
-        try:
-            for pipe in filter(is_untrained, partners):
+        with self._undoing_on_failure():
+            for pipe in filter(is_untrained, self.partners):
                 pipe.initialize(lambda: train, nlp=self.nlp)
             self.initialize(lambda: train)
             pipes = sharing(self.nlp, self.encoder) if self.encoder else [self]
-            descend(
-                pipes, train, self.schedule, self.seed, (lambda: self._scored(dev)) if dev else None
-            )
+            dev_score = (lambda: self._scored(dev)) if dev else None
+            self.best_epoch = descend(pipes, train, self.schedule, self.seed, dev_score)
+
+    @contextmanager
+    def _undoing_on_failure(self) -> Iterator[None]:
+        model, state, trusts_encoder = self.model, self.state, self._trusts_encoder
+        apart = ["vocab", "model"]
+        saved = [(p, deepcopy(p.model), p.to_bytes(exclude=apart)) for p in self.partners]
+        try:
+            yield
         except BaseException:
-            self.model = before
-            for pipe, own in zip(partners, weights, strict=True):
-                pipe.from_bytes(own, exclude=["vocab"])
-            self.nlp._link_components()
+            for pipe, weights, rest in saved:
+                pipe.model = weights
+                pipe.from_bytes(rest, exclude=apart)
+                relink(self.nlp, pipe.name, pipe.model)
+            self._use(model)
+            self.state, self._trusts_encoder = state, trusts_encoder
             raise
+        finally:
+            if encoder := self.encoder:
+                forget_batch(encoder)
+
+    def _use(self, model: Model) -> None:
+        self.model = model
+        relink(self.nlp, self.name, model)
 
     def _scored(self, examples: Sequence[Example]) -> float:
         if encoder := self.encoder:
             list(run_components([encoder], (each.predicted for each in examples)))
         return self.dev_score(examples)
 
-    def _teachers_labels(self, corpus: Corpus) -> list[Any]:
-        if self.teacher is None:
-            return []
-        teacher = dict(self.nlp.components).get(self.teacher)
+    def _teachers_labels(self, corpus: Corpus) -> Labels:
+        teacher = dict(self.nlp.components).get(self.teacher or "")
         if not isinstance(teacher, Student) or teacher is self or teacher.state is None:
             raise ConfigError(
-                f"`teacher` must name a learner before it, not {self.teacher!r}.", self.name
+                f"`teacher` must name a fitted learner before it, not {self.teacher!r}.", self.name
             )
-        return [teacher.as_labels(corpus.pairs)]
+        return teacher.as_labels(corpus.pairs)
 
-    def _digests(self) -> dict[str, str]:
-        uses_vectors = any(
-            node.attrs.get("vector_width") or node.name == "static_vectors"
-            for node in self.model.walk()
-        )
-        return {
-            "vectors": vectors_digest(self.vocab).hex() if uses_vectors else "",
-            "encoder": weights_digest(self.encoder) if self.encoder else "",
-        }
+    @property
+    def _uses_vectors(self) -> bool:
+        models = [self.model, self.encoder.model] if self.encoder else [self.model]
+        nodes = (node for model in models for node in model.walk())
+        return any(n.attrs.get("vector_width") or n.name == "static_vectors" for n in nodes)
 
     def _dump(self) -> dict[str, bytes]:
-        if self.state and self._is_checked:
-            self.state = replace(self.state, depends_on=self._digests())
-        return {**super()._dump(), WEIGHTS_FILE: self.model.to_bytes()}
+        """With the digest of the encoder as it is now, since that changes with every update."""
+        state = self.state
+        if state and self._trusts_encoder and (encoder := self.encoder):
+            depends_on = {**state.depends_on, "encoder": weights_digest(encoder)}
+            state = replace(state, depends_on=depends_on)
+        return {**to_files(state, choices=dict(self.choices)), WEIGHTS_FILE: self.model.to_bytes()}
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         super()._restore(files, where)
         try:
-            self.model.from_bytes(files[WEIGHTS_FILE])
+            self._use(deepcopy(self._untrained).from_bytes(files[WEIGHTS_FILE]))
+        except ConfigError:
+            raise
         except (KeyError, TypeError, ValueError) as error:
-            if isinstance(error, ConfigError):
-                raise
             raise ModelError(
                 f"{WEIGHTS_FILE} is damaged, or is not for this config.", where
             ) from error
-        self._is_checked = False
+        self._trusts_encoder = False
 
 
 def is_untrained(pipe: object) -> bool:

@@ -13,12 +13,12 @@ from thinc.api import Model, to_numpy
 
 from ..doc import storage
 from ..doc.candidates import Pairs, set_candidates
-from ..doc.relation import Relation
-from ..errors import TrainingError
-from ..labeling.annotations import CANDIDATE_RULE
+from ..errors import ConfigError
 from ..learn.outcomes import Outcomes
 from ..neural.instances import Instances
-from .network import Network, is_untrained
+from .excerpts import in_excerpts, shifted
+from .listening import send_no_gradient
+from .network import Network
 from .targets import Targets
 
 # Bounds the memory of a step, however many pairs a sentence has.
@@ -56,12 +56,16 @@ class NeuralRelations(Network):
 
     @property
     def finds_mentions(self) -> bool:  # type: ignore[override]
-        return any(map(is_untrained, self.partners))
+        return bool(self.recognizers)
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
-        if self.state is not None:
-            self.check_inputs(docs)
-        return super().predict(docs)
+    def check_pipeline(self) -> None:
+        super().check_pipeline()
+        if self.train_on == "predicted" and self.recognizers and not self._is_annotated:
+            raise ConfigError(
+                'train_on = "predicted" needs a recognizer that is trained already, or one in '
+                "`annotating_components` of `spacy train`.",
+                self.name,
+            )
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
         return self._of_bags(pairs, np.ones(len(pairs), int))
@@ -75,36 +79,32 @@ class NeuralRelations(Network):
 
     def example(self, passage: Doc) -> Example:
         example = super().example(passage)
-        if self.train_on == "predicted":
-            found = self.candidates.pair_up(passage, self.candidates.find_mentions(passage))
-            set_candidates(example.predicted, found)
-        return example
+        if self.train_on == "given":
+            return example
+        doc = passage.copy() if example.predicted is passage else example.predicted
+        doc.spans.clear()  # or an annotating `relation_candidates` would take the given mentions
+        mentions = [shifted(span, doc, 0) for span in self.candidates.find_mentions(passage)]
+        set_candidates(doc, self.candidates.pair_up(doc, mentions))
+        return Example(doc, passage)
 
     def prepare(self, examples: Sequence[Example]) -> None:
-        targets = self._targets(examples)
-        counts = Counter(
-            name for claims in targets.claims for name in {name for name, _ in claims} if name
-        )
-        if not counts:
-            raise TrainingError(
-                f"No labeled relation is a candidate pair. {CANDIDATE_RULE}", self.name
-            )
-        names = sorted(counts)
+        targets = Targets.of(examples, self.candidates, on_predicted=False)
+        names = list(counts := targets.label_counts(self.name))
         symmetric = np.array([name in self.candidates.schema.symmetric for name in names])
         outcomes, _ = Outcomes.observe(targets.classes(names), symmetric)
-        self.state = NeuralState({name: counts[name] for name in names}, outcomes)
-        sample = Instances.of(targets.pairs[:8])
+        self.state = NeuralState(counts, outcomes)
+        sample = Instances.of(in_excerpts(targets.pairs[:8]))
         self.model.initialize(X=sample, Y=self.model.ops.alloc2f(len(sample.bags), len(outcomes)))
 
     def learn(self, examples: Sequence[Example]) -> float:
         targets, loss, listens = self._targets(examples), 0.0, self.encoder is not None
         truth, weights = targets.truth(self.labels, self.outcomes)
-        if listens and not len(truth):  # the encoder waits for every listener's gradient
-            docs = [each.predicted for each in examples]
-            vectors, backward = self.model.layers[0].layers[0](docs, True)
-            backward([each * 0 for each in vectors])
-        for rows, bags in _in_parts(targets.bags, len(targets.pairs) if listens else PAIRS_AT_ONCE):
-            instances = Instances.of(targets.pairs[rows], targets.bags[bags], truth[bags], listens)
+        if not len(truth):
+            send_no_gradient(self.model, [each.predicted for each in examples])
+        # A listener must read the very batch that its encoder saw, and all of it at once.
+        pairs = targets.pairs if listens else in_excerpts(targets.pairs)
+        for rows, bags in _in_parts(targets.bags, len(pairs) if listens else PAIRS_AT_ONCE):
+            instances = Instances.of(pairs[rows], targets.bags[bags], truth[bags], listens)
             logits, backward = self.model.begin_update(instances)
             part, gradient = self._loss(logits, truth[bags], weights[bags] / len(examples))
             backward(gradient)
@@ -134,29 +134,26 @@ class NeuralRelations(Network):
         return float(-(scale * ops.xp.log(right.clip(1e-12))).sum()), scale * (chances - wanted)
 
     @property
+    def _is_annotated(self) -> bool:
+        """Whether `spacy train` finds the candidates anew for each batch."""
+        return self.candidates.name in self.nlp.config["training"]["annotating_components"]
+
+    @property
     def _is_exclusive(self) -> bool:
         return self.model.get_ref("bags").attrs["is_exclusive"]
 
     def _activated(self, logits: Any) -> Any:
-        return (
-            self.model.ops.softmax(logits) if self._is_exclusive else self.model.ops.sigmoid(logits)
-        )
+        ops = self.model.ops
+        return ops.softmax(logits) if self._is_exclusive else ops.sigmoid(logits)
 
     def _of_bags(self, pairs: Pairs, sizes: np.ndarray) -> np.ndarray:
         """(bags, outcomes). What the schema forbids has no chance."""
-        found = np.zeros((len(sizes), len(self.outcomes)), np.float32)
+        self.check_inputs([pairs.docs[index] for index in np.unique(pairs.doc_index)])
+        found, short = np.zeros((len(sizes), len(self.outcomes)), np.float32), in_excerpts(pairs)
         for rows, bags in _in_parts(sizes, PAIRS_AT_ONCE):
-            found[bags] = to_numpy(
-                self._activated(self.model.predict(Instances.of(pairs[rows], sizes[bags])))
-            )
-        if (schema := self.candidates.schema) and len(sizes):
-            kinds, kind = pairs[np.cumsum(sizes) - sizes].kinds()
-            forbidden = [
-                [not schema.allows(name, *types[::way]) for way in (1, -1) for name in self.labels]
-                for types in kinds
-            ]
-            found *= ~(np.array(forbidden) @ self.outcomes.members[:, 1:].T)[kind]
-        return found
+            logits = self.model.predict(Instances.of(short[rows], sizes[bags]))
+            found[bags] = to_numpy(self._activated(logits))
+        return found * self.allowed(pairs[np.cumsum(sizes) - sizes])
 
 
 def _in_parts(sizes: np.ndarray, limit: int) -> Iterator[tuple[slice, slice]]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.relation import Relation
@@ -19,13 +18,12 @@ from ..learn.negatives import MINED_PER_POSITIVE, are_too_few
 from ..learn.outcomes import UNRELATED
 from ..learn.vectors import sample
 from .corpus import Corpus
+from .excerpts import Cutter, shifted
 from .lesson import Lesson
-from .parsing import annotation_names
-from .running import words_and_spaces
 from .student import read_class
 
 MAX_BAG = 20
-SAMPLED = "mentions beyond 20 of one pair of names"
+SAMPLED = f"mentions beyond {MAX_BAG} of one pair of names"
 
 
 def with_assumed_negatives(lesson: Lesson, random: np.random.Generator) -> Lesson:
@@ -48,15 +46,14 @@ class Passages:
     def __init__(self, corpus: Corpus, lesson: Lesson) -> None:
         self._corpus, self._lesson, self._pairs = corpus, lesson, lesson.pairs
         self._starts = cache(sentence_starts)
-        self._table = cache(lambda doc: doc.to_array(annotation_names(doc)))
+        self._cutter = Cutter()
 
     def all(self, in_bags: bool, random: np.random.Generator) -> Iterator[tuple[Doc, bool]]:
         """With whether each is dev data. in_bags: the mentions of a known fact make one Doc."""
         lesson, corpus = self._lesson, self._corpus
         alone, bags = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
-        for row, index in zip(
-            known := np.flatnonzero(lesson.weights), self._pairs.doc_index[known], strict=True
-        ):
+        known = np.flatnonzero(lesson.weights)
+        for row, index in zip(known.tolist(), self._pairs.doc_index[known], strict=True):
             is_bagged = in_bags and lesson.bags[row] != NO_BAG
             (bags[lesson.bags[row] // 2] if is_bagged else alone[index]).append(row)
         n_annotated = corpus.n_labeled + corpus.n_dev
@@ -80,14 +77,24 @@ class Passages:
         )
         cuts = np.setdiff1d([*self._starts(doc), len(doc)], Slots.ranges(starts + 1, ends).tokens)
         is_listed = bool(storage.get_state(doc, "pairs"))
-        for start, end in pairwise(cuts.tolist()):
-            inside = rows[(start <= extents[:, 0, 0]) & (extents[:, 0, 0] < end)]
+        # Where the pipeline found the mentions, they are all there, however few pairs are labeled.
+        has_all = storage.GIVEN_MENTIONS not in doc.spans or not (
+            is_listed or storage.get_state(doc, "partial")
+        )
+        labeled = defaultdict[int, list[int]](list)
+        for row, number in zip(rows, np.searchsorted(cuts, extents[:, 0, 0], "right"), strict=True):
+            labeled[number].append(row)
+        for number, (start, end) in enumerate(pairwise(cuts.tolist()), 1):
+            inside = np.array(labeled[number], int)
             if len(inside) or (is_whole and not is_listed):
-                passage = self._joined([doc[start:end]])
+                passage = self._cutter.joined([doc[start:end]])
                 within = mentions[slice(*np.searchsorted(bounds[:, 0], [start, end]))]
-                passage.spans[storage.GIVEN_MENTIONS] = [_moved(m, passage, -start) for m in within]
+                passage.spans[storage.GIVEN_MENTIONS] = [
+                    shifted(m, passage, -start) for m in within
+                ]
                 self._label(passage, inside, [-start] * len(inside), is_listed)
                 storage.set_state(passage, "partial", not is_whole)
+                storage.set_state(passage, "all_mentions", has_all)
                 yield passage
 
     def _of_bag(self, rows: np.ndarray) -> Doc:
@@ -96,7 +103,7 @@ class Passages:
         for first, second in map(self._pairs.spans, rows):
             both = first.doc[first.start : max(first.end, second.end)]
             parts.append(sentences_around(both, self._starts(first.doc)))
-        passage, places = self._joined(parts), np.cumsum([0, *map(len, parts)]).tolist()
+        passage, places = self._cutter.joined(parts), np.cumsum([0, *map(len, parts)]).tolist()
         order = self._lesson.bags[rows] % 2
         shifts = [place - part.start for place, part in zip(places, parts, strict=False)]
         self._label(passage, rows, shifts, True, order != np.bincount(order).argmax())
@@ -119,7 +126,7 @@ class Passages:
         for row, shift, is_turned in zip(
             rows, shifts, np.broadcast_to(turned, len(rows)), strict=True
         ):
-            pair = [_moved(span, passage, shift) for span in self._pairs.spans(row)]
+            pair = [shifted(span, passage, shift) for span in self._pairs.spans(row)]
             listed.append(pair[::-1] if is_turned else pair)
             for column in np.flatnonzero(lesson.yes[row]).tolist():
                 *ends, label = (
@@ -127,29 +134,8 @@ class Passages:
                     if column
                     else (*self._pairs.spans(row), None)
                 )
-                head, tail = (_moved(span, passage, shift) for span in ends)
+                head, tail = (shifted(span, passage, shift) for span in ends)
                 relations.append(Relation(head, tail, label, weight=float(lesson.weights[row])))
         storage.set_relations(passage, relations)
         if is_listed:
             storage.set_pairs(passage, listed)
-
-    def _joined(self, parts: Sequence[Span]) -> Doc:
-        names, tables = annotation_names(parts[0].doc), []
-        words, spaces = list[str](), list[bool]()
-        for part in parts:
-            table = self._table(part.doc)[part.start : part.end].copy()
-            if names[-1] == "HEAD":  # an arc that leaves the part is cut
-                heads = table[:, -1].astype(np.int64) + np.arange(len(table))
-                table[(heads < 0) | (heads >= len(table)), -1] = 0
-            else:
-                table[0, -1] = 1
-            tables.append(table)
-            own_words, own_spaces = words_and_spaces(part)
-            words, spaces = words + own_words, [*spaces, *own_spaces[:-1], True]
-        spaces[-1] = False
-        columns: Any = np.vstack(tables)
-        return Doc(parts[0].doc.vocab, words, spaces).from_array(names, columns)
-
-
-def _moved(span: Span, doc: Doc, shift: int) -> Span:
-    return Span(doc, span.start + shift, span.end + shift, span.label)

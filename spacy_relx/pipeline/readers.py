@@ -36,11 +36,9 @@ def training_corpus(labeled: str | None, unlabeled: str | None, kb: str | None) 
             [network], labeled, unlabeled, None, Reader(), skip, resources, tables
         ) as corpus:
             packed = DocBin(store_user_data=True, docs=network.passages(corpus)[0]).to_bytes()
-        return list(
-            map(
-                network.example, DocBin(store_user_data=True).from_bytes(packed).get_docs(nlp.vocab)
-            )
-        )
+        # Unpacked only now, as the vocabulary forgets the strings of a corpus.
+        passages = DocBin(store_user_data=True).from_bytes(packed).get_docs(nlp.vocab)
+        return list(map(network.example, passages))
 
     return lambda nlp: iter(read(nlp))
 

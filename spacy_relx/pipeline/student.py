@@ -44,7 +44,12 @@ class Student(PairLearner):
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
         pairs = pairs.in_text_order()
-        scores = self._reported(self.probabilities(pairs, self.threshold_in_force))
+        return self.relations_from(pairs, self.probabilities(pairs, self.threshold_in_force))
+
+    def relations_from(
+        self, pairs: Pairs, probabilities: np.ndarray
+    ) -> Iterator[tuple[int, Relation]]:
+        scores = self._reported(probabilities)
         for row, column in np.argwhere(scores).tolist():
             head, tail, label = read_class(pairs, row, column, self.labels)
             yield row, Relation(head, tail, label, float(scores[row, column]), self.name, "unknown")

@@ -1,6 +1,6 @@
 """What spaCy's Examples say of their pairs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,8 @@ from spacy.training import Example
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS, Candidates, Pairs, get_candidates
-from ..errors import ConfigError
+from ..errors import ConfigError, InputError, TrainingError
+from ..labeling.annotations import CANDIDATE_RULE
 from ..learn.outcomes import UNRELATED, Outcomes
 from .candidates import RelationCandidates
 
@@ -38,16 +39,19 @@ class Targets:
         found, bags, claims, weights = [], [], [], []
         for example in examples:
             gold, is_bag = example.reference, storage.get_state(example.reference, "bag")
-            own = (
-                _predicted(example) if on_predicted and not is_bag else _given(example, candidates)
-            )
+            # Where the pairs are listed, nothing is known of any others.
+            if on_predicted and storage.get_pairs(gold) is None:
+                own = _predicted(example)
+            else:
+                own = _given(gold, candidates)
             said, weight_of = _claims_in(gold)
             is_whole = storage.is_labeled(gold) and not storage.get_state(gold, "partial")
             ordered = own.pairs if is_bag else np.sort(own.pairs)
             places = [(mention.start_char, mention.end_char) for mention in own.mentions]
             keys = [(places[first], places[second]) for first, second in ordered.tolist()]
             rows = [row for row, key in enumerate(keys) if is_whole or key in said]
-            found.append(replace(own, pairs=ordered[rows]))
+            mentions = [_in(example.predicted, mention) for mention in own.mentions]
+            found.append(replace(own, mentions=mentions, pairs=ordered[rows]))
             for row in rows[:1] if is_bag else rows:
                 bags.append(len(rows) if is_bag else 1)
                 claims.append(said.get(keys[row], set()))
@@ -55,27 +59,37 @@ class Targets:
         pairs = Pairs.from_candidates([example.predicted for example in examples], found)
         return cls(pairs, np.array(bags, int), claims, np.array(weights))
 
+    def label_counts(self, component: str) -> dict[str, int]:
+        """In the order of the names. There must be one."""
+        counts = Counter(name for own in self.claims for name in {name for name, _ in own} if name)
+        if not counts:
+            raise TrainingError(
+                f"No labeled relation is a candidate pair. {CANDIDATE_RULE}", component
+            )
+        return dict(sorted(counts.items()))
+
     def classes(self, names: Sequence[str]) -> np.ndarray:
         """(bags, classes), boolean. Other labels than these are passed over."""
         column = {name: 1 + number for number, name in enumerate(names)}
         classes = np.zeros((len(self.claims), 1 + 2 * len(names)), bool)
         for row, claims in enumerate(self.claims):
-            classes[
-                row, [column[n] + len(names) * (not ahead) for n, ahead in claims if n in column]
-            ] = True
+            for name, is_forward in claims:
+                if name in column:
+                    classes[row, column[name] + (0 if is_forward else len(names))] = True
         classes[:, UNRELATED] = ~classes.any(axis=1)
         return classes
 
     def truth(self, names: Sequence[str], outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
-        """Each bag's nearest outcome, and its weight, which is 0 if its labels are unknown."""
-        classes = self.classes(names)
-        nearness = (2 * classes.astype("f") - 1) @ outcomes.members.T + 2 * (
-            classes @ outcomes.members.T
-        )
-        is_strange = [
-            any(name not in (None, *names) for name, _ in claims) for claims in self.claims
-        ]
-        return nearness.argmax(axis=1), self.weights * ~np.array(is_strange, bool)
+        """Each bag's outcome, and its weight, which is 0 if it has a label other than these.
+
+        Its outcome is the smallest of those that have the most of its classes.
+        """
+        n_shared = self.classes(names).astype(int) @ outcomes.members.T
+        has_most = n_shared == n_shared.max(axis=1, keepdims=True)
+        sizes = np.where(has_most, outcomes.members.sum(axis=1), np.inf)
+        known = {None, *names}
+        is_known = [all(name in known for name, _ in claims) for claims in self.claims]
+        return sizes.argmin(axis=1), self.weights * np.array(is_known, bool)
 
 
 def _claims_in(doc: Doc) -> tuple[dict[object, set[Claim]], dict[object, float]]:
@@ -89,20 +103,18 @@ def _claims_in(doc: Doc) -> tuple[dict[object, set[Claim]], dict[object, float]]
     return dict(said), weights
 
 
-def _given(example: Example, candidates: RelationCandidates) -> Candidates:
-    gold, doc = example.reference, example.predicted
+def _given(gold: Doc, candidates: RelationCandidates) -> Candidates:
     arguments = [span for r in storage.get_relations(gold) for span in (r.head, r.tail)]
-    found = candidates.find(gold, arguments)
-    return (
-        found
-        if doc is gold
-        else replace(found, mentions=[_in(doc, span) for span in found.mentions])
-    )
+    return candidates.find(gold, arguments)
 
 
 def _in(doc: Doc, span: Span) -> Span:
+    """The tokens that cover it, as an Example's two Docs may be tokenized differently."""
+    if span.doc is doc:
+        return span
     moved = doc.char_span(span.start_char, span.end_char, span.label, alignment_mode="expand")
-    assert moved is not None
+    if not moved or span.text not in moved.text:
+        raise InputError(f"An Example's two Docs differ in their text, at or before {span.text!r}.")
     return moved
 
 
