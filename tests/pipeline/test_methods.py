@@ -14,11 +14,15 @@ from spacy_relx.api.building import Recipe
 from spacy_relx.api.settings import LEARNERS
 from spacy_relx.api.trials import Trials, score_clusters, use
 from spacy_relx.formats.sources import Reader
-from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS
+from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS, NETWORKS
 from tests.helpers import SAMPLE, about_people, add_pipes, doc_of, found_in, record, unlabeled
 
+# The networks are in tests/neural.
 NAMES = sorted(
-    path.stem for path in CONFIGS.glob("*.cfg") if path.stem not in ("default", "dipre", "snowball")
+    path.stem
+    for path in CONFIGS.glob("*.cfg")
+    if path.stem not in ("default", "dipre", "snowball")
+    and Recipe(config=path).learner(LEARNERS) not in NETWORKS
 )
 DISCOVERY = [name for name in NAMES if Recipe(config=name).learner(LEARNERS) == CLUSTERER]
 LINKS = ["founded", "sued", "works for", "invested in", "was fired by", "wrote a book about"]
