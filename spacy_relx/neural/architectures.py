@@ -112,3 +112,30 @@ def make_bags(
     from . import bags
 
     return getattr(bags, method)()
+
+
+@registry.architectures("spacy_relx.JointModel.v1")
+def make_joint_model(tok2vec: Model, encoder: Model, head: Model) -> Model:
+    from .joint import Head, joint_model
+
+    if not isinstance(head, Head):
+        raise ConfigError("`head` must be spacy_relx.Pointer.v1 or spacy_relx.RoleTagger.v1.")
+    return joint_model(tok2vec, encoder, head)
+
+
+@registry.architectures("spacy_relx.Pointer.v1")
+def make_pointer(width: int) -> Model:
+    from .pointer import Pointer
+
+    _at_least(1, width=width)
+    return Pointer(width)
+
+
+@registry.architectures("spacy_relx.RoleTagger.v1")
+def make_role_tagger(width: int, role_weight: float) -> Model:
+    from .tagging import RoleTagger
+
+    _at_least(1, width=width)
+    if role_weight <= 0:
+        raise ConfigError(f"`role_weight` must be above 0, not {role_weight}.")
+    return RoleTagger(width, role_weight)

@@ -287,6 +287,28 @@ def make_neural(
     )
 
 
+@Language.factory(
+    "joint_rel_tagger",
+    default_config=defaults("joint_rel_tagger"),
+    assigns=["doc.spans", "doc._.relations"],
+    default_score_weights=_SCORE_WEIGHTS,
+)
+def make_joint(
+    nlp: Language,
+    name: str,
+    model: Model,
+    threshold: float | None,
+    teacher: str | None,
+    training: dict[str, Any],
+    seed: int,
+) -> Pipe:
+    from .joint import JointTagger
+
+    return JointTagger(
+        nlp, name, model, threshold=threshold, teacher=teacher, training=training, seed=seed
+    )
+
+
 @registry.readers("spacy_relx.TrainingCorpus.v1")
 def make_training_corpus(
     path: str | None, unlabeled: str | None = None, kb: str | None = None

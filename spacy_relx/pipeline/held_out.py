@@ -17,6 +17,7 @@ from ..labeling.alignment import Facts, Link, unordered
 from ..labeling.names import NameIndex, Names
 from ..scoring.facts import FactScorer, Triple
 from .checks import components_of
+from .joint import JointTagger
 from .learner import PREDICT_PAIRS
 from .ruler import RelationRuler
 from .student import Student
@@ -41,7 +42,9 @@ class FactRanking:
     scorer: FactScorer = field(default_factory=FactScorer)
 
     def add(self, docs: Sequence[Doc]) -> None:
-        """docs: with their candidates."""
+        """docs: with their candidates, which a joint tagger replaces with its own."""
+        for tagger in components_of(self.nlp, JointTagger):
+            docs = list(tagger.pipe(docs))
         pairs = Pairs.of(docs).in_text_order()
         links = [self._link(*pairs.spans(row)) for row in range(len(pairs))]
         rows = [row for row, link in enumerate(links) if self._counts(link)]

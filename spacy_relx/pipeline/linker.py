@@ -61,6 +61,11 @@ class MentionLinker(Pipe):
             doc.spans[LINKED] = added
         return doc
 
+    def link(self, mentions: Sequence[Span]) -> None:
+        """Give full names to the mentions that a later pipe found, in text order. It adds none."""
+        names = link_names(mentions, self._kinds_of(mentions))
+        _write_names(list(zip(mentions, names, strict=True)))
+
     def possible_mentions(self, doc: Doc, mentions: Sequence[Span]) -> list[Span]:
         """Before the parse: the words that it might add as a person or a firm."""
         labels: dict[str, int] = {}

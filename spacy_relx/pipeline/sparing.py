@@ -22,6 +22,7 @@ from .mentions import CHUNKS, in_text_order
 from .parsing import is_plain
 from .ruler import RelationRuler
 from .running import base_pipes, by_length, characters, run_components, words_and_spaces
+from .student import Student
 from .supervised import SupervisedLearner
 from .writer import RelationWriter
 
@@ -99,6 +100,8 @@ class SparingPipeline:
                 "--fast needs mentions that are found without a parse: not noun chunks, nor those "
                 "of a recognizer that shares the parser's encoder."
             )
+        if any(learner.finds_mentions for learner in components_of(self.nlp, Student)):
+            raise ConfigError("--fast needs the mentions first, and this network finds its own.")
         if strange := [p for p in self.parsers if not is_plain(p)]:
             cause = f"--fast cannot tell whether {names[id(strange[0])]} needs the whole parse."
             raise ConfigError(cause)

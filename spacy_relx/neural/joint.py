@@ -1,0 +1,112 @@
+"""The network of `joint_rel_tagger`: one encoder, under a mention tagger and a relation head."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
+from thinc.types import Ragged
+
+from ..doc.sentences import sentence_starts
+from .arrays import Array, Backward
+from .marked import Marked, Wanted
+from .schemes import BEGIN, END, SINGLE, best_tags, count_tags, places_of, to_spans
+from .transformer import MAX_WORDS
+
+#: The tokens' states, sentence by sentence, and what is marked on them.
+Encoded = tuple[Ragged, Marked]
+
+
+class Head(Model):
+    """From `Encoded` to logits. Its backward pass gives the gradient of the states' rows."""
+
+    def wanted(self, marked: Marked) -> Wanted:
+        raise NotImplementedError
+
+    def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
+        """(pairs, outcomes)."""
+        raise NotImplementedError
+
+    def count_lost(self, marked: Marked) -> int:
+        """The labeled relations that it has no way to tell."""
+        return 0
+
+
+def joint_model(tok2vec: Model, encoder: Model, head: Head) -> Model:
+    """`Marked` to the logits of the mention tags, and those of the head."""
+    layers = [tok2vec, Dropout(), encoder, Dropout()]
+    reader: Model = Model("reader", _read, init=_init_reader, layers=layers)
+    tagger = Linear(init_W=zero_init)
+    refs: dict[str, Model | None] = {"reader": reader, "tagger": tagger, "head": head}
+    return Model("joint_model", _forward, init=_init, layers=[reader, tagger, head], refs=refs)
+
+
+def find_mentions(
+    model: Model, states: Ragged, docs: Sequence[Doc]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Their bounds in the Docs laid end to end, and their kinds. None starts or ends in a space."""
+    scores = to_numpy(model.get_ref("tagger").predict(states.dataXd))
+    is_space = np.concatenate([doc.to_array("IS_SPACE") for doc in docs]) > 0
+    is_edge = np.isin(places_of(np.arange(scores.shape[1])), (BEGIN, END, SINGLE))
+    scores[np.ix_(is_space, is_edge)] = -np.inf
+    return to_spans(best_tags(scores, to_numpy(states.lengths)))
+
+
+def head_of(model: Model) -> Head:
+    head = model.get_ref("head")
+    assert isinstance(head, Head)
+    return head
+
+
+def wanted(model: Model, marked: Marked) -> list[Wanted]:
+    """For each of the model's two outputs."""
+    mentions = marked.tags(marked.kinds), marked.token_weights(marked.kinds >= 0)
+    return [mentions, head_of(model).wanted(marked)]
+
+
+def _init(model: Model, X: Marked | None = None, Y: object = None) -> None:
+    assert X is not None
+    (reader, tagger, head), docs = model.layers, list(X.pairs.docs)
+    states = reader.initialize(X=docs).predict(docs)
+    tagger.initialize(X=states.dataXd, Y=model.ops.alloc2f(1, count_tags(len(X.types))))
+    head.initialize(X=(states, X))
+
+
+def _forward(model: Model, marked: Marked, is_train: bool) -> tuple[list[Array], Backward]:
+    reader, tagger, head = model.layers
+    states, back_reader = reader(list(marked.pairs.docs), is_train)
+    tags, back_tagger = tagger(states.dataXd, is_train)
+    logits, back_head = head((states, marked), is_train)
+    return [tags, logits], lambda d: back_reader(back_tagger(d[0]) + back_head(d[1]))
+
+
+def _init_reader(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
+    tok2vec, _, encoder, _ = model.layers
+    rows = model.ops.asarray2f(tok2vec.initialize(X=X).predict(X)[0])
+    encoder.initialize(X=Ragged(rows, model.ops.asarray1i([len(rows)])))
+
+
+def _read(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Backward]:
+    ops, (tok2vec, drop_inputs, encoder, drop_states) = model.ops, model.layers
+    vectors, back_to_docs = tok2vec(docs, is_train)
+    joined = ops.xp.concatenate([ops.asarray2f(each) for each in vectors if len(each)])
+    rows, back_rows = drop_inputs(joined, is_train)
+    lengths = ops.asarray1i([size for doc in docs for size in _sentence_lengths(doc)])
+    encoded, back_encoder = encoder(Ragged(rows, lengths), is_train)
+    states, back_states = drop_states(encoded.dataXd, is_train)
+
+    def backward(gradient: Array) -> list[Doc]:
+        d_rows = back_rows(back_encoder(Ragged(back_states(gradient), lengths)).dataXd)
+        return back_to_docs(ops.xp.split(d_rows, np.cumsum(list(map(len, docs)))[:-1].tolist()))
+
+    return Ragged(states, lengths), backward
+
+
+def _sentence_lengths(doc: Doc) -> list[int]:
+    """A very long one is read in parts, the same as a transformer's."""
+    return [
+        min(MAX_WORDS, end - first)
+        for start, end in pairwise([*sentence_starts(doc).tolist(), len(doc)])
+        for first in range(start, end, MAX_WORDS)
+    ]

@@ -1,0 +1,74 @@
+"""Each mention's last token points at those of earlier ones (Katiyar and Cardie, 2017)."""
+
+import numpy as np
+from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
+from thinc.types import Ragged
+
+from ..features.batch import MAX_BETWEEN, Slots
+from .arrays import Array, Backward, maximum, side_by_side, take
+from .joint import Encoded, Head
+from .marked import Marked, Wanted
+
+# Bounds the memory of a prediction, however many pairs a Doc has.
+PAIRS_AT_ONCE = 256
+# The distances that are told apart: in tokens, and in mentions.
+TOKEN_GAPS, MENTION_GAPS = (1, 2, 3, 5, 8, 12, 20), (2, 3, 4)
+
+
+class Pointer(Head):
+    """V·tanh(W1·earlier + W2·later + W3·between), for each directed label and for "unrelated".
+
+    Each earlier mention has a softmax of its own, so a mention can have any number of partners.
+    """
+
+    def __init__(self, width: int) -> None:
+        layers: list[Model] = [Linear(width), Dropout(), Linear(init_W=zero_init)]
+        super().__init__("pointer", _point, init=_init, layers=layers)
+
+    def wanted(self, marked: Marked) -> Wanted:
+        return marked.known.truth, marked.known.weights
+
+    def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
+        parts = (slice(at, at + PAIRS_AT_ONCE) for at in range(0, len(marked.pairs), PAIRS_AT_ONCE))
+        logits = [_point(self, (states, marked), False, rows)[0] for rows in parts]
+        return to_numpy(self.ops.softmax(self.ops.xp.vstack(logits)))
+
+
+def _init(model: Model, X: Encoded | None = None, Y: object = None) -> None:
+    assert X is not None
+    (hidden, _, output), inputs = model.layers, _describe(model, *X, slice(1))[0]
+    hidden.initialize(X=inputs)
+    output.initialize(X=hidden.predict(inputs), Y=model.ops.alloc2f(1, len(X[1].outcomes)))
+
+
+def _point(
+    model: Model, encoded: Encoded, is_train: bool, rows: slice = slice(None)
+) -> tuple[Array, Backward]:
+    ops, (hidden, drop, output), (states, marked) = model.ops, model.layers, encoded
+    if not len(marked.pairs):
+        return ops.alloc2f(0, output.get_dim("nO")), lambda _: ops.alloc2f(*states.dataXd.shape)
+    inputs, back_inputs = _describe(model, states, marked, rows)
+    sums, back_hidden = hidden(inputs, is_train)
+    kept, back_drop = drop(squashed := ops.xp.tanh(sums), is_train)
+    logits, back_output = output(kept, is_train)
+    return logits, lambda d: back_inputs(back_hidden(back_drop(back_output(d)) * (1 - squashed**2)))
+
+
+def _describe(model: Model, states: Ragged, marked: Marked, rows: slice) -> tuple[Array, Backward]:
+    """A row a pair: the last tokens, the maximum over the stretch between, types and distance."""
+    ops, ends = model.ops, marked.pairs.ends[rows]
+    lasts, later_start = marked.bounds[ends, 1] - 1, marked.bounds[ends[:, 1], 0]
+    between = np.minimum(lasts[:, 0], later_start).clip(later_start - MAX_BETWEEN)
+    starts, stops = np.column_stack([lasts, between]), np.column_stack([lasts, later_start]) + 1
+    taken, back_taken = take(ops, states.dataXd, Slots.ranges(starts.ravel(), stops.ravel()).tokens)
+    pooled, back_pooled = maximum(ops, taken, (stops - starts).ravel())
+    features = [
+        marked.kinds[ends[:, :1]] == np.arange(len(marked.types)),
+        marked.kinds[ends[:, 1:]] == np.arange(len(marked.types)),
+        marked.gaps[rows, None] >= TOKEN_GAPS,
+        np.diff(ends) >= MENTION_GAPS,
+    ]
+    inputs, split = side_by_side(
+        ops, [pooled.reshape(len(ends), -1), ops.asarray2f(np.hstack(features).astype("f"))]
+    )
+    return inputs, lambda d: back_taken(back_pooled(split(d)[0].reshape(pooled.shape)))

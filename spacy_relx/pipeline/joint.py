@@ -1,0 +1,217 @@
+"""The `joint_rel_tagger` component."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from thinc.types import Ragged
+
+from ..doc import storage
+from ..doc.candidates import Candidates, Pairs, set_candidates
+from ..doc.extensions import check_extension
+from ..doc.relation import Relation
+from ..errors import ConfigError
+from ..learn.outcomes import Outcomes
+from ..neural.joint import find_mentions, head_of, wanted
+from ..neural.marked import Answers, Marked
+from ..scoring.relations import RelationScorer
+from .answers import are_complete, are_settled
+from .candidates import CandidatesState, RelationCandidates
+from .checks import components_of
+from .corpus import Corpus
+from .factories import CANDIDATES, defaults
+from .linker import MentionLinker
+from .network import Network
+from .running import by_length, characters
+from .targets import Targets
+
+OVERLAPPING = "overlapping mentions, which tags cannot hold"
+UNTAGGABLE = "relations that one role for each mention cannot express"
+
+
+@dataclass(frozen=True)
+class JointState:
+    """types: those of the mentions.
+
+    candidates: what `relation_candidates` would have saved, if the pipeline has none.
+    """
+
+    label_counts: dict[str, int]
+    outcomes: Outcomes
+    types: list[str]
+    candidates: CandidatesState = field(default_factory=CandidatesState)
+    depends_on: dict[str, str] = field(default_factory=dict)
+
+
+class Found(list[Relation]):
+    """A Doc's relations, with the candidates among which they were found."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        super().__init__()
+        self.candidates = candidates
+
+
+class JointTagger(Network):
+    """Finds mentions and their relations with one network. The settings are in docs/neural.md."""
+
+    state: JointState
+    state_type = JointState
+    finds_mentions = True
+    # Without one complete passage, it would never see a word that is no mention.
+    _trusts_any_passage = False
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self.state.outcomes
+
+    @property
+    def candidates(self) -> RelationCandidates:
+        """The pipeline's, or else one of its own."""
+        try:
+            return super().candidates
+        except ConfigError:
+            return self._own_candidates
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+        check_extension()
+        self.check_inputs(docs)
+        return list(self._find(docs, [self._given(doc) for doc in docs]))
+
+    def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
+        linkers = components_of(self.nlp, MentionLinker)
+        for doc, own in zip(docs, found, strict=True):
+            if isinstance(own, Found):
+                set_candidates(doc, own.candidates)
+                for linker in linkers:
+                    linker.link(own.candidates.mentions)
+        super().set_annotations(docs, found)
+
+    def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
+        """These pairs' mentions are taken as given."""
+        found, index = np.zeros((len(pairs), len(self.outcomes)), np.float32), pairs.doc_index
+        for batch in by_length(range(len(pairs.docs)), lambda at: characters(pairs.docs[at])):
+            if len(rows := np.flatnonzero((batch[0] <= index) & (index <= batch[-1]))):
+                part = pairs[rows].compacted()
+                self.check_inputs(part.docs)
+                found[rows] = self._chances(self._read(part.docs), part)
+        return found
+
+    def fit(self, corpus: Corpus) -> None:
+        super().fit(corpus)
+        corpus.skipped.update(self._skipped)
+
+    def prepare(self, examples: Sequence[Example]) -> None:
+        targets = Targets.of(examples, self.candidates, on_predicted=False)
+        counts = targets.label_counts(self.name)
+        # Each label can also hold alone, which is all that a role can say.
+        classes = targets.classes(list(counts))
+        singles = np.eye(classes.shape[1], dtype=bool)[classes.any(axis=0)]
+        symmetric = np.array([name in self.candidates.schema.symmetric for name in counts])
+        outcomes, _ = Outcomes.observe(np.vstack([singles, classes]), symmetric)
+        self.state = JointState(
+            counts, outcomes, sorted({m.label_ for m in targets.pairs.mentions})
+        )
+        self._trusts_any_passage = not are_complete(examples).any()
+        marked = self._marked(examples, targets)
+        self._skipped = {
+            OVERLAPPING: int((~marked.is_flat).sum()),
+            UNTAGGABLE: head_of(self.model).count_lost(marked),
+        }
+        self.model.initialize(X=Marked(targets.pairs[:1].compacted(), self.state.types, outcomes))
+
+    def learn(self, examples: Sequence[Example]) -> float:
+        if not any(len(each.predicted) for each in examples):
+            return 0.0
+        logits, backward = self.model.begin_update(marked := self._marked(examples))
+        loss, gradients = self._loss(marked, logits)
+        backward(gradients)
+        return loss
+
+    def get_loss(self, examples: Sequence[Example], scores: Any) -> tuple[float, Any]:
+        """scores: the logits of the mention tags, and those of the head."""
+        return self._loss(self._marked(examples), scores)
+
+    def dev_score(self, examples: Sequence[Example]) -> float:
+        """From the text alone, although the passages have their mentions."""
+        scorer = RelationScorer(self.candidates.schema.symmetric)
+        docs = [each.predicted for each in examples]
+        for each, found in zip(examples, self._find(docs, [None] * len(docs)), strict=True):
+            scorer.add(each.reference, each.predicted, found)
+        return scorer.scores()["micro"]["f1"]
+
+    @cached_property
+    def _own_candidates(self) -> RelationCandidates:
+        return RelationCandidates(self.nlp, CANDIDATES, **defaults(CANDIDATES))
+
+    def _given(self, doc: Doc) -> Candidates | None:
+        is_open = self.candidates.guesses(doc) and not storage.get_state(doc, "pairs")
+        return None if is_open else self.candidates.find(doc)
+
+    def _find(self, docs: Iterable[Doc], given: Iterable[Candidates | None]) -> Iterator[Found]:
+        """A few Docs at a time, so that memory does not grow with their number."""
+        for batch in by_length(zip(docs, given, strict=True), lambda each: characters(each[0])):
+            yield from self._find_in(*zip(*batch, strict=True))
+
+    def _find_in(self, docs: Sequence[Doc], given: Sequence[Candidates | None]) -> list[Found]:
+        if not any(map(len, docs)):
+            return [Found(self.candidates.pair_up(doc, [])) for doc in docs]
+        states, candidates = self._read(docs), self.candidates
+        found = [
+            Found(own or candidates.pair_up(doc, candidates.with_terms(doc, tagged)))
+            for doc, own, tagged in zip(docs, given, self._mentions(states, docs), strict=True)
+        ]
+        pairs = Pairs.from_candidates(docs, [each.candidates for each in found]).in_text_order()
+        if len(pairs):
+            doc_index = pairs.doc_index
+            for row, relation in self.relations_from(pairs, self._chances(states, pairs)):
+                found[doc_index[row]].append(relation)
+        return found
+
+    def _read(self, docs: Sequence[Doc]) -> Ragged:
+        return self.model.get_ref("reader").predict([doc for doc in docs if len(doc)])
+
+    def _mentions(self, states: Ragged, docs: Sequence[Doc]) -> list[list[Span]]:
+        bounds, kinds = find_mentions(self.model, states, docs)
+        firsts, found = np.cumsum([0, *map(len, docs)]), [list[Span]() for _ in docs]
+        doc_of = np.searchsorted(firsts, bounds[:, 0], "right") - 1
+        within = (bounds - firsts[doc_of, None]).tolist()
+        for index, (start, end), kind in zip(doc_of, within, kinds, strict=True):
+            found[index].append(Span(docs[index], start, end, self.state.types[kind]))
+        return found
+
+    def _chances(self, states: Ragged, pairs: Pairs) -> np.ndarray:
+        marked = Marked(pairs, self.state.types, self.outcomes)
+        return head_of(self.model).probabilities(states, marked) * self.allowed(pairs)
+
+    def _marked(self, examples: Sequence[Example], targets: Targets | None = None) -> Marked:
+        targets = targets or Targets.of(examples, self.candidates, on_predicted=False)
+        pairs, (truth, weights) = targets.pairs, targets.truth(self.labels, self.outcomes)
+        is_complete = are_complete(examples) | self._trusts_any_passage
+        is_settled = are_settled(pairs[weights > 0], self.candidates)
+        answers = Answers(truth, weights, is_complete, is_settled)
+        return Marked(pairs, self.state.types, self.outcomes, answers)
+
+    def _loss(self, marked: Marked, scores: Sequence[Any]) -> tuple[float, list[Any]]:
+        """Cross-entropy, and its gradients."""
+        ops, loss, gradients = self.model.ops, 0.0, []
+        for logits, (truth, weights) in zip(scores, wanted(self.model, marked), strict=True):
+            chances, right = ops.softmax(logits), (ops.xp.arange(len(truth)), ops.xp.asarray(truth))
+            scale = ops.xp.asarray(weights.astype("f") / len(marked.sizes))
+            loss -= float(scale @ ops.xp.log(chances[right].clip(1e-12)))
+            chances[right] -= 1
+            gradients.append(chances * scale[:, None])
+        return loss, gradients
+
+    def _dump(self) -> dict[str, bytes]:
+        if self.state:
+            self.state = replace(self.state, candidates=self._own_candidates.state)
+        return super()._dump()
+
+    def _restore(self, files: dict[str, bytes], where: object) -> None:
+        super()._restore(files, where)
+        if self.state:
+            self._own_candidates.state = self.state.candidates
