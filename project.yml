@@ -138,7 +138,7 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed, scale, methods, encoder, weak]
+  benchmark: [verify, accuracy, speed, scale, methods, encoder, weak, review, neural]
 
 commands:
   - name: train
@@ -212,6 +212,14 @@ commands:
   - name: weak
     help: "Measure rules, example pairs and known facts"
     script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality names pronouns"]
+
+  - name: review
+    help: "Measure the review page, through its server"
+    script: ["python -m benchmarks review-answers review-audits review-speed review-memory review-kills"]
+
+  - name: neural
+    help: "Measure the neural and joint models"
+    script: ["python -m benchmarks neural-semeval neural-transformer neural-conll04 neural-gids neural-joint neural-student"]
 
   - name: reproduce
     help: "Repeat the experiments of Chen et al. (2006); the plots go to output/reproduce"

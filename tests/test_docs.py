@@ -67,7 +67,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_setting_and_feature_group_is_documented():
-    page = (ROOT / "docs" / "components.md").read_text(encoding="utf-8")
+    paths = (ROOT / "docs" / name for name in ("components.md", "neural.md"))
+    page = "".join(path.read_text(encoding="utf-8") for path in paths)
     blocks = [block for block in DEFAULTS["components"].values() if "factory" in block]
     names = {
         key
