@@ -1,7 +1,7 @@
 """Each mention's last token points at those of earlier ones (Katiyar and Cardie, 2017)."""
 
 import numpy as np
-from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
+from thinc.api import Dropout, Linear, Maxout, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
 from ..features.batch import MAX_BETWEEN, Slots
@@ -16,13 +16,15 @@ TOKEN_GAPS, MENTION_GAPS = (1, 2, 3, 5, 8, 12, 20), (2, 3, 4)
 
 
 class Pointer(Head):
-    """V·tanh(W1·earlier + W2·later + W3·between), for each directed label and for "unrelated".
+    """V·f(W1·earlier + W2·later + W3·between), for each directed label and for "unrelated".
 
     Each earlier mention has a softmax of its own, so a mention can have any number of partners.
     """
 
     def __init__(self, width: int) -> None:
-        layers: list[Model] = [Linear(width), Dropout(), Linear(init_W=zero_init)]
+        # The paper's f is tanh, which saturates in the first updates and is then slow to learn.
+        hidden = Maxout(width, nP=2, normalize=True)
+        layers: list[Model] = [hidden, Dropout(), Linear(init_W=zero_init)]
         super().__init__("pointer", _point, init=_init, layers=layers)
 
     def wanted(self, marked: Marked) -> Wanted:
@@ -48,10 +50,10 @@ def _point(
     if not len(marked.pairs):
         return ops.alloc2f(0, output.get_dim("nO")), lambda _: ops.alloc2f(*states.dataXd.shape)
     inputs, back_inputs = _describe(model, states, marked, rows)
-    sums, back_hidden = hidden(inputs, is_train)
-    kept, back_drop = drop(squashed := ops.xp.tanh(sums), is_train)
+    mixed, back_hidden = hidden(inputs, is_train)
+    kept, back_drop = drop(mixed, is_train)
     logits, back_output = output(kept, is_train)
-    return logits, lambda d: back_inputs(back_hidden(back_drop(back_output(d)) * (1 - squashed**2)))
+    return logits, lambda d: back_inputs(back_hidden(back_drop(back_output(d))))
 
 
 def _describe(model: Model, states: Ragged, marked: Marked, rows: slice) -> tuple[Array, Backward]:

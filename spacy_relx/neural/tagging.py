@@ -5,7 +5,7 @@ from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
 from ..learn.outcomes import UNRELATED
-from .arrays import Array, Backward
+from .arrays import Array, Backward, side_by_side
 from .encoders import by_steps, lstm, lstm_step
 from .joint import Encoded, Head
 from .marked import Marked, Wanted
@@ -14,6 +14,8 @@ from .schemes import NO_ROLE, OUTSIDE, PLACES, count_tags, places_of, to_links, 
 
 class RoleTagger(Head):
     """An LSTM of `width` that is fed each token's state and the tag before.
+
+    The output layer also reads the state itself, without which a small corpus teaches it nothing.
 
     role_weight: how much more a token with a role counts in the loss than one without.
     """
@@ -59,7 +61,8 @@ class RoleTagger(Head):
         choices = xp.asarray(np.column_stack([np.full(len(order), OUTSIDE), in_roles]))
         is_barred = xp.asarray(places < 0) & (choices != OUTSIDE)
         of_state, of_tag = xp.split(decoder.get_param("W").T, [states.dataXd.shape[-1]])
-        inputs = states.dataXd[xp.asarray(order)] @ of_state + decoder.get_param("b")
+        rows = states.dataXd[xp.asarray(order)]
+        inputs = rows @ of_state + decoder.get_param("b")
         U, chances = decoder.get_param("U"), ops.alloc2f(*choices.shape)
         hidden = cells = ops.alloc2f(steps[0].stop, decoder.get_dim("nO"))
         tags = ops.alloc1i(len(hidden))
@@ -67,7 +70,7 @@ class RoleTagger(Head):
             going_on = xp.arange(now.stop - now.start)
             gates = inputs[now] + of_tag[tags[going_on]] + hidden[going_on] @ U.T
             hidden, cells = lstm_step(ops, gates, cells[going_on])
-            logits = output.predict(hidden)[going_on[:, None], choices[now]]
+            logits = output.predict(xp.hstack([hidden, rows[now]]))[going_on[:, None], choices[now]]
             chances[now] = ops.softmax(xp.where(is_barred[now], -xp.inf, logits))
             tags = choices[now][going_on, chances[now].argmax(axis=1)]
         return to_numpy(chances)[np.argsort(order)]
@@ -87,10 +90,9 @@ def _init(model: Model, X: Encoded | None = None, Y: object = None) -> None:
     assert X is not None
     ops, (decoder, _, output), (states, marked) = model.ops, model.layers, X
     n_tags = count_tags(2 * len(marked.outcomes.symmetric))
-    decoder.initialize(
-        X=Ragged(ops.alloc2f(1, states.dataXd.shape[-1] + n_tags), ops.alloc1i(1) + 1)
-    )
-    output.initialize(X=ops.alloc2f(1, decoder.get_dim("nO")), Y=ops.alloc2f(1, n_tags))
+    n_in, one = states.dataXd.shape[-1], ops.asarray1i([1])
+    decoder.initialize(X=Ragged(ops.alloc2f(1, n_in + n_tags), one))
+    output.initialize(X=ops.alloc2f(1, decoder.get_dim("nO") + n_in), Y=ops.alloc2f(1, n_tags))
 
 
 def _tag(model: Model, encoded: Encoded, is_train: bool) -> tuple[Array, Backward]:
@@ -102,10 +104,12 @@ def _tag(model: Model, encoded: Encoded, is_train: bool) -> tuple[Array, Backwar
     inputs = Ragged(ops.xp.hstack([states.dataXd, fed]), states.lengths)
     decoded, back_decoder = decoder(inputs, is_train)
     kept, back_drop = drop(decoded.dataXd, is_train)
-    logits, back_output = output(kept, is_train)
+    both, split = side_by_side(ops, [kept, states.dataXd])
+    logits, back_output = output(both, is_train)
 
     def backward(gradient: Array) -> Array:
-        d_inputs = back_decoder(Ragged(back_drop(back_output(gradient)), states.lengths))
-        return d_inputs.dataXd[:, : states.dataXd.shape[-1]]
+        d_kept, d_states = split(back_output(gradient))
+        d_inputs = back_decoder(Ragged(back_drop(d_kept), states.lengths))
+        return d_states + d_inputs.dataXd[:, : d_states.shape[1]]
 
     return logits, backward

@@ -25,7 +25,7 @@ HEADS = {
     "roles": {"@architectures": "spacy_relx.RoleTagger.v1", "width": 24, "role_weight": 2.0},
 }
 WORDS = {"attrs": ["NORM", "SHAPE"], "rows": [300, 20], "width": 8}
-TRAINING = {"epochs": 25, "batch_size": 6, "learn_rate": 0.03, "dropout": 0.0}
+TRAINING = {"epochs": 15, "batch_size": 6, "learn_rate": 0.03, "dropout": 0.0}
 FOUNDED = {("Mira Voss", "founded", "Quillon Labs")}
 NESTED = {
     "text": "Voss Bank",
@@ -60,7 +60,7 @@ def mentions(doc):
 def saved(request, tmp_path_factory):
     """Alone in a blank pipeline."""
     nlp = spacy.blank("en")
-    add_tagger(nlp, request.param)
+    add_tagger(nlp, request.param, epochs=30)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("spacy_relx.pipeline.descent.MIN_UPDATES", 1)
         spacy_relx.fit(nlp, [*TOY, record("It rained then.")])
@@ -159,6 +159,11 @@ def test_what_a_partial_record_leaves_open_is_not_learned(head):
     assert of_mentions.tolist() == [1, 1, 1, 1, 1, 1, 0, 1, 0, 1]
     expected = [1, 1, 1, 1] if head == "pointer" else [2, 1, 2, 1, 1, 2, 0, 2, 0, 0]
     assert of_head.tolist() == expected
+
+
+def test_with_only_partial_records_an_unmarked_word_is_no_mention():
+    tagger, examples = initialized("pointer", [TOY[0] | {"partial": True}])
+    assert wanted(tagger.model, tagger._marked(examples))[0][1].all()
 
 
 @pytest.mark.parametrize("head", HEADS)
@@ -283,7 +288,7 @@ def test_a_config_runs_under_both_commands(name, small_base, request, tmp_path):
         spacy_relx.extract(nlp, TEXTS, output=tmp_path / "found.jsonl", fast=True)
     srsly.write_jsonl(toy := tmp_path / "toy.jsonl", TOY)
     small |= {"paths.base": str(small_base), "paths.train": str(toy), "paths.dev": str(toy)}
-    small |= {"training.max_steps": 75, "training.eval_frequency": 74}
+    small |= {"training.max_steps": 46, "training.eval_frequency": 45}
     small |= {"training.batcher.size": 6, "training.dropout": 0.0}
     small["training.optimizer.learn_rate"] = TRAINING["learn_rate"]
     spacy_train(CONFIGS / f"{name}.cfg", tmp_path, overrides=small)
