@@ -1,6 +1,8 @@
 """Errors and warnings. Each says what happened, where, and what to do next."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class RelxError(ValueError):
@@ -72,3 +74,12 @@ class RelxWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, RelxWarning, stacklevel=2)
+
+
+@contextmanager
+def recording_warnings() -> Iterator[list[str]]:
+    """To say them later or elsewhere. When the block ends, the list has each message once."""
+    messages: list[str] = []
+    with warnings.catch_warnings(record=True, action="always", category=RelxWarning) as said:
+        yield messages
+    messages += dict.fromkeys(str(each.message) for each in said)

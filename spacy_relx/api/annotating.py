@@ -8,12 +8,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..formats.docs import record_to_doc
-from ..formats.pieces import pieces_of
+from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
 from ..pipeline.checks import components_of
-from ..pipeline.parsing import IN_PROCESS, Resources, parse
-from ..pipeline.running import base_pipes, run_components
+from ..pipeline.parsing import IN_PROCESS, Resources, process
 from ..pipeline.writer import RelationWriter
 
 
@@ -26,9 +25,9 @@ def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
         )
 
 
-def in_pieces(nlp: Language, items: Iterable[Item]) -> list[Record]:
-    """As records, none of which is too long for the pipeline."""
-    return [piece for each in as_records(nlp, items) for piece in pieces_of(each, nlp.max_length)]
+def as_short_records(nlp: Language, items: Iterable[Item]) -> list[Record]:
+    """Any that is too long for the pipeline comes in pieces."""
+    return in_pieces(as_records(nlp, items), nlp.max_length)
 
 
 def annotate(
@@ -39,9 +38,8 @@ def annotate(
     skip: a class of components not to run.
     """
     pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, skip)]
-    base = base_pipes(pipes)
     docs = (record_to_doc(nlp, record.without("relations")) for record in records)
-    return run_components(pipes[len(base) :], parse(nlp, base, docs, resources))
+    return process(nlp, pipes, docs, resources)
 
 
 @contextmanager

@@ -20,10 +20,19 @@ from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.checks import components_of
 from ..pipeline.encoding import SERVING_LIBRARIES
-from ..pipeline.factories import CANDIDATES, DEFAULTS, FEATURIZER, LINKER, NETWORKS, RULER
+from ..pipeline.factories import (
+    CANDIDATES,
+    DEFAULTS,
+    FEATURIZER,
+    LINKER,
+    NETWORKS,
+    RULER,
+    settings_in,
+)
 from ..pipeline.learner import PairLearner
 from ..pipeline.ruler import Patterns, RelationRuler
 from ..pipeline.writer import RelationWriter
+from ..words import one_line
 from .settings import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
@@ -129,7 +138,7 @@ def _renew_recognizer(nlp: Language, name: str, block: Mapping[str, Any], where:
     """An untrained one in place of the base's, which listens to its encoder of whatever width."""
     if name not in nlp.component_names or not (encoders := components_of(nlp, Tok2Vec)):
         raise ConfigError(f"This config needs a base pipeline with tok2vec and {name}.", where)
-    settings = deepcopy({key: value for key, value in block.items() if key != "factory"})
+    settings = deepcopy(settings_in(block))
     settings["model"]["tok2vec"]["width"] = encoders[0].model.get_dim("nO")
     nlp.replace_pipe(name, block["factory"], config=settings)
 
@@ -218,11 +227,9 @@ def save_model(nlp: Language, folder: Path) -> None:
 
 def add_component(nlp: Language, name: str, block: Mapping[str, Any], **place: Any) -> None:
     try:
-        nlp.add_pipe(
-            name, config={key: value for key, value in block.items() if key != "factory"}, **place
-        )
+        nlp.add_pipe(name, config=settings_in(block), **place)
     except ConfigValidationError as error:
         causes = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors]
         raise ConfigError("; ".join(causes) or str(error).strip(), name) from None
     except RegistryError as error:
-        raise ConfigError(" ".join(str(error).split()), name) from None
+        raise ConfigError(one_line(str(error)), name) from None

@@ -17,7 +17,7 @@ from ..pipeline.writer import RelationWriter
 from ..progress import track
 from ..scoring.findings import Findings, Split, compare_labels, overlap
 from ..workers import Workers
-from .annotating import annotate, in_pieces
+from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
 from .evaluation import check_output, write_json
 from .settings import SUPERVISED
@@ -68,7 +68,7 @@ def check(
 def _read_split(
     nlp: Language, reader: Reader, source: Source, findings: Findings, resources: Resources
 ) -> Split:
-    records = in_pieces(nlp, reader.read(source))
+    records = as_short_records(nlp, reader.read(source))
     if not (labeled := [record for record in records if record.is_labeled]):
         raise InputError('No document has "relations" to check.', describe(source))
     split = Split(findings, RelationCandidates.of(nlp).schema, len(records))

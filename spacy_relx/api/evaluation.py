@@ -28,7 +28,7 @@ from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from ..web.curves import write_precision_recall
 from ..workers import Workers
-from .annotating import annotate, in_pieces, with_threshold
+from .annotating import annotate, as_short_records, with_threshold
 from .building import PathLike, load_model
 
 MODES = ("given", "predicted")
@@ -58,7 +58,7 @@ def evaluate(
     resources = Resources(workers=Workers(n_process, scheduler))
     path, nlp = check_output(output), load_model(model)
     reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
-    records = in_pieces(nlp, reader.read(gold))
+    records = as_short_records(nlp, reader.read(gold))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
         raise InputError(
@@ -107,7 +107,7 @@ def evaluate_facts(
         skip_damaged,
         path,
     )
-    records = in_pieces(nlp, reader.read(source))
+    records = as_short_records(nlp, reader.read(source))
     names = Names(() if aliases is None else read_aliases(aliases))
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))
     ranking, docs = (

@@ -19,7 +19,9 @@ from ..pipeline.factories import (
     FEATURIZER,
     NETWORKS,
     PROPAGATION,
+    settings_in,
 )
+from ..words import one_line
 
 OURS = frozenset(name for name, block in DEFAULTS["components"].items() if "factory" in block)
 PATHS = ("paths.base", "paths.schema", "paths.terms")
@@ -113,7 +115,7 @@ def set_setting(
             )
         block = DEFAULTS["components"][path[1]]
         if path[2] not in block or (path[2] == "factory" and value != path[1]):
-            choices = [name for name in block if name != "factory"]
+            choices = list(settings_in(block))
             raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
     for part in sections:
         config = config.setdefault(part, {})
@@ -153,7 +155,7 @@ def _read_config(name: str | os.PathLike[str]) -> Config:
     try:
         return Config().from_str(_with_parent_sections(text))
     except Exception as error:  # confection lets configparser's many errors through
-        raise ConfigError(" ".join(str(error).split()), path) from None
+        raise ConfigError(one_line(str(error)), path) from None
 
 
 def _with_parent_sections(text: str) -> str:

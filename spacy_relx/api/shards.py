@@ -1,6 +1,5 @@
 """What a worker does for `extract`: a shard of records in, a part of the output out."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -13,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.candidates import get_candidates
-from ..errors import RelxError, RelxWarning
+from ..errors import RelxError, recording_warnings
 from ..formats.csvfile import format_rows
 from ..formats.docs import record_to_doc, with_predictions
 from ..formats.jsonl import format_lines
@@ -65,11 +64,11 @@ class ShardExtractor:
     def __call__(self, records: Sequence[Record]) -> tuple[bytes, Summary]:
         is_full = len(self.nlp.vocab.strings) > self._most_strings
         with (
-            warnings.catch_warnings(record=True, action="always", category=RelxWarning) as said,
+            recording_warnings() as messages,
             forgetting_strings(self.nlp) if is_full else nullcontext(),
         ):
             values, summary = self._despite_failures(records)
-        summary.warnings = list(dict.fromkeys(str(each.message) for each in said))
+        summary.warnings = messages
         if self.delimiter:
             return format_rows(COLUMNS, values, self.delimiter), summary
         return format_lines(values), summary

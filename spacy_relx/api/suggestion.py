@@ -25,7 +25,7 @@ from ..pipeline.suggestion import choose
 from ..pipeline.supervised import SupervisedLearner
 from ..scoring.relations import judged_pairs, place
 from ..workers import Workers
-from .annotating import in_pieces
+from .annotating import as_short_records
 from .building import PathLike, Recipe, load_model
 from .settings import SUPERVISED
 
@@ -78,10 +78,12 @@ def suggest(
     )
     nlp = learner.nlp
     with writing_file(path) as scratch, learner.featurizer.encoding(cache):
-        known = in_pieces(nlp, reader.read(labeled))
+        known = as_short_records(nlp, reader.read(labeled))
         taught = [record for record in known if record.is_labeled]
         taught = taught if model is None and any(record.labels for record in taught) else []
-        records = [record.without("relations") for record in in_pieces(nlp, reader.read(source))]
+        records = [
+            record.without("relations") for record in as_short_records(nlp, reader.read(source))
+        ]
         # Single answers do not say that the types they lack are of no interest.
         is_settled = any(not record.data.get("partial") for record in taught)
         kept = () if is_settled else learner.candidates.base_types

@@ -5,6 +5,7 @@ loses the pairs across it. So a break counts only at final punctuation or a line
 """
 
 import re
+from itertools import pairwise
 
 import numpy as np
 from spacy.attrs import IS_SPACE, ORTH, SENT_START
@@ -34,6 +35,15 @@ def sentence_starts(doc: Doc) -> np.ndarray:
             starts.append(index)
     paragraphs = [i + 1 for i in np.flatnonzero(space).tolist() if _PARAGRAPH.search(doc[i].text)]
     return np.union1d(starts, np.array(paragraphs, np.int64))
+
+
+def sentence_parts(doc: Doc, limit: int) -> list[tuple[int, int]]:
+    """The start and end of each sentence, or of its parts if it has over `limit` tokens."""
+    return [
+        (first, min(first + limit, end))
+        for start, end in pairwise([*sentence_starts(doc).tolist(), len(doc)])
+        for first in range(start, end, limit)
+    ]
 
 
 def sentences_around(span: Span, starts: np.ndarray) -> Span:

@@ -30,6 +30,11 @@ def get_relations(doc: Doc) -> tuple[Relation, ...]:
     return tuple(Relation(head, tail, **fields) for head, tail, fields in _read_links(doc, EDGES))
 
 
+def get_arguments(doc: Doc) -> list[Span]:
+    """The head and the tail of each of its relations."""
+    return [span for relation in get_relations(doc) for span in (relation.head, relation.tail)]
+
+
 def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     """Replace all relations. Assigning them, even none, marks the Doc as labeled."""
     _write_relations(doc, relations)

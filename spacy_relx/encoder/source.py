@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import ModelError, RelxError
 from ..extras import require
+from ..words import one_line
 from .prompts import Layout, Question, as_arrays, lay_out
 
 PROBE = [
@@ -39,7 +40,7 @@ def loading(name: str) -> Iterator[None]:
     except RelxError:
         raise
     except Exception as error:  # the hub, its HTTP client and each model's code have their own
-        cause = " ".join(str(error).split())[:300]
+        cause = one_line(str(error))[:300]
         raise ModelError(
             "This is neither a folder with a model, nor one that the Hugging Face "
             "hub could give. Check the name and the connection; or download the model elsewhere, "

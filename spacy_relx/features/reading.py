@@ -15,6 +15,7 @@ from .terms import Terms
 
 HEAD, TAIL, GAP = "X", "Y", "…"
 MAX_PHRASE_WORDS = 6
+PASSAGE_CONTEXT = 5
 # Labels of the English pipelines, of Universal Dependencies, and of the German TIGER scheme.
 _SUBJECTS, _OBJECTS = ("nsubj", "csubj", "sb"), ("dobj", "obj", "attr", "oa")
 _ROLES = (_OBJECTS, ("poss", "nmod:poss"), _SUBJECTS)
@@ -82,12 +83,12 @@ def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
     return np.concatenate(odds)
 
 
-def passage_keys(pairs: Pairs, context: int = 5) -> np.ndarray:
+def passage_keys(pairs: Pairs) -> np.ndarray:
     """Equal for pairs of the same types at the same places in the same words."""
     keys = []
     for batch in in_batches(pairs):
-        start = np.maximum(batch.starts.min(axis=1) - context, batch.doc_bounds[:, 0])
-        end = np.minimum(batch.ends.max(axis=1) + context, batch.doc_bounds[:, 1])
+        start = np.maximum(batch.starts.min(axis=1) - PASSAGE_CONTEXT, batch.doc_bounds[:, 0])
+        end = np.minimum(batch.ends.max(axis=1) + PASSAGE_CONTEXT, batch.doc_bounds[:, 1])
         words = batch["ORTH"]
         # Running sums give the sum of a passage's words, and that weighted by their positions.
         plain, weighted = (

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
+from ..words import one_line
 from .record import QUESTION, Record
 
 _RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric", "weight")
@@ -114,7 +115,7 @@ def as_question(record: Record, first: Span, second: Span) -> Record:
     if end.start < start.end:
         question = f"{one} and {other}, in: {before} {doc[start.start : end.end]} {after}"
     data = {
-        QUESTION: " ".join(question.split()),
+        QUESTION: one_line(question),
         "id": record.id,
         "pairs": [pair],
         "partial": True,

@@ -67,12 +67,21 @@ def refuse_overwriting(output: Path, *inputs: object) -> None:
             raise InputError("The output would overwrite this input. Name another.", each)
 
 
+def refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise OutputError("This is a folder. Name a file to write.", path)
+
+
+def cannot_write(error: Exception, path: Path, advice: str = "") -> OutputError:
+    cause = getattr(error, "strerror", None) or error
+    return OutputError(f"Cannot write here: {cause}.{advice}", path)
+
+
 @contextmanager
 def writing_file(path: Path) -> Iterator[Path]:
     """A scratch path whose content replaces `path` only if the block succeeds."""
     with _scratch_beside(path) as scratch:
-        if path.is_dir():
-            raise OutputError("This is a folder. Name a file to write.", path)
+        refuse_folder(path)
         yield scratch / path.name
         (scratch / path.name).replace(path)
 
@@ -118,4 +127,4 @@ def _scratch_beside(path: Path) -> Iterator[Path]:
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
-        raise OutputError(f"Cannot write here: {error.strerror or error}.", path) from None
+        raise cannot_write(error, path) from None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import OutputError
+from .files import cannot_write, refuse_folder
 
 
 class Journal:
@@ -52,8 +53,7 @@ class Journal:
 @contextmanager
 def journaling(path: Path) -> Iterator[Journal]:
     """`path` appears, whole, if the block succeeds. Until then, shards wait in a hidden folder."""
-    if path.is_dir():
-        raise OutputError("This is a folder. Name a file to write.", path)
+    refuse_folder(path)
     folder = path.with_name(f".{path.name}.unfinished")
     is_spent = False
     try:
@@ -74,8 +74,7 @@ def journaling(path: Path) -> Iterator[Journal]:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise OutputError("Another run is writing this file.", path) from None
         kept = " The same command will go on from here." * (folder.is_dir() and not is_spent)
-        cause = getattr(error, "strerror", None) or error
-        raise OutputError(f"Cannot write here: {cause}.{kept}", path) from None
+        raise cannot_write(error, path, kept) from None
     finally:
         if is_spent:
             shutil.rmtree(folder, ignore_errors=True)

@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError
 from .record import Record
+
+Other = TypeVar("Other")
 
 MAX_CHARACTERS = 100_000_000
 # A parser takes about a gigabyte for this many.
@@ -44,6 +46,12 @@ def pieces_of(record: Record, max_length: int) -> list[Record]:
         Record(data, record.origin, record.position, offset)
         for data, offset in zip(pieces, cuts, strict=True)
     ]
+
+
+def in_pieces(items: Iterable[Other | Record], max_length: int) -> list[Other | Record]:
+    """With each long record's pieces in its place. A Doc stays whole."""
+    parts = (pieces_of(i, max_length) if isinstance(i, Record) else [i] for i in items)
+    return [piece for own in parts for piece in own]
 
 
 def joined(record: Record, pieces: Sequence[Record]) -> Record:

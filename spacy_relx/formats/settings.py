@@ -9,6 +9,7 @@ from srsly.ruamel_yaml.error import YAMLError
 
 from ..doc.schema import Schema
 from ..errors import InputError
+from ..words import one_line
 from .csvfile import read_rows
 from .files import reading
 
@@ -20,7 +21,7 @@ def read_schema(path: str | os.PathLike[str]) -> Schema:
     try:
         data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
     except (ValueError, YAMLError) as error:
-        raise InputError(" ".join(str(error).split()), path) from None
+        raise InputError(one_line(str(error)), path) from None
     if not data:
         raise InputError("The schema names no relation.", path)
     return Schema(data, where=path)
@@ -30,7 +31,7 @@ def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
     """(term, label) for each row."""
     terms = []
     for line, row in read_rows(Path(path), ["term", "label"]):
-        term, label = " ".join(row["term"].split()), row["label"].strip()
+        term, label = one_line(row["term"]), row["label"].strip()
         if not (term and label):
             missing = "label" if term else "term"
             raise InputError(f"The row has no {missing}.", f"{path}, line {line}")

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .alignment import Facts, Link, NamedPairs
-from .patterns import Inducer, Pattern, Readings
+from .patterns import Inducer, Pattern
 
 # The share of its confidence that a pattern keeps from the round before.
 MEMORY = 0.5
@@ -42,11 +42,11 @@ class Bootstrapping:
     teach: bool
 
     def run(
-        self, named: NamedPairs, rows: np.ndarray, seeds: Facts, readings: Readings, induce: Inducer
+        self, named: NamedPairs, rows: np.ndarray, seeds: Facts, induce: Inducer
     ) -> tuple[Facts, list[LearnedRule]]:
         """The pairs of names that were found, and the patterns.
 
-        rows: those of `named` that `readings` has.
+        rows: those of `named` that `induce` has the readings of.
         """
         links = [
             link for row in rows.tolist() for link in (named.links[row], named.links[row][::-1])

@@ -25,10 +25,8 @@ def elongated_distances(points: np.ndarray, centres: np.ndarray, elongation: flo
     return np.where(has_ray, elongation * radial + across / elongation, radial + across)
 
 
-def elongated_k_means(
-    points: np.ndarray, centres: np.ndarray, elongation: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's centre, and the centres. One that has no point stays where it is."""
+def elongated_k_means(points: np.ndarray, centres: np.ndarray, elongation: float) -> np.ndarray:
+    """Each point's centre. One that has no point stays where it is."""
     centres, clusters = centres.copy(), np.full(len(points), -1)
     for _ in range(MAX_STEPS):
         nearest = elongated_distances(points, centres, elongation).argmin(axis=1)
@@ -37,7 +35,7 @@ def elongated_k_means(
         clusters = nearest
         for number in np.unique(clusters):
             centres[number] = points[clusters == number].mean(axis=0)
-    return clusters, centres
+    return clusters
 
 
 def ray_clusters(
@@ -50,7 +48,7 @@ def ray_clusters(
         centres = _most_orthogonal(points)
         if count < most:
             centres = np.vstack([centres, np.zeros(count)])
-        clusters, _ = elongated_k_means(points, centres, elongation)
+        clusters = elongated_k_means(points, centres, elongation)
         if count not in clusters:
             break
     return points, clusters

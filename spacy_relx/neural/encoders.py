@@ -126,6 +126,11 @@ def by_steps(lengths: np.ndarray, reverse: bool = False) -> tuple[np.ndarray, li
     return order, list(map(slice, [0, *ends], ends))
 
 
+def going_on(before: slice, now: slice) -> slice:
+    """Of a step of `by_steps`, the rows whose sequences reach the next."""
+    return slice(before.start, before.start + now.stop - now.start)
+
+
 def lstm_step(ops: Ops, gates: Array, cells: Array) -> tuple[Array, Array]:
     """The states and cells. `gates` (input, forget, output, content) are squashed in place."""
     xp, width = ops.xp, cells.shape[1]
@@ -148,8 +153,8 @@ def _recur(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
     )
     for before, now in zip([None, *steps], steps, strict=False):
         if before:
-            going_on = slice(before.start, before.start + now.stop - now.start)
-            earlier_states[now], earlier_cells[now] = states[going_on], cells[going_on]
+            last = going_on(before, now)
+            earlier_states[now], earlier_cells[now] = states[last], cells[last]
             gates[now] += earlier_states[now] @ U.T
         states[now], cells[now] = lstm_step(ops, gates[now], earlier_cells[now])
 
@@ -170,9 +175,9 @@ def _recur(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
             d_cell = d_cells[now] + d_states[now] * to_cells[now]
             d_gates[now] *= xp.hstack([d_cell, d_cell, d_states[now], d_cell])
             if before:
-                going_on = slice(before.start, before.start + now.stop - now.start)
-                d_states[going_on] += d_gates[now] @ U
-                d_cells[going_on] = d_cell * keep[now]
+                last = going_on(before, now)
+                d_states[last] += d_gates[now] @ U
+                d_cells[last] = d_cell * keep[now]
         model.inc_grad("W", d_gates.T @ inputs)
         model.inc_grad("U", d_gates.T @ earlier_states)
         model.inc_grad("b", d_gates.sum(axis=0))

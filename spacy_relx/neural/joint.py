@@ -1,14 +1,13 @@
 """The network of `joint_rel_tagger`: one encoder, under a mention tagger and a relation head."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
-from ..doc.sentences import sentence_starts
+from ..doc.sentences import sentence_parts
 from .arrays import Array, Backward
 from .marked import Marked, Wanted
 from .schemes import BEGIN, END, SINGLE, best_tags, count_tags, places_of, to_spans
@@ -92,7 +91,8 @@ def _read(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Backwa
     vectors, back_to_docs = tok2vec(docs, is_train)
     joined = ops.xp.concatenate([ops.asarray2f(each) for each in vectors if len(each)])
     rows, back_rows = drop_inputs(joined, is_train)
-    lengths = ops.asarray1i([size for doc in docs for size in _sentence_lengths(doc)])
+    sizes = [end - start for doc in docs for start, end in sentence_parts(doc, MAX_WORDS)]
+    lengths = ops.asarray1i(sizes)
     encoded, back_encoder = encoder(Ragged(rows, lengths), is_train)
     states, back_states = drop_states(encoded.dataXd, is_train)
 
@@ -101,12 +101,3 @@ def _read(model: Model, docs: list[Doc], is_train: bool) -> tuple[Ragged, Backwa
         return back_to_docs(ops.xp.split(d_rows, np.cumsum(list(map(len, docs)))[:-1].tolist()))
 
     return Ragged(states, lengths), backward
-
-
-def _sentence_lengths(doc: Doc) -> list[int]:
-    """A very long one is read in parts, the same as a transformer's."""
-    return [
-        min(MAX_WORDS, end - first)
-        for start, end in pairwise([*sentence_starts(doc).tolist(), len(doc)])
-        for first in range(start, end, MAX_WORDS)
-    ]

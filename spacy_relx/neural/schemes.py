@@ -7,7 +7,7 @@ is also known as BILOU. A kind is a mention's type, or its role in a relation.
 import numpy as np
 
 from ..features.batch import Slots
-from .encoders import by_steps
+from .encoders import by_steps, going_on
 
 OUTSIDE, NO_ROLE = 0, -1
 BEGIN, INSIDE, END, SINGLE = PLACES = range(4)
@@ -75,11 +75,6 @@ def best_tags(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     for before, now in reversed(moves):
         tags[before] = came_from[np.arange(now.start, now.stop), tags[now]]
     return tags[np.argsort(order)]
-
-
-def going_on(before: slice, now: slice) -> slice:
-    """Of a step of `by_steps`, the rows whose sequences reach the next."""
-    return slice(before.start, before.start + now.stop - now.start)
 
 
 def to_roles(ends: np.ndarray, links: np.ndarray, n_mentions: int) -> np.ndarray:

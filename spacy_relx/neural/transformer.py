@@ -1,13 +1,11 @@
 """A fine-tuned transformer as token input: for each pair with markers, or once for a Doc."""
 
-from itertools import pairwise
-
 import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Ragged
 
-from ..doc.sentences import sentence_starts
+from ..doc.sentences import sentence_parts
 from ..words import words_of
 from .arrays import Array, Backward, take
 from .finetuned import EncoderShim
@@ -59,10 +57,9 @@ def _read_marked(model: Model, instances: Instances, is_train: bool) -> tuple[Ra
 
 def _read_docs(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Backward]:
     sequences = [
-        [token.text for token in doc[first : min(first + MAX_WORDS, end)]]
+        [token.text for token in doc[start:end]]
         for doc in docs
-        for start, end in pairwise([*sentence_starts(doc).tolist(), len(doc)])
-        for first in range(start, end, MAX_WORDS)
+        for start, end in sentence_parts(doc, MAX_WORDS)
     ]
     states, back = _encode(model, sequences or [["_"]], is_train)
     *arrays, _ = model.ops.xp.split(states, np.cumsum(list(map(len, docs))).tolist())

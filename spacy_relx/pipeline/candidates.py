@@ -88,10 +88,15 @@ class RelationCandidates(Stored, Pipe):
         self._indexes: dict[type, tuple[object, Any]] = {}
 
     @classmethod
+    def default(cls, nlp: Language) -> "RelationCandidates":
+        """One that takes the entities as mentions, and is not added to the pipeline."""
+        return cls(nlp, CANDIDATES, **defaults(CANDIDATES))
+
+    @classmethod
     def of(cls, nlp: Language) -> "RelationCandidates":
-        """The pipeline's, or else one that takes the entities as mentions."""
+        """The pipeline's, or else the default."""
         own = (pipe for _, pipe in nlp._components if isinstance(pipe, cls))
-        return next(own, None) or cls(nlp, CANDIDATES, **defaults(CANDIDATES))
+        return next(own, None) or cls.default(nlp)
 
     @property
     def schema(self) -> Schema:

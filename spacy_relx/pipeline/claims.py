@@ -11,7 +11,7 @@ from ..doc.schema import RelationType, read_example
 from ..encoder.entailment import Entailment
 from ..errors import TrainingError
 from ..features.encoded import questions
-from ..words import words_of
+from ..words import one_line, words_of
 from .running import run_components
 
 # Characters of a long sentence that are kept on either side of the pair.
@@ -57,5 +57,5 @@ class ClaimChecker:
             head, tail = self.readings.spans(row)
             passage = text[max(first[0] - CONTEXT, 0) : max(first[1], second[1]) + CONTEXT]
             claim = self.claims[relation].replace("{head}", head.text).replace("{tail}", tail.text)
-            cases.append((" ".join(passage.split()), claim))
+            cases.append((one_line(passage), claim))
         return self.model(cases)

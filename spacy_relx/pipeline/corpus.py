@@ -16,7 +16,7 @@ from ..doc.candidates import Pairs, get_candidates
 from ..doc.schema import Schema
 from ..errors import InputError, TrainingError, warn
 from ..formats.docs import record_to_doc
-from ..formats.pieces import pieces_of
+from ..formats.pieces import in_pieces
 from ..formats.record import QUESTION, Record
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import Labels
@@ -93,7 +93,8 @@ def load_corpus(
     tables: seeds and known facts, whose names become mentions.
     """
     taught, held, others = (
-        in_pieces(items, candidates.nlp) for items in _read(reader, labeled, dev, unlabeled)
+        in_pieces(items, candidates.nlp.max_length)
+        for items in _read(reader, labeled, dev, unlabeled)
     )
     _check_labels([*taught, *held], candidates.schema)
     upstream = parsing_pipes(candidates.nlp, [candidates], skip)
@@ -168,7 +169,7 @@ def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) 
     storage.set_state(doc, "id", item.id)
     if (own := candidates.own_mentions(original)) is not None:
         moved = [Span(doc, span.start, span.end, span.label_) for span in own]
-        doc.spans[storage.GIVEN_MENTIONS] = in_text_order([*moved, *_arguments(doc)])
+        doc.spans[storage.GIVEN_MENTIONS] = in_text_order([*moved, *storage.get_arguments(doc)])
     return doc
 
 
@@ -215,18 +216,9 @@ def _says_unknown(item: Item) -> bool:
     return isinstance(item, Record) and bool(item.data.get("partial")) and QUESTION not in item.data
 
 
-def in_pieces(items: Iterable[Item], nlp: Language) -> list[Item]:
-    parts = (pieces_of(i, nlp.max_length) if isinstance(i, Record) else [i] for i in items)
-    return [piece for own in parts for piece in own]
-
-
-def _arguments(doc: Doc) -> list[Span]:
-    return [span for r in storage.get_relations(doc) for span in (r.head, r.tail)]
-
-
 def _add_arguments(doc: Doc, candidates: RelationCandidates) -> None:
     """Give a labeled Doc that has relations but no mentions the pipeline's, and its arguments."""
-    if storage.GIVEN_MENTIONS in doc.spans or not (arguments := _arguments(doc)):
+    if storage.GIVEN_MENTIONS in doc.spans or not (arguments := storage.get_arguments(doc)):
         return
     found = candidates.find_mentions(doc)
     types = {span.end: span.label_ for span in found}

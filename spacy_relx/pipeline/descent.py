@@ -49,7 +49,7 @@ def descend(
     per_epoch = -(-len(examples) // schedule.batch_size)
     n_epochs = max(schedule.epochs, -(-MIN_UPDATES // per_epoch))
     optimizer, total = Adam(schedule.learn_rate, use_averages=False), n_epochs * per_epoch
-    batches = _batches(examples, schedule.batch_size, random.Random(seed))
+    batches = endless_batches(examples, schedule.batch_size, random.Random(seed))
     best: BestEpoch | None = None
     best_weights: list[bytes] = []
     for step in track(range(1, total + 1), "Training the network", "batches"):
@@ -73,8 +73,9 @@ def descend(
     return best
 
 
-def _batches(
+def endless_batches(
     examples: Sequence[Example], size: int, shuffler: random.Random
 ) -> Iterator[list[Example]]:
+    """Shuffled anew for each epoch."""
     while True:
         yield from minibatch(shuffler.sample(examples, len(examples)), size)

@@ -4,6 +4,7 @@ spaCy imports this module whenever anyone makes a pipeline, so it imports the co
 them SciPy and scikit-learn, only when one is added.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,13 +29,14 @@ _SCORE_WEIGHTS = {"rel_micro_f": 1.0, "rel_micro_p": 0.0, "rel_micro_r": 0.0, "r
 
 
 def defaults(factory: str) -> dict[str, Any]:
-    block = DEFAULTS["components"][factory]
+    return settings_in(DEFAULTS["components"][factory])
+
+
+def settings_in(block: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in block.items() if key != "factory"}
 
 
-@Language.factory(
-    "mention_linker", default_config=defaults("mention_linker"), assigns=["doc.spans"]
-)
+@Language.factory(LINKER, default_config=defaults(LINKER), assigns=["doc.spans"])
 def make_linker(
     nlp: Language,
     name: str,
@@ -55,9 +57,7 @@ def make_linker(
     )
 
 
-@Language.factory(
-    "relation_candidates", default_config=defaults("relation_candidates"), assigns=["doc.spans"]
-)
+@Language.factory(CANDIDATES, default_config=defaults(CANDIDATES), assigns=["doc.spans"])
 def make_candidates(
     nlp: Language, name: str, mentions: str, sentence_window: int, max_distance: int
 ) -> Pipe:
@@ -69,8 +69,8 @@ def make_candidates(
 
 
 @Language.factory(
-    "relation_ruler",
-    default_config=defaults("relation_ruler"),
+    RULER,
+    default_config=defaults(RULER),
     assigns=["doc._.relations"],
     default_score_weights=_SCORE_WEIGHTS,
 )
@@ -80,7 +80,7 @@ def make_ruler(nlp: Language, name: str, threshold: float | None) -> Pipe:
     return RelationRuler(nlp, name, threshold=threshold)
 
 
-@Language.factory("relation_featurizer", default_config=defaults("relation_featurizer"))
+@Language.factory(FEATURIZER, default_config=defaults(FEATURIZER))
 def make_featurizer(
     nlp: Language,
     name: str,
@@ -112,8 +112,8 @@ def make_featurizer(
 
 
 @Language.factory(
-    "label_propagation_rel",
-    default_config=defaults("label_propagation_rel"),
+    PROPAGATION,
+    default_config=defaults(PROPAGATION),
     requires=["doc.spans"],
     assigns=["doc._.relations"],
     default_score_weights=_SCORE_WEIGHTS,
@@ -161,8 +161,8 @@ def make_propagation(
 
 
 @Language.factory(
-    "relation_classifier",
-    default_config=defaults("relation_classifier"),
+    CLASSIFIER,
+    default_config=defaults(CLASSIFIER),
     requires=["doc.spans"],
     assigns=["doc._.relations"],
     default_score_weights=_SCORE_WEIGHTS,
@@ -198,8 +198,8 @@ def make_classifier(
 
 
 @Language.factory(
-    "spectral_rel_clusterer",
-    default_config=defaults("spectral_rel_clusterer"),
+    CLUSTERER,
+    default_config=defaults(CLUSTERER),
     requires=["doc.spans"],
     assigns=["doc._.relations"],
 )
@@ -257,8 +257,8 @@ def make_clusterer(
 
 
 @Language.factory(
-    "neural_rel",
-    default_config=defaults("neural_rel"),
+    NEURAL,
+    default_config=defaults(NEURAL),
     requires=["doc.spans"],
     assigns=["doc._.relations"],
     default_score_weights=_SCORE_WEIGHTS,
@@ -288,8 +288,8 @@ def make_neural(
 
 
 @Language.factory(
-    "joint_rel_tagger",
-    default_config=defaults("joint_rel_tagger"),
+    JOINT,
+    default_config=defaults(JOINT),
     assigns=["doc.spans", "doc._.relations"],
     default_score_weights=_SCORE_WEIGHTS,
 )

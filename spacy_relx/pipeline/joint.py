@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,16 +13,14 @@ from ..doc import storage
 from ..doc.candidates import Candidates, Pairs, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
-from ..errors import ConfigError
 from ..learn.outcomes import Outcomes
 from ..neural.joint import find_mentions, head_of, wanted
 from ..neural.marked import Answers, Marked
 from ..scoring.relations import RelationScorer
 from .answers import are_complete, are_settled
-from .candidates import CandidatesState, RelationCandidates
+from .candidates import CandidatesState
 from .checks import components_of
 from .corpus import Corpus
-from .factories import CANDIDATES, defaults
 from .linker import MentionLinker
 from .network import Network
 from .running import by_length, characters
@@ -61,20 +58,13 @@ class JointTagger(Network):
     state: JointState
     state_type = JointState
     finds_mentions = True
+    runs_alone = True
     # Without one complete passage, it would never see a word that is no mention.
     _trusts_any_passage = False
 
     @property
     def outcomes(self) -> Outcomes:
         return self.state.outcomes
-
-    @property
-    def candidates(self) -> RelationCandidates:
-        """The pipeline's, or else one of its own."""
-        try:
-            return super().candidates
-        except ConfigError:
-            return self._own_candidates
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
         check_extension()
@@ -142,10 +132,6 @@ class JointTagger(Network):
         for each, found in zip(examples, self._find(docs, [None] * len(docs)), strict=True):
             scorer.add(each.reference, each.predicted, found)
         return scorer.scores()["micro"]["f1"]
-
-    @cached_property
-    def _own_candidates(self) -> RelationCandidates:
-        return RelationCandidates(self.nlp, CANDIDATES, **defaults(CANDIDATES))
 
     def _given(self, doc: Doc) -> Candidates | None:
         is_open = self.candidates.guesses(doc) and not storage.get_state(doc, "pairs")

@@ -22,6 +22,7 @@ from ..learn.vectors import Vectors
 from .checks import components_of, upstream
 from .corpus import Corpus
 from .encoding import SERVING_LIBRARIES
+from .factories import FEATURIZER
 from .featurizer import RelationFeaturizer
 from .limits import PairLimit
 from .parsing import Resources
@@ -79,7 +80,7 @@ class PairLearner(Stored, RelationWriter):
 
     @property
     def featurizer(self) -> RelationFeaturizer:
-        return upstream(self.nlp, self, RelationFeaturizer, "relation_featurizer")
+        return upstream(self.nlp, self, RelationFeaturizer, FEATURIZER)
 
     def encoding(self, cache: bool) -> AbstractContextManager[Any]:
         """A block in which it can be fitted: its frozen encoder, if it has one, is ready."""

@@ -14,7 +14,7 @@ from spacy.pipeline import EntityRecognizer, TrainablePipe
 from spacy.pipeline.tok2vec import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import filter_spans, fix_random_seed
+from spacy.util import fix_random_seed
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..doc import storage
@@ -36,9 +36,8 @@ from .listening import (
     upstream_encoder,
     weights_digest,
 )
-from .mentions import retyped
 from .passages import Passages, with_assumed_negatives
-from .recognizer import UNTYPED
+from .recognizer import mark_as_entities
 from .running import run_components, words_and_spaces
 from .stored import to_files
 from .student import Student
@@ -214,10 +213,7 @@ class Network(Student, TrainablePipe):
         if not self.partners:
             return Example(passage, passage)
         if self.recognizers:
-            marked = passage.spans[storage.GIVEN_MENTIONS]
-            flat = filter_spans(retyped(span, span.label_ or UNTYPED) for span in marked)
-            is_partial = storage.get_state(passage, "partial")
-            passage.set_ents(flat, default="missing" if is_partial else "outside")
+            mark_as_entities(passage)
         return Example(Doc(passage.vocab, *words_and_spaces(passage)), passage)
 
     def fit(self, corpus: Corpus) -> None:

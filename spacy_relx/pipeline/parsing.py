@@ -19,7 +19,7 @@ from ..cache import Cache, optional_cache
 from ..errors import warn
 from ..workers import Workers
 from .fingerprint import fingerprint
-from .running import by_length, characters, run_components, words_and_spaces
+from .running import base_pipes, by_length, characters, run_components, words_and_spaces
 
 # What is known to depend only on the tokens, and to write only the `ANNOTATIONS`.
 _PLAIN_PIPES = (
@@ -45,6 +45,14 @@ class Resources:
 
 
 IN_PROCESS = Resources()
+
+
+def process(
+    nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
+) -> Iterator[Doc]:
+    """The base pipes run as in `parse`, and then ours, in this process."""
+    base = base_pipes(pipes)
+    return run_components(pipes[len(base) :], parse(nlp, base, docs, resources))
 
 
 def parse(

@@ -9,19 +9,20 @@ from spacy.training import Example
 
 from ..doc import storage
 from ..errors import ConfigError
+from ..formats.pieces import in_pieces
 from ..formats.sources import Reader
 from .candidates import RelationCandidates
-from .corpus import adopt, in_pieces
+from .corpus import adopt
 from .fitting import corpus_for
 from .network import Network
 from .parsing import Resources
 from .running import words_and_spaces
 from .tables import Tables
 
-Corpus = Callable[[Language], Iterator[Example]]
+ExampleReader = Callable[[Language], Iterator[Example]]
 
 
-def training_corpus(labeled: str | None, unlabeled: str | None, kb: str | None) -> Corpus:
+def training_corpus(labeled: str | None, unlabeled: str | None, kb: str | None) -> ExampleReader:
     """Parsed once, and cut into the passages that `fit` would train the last network on."""
 
     @cache
@@ -43,7 +44,7 @@ def training_corpus(labeled: str | None, unlabeled: str | None, kb: str | None) 
     return lambda nlp: iter(read(nlp))
 
 
-def scoring_corpus(path: str | None, mentions: str) -> Corpus:
+def scoring_corpus(path: str | None, mentions: str) -> ExampleReader:
     """mentions: "given" hands the pipeline the gold mentions, and "predicted" only the text."""
 
     def read(nlp: Language) -> Iterator[Example]:
@@ -52,7 +53,7 @@ def scoring_corpus(path: str | None, mentions: str) -> Corpus:
                 "Give --paths.dev: labeled documents, by which to choose the best model."
             )
         candidates = RelationCandidates.of(nlp)
-        for item in in_pieces(Reader().read(path), nlp):
+        for item in in_pieces(Reader().read(path), nlp.max_length):
             gold = adopt(candidates, item)
             doc = (
                 adopt(candidates, item)

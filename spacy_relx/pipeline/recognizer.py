@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 from spacy.pipeline import EntityRecognizer
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import filter_spans, fix_random_seed, minibatch
+from spacy.util import filter_spans, fix_random_seed
 from thinc.api import Adam
 
 from ..doc import storage
@@ -20,7 +20,9 @@ from ..progress import track
 from .candidates import RelationCandidates
 from .checks import components_of
 from .corpus import adopt, forgetting_strings
+from .descent import endless_batches
 from .mentions import Comparison, learn_style, retyped
+from .running import words_and_spaces
 
 NAME = "ner"
 UNTYPED = "MENTION"
@@ -59,6 +61,14 @@ def train_recognizer(
     recognizer.from_bytes(trained, exclude=["vocab"])
 
 
+def mark_as_entities(doc: Doc) -> list[Span]:
+    """Make its given mentions its entities, as far as they do not overlap. Returns those."""
+    marked = doc.spans[storage.GIVEN_MENTIONS]
+    flat = filter_spans(retyped(span, span.label_ or UNTYPED) for span in marked)
+    doc.set_ents(flat, default="missing" if storage.get_state(doc, "partial") else "outside")
+    return flat
+
+
 def _stands_alone(recognizer: Any) -> bool:
     """Whether it has its own encoder, rather than listening to one that other pipes share."""
     return not any("listener" in layer.name for layer in recognizer.model.walk())
@@ -68,21 +78,16 @@ def _examples(doc: Doc, skipped: Counter[str]) -> list[Example]:
     """The Doc in passages of whole sentences. The recognizer cannot learn overlapping mentions."""
     if storage.GIVEN_MENTIONS not in doc.spans:
         return []
-    marked = [retyped(span, span.label_ or UNTYPED) for span in doc.spans[storage.GIVEN_MENTIONS]]
-    flat = filter_spans(marked)
+    marked, flat = doc.spans[storage.GIVEN_MENTIONS], mark_as_entities(doc)
     skipped["overlapping mentions, which the recognizer cannot learn"] += len(marked) - len(flat)
     starts = [0]
     for start in sentence_starts(doc).tolist():
         if start - starts[-1] >= PASSAGE_TOKENS and not any(s.start < start < s.end for s in flat):
             starts.append(start)
-    doc.set_ents(flat, default="missing" if storage.get_state(doc, "partial") else "outside")
     passages = [
         doc[a:b].as_doc() for a, b in zip(starts, [*starts[1:], len(doc)], strict=True) if a < b
     ]
-    return [
-        Example(Doc(doc.vocab, [t.text for t in p], [bool(t.whitespace_) for t in p]), p)
-        for p in passages
-    ]
+    return [Example(Doc(doc.vocab, *words_and_spaces(p)), p) for p in passages]
 
 
 def _inherit(learner: Any, base: Any, examples: Sequence[Example]) -> None:
@@ -109,8 +114,7 @@ def _inherit(learner: Any, base: Any, examples: Sequence[Example]) -> None:
 def _train(learner: Any, examples: list[Example], shuffler: random.Random) -> None:
     per_epoch = -(-len(examples) // BATCH_SIZE)
     updates = int(np.clip(EPOCHS * per_epoch, MIN_UPDATES, MAX_UPDATES))
-    epochs = (shuffler.sample(examples, len(examples)) for _ in range(updates))
-    batches = (batch for epoch in epochs for batch in minibatch(epoch, BATCH_SIZE))
+    batches = endless_batches(examples, BATCH_SIZE, shuffler)
     optimizer = Adam(LEARN_RATE)
     for step in track(range(updates), "Training the entity recognizer", "batches"):
         optimizer.learn_rate = LEARN_RATE * (1 - step / updates)

@@ -1,7 +1,6 @@
 """Keeping features and fitted models in the cache, under a hash of all that they were made from."""
 
 import hashlib
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,7 +11,7 @@ import srsly
 from ..cache import optional_cache
 from ..doc import storage
 from ..doc.candidates import Pairs
-from ..errors import RelxWarning, warn
+from ..errors import recording_warnings, warn
 from .fingerprint import fingerprint
 from .parsing import content_of
 from .stored import from_files, to_files
@@ -46,11 +45,8 @@ class Memory:
                 files, messages = srsly.msgpack_loads(entry)
                 value = from_files(files, kind)
             else:
-                with warnings.catch_warnings(
-                    record=True, action="always", category=RelxWarning
-                ) as said:
+                with recording_warnings() as messages:
                     value = compute()
-                messages = [str(each.message) for each in said]
                 entry = srsly.msgpack_dumps([to_files(value, compress=False), messages])
                 if cache and len(entry) <= MAX_BYTES:
                     cache.put({digest.digest(): entry})

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,8 +20,6 @@ from ..formats.jsonl import read_lines, write_lines
 from ..rules.matching import Match, RuleSet
 from ..rules.rule import Rule
 from ..scoring.examples import score_examples
-from .candidates import RelationCandidates
-from .factories import CANDIDATES, defaults
 from .running import run_components
 from .writer import RelationWriter, parsing_pipes
 
@@ -37,6 +34,8 @@ Patterns = str | os.PathLike[str] | Iterable[Mapping[str, Any] | str | os.PathLi
 
 class RelationRuler(RelationWriter):
     """Finds relations by rules, which docs/rules.md describes."""
+
+    runs_alone = True
 
     def __init__(self, nlp: Language, name: str, *, threshold: float | None) -> None:
         super().__init__(nlp, name, threshold)
@@ -67,14 +66,6 @@ class RelationRuler(RelationWriter):
     @property
     def ids(self) -> tuple[str, ...]:
         return tuple(sorted({rule.id for rule in self.rules}))
-
-    @property
-    def candidates(self) -> RelationCandidates:
-        """The pipeline's, or else one of its own, which takes the entities as mentions."""
-        try:
-            return super().candidates
-        except ConfigError:
-            return self._own_candidates
 
     def add_patterns(self, patterns: Patterns) -> None:
         """If one is wrong, none is added."""
@@ -214,10 +205,6 @@ class RelationRuler(RelationWriter):
         candidates = self.candidates
         running = parsing_pipes(self.nlp, [self, candidates], candidates.disabled_on_purpose)
         return next(run_components(running, [self.nlp.make_doc(text)]))
-
-    @cached_property
-    def _own_candidates(self) -> RelationCandidates:
-        return RelationCandidates(self.nlp, CANDIDATES, **defaults(CANDIDATES))
 
     @property
     def _settings(self) -> dict[str, Any]:

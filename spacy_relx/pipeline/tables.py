@@ -160,10 +160,8 @@ class TableLabeler:
         ):
             return Facts()
         logger.info("Learning patterns")
-        readings = Readings(named.pairs[rows])
-        grown, self.learned = self._bootstrapping.run(
-            named, rows, self.facts[SEEDS], readings, self._patterns.inducer(readings)
-        )
+        induce = self._patterns.inducer(Readings(named.pairs[rows]))
+        grown, self.learned = self._bootstrapping.run(named, rows, self.facts[SEEDS], induce)
         return grown
 
     def _check_matches(self, source: str, pairs: Pairs, bags: Collection[Link]) -> None:

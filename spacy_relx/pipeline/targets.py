@@ -43,7 +43,7 @@ class Targets:
             if on_predicted and storage.get_pairs(gold) is None:
                 own = _predicted(example)
             else:
-                own = _given(gold, candidates)
+                own = candidates.find(gold, storage.get_arguments(gold))
             said, weight_of = _claims_in(gold)
             is_whole = storage.is_labeled(gold) and not storage.get_state(gold, "partial")
             ordered = own.pairs if is_bag else np.sort(own.pairs)
@@ -101,11 +101,6 @@ def _claims_in(doc: Doc) -> tuple[dict[object, set[Claim]], dict[object, float]]
             said[key].add((relation.label, forward))
             weights[key] = relation.weight
     return dict(said), weights
-
-
-def _given(gold: Doc, candidates: RelationCandidates) -> Candidates:
-    arguments = [span for r in storage.get_relations(gold) for span in (r.head, r.tail)]
-    return candidates.find(gold, arguments)
 
 
 def _in(doc: Doc, span: Span) -> Span:

@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from ..labeling.names import is_acronym
+from ..words import one_line
 
 
 class TermIndex:
@@ -19,7 +20,7 @@ class TermIndex:
     def __init__(self, terms: Iterable[tuple[str, str]]) -> None:
         self._labels: dict[str, str] = {}
         for term, label in terms:
-            term = " ".join(term.split())
+            term = one_line(term)
             self._labels.setdefault(term if is_acronym(term) else term.lower(), label)
         self._sorted = sorted(term.lower() for term in self._labels)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from types import MappingProxyType
 from typing import Any
@@ -14,15 +15,19 @@ from spacy.util import minibatch
 from ..doc import storage
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
+from ..errors import ConfigError
 from ..rules.modality import modality_of
 from .candidates import RelationCandidates
 from .checks import check_ranges, upstream
+from .factories import CANDIDATES
 
 
 class RelationWriter(Pipe):
     """choices: settings that were changed after the component was made, which its config lacks."""
 
     choices: Mapping[str, Any] = MappingProxyType({})
+    #: Whether it makes its own candidates in a pipeline that has no `relation_candidates`.
+    runs_alone = False
 
     def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
         check_extension()
@@ -49,7 +54,16 @@ class RelationWriter(Pipe):
 
     @property
     def candidates(self) -> RelationCandidates:
-        return upstream(self.nlp, self, RelationCandidates, "relation_candidates")
+        try:
+            return upstream(self.nlp, self, RelationCandidates, CANDIDATES)
+        except ConfigError:
+            if not self.runs_alone:
+                raise
+            return self._own_candidates
+
+    @cached_property
+    def _own_candidates(self) -> RelationCandidates:
+        return RelationCandidates.default(self.nlp)
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))

@@ -7,14 +7,13 @@ import json
 import os
 import sys
 import threading
-import warnings
 from pathlib import Path
 from typing import Any
 
-from ..api.annotating import annotate, in_pieces
+from ..api.annotating import annotate, as_short_records
 from ..api.training import train
 from ..doc.storage import get_relations
-from ..errors import RelxError
+from ..errors import RelxError, recording_warnings
 from ..formats.sources import Reader
 from ..pipeline.parsing import Resources
 from ..words import one_line
@@ -25,12 +24,12 @@ ANSWERS, CORPUS, PIPELINE, RESULT = "answers.jsonl", "corpus.jsonl", "pipeline",
 
 
 def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
-    with warnings.catch_warnings(record=True) as said:
+    with recording_warnings() as messages:
         training = train(folder / ANSWERS, output=folder / PIPELINE, **options)
     assert training.report is not None
     nlp, findings = training.nlp, []
     resources = Resources(options["cache"], Workers(options["n_process"], options["scheduler"]))
-    records = in_pieces(nlp, Reader().read(folder / CORPUS))
+    records = as_short_records(nlp, Reader().read(folder / CORPUS))
     for record, doc in zip(records, annotate(nlp, records, resources=resources), strict=True):
         digest = digest_of(record.text)
         for relation in get_relations(doc):
@@ -38,7 +37,6 @@ def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
             findings.append(
                 [str(place), relation.label, forward, relation.score, relation.modality]
             )
-    messages = list(dict.fromkeys(str(each.message) for each in said))
     return {"threshold": training.report.threshold, "warnings": messages, "findings": findings}
 
 

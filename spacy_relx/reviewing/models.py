@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import OutputError, RelxError, TrainingError, WorkerError
+from ..errors import RelxError, TrainingError, WorkerError
+from ..formats.files import cannot_write
 from ..formats.jsonl import write_lines
 from . import job
 from .audit import Finding, in_random_order
@@ -29,7 +30,6 @@ _OVERTAKEN = "The answers changed while the model was trained. Try again."
 class Model:
     """findings: what it reports in the corpus, in the order in which to audit them."""
 
-    stamp: str
     folder: Path
     threshold: float
     warnings: list[str]
@@ -108,16 +108,16 @@ class Models:
     def _made(self, stamp: str) -> Model:
         folder = self._folder / stamp
         with suppress(OSError, ValueError, KeyError):
-            return self._read(stamp, folder)
+            return self._read(folder)
         try:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
             self._train(stamp, folder)
             for other in set(self._folder.iterdir()) - {folder}:
                 shutil.rmtree(other, ignore_errors=True)
-            return self._read(stamp, folder)
+            return self._read(folder)
         except OSError as error:
-            raise OutputError(f"Cannot write here: {error.strerror}.", folder) from None
+            raise cannot_write(error, folder) from None
 
     def _train(self, stamp: str, folder: Path) -> None:
         workspace = self._workspace
@@ -159,11 +159,11 @@ class Models:
             raise WorkerError("Training was stopped, perhaps for lack of memory.")
         raise WorkerError(lines[-1])
 
-    def _read(self, stamp: str, folder: Path) -> Model:
+    def _read(self, folder: Path) -> Model:
         result = json.loads((folder / job.RESULT).read_bytes())
         catalog, findings = self._workspace.catalog, {}
         for written, label, forward, score, modality in result["findings"]:
             if catalog.row(place := Place.read(written)) is not None:
                 findings[place, label] = Finding(Claim(place, label, forward), score, modality)
         ordered = in_random_order(findings.values(), self._workspace.learner.seed)
-        return Model(stamp, folder, result["threshold"], result["warnings"], ordered)
+        return Model(folder, result["threshold"], result["warnings"], ordered)

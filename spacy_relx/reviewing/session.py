@@ -18,7 +18,7 @@ from ..api.annotating import as_records
 from ..api.building import PathLike, Recipe, add_component
 from ..api.settings import SUPERVISED
 from ..errors import ConfigError, OutputError, TrainingError
-from ..formats.files import REVIEW_MARKER
+from ..formats.files import REVIEW_MARKER, cannot_write
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.factories import CLUSTERER, FEATURIZER, PROPAGATION, RULER
 from ..pipeline.fingerprint import fingerprint
@@ -164,7 +164,7 @@ def _prepared(project: Path) -> Path:
                 raise OutputError("This is neither empty nor a review. Name a new folder.", project)
             project.chmod(0o700)  # it will hold the corpus
     except OSError as error:
-        raise OutputError(f"Cannot write here: {error.strerror}.", project) from None
+        raise cannot_write(error, project) from None
     return project
 
 

@@ -16,8 +16,7 @@ from ..formats.pieces import pieces_of
 from ..formats.record import FAILURE, PREDICTED, QUESTION, Record
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.corpus import CAPPED
-from ..pipeline.parsing import Resources, parse
-from ..pipeline.running import base_pipes, run_components
+from ..pipeline.parsing import Resources, process
 from ..pipeline.writer import RelationWriter
 from ..progress import track
 from .fixes import Fixes
@@ -85,12 +84,12 @@ class Texts:
 
     def _parsed(self, nlp: Language, fixes: Fixes, resources: Resources) -> list[Doc]:
         pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter)]
-        base, docs = base_pipes(pipes), []
+        docs = []
         blank = (
             record_to_doc(nlp, record, fixes.cuts(digest))
             for record, digest in zip(self.records, self.digests, strict=True)
         )
-        done = run_components(pipes[len(base) :], parse(nlp, base, blank, resources))
+        done = process(nlp, pipes, blank, resources)
         for doc in track(done, "Parsing", "docs", len(self.records)):
             doc.tensor = np.zeros((0,), np.float32)
             docs.append(doc)

@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import InputError
+from ..words import one_line
 from .clauses import Clause, copy_of, plain_clauses
 from .graph import Graph
 from .paths import HEAD, TAIL, Path
@@ -149,7 +150,7 @@ def _blaming(rule: Rule) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # spaCy's matchers let those of pydantic and `re` through
-        cause = " ".join(str(error).split())
+        cause = one_line(str(error))
         raise InputError(f"spaCy refuses the pattern: {cause}", rule.where) from None
 
 

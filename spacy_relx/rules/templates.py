@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc.schema import read_example
 from ..errors import InputError
+from ..words import one_line
 from .graph import COPULAS, Graph
 from .paths import HEAD, TAIL, path_between
 
@@ -128,7 +129,7 @@ def write_template(parts: Sequence[str], types: Sequence[str], head_first: bool)
         return None
     roles = ("", "") if head_first else (f"|{TAIL}", f"|{HEAD}")
     first, second = (f"[{name or '*'}{role}]" for name, role in zip(types, roles, strict=True))
-    return " ".join(f"{parts[0]} {first} {parts[1]} {second} {parts[2]}".split())
+    return one_line(f"{parts[0]} {first} {parts[1]} {second} {parts[2]}")
 
 
 def _read_slot(slot: str) -> tuple[tuple[str, ...], str | None]:

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
+from ..words import one_line
+
 # In ems, and close to Arial and Helvetica, so that the fitting does not show.
 _WIDTHS = {
     character: width
@@ -27,7 +29,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\uff
 
 def printable(text: str) -> str:
     """On one line, and without the characters that XML forbids."""
-    return _NOT_IN_XML.sub("\ufffd", " ".join(text.split()))
+    return _NOT_IN_XML.sub("\ufffd", one_line(text))
 
 
 def text_width(text: str, size: float) -> float:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from ...words import one_line
+
 BREAK = "\n\n"
 #: The bullet or number with which an item of a list begins.
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢►✓\uf000-\uf0ff]|[-*+](?=\s|$)")
@@ -39,7 +41,7 @@ def raised(before: str, text: str) -> str:
 def tidy(text: str) -> str:
     """Text on one line, in the characters that one would type."""
     text = _INVISIBLE.sub("", text).translate(_PLAIN)
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", one_line(text))
 
 
 def running_text(paragraphs: Iterable[str]) -> str:
