@@ -10,9 +10,9 @@ import numpy as np
 
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.storage import get_relations
-from spacy_relx.pipeline.corpus import Corpus
-from spacy_relx.pipeline.descriptions import from_descriptions
-from spacy_relx.pipeline.suggestion import choose
+from spacy_relx.pipeline.learners.suggestion import choose
+from spacy_relx.pipeline.preparing.corpus import Corpus
+from spacy_relx.pipeline.supervision.descriptions import from_descriptions
 from spacy_relx.scoring.relations import RelationScorer, place
 from spacy_relx.web.curves import write_curves
 

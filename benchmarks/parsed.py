@@ -12,7 +12,7 @@ from spacy_relx.api.settings import LEARNERS
 from spacy_relx.api.trials import Trials, score_clusters, use
 from spacy_relx.formats.sources import Reader
 from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS
-from spacy_relx.pipeline.learner import PairLearner
+from spacy_relx.pipeline.learners.learner import PairLearner
 from spacy_relx.pipeline.parsing import Resources
 
 from . import corpora

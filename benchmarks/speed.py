@@ -18,7 +18,7 @@ from spacy_relx.doc.candidates import Pairs
 from spacy_relx.features.encoded import questions
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
-from spacy_relx.pipeline.running import by_length
+from spacy_relx.pipeline.preparing.running import by_length
 
 from . import corpora
 from .accuracy import Figures, pipeline

@@ -17,7 +17,7 @@ from ..extras import require
 from ..formats.csvfile import write_rows
 from ..formats.files import NEO4J_MARKER
 from .fact import Entity, Fact
-from .tables import COLUMNS, flat_row
+from .rows import COLUMNS, flat_row
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph

@@ -11,7 +11,7 @@ from ..extras import require
 from .evidence import LOOPS, Evidence
 from .fact import Fact
 from .graphs import to_networkx
-from .tables import COLUMNS, row_of
+from .rows import COLUMNS, row_of
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph

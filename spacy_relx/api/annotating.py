@@ -11,9 +11,9 @@ from ..formats.docs import record_to_doc
 from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
-from ..pipeline.checks import components_of
+from ..pipeline.common.checks import components_of
+from ..pipeline.common.writer import RelationWriter
 from ..pipeline.parsing import IN_PROCESS, Resources, process
-from ..pipeline.writer import RelationWriter
 
 
 def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:

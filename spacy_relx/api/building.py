@@ -18,8 +18,8 @@ from ..errors import ConfigError, InputError, ModelError, RelxError, warn
 from ..extras import EXTRAS
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.checks import components_of
-from ..pipeline.encoding import SERVING_LIBRARIES
+from ..pipeline.common.checks import components_of
+from ..pipeline.common.writer import RelationWriter
 from ..pipeline.factories import (
     CANDIDATES,
     DEFAULTS,
@@ -29,9 +29,9 @@ from ..pipeline.factories import (
     RULER,
     settings_in,
 )
-from ..pipeline.learner import PairLearner
+from ..pipeline.learners.encoding import SERVING_LIBRARIES
+from ..pipeline.learners.learner import PairLearner
 from ..pipeline.ruler import Patterns, RelationRuler
-from ..pipeline.writer import RelationWriter
 from ..words import one_line
 from .settings import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
 

@@ -11,9 +11,9 @@ from ..formats.docs import record_to_doc
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.candidates import RelationCandidates
+from ..pipeline.common.writer import RelationWriter
 from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.parsing import Resources
-from ..pipeline.writer import RelationWriter
 from ..progress import track
 from ..scoring.findings import Findings, Split, compare_labels, overlap
 from ..workers import Workers

@@ -15,7 +15,7 @@ from ..formats.files import COMPARISON_MARKER, writing_folder
 from ..formats.sources import Item, Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.factories import FEATURIZER, NETWORKS, PROPAGATION
-from ..pipeline.learner import PairLearner
+from ..pipeline.learners.learner import PairLearner
 from ..pipeline.parsing import Resources
 from ..progress import track
 from ..web.curves import write_curves

@@ -17,11 +17,11 @@ from ..formats.pieces import joined, pieces_of
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.clusters import Cluster
-from ..pipeline.corpus import load_corpus
+from ..pipeline.clusters.cluster import Cluster
 from ..pipeline.factories import CLUSTERER
 from ..pipeline.fitting import FitReport
 from ..pipeline.parsing import Resources
+from ..pipeline.preparing.corpus import load_corpus
 from ..progress import logger
 from ..web.overview import Overview, overview
 from ..web.report import write_report

@@ -17,12 +17,12 @@ from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
 from ..labeling.alignment import Facts
 from ..labeling.names import Names, Vocabulary
-from ..pipeline.checks import components_of
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.held_out import FactRanking
+from ..pipeline.common.checks import components_of
+from ..pipeline.common.writer import RelationWriter
+from ..pipeline.learners.student import Student
 from ..pipeline.parsing import Resources
-from ..pipeline.student import Student
-from ..pipeline.writer import RelationWriter
+from ..pipeline.supervision.held_out import FactRanking
 from ..progress import track
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer

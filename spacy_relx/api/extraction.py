@@ -16,10 +16,10 @@ from ..formats.record import Record
 from ..formats.relation_table import COLUMNS
 from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source
-from ..pipeline.corpus import CAPPED
-from ..pipeline.fingerprint import fingerprint
+from ..pipeline.preparing.corpus import CAPPED
+from ..pipeline.preparing.fingerprint import fingerprint
+from ..pipeline.preparing.running import by_length
 from ..pipeline.ruler import Patterns
-from ..pipeline.running import by_length
 from ..progress import track
 from ..workers import Workers
 from .annotating import as_records, with_threshold

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from ..aggregation import graphs, tables
+from ..aggregation import graphs, rows
 from ..aggregation.entities import Spellings
 from ..aggregation.evidence import Evidence
 from ..aggregation.table import FactTable
@@ -17,7 +17,7 @@ from ..formats.relation_table import is_relation_table
 from ..formats.settings import read_schema
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..linking.name import kinds_of
-from ..pipeline.checks import check_ranges
+from ..pipeline.common.checks import check_ranges
 from ..pipeline.factories import LINKER, defaults
 from ..progress import track
 from ..web.facts import write_facts_page
@@ -32,9 +32,9 @@ def _write_page(path: Path, table: FactTable, skipped: Counter[str]) -> None:
 
 #: By extension: the function, and the library that it needs.
 _WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
-    ".csv": (tables.write_csv, None),
-    ".tsv": (tables.write_csv, None),
-    ".parquet": (tables.write_parquet, "pyarrow"),
+    ".csv": (rows.write_csv, None),
+    ".tsv": (rows.write_csv, None),
+    ".parquet": (rows.write_parquet, "pyarrow"),
     ".graphml": (graphs.write_graphml, "networkx"),
     ".ttl": (graphs.write_turtle, "rdflib"),
     NEO4J: (graphs.write_neo4j, None),

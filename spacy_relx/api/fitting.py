@@ -9,7 +9,7 @@ from ..formats.facts import Table
 from ..formats.sources import Reader, Source
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.parsing import Resources
-from ..pipeline.tables import Tables
+from ..pipeline.supervision.tables import Tables
 from ..workers import Workers
 from .building import PathLike, Recipe
 from .settings import LEARNERS

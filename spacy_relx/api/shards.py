@@ -19,9 +19,9 @@ from ..formats.jsonl import format_lines
 from ..formats.pieces import joined, pieces_of
 from ..formats.record import FAILURE, Record
 from ..formats.relation_table import COLUMNS, relation_rows
-from ..pipeline.corpus import forgetting_strings
-from ..pipeline.running import run_components
-from ..pipeline.sparing import SparingPipeline
+from ..pipeline.preparing.corpus import forgetting_strings
+from ..pipeline.preparing.running import run_components
+from .sparing import SparingPipeline
 
 # New words are remembered, since that speeds up the tokenizer, until there are so many.
 MAX_NEW_STRINGS = 100_000

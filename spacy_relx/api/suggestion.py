@@ -17,12 +17,12 @@ from ..formats.files import writing_file
 from ..formats.jsonl import write_jsonl
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
-from ..pipeline.checks import components_of
-from ..pipeline.corpus import load_corpus
-from ..pipeline.network import Network
+from ..pipeline.common.checks import components_of
+from ..pipeline.learners.suggestion import choose
+from ..pipeline.learners.supervised import SupervisedLearner
+from ..pipeline.networks.network import Network
 from ..pipeline.parsing import Resources
-from ..pipeline.suggestion import choose
-from ..pipeline.supervised import SupervisedLearner
+from ..pipeline.preparing.corpus import load_corpus
 from ..scoring.relations import judged_pairs, place
 from ..workers import Workers
 from .annotating import as_short_records

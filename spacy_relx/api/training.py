@@ -19,15 +19,15 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import KB, SEEDS
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.checks import components_of
+from ..pipeline.common.checks import components_of
 from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
 from ..pipeline.fitting import FitReport, fit_pipeline
-from ..pipeline.mentions import ENTS
+from ..pipeline.learners.student import Student
+from ..pipeline.mentions.recognizer import train_recognizer
+from ..pipeline.mentions.style import ENTS
 from ..pipeline.parsing import Resources
-from ..pipeline.recognizer import train_recognizer
 from ..pipeline.ruler import RelationRuler
-from ..pipeline.student import Student
-from ..pipeline.tables import Tables
+from ..pipeline.supervision.tables import Tables
 from ..workers import Workers
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE

@@ -16,12 +16,12 @@ from ..errors import ConfigError
 from ..formats.sources import Reader, Source
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.corpus import Corpus, load_corpus
 from ..pipeline.factories import CANDIDATES, FEATURIZER
 from ..pipeline.featurizer import RelationFeaturizer
-from ..pipeline.learner import PairLearner
-from ..pipeline.network import Network
+from ..pipeline.learners.learner import PairLearner
+from ..pipeline.networks.network import Network
 from ..pipeline.parsing import IN_PROCESS, Resources
+from ..pipeline.preparing.corpus import Corpus, load_corpus
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from .building import Recipe, add_component

@@ -21,9 +21,10 @@ from ..errors import warn
 from ..features.batch import Slots
 from ..formats.settings import read_schema, read_terms
 from ..labeling.names import NameIndex
-from .checks import check_ranges
+from .common.checks import check_ranges
+from .common.stored import Stored
 from .factories import CANDIDATES, defaults
-from .mentions import (
+from .mentions.style import (
     CHUNKS,
     ENTS,
     Comparison,
@@ -35,8 +36,7 @@ from .mentions import (
     preferring,
     source_mentions,
 )
-from .stored import Stored
-from .terms import TermIndex
+from .mentions.terms import TermIndex
 
 Index = TypeVar("Index", NameIndex, TermIndex)
 

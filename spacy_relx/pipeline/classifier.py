@@ -16,11 +16,11 @@ from ..learn.estimators import ESTIMATORS
 from ..learn.negatives import MINED_PER_POSITIVE, are_too_few
 from ..learn.outcomes import UNRELATED, Outcomes
 from ..learn.training_pairs import TrainingPairs
-from .checks import make, make_part, refuse_unused
+from .common.checks import make, make_part, refuse_unused
 from .factories import CLASSIFIER, PROPAGATION, defaults
-from .lesson import Lesson
-from .limits import PairLimit
-from .supervised import Model, SupervisedLearner
+from .learners.supervised import Model, SupervisedLearner
+from .preparing.limits import PairLimit
+from .supervision.lesson import Lesson
 
 
 class RelationClassifier(SupervisedLearner):

@@ -24,13 +24,13 @@ from ..learn.partitions import Markov
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
 from ..words import count
-from .checks import check_ranges, check_weights, refuse_unused
-from .cluster_description import Members, Naming, describe
-from .clusters import Cluster, merged
-from .corpus import Corpus
+from .clusters.cluster import Cluster, merged
+from .clusters.description import Members, Naming, describe
+from .common.checks import check_ranges, check_weights, refuse_unused
 from .factories import CLUSTERER, defaults
-from .learner import PairLearner
-from .limits import MAX_QUADRATIC_PAIRS, PairLimit
+from .learners.learner import PairLearner
+from .preparing.corpus import Corpus
+from .preparing.limits import MAX_QUADRATIC_PAIRS, PairLimit
 
 # What a cluster's label is worth beside a person's.
 CLUSTER_LABEL_WEIGHT = 0.5

@@ -95,9 +95,9 @@ def make_featurizer(
     encoder: dict[str, Any],
 ) -> Pipe:
     from ..features.space import Weighting
-    from .checks import make
-    from .encoding import EncoderSettings
+    from .common.checks import make
     from .featurizer import RelationFeaturizer
+    from .learners.encoding import EncoderSettings
 
     scaling = {"normalize": normalize, "idf_power": idf_power, "min_count": min_count}
     weighting = make(name, name, Weighting, {"similarity": similarity, "select": select, **scaling})
@@ -228,8 +228,8 @@ def make_clusterer(
     from ..features.reading import Syntax
     from ..learn.clustering import ClusteringSettings
     from ..learn.partitions import PARTITIONS
-    from .checks import make_part
     from .clusterer import SpectralClusterer
+    from .common.checks import make_part
 
     settings = ClusteringSettings(
         n_clusters=n_clusters,
@@ -313,13 +313,13 @@ def make_joint(
 def make_training_corpus(
     path: str | None, unlabeled: str | None = None, kb: str | None = None
 ) -> Any:
-    from .readers import training_corpus
+    from .networks.readers import training_corpus
 
     return training_corpus(path, unlabeled, kb)
 
 
 @registry.readers("spacy_relx.ScoringCorpus.v1")
 def make_scoring_corpus(path: str | None, mentions: Literal["given", "predicted"]) -> Any:
-    from .readers import scoring_corpus
+    from .networks.readers import scoring_corpus
 
     return scoring_corpus(path, mentions)

@@ -14,9 +14,9 @@ from ..features.extractor import Extractor, provided_by
 from ..features.registry import get_group
 from ..features.space import FeatureSpace, Weighting
 from ..words import count
-from .checks import check_arguments, check_weights, refuse_unused
-from .encoding import EncoderSettings, HoldsEncoder
+from .common.checks import check_arguments, check_weights, refuse_unused
 from .factories import FEATURIZER, defaults
+from .learners.encoding import EncoderSettings, HoldsEncoder
 
 
 class RelationFeaturizer(HoldsEncoder, Pipe):

@@ -15,22 +15,22 @@ from ..formats.sources import Reader, Source
 from ..labeling.bootstrapping import LearnedRule
 from ..labeling.labels import KB
 from .candidates import MENTION_ADVICE, RelationCandidates
-from .claims import claim_of
 from .clusterer import SpectralClusterer
-from .corpus import Corpus, load_corpus
-from .descent import BestEpoch
-from .descriptions import from_descriptions
-from .held_out import FactRanking
-from .learner import PairLearner
-from .mentions import Coverage
-from .network import Network
+from .learners.learner import PairLearner
+from .learners.student import Student
+from .learners.supervised import SupervisedLearner
+from .mentions.recognizer import UNTYPED
+from .mentions.style import Coverage
+from .networks.descent import BestEpoch
+from .networks.network import Network
 from .parsing import Resources
-from .recognizer import UNTYPED
-from .rule_labels import from_rules, from_same_names
+from .preparing.corpus import Corpus, load_corpus
 from .ruler import RelationRuler
-from .student import Student
-from .supervised import SupervisedLearner
-from .tables import Tables, sources_of
+from .supervision.claims import claim_of
+from .supervision.descriptions import from_descriptions
+from .supervision.held_out import FactRanking
+from .supervision.rule_labels import from_rules, from_same_names
+from .supervision.tables import Tables, sources_of
 
 LOW_COVERAGE = 0.5
 

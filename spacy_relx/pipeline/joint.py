@@ -17,14 +17,14 @@ from ..learn.outcomes import Outcomes
 from ..neural.joint import find_mentions, head_of, wanted
 from ..neural.marked import Answers, Marked
 from ..scoring.relations import RelationScorer
-from .answers import are_complete, are_settled
 from .candidates import CandidatesState
-from .checks import components_of
-from .corpus import Corpus
+from .common.checks import components_of
 from .linker import MentionLinker
-from .network import Network
-from .running import by_length, characters
-from .targets import Targets
+from .networks.answers import are_complete, are_settled
+from .networks.network import Network
+from .networks.targets import Targets
+from .preparing.corpus import Corpus
+from .preparing.running import by_length, characters
 
 OVERLAPPING = "overlapping mentions, which tags cannot hold"
 UNTAGGABLE = "relations that one role for each mention cannot express"

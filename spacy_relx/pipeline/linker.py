@@ -16,8 +16,8 @@ from ..linking.pronouns import resolve_pronouns, tokens_with
 from ..linking.short_names import link_names
 from ..linking.spelling import Spelling
 from .candidates import RelationCandidates
-from .checks import check_ranges
-from .mentions import in_text_order
+from .common.checks import check_ranges
+from .mentions.style import in_text_order
 
 
 class MentionLinker(Pipe):

@@ -16,10 +16,10 @@ from ..doc.candidates import Pairs, set_candidates
 from ..errors import ConfigError
 from ..learn.outcomes import Outcomes
 from ..neural.instances import Instances
-from .excerpts import in_excerpts, shifted
-from .listening import send_no_gradient
-from .network import Network
-from .targets import Targets
+from .networks.excerpts import in_excerpts, shifted
+from .networks.listening import send_no_gradient
+from .networks.network import Network
+from .networks.targets import Targets
 
 # Bounds the memory of a step, however many pairs a sentence has.
 PAIRS_AT_ONCE = 128

@@ -18,8 +18,8 @@ from spacy.vocab import Vocab
 from ..cache import Cache, optional_cache
 from ..errors import warn
 from ..workers import Workers
-from .fingerprint import fingerprint
-from .running import base_pipes, by_length, characters, run_components, words_and_spaces
+from .preparing.fingerprint import fingerprint
+from .preparing.running import base_pipes, by_length, characters, run_components, words_and_spaces
 
 # What is known to depend only on the tokens, and to write only the `ANNOTATIONS`.
 _PLAIN_PIPES = (

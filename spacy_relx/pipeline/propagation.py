@@ -12,10 +12,10 @@ from ..learn.clamped import Clamped
 from ..learn.outcomes import Outcomes
 from ..learn.propagation import PropagationSettings, fit_propagation
 from ..learn.training_pairs import TrainingPairs
-from .checks import check_ranges, make_part, refuse_unused
+from .common.checks import check_ranges, make_part, refuse_unused
 from .factories import PROPAGATION, defaults
-from .limits import PairLimit
-from .supervised import Model, SupervisedLearner
+from .learners.supervised import Model, SupervisedLearner
+from .preparing.limits import PairLimit
 
 
 @dataclass(frozen=True)

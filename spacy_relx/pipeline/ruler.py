@@ -20,8 +20,8 @@ from ..formats.jsonl import read_lines, write_lines
 from ..rules.matching import Match, RuleSet
 from ..rules.rule import Rule
 from ..scoring.examples import score_examples
-from .running import run_components
-from .writer import RelationWriter, parsing_pipes
+from .common.writer import RelationWriter, parsing_pipes
+from .preparing.running import run_components
 
 BUILTIN = "builtin"
 BUILTIN_FILE = Path(__file__).parent.parent / "rules" / "builtin.jsonl"

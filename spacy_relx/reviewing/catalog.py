@@ -9,7 +9,7 @@ from ..doc.candidates import Candidates, Pairs
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
 from ..features.reading import Syntax, remoteness
-from ..pipeline.suggestion import chances_of
+from ..pipeline.learners.suggestion import chances_of
 from .places import Place, bounds_of
 from .texts import Texts
 

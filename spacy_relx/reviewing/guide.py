@@ -20,9 +20,9 @@ from ..learn.propagation import PropagationModel, fit_propagation
 from ..learn.sampling import Placed, doubts, draw, representatives, worth_asking
 from ..learn.vectors import Vectors
 from ..learn.views import View, shared_view
-from ..pipeline.lesson import Lesson
-from ..pipeline.priors import Prior
+from ..pipeline.learners.priors import Prior
 from ..pipeline.propagation import LabelPropagation
+from ..pipeline.supervision.lesson import Lesson
 from .catalog import Catalog
 
 POOL_PAIRS = 6000

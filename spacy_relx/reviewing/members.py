@@ -11,9 +11,9 @@ from ..errors import InputError, TrainingError
 from ..features.reading import phrases
 from ..learn.kmeans import k_means
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.corpus import Corpus
-from ..pipeline.lesson import MAX_PER_WORDING
 from ..pipeline.parsing import Resources
+from ..pipeline.preparing.corpus import Corpus
+from ..pipeline.supervision.lesson import MAX_PER_WORDING
 from .catalog import Catalog
 from .guide import Guide
 

@@ -21,8 +21,8 @@ from ..errors import ConfigError, OutputError, TrainingError
 from ..formats.files import REVIEW_MARKER, cannot_write
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.factories import CLUSTERER, FEATURIZER, PROPAGATION, RULER
-from ..pipeline.fingerprint import fingerprint
 from ..pipeline.parsing import Resources
+from ..pipeline.preparing.fingerprint import fingerprint
 from ..words import count
 from ..workers import Workers
 from .clusters import Clusters

@@ -15,9 +15,9 @@ from ..formats.docs import record_to_doc
 from ..formats.pieces import pieces_of
 from ..formats.record import FAILURE, PREDICTED, QUESTION, Record
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.corpus import CAPPED
+from ..pipeline.common.writer import RelationWriter
 from ..pipeline.parsing import Resources, process
-from ..pipeline.writer import RelationWriter
+from ..pipeline.preparing.corpus import CAPPED
 from ..progress import track
 from .fixes import Fixes
 from .places import Place, bounds_of, digest_of

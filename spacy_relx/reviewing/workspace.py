@@ -14,8 +14,8 @@ from ..formats.record import is_unrelated
 from ..labeling.labels import Label
 from ..pipeline.clusterer import CLUSTER_LABEL_WEIGHT, SpectralClusterer
 from ..pipeline.factories import CLUSTERER, PROPAGATION
+from ..pipeline.preparing.running import base_pipes, run_components
 from ..pipeline.propagation import LabelPropagation
-from ..pipeline.running import base_pipes, run_components
 from ..words import one_line
 from .catalog import Catalog
 from .fixes import Fixes

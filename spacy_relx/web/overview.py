@@ -16,8 +16,8 @@ from ..formats.relation_table import cited_passage
 from ..learn.map import plane_coordinates
 from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.clusters import Cluster
-from ..pipeline.explanation import ExampleMaker
+from ..pipeline.clusters.cluster import Cluster
+from ..pipeline.learners.explanation import ExampleMaker
 from ..words import one_line
 from .pieces import marked_pieces
 

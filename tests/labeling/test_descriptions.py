@@ -7,7 +7,7 @@ from spacy_relx.doc.schema import RelationType, Schema, read_example
 from spacy_relx.learn.seeding import Clues, seed_labels
 from spacy_relx.learn.training_pairs import UNKNOWN
 from spacy_relx.learn.vectors import unit_rows
-from spacy_relx.pipeline.claims import claim_of
+from spacy_relx.pipeline.supervision.claims import claim_of
 from spacy_relx.words import words_of
 from tests.helpers import SAMPLE, about_people, dense_vectors, found_in
 

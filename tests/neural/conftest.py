@@ -8,7 +8,7 @@ from tests.neural.helpers import TEXTS, TOY, WIDTH
 
 @pytest.fixture(autouse=True)
 def few_updates(monkeypatch):
-    monkeypatch.setattr("spacy_relx.pipeline.descent.MIN_UPDATES", 45)
+    monkeypatch.setattr("spacy_relx.pipeline.networks.descent.MIN_UPDATES", 45)
 
 
 @pytest.fixture(scope="session")

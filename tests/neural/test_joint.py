@@ -62,7 +62,7 @@ def saved(request, tmp_path_factory):
     nlp = spacy.blank("en")
     add_tagger(nlp, request.param, epochs=30)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("spacy_relx.pipeline.descent.MIN_UPDATES", 1)
+        patch.setattr("spacy_relx.pipeline.networks.descent.MIN_UPDATES", 1)
         spacy_relx.fit(nlp, [*TOY, record("It rained then.")])
     assert is_right(nlp)
     nlp.to_disk(path := tmp_path_factory.mktemp(request.param))

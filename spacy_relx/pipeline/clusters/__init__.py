@@ -1,0 +1,1 @@
+"""A discovered relation type, and how it is described."""

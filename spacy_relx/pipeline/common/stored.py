@@ -1,0 +1,141 @@
+"""Saving components: dataclasses of arrays become JSON and npz, and never a pickle."""
+
+import dataclasses
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from types import MappingProxyType, UnionType
+from typing import Any, Self, get_args, get_origin, get_type_hints
+
+import numpy as np
+import srsly
+from scipy.sparse import csr_array
+
+from ...errors import ModelError
+
+FORMAT_VERSION = 1
+_FILES = ("state.json", "arrays.npz")
+
+
+class Stored:
+    """spaCy's serialization methods, for a component whose `state` is all that it has learned.
+
+    choices: settings that were changed after the component was made, which its config lacks.
+    """
+
+    name: str
+    state: Any
+    state_type: Any
+    files: tuple[str, ...] = _FILES
+    choices: Mapping[str, Any] = MappingProxyType({})
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._dump())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self._restore(srsly.msgpack_loads(bytes_data), self.name)
+        return self
+
+    def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in self._dump().items():
+            Path(path, name).write_bytes(content)
+
+    def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
+        self._restore(self._read_files(path), path)
+        return self
+
+    @classmethod
+    def saved_state(cls, path: str | os.PathLike[str]) -> Any:
+        """What a saved component has learned, without the cost of loading its pipeline."""
+        return cls._load(cls._read_files(path), path)[0]
+
+    def _dump(self) -> dict[str, bytes]:
+        return to_files(self.state, choices=dict(self.choices))
+
+    def _restore(self, files: dict[str, bytes], where: object) -> None:
+        self.state, self.choices = self._load(files, where)
+
+    @classmethod
+    def _read_files(cls, folder: str | os.PathLike[str]) -> dict[str, bytes]:
+        paths = (Path(folder, name) for name in cls.files)
+        return {path.name: path.read_bytes() for path in paths if path.is_file()}
+
+    @classmethod
+    def _load(cls, files: dict[str, bytes], where: object) -> tuple[Any, dict[str, Any]]:
+        try:
+            content = json.loads(files["state.json"])
+            if (version := content["format_version"]) != FORMAT_VERSION:
+                raise ModelError(
+                    f"The model has format version {version}, and this spacy-relx reads version "
+                    f"{FORMAT_VERSION}. It was saved by a newer release: upgrade spacy-relx.",
+                    where,
+                )
+            return from_files(files, cls.state_type), content["choices"]
+        except ModelError:
+            raise
+        except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise ModelError(
+                f"The model's files, {_FILES}, are damaged or missing.", where
+            ) from error
+
+
+def to_files(value: Any, compress: bool = True, **more: Any) -> dict[str, bytes]:
+    arrays: dict[str, Any] = {}
+    content = {"format_version": FORMAT_VERSION, **more, "state": _encode(value, "state", arrays)}
+    (np.savez_compressed if compress else np.savez)(packed := io.BytesIO(), **arrays)
+    return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
+
+
+def from_files(files: Mapping[str, bytes], kind: Any) -> Any:
+    with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
+        return _decode(json.loads(files["state.json"])["state"], kind, arrays)
+
+
+def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays[path] = value
+        return path
+    if isinstance(value, csr_array):
+        parts = [value.data, value.indices, value.indptr]
+        return {"parts": _encode(parts, path, arrays), "shape": list(map(int, value.shape))}
+    if dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: _encode(item, f"{path}.{key}", arrays) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_encode(item, f"{path}.{number}", arrays) for number, item in enumerate(value)]
+    return value
+
+
+def _arm(value: Any, kinds: tuple[Any, ...]) -> Any:
+    """Of the types in a union, the dataclass that has these fields; or else the first."""
+    for kind in filter(dataclasses.is_dataclass, kinds):
+        if set(value) == {field.name for field in dataclasses.fields(kind)}:
+            return kind
+    return kinds[0]
+
+
+def _decode(value: Any, kind: Any, arrays: Any) -> Any:
+    """Rebuild a value from its type annotation. The file never names a class."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if value is None:
+        return None
+    if origin is UnionType:
+        return _decode(value, _arm(value, arguments), arrays)
+    if kind is np.ndarray:
+        return arrays[value]
+    if kind is csr_array:
+        return csr_array(tuple(arrays[part] for part in value["parts"]), tuple(value["shape"]))
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return kind(**{name: _decode(item, hints[name], arrays) for name, item in value.items()})
+    if origin is dict:
+        return {key: _decode(item, arguments[1], arrays) for key, item in value.items()}
+    if origin in (list, tuple):
+        return origin(_decode(item, arguments[0], arrays) for item in value)
+    return value

@@ -1,0 +1,1 @@
+"""Finding mentions, and making them as the user marks them."""
