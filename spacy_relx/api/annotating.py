@@ -11,7 +11,7 @@ from ..formats.docs import record_to_doc
 from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
-from ..pipeline.common.checks import components_of
+from ..pipeline.common.lookup import components_of
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.parsing import IN_PROCESS, Resources, process
 

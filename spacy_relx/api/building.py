@@ -1,11 +1,10 @@
-"""Making, saving and loading pipelines for the commands."""
+"""Making a pipeline from a base, a config and the commands' options."""
 
 import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import spacy
@@ -15,11 +14,8 @@ from spacy.language import Language
 from spacy.pipeline.tok2vec import Tok2Vec
 
 from ..errors import ConfigError, InputError, ModelError, RelxError, warn
-from ..extras import EXTRAS
-from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.checks import components_of
-from ..pipeline.common.writer import RelationWriter
+from ..pipeline.common.lookup import components_of
 from ..pipeline.factories import (
     CANDIDATES,
     DEFAULTS,
@@ -29,8 +25,6 @@ from ..pipeline.factories import (
     RULER,
     settings_in,
 )
-from ..pipeline.learners.encoding import SERVING_LIBRARIES
-from ..pipeline.learners.learner import PairLearner
 from ..pipeline.ruler import Patterns, RelationRuler
 from ..words import one_line
 from .settings import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
@@ -185,44 +179,6 @@ def add_rules(
         raise ConfigError("There are no rules, or none for a relation of the schema.")
     ruler.check_pipeline(is_final=False)
     return ruler
-
-
-def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Language:
-    """A pipeline that can find relations. With rules to add, it can be any pipeline."""
-    if not isinstance(model, Language) and os.path.lexists(Path(model, DISCOVERY_MARKER)):
-        raise ModelError(f"The pipeline of a discovery is in {Path(model, 'model')}.", model)
-    nlp = model if isinstance(model, Language) else load_pipeline(model)
-    if rules is not None and nlp is model:
-        raise ConfigError("Add rules to a loaded pipeline yourself, with a `relation_ruler`.")
-    if rules is not None:
-        if OURS.isdisjoint(nlp.component_names):
-            nlp.add_pipe(LINKER)
-        add_rules(nlp, rules).check_pipeline(is_final=True)
-    if not components_of(nlp, RelationWriter):
-        raise ModelError(
-            "This pipeline has no relation component. Make one with `spacy relx train`, or use "
-            "the `model` folder that `spacy relx discover` writes, or give --rules.",
-            None if nlp is model else model,
-        )
-    return nlp
-
-
-def save_model(nlp: Language, folder: Path) -> None:
-    """Under a name of its own, so that its wheel cannot replace the base pipeline's."""
-    meta = nlp.meta
-    if "relx_base" not in meta:
-        meta["relx_base"] = f"{meta['lang']}_{meta['name']}-{meta['version']}"
-        meta.update(name="relations", version="0.1.0", author="", email="", url="")
-        meta.pop("performance", None)
-    meta["description"] = f"Relation extraction with spacy-relx, built on {meta['relx_base']}."
-    # `spacy package` cannot see the libraries that are imported only when they are used.
-    extras = {
-        library for learner in components_of(nlp, PairLearner) for library in learner.libraries
-    }
-    meta["requirements"] = sorted(
-        {*meta.get("requirements", ())} - {*EXTRAS, *SERVING_LIBRARIES.values()} | extras
-    )
-    nlp.to_disk(folder)
 
 
 def add_component(nlp: Language, name: str, block: Mapping[str, Any], **place: Any) -> None:

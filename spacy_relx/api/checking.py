@@ -9,6 +9,7 @@ from spacy.language import Language
 from ..errors import InputError
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
+from ..formats.reports import check_output, write_json
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.common.writer import RelationWriter
@@ -19,7 +20,6 @@ from ..scoring.findings import Findings, Split, compare_labels, overlap
 from ..workers import Workers
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
-from .evaluation import check_output, write_json
 from .settings import SUPERVISED
 
 

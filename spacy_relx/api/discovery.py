@@ -27,7 +27,8 @@ from ..web.overview import Overview, overview
 from ..web.report import write_report
 from ..workers import Workers
 from .annotating import as_records
-from .building import PathLike, Recipe, save_model
+from .building import PathLike, Recipe
+from .models import save_model
 
 MODEL_FOLDER, RELATIONS_FILE = "model", "relations.jsonl"
 CLUSTER_TABLE, REPORT_FILE = "clusters.csv", "report.html"

@@ -1,6 +1,5 @@
 """The twins of `spacy relx evaluate`."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,16 +8,17 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from ..doc import storage
-from ..errors import InputError, OutputError
+from ..errors import InputError
 from ..formats.docs import record_to_doc
 from ..formats.facts import Table, name_of, read_aliases, read_facts
 from ..formats.files import writing_file
 from ..formats.record import Record
+from ..formats.reports import check_output, write_json
 from ..formats.sources import Reader, Source, describe
 from ..labeling.alignment import Facts
 from ..labeling.names import Names, Vocabulary
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.common.checks import components_of
+from ..pipeline.common.lookup import components_of
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.learners.student import Student
 from ..pipeline.parsing import Resources
@@ -29,7 +29,8 @@ from ..scoring.relations import RelationScorer
 from ..web.curves import write_precision_recall
 from ..workers import Workers
 from .annotating import annotate, as_short_records, with_threshold
-from .building import PathLike, load_model
+from .building import PathLike
+from .models import load_model
 
 MODES = ("given", "predicted")
 
@@ -131,17 +132,6 @@ def write_fact_scores(path: Path, scores: dict[str, Any]) -> None:
     with writing_file(path.with_suffix(".svg")) as scratch:
         write_precision_recall(scratch, scores["curve"], title)
         write_json(path, scores)
-
-
-def check_output(output: PathLike | None) -> Path | None:
-    if output is not None and Path(output).suffix.lower() != ".json":
-        raise OutputError("The output's name must end in .json.", output)
-    return None if output is None else Path(output)
-
-
-def write_json(path: Path, scores: dict[str, Any]) -> None:
-    with writing_file(path) as scratch:
-        scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def _score(nlp: Language, records: list[Record], mode: str, resources: Resources) -> dict[str, Any]:

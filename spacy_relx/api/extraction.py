@@ -23,7 +23,8 @@ from ..pipeline.ruler import Patterns
 from ..progress import track
 from ..workers import Workers
 from .annotating import as_records, with_threshold
-from .building import PathLike, load_model
+from .building import PathLike
+from .models import load_model
 from .shards import ShardExtractor, Summary
 
 # About a second's work, which is all that an interrupted run loses.

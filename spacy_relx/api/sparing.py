@@ -16,12 +16,12 @@ from ..errors import ConfigError, warn
 from ..features.batch import Slots
 from ..linking.pronouns import PRONOUNS
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.checks import components_of
+from ..pipeline.common.lookup import components_of
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.learners.student import Student
 from ..pipeline.learners.supervised import SupervisedLearner
 from ..pipeline.linker import MentionLinker
-from ..pipeline.mentions.style import CHUNKS, in_text_order
+from ..pipeline.mentions.spans import CHUNKS, in_text_order
 from ..pipeline.parsing import is_plain
 from ..pipeline.preparing.running import (
     base_pipes,

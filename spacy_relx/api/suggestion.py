@@ -17,7 +17,7 @@ from ..formats.files import writing_file
 from ..formats.jsonl import write_jsonl
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
-from ..pipeline.common.checks import components_of
+from ..pipeline.common.lookup import components_of
 from ..pipeline.learners.suggestion import choose
 from ..pipeline.learners.supervised import SupervisedLearner
 from ..pipeline.networks.network import Network
@@ -26,7 +26,8 @@ from ..pipeline.preparing.corpus import load_corpus
 from ..scoring.relations import judged_pairs, place
 from ..workers import Workers
 from .annotating import as_short_records
-from .building import PathLike, Recipe, load_model
+from .building import PathLike, Recipe
+from .models import load_model
 from .settings import SUPERVISED
 
 

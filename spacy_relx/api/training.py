@@ -19,19 +19,20 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe
 from ..labeling.labels import KB, SEEDS
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.checks import components_of
+from ..pipeline.common.lookup import components_of
 from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
 from ..pipeline.fitting import FitReport, fit_pipeline
 from ..pipeline.learners.student import Student
 from ..pipeline.mentions.recognizer import train_recognizer
-from ..pipeline.mentions.style import ENTS
+from ..pipeline.mentions.spans import ENTS
 from ..pipeline.parsing import Resources
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervision.tables import Tables
 from ..workers import Workers
-from .building import TEACHERS_FEATURIZER, PathLike, Recipe, load_model, save_model
+from .building import TEACHERS_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
+from .models import load_model, save_model
 from .settings import STUDENTS
 
 LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"

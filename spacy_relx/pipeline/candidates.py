@@ -24,18 +24,8 @@ from ..labeling.names import NameIndex
 from .common.checks import check_ranges
 from .common.stored import Stored
 from .factories import CANDIDATES, defaults
-from .mentions.style import (
-    CHUNKS,
-    ENTS,
-    Comparison,
-    Coverage,
-    MentionStyle,
-    in_gaps,
-    in_text_order,
-    learn_style,
-    preferring,
-    source_mentions,
-)
+from .mentions.spans import CHUNKS, ENTS, in_gaps, in_text_order, preferring, source_mentions
+from .mentions.style import Comparison, Coverage, MentionStyle, learn_style
 from .mentions.terms import TermIndex
 
 Index = TypeVar("Index", NameIndex, TermIndex)

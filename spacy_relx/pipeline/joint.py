@@ -18,11 +18,10 @@ from ..neural.joint import find_mentions, head_of, wanted
 from ..neural.marked import Answers, Marked
 from ..scoring.relations import RelationScorer
 from .candidates import CandidatesState
-from .common.checks import components_of
+from .common.lookup import components_of
 from .linker import MentionLinker
-from .networks.answers import are_complete, are_settled
 from .networks.network import Network
-from .networks.targets import Targets
+from .networks.targets import Targets, are_complete, are_settled
 from .preparing.corpus import Corpus
 from .preparing.running import by_length, characters
 

@@ -17,7 +17,7 @@ from ..linking.short_names import link_names
 from ..linking.spelling import Spelling
 from .candidates import RelationCandidates
 from .common.checks import check_ranges
-from .mentions.style import in_text_order
+from .mentions.spans import in_text_order
 
 
 class MentionLinker(Pipe):

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc.candidates import Candidates
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.mentions.style import in_text_order, preferring, retyped
+from ..pipeline.mentions.spans import in_text_order, preferring, retyped
 from .places import Bounds, Place, bounds_of
 from .store import ANSWER, MENTION, NAME, Entries
 

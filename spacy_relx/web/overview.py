@@ -17,7 +17,7 @@ from ..learn.map import plane_coordinates
 from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters.cluster import Cluster
-from ..pipeline.learners.explanation import ExampleMaker
+from ..pipeline.common.examples import ExampleMaker
 from ..words import one_line
 from .pieces import marked_pieces
 

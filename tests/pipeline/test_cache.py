@@ -6,8 +6,9 @@ import spacy
 import spacy_relx
 from spacy_relx.pipeline import parsing, propagation
 from spacy_relx.pipeline.learners import learner
-from spacy_relx.pipeline.parsing import ANNOTATIONS, Resources, parse
+from spacy_relx.pipeline.parsing import Resources, parse
 from spacy_relx.pipeline.preparing import running
+from spacy_relx.pipeline.preparing.packing import ANNOTATIONS
 from spacy_relx.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes
 

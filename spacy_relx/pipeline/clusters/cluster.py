@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..learners.explanation import PairExample
+from ..common.examples import PairExample
 
 N_PHRASES = 8
 N_EXAMPLES = 6

@@ -12,7 +12,7 @@ import numpy as np
 from ...doc.candidates import Pairs
 from ...features.reading import GAP, HEAD, TAIL, link_words
 from ...learn.naming import discriminative, shared
-from ..learners.explanation import ExampleMaker, PairExample
+from ..common.examples import ExampleMaker, PairExample
 from .cluster import N_EXAMPLES, N_PHRASES, Cluster
 
 MIN_PHRASE_SHARE = 0.05

@@ -1,16 +1,13 @@
-"""Checks of a component's settings and of its place in the pipeline."""
+"""Checks of a component's settings."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from types import UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
-from spacy.language import Language
-
 from ...errors import ConfigError
 from ...features.registry import get_group
 
-Component = TypeVar("Component")
 Part = TypeVar("Part")
 
 
@@ -123,26 +120,3 @@ def check_weights(component: str, weights: Mapping[str, float]) -> None:
         get_group(name)  # raises if there is none
         if weight < 0:
             raise ConfigError(f"The weight of {name!r} must be 0 or more, not {weight}.", component)
-
-
-def components_of(nlp: Language, kind: type[Component]) -> list[Component]:
-    """The enabled components of a class."""
-    return [component for _, component in nlp.pipeline if isinstance(component, kind)]
-
-
-def upstream(nlp: Language, component: object, kind: type[Component], factory: str) -> Component:
-    """The nearest component of a class before this one."""
-    found = None
-    for name, other in nlp.components:
-        if other is component:
-            if found is None:
-                raise ConfigError(
-                    f"{name} needs `{factory}` before it. "
-                    f"Call `nlp.add_pipe({factory!r}, before={name!r})`."
-                )
-            break
-        if isinstance(other, kind):
-            found = other
-    if found is None:
-        raise ConfigError(f"The pipeline has no `{factory}`.")
-    return found

@@ -19,7 +19,8 @@ from ...errors import ConfigError
 from ...rules.modality import modality_of
 from ..candidates import RelationCandidates
 from ..factories import CANDIDATES
-from .checks import check_ranges, upstream
+from .checks import check_ranges
+from .lookup import upstream
 
 
 class RelationWriter(Pipe):

@@ -16,7 +16,7 @@ from ...features.space import FeatureSpace
 from ...learn.crowd import Crowd, Guesser
 from ...progress import track
 from ...workers import Workers
-from ..parsing import packed, unpacked
+from ..preparing.packing import packed, unpacked
 from .priors import Prior
 
 SHARD_PAIRS = 8192

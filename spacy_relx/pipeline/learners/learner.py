@@ -19,7 +19,7 @@ from ...features.space import FeatureSpace
 from ...formats.docs import DocItem
 from ...formats.sources import Reader
 from ...learn.vectors import Vectors
-from ..common.checks import components_of, upstream
+from ..common.lookup import components_of, upstream
 from ..common.stored import Stored
 from ..common.writer import RelationWriter
 from ..factories import FEATURIZER

@@ -13,8 +13,8 @@ from ...doc import storage
 from ...doc.candidates import Pairs
 from ...errors import recording_warnings, warn
 from ..common.stored import from_files, to_files
-from ..parsing import content_of
 from ..preparing.fingerprint import fingerprint
+from ..preparing.packing import content_of
 
 Value = TypeVar("Value")
 

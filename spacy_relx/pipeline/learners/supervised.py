@@ -24,18 +24,11 @@ from ...learn.training_pairs import UNKNOWN, TrainingPairs
 from ...learn.vectors import Vectors, sample
 from ...workers import Workers
 from ..common.checks import check_ranges, check_weights
+from ..common.examples import ExampleMaker, PairExample, with_texts
 from ..preparing.corpus import Corpus
 from ..supervision.lesson import Lesson, lesson_from
 from .crowding import Describer
-from .explanation import (
-    ExampleMaker,
-    Explanation,
-    PairExample,
-    feature_effects,
-    find_pair,
-    nearest_examples,
-    with_texts,
-)
+from .explanation import Explanation, feature_effects, find_pair, nearest_examples
 from .learner import PREDICT_PAIRS
 from .priors import Prior
 from .remembering import Memory

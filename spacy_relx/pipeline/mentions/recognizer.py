@@ -18,11 +18,13 @@ from ...errors import TrainingError
 from ...formats.sources import Item
 from ...progress import track
 from ..candidates import RelationCandidates
-from ..common.checks import components_of
+from ..common.lookup import components_of
 from ..networks.descent import endless_batches
-from ..preparing.corpus import adopt, forgetting_strings
+from ..preparing.copying import adopt
+from ..preparing.corpus import forgetting_strings
 from ..preparing.running import words_and_spaces
-from .style import Comparison, learn_style, retyped
+from .spans import retyped
+from .style import Comparison, learn_style
 
 NAME = "ner"
 UNTYPED = "MENTION"

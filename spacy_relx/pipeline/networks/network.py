@@ -23,7 +23,8 @@ from ...errors import ConfigError, ModelError, TrainingError, warn
 from ...features.extractor import vectors_digest
 from ...labeling.labels import TEACHER, Labels
 from ...neural.finetuned import LIBRARIES, EncoderShim, library
-from ..common.checks import components_of, make
+from ..common.checks import make
+from ..common.lookup import components_of
 from ..common.stored import to_files
 from ..learners.student import Student
 from ..mentions.recognizer import mark_as_entities

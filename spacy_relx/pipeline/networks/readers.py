@@ -14,7 +14,7 @@ from ...formats.sources import Reader
 from ..candidates import RelationCandidates
 from ..fitting import corpus_for
 from ..parsing import Resources
-from ..preparing.corpus import adopt
+from ..preparing.copying import adopt
 from ..preparing.running import words_and_spaces
 from ..supervision.tables import Tables
 from .network import Network

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import DependencyParser
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ...doc import storage
 from ...doc.candidates import Pairs, get_candidates
 from ...doc.schema import Schema
 from ...errors import InputError, TrainingError, warn
-from ...formats.docs import record_to_doc
 from ...formats.pieces import in_pieces
 from ...formats.record import QUESTION, Record
 from ...formats.sources import Item, Reader, Source, describe
@@ -25,10 +24,11 @@ from ...words import count
 from ..candidates import RelationCandidates
 from ..common.writer import parsing_pipes
 from ..linker import MentionLinker
-from ..mentions.style import in_text_order, preferring, retyped
+from ..mentions.spans import in_text_order, preferring, retyped
 from ..parsing import Resources, parse
+from .copying import adopt
 from .limits import PairLimit
-from .running import run_components, words_and_spaces
+from .running import run_components
 
 if TYPE_CHECKING:
     from ..supervision.tables import TableLabeler, Tables
@@ -146,50 +146,6 @@ def load_corpus(
 def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:
     """So that a saved pipeline's vocabulary gives away nothing of the corpus."""
     return nullcontext() if nlp.vocab.in_memory_zone else nlp.memory_zone()  # type: ignore[attr-defined]
-
-
-def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) -> Doc:
-    """A Doc of our own, in which any mentions that came with the item are marked as given.
-
-    Its entities are not copied, nor by default its parse: spaCy's recognizer and parser add any
-    label that they meet on a Doc to their own, which would damage the base pipeline.
-    """
-    if isinstance(item, Record):
-        return record_to_doc(candidates.nlp, item)
-    original = item.doc
-    if storage.parts_disagree(original):
-        raise InputError(
-            "This Doc was joined from parts that differ in being labeled, partial or limited to "
-            "given pairs. Pass the parts instead.",
-            item.origin,
-        )
-    words, spaces = words_and_spaces(original)
-    doc = Doc(candidates.nlp.vocab, words, spaces, **_annotations(original, keep_parse))
-    doc.user_data = dict(original.user_data)
-    storage.set_state(doc, "id", item.id)
-    if (own := candidates.own_mentions(original)) is not None:
-        moved = [Span(doc, span.start, span.end, span.label_) for span in own]
-        doc.spans[storage.GIVEN_MENTIONS] = in_text_order([*moved, *storage.get_arguments(doc)])
-    return doc
-
-
-def _annotations(doc: Doc, keep_parse: bool) -> dict[str, Any]:
-    """As arguments for a new Doc."""
-    found: dict[str, Any] = {}
-    if keep_parse:
-        for argument, name in (
-            ("tags", "tag"),
-            ("pos", "pos"),
-            ("lemmas", "lemma"),
-            ("deps", "dep"),
-        ):
-            if doc.has_annotation(name.upper()):
-                found[argument] = [getattr(token, f"{name}_") for token in doc]
-    if "deps" in found:
-        found["heads"] = [token.head.i for token in doc]
-    elif not doc.has_annotation("DEP"):
-        found["sent_starts"] = [token.is_sent_start for token in doc]
-    return found if len(doc) else {}
 
 
 def _read(

@@ -16,7 +16,7 @@ from ...doc.sentences import sentence_starts
 from ...labeling.alignment import Facts, Link, unordered
 from ...labeling.names import NameIndex, Names
 from ...scoring.facts import FactScorer, Triple
-from ..common.checks import components_of
+from ..common.lookup import components_of
 from ..common.writer import RelationWriter
 from ..joint import JointTagger
 from ..learners.learner import PREDICT_PAIRS

@@ -12,7 +12,7 @@ from ...formats.facts import Fact
 from ...labeling.alignment import Facts, Role
 from ...labeling.names import NameIndex, Names
 from ..candidates import RelationCandidates
-from ..mentions.style import in_gaps
+from ..mentions.spans import in_gaps
 
 MAX_NAMES = 100_000
 TOO_MANY = f"names in the table beyond the {MAX_NAMES:,} that a pipeline keeps"

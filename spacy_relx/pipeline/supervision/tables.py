@@ -23,7 +23,8 @@ from ...labeling.patterns import KINDS, Paths, Readings
 from ...progress import logger
 from ...words import some_of
 from ..candidates import RelationCandidates
-from ..common.checks import check_ranges, components_of, make, make_part
+from ..common.checks import check_ranges, make, make_part
+from ..common.lookup import components_of
 from ..factories import DEFAULTS
 from ..preparing.corpus import Corpus
 from ..ruler import RelationRuler

@@ -1,0 +1,56 @@
+"""Loading and saving a pipeline that finds relations."""
+
+import os
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..errors import ConfigError, ModelError
+from ..extras import EXTRAS
+from ..formats.files import DISCOVERY_MARKER
+from ..pipeline.common.lookup import components_of
+from ..pipeline.common.writer import RelationWriter
+from ..pipeline.factories import LINKER
+from ..pipeline.learners.encoding import SERVING_LIBRARIES
+from ..pipeline.learners.learner import PairLearner
+from ..pipeline.ruler import Patterns
+from .building import PathLike, add_rules, load_pipeline
+from .settings import OURS
+
+
+def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Language:
+    """A pipeline that can find relations. With rules to add, it can be any pipeline."""
+    if not isinstance(model, Language) and os.path.lexists(Path(model, DISCOVERY_MARKER)):
+        raise ModelError(f"The pipeline of a discovery is in {Path(model, 'model')}.", model)
+    nlp = model if isinstance(model, Language) else load_pipeline(model)
+    if rules is not None and nlp is model:
+        raise ConfigError("Add rules to a loaded pipeline yourself, with a `relation_ruler`.")
+    if rules is not None:
+        if OURS.isdisjoint(nlp.component_names):
+            nlp.add_pipe(LINKER)
+        add_rules(nlp, rules).check_pipeline(is_final=True)
+    if not components_of(nlp, RelationWriter):
+        raise ModelError(
+            "This pipeline has no relation component. Make one with `spacy relx train`, or use "
+            "the `model` folder that `spacy relx discover` writes, or give --rules.",
+            None if nlp is model else model,
+        )
+    return nlp
+
+
+def save_model(nlp: Language, folder: Path) -> None:
+    """Under a name of its own, so that its wheel cannot replace the base pipeline's."""
+    meta = nlp.meta
+    if "relx_base" not in meta:
+        meta["relx_base"] = f"{meta['lang']}_{meta['name']}-{meta['version']}"
+        meta.update(name="relations", version="0.1.0", author="", email="", url="")
+        meta.pop("performance", None)
+    meta["description"] = f"Relation extraction with spacy-relx, built on {meta['relx_base']}."
+    # `spacy package` cannot see the libraries that are imported only when they are used.
+    extras = {
+        library for learner in components_of(nlp, PairLearner) for library in learner.libraries
+    }
+    meta["requirements"] = sorted(
+        {*meta.get("requirements", ())} - {*EXTRAS, *SERVING_LIBRARIES.values()} | extras
+    )
+    nlp.to_disk(folder)
