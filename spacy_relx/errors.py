@@ -78,8 +78,8 @@ def warn(message: str) -> None:
 
 @contextmanager
 def recording_warnings() -> Iterator[list[str]]:
-    """To say them later or elsewhere. When the block ends, the list has each message once."""
+    """To say them later or elsewhere. When the block ends, the list has each of ours once."""
     messages: list[str] = []
     with warnings.catch_warnings(record=True, action="always", category=RelxWarning) as said:
         yield messages
-    messages += dict.fromkeys(str(each.message) for each in said)
+    messages += dict.fromkeys(str(each.message) for each in said if each.category is RelxWarning)

@@ -31,19 +31,22 @@ def command(
     kb: Annotated[Path | None, Option(help="Score against this table of facts instead.")] = None,
     aliases: options.Aliases = None,
     text_column: options.TextColumn = "text",
+    id_column: options.IdColumn = None,
     format: options.Format = None,
     skip_damaged: options.SkipDamaged = False,
     n_process: options.NProcess = 1,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score a pipeline on labeled documents, and show where relations were lost."""
-    if (threshold if kb else aliases) is not None:
-        raise ConfigError("--aliases needs --kb, which scores all thresholds at once.")
+    if kb and threshold is not None:
+        raise ConfigError("--kb scores all thresholds at once, so leave out --threshold.")
+    if aliases and not kb:
+        raise ConfigError("--aliases needs --kb.")
     shared: dict[str, Any] = {"output": output, "format": format, "skip_damaged": skip_damaged}
     shared |= {"n_process": n_process, "scheduler": scheduler}
     if kb:
         scores = spacy_relx.evaluate_facts(
-            model, gold, kb, aliases=aliases, text_column=text_column, **shared
+            model, gold, kb, aliases=aliases, text_column=text_column, id_column=id_column, **shared
         )
         print_fact_scores(scores, output and output.with_suffix(".svg"))
         print_skipped(scores["skipped"])

@@ -52,7 +52,7 @@ class Extractor:
         used = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
         digest = hashlib.sha256(json.dumps(used, sort_keys=True).encode())
         if "vectors" in self.needs:
-            digest.update(vectors_digest(vocab))
+            digest.update(_some_vectors(vocab))
         if "encoder" in self.needs and self.encoder:
             digest.update(self.encoder.card["digest"].encode())
         return digest.hexdigest()[:16]
@@ -76,9 +76,12 @@ class Extractor:
 
 
 def vectors_digest(vocab: Vocab) -> bytes:
-    """Of a sample of the word vectors."""
+    return hashlib.sha256(_some_vectors(vocab)).digest()[:8]
+
+
+def _some_vectors(vocab: Vocab) -> bytes:
     table = vocab.vectors.data
-    return hashlib.sha256(to_numpy(table[:: max(len(table) // 64, 1)]).tobytes()).digest()[:8]
+    return to_numpy(table[:: max(len(table) // 64, 1)]).tobytes()
 
 
 def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requirement]:

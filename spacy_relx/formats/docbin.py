@@ -32,7 +32,7 @@ def read_docbin(path: Path, name: str) -> Iterator[DocItem]:
 def write_docbin(path: Path, records: Iterable[Record], lost: Counter[str]) -> None:
     """Mentions are also `doc.ents`, as far as they can be, for spaCy's own components."""
     docs = DocBin(store_user_data=True)
-    held = ("head", "tail", "label", "modality", "symmetric", *PREDICTION_KEYS)
+    held = ("head", "tail", "label", "modality", "symmetric", "weight", *PREDICTION_KEYS)
     for record in records:
         count_keys([record.data], (*FIELDS, PREDICTED), "documents", lost)
         if record.data.get(PREDICTED) and not record.items("relations"):

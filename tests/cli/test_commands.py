@@ -332,3 +332,14 @@ def test_a_config_setting_that_would_be_ignored_is_refused(tmp_path, config):
     assert "would not use" in relx(
         "train", saved("a.jsonl", JOINED), "-o", "m", "--config", "mine.cfg", fails=True
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--kb", "facts.csv", "--threshold", "0.5"], "leave out --threshold"),
+        (["--aliases", "aliases.csv"], "--aliases needs --kb"),
+    ],
+)
+def test_evaluate_names_the_option_that_does_not_fit(options, cause):
+    assert cause in relx("evaluate", "model", "gold.jsonl", *options, fails=True)

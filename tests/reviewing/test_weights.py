@@ -2,6 +2,7 @@
 
 import pytest
 
+import spacy_relx
 from spacy_relx.errors import InputError
 from spacy_relx.formats.docs import doc_to_data
 from spacy_relx.formats.record import Record
@@ -25,3 +26,8 @@ def test_a_weight_survives_a_doc(blank, fields):
 def test_a_weight_is_above_0_and_at_most_1(weight):
     with pytest.raises(InputError, match='"weight" must be above 0 and at most 1'):
         Record(weighted(weight=weight))
+
+
+def test_a_docbin_holds_a_weight(tmp_path):
+    conversion = spacy_relx.convert([weighted(weight=0.5)], output=tmp_path / "a.spacy")
+    assert not conversion.skipped
