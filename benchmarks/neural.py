@@ -20,7 +20,7 @@ from .speed import Cost, measure
 
 SENTENCE_MODELS = ("zeng2014_cnn", "nguyen2015_multiwindow", "bilstm", "simple_nn", "syntax_cnn")
 BAG_MODELS = ("zeng2015_pcnn", "lin2016_attention", "jiang2016_mimlcnn")
-JOINT_MODELS = ("zheng2017_tagging", "katiyar2017_pointer", "miller2000_joint")
+JOINT_MODELS = ("zheng2017_tagging", "katiyar2017_pointer", "miller2000_joint", "joint_transformer")
 
 
 @contextmanager
@@ -62,7 +62,7 @@ def _parse_seconds(records: list[dict]) -> float:
         return time.process_time() - start
 
 
-def conll04(configs: tuple[str, ...] = SENTENCE_MODELS, mode: str = "given") -> Figures:
+def conll04(configs: tuple[str, ...] = ("syntax_cnn",), mode: str = "given") -> Figures:
     train, dev, test = map(corpora.conll04, ("train", "dev", "test"))
     for config in configs:
         with trained(config, labeled=train, dev=dev) as (model, cost):
