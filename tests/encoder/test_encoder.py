@@ -88,6 +88,13 @@ def test_eight_bits_give_what_pytorch_gives_whatever_the_batch(tmp_path, family,
     assert not together[3, BETWEEN].any()
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
+def test_a_gpu_encodes_as_the_cpu_does(bert):
+    asked = [Question(TEXT, MIRA, QUILLON), Question(TEXT, QUILLON, OSLO)]
+    on_gpu, on_cpu = (Encoder(fetch(bert).files, device)(asked) for device in ("cuda", "cpu"))
+    np.testing.assert_allclose(on_gpu, on_cpu, atol=0.01)
+
+
 def test_a_packed_prompt_is_the_model_with_that_attention(bert):
     encoder = Encoder(fetch(bert).files, device="cpu")
     found = encoder([Question(TEXT, QUILLON, OSLO), Question(TEXT, MIRA, QUILLON)])[1]
@@ -176,7 +183,7 @@ def test_a_refit_takes_the_model_that_the_settings_name(trained, tmp_path):
     assert encoder.card["name"] == other
     tiny(tmp_path)
     with pytest.raises(RelxError, match="folder has changed"):
-        _ = encoder.source
+        _ = Encoder(encoder.files).source
 
 
 def test_damaged_files_are_refused(bert):

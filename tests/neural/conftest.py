@@ -1,9 +1,14 @@
 import pytest
 import spacy
+import srsly
+from spacy.cli.train import train as spacy_train
 from spacy.training import Example
 from spacy.util import fix_random_seed
 
-from tests.neural.helpers import TEXTS, TOY, WIDTH
+import spacy_relx
+from spacy_relx.api.settings import read_overlay
+from spacy_relx.pipeline.factories import CONFIGS, DEFAULTS
+from tests.neural.helpers import MILLER, MODEL, TEXTS, TOY, TRAINING, TRANSFORMER, WIDTH
 
 
 @pytest.fixture(autouse=True)
@@ -76,3 +81,51 @@ def small_transformer(tmp_path_factory):
     )
     transformers.AutoModel.from_config(config).save_pretrained(path)
     return path
+
+
+@pytest.fixture
+def small(request):
+    """Overrides that shrink a config."""
+
+    def overrides(config):
+        found = {f"components.neural_rel.training.{key}": v for key, v in TRAINING.items()}
+        settings = read_overlay(config).settings
+        found |= {key: 12 for key in settings if key.endswith("width") and settings[key]}
+        if config == TRANSFORMER:
+            found[f"{MODEL}.tokens.name"] = str(request.getfixturevalue("small_transformer"))
+            found[f"{MODEL}.tokens.rate"] = 1.0
+        if config == MILLER:
+            found[f"{MODEL}.tokens.tok2vec.width"] = WIDTH
+        return found
+
+    return overrides
+
+
+@pytest.fixture
+def train(small, small_base, tmp_path):
+    def trained(config, labeled=TOY, overrides=None, **options):
+        overrides = small(config) | (overrides or {})
+        if "kb" not in options:
+            overrides |= {f"sources.kb.{k}": v for k, v in DEFAULTS["sources"]["kb"].items()}
+        options = {"output": tmp_path / "model", "base": small_base, **options}
+        return spacy_relx.train(labeled, config=config, overrides=overrides, **options)
+
+    return trained
+
+
+@pytest.fixture
+def by_spacy(small, small_base, tmp_path):
+    def trained(config, overrides=None, use_gpu=-1, **paths):
+        srsly.write_jsonl(toy := tmp_path / "toy.jsonl", TOY)
+        paths = {"base": small_base, "train": toy, "dev": toy, **paths}
+        settings = {f"paths.{key}": path and str(path) for key, path in paths.items()}
+        settings |= {"training.max_steps": 31, "training.eval_frequency": 30, **small(config)}
+        settings["training.optimizer.learn_rate"] = TRAINING["learn_rate"]
+        if config == MILLER:
+            settings["components.ner.model.tok2vec.width"] = WIDTH
+        output = tmp_path / "out"
+        settings |= overrides or {}
+        spacy_train(CONFIGS / f"{config}.cfg", output, use_gpu=use_gpu, overrides=settings)
+        return spacy.load(output / "model-best")
+
+    return trained

@@ -8,6 +8,7 @@ from spacy_relx.pipeline.factories import CONFIGS, NEURAL
 from tests.helpers import FIRMS, PEOPLE, about_people, doc_of
 
 NAMES = sorted(p.stem for p in CONFIGS.glob("*.cfg") if NEURAL in read_overlay(p).learners)
+MILLER, TRANSFORMER = "miller2000_joint", "transformer_markers"
 MODEL = f"components.{NEURAL}.model"
 WIDTH = 16  # of the small base's encoder
 TOY = [
@@ -63,3 +64,8 @@ def run(nlp, records):
 
 def learned(nlp, records=TOY):
     return list(map(set, answers(run(nlp, records)))) == list(map(gold, records))
+
+
+def is_right(nlp):
+    """From raw text."""
+    return list(map(set, answers(nlp.pipe(TEXTS)))) == list(map(gold, TOY))

@@ -6,28 +6,27 @@ import sys
 import pytest
 import spacy
 import srsly
-from spacy.cli.train import train as spacy_train
 from spacy.tokens import DocBin
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.api.settings import read_overlay
-from spacy_relx.pipeline.factories import CONFIGS, DEFAULTS
+from spacy_relx.pipeline.factories import CONFIGS
 from tests.helpers import about_people, doc_of, record, unlabeled
 from tests.neural.helpers import (
+    MILLER,
     MODEL,
     NAMES,
     TEXTS,
     TOY,
-    TRAINING,
+    TRANSFORMER,
     WIDTH,
     answers,
     gold,
+    is_right,
     run,
     scores,
 )
 
-MILLER, TRANSFORMER = "miller2000_joint", "transformer_markers"
 pytestmark = pytest.mark.filterwarnings(r"ignore:\[W036\]", "ignore:The pipeline has no vectors")
 
 BAGS = ["zeng2015_pcnn", "lin2016_attention", "jiang2016_mimlcnn"]
@@ -46,58 +45,6 @@ ODD = [
     {"text": ""},
     {"text": "It rained."},
 ]
-
-
-@pytest.fixture
-def small(request):
-    """Overrides that shrink a config."""
-
-    def overrides(config):
-        found = {f"components.neural_rel.training.{key}": v for key, v in TRAINING.items()}
-        settings = read_overlay(config).settings
-        found |= {key: 12 for key in settings if key.endswith("width") and settings[key]}
-        if config == TRANSFORMER:
-            found[f"{MODEL}.tokens.name"] = str(request.getfixturevalue("small_transformer"))
-            found[f"{MODEL}.tokens.rate"] = 1.0
-        if config == MILLER:
-            found[f"{MODEL}.tokens.tok2vec.width"] = WIDTH
-        return found
-
-    return overrides
-
-
-@pytest.fixture
-def train(small, small_base, tmp_path):
-    def trained(config, labeled=TOY, overrides=None, **options):
-        overrides = small(config) | (overrides or {})
-        if "kb" not in options:
-            overrides |= {f"sources.kb.{k}": v for k, v in DEFAULTS["sources"]["kb"].items()}
-        options = {"output": tmp_path / "model", "base": small_base, **options}
-        return spacy_relx.train(labeled, config=config, overrides=overrides, **options)
-
-    return trained
-
-
-@pytest.fixture
-def by_spacy(small, small_base, tmp_path):
-    def trained(config, overrides=None, **paths):
-        srsly.write_jsonl(toy := tmp_path / "toy.jsonl", TOY)
-        paths = {"base": small_base, "train": toy, "dev": toy, **paths}
-        settings = {f"paths.{key}": path and str(path) for key, path in paths.items()}
-        settings |= {"training.max_steps": 31, "training.eval_frequency": 30, **small(config)}
-        settings["training.optimizer.learn_rate"] = TRAINING["learn_rate"]
-        if config == MILLER:
-            settings["components.ner.model.tok2vec.width"] = WIDTH
-        output = tmp_path / "out"
-        spacy_train(CONFIGS / f"{config}.cfg", output, overrides=settings | (overrides or {}))
-        return spacy.load(output / "model-best")
-
-    return trained
-
-
-def is_right(nlp):
-    """From raw text."""
-    return list(map(set, answers(nlp.pipe(TEXTS)))) == list(map(gold, TOY))
 
 
 def write_facts(path):

@@ -18,7 +18,7 @@ from spacy_relx.neural.joint import wanted
 from spacy_relx.pipeline.factories import CONFIGS, JOINT
 from spacy_relx.pipeline.joint import OVERLAPPING, UNTAGGABLE
 from tests.helpers import about_people, doc_of, found_in, record, triples, unlabeled
-from tests.neural.helpers import TEXTS, TOY, answers, gold, run, scores, with_names
+from tests.neural.helpers import TEXTS, TOY, answers, gold, is_right, run, scores, with_names
 
 HEADS = {
     "pointer": {"@architectures": "spacy_relx.Pointer.v1", "width": 12},
@@ -46,10 +46,6 @@ def initialized(head, records):
     examples = [Example(nlp.make_doc(data["text"]), doc_of(nlp, data)) for data in records]
     tagger.initialize(lambda: examples)
     return tagger, examples
-
-
-def is_right(nlp):
-    return list(map(triples, nlp.pipe(TEXTS))) == list(map(gold, TOY))
 
 
 def mentions(doc):
