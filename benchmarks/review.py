@@ -50,6 +50,7 @@ class Server:
         links = (re.search(r":(\d+)/\?token=(\S+)", line) for line in self.process.stdout)
         port, token = next(filter(None, links)).groups()
         self.connection = HTTPConnection("127.0.0.1", int(port))
+        self.n_answers = 0  # a pair that is asked again counts again
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
     def __enter__(self) -> "Server":
@@ -64,6 +65,12 @@ class Server:
 
     def post(self, path: str, **body: Any) -> Any:
         return self._call("POST", path, json.dumps(body))
+
+    def answer(self, question: dict[str, Any], label: str | None, forward: bool) -> str:
+        pair, version = question["pair"], question["version"]
+        self.post(f"pairs/{pair}/answer", label=label, forward=forward, version=version)
+        self.n_answers += 1
+        return pair
 
     def settled(self) -> dict[str, Any]:
         """The status, once it has retrained."""
@@ -98,10 +105,9 @@ def gold_claims(records: list[dict]) -> dict[str, Claim]:
 
 
 def answer_by(server: Server, gold: dict[str, Claim]) -> str:
-    pair = server.get("question")["pair"]
-    _, label, forward = gold.get(pair, (None, None, True))
-    server.post(f"pairs/{pair}/answer", label=label, forward=forward)
-    return pair
+    question = server.get("question")
+    _, label, forward = gold.get(question["pair"], (None, None, True))
+    return server.answer(question, label, forward)
 
 
 def answers(test_split: str = "test", seeds: range = SEEDS) -> Figures:
@@ -111,7 +117,8 @@ def answers(test_split: str = "test", seeds: range = SEEDS) -> Figures:
     for seed in seeds:
         with folder_with(train) as folder, Server(folder, "--seed", str(seed)) as server:
             for count, own in scores.items():
-                while server.settled()["n_answers"] < count:
+                while server.n_answers < count:
+                    server.settled()
                     answer_by(server, gold)
                 nlp = spacy.load(server.post("exports/pipeline")["path"])
                 own.append(given_scores(nlp, test)["micro"]["f1"])
@@ -129,9 +136,12 @@ def audits() -> Figures:
         spacy_relx.ReviewSession(folder / "corpus.jsonl", project=folder / "work") as session,
     ):
         answered = set()
-        while len(answered) < 100:
-            answered.add(pair := session.teach.question()["pair"])
-            session.teach.answer(pair, *gold.get(pair, (None, None))[1:])
+        for _ in range(100):
+            question = session.teach.question()
+            answered.add(pair := question["pair"])
+            session.teach.answer(
+                pair, *gold.get(pair, (None, None))[1:], version=question["version"]
+            )
             session.teach.wait()
         findings = [f for f in session.trust.model.findings if str(f.claim.place) not in answered]
     truth = {each.claim: gold.get(str(each.claim.place)) == each.claim for each in findings}
@@ -185,8 +195,7 @@ def answer_somehow(server: Server) -> str:
         server.settled()
     question = server.get("question")
     label = question["guess"] if (question["score"] or 0) > 0.4 else None
-    server.post(f"pairs/{question['pair']}/answer", label=label, forward=question["forward"])
-    return question["pair"]
+    return server.answer(question, label, question["forward"])
 
 
 def speed() -> Figures:

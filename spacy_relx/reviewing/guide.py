@@ -31,7 +31,7 @@ N_TYPICAL, N_CHOSEN = 60, 12
 # Every so many questions, one is asked for being unfamiliar.
 EXPLORING_TURN = 4
 
-Why = Literal["typical", "doubtful", "unfamiliar", "described", "chosen"]
+Why = Literal["typical", "doubtful", "unfamiliar", "described", "outdated", "chosen"]
 
 
 @dataclass(frozen=True)

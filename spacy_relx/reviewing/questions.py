@@ -49,7 +49,9 @@ def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[
         chosen = guide.choose(fit, list(closed), clustered, len(store[ANSWER]))
     else:
         chosen = [(row, "typical") for row in guide.typical.tolist()]
-    whys: dict[int, Why] = dict.fromkeys(described, "described")
+    outdated = dict(_outdated(workspace, guide, fit)) if fit else {}
+    whys: dict[int, Why] = dict.fromkeys(outdated, "outdated")
+    whys.update(dict.fromkeys(described, "described"))
     for row, why in chain(chosen, ((int(row), "typical") for row in guide.drawn)):
         if len(whys) >= N_QUEUED:
             break
@@ -61,16 +63,16 @@ def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[
         again = (guide.catalog.row(Place.read(subject)) for subject in oldest)
         left = [row for row in again if row is not None and row not in done]
         whys = dict.fromkeys(left[:N_QUEUED], "typical")
-    return ask(guide, fit, whys, described)
+    return ask(guide, fit, whys, outdated | described)
 
 
 def ask(
-    guide: Guide, fit: Fit | None, whys: dict[int, Why], described: dict[int, str] | None = None
+    guide: Guide, fit: Fit | None, whys: dict[int, Why], wanted: dict[int, str] | None = None
 ) -> list[Question]:
-    """About these rows. described: the relation whose description brought a row up."""
-    catalog, rows, described = guide.catalog, np.array(list(whys), int), described or {}
+    """About these rows. wanted: the relation for whose sake a row is asked."""
+    catalog, rows, wanted = guide.catalog, np.array(list(whys), int), wanted or {}
     plain = [
-        Question(catalog.place(row), why, bool(catalog.head_first[row]), described.get(row))
+        Question(catalog.place(row), why, bool(catalog.head_first[row]), wanted.get(row))
         for row, why in whys.items()
     ]
     if not (fit and whys):
@@ -101,6 +103,25 @@ def ask(
 def _rows(guide: Guide, subjects: Iterable[str]) -> set[int]:
     rows = (guide.catalog.row(Place.read(subject)) for subject in subjects)
     return {row for row in rows if row is not None}
+
+
+def _outdated(workspace: Workspace, guide: Guide, fit: Fit) -> Iterator[tuple[int, str]]:
+    """Rejected rows that are most like a relation which came later, each with that relation."""
+    store, first_uses = workspace.store, workspace.first_uses()
+    newest, seen_at = max(first_uses.values(), default=0), {}
+    for row in (label.pair for label in fit.labels if not label.name):
+        subject = str(guide.catalog.place(row))
+        if (version := max(store.version(kind, subject) for kind in (ANSWER, SKIP))) < newest:
+            seen_at[row] = version
+    if not seen_at:
+        return
+    examples = {label.pair: label.name for label in fit.labels if label.name}
+    likeness = guide.likeness(np.array(list(seen_at)), np.array(list(examples)))
+    names = list(examples.values())
+    for (row, version), alike in zip(seen_at.items(), likeness, strict=True):
+        name = names[alike.argmax()]
+        if alike.max() >= LEAST_LIKENESS and version < first_uses.get(name, 0):
+            yield row, name
 
 
 def _clustered(workspace: Workspace, guide: Guide) -> list[int]:

@@ -13,7 +13,7 @@ from .cards import card
 from .guide import Fit, Guide
 from .places import Place
 from .questions import Question, ask, next_questions
-from .store import ANSWER, SKIP, VERDICT
+from .store import ANSWER, SKIP, VERDICT, Entries
 from .workspace import NO_LONGER_A_PAIR, TEACHING, Workspace
 
 FOLLOWED = (*TEACHING, SKIP, VERDICT)
@@ -23,12 +23,13 @@ N_TABS = 8
 
 @dataclass(frozen=True)
 class Round:
-    """What was made of the store at one revision. seconds: of the processor."""
+    """What was made of the store at one revision, with these entries. seconds: of the processor."""
 
     revision: int
     guide: Guide
     fit: Fit | None = None
     queue: list[Question] = field(default_factory=list)
+    entries: Entries = field(default_factory=dict)
     seconds: float = 0.0
     error: str | None = None
 
@@ -119,7 +120,10 @@ class Teaching:
         catalog = self._workspace.catalog
         for question in last.queue:
             subject = str(question.place)
-            is_settled = any(subject in self._store[kind] for kind in (ANSWER, VERDICT, SKIP))
+            is_settled = any(
+                self._store[kind].get(subject) != last.entries.get(kind, {}).get(subject)
+                for kind in (ANSWER, VERDICT, SKIP)
+            )
             if not is_settled and catalog.row(question.place) is not None:
                 yield question
 
@@ -168,11 +172,12 @@ class Teaching:
 
     def _refit(self) -> Round:
         workspace, start = self._workspace, time.thread_time()
-        revision, guide = self._store.revision(*FOLLOWED), workspace.guide
+        revision, entries = self._store.revision(*FOLLOWED), self._store.entries
+        guide = workspace.guide
 
         def fit(_: object) -> Fit | None:
             return guide.fit(workspace.labels(guide.catalog), workspace.schema)
 
         fitted = workspace.kept("fit", (guide, self._store.revision(*TEACHING)), fit)
         queue = next_questions(workspace, guide, fitted)
-        return Round(revision, guide, fitted, queue, time.thread_time() - start)
+        return Round(revision, guide, fitted, queue, entries, time.thread_time() - start)

@@ -87,6 +87,17 @@ class Workspace:
         symmetric = [name for name, each in self.relations.items() if each["symmetric"]]
         return Schema(self.texts.candidates.schema, symmetric=symmetric)
 
+    def first_uses(self) -> dict[str, int]:
+        """The change that brought each relation in, the oldest first. 0 for the schema's."""
+        store = self.store
+        uses = [(version, name) for name, (version, _) in store[RELATION].items()]
+        for kind, key in ((ANSWER, "label"), (CLUSTER, "name")):
+            uses += ((version, value[key]) for version, value in store[kind].values() if value[key])
+        first = dict.fromkeys(self.texts.candidates.schema, 0)
+        for version, name in sorted(uses):
+            first.setdefault(name, version)
+        return first
+
     def answers(self) -> Iterator[Claim]:
         for subject, (_, answer) in self.store[ANSWER].items():
             yield Claim(Place.read(subject), answer["label"], answer["forward"])
@@ -157,11 +168,7 @@ class Workspace:
     def _relations(self) -> dict[str, dict[str, Any]]:
         store = self.store
         answered = Counter(answer["label"] for _, answer in store[ANSWER].values())
-        uses = [(version, name) for name, (version, _) in store[RELATION].items()]
-        for kind, key in ((ANSWER, "label"), (CLUSTER, "name")):
-            uses += ((version, value[key]) for version, value in store[kind].values() if value[key])
         schema = self.texts.candidates.schema
-        names = [*schema, *(name for _, name in sorted(uses))]
         return {
             name: {
                 "name": name,
@@ -171,5 +178,5 @@ class Workspace:
                 "version": store.version(RELATION, name),
                 "n_answers": answered[name],
             }
-            for name in dict.fromkeys(names)
+            for name in self.first_uses()
         }

@@ -12,7 +12,7 @@ import spacy
 from spacy.cli import app
 from typer.testing import CliRunner
 
-import spacy_relx
+import spacy_relx.cli
 from spacy_relx.errors import TrainingError
 from spacy_relx.reviewing.places import Place, digest_of
 from tests.helpers import SAMPLE, doc_of

@@ -45,6 +45,29 @@ def test_the_guide_follows_the_answers(session):
     assert question["like"][0]["label"] == "founded"
 
 
+@pytest.mark.parametrize("reply", ["sued_by", None, "skip"])
+def test_a_rejection_is_asked_once_more_for_a_later_relation(session, reply):
+    teach = session.teach
+    teach.answer(pair_of(session, "Oren joined"), "works_for")
+    teach.answer(early := pair_of(session, "Mira sued"), None)
+    teach.answer(pair_of(session, "Ada joined"), None)
+    teach.answer(pair_of(session, "Tom sued"), "sued_by", forward=False)
+    teach.answer(pair_of(session, "Nina sued"), None)
+    teach.wait()
+    assert [str(each.place) for each in teach.round.queue if each.why == "outdated"] == [early]
+
+    teach.answer(pair_of(session, "Ada founded"), None)  # it comes up while the guide is refitted
+    question = teach.question()
+    assert (question["pair"], question["guess"]) == (early, "sued_by")
+    if reply == "skip":
+        teach.skip(early)
+    else:
+        teach.answer(early, reply, False, question["version"])
+    assert teach.question()["pair"] != early
+    teach.wait()
+    assert "outdated" not in {each.why for each in teach.round.queue}
+
+
 def test_tabs_that_do_not_wait_for_the_guide_are_asked_every_pair(session):
     def answer_all(tab):
         accepted = []

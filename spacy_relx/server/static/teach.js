@@ -25,6 +25,7 @@ const WHY = {
   doubtful: "The model is unsure of this pair, so your answer teaches it most.",
   unfamiliar: "This pair is unlike all that you have answered.",
   described: "Its words fit your description.",
+  outdated: "You rejected this pair before you had this relation, and it is like its examples.",
 };
 
 // With `back`, the pair was picked in Explore, and the answer leads there again.
