@@ -14,7 +14,7 @@ from ..cache import Cache
 from ..errors import ModelError
 from ..extras import require
 from ..progress import track
-from .source import find_revision, load
+from .source import cpu_has_bfloat16, find_revision, load
 
 BATCH, MAX_TOKENS = 24, 256
 
@@ -63,8 +63,7 @@ class Entailment:
             )
         torch = require("torch")
         # Where the processor has it, half precision is three times as fast.
-        can_ask = self.device in (None, "cpu") and hasattr(torch.cpu, "get_capabilities")
-        if can_ask and torch.cpu.get_capabilities().get("avx512_bf16"):
+        if self.device in (None, "cpu") and cpu_has_bfloat16():
             model.bfloat16()
         is_entailment = torch.tensor([label == "entailment" for label in labels])
         return tokenizer, model.to(self.device or "cpu"), is_entailment

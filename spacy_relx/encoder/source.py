@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -49,12 +50,30 @@ def loading(name: str) -> Iterator[None]:
         ) from None
 
 
+def silenced(transformers: ModuleType) -> ModuleType:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def cpu_has_bfloat16() -> bool:
+    """False also where PyTorch is too old to tell."""
+    cpu = require("torch").cpu
+    return hasattr(cpu, "get_capabilities") and bool(cpu.get_capabilities().get("avx512_bf16"))
+
+
+def framed(tokenizer: Any, text: str) -> tuple[list[int], list[int], list[int]]:
+    """The ids of the special tokens before the text, of the text, and of those after it."""
+    marked = tokenizer.encode(text)
+    own = np.flatnonzero(np.array(marked.special_tokens_mask) == 0)
+    start, end = own[0], own[-1] + 1
+    return marked.ids[:start], marked.ids[start:end], marked.ids[end:]
+
+
 def load(name: str, revision: str, kind: str) -> tuple[Any, Any, dict[str, Any]]:
     """The tokenizer, the model of this `transformers` class, and what its loading found."""
     require("torch")
-    transformers = require("transformers")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    transformers = silenced(require("transformers"))
     source = {} if Path(name).is_dir() else {"revision": revision}
     with loading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
@@ -86,20 +105,12 @@ class Source:
         tokenizer = wrapper.backend_tokenizer
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        marked = tokenizer.encode("a")
-        own = np.flatnonzero(np.array(marked.special_tokens_mask) == 0)
+        before, _, after = framed(tokenizer, "a")
         limit = min(
             wrapper.model_max_length, getattr(model.config, "max_position_embeddings", 512) - 2
         )
         padding = wrapper.pad_token_id or 0
-        layout = Layout(
-            marked.ids[: own[0]],
-            marked.ids[own[-1] + 1 :],
-            wrapper.mask_token_id,
-            padding,
-            limit,
-            False,
-        )
+        layout = Layout(before, after, wrapper.mask_token_id, padding, limit, False)
         plain = cls(model, tokenizer, layout, None, not found["missing_keys"])
         packing = (
             replace(plain, layout=replace(layout, packs=True), first_position=n)

@@ -14,6 +14,7 @@ from spacy.util import minibatch
 from thinc.api import Optimizer, Shim
 from thinc.util import torch2xp, xp2torch
 
+from ..encoder.source import cpu_has_bfloat16, framed, silenced
 from ..errors import ModelError
 from ..extras import require
 from .arrays import Array, Backward
@@ -43,9 +44,7 @@ class EncoderShim(Shim):
         self._n_updates = 0
 
     def load(self) -> None:
-        transformers, name = library("transformers"), self.cfg["name"]
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        transformers, name = silenced(library("transformers")), self.cfg["name"]
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(name)
             network = transformers.AutoModel.from_pretrained(
@@ -114,10 +113,7 @@ class EncoderShim(Shim):
         # In a user's text, "<mask>" is text.
         tokenizer.encode_special_tokens = True
         self._model, self._tokenizer, self._optimizer = network, tokenizer, None
-        frame = tokenizer.encode("_")
-        inner = np.flatnonzero(np.equal(frame.special_tokens_mask, 0))
-        self._before, self._after = frame.ids[: inner[0]], frame.ids[inner[-1] + 1 :]
-        self._filler = frame.ids[inner[0]]
+        self._before, (self._filler, *_), self._after = framed(tokenizer, "_")
         # RoBERTa never uses its first two positions.
         limit = min(network.config.max_position_embeddings - 2, MAX_PIECES)
         self._room = limit - len(self._before) - len(self._after)
@@ -139,11 +135,8 @@ class EncoderShim(Shim):
     def _precision(self, is_train: bool) -> AbstractContextManager[Any]:
         """Training is in bfloat16 where the processor has it, which is about twice as fast."""
         torch, device = library("torch"), self._model.device.type
-        if device == "cuda":
-            has_it = torch.cuda.is_bf16_supported()
-        else:  # older releases of PyTorch do not tell
-            has_it = getattr(torch.cpu, "get_capabilities", dict[str, Any])().get("avx512_bf16")
-        return torch.autocast(device, torch.bfloat16, enabled=is_train and bool(has_it))
+        has_it = torch.cuda.is_bf16_supported() if device == "cuda" else cpu_has_bfloat16()
+        return torch.autocast(device, torch.bfloat16, enabled=is_train and has_it)
 
 
 def _groups(lengths: list[int]) -> Iterator[list[int]]:
