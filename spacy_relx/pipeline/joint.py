@@ -191,10 +191,9 @@ class JointTagger(Network):
             gradients.append(chances * scale[:, None])
         return loss, gradients
 
-    def _dump(self) -> dict[str, bytes]:
-        if self.state:
-            self.state = replace(self.state, candidates=self._own_candidates.state)
-        return super()._dump()
+    def _state_to_save(self) -> JointState | None:
+        state = super()._state_to_save()
+        return state and replace(state, candidates=self._own_candidates.state)
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         super()._restore(files, where)

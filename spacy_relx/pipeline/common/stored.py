@@ -54,8 +54,11 @@ class Stored:
         """What a saved component has learned, without the cost of loading its pipeline."""
         return cls._load(cls._read_files(path), path)[0]
 
+    def _state_to_save(self) -> Any:
+        return self.state
+
     def _dump(self) -> dict[str, bytes]:
-        return to_files(self.state, choices=dict(self.choices))
+        return to_files(self._state_to_save(), choices=dict(self.choices))
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         self.state, self.choices = self._load(files, where)

@@ -25,7 +25,6 @@ from ...labeling.labels import TEACHER, Labels
 from ...neural.finetuned import LIBRARIES, EncoderShim, library
 from ..common.checks import make
 from ..common.lookup import components_of
-from ..common.stored import to_files
 from ..learners.student import Student
 from ..mentions.recognizer import mark_as_entities
 from ..preparing.corpus import Corpus
@@ -272,13 +271,16 @@ class Network(Student, TrainablePipe):
         nodes = (node for model in models for node in model.walk())
         return any(n.attrs.get("vector_width") or n.name == "static_vectors" for n in nodes)
 
-    def _dump(self) -> dict[str, bytes]:
+    def _state_to_save(self) -> Any:
         """With the digest of the encoder as it is now, since that changes with every update."""
         state = self.state
         if state and self._trusts_encoder and (encoder := self.encoder):
             depends_on = {**state.depends_on, "encoder": weights_digest(encoder)}
             state = replace(state, depends_on=depends_on)
-        return {**to_files(state, choices=dict(self.choices)), WEIGHTS_FILE: self.model.to_bytes()}
+        return state
+
+    def _dump(self) -> dict[str, bytes]:
+        return {**super()._dump(), WEIGHTS_FILE: self.model.to_bytes()}
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         super()._restore(files, where)
