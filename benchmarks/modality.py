@@ -6,7 +6,7 @@ from pathlib import Path
 import spacy
 
 from spacy_relx.doc.schema import read_example
-from spacy_relx.formats.csvfile import read_rows
+from spacy_relx.formats.tables import read_rows
 from spacy_relx.rules.modality import modality_of
 
 from .accuracy import Figures, percent

@@ -15,8 +15,8 @@ from spacy_relx.api.settings import SUPERVISED
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.storage import claim, get_relations
-from spacy_relx.formats.csvfile import read_rows, write_rows
 from spacy_relx.formats.record import Record
+from spacy_relx.formats.tables import read_rows, write_rows
 from spacy_relx.pipeline.fitting import with_weak_labels
 from spacy_relx.pipeline.preparing.corpus import Corpus
 from spacy_relx.pipeline.supervision.tables import Tables

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .csvfile import as_text, read_rows, write_rows
+from .csvfile import as_text
+from .tables import read_rows, write_rows
 
 COLUMNS = ("id", "name", "label", "size", "head_type", "tail_type", "phrases", "example")
 DROP = ("drop", "-")
@@ -24,8 +25,8 @@ def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str |
     edits: dict[int, str | None] = dict.fromkeys(labels)
     seen: set[int] = set()
     spellings: dict[str, str] = {}  # spreadsheets capitalise as they please
-    for line, row in read_rows(path, ["id"], ["name", "label"]):
-        where, written = f"{path}, line {line}", row["id"].strip()
+    for place, row in read_rows(path, ["id"], ["name", "label"]):
+        where, written = str(place), row["id"].strip()
         number = int(digits) if (digits := written.removesuffix(".0")).isdecimal() else None
         if number is None or number not in labels:
             raise InputError(

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, warn
-from .csvfile import read_rows
 from .record import is_unrelated
+from .tables import read_rows
 
-#: A CSV or TSV file, or its rows.
+#: A CSV, TSV or .xlsx file, or its rows.
 Table = str | os.PathLike[str] | Iterable[Sequence[str | None]]
 
 NOT = "not:"
@@ -59,21 +59,17 @@ def name_of(table: Table, option: str) -> str:
 def _rows(
     table: Table, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Iterator[list[str]]:
-    columns, line = (*required, *optional), 0
+    columns, place = (*required, *optional), ""
     if isinstance(table, str | os.PathLike):
         rows = read_rows(Path(table), required, optional)
-        found = ((line, [row.get(column, "").strip() for column in columns]) for line, row in rows)
-        place = f"{table}, line"
+        found = ((str(at), [row.get(column, "").strip() for column in columns]) for at, row in rows)
     else:
-        found, place = (
-            ((n, _cells(n, row, required, optional)) for n, row in enumerate(table, 1)),
-            "row",
-        )
-    for line, cells in found:
+        found = ((f"row {n}", _cells(n, row, required, optional)) for n, row in enumerate(table, 1))
+    for place, cells in found:
         if not all(cells[: len(required)]):
-            raise InputError(f"The row has no {required[cells.index('')]}.", f"{place} {line}")
+            raise InputError(f"The row has no {required[cells.index('')]}.", place)
         yield cells
-    if not line:
+    if not place:
         raise InputError("The table has no rows.", name_of(table, ""))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from ..errors import InputError
-from .files import reading
+from .decoding import reading
 from .record import Record
 
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")

@@ -10,14 +10,13 @@ from srsly.ruamel_yaml.error import YAMLError
 from ..doc.schema import Schema
 from ..errors import InputError
 from ..words import one_line
-from .csvfile import read_rows
-from .files import reading
+from .decoding import read_text
+from .tables import read_rows
 
 
 def read_schema(path: str | os.PathLike[str]) -> Schema:
     path = Path(path)
-    with reading(path) as file:
-        text = file.read()
+    text = read_text(path)
     try:
         data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
     except (ValueError, YAMLError) as error:
@@ -30,11 +29,11 @@ def read_schema(path: str | os.PathLike[str]) -> Schema:
 def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
     """(term, label) for each row."""
     terms = []
-    for line, row in read_rows(Path(path), ["term", "label"]):
+    for place, row in read_rows(Path(path), ["term", "label"]):
         term, label = one_line(row["term"]), row["label"].strip()
         if not (term and label):
             missing = "label" if term else "term"
-            raise InputError(f"The row has no {missing}.", f"{path}, line {line}")
+            raise InputError(f"The row has no {missing}.", str(place))
         terms.append((term, label))
     if not terms:
         raise InputError("The file lists no terms.", path)

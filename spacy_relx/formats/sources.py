@@ -11,14 +11,14 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..errors import InputError, warn
-from . import documents
+from . import documents, tables
 from .annotations import label_studio, registry
 from .annotations.reading import Export, read_records
 from .annotations.registry import DOCBIN, Format, annotations_of
-from .csvfile import DELIMITERS, read_rows
+from .decoding import read_text
 from .docbin import read_docbin
 from .docs import DocItem
-from .files import reading, suffix_of
+from .files import suffix_of
 from .folders import input_files
 from .jsonl import read_lines
 from .record import FIELDS, Record
@@ -29,7 +29,7 @@ Item = Record | DocItem
 Source = str | os.PathLike[str] | Iterable[str | dict[str, Any] | Doc | os.PathLike[str] | Item]
 
 _TEXT_SUFFIXES = (".txt", ".text", ".md")
-SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *DELIMITERS, *documents.SUFFIXES)
+SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *tables.SUFFIXES, *documents.SUFFIXES)
 
 
 class _Final(InputError):
@@ -143,14 +143,14 @@ class Reader:
             items = read_records(kind, path, name, self.skipped, self.adjusted, is_labeled)
             known_as = kind.name
         elif suffix in _TEXT_SUFFIXES:
-            with reading(path) as file:
-                data = {"id": name, "text": file.read(), "file": name}
+            data = {"id": name, "text": read_text(path), "file": name}
             known_as, items = "text", [Record(data, str(path))]
-        elif suffix in DELIMITERS:
+        elif suffix in tables.SUFFIXES:
             known_as, items = "table", self._read_table(path, name)
         elif path.suffix.lower() in documents.SUFFIXES:
             known_as, items = suffix[1:], documents.read_document(path, name, self.skipped)
         else:
+            tables.refuse_other_spreadsheets(path)
             raise InputError(f"Unknown kind of file. Use one of {', '.join(SUFFIXES)}.", path)
         self.formats[known_as] += 1
         is_one_of_many = kind and kind.is_one_document and len(export.files) > 1
@@ -165,9 +165,8 @@ class Reader:
     def _read_table(self, path: Path, name: str) -> Iterator[Record]:
         required = [self.text_column, *filter(None, [self.id_column])]
         hint = "Name the columns with --text-column and --id-column."
-        for number, (line, row) in enumerate(
-            read_rows(path, required, ["id"], hint, self._damaged)
-        ):
+        rows = tables.read_rows(path, required, ["id"], hint, self._damaged)
+        for number, (place, row) in enumerate(rows):
             if not number and all(key in row for key in label_studio.FLAT_KEYS):
                 warn(f"{path}: Of Label Studio's tables, no labels are read. {label_studio.ADVICE}")
             text, identifier = row[self.text_column], row.get(self.id_column or "id", "").strip()
@@ -179,8 +178,8 @@ class Reader:
                 for column, cell in row.items()
                 if column not in (self.text_column, self.id_column or "id")
             }
-            data = {"id": identifier or f"{name}:{line}", "text": text, **others}
-            yield Record(data, f"{path}, line {line}")
+            position = ":".join(filter(None, (name, place.sheet, str(place.number))))
+            yield Record({"id": identifier or position, "text": text, **others}, str(place))
 
     def _damaged(self, error: InputError, cause: str = "damaged records") -> None:
         if self.skip_damaged:

@@ -4,11 +4,11 @@ import pytest
 
 from spacy_relx import RelxError
 from spacy_relx.formats.cluster_table import read_cluster_edits
-from spacy_relx.formats.csvfile import write_rows
 from spacy_relx.formats.files import writing_file, writing_folder
 from spacy_relx.formats.relation_table import COLUMNS
 from spacy_relx.formats.settings import read_schema, read_terms
 from spacy_relx.formats.sources import Reader
+from spacy_relx.formats.tables import write_rows
 
 
 @pytest.fixture
@@ -63,8 +63,6 @@ def test_other_columns_pass_through_and_empty_texts_are_counted(file):
         ("a.csv", 'text\nfine\n"unclosed\nmore\n', "line 3: A quote is unclosed"),
         ("a.csv", "n,type,body\n1,video,One\n2,text,Two\n", "--text-column"),
         ("a.csv", "text,Text\n1,2\n", "Two columns"),
-        ("a.txt", "Café".encode("cp1252"), "not UTF-8"),
-        ("a.txt", "Cafe".encode("utf-16-le"), "UTF-16"),
         ("a.spacy", "nonsense", "not a spaCy DocBin"),
         ("a.xyz", "", "Unknown kind of file"),
     ],

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from ...errors import InputError
-from ..files import read_beside, reading
+from ..decoding import read_beside, reading
 from .draft import Draft
 
 _UNREAD = {"event": "events", "value": "values", "timex2": "time expressions"}

@@ -6,7 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 from ...errors import InputError
-from ..files import read_beside, reading
+from ..decoding import read_beside, reading
 from .draft import Draft
 from .sheet import Sheet, count_keys
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from ...errors import ConfigError, InputError
 from .. import documents
-from ..files import reading, suffix_of
+from ..decoding import reading
+from ..files import suffix_of
 from ..jsonl import Entry, read_entries
 from . import (
     ace,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import InputError
-from ..files import reading
+from ..decoding import reading
 from ..jsonl import Entry
 from .draft import Draft
 

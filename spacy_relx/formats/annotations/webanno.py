@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError
-from ..files import reading
+from ..decoding import reading
 from .draft import Draft
 from .offsets import utf16_length
 

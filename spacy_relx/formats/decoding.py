@@ -1,0 +1,97 @@
+"""Turning the bytes of users' files into text. Every reader does that through this module."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
+
+from ..errors import InputError
+from .files import suffix_of
+
+# With more to choose from, a detector takes short Western text for Mac Latin-2 and the like.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_BLOCK = 2**16
+# The UTF-8 of common letters and marks. As Windows-1252 it spells "Ã©" or "â€™", as nobody does.
+_UTF8_CHARACTERS = re.compile(
+    rb"[\xc2-\xc5\xce][\x80-\xbf]|[\xe1\xe2\xef\xf0][\x80-\xbf]{2}|(?:[\xc2-\xef][\x80-\xbf]{1,2}){2}"
+)
+
+
+@contextmanager
+def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+    """Open a text file to stream it, gzipped or not, in UTF-8, UTF-16 or Windows-1252."""
+    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rb") as file, _as_text(file, newline, path) as text:
+            yield text
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"Cannot read the file: {cause}.", path) from None
+
+
+def read_text(path: Path, newline: str | None = None) -> str:
+    """Return the whole text of a file that `reading` can open."""
+    with reading(path, newline) as file:
+        return file.read()
+
+
+def read_beside(path: Path, suffix: str) -> str:
+    """Return the text that a file of annotations counts in, with its line ends as they are."""
+    beside = path.with_name(path.name[: path.name.lower().rindex(suffix_of(path))] + suffix)
+    if not beside.is_file():
+        raise InputError(f"The text is missing: {beside.name} must lie beside this file.", path)
+    return read_text(beside, newline="")
+
+
+def decode(data: bytes, label: str | None = None) -> str:
+    """Return the text of bytes that may declare their charset, as mail and web pages do.
+
+    A label means what it does in a browser, by the WHATWG Encoding Standard: "iso-8859-1" is
+    Windows-1252, and a byte that makes no character becomes U+FFFD.
+    """
+    import webencodings
+
+    if label and (encoding := webencodings.lookup(label)):
+        return webencodings.decode(data, encoding)[0]
+    with _as_text(io.BytesIO(data), "", None) as text:
+        return text.read()
+
+
+@contextmanager
+def _as_text(file: BinaryIO, newline: str | None, where: Path | None) -> Iterator[TextIO]:
+    import chardet
+
+    sample = _sample(file)
+    found = chardet.detect(
+        sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+    )
+    encoding = found["encoding"] or "utf-8"
+    try:
+        if encoding == "cp1252" and _UTF8_CHARACTERS.search(sample):
+            sample.decode()  # damaged UTF-8 is refused at its damage, and not garbled throughout
+        with io.TextIOWrapper(file, encoding, newline=newline) as text:
+            if "\0" in text.read(1000):
+                raise InputError("The file is binary, not text. Save it as UTF-8 text.", where)
+            text.seek(0)
+            yield text
+    except UnicodeDecodeError as error:
+        context = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise InputError(
+            f"The text is damaged at {context!r}, or it is not all in one of UTF-8, UTF-16 and "
+            "Windows-1252. Save it as UTF-8.",
+            where,
+        ) from None
+
+
+def _sample(file: BinaryIO) -> bytes:
+    """Return the first stretch that is not all ASCII, which may lie deep in a large file."""
+    first = block = file.read(_BLOCK)
+    while block and block.isascii():
+        block = file.read(_BLOCK)
+    sample = block + file.read(_BLOCK) or first
+    file.seek(0)
+    return sample
