@@ -1,19 +1,27 @@
 """What a reader passes over."""
 
 from collections import Counter
+from typing import Any
 
 
 class Skipped(Counter[str]):
     """Counts by cause, such as "scanned PDF files", and the places of those that have one."""
 
     def __init__(self, *counts: object) -> None:
-        super().__init__(*counts)  # type: ignore[call-overload]
         self.places: dict[str, list[str]] = {}
+        super().__init__(*counts)  # type: ignore[call-overload]
 
-    def add(self, cause: str, place: object) -> None:
-        """Count one file or record, and keep its name for the user."""
-        self[cause] += 1
-        self.places.setdefault(cause, []).append(str(place))
+    def add(self, cause: str, place: object, n: int = 1) -> None:
+        """Count `n` things that were passed over in one place, and keep its name for the user."""
+        if n:
+            self[cause] += n
+            self.places.setdefault(cause, []).append(str(place))
+
+    def update(self, other: Any = None, /, **counts: int) -> None:
+        """Add the counts of any Counter, and the places of another Skipped."""
+        super().update(other, **counts)
+        for cause, places in getattr(other, "places", {}).items():
+            self.places.setdefault(cause, []).extend(places)
 
     def __pos__(self) -> "Skipped":
         """Without the causes that count nothing, as for any Counter, but with the places."""

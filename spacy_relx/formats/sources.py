@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -44,6 +44,8 @@ class Reader:
     skip_damaged: whether a record that cannot be read is counted and named, instead of an error.
     output: a file that is being written, which must not take the place of an input.
     replaces_results: whether it may take the place of an earlier extraction in an input folder.
+    select: is given each named path and its files, and returns those to read. The guard of an
+        output uses it.
     adjusted: what was kept, but not as it stood, by cause. A warning lists it too.
     formats: how many files of each format were read.
     """
@@ -54,6 +56,7 @@ class Reader:
     skip_damaged: bool = False
     output: Path | None = None
     replaces_results: bool = True
+    select: Callable[[Path, list[Path]], list[Path]] | None = None
     skipped: Skipped = field(default_factory=Skipped)
     adjusted: Counter[str] = field(default_factory=Counter)
     formats: Counter[str] = field(default_factory=Counter)
@@ -124,6 +127,8 @@ class Reader:
                 if not (path.is_dir() and self.replaces_results and _is_extracted(file)):
                     raise InputError("The output would overwrite this input. Name another.", file)
                 files.remove(file)
+        if self.select:
+            files = self.select(path, files)
         if not files:
             raise InputError(f"The folder has no file ending in {', '.join(suffixes)}.", path)
         # Files are cited by their names, with the folder's too where that tells them apart.
@@ -171,7 +176,7 @@ class Reader:
                 warn(f"{path}: Of Label Studio's tables, no labels are read. {label_studio.ADVICE}")
             text, identifier = row[self.text_column], row.get(self.id_column or "id", "").strip()
             if not text.strip():
-                self.skipped["rows with no text"] += 1
+                self.skipped.add("rows with no text", place)
                 continue
             others = {
                 f"{column}_column" if column.lower() in FIELDS else column: cell
