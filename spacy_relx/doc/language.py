@@ -1,0 +1,134 @@
+"""Tell whether a sentence is in another language than the pipeline's.
+
+Names say nothing about a sentence's language, so only the words without a capital letter are read.
+Nearly every sentence is cleared by looking those words up. The language identifier, which takes
+most of a second and 100 MB to load, sees only the rest.
+"""
+
+import gzip
+import re
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from spacy.tokens import Span
+from spacy.util import get_lang_class
+
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
+# By how much another language's log-likelihood must exceed that of the pipeline's language. English
+# can do with less, since its common words are cleared beforehand and it has no close relative.
+_MARGIN, _ENGLISH_MARGIN = 10.0, 3.5
+# Brackets often hold a name in its own language. Amounts, addresses and codes are in no language.
+_NOT_PROSE = re.compile(
+    r"\([^()]{0,200}\)|(?<!\S)(?:\W?[\d.,-]+ [a-zµ]{1,2}\b|[!-~]*?(?:[/@\d_]|\w\.\w)[!-~]*)"
+)
+_WORD = re.compile(r"[^\W\d_](?:[^\s!-&(-@\[-`{-~“”„«»–—…])*")
+# These stand in names in any text: "Banco de la Nación", "Ursula von der Leyen", "Hale et al."
+_NAME_PARTICLE = re.compile(
+    "af|aka|al|am|an|bint?|d[aeiou]|dal|d[aeo]s|degli|de[ilnr]|dell[ae]|e|e[lnt]|für|i|ibn|l[ae]s?|"
+    "los|née?|och|og|op|te[nr]|und|v|v[ao]n|voor|vs|y|zur?"
+)
+_ENGLISH_ENDING = re.compile(r"(?:s|es|ed|ing|ly)$")
+# Scientific English is full of Latin, and the identifier has a class for text in no language.
+_NEVER_FOREIGN = ("la", "zxx")
+_IDENTIFIER_CODES = {"nb": "no"}
+
+
+def is_foreign(sentence: Span) -> bool:
+    """Return whether the sentence is clearly in another language than its pipeline's.
+
+    The answer is False where that cannot be told: for a multilingual pipeline, for a language that
+    the identifier lacks, and for a sentence in which every word has a capital letter.
+    """
+    language = sentence.doc.lang_
+    if language in ("xx", "mul", ""):
+        return False
+    stop_words = _stop_words(language)
+    if _opens_with_stop_words(sentence, stop_words):
+        return False
+    words = _common_words(sentence.text)
+    if all(len(word) < 3 and word.isascii() for word in words):
+        return False
+    known = sum(word in stop_words or (language == "en" and _is_english(word)) for word in words)
+    if 3 * known > 2 * len(words):
+        return False
+    return _is_identified_as_foreign(words, _IDENTIFIER_CODES.get(language, language))
+
+
+def _opens_with_stop_words(sentence: Span, stop_words: Collection[str]) -> bool:
+    """Return whether four stop words come early. Shorter ones are shared by many languages."""
+    found = set()
+    for token in sentence[:30]:
+        if len(token) > 2 and (word := token.text) in stop_words:
+            found.add(word)
+            if len(found) == 4:
+                return True
+    return False
+
+
+def _common_words(text: str) -> list[str]:
+    """Return the words that are not names or parts of names."""
+    words = (word.rstrip("'’") for word in _WORD.findall(_NOT_PROSE.sub(" ", text)))
+    return [word for word in words if word == word.lower() and not _NAME_PARTICLE.fullmatch(word)]
+
+
+def _is_identified_as_foreign(words: Sequence[str], language: str) -> bool:
+    """Return whether the words look foreign as a whole, and few of them look native alone."""
+    if language not in _identifier().labels:
+        return False
+    other, margin = _likeliest_other(" ".join(words), language)
+    if margin < (_ENGLISH_MARGIN if language == "en" else _MARGIN):
+        return False
+    # A foreign name or quotation may outweigh the rest: "Médecins sans frontières hires Hale".
+    theirs = [word for word in words if word in _stop_words(other)]
+    ours = [word for word in words if word not in theirs and _looks_native(word, language)]
+    return 4 * len(ours) < len(words) or len(theirs) > len(ours)
+
+
+def _looks_native(word: str, language: str) -> bool:
+    margin = _likeliest_other(word, language)[1]
+    is_listed = language == "en" and _is_english(word)
+    return len(word) > 2 and (
+        margin < 0 or (is_listed and (margin < _ENGLISH_MARGIN or len(word) > 6))
+    )
+
+
+@lru_cache(maxsize=1024)
+def _likeliest_other(text: str, language: str) -> tuple[str, float]:
+    """Return the likeliest other language, and its log-likelihood ratio to this one."""
+    scores = dict(_identifier().rank(f" {text} "))
+    own = scores.pop(language)
+    other = next(code for code in scores if code not in _NEVER_FOREIGN)
+    return other, scores[other] - own
+
+
+def _is_english(word: str) -> bool:
+    stem = _ENGLISH_ENDING.sub("", word)
+    forms = (word, stem, f"{stem}e") if stem != word else (word,)
+    return any(len(form) > 2 and form in _english_words() for form in forms)
+
+
+@cache
+def _stop_words(language: str) -> Collection[str]:
+    try:
+        return get_lang_class(language).Defaults.stop_words
+    except ImportError:  # The identifier knows more languages than spaCy does.
+        return ()
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """Return the nouns and verbs of the excerpt of WordNet that ships in the package."""
+    packed = files("spacy_relx").joinpath("features/data/wordnet.tsv.gz").read_bytes()
+    lines = gzip.decompress(packed).decode().splitlines()
+    return frozenset(word for line in lines for word in line.rpartition("\t")[2].split())
+
+
+@cache
+def _identifier() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
