@@ -6,7 +6,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType, UnionType
 from typing import Any, Self, get_args, get_origin, get_type_hints
@@ -14,24 +14,44 @@ from typing import Any, Self, get_args, get_origin, get_type_hints
 import numpy as np
 import srsly
 from scipy.sparse import csr_array
+from spacy.language import Language
 
 from ...errors import ModelError
 
-FORMAT_VERSION = 1
 _FILES = ("state.json", "arrays.npz")
+
+
+@dataclasses.dataclass(frozen=True)
+class Upgrade:
+    """Says how to read a component that was saved in the format version before this one.
+
+    A field that the older state lacks gets its dataclass's default, and needs no `state` function.
+
+    pins: the settings that are new, each with the value that keeps the older behaviour. Loading
+        sets the component's attribute of that name and its entry in the pipeline's config, so the
+        value stays when the pipeline is saved again.
+    state: turns the older state into the newer one. Both are JSON, with names in place of arrays.
+    """
+
+    pins: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    state: Callable[[dict[str, Any]], dict[str, Any]] | None = None
 
 
 class Stored:
     """spaCy's serialization methods, for a component whose `state` is all that it has learned.
 
     choices: settings that were changed after the component was made, which its config lacks.
+    upgrades: one for each change of the component's format, the oldest first. With none, the
+        format has version 1.
     """
 
+    nlp: Language
     name: str
     state: Any
     state_type: Any
     files: tuple[str, ...] = _FILES
     choices: Mapping[str, Any] = MappingProxyType({})
+    upgrades: tuple[Upgrade, ...] = ()
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._dump())
@@ -58,10 +78,16 @@ class Stored:
         return self.state
 
     def _dump(self) -> dict[str, bytes]:
-        return to_files(self._state_to_save(), choices=dict(self.choices))
+        version = len(self.upgrades) + 1
+        return to_files(self._state_to_save(), format_version=version, choices=dict(self.choices))
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
-        self.state, self.choices = self._load(files, where)
+        self.state, self.choices, pins = self._load(files, where)
+        for setting, value in pins.items():
+            setattr(self, setting, value)
+        for name, component in self.nlp.components:
+            if component is self:
+                self.nlp.get_pipe_config(name).update(pins)
 
     @classmethod
     def _read_files(cls, folder: str | os.PathLike[str]) -> dict[str, bytes]:
@@ -69,16 +95,25 @@ class Stored:
         return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     @classmethod
-    def _load(cls, files: dict[str, bytes], where: object) -> tuple[Any, dict[str, Any]]:
+    def _load(
+        cls, files: dict[str, bytes], where: object
+    ) -> tuple[Any, dict[str, Any], dict[str, Any]]:
+        """Return the state in the newest format, the choices, and the settings to pin."""
         try:
             content = json.loads(files["state.json"])
-            if (version := content["format_version"]) != FORMAT_VERSION:
+            version, newest = content["format_version"], len(cls.upgrades) + 1
+            if version not in range(1, newest + 1):
                 raise ModelError(
-                    f"The model has format version {version}, and this spacy-relx reads version "
-                    f"{FORMAT_VERSION}. It was saved by a newer release: upgrade spacy-relx.",
+                    f"The model has format version {version}, and this spacy-relx reads versions "
+                    f"up to {newest}. It was saved by a newer release: upgrade spacy-relx.",
                     where,
                 )
-            return from_files(files, cls.state_type), content["choices"]
+            state, pins = content["state"], dict[str, Any]()
+            for upgrade in cls.upgrades[version - 1 :]:
+                pins.update(upgrade.pins)
+                if upgrade.state and state is not None:
+                    state = upgrade.state(state)
+            return _with_arrays(state, files, cls.state_type), content["choices"], pins
         except ModelError:
             raise
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
@@ -89,14 +124,18 @@ class Stored:
 
 def to_files(value: Any, compress: bool = True, **more: Any) -> dict[str, bytes]:
     arrays: dict[str, Any] = {}
-    content = {"format_version": FORMAT_VERSION, **more, "state": _encode(value, "state", arrays)}
+    content = {**more, "state": _encode(value, "state", arrays)}
     (np.savez_compressed if compress else np.savez)(packed := io.BytesIO(), **arrays)
     return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
 
 
 def from_files(files: Mapping[str, bytes], kind: Any) -> Any:
+    return _with_arrays(json.loads(files["state.json"])["state"], files, kind)
+
+
+def _with_arrays(state: Any, files: Mapping[str, bytes], kind: Any) -> Any:
     with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
-        return _decode(json.loads(files["state.json"])["state"], kind, arrays)
+        return _decode(state, kind, arrays)
 
 
 def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:
