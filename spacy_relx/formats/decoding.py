@@ -1,5 +1,6 @@
 """Turning the bytes of users' files into text. Every reader does that through this module."""
 
+import codecs
 import gzip
 import io
 import re
@@ -26,8 +27,21 @@ def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
     """Open a text file to stream it, gzipped or not, in UTF-8, UTF-16 or Windows-1252."""
     opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rb") as file, _as_text(file, newline, path) as text:
+        with (
+            opener(path, "rb") as file,
+            io.TextIOWrapper(file, _encoding(file), newline=newline) as text,
+        ):
+            if "\0" in text.read(1000):
+                raise InputError("The file is binary, not text. Save it as UTF-8 text.", path)
+            text.seek(0)
             yield text
+    except UnicodeDecodeError as error:
+        context = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise InputError(
+            f"The text is damaged at {context!r}, or it is not all in one of UTF-8, UTF-16 and "
+            "Windows-1252. Save it as UTF-8.",
+            path,
+        ) from None
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or str(error)
         raise InputError(f"Cannot read the file: {cause}.", path) from None
@@ -48,43 +62,38 @@ def read_beside(path: Path, suffix: str) -> str:
 
 
 def decode(data: bytes, label: str | None = None) -> str:
-    """Return the text of bytes that may declare their charset, as mail and web pages do.
+    """Return the text of mail or a web page, in which a byte that fits no character is U+FFFD.
 
-    A label means what it does in a browser, by the WHATWG Encoding Standard: "iso-8859-1" is
-    Windows-1252, and a byte that makes no character becomes U+FFFD.
+    label: the charset that it declares. It means what it does in a browser, by the WHATWG Encoding
+        Standard, so "iso-8859-1" is Windows-1252.
     """
     import webencodings
 
-    if label and (encoding := webencodings.lookup(label)):
-        return webencodings.decode(data, encoding)[0]
-    with _as_text(io.BytesIO(data), "", None) as text:
-        return text.read()
+    known = webencodings.lookup(label or "")
+    declared = known.codec_info.name if known and known.name != "replacement" else label
+    try:
+        declared = codecs.lookup(declared or "").name  # mail also has labels that browsers lack
+    except LookupError:
+        declared = None
+    # A page still declares UTF-8 after an editor has saved it otherwise, so that is not trusted.
+    name = _encoding(io.BytesIO(data), None if declared == "utf-8" else declared)
+    # The standard reads GBK as its superset, and lets a byte order mark overrule any label.
+    encoding = webencodings.Encoding(name, codecs.lookup("gb18030" if name == "gbk" else name))
+    return webencodings.decode(data, encoding)[0]
 
 
-@contextmanager
-def _as_text(file: BinaryIO, newline: str | None, where: Path | None) -> Iterator[TextIO]:
+def _encoding(file: BinaryIO, declared: str | None = None) -> str:
     import chardet
 
     sample = _sample(file)
-    found = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+    name = (
+        declared
+        or chardet.detect(
+            sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+        )["encoding"]
     )
-    encoding = found["encoding"] or "utf-8"
-    try:
-        if encoding == "cp1252" and _UTF8_CHARACTERS.search(sample):
-            sample.decode()  # damaged UTF-8 is refused at its damage, and not garbled throughout
-        with io.TextIOWrapper(file, encoding, newline=newline) as text:
-            if "\0" in text.read(1000):
-                raise InputError("The file is binary, not text. Save it as UTF-8 text.", where)
-            text.seek(0)
-            yield text
-    except UnicodeDecodeError as error:
-        context = error.object[max(error.start - 20, 0) : error.end + 20]
-        raise InputError(
-            f"The text is damaged at {context!r}, or it is not all in one of UTF-8, UTF-16 and "
-            "Windows-1252. Save it as UTF-8.",
-            where,
-        ) from None
+    # Any bytes pass for Windows-1252, so one damaged byte would garble all of a UTF-8 file.
+    return "utf-8" if not name or (name == "cp1252" and _UTF8_CHARACTERS.search(sample)) else name
 
 
 def _sample(file: BinaryIO) -> bytes:

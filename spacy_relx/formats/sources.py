@@ -28,7 +28,7 @@ Item = Record | DocItem
 #: A path, or any number of texts, records, Docs and `Path`s.
 Source = str | os.PathLike[str] | Iterable[str | dict[str, Any] | Doc | os.PathLike[str] | Item]
 
-_TEXT_SUFFIXES = (".txt", ".text", ".md")
+_TEXT_SUFFIXES = (".txt", ".text")
 SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *tables.SUFFIXES, *documents.SUFFIXES)
 
 
@@ -152,7 +152,7 @@ class Reader:
             known_as, items = "text", [Record(data, str(path))]
         elif suffix in tables.SUFFIXES:
             known_as, items = "table", self._read_table(path, name)
-        elif path.suffix.lower() in documents.SUFFIXES:
+        elif documents.is_document(path):
             known_as, items = suffix[1:], documents.read_document(path, name, self.skipped)
         else:
             tables.refuse_other_spreadsheets(path)

@@ -4,12 +4,13 @@ import datetime
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, OutputError
+from .ooxml import as_transitional
 
 SUFFIX = ".xlsx"
 #: Excel's limits. The header is one of the rows.
@@ -29,16 +30,15 @@ def read_sheets(path: Path) -> Iterator[tuple[str, bool, Iterator[tuple[int, lis
     """Yield each sheet's name, whether it is visible, and its numbered rows, which are streamed."""
     import openpyxl
 
-    with ExitStack() as stack:
+    with _parsing(path):
+        file = path.open("rb")
+    with file:
         with _parsing(path):
+            usual = as_transitional(file)
             # One reading has the values that formulas had when the file was saved. The other
             # tells a formula that has no saved value from an empty cell.
-            values, formulas = (
-                openpyxl.load_workbook(stack.enter_context(path.open("rb")), True, data_only=only)
-                for only in (True, False)
-            )
-        if not values.worksheets:
-            raise InputError("No sheet can be read. Save the file as an Excel Workbook.", path)
+            values = openpyxl.load_workbook(usual, read_only=True, data_only=True)
+            formulas = openpyxl.load_workbook(usual, read_only=True)
         for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
             yield sheet.title, sheet.sheet_state == "visible", _rows(sheet, twin, path)
 

@@ -316,7 +316,14 @@ def test_only_a_reply_has_quotations(paragraphs):
         ("; charset=windows-874", "มิรา".encode("cp874"), "มิรา"),
         ("; charset=unknown-8bit", b"Mira", "Mira"),
         ("; charset=gb2312", "喆".encode("gbk"), "喆"),
-        ("", b"Zo\xeb Voss", "Zo\ufffd Voss"),
+        ("; charset=iso-8859-1", "hasn’t “Š” – €".encode("cp1252"), "hasn’t “Š” – €"),
+        ("; charset=us-ascii", "Zoë".encode(), "Zoë"),
+        ("; charset=x-sjis", "髙橋".encode("cp932"), "髙橋"),
+        ("; charset=x-gbk", "喆".encode("gbk"), "喆"),
+        ("; charset=x-mac-roman", "Zoë".encode("mac-roman"), "Zoë"),
+        ("; charset=utf-7", "Zoë".encode("utf-7"), "Zoë"),
+        ("", b"Zo\xeb Voss", "Zoë Voss"),
+        ("", "Zoë ".encode() + b"V\xffss", "Zoë V\ufffdss"),
     ],
 )
 def test_characters_of_mail_are_read_or_counted(paragraphs, skipped, charset, body, text):

@@ -1,5 +1,5 @@
-"""PDF, Word, HTML and e-mail files as running text."""
+"""PDF, Word, HTML, Markdown and e-mail files as running text."""
 
-from .reader import SUFFIXES, read_document
+from .reader import SUFFIXES, is_document, read_document
 
-__all__ = ["SUFFIXES", "read_document"]
+__all__ = ["SUFFIXES", "is_document", "read_document"]

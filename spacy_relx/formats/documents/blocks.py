@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ... import extras
 from .content import Unreadable
 from .prose import raised, split_at_breaks, unwrap
 
@@ -17,6 +16,7 @@ _UNSEEN = (
     " | //button | //video | //audio | //rt | //rp | //annotation | //body//*[@hidden='']"
     " | //del | //s | //strike | //sup[.//a[contains(@href, '#')]]"
     " | //a[contains(@href, '#')][sup][normalize-space() = normalize-space(sup)]"
+    " | //body//*[contains(@style, 'line-through')]"
     " | //body//*[@hidden='hidden' or contains(translate(@style, ' ', ''), 'display:none')]"
 )
 _LINE_BREAK = "\x00"  # which no parsed text holds
@@ -32,8 +32,7 @@ class Block(NamedTuple):
 
 def parse(html: str) -> Any:
     """The tree of a page or a fragment, without what a reader would not see as text."""
-    extras.require("trafilatura")
-    from lxml.html import HTMLParser, document_fromstring  # which comes with trafilatura
+    from lxml.html import HTMLParser, document_fromstring
 
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     if "\0" in html:
@@ -52,6 +51,7 @@ def blocks(tree: Any) -> Iterator[Block]:
     unseen = set(tree.xpath(_UNSEEN))
     around, pieces = [tree], list[str]()
     linked = links = preformatted = 0
+    pattern = ""  # for each piece with words, "a" if it is in a link and "-" if not
     walk = iterwalk(tree, events=("start", "end"))
     for event, element in walk:
         step = 1 if event == "start" else -1
@@ -61,11 +61,12 @@ def blocks(tree: Any) -> Iterator[Block]:
         if element not in unseen:
             if _BLOCK.fullmatch(element.tag) or element is tree:
                 text = "".join(pieces)
-                is_link = linked > 0.8 * _letters(text)
+                # Words between links make a statement: "<a>Voss</a> founded <a>Quillon</a>".
+                is_link = linked > 0.8 * _letters(text) and not re.search("a-+a", pattern)
                 lines = "\n".join(map(unwrap, text.split(_LINE_BREAK)))
                 paragraphs = filter(None, map(unwrap, split_at_breaks(lines)))
                 yield from (Block(paragraph, around[-1], is_link) for paragraph in paragraphs)
-                pieces, linked = [], 0
+                pieces, linked, pattern = [], 0, ""
                 around[-1:] = [around[-1], element] if event == "start" else []
             elif element.tag == "br" and event == "start":
                 pieces.append(_LINE_BREAK)
@@ -76,6 +77,7 @@ def blocks(tree: Any) -> Iterator[Block]:
             text = raised("".join(pieces[-5:]), text)
         pieces.append(text.replace("\n", _LINE_BREAK) if preformatted else text)
         linked += _letters(text) if links else 0
+        pattern += ("a" if links else "-") * any(map(str.isalpha, text))
 
 
 def _letters(text: str) -> int:

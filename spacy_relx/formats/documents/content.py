@@ -1,5 +1,7 @@
 """What the reader of one kind of document gives back."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 
@@ -20,3 +22,14 @@ class Content:
 
 class Unreadable(Exception):
     """A document that is passed over. The message is the cause, in the plural."""
+
+
+def declared_date(values: Iterable[str]) -> str | None:
+    """Return the first of the values that begins with a year, month and day, in ISO form."""
+    dates = (re.match(r"(\d{4})[-/](\d\d)[-/](\d\d)", value) for value in values)
+    return next(("-".join(date.groups()) for date in dates if date), None)
+
+
+def declared_url(values: Iterable[str]) -> str | None:
+    """Return the first of the values that is a web address."""
+    return next((url.strip() for url in values if re.match(r"\s*https?://", url)), None)

@@ -4,9 +4,12 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.message import MIMEPart
 from typing import Any
 
+from ..decoding import decode
 from .blocks import blocks, parse
 from .content import Content, Unreadable
 from .prose import BREAK, running_text, split_at_breaks, tidy
@@ -14,15 +17,6 @@ from .prose import BREAK, running_text, split_at_breaks, tidy
 _TAGS = r"(\s|\[[^\]]*\]|ext(ernal)?:)*"  # which lists and gateways put before a subject
 _FORWARD = re.compile(_TAGS + r"(fwd?|wg|tr|rv)\s*:", re.IGNORECASE)
 _REPLY = re.compile(_TAGS + r"(res?|aw|sv|antw|odp|回复|答复)(\[\d+\])?\s*[:：]", re.IGNORECASE)
-# Python's names for what mail programs mean by these.
-_CODECS = {
-    "gb2312": "gb18030",
-    "iso-8859-8-i": "iso-8859-8",
-    "unknown-8bit": "utf-8",
-    "windows-31j": "cp932",
-    "windows-874": "cp874",
-    "x-unknown": "utf-8",
-}
 # Lines behind ">", with the "On Monday, Mira wrote:" above them, which may itself be wrapped.
 _QUOTE = re.compile(
     r"(^((On|Am|Le|El) .{0,200}\n)?"
@@ -52,7 +46,7 @@ def read_mail(data: bytes) -> tuple[Content, dict[str, bytes]]:
             bodies.append(_text(part))
         else:
             attachments[_free_name(part, attachments)] = _payload(part)
-    subject, text = str(message.get("subject", "")), BREAK.join(bodies)
+    subject, text = _subject(message), BREAK.join(bodies)
     # What is forwarded is the point of the message, and new to whoever gets it.
     if _FORWARD.match(subject):
         own = text = re.sub(r"(?m)^>(?!\d)[> ]*", "", text)
@@ -68,14 +62,24 @@ def read_mail(data: bytes) -> tuple[Content, dict[str, bytes]]:
 
 
 def read_attached_text(data: bytes) -> Content:
-    return _content(data.decode("utf-8-sig"))
+    return _content(decode(data))
 
 
 def _content(text: str, subject: str = "", date: str | None = None) -> Content:
-    content = Content(running_text(split_at_breaks(text)), subject, date)
-    if "\ufffd" in subject + text:
-        content.left_out.append(("characters of e-mails whose charset is wrong or missing", ""))
-    return content
+    return Content(running_text(split_at_breaks(text)), subject, date)
+
+
+def _subject(message: Any) -> str:
+    """Return the subject, in which Python would not give charset labels a browser's meanings."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == "subject"), "")
+    if not raw.isascii():  # it is in the body's charset, and was not encoded for mail
+        raw = decode(raw.encode("ascii", "surrogateescape"), message.get_content_charset())
+        return str(policy.default.header_factory("subject", raw))
+    try:
+        parts = decode_header(tidy(raw))
+    except HeaderParseError:
+        return raw
+    return "".join(part if isinstance(part, str) else decode(part, label) for part, label in parts)
 
 
 def _parts(part: Any) -> Iterator[Any]:
@@ -103,8 +107,7 @@ def _is_body(part: MIMEPart) -> bool:
 
 def _text(part: Any) -> str:
     """A body as plain text, with what it quotes behind ">"."""
-    charset = part.get_content_charset("utf-8")
-    text = part.get_payload(decode=True).decode(_CODECS.get(charset, charset), "replace")
+    text = decode(part.get_payload(decode=True), part.get_content_charset())
     if part.get_content_subtype() == "html":
         tree = parse(text)
         quoting = set(tree.xpath(_QUOTING))
@@ -118,7 +121,9 @@ def _text(part: Any) -> str:
 
 def _payload(part: Any) -> bytes:
     if part.get_content_type() == "text/plain":
-        return _text(part).encode()
+        return _text(part).encode("utf-8-sig")
+    if part.get_content_maintype() == "text" and (label := part.get_content_charset()):
+        return decode(part.get_payload(decode=True), label).encode("utf-8-sig")
     return part.get_payload(0).as_bytes() if part.is_multipart() else part.get_payload(decode=True)
 
 

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from ...errors import RelxError
+from ..decoding import decode, read_text
+from ..files import suffix_of
 from ..record import Record
 from ..skipped import Skipped
+from . import markdown
 from .content import Content, Unreadable
 from .mail import read_attached_text, read_mail
 from .pdf import read_pdf
@@ -21,10 +24,11 @@ _READERS: dict[str, Callable[[bytes], Content]] = {
     ".pdf": read_pdf,
     ".docx": read_word,
     **dict.fromkeys((".html", ".htm", ".xhtml"), read_webpage),
+    **dict.fromkeys(markdown.SUFFIXES, lambda data: markdown.read_markdown(decode(data))),
 }
 SUFFIXES = (*_READERS, ".eml", ".mbox")
 # Text files on disk have their own reader, which leaves them as they are.
-_READERS |= dict.fromkeys((".txt", ".text", ".md"), read_attached_text)
+_READERS |= dict.fromkeys((".txt", ".text"), read_attached_text)
 # What programs write where the author gave no title.
 _NO_TITLE = re.compile(
     r"\(?(untitled|unspecified|anonymous|no title|title|(word |untitled )?document)[ -]?\d*\)?"
@@ -34,14 +38,21 @@ _NO_TITLE = re.compile(
 )
 
 
+def is_document(path: Path) -> bool:
+    """Tell whether `read_document` reads this kind of file. Only Markdown may be gzipped."""
+    return path.suffix.lower() in SUFFIXES or suffix_of(path) in markdown.SUFFIXES
+
+
 def read_document(path: Path, name: str, skipped: Skipped) -> Iterator[Record]:
-    """A record for the file, or for each message and attachment in it."""
-    file, suffix = _File(path, name, skipped), path.suffix.lower()
+    """Yield a record for the file, or for each message and attachment in it."""
+    file, suffix = _File(path, name, skipped), suffix_of(path)
     with file.skipping_faults():
         if path.name.startswith("~$"):
             raise Unreadable("lock files of Word")
         if suffix == ".mbox":
             yield from file.read_mailbox()
+        elif suffix in markdown.SUFFIXES:  # as for any text file, damage is an error
+            yield from file.records(markdown.read_markdown(read_text(path)))
         else:
             yield from file.read(path.read_bytes(), suffix)
 
@@ -63,14 +74,22 @@ class _File:
             content, attached = (
                 read_mail(data) if suffix == ".eml" else (_READERS[suffix](data), {})
             )
-            for cause, place in content.left_out:
-                self._skip(cause, part + place)
-            if content.text:
-                yield self._record(content, part)
-            elif not attached:
-                self._skip("documents with no text", part)
+            yield from self.records(content, part, may_be_empty=bool(attached))
             for name, payload in attached.items():
                 yield from self.read(payload, PurePath(name).suffix.lower(), f"{part}/{name}")
+
+    def records(
+        self, content: Content, part: str = "", may_be_empty: bool = False
+    ) -> Iterator[Record]:
+        """Yield the content's record if it has any text, and count what it leaves out."""
+        for cause, place in content.left_out:
+            self._skip(cause, part + place)
+        if "\ufffd" in content.text + (content.title or ""):
+            self._skip("characters that are damaged, or not in the document's charset", part)
+        if content.text:
+            yield self._record(content, part)
+        elif not may_be_empty:
+            self._skip("documents with no text", part)
 
     def read_mailbox(self) -> Iterator[Record]:
         with closing(mailbox.mbox(self.path, create=False)) as box:

@@ -10,9 +10,10 @@ from copy import deepcopy
 from typing import Any
 
 from ... import extras
+from ..decoding import decode
 from .blocks import Block, blocks, parse
-from .content import Content
-from .prose import BREAK, ends_sentence, tidy
+from .content import Content, declared_date, declared_url
+from .prose import ends_sentence, running_text, tidy
 
 _AROUND = (
     "//nav | //dialog | //footer[not(ancestor::blockquote)] | //*[@role='navigation'"
@@ -33,34 +34,46 @@ _DATES = (
     " | /*[count(//article) = 1]//article//header//time/@datetime"
 )
 _URLS = "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content"
+_CHARSET = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(?:meta|\?xml)\s[^<>]*?\b(?:charset|encoding)\s*=[\s\"']*([\w:.-]+)",
+    re.IGNORECASE | re.DOTALL,
+)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# An article is never just one of these, so what stands beside it belongs to the article too.
+_PARTS = {*_HEADINGS, "p", "pre", "blockquote", "ul", "ol", "li", "dl", "dt", "dd"}
+_PARTS |= {"table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th"}
+_IN_ITEM = "ancestor-or-self::*[self::li or self::dd or self::td]"
+_STATEMENT = 3  # words: as few as can state a relation
 _LONG = 300  # characters: more than a notice or a teaser has
 _TITLES = ("//meta[@property='og:title']/@content", "//head/title", "//h1")
 
 
 def read_webpage(data: bytes) -> Content:
-    tree = parse(extras.require("trafilatura.utils").decode_file(data))
+    tree = parse(decode(data, _charset(data)))
     title = next(filter(None, (tree.xpath(f"normalize-space({path})") for path in _TITLES)), None)
-    url = next((url.strip() for url in tree.xpath(_URLS) if re.match(r"\s*https?://", url)), None)
-    date = next(_dates(tree), None)
+    url, date = declared_url(tree.xpath(_URLS)), declared_date(_dates(tree))
     for element in tree.xpath(_AROUND):
         # One that was never closed has swallowed the article.
         if not element.xpath(".//main | .//h1[not(ancestor::dialog)]/following-sibling::p"):
             element.drop_tree()
     found = [b for b in blocks(tree) if len(b.text) > _LONG or not _NOTICE.match(b.text)]
     main = list(_main_text(tree, found))
-    content = Content(BREAK.join(block.text for block in main), title, date, url)
+    content = Content(running_text(block.text for block in main), title, date, url)
     if any(len(block.text) > _LONG and not block.is_link for block in set(found) - set(main)):
         content.left_out.append(("comments and sidebars of web pages", ""))
     return content
 
 
-def _dates(tree: Any) -> Iterator[str]:
-    """Only dates that the markup declares. Trafilatura would also guess one from the text."""
+def _charset(data: bytes) -> str | None:
+    """Return the label that a page declares. One that can be read as ASCII is not truly UTF-16."""
+    labels = (found[1].decode() for found in _CHARSET.finditer(data) if found[1])
+    return next((label for label in labels if not label.lower().startswith("utf-16")), None)
+
+
+def _dates(tree: Any) -> list[str]:
+    """Return only dates that the markup declares. Trafilatura would also guess from the text."""
     linked_data = " ".join(tree.xpath("//script[@type='application/ld+json']/text()"))
-    for value in (*tree.xpath(_DATES), *re.findall(r'"datePublished"\s*:\s*"(.{10})', linked_data)):
-        if date := re.match(r"(\d{4})[-/](\d\d)[-/](\d\d)", value):
-            yield "-".join(date.groups())
+    return [*tree.xpath(_DATES), *re.findall(r'"datePublished"\s*:\s*"(.{10})', linked_data)]
 
 
 def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
@@ -69,7 +82,11 @@ def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
     votes = {tidy(line).removeprefix("- ") for line in re.split(r"[\n|]", extracted)}
     marked = _marked(tree, found)
     chosen = [b for b in found if b.text in votes and not b.is_link and b.element not in marked]
-    article = set(_common_ancestor(chosen, tree).iter())
+    around = _common_ancestor(chosen, tree)
+    while around.tag in _PARTS:
+        around = around.getparent()
+    article = set(around.iter())
+    is_short_page = sum(len(block.text) for block in chosen) <= _LONG
     for block in found:
         tag, is_inside, is_chosen = block.element.tag, block.element in article, block.text in votes
         if block.element in marked:
@@ -77,7 +94,10 @@ def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
         elif block.is_link:
             is_kept = is_chosen and (tag in ("td", *_HEADINGS) or ends_sentence(block.text))
         else:
-            is_kept = is_inside or tag == "h1" or ends_sentence(block.text)
+            # Items and cells often have no stop, and on a short page the votes mean little.
+            may_lack_stop = is_short_page or block.element.xpath(_IN_ITEM)
+            is_statement = may_lack_stop and len(block.text.split()) >= _STATEMENT
+            is_kept = is_inside or tag == "h1" or ends_sentence(block.text) or is_statement
         if is_kept:
             yield block
 

@@ -1,5 +1,6 @@
 """Word files. Their XML is walked here, since python-docx's paragraphs leave much of it out."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from io import BytesIO
@@ -7,33 +8,36 @@ from typing import Any
 from zipfile import ZipFile
 
 from ... import extras
+from ..ooxml import as_transitional
 from .content import Content, Unreadable
 from .prose import raised, running_text, split_at_breaks
+from .symbols import as_drawn
 
 MAX_GROWTH_MB = 100
 _OLE = b"\xd0\xcf\x11\xe0"  # the container of encrypted files, and of Word 97's
 _TEMPLATE_DATE = date(2013, 12, 23)  # on every file that python-docx makes
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_PICTURES = re.compile("[\\uf000-\\uf0ff]")  # the codes of fonts such as Wingdings
 # Tracked deletions, the copy of a text box for old programs, readings over kanji, and styles.
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr"}
 # Hidden and struck text, the prompt in an empty content control, and a table of contents.
 _IS_UNSEEN = (
-    "(w:rPr/w:vanish | w:rPr/w:strike | w:rPr/w:dstrike)[not(@w:val='0' or @w:val='false')]"
-    " | w:sdtPr/w:showingPlcHdr"
+    "(w:rPr/w:vanish | w:rPr/w:strike | w:rPr/w:dstrike | w:sdtPr/w:showingPlcHdr)"
+    "[not(@w:val='0' or @w:val='false' or @w:val='off')]"
     " | w:pPr/w:pStyle[starts-with(@w:val, 'TOC')]"
 )
 
 
 def read_word(data: bytes) -> Content:
     docx = extras.require("docx")
-    from lxml.etree import XPath  # which comes with python-docx
+    from lxml.etree import XPath
 
     if data.startswith(_OLE):
         raise Unreadable("Word files that are locked, or in the old .doc format")
     with ZipFile(BytesIO(data)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > len(data) + MAX_GROWTH_MB * 2**20:
             raise Unreadable(f"Word files that grow by over {MAX_GROWTH_MB} MB when unpacked")
-    document = docx.Document(BytesIO(data))
+    document = docx.Document(as_transitional(BytesIO(data)))
     notes = [
         docx.oxml.parse_xml(link.target_part.blob)
         for link in document.part.rels.values()
@@ -43,11 +47,16 @@ def read_word(data: bytes) -> Content:
     if any(root.getroottree().docinfo.doctype for root in roots):
         raise Unreadable("Word files that declare XML entities")
     is_unseen = XPath(_IS_UNSEEN, namespaces=docx.oxml.ns.nsmap)
-    text = running_text(text for root in roots for text in _paragraphs(root, [], is_unseen))
+    paragraphs = [text for root in roots for text in _paragraphs(root, [], is_unseen)]
+    text = running_text(_PICTURES.sub(" ", paragraph) for paragraph in paragraphs)
     created = document.core_properties.created
     day = created.date().isoformat() if created and created.date() != _TEMPLATE_DATE else None
     chunks = document.element.findall(".//{*}altChunk")
     left_out = [("files embedded in Word files", "")] * len(chunks)
+    n_pictures = sum(
+        len(_PICTURES.findall(each, 1)) for each in paragraphs
+    )  # the first is a bullet
+    left_out += [("symbols of picture fonts in Word files", "")] * n_pictures
     return Content(text, document.core_properties.title, day, left_out=left_out)
 
 
@@ -58,8 +67,11 @@ def _paragraphs(element: Any, pieces: list[str], is_unseen: Any) -> Iterator[str
         if tag == "t":
             position = element.find("{*}rPr/{*}vertAlign")
             is_raised = position is not None and "superscript" in position.values()
-            text = child.text or ""
+            text = as_drawn(child.text or "", _attribute(element.find("{*}rPr/{*}rFonts"), "ascii"))
             pieces.append(raised("".join(pieces[-3:]), text) if is_raised else text)
+        elif tag in ("sym", "symEx"):
+            character = chr(int(_attribute(child, "char") or "20", 16))
+            pieces.append(as_drawn(character, _attribute(child, "font")))
         elif tag in _CHARACTERS:
             pieces.append(_CHARACTERS[tag])
         elif tag in _UNSEEN or not len(child) or is_unseen(child):
@@ -71,3 +83,9 @@ def _paragraphs(element: Any, pieces: list[str], is_unseen: Any) -> Iterator[str
             yield from boxes
         else:
             yield from _paragraphs(child, pieces, is_unseen)
+
+
+def _attribute(element: Any, name: str) -> str:
+    """Return an attribute in any namespace, or "" if it or the element is missing."""
+    items = () if element is None else element.items()
+    return next((value for key, value in items if key.rpartition("}")[2] == name), "")

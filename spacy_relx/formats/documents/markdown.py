@@ -1,0 +1,77 @@
+"""Markdown, which is rendered as HTML and then read as a web page's blocks are."""
+
+import functools
+import re
+import tomllib
+from typing import Any
+
+import srsly
+from srsly.ruamel_yaml.error import YAMLError
+
+from .blocks import blocks, parse
+from .content import Content, declared_date, declared_url
+from .prose import running_text, split_at_breaks
+
+SUFFIXES = (".md", ".markdown")
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(\S.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
+)
+# What programs for notes add to Markdown: [[page]], [[page|words]], ![[picture]] and > [!NOTE].
+_WIKI_MARKUP = re.compile(r"!\[\[.*?\]\]|^\[!\w+\][+-]?|\[\[(?:[^][|]*\|)?([^][]+)\]\](?![(\[])")
+_BLOCK_END = "\u2029"  # Unicode's paragraph separator
+_UNSEEN_TOKENS = ("fence", "footnote_ref", "footnote_anchor")
+
+
+def read_markdown(text: str) -> Content:
+    """Return the prose of a Markdown text, and what its front matter says of it."""
+    fields, body = _split_front_matter(re.sub("\r\n?", "\n", text))
+    parser, notes = _parser(), dict[str, Any]()
+    tokens = parser.parse(body, notes)
+    html = parser.renderer.render(tokens, parser.options, notes)
+    tree = parse(html.replace(_BLOCK_END, "<br><br>"))
+    return Content(
+        running_text(block.text for block in blocks(tree)),
+        str(fields.get("title") or tree.xpath("normalize-space(//h1)")),
+        declared_date([str(fields.get("date"))]),
+        declared_url([str(fields.get("url"))]),
+        left_out=[("blocks of code in Markdown", "") for token in tokens if token.type == "fence"],
+    )
+
+
+def _split_front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """Return the YAML or TOML fields above a text, and the rest. Prose between rules is text."""
+    if not (found := _FRONT_MATTER.match(text)):
+        return {}, text
+    try:
+        fields = srsly.yaml_loads(found[2]) if found[1] == "---" else tomllib.loads(found[2])
+    except (ValueError, YAMLError):  # a title with a colon is enough to break YAML
+        fields = {} if re.match(r"[\w-]+ ?[:=]", found[2]) else None
+    if not isinstance(fields, dict):
+        return {}, text
+    return {str(key).lower(): value for key, value in fields.items()}, text[found.end() :]
+
+
+@functools.cache
+def _parser() -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.footnote import footnote_plugin
+    from mdit_py_plugins.tasklists import tasklists_plugin
+
+    # People indent prose more often than they mark code by indenting it.
+    parser = MarkdownIt("js-default", {"html": True}).disable("code")
+    parser.use(footnote_plugin, always_match_refs=True).use(tasklists_plugin)
+    parser.core.ruler.before("inline", "standalone_lines", _prepare_lines)
+    for kind in _UNSEEN_TOKENS:
+        parser.add_render_rule(kind, lambda *_: "")
+    return parser
+
+
+def _prepare_lines(state: Any) -> None:
+    """Mark the lines that stand alone, which Markdown would run together.
+
+    That is judged before the markup goes, since an editor wraps lines with their markup in them.
+    """
+    for token in state.tokens:
+        if token.type == "inline":
+            parts = f"\n{_BLOCK_END} ".join(split_at_breaks(token.content))
+            token.content = _WIKI_MARKUP.sub(r"\1", parts)
