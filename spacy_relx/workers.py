@@ -4,17 +4,18 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from .errors import ConfigError, WorkerError
+from .errors import ConfigError, WorkerError, warn
 from .extras import require
 
 Shared = TypeVar("Shared")
@@ -23,12 +24,22 @@ Result = TypeVar("Result")
 
 # For each worker, so many tasks are under way: enough that none waits, and no more in memory.
 TASKS_AHEAD = 3
+# How long a cluster that has lost its last worker is given to restart one, in seconds.
+RESTART_SECONDS = 20
 _PREFIX = "relx-"
 
 #: In a worker: what the tasks of each job share.
 _shared: dict[str, Any] = {}
 # A Dask worker may have threads, and a spaCy pipeline must not be run by two.
 _one_at_a_time = threading.Lock()
+
+
+class _Pool(NamedTuple):
+    """Where tasks go. result: waits for what `submit` returned."""
+
+    submit: Callable[..., Any]
+    result: Callable[[Any], Any]
+    n_workers: Callable[[], int]
 
 
 @dataclass(frozen=True)
@@ -60,19 +71,19 @@ class Workers:
         elif first := list(islice(tasks, 1)):
             job, under_way = f"{_PREFIX}{uuid.uuid4().hex}", deque[Any]()
             start = self._processes if self.scheduler is None else self._cluster
-            with start(job, shared) as (submit, n_workers):
+            with start(job, shared) as pool:
                 for task in chain(first, tasks):
-                    under_way.append(submit(_run, job, function, task))
-                    while len(under_way) > TASKS_AHEAD * n_workers():
-                        yield under_way.popleft().result()
+                    under_way.append(pool.submit(_run, job, function, task))
+                    while len(under_way) > TASKS_AHEAD * pool.n_workers():
+                        yield pool.result(under_way.popleft())
                 while under_way:
-                    yield under_way.popleft().result()
+                    yield pool.result(under_way.popleft())
 
     @contextmanager
-    def _processes(self, job: str, shared: object) -> Iterator[tuple[Any, Callable[[], int]]]:
+    def _processes(self, job: str, shared: object) -> Iterator[_Pool]:
         pool = ProcessPoolExecutor(self.n_process, initializer=_start, initargs=(job, shared))
         try:
-            yield pool.submit, lambda: self.n_process
+            yield _Pool(pool.submit, Future.result, lambda: self.n_process)
         except BrokenProcessPool:
             cause = "A process was killed, perhaps for lack of memory. Try a lower --n-process."
             raise WorkerError(cause) from None
@@ -80,7 +91,7 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
     @contextmanager
-    def _cluster(self, job: str, shared: object) -> Iterator[tuple[Any, Callable[[], int]]]:
+    def _cluster(self, job: str, shared: object) -> Iterator[_Pool]:
         """A plugin also reaches the workers that join later, or are restarted."""
         dask = require("distributed")
 
@@ -105,12 +116,45 @@ class Workers:
                 for abandoned in client.run_on_scheduler(_abandoned_jobs):
                     client.unregister_worker_plugin(abandoned)
                 client.register_plugin(Job(), name=plugin)
-                yield submit, lambda: max(len(client.nthreads()), 1)
+                watch = _ClusterWatch(client, self.scheduler)
+                yield _Pool(submit, watch.result, lambda: max(watch.n_workers(), 1))
             except (dask.KilledWorker, dask.CancelledError, dask.comm.CommClosedError) as error:
                 raise WorkerError(f"The cluster gave up. {error}", self.scheduler) from None
             finally:
                 if client.status == "running":
                     client.unregister_worker_plugin(plugin)
+
+
+@dataclass
+class _ClusterWatch:
+    """Waits for results, and notices when there is no worker to give them, which Dask does not."""
+
+    client: Any
+    address: str | None
+    _last_seen: float | None = None
+
+    def n_workers(self) -> int:
+        if number := len(self.client.nthreads()):
+            self._last_seen = time.monotonic()
+        return number
+
+    def result(self, future: Any) -> Any:
+        patience, is_announced = 1.0, False
+        while True:
+            try:
+                return future.result(timeout=patience)
+            except TimeoutError:
+                if future.status == "error":  # the task's own
+                    return future.result()
+            if self.n_workers():
+                patience *= 2 if future.done() else 1  # a large result takes long to arrive
+            elif self._last_seen and time.monotonic() - self._last_seen > RESTART_SECONDS:
+                cause = f"The cluster lost its last worker, and none came in {RESTART_SECONDS} s."
+                raise WorkerError(f"{cause} Start one again.", self.address)
+            elif not is_announced:
+                # The first worker may be in a batch system's queue, so that wait has no end.
+                warn(f"The cluster at {self.address} has no worker. Waiting for one.")
+                is_announced = True
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from spacy.language import Language
 from ..errors import InputError
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
-from ..formats.reports import check_output, write_json
-from ..formats.sources import Reader, Source, describe
+from ..formats.reports import report_output, write_json
+from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.featurizer import RelationFeaturizer
@@ -20,6 +20,7 @@ from ..scoring.findings import Findings, Split, compare_labels, overlap
 from ..workers import Workers
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
+from .inputs import recipe_inputs
 from .settings import SUPERVISED
 
 
@@ -53,15 +54,19 @@ def check(
     output: a .json file for every case.
     recipe: the fields of `Recipe`, such as `base` and `schema`.
     """
-    path, resources = check_output(output), Resources(cache, Workers(n_process, scheduler))
-    reader, plan = Reader(text_column, id_column, format, skip_damaged, path), Recipe(**recipe)
+    plan, resources = Recipe(**recipe), Resources(cache, Workers(n_process, scheduler))
+    inputs = [paths_of(labeled), paths_of(test), *recipe_inputs(plan)]
+    target = report_output(output, "check", inputs)
+    select = target.select if target else None
+    reader = Reader(text_column, id_column, format, skip_damaged, select=select)
     nlp, findings = plan.build(plan.learner(SUPERVISED)), Findings()
     train = _read_split(nlp, reader, labeled, findings, resources)
     held = None if test is None else _read_split(nlp, reader, test, findings, resources)
     for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):
         findings.add(kind, None, case)
-    if path is not None:
-        write_json(path, {"labels": train.labels, "findings": findings.cases})
+    if target is not None:
+        with target.writing() as scratch:
+            write_json(scratch, {"labels": train.labels, "findings": findings.cases})
     return Check(train, held, dict(findings.cases), +reader.skipped)
 
 

@@ -6,13 +6,13 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
-from pathlib import Path
 from typing import Any
 
 from ..errors import ConfigError, InputError, TrainingError
-from ..formats.csvfile import write_rows
-from ..formats.files import COMPARISON_MARKER, writing_folder
-from ..formats.sources import Item, Reader, Source, describe
+from ..formats.files import COMPARISON_MARKER
+from ..formats.outputs import Output
+from ..formats.sources import Item, Reader, Source, describe, paths_of
+from ..formats.tables import write_rows
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.factories import FEATURIZER, NETWORKS, PROPAGATION
 from ..pipeline.learners.learner import PairLearner
@@ -21,6 +21,7 @@ from ..progress import track
 from ..web.curves import write_curves
 from ..workers import Workers
 from .building import PathLike, Recipe
+from .inputs import recipe_inputs
 from .settings import LEARNERS
 from .trials import Trials, use
 
@@ -90,14 +91,18 @@ def compare(
         raise ConfigError("Each share must be above 0 and at most 1, and draws 1 or more.")
     if isinstance(configs, str | os.PathLike) or not configs:
         raise ConfigError(f"`configs` takes a list of names or files, not {configs!r}.")
-    given, reader = Recipe(**recipe), Reader(text_column, id_column, format, skip_damaged)
+    given = Recipe(**recipe)
     recipes = {
         os.fspath(config): _for_its_learner(replace(given, config=config)) for config in configs
     }
     if unused := set(given.overrides).difference(*(each.overrides for each in recipes.values())):
         raise ConfigError(f"None of these configs would use {min(unused)!r}.")
     common, resources = _for_its_learner(given), Resources(cache, Workers(n_process, scheduler))
-    with writing_folder(Path(output), [COMPARISON_MARKER]) as folder:
+    inputs = [path for each in recipes.values() for path in recipe_inputs(each)]
+    inputs += map(paths_of, (labeled, test, unlabeled))
+    target = Output(output, "compare", inputs, is_folder=True)
+    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    with target.writing() as folder:
         nlp = common.build(PROPAGATION)
         for each in recipes.values():
             use(nlp, each, common)  # so that a faulty one is found before the corpus is parsed

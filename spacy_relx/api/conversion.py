@@ -11,8 +11,8 @@ from ..errors import InputError
 from ..formats.docs import DocItem
 from ..formats.record import Record
 from ..formats.skipped import Skipped
-from ..formats.sources import Item, Reader, Source, describe
-from ..formats.writing import output_format, write_records
+from ..formats.sources import Item, Reader, Source, describe, paths_of
+from ..formats.writing import output_format, records_output, write_records
 
 
 @dataclass
@@ -51,9 +51,10 @@ def convert(
     to: the output's: records, docbin, prodigy, label-studio, doccano or brat. By default, that of
         its extension.
     """
-    path = Path(output)
-    reader = Reader(text_column, id_column, format, skip_damaged, path, replaces_results=False)
-    result = Conversion(reader.formats, output_format(path, to), reader.skipped, reader.adjusted)
+    name = output_format(Path(output), to)
+    target = records_output(Path(output), name, paths_of(source))
+    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    result = Conversion(reader.formats, name, reader.skipped, reader.adjusted)
 
     def counted(items: Iterable[Item]) -> Iterator[Record]:
         for record in map(_as_record, items):
@@ -66,7 +67,7 @@ def convert(
             causes = "".join(f" Skipped {cause}: {n:,}." for cause, n in reader.skipped.items())
             raise InputError(f"There is no document to write.{causes}", describe(source))
 
-    result.skipped.update(write_records(path, counted(reader.read(source)), result.to))
+    result.skipped.update(write_records(target, counted(reader.read(source)), result.to))
     return result
 
 

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..errors import OutputError
-from ..formats.cluster_table import read_cluster_edits, write_cluster_table
+from ..formats.cluster_table import write_cluster_table
 from ..formats.docs import with_predictions
-from ..formats.files import DISCOVERY_MARKER, writing_folder
 from ..formats.jsonl import write_jsonl
+from ..formats.outputs import Output
 from ..formats.pieces import joined, pieces_of
 from ..formats.record import Record
-from ..formats.sources import Reader, Source, describe
+from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.clusters.cluster import Cluster
 from ..pipeline.factories import CLUSTERER
@@ -28,6 +26,7 @@ from ..web.report import write_report
 from ..workers import Workers
 from .annotating import as_records
 from .building import PathLike, Recipe
+from .inputs import recipe_inputs
 from .models import save_model
 
 MODEL_FOLDER, RELATIONS_FILE = "model", "relations.jsonl"
@@ -64,13 +63,10 @@ def discover(
     n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
-    path, resources = Path(output), Resources(cache, Workers(n_process, scheduler))
-    reader = Reader(text_column, id_column, format, skip_damaged)
-    with writing_folder(path, [DISCOVERY_MARKER]) as folder:
-        if _is_edited(path):
-            cause = "It has your edits, which a new run would overwrite. Name another folder."
-            raise OutputError(cause, path / CLUSTER_TABLE)
-        plan = Recipe(**recipe)
+    plan, resources = Recipe(**recipe), Resources(cache, Workers(n_process, scheduler))
+    target = Output(output, "discover", [paths_of(source), *recipe_inputs(plan)], is_folder=True)
+    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    with target.writing() as folder:
         nlp = plan.build(plan.learner([CLUSTERER]), n_clusters=n_clusters)
         clusterer = nlp.get_pipe(CLUSTERER)
         assert isinstance(clusterer, SpectralClusterer)
@@ -106,14 +102,6 @@ def discover(
 def _answered(records: Iterable[Record], docs: Iterator[Doc], nlp: Language) -> Iterator[Record]:
     for record in records:
         yield joined(record, list(map(with_predictions, pieces_of(record, nlp.max_length), docs)))
-
-
-def _is_edited(folder: Path) -> bool:
-    if not (folder / CLUSTER_TABLE).is_file():
-        return False
-    saved = SpectralClusterer.saved_state((folder / DISCOVERY_MARKER).parent)
-    labels = {cluster.id: cluster.label for cluster in saved.clusters}
-    return bool(read_cluster_edits(folder / CLUSTER_TABLE, labels))
 
 
 def _table_rows(found: Overview) -> list[dict[str, Any]]:

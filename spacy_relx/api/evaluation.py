@@ -11,10 +11,10 @@ from ..doc import storage
 from ..errors import InputError
 from ..formats.docs import record_to_doc
 from ..formats.facts import Table, name_of, read_aliases, read_facts
-from ..formats.files import writing_file
+from ..formats.outputs import Output
 from ..formats.record import Record
-from ..formats.reports import check_output, write_json
-from ..formats.sources import Reader, Source, describe
+from ..formats.reports import report_output, write_json
+from ..formats.sources import Reader, Source, describe, paths_of
 from ..labeling.alignment import Facts
 from ..labeling.names import Names, Vocabulary
 from ..pipeline.clusterer import SpectralClusterer
@@ -57,8 +57,9 @@ def evaluate(
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
     resources = Resources(workers=Workers(n_process, scheduler))
-    path, nlp = check_output(output), load_model(model)
-    reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
+    target, nlp = report_output(output, "evaluate", paths_of(gold)), load_model(model)
+    select = target.select if target else None
+    reader = Reader(format=format, skip_damaged=skip_damaged, select=select)
     records = as_short_records(nlp, reader.read(gold))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
@@ -75,8 +76,9 @@ def evaluate(
             "skipped": +reader.skipped,
             **{mode: _score(nlp, labeled, mode, resources) for mode in mentions},
         }
-    if path is not None:
-        write_json(path, scores)
+    if target is not None:
+        with target.writing() as scratch:
+            write_json(scratch, scores)
     return scores
 
 
@@ -100,14 +102,10 @@ def evaluate_facts(
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
     """
     resources = Resources(workers=Workers(n_process, scheduler))
-    path, nlp = check_output(output), load_model(model)
-    reader = Reader(
-        text_column,
-        id_column,
-        format,
-        skip_damaged,
-        path,
-    )
+    target = report_output(output, "evaluate", inputs := [paths_of(source), kb, aliases])
+    plot = Output(target.path.with_suffix(".svg"), "evaluate", inputs) if target else None
+    nlp, select = load_model(model), target.select if target else None
+    reader = Reader(text_column, id_column, format, skip_damaged, select=select)
     records = as_short_records(nlp, reader.read(source))
     names = Names(() if aliases is None else read_aliases(aliases))
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))
@@ -122,16 +120,17 @@ def evaluate_facts(
             "No fact's two names stand in one sentence of the text.", name_of(kb, "kb")
         )
     scores = ranking.scorer.scores() | {"skipped": +reader.skipped}
-    if path is not None:
-        write_fact_scores(path, scores)
+    if target and plot:
+        with target.writing() as report, plot.writing() as curve:
+            write_fact_scores(report, curve, scores)
     return scores
 
 
-def write_fact_scores(path: Path, scores: dict[str, Any]) -> None:
+def write_fact_scores(report: Path, curve: Path, scores: dict[str, Any]) -> None:
+    """Write the scores on held-out facts as JSON, and their precision-recall curve as SVG."""
     title = f"Held-out facts: the area is {scores['area']:.3f}"
-    with writing_file(path.with_suffix(".svg")) as scratch:
-        write_precision_recall(scratch, scores["curve"], title)
-        write_json(path, scores)
+    write_precision_recall(curve, scores["curve"], title)
+    write_json(report, scores)
 
 
 def _score(nlp: Language, records: list[Record], mode: str, resources: Resources) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The twin of `spacy relx extract`."""
 
 import hashlib
+import shutil
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,13 +10,13 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..errors import InputError, OutputError, WorkerError, warn
-from ..formats.csvfile import DELIMITERS
-from ..formats.files import refuse_overwriting
+from ..formats.csvfile import DELIMITERS, mark_for_excel
 from ..formats.journal import Journal, journaling
+from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.relation_table import COLUMNS
 from ..formats.skipped import Skipped
-from ..formats.sources import Item, Reader, Source
+from ..formats.sources import Item, Reader, Source, paths_of
 from ..pipeline.preparing.corpus import CAPPED
 from ..pipeline.preparing.fingerprint import fingerprint
 from ..pipeline.preparing.running import by_length
@@ -75,6 +76,8 @@ def extract(
     output: PathLike,
     threshold: float | None = None,
     rules: Patterns | None = None,
+    terms: PathLike | None = None,
+    schema: PathLike | None = None,
     fast: bool = False,
     n_process: int = 1,
     scheduler: str | None = None,
@@ -90,6 +93,8 @@ def extract(
     output: a .jsonl file for records, or a .csv or .tsv file for one row a relation.
     threshold: the least score to report, instead of the model's own.
     rules: to use beside the model's own components. The model can then be a base pipeline.
+    terms: a table of names (term, label) that become mentions.
+    schema: limits the rules to its relations, and to the types that it allows them.
     fast: parse only the sentences in which two mentions could be related.
     n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     """
@@ -97,10 +102,11 @@ def extract(
     delimiter = DELIMITERS.get(path.suffix.lower())
     if not delimiter and path.suffix.lower() != ".jsonl":
         raise OutputError("The output's name must end in .jsonl, .csv or .tsv.", path)
-    refuse_overwriting(path, rules)
-    nlp = load_model(model, rules)
-    reader = Reader(text_column, id_column, format, skip_damaged, output=path)
-    with with_threshold(nlp, threshold) as in_force, journaling(path) as journal:
+    target = Output(path, "extract", [paths_of(source), rules, terms, schema])
+    nlp = load_model(model, rules, terms, schema)
+    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    finish = _marked_for_excel if delimiter == "," else None
+    with with_threshold(nlp, threshold) as in_force, journaling(target, finish) as journal:
         totals = Extraction(skipped=reader.skipped, threshold=in_force)
         extractor = ShardExtractor(nlp, delimiter, fast)
         salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
@@ -124,6 +130,10 @@ def extract(
         totals.refuse_if_all_failed(1)
     totals.skipped = +totals.skipped
     return totals
+
+
+def _marked_for_excel(shards: Path, table: Path) -> None:
+    mark_for_excel(shutil.copyfile(shards, table))
 
 
 def _undone(

@@ -11,7 +11,7 @@ from ..aggregation.table import FactTable
 from ..errors import InputError, OutputError
 from ..extras import require
 from ..formats.facts import Table, read_aliases
-from ..formats.files import NEO4J_MARKER, refuse_overwriting, writing_file, writing_folder
+from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.relation_table import is_relation_table
 from ..formats.settings import read_schema
@@ -34,6 +34,7 @@ def _write_page(path: Path, table: FactTable, skipped: Counter[str]) -> None:
 _WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
     ".csv": (rows.write_csv, None),
     ".tsv": (rows.write_csv, None),
+    ".xlsx": (rows.write_csv, None),
     ".parquet": (rows.write_parquet, "pyarrow"),
     ".graphml": (graphs.write_graphml, "networkx"),
     ".ttl": (graphs.write_turtle, "rdflib"),
@@ -56,15 +57,16 @@ def facts(
 ) -> FactTable:
     """Gather the relations of records or Docs into facts, and optionally export them.
 
-    output: .csv, .tsv, .parquet, .graphml, .ttl or .html; or .neo4j, which is a folder.
+    output: .csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j, which is a folder.
     aliases: a table of alias and name, for spellings that do not merge by themselves.
     schema: says which relations are symmetric, where the records do not.
     threshold: the least score of a relation. min_support: the least number of sentences of a fact.
     """
     check_ranges("facts", threshold=threshold, min_support=min_support)
-    path = None if output is None else _checked(Path(output), aliases)
+    target = None if output is None else _output(Path(output), [paths_of(source), aliases, schema])
     _refuse_tables(source)
-    reader = Reader(format=format, skip_damaged=skip_damaged, output=path)
+    select = target.select if target else None
+    reader = Reader(format=format, skip_damaged=skip_damaged, select=select)
     types = defaults(LINKER)
     kinds = kinds_of(types["person_types"], types["organization_types"])
     spellings = Spellings(kinds, () if aliases is None else read_aliases(aliases))
@@ -81,20 +83,18 @@ def facts(
         )
     reader.skipped['documents with no "relations"'] += n_documents - n_labeled
     table = FactTable(evidence, min_support)
-    if path is not None:
-        is_folder = path.suffix.lower() == NEO4J
-        with writing_folder(path, [NEO4J_MARKER]) if is_folder else writing_file(path) as to:
-            _WRITERS[path.suffix.lower()][0](to, table, table.skipped)
+    if target is not None:
+        with target.writing() as scratch:
+            _WRITERS[target.path.suffix.lower()][0](scratch, table, table.skipped)
     return table
 
 
-def _checked(path: Path, aliases: Table | None) -> Path:
-    refuse_overwriting(path, aliases)
+def _output(path: Path, inputs: list[object]) -> Output:
     if path.suffix.lower() not in _WRITERS:
         raise OutputError(f"The output's name must end in one of {', '.join(_WRITERS)}.", path)
     if library := _WRITERS[path.suffix.lower()][1]:
         require(library)
-    return path
+    return Output(path, "facts", inputs, is_folder=path.suffix.lower() == NEO4J)
 
 
 def _refuse_tables(source: Source) -> None:

@@ -8,9 +8,10 @@ from spacy.language import Language
 from ..errors import ConfigError, ModelError
 from ..extras import EXTRAS
 from ..formats.files import DISCOVERY_MARKER
+from ..pipeline.candidates import RelationCandidates
 from ..pipeline.common.lookup import components_of
 from ..pipeline.common.writer import RelationWriter
-from ..pipeline.factories import LINKER
+from ..pipeline.factories import CANDIDATES, LINKER
 from ..pipeline.learners.encoding import SERVING_LIBRARIES
 from ..pipeline.learners.learner import PairLearner
 from ..pipeline.ruler import Patterns
@@ -18,16 +19,37 @@ from .building import PathLike, add_rules, load_pipeline
 from .settings import OURS
 
 
-def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Language:
-    """A pipeline that can find relations. With rules to add, it can be any pipeline."""
+def load_model(
+    model: PathLike | Language,
+    rules: Patterns | None = None,
+    terms: PathLike | None = None,
+    schema: PathLike | None = None,
+) -> Language:
+    """Load a pipeline that can find relations. With rules to add, it can be any pipeline."""
     if not isinstance(model, Language) and os.path.lexists(Path(model, DISCOVERY_MARKER)):
         raise ModelError(f"The pipeline of a discovery is in {Path(model, 'model')}.", model)
     nlp = model if isinstance(model, Language) else load_pipeline(model)
     if rules is not None and nlp is model:
         raise ConfigError("Add rules to a loaded pipeline yourself, with a `relation_ruler`.")
+    if (terms or schema) and nlp is model:
+        raise ConfigError(
+            "Add terms or a schema to a loaded pipeline yourself, with the methods `add_terms` and "
+            "`set_schema` of its `relation_candidates`."
+        )
+    if schema and (rules is None or components_of(nlp, PairLearner)):
+        raise ConfigError(
+            "Here --schema limits the --rules of a pipeline with no learner. A trained model keeps "
+            "the schema that `train` was given."
+        )
+    if rules is not None and OURS.isdisjoint(nlp.component_names):
+        nlp.add_pipe(LINKER)
+    if terms or schema:
+        candidates = _candidates(nlp)
+        candidates.initialize(
+            schema_path=os.fspath(schema) if schema else None,
+            terms_path=os.fspath(terms) if terms else None,
+        )
     if rules is not None:
-        if OURS.isdisjoint(nlp.component_names):
-            nlp.add_pipe(LINKER)
         add_rules(nlp, rules).check_pipeline(is_final=True)
     if not components_of(nlp, RelationWriter):
         raise ModelError(
@@ -36,6 +58,14 @@ def load_model(model: PathLike | Language, rules: Patterns | None = None) -> Lan
             None if nlp is model else model,
         )
     return nlp
+
+
+def _candidates(nlp: Language) -> RelationCandidates:
+    """Return the pipeline's `relation_candidates`, adding one if its rules ran without."""
+    if not components_of(nlp, RelationCandidates):
+        writers = components_of(nlp, RelationWriter)
+        nlp.add_pipe(CANDIDATES, before=writers[0].name if writers else None)
+    return RelationCandidates.of(nlp)
 
 
 def save_model(nlp: Language, folder: Path) -> None:

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ..formats.files import writing_folder
+from ..formats.outputs import Output
 from ..pipeline.factories import CONFIGS
 from .building import PathLike
 
@@ -13,7 +13,7 @@ TEMPLATE = Path(__file__).parent.parent / "template"
 def init(directory: PathLike) -> Path:
     """Make a `spacy project` folder, with the default config and sample data to replace."""
     path = Path(directory)
-    with writing_folder(path, markers=()) as folder:
+    with Output(path, "init", is_folder=True, is_final=True).writing() as folder:
         shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         (folder / "configs").mkdir()
         shutil.copyfile(CONFIGS / "default.cfg", folder / "configs" / "default.cfg")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,12 @@ import numpy as np
 from spacy.language import Language
 
 from ..doc.candidates import Pairs
-from ..errors import ConfigError, InputError, ModelError, OutputError, TrainingError, warn
+from ..errors import ConfigError, ModelError, OutputError, TrainingError, warn
 from ..formats.docs import as_question, record_to_doc
-from ..formats.files import writing_file
 from ..formats.jsonl import write_jsonl
+from ..formats.outputs import Output
 from ..formats.record import Record
-from ..formats.sources import Reader, Source, describe
+from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.common.lookup import components_of
 from ..pipeline.learners.suggestion import choose
 from ..pipeline.learners.supervised import SupervisedLearner
@@ -27,6 +26,7 @@ from ..scoring.relations import judged_pairs, place
 from ..workers import Workers
 from .annotating import as_short_records
 from .building import PathLike, Recipe
+from .inputs import recipe_inputs
 from .models import load_model
 from .settings import SUPERVISED
 
@@ -71,14 +71,11 @@ def suggest(
         raise ConfigError(f"The number of pairs must be 1 or more, not {n}.")
     if path.suffix.lower() != ".jsonl":
         raise OutputError("The output's name must end in .jsonl.", path)
-    if _has_answers(path):
-        raise OutputError("It has labels, which this would overwrite. Name another file.", path)
-    learner, reader = (
-        _learner(model, recipe),
-        Reader(text_column, id_column, format, skip_damaged, output=path),
-    )
+    inputs = [paths_of(source), paths_of(labeled), *recipe_inputs(Recipe(**recipe))]
+    target, learner = Output(path, "suggest", inputs), _learner(model, recipe)
+    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
     nlp = learner.nlp
-    with writing_file(path) as scratch, learner.featurizer.encoding(cache):
+    with target.writing() as scratch, learner.featurizer.encoding(cache):
         known = as_short_records(nlp, reader.read(labeled))
         taught = [record for record in known if record.is_labeled]
         taught = taught if model is None and any(record.labels for record in taught) else []
@@ -129,12 +126,6 @@ def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> Super
         )
     learners[-1].require_fitted()
     return learners[-1]
-
-
-def _has_answers(path: Path) -> bool:
-    with suppress(InputError):
-        return path.is_file() and any(item.is_labeled for item in Reader().read(path))
-    return True  # half-edited, perhaps
 
 
 def _unasked(

@@ -1,22 +1,20 @@
 """The twin of `spacy relx train`."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import load_meta
 
 from ..errors import ConfigError, TrainingError
-from ..formats.csvfile import write_rows
 from ..formats.facts import Table
-from ..formats.files import DISCOVERY_MARKER, MODEL_MARKERS, writing_folder
+from ..formats.files import DISCOVERY_MARKER
 from ..formats.jsonl import write_lines
+from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.skipped import Skipped
-from ..formats.sources import Item, Reader, Source, describe
+from ..formats.sources import Item, Reader, Source, describe, paths_of
+from ..formats.tables import write_rows
 from ..labeling.labels import KB, SEEDS
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.common.lookup import components_of
@@ -32,6 +30,7 @@ from ..workers import Workers
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
+from .inputs import recipe_inputs
 from .models import load_model, save_model
 from .settings import STUDENTS
 
@@ -40,10 +39,15 @@ LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.c
 
 @dataclass(frozen=True)
 class Training:
-    """report: None for a pipeline of rules alone, which is not fitted."""
+    """The outcome of `train`.
+
+    report: None for a pipeline of rules alone, which is not fitted.
+    learned_files: where the learned rules and terms were saved, by their usual file names.
+    """
 
     nlp: Language
     report: FitReport | None
+    learned_files: dict[str, Path] = field(default_factory=dict)
 
 
 def train(
@@ -84,15 +88,16 @@ def train(
     n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     recipe: the fields of `Recipe`, such as `base`, `optimize`, `config`, `schema` and `rules`.
     """
-    reader, tables = (
-        Reader(text_column, id_column, format, skip_damaged),
-        Tables(seeds, kb, aliases, held_out),
-    )
+    plan, tables = Recipe(**recipe), Tables(seeds, kb, aliases, held_out)
+    documents = map(paths_of, (labeled, unlabeled, dev))
+    inputs = [*documents, seeds, kb, aliases, clusters, *recipe_inputs(plan)]
+    target = Output(output, "train", inputs, is_folder=True, editable=["learned_*"])
+    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
     resources = Resources(cache, Workers(n_process, scheduler))
-    with writing_folder(Path(output), MODEL_MARKERS, _stale_entries(Path(output))) as folder:
+    with target.writing() as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
-        learner = (plan := Recipe(**recipe)).learner(STUDENTS)
+        learner = plan.learner(STUDENTS)
         if distill and learner not in NETWORKS:
             raise ConfigError("--distill needs the --config of a network, such as zeng2014_cnn.")
         options: dict[str, Any] = {"teacher": PROPAGATION} if distill else {}
@@ -147,8 +152,10 @@ def train(
                 rows = ({"term": term, "label": label} for term, label in names)
                 write_rows(folder / LEARNED_TERMS, ("term", "label"), rows)
         if report.held_out:
-            write_fact_scores(folder / HELD_OUT, report.held_out)
-    return Training(nlp, report)
+            curve = (folder / HELD_OUT).with_suffix(".svg")
+            write_fact_scores(folder / HELD_OUT, curve, report.held_out)
+    learned = target.saved_as.keys() & {LEARNED_RULES, LEARNED_TERMS}
+    return Training(nlp, report, {name: target.path / target.saved_as[name] for name in learned})
 
 
 def _remove_teacher(nlp: Language, learner: str) -> None:
@@ -167,14 +174,6 @@ def _check_sources(nlp: Language, tables: Tables) -> None:
         own, usual = nlp.config["sources"][name], DEFAULTS["sources"][name]
         if table is None and own != usual:
             raise ConfigError(f"The settings in `sources.{name}` have no effect without --{name}.")
-
-
-def _stale_entries(folder: Path) -> Iterator[str]:
-    """Those of an earlier model, whose folders would otherwise stay beside the new one."""
-    # Learned rules stay, as the user may have edited them.
-    yield from (HELD_OUT, HELD_OUT.replace(".json", ".svg"))
-    with suppress(OSError, ValueError):
-        yield from load_meta(folder / "meta.json")["components"]
 
 
 def _named_clusters(folder: Path, recipe: dict[str, Any]) -> Language:

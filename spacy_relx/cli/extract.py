@@ -21,6 +21,8 @@ def command(
     ],
     threshold: options.Threshold = None,
     rules: options.Rules = None,
+    terms: options.Terms = None,
+    schema: options.SchemaFile = None,
     fast: Annotated[
         bool, Option("--fast", help="Parse only the sentences with two usable mentions.")
     ] = False,
@@ -38,6 +40,8 @@ def command(
         output=output,
         threshold=threshold,
         rules=rules,
+        terms=terms,
+        schema=schema,
         fast=fast,
         n_process=n_process,
         scheduler=scheduler,

@@ -10,7 +10,7 @@ from ..words import count
 from . import options
 from .console import done, print_skipped, print_table
 
-_OUTPUT_HELP = ".csv, .tsv, .parquet, .graphml, .ttl or .html; or .neo4j, for a folder."
+_OUTPUT_HELP = ".csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j, for a folder."
 
 
 def command(

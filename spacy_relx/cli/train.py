@@ -87,7 +87,7 @@ def command(
     if best := report.best_epoch:
         held = "the dev data" if dev else "labels that were set aside"
         print(f"Kept epoch {best.epoch}: F1 {100 * best.f1:.1f} on the candidate pairs of {held}.")
-    _print_patterns(report, output)
+    _print_patterns(report, result.learned_files)
     if report.held_out:
         print_fact_scores(report.held_out, output / "held_out.svg")
     _print_coverage(report, train_ner)
@@ -105,11 +105,11 @@ def _print_sources(report: "FitReport") -> None:
     print_table(["relation", *sources], rows)
 
 
-def _print_patterns(report: "FitReport", output: Path) -> None:
+def _print_patterns(report: "FitReport", files: dict[str, Path]) -> None:
     if not report.learned_rules:
         return
-    print(f"The patterns of the seeds. All are in {output / 'learned_rules.jsonl'}, for --rules.")
-    if (terms := output / "learned_terms.csv").exists():
+    print(f"The patterns of the seeds. All are in {files['learned_rules.jsonl']}, for --rules.")
+    if terms := files.get("learned_terms.csv"):
         print(f"The names that the base pipeline misses are in {terms}, for --terms.")
     rows = [
         (

@@ -51,22 +51,6 @@ def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
         raise InputError(f"Cannot read the file: {cause}.", path) from None
 
 
-def read_beside(path: Path, suffix: str) -> str:
-    """The text that a file of annotations counts in, so with its line ends as they are."""
-    beside = path.with_name(path.name[: path.name.lower().rindex(suffix_of(path))] + suffix)
-    if not beside.is_file():
-        raise InputError(f"The text is missing: {beside.name} must lie beside this file.", path)
-    with reading(beside, newline="") as file:
-        return file.read()
-
-
-def refuse_overwriting(output: Path, *inputs: object) -> None:
-    """inputs: options that may name a file, or a list of them."""
-    for each in (item for i in inputs for item in (i if isinstance(i, list | tuple) else [i])):
-        if isinstance(each, str | os.PathLike) and Path(each).resolve() == output.resolve():
-            raise InputError("The output would overwrite this input. Name another.", each)
-
-
 def refuse_folder(path: Path) -> None:
     if path.is_dir():
         raise OutputError("This is a folder. Name a file to write.", path)

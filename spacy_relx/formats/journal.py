@@ -1,84 +1,100 @@
 """An output that is written shard by shard, and that a later run can go on with."""
 
+import hashlib
 import json
 import os
-import shutil
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..errors import OutputError
-from .files import cannot_write, refuse_folder
+from .files import cannot_write
+from .outputs import Output
+from .staging import RESUMABLE
 
 
 class Journal:
-    """A shard's key is a hash of all that it was made from, so a stale one is never reused."""
+    """Appends shards to a file, and a line for each to a log.
 
-    def __init__(self, file: BinaryIO, database: sqlite3.Connection) -> None:
-        self._file, self._database = file, database
+    A shard's key is a hash of all that it was made from. Its line has a checksum of the key, the
+    content and the summary together, so a shard that is stale or damaged is simply made again.
+    """
+
+    def __init__(self, file: BinaryIO, log: BinaryIO) -> None:
+        self._file, self._log = file, log
         self._size = file.seek(0, os.SEEK_END)
-        self._end = self.n_shards = 0
+        self._end = self._log_end = self.n_shards = 0
         self._is_replaying = True
+        file.seek(0)
+        log.seek(0)
 
     def replay(self, key: bytes) -> Any:
-        """The summary of the next shard, if an earlier run wrote just this one there; or None."""
-        query = "SELECT end, summary FROM shards WHERE number = ? AND key = ? AND end <= ?"
-        row = self._database.execute(query, (self.n_shards, key, self._size)).fetchone()
-        if not (self._is_replaying and row):
-            self._is_replaying = False
+        """Return the next shard's summary if an earlier run wrote just this shard, or else None."""
+        if self._is_replaying:
+            line = self._log.readline()
+            try:
+                size, summary, _ = json.loads(line)
+                content = self._file.read(min(max(size, 0), self._size))
+            except (ValueError, TypeError):
+                content, summary = b"", None
+            self._is_replaying = line == _line(key, content, summary)
+        if not self._is_replaying:
             return None
-        self._end, self.n_shards = row[0], self.n_shards + 1
-        return json.loads(row[1])
+        self._advance(content, line)
+        return summary
 
     def append(self, key: bytes, content: bytes, summary: Any) -> None:
-        """The content is on the disk before the journal says so."""
         self.cut()
-        self._file.write(content)
-        self._file.flush()
-        os.fsync(self._file.fileno())
-        with self._database as database:
-            row = (self.n_shards, key, self._end + len(content), json.dumps(summary))
-            database.execute("INSERT INTO shards VALUES (?, ?, ?, ?)", row)
-        self._end, self.n_shards = row[2], self.n_shards + 1
+        line = _line(key, content, summary)
+        for file, data in ((self._file, content), (self._log, line)):
+            file.write(data)
+            file.flush()
+        self._advance(content, line)
 
     def cut(self) -> None:
         """Forget whatever an earlier run wrote from here on."""
-        with self._database as database:
-            database.execute("DELETE FROM shards WHERE number >= ?", [self.n_shards])
-        self._file.truncate(self._end)
+        self._is_replaying = False
+        for file, end in ((self._file, self._end), (self._log, self._log_end)):
+            file.seek(end)
+            file.truncate()
+
+    def _advance(self, content: bytes, line: bytes) -> None:
+        self._end += len(content)
+        self._log_end += len(line)
+        self.n_shards += 1
+
+
+def _line(key: bytes, content: bytes, summary: Any) -> bytes:
+    digest = hashlib.sha256(key + json.dumps(summary).encode() + content).hexdigest()
+    return f"{json.dumps([len(content), summary, digest])}\n".encode()
 
 
 @contextmanager
-def journaling(path: Path) -> Iterator[Journal]:
-    """`path` appears, whole, if the block succeeds. Until then, shards wait in a hidden folder."""
-    refuse_folder(path)
-    folder = path.with_name(f".{path.name}.unfinished")
-    is_spent = False
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(folder / "journal.sqlite", timeout=0)) as database:
-            database.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; CREATE TABLE IF NOT EXISTS "
-                "shards (number INTEGER PRIMARY KEY, key, end, summary); COMMIT"
-            )
-            try:
-                with (folder / "shards").open("ab") as file:
-                    yield (journal := Journal(file, database))
-                    journal.cut()
-                (folder / "shards").replace(path)
-            finally:
-                is_spent = not (folder / "shards").is_file() or not _has_shards(database)
-    except (OSError, sqlite3.Error) as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-            raise OutputError("Another run is writing this file.", path) from None
-        kept = " The same command will go on from here." * (folder.is_dir() and not is_spent)
-        raise cannot_write(error, path, kept) from None
-    finally:
-        if is_spent:
-            shutil.rmtree(folder, ignore_errors=True)
+def journaling(
+    output: Output, finish: Callable[[Path, Path], None] | None = None
+) -> Iterator[Journal]:
+    """Yield a journal whose shards become the output if the block succeeds, and else are kept.
+
+    finish: writes the output from the file of the shards, where that is not the output itself.
+    """
+    with output.staged() as new:
+        shards, log = (output.staging_folder / name for name in (RESUMABLE, "journal"))
+        try:
+            with shards.open("a+b") as file, log.open("a+b") as lines:
+                yield (journal := Journal(file, lines))
+                journal.cut()
+                os.fsync(file.fileno())
+            if finish is not None:
+                finish(shards, new)
+            output.publish(shards if finish is None else new)
+            shards.unlink(missing_ok=True)
+        except OSError as error:
+            advice = " Once that is mended, the same command goes on from here."
+            raise cannot_write(error, output.path, advice * _has_lines(log)) from None
+        finally:
+            if not _has_lines(log):
+                shards.unlink(missing_ok=True)
 
 
-def _has_shards(database: sqlite3.Connection) -> bool:
-    return bool(database.execute("SELECT 1 FROM shards LIMIT 1").fetchone())
+def _has_lines(log: Path) -> bool:
+    return log.is_file() and log.stat().st_size > 0

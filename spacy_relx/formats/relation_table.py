@@ -10,9 +10,8 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
 from ..words import one_line
+from . import tables
 from .citations import SOURCE_KEYS, Citer, shown
-from .csvfile import DELIMITERS
-from .files import reading
 from .record import Record
 
 COLUMNS = (
@@ -64,11 +63,11 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
 
 
 def is_relation_table(path: Path) -> bool:
-    """Or a table of facts: either is a result, and no input."""
-    if (delimiter := DELIMITERS.get(path.suffix.lower())) is None:
+    """Return whether a file is a table of relations or of facts, which is a result and no input."""
+    if path.suffix.lower() not in tables.SUFFIXES:
         return False
-    with reading(path) as file:
-        return file.readline().startswith(tuple(map(delimiter.join, (COLUMNS[:14], FACT_COLUMNS))))
+    header = tuple(tables.first_row(path))
+    return any(header[: len(own)] == own for own in (COLUMNS[:14], FACT_COLUMNS))
 
 
 def cited_passage(span: Span, starts: np.ndarray) -> Span:

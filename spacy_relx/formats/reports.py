@@ -2,19 +2,22 @@
 
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ..errors import OutputError
-from .files import writing_file
+from .outputs import Output
 
 
-def check_output(output: str | os.PathLike[str] | None) -> Path | None:
-    if output is not None and Path(output).suffix.lower() != ".json":
-        raise OutputError("The output's name must end in .json.", output)
-    return None if output is None else Path(output)
+def report_output(
+    path: str | os.PathLike[str] | None, command: str, inputs: Iterable[object]
+) -> Output | None:
+    """Return the guarded output for a command's optional JSON report."""
+    if path is not None and Path(path).suffix.lower() != ".json":
+        raise OutputError("The output's name must end in .json.", path)
+    return None if path is None else Output(path, command, inputs)
 
 
 def write_json(path: Path, scores: dict[str, Any]) -> None:
-    with writing_file(path) as scratch:
-        scratch.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    path.write_text(json.dumps(scores, indent=2, ensure_ascii=False) + "\n", "utf-8")

@@ -20,7 +20,6 @@ from .docbin import read_docbin
 from .docs import DocItem
 from .files import suffix_of
 from .folders import input_files
-from .jsonl import read_lines
 from .record import FIELDS, Record
 from .skipped import Skipped
 
@@ -42,8 +41,6 @@ class Reader:
 
     format: the name of the files' format, where it is not to be recognised from their content.
     skip_damaged: whether a record that cannot be read is counted and named, instead of an error.
-    output: a file that is being written, which must not take the place of an input.
-    replaces_results: whether it may take the place of an earlier extraction in an input folder.
     select: is given each named path and its files, and returns those to read. The guard of an
         output uses it.
     adjusted: what was kept, but not as it stood, by cause. A warning lists it too.
@@ -54,8 +51,6 @@ class Reader:
     id_column: str | None = None
     format: str | None = None
     skip_damaged: bool = False
-    output: Path | None = None
-    replaces_results: bool = True
     select: Callable[[Path, list[Path]], list[Path]] | None = None
     skipped: Skipped = field(default_factory=Skipped)
     adjusted: Counter[str] = field(default_factory=Counter)
@@ -121,12 +116,6 @@ class Reader:
             raise InputError(f"There is no such file or folder.{hint}", str(path)[:200])
         suffixes = wanted.suffixes if wanted else SUFFIXES
         files = input_files(path, suffixes, self.skipped) if path.is_dir() else [path]
-        if self.output:
-            taken = {each.resolve() for each in (self.output, annotations_of(self.output)) if each}
-            for file in [file for file in files if file.resolve() in taken]:
-                if not (path.is_dir() and self.replaces_results and _is_extracted(file)):
-                    raise InputError("The output would overwrite this input. Name another.", file)
-                files.remove(file)
         if self.select:
             files = self.select(path, files)
         if not files:
@@ -199,19 +188,6 @@ class Reader:
 def _names_file(text: str) -> bool:
     # Path.is_file raises on a text that is too long for a name.
     return text.endswith(SUFFIXES) and os.path.isfile(text)  # noqa: PTH113
-
-
-def _is_extracted(path: Path) -> bool:
-    """Whether a file holds only records that a model has answered, and so nobody's work."""
-    records = (Record(data, f"{path}, line {line}") for line, data in read_lines(path, "record"))
-    return (
-        path.suffix.lower() == ".jsonl"
-        and registry.recognize(path) is registry.RECORDS
-        and all(
-            record.is_labeled and all(each.get("source") for each in record.items("relations"))
-            for record in records
-        )
-    )
 
 
 def paths_of(source: Source | None) -> list[Path]:

@@ -1,6 +1,5 @@
 """Writing records in a format that is given by name, or by the output's extension."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,9 +8,10 @@ from .annotations import brat, doccano, label_studio, prodigy
 from .annotations.registry import format_named
 from .annotations.sheet import sheets
 from .docbin import write_docbin
-from .files import writing_file, writing_folder
 from .jsonl import write_jsonl
+from .outputs import Output
 from .record import Record
+from .skipped import Skipped
 
 _PROGRAMS = {"prodigy": prodigy.write, "label-studio": label_studio.write, "doccano": doccano.write}
 WRITABLE = ("records", "docbin", *_PROGRAMS, "brat")
@@ -38,22 +38,21 @@ def output_format(path: Path, to: str | None = None) -> str:
     return name
 
 
-def write_records(path: Path, records: Iterable[Record], to: str | None = None) -> Counter[str]:
-    """Write all of them or nothing. Returns what the format could not hold, by cause."""
-    name, lost = output_format(path, to), Counter[str]()
-    if name == "brat":
-        if path.is_dir() and any(path.iterdir()):  # brat saves corrections in these very files
-            raise OutputError(
-                "The folder is not empty, and may hold corrections. Name a new one.", path
-            )
-        with writing_folder(path, markers=()) as folder:
-            brat.write(folder, sheets(records, lost))
-        return +lost
-    with writing_file(path) as scratch:
+def records_output(path: Path, name: str, inputs: Iterable[object]) -> Output:
+    """Return the guarded output for records in the format of this name."""
+    return Output(path, "convert", inputs, is_folder=name == "brat", holds_labels=True)
+
+
+def write_records(output: Output, records: Iterable[Record], name: str) -> Skipped:
+    """Write all the records or none, and return what the format could not hold, by cause."""
+    lost = Skipped()
+    with output.writing() as scratch:
         if name == "records":
             write_jsonl(scratch, records)
         elif name == "docbin":
             write_docbin(scratch, records, lost)
+        elif name == "brat":
+            brat.write(scratch, sheets(records, lost))
         else:
             _PROGRAMS[name](scratch, sheets(records, lost))
     return +lost

@@ -32,7 +32,7 @@ def saved(name, records):
 
 
 def rows_of(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
 def test_extract_to_a_table_cites_the_sentence(model_path, tmp_path):
@@ -245,6 +245,17 @@ def test_terms_make_raw_text_work(tmp_path):
     }
 
 
+def test_the_built_in_rules_take_terms_and_a_schema(model_path, tmp_path):
+    (tmp_path / "a.txt").write_text("Then zorbla acquired quux. John Smith founded Microsoft.")
+    (tmp_path / "terms.csv").write_text("term,label\nzorbla,ORG\nquux,ORG\n")
+    (tmp_path / "s.yml").write_text("acquired: {head: ORG, tail: ORG}")
+    options = "a.txt", "--rules", "builtin", "--terms", "terms.csv", "--schema", "s.yml"
+    relx("extract", "en_core_web_md", *options, "-o", "out.csv")
+    (row,) = rows_of(tmp_path / "out.csv")
+    assert (row["head"], row["relation"], row["tail"]) == ("zorbla", "acquired", "quux")
+    assert "keeps the schema" in relx("extract", model_path, *options, "-o", "out.csv", fails=True)
+
+
 def test_a_trained_recognizer_makes_raw_text_work(tmp_path):
     labeled = [*TREATS, *JOINED, unlabeled("[Zorblatine|DRUG] is new.")]
     assert "finds 100% of the labeled mentions" in relx(
@@ -284,6 +295,7 @@ def test_discover_on_two_pairs_and_on_none(tmp_path):
     texts = [{"text": "John Smith founded Microsoft."}, {"text": "Mary Jones was born in Chicago."}]
     assert "2 in 2 clusters" in relx("discover", saved("two.jsonl", texts), "-o", "two")
     assert {path.name for path in (tmp_path / "two").iterdir()} == {
+        ".relx",
         "model",
         "relations.jsonl",
         "report.html",

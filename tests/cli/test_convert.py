@@ -45,9 +45,9 @@ def test_a_table_with_its_own_columns():
         ("in/a.ann -o out.json --to tacred", "read, but not written"),
         ("in/a.ann -o out.jsonl --to docbin", "could not be read again"),
         ("in/a.ann -o out.jsonl --format prodigy", "looks like brat"),
-        ("in/a.ann -o in/a.txt --to records", "overwrite this input"),
+        ("in/a.ann -o in/a.txt --to records", "would overwrite"),
         ("in -o in/found.jsonl", "overwrite this input"),
-        ("in/a.ann -o in --to brat", "may hold corrections"),
+        ("in/a.ann -o in --to brat", "may hold your edits"),
         ("in/empty.jsonl -o out.jsonl", "no document to write"),
     ],
 )

@@ -14,9 +14,10 @@ from distributed import LocalCluster
 from spacy.language import Language
 
 import spacy_relx
-from spacy_relx import RelxError
+from spacy_relx import RelxError, workers
 from spacy_relx.api import extraction
 from spacy_relx.formats.journal import Journal, journaling
+from spacy_relx.formats.outputs import Output
 from tests.helpers import SAMPLE, about_people
 
 RULE = {"label": "met", "regex": r"(?P<head>\w+) met (?P<tail>\w+)"}
@@ -76,7 +77,7 @@ def test_the_same_call_goes_on_to_the_same_result(
     assert not (tmp_path / name).exists()
     result = spacy_relx.extract(ruler, RECORDS, output=name)
     assert 0 < result.n_resumed < result.n_documents == result.relations["met"] == len(RECORDS)
-    assert os.listdir() == [name]  # noqa: PTH208
+    assert sorted(os.listdir()) == [f".{name}.relx", name]  # noqa: PTH208
     assert (tmp_path / name).read_bytes() == extracted(ruler, RECORDS, f"whole-{name}")
 
 
@@ -93,6 +94,24 @@ def test_nothing_stale_is_kept(ruler, monkeypatch, change):
         ruler.tokenizer.add_special_case("Eve1.", [{"ORTH": "Eve1."}])
     source = records.get(change, RECORDS)
     assert extracted(ruler, source, "out.jsonl") == extracted(ruler, source)
+
+
+DAMAGE = {
+    "garbage": lambda content: b"\xff\x00 garbage" * 500,
+    "cut": lambda content: content[: len(content) // 2],
+    "one byte": lambda content: content[:-200] + content[-200:].replace(b"1", b"2", 1),
+    "other JSON": lambda content: b'["a", 1, 2]\n',
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("file", ["journal", "shards", "lock"])
+def test_what_is_damaged_is_made_again(ruler, monkeypatch, tmp_path, file, damage):
+    interrupt(monkeypatch, ruler, "out.jsonl", KeyboardInterrupt(), KeyboardInterrupt)
+    path = tmp_path / ".out.jsonl.unfinished" / file
+    path.write_bytes(DAMAGE[damage](path.read_bytes()))
+    assert extracted(ruler, RECORDS, "out.jsonl") == extracted(ruler, RECORDS)
+    assert not path.parent.exists()
 
 
 def test_it_goes_on_after_being_killed(ruler, monkeypatch, tmp_path):
@@ -116,7 +135,7 @@ def test_it_goes_on_after_being_killed(ruler, monkeypatch, tmp_path):
 
 
 def test_two_runs_do_not_write_one_file(ruler, tmp_path):
-    with journaling(tmp_path / "out.csv"), pytest.raises(RelxError, match="Another run"):
+    with journaling(Output("out.csv", "extract")), pytest.raises(RelxError, match="Another run"):
         spacy_relx.extract(ruler, RECORDS, output="out.csv")
 
 
@@ -205,6 +224,16 @@ def test_a_cluster_gives_the_same_result_though_a_worker_is_killed(ruler, cluste
     after_shards(monkeypatch, 3, lambda _: os.kill(victim, signal.SIGKILL))
     assert extracted(ruler, RECORDS, scheduler=cluster.scheduler_address) == whole
     assert cluster.workers[0].pid != victim or cluster.workers[0].status.name != "running"
+
+
+def test_losing_the_last_worker_is_an_error_and_the_run_can_go_on(ruler, monkeypatch):
+    monkeypatch.setattr(workers, "RESTART_SECONDS", 0.5)
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as lone, monkeypatch.context() as patch:
+        after_shards(patch, 2, lambda _: lone.sync(lone.workers[0].close))
+        with pytest.raises(RelxError, match=r"lost its last worker.*same command goes on"):
+            spacy_relx.extract(ruler, RECORDS, output="out.csv", scheduler=lone.scheduler_address)
+    assert spacy_relx.extract(ruler, RECORDS, output="out.csv").n_resumed
 
 
 def test_a_cluster_parses_and_describes_for_training(cluster, tmp_path):

@@ -34,7 +34,7 @@ def test_rounds_of_suggestions_train_a_good_model(tmp_path):
         assert question["spans"] == GOLD[question["text"]]["spans"]
     srsly.write_jsonl(first, labels := list(map(answered, questions)))
     assert len({r["label"] for each in labels for r in each["relations"]}) >= 5
-    with pytest.raises(RelxError, match="It has labels"):
+    with pytest.raises(RelxError, match="It has your edits"):
         spacy_relx.suggest(SAMPLE / "train.jsonl", n=5, output=first)
 
     more = spacy_relx.suggest(
