@@ -1,7 +1,7 @@
 """The twin of `spacy relx extract`."""
 
 import hashlib
-import shutil
+import json
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,14 +10,13 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..errors import InputError, OutputError, WorkerError, warn
-from ..formats.csvfile import DELIMITERS, mark_for_excel
+from ..formats import tables, workbook
 from ..formats.journal import Journal, journaling
 from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.relation_table import COLUMNS
 from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, paths_of
-from ..pipeline.preparing.corpus import CAPPED
 from ..pipeline.preparing.fingerprint import fingerprint
 from ..pipeline.preparing.running import by_length
 from ..pipeline.ruler import Patterns
@@ -26,14 +25,15 @@ from ..workers import Workers
 from .annotating import as_records, with_threshold
 from .building import PathLike
 from .models import load_model
-from .shards import ShardExtractor, Summary
+from .shards import FAILED, ShardExtractor, Summary
 
 # About a second's work, which is all that an interrupted run loses.
 SHARD_CHARACTERS = 60_000
 MAX_REMEMBERED = 100_000
 # If the first so many documents all fail, the fault is hardly theirs.
 MAX_FIRST_FAILURES = 100
-FAILED = "documents that the pipeline failed on"
+# Of the other things that are skipped, only so many places are kept, so that memory stays bounded.
+MAX_PLACES = 1000
 
 
 @dataclass
@@ -57,9 +57,10 @@ class Extraction:
         self.n_mentions += shard.n_mentions
         self.n_pairs += shard.n_pairs
         self.relations.update(shard.relations)
-        self.skipped[CAPPED] += shard.n_capped
-        for failure in shard.failures:
-            self.skipped.add(FAILED, failure)
+        for cause, place, number in shard.skipped:
+            self.skipped.add(cause, place, number)
+            if cause != FAILED:
+                del self.skipped.places[cause][MAX_PLACES:]
         for message in (each for each in shard.warnings if each not in self._warnings):
             self._warnings.add(message)
             warn(message)
@@ -90,7 +91,7 @@ def extract(
 
     If a run is interrupted, the same call goes on where it stopped.
 
-    output: a .jsonl file for records, or a .csv or .tsv file for one row a relation.
+    output: a .jsonl file for records, or a .csv, .tsv or .xlsx file for one row a relation.
     threshold: the least score to report, instead of the model's own.
     rules: to use beside the model's own components. The model can then be a base pipeline.
     terms: a table of names (term, label) that become mentions.
@@ -99,41 +100,39 @@ def extract(
     n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     """
     path, workers = Path(output), Workers(n_process, scheduler)
-    delimiter = DELIMITERS.get(path.suffix.lower())
-    if not delimiter and path.suffix.lower() != ".jsonl":
-        raise OutputError("The output's name must end in .jsonl, .csv or .tsv.", path)
+    is_table = path.suffix.lower() in tables.SUFFIXES
+    if not is_table and path.suffix.lower() != ".jsonl":
+        raise OutputError("The output's name must end in .jsonl, .csv, .tsv or .xlsx.", path)
     target = Output(path, "extract", [paths_of(source), rules, terms, schema])
     nlp = load_model(model, rules, terms, schema)
     reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
-    finish = _marked_for_excel if delimiter == "," else None
+    finish = _write_table if is_table else None
     with with_threshold(nlp, threshold) as in_force, journaling(target, finish) as journal:
         totals = Extraction(skipped=reader.skipped, threshold=in_force)
-        extractor = ShardExtractor(nlp, delimiter, fast)
+        extractor = ShardExtractor(nlp, is_table, fast)
         salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
-        salt += repr((delimiter, fast, nlp.max_length)).encode()
+        salt += repr((is_table, fast, nlp.max_length)).encode()
         records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")
         shards = by_length(records, lambda record: len(record.text), SHARD_CHARACTERS)
         under_way: deque[tuple[bytes, str]] = deque()
-        header = f"{delimiter.join(COLUMNS)}\r\n".encode() if delimiter else b""
         undone = _undone(shards, salt, journal, under_way, totals)
         try:
             for content, summary in workers.map(ShardExtractor.__call__, extractor, undone):
                 totals.add(summary)
                 totals.refuse_if_all_failed(MAX_FIRST_FAILURES)
-                opening = b"" if journal.n_shards else header
-                journal.append(under_way.popleft()[0], opening + content, vars(summary))
+                workbook.check_rows(path, totals.relations.total())
+                journal.append(under_way.popleft()[0], content, vars(summary))
         except WorkerError as error:
             reached = f"It had reached {under_way[0][1]}, and the same command goes on from there."
             raise WorkerError(f"{error.cause} {reached}", error.where) from None
-        if not journal.n_shards:
-            journal.append(b"", header, None)
         totals.refuse_if_all_failed(1)
     totals.skipped = +totals.skipped
     return totals
 
 
-def _marked_for_excel(shards: Path, table: Path) -> None:
-    mark_for_excel(shutil.copyfile(shards, table))
+def _write_table(shards: Path, table: Path) -> None:
+    with shards.open("rb") as lines:
+        tables.write_rows(table, COLUMNS, map(json.loads, lines))
 
 
 def _undone(

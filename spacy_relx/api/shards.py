@@ -13,48 +13,48 @@ from spacy.tokens import Doc
 from ..doc import storage
 from ..doc.candidates import get_candidates
 from ..errors import RelxError, recording_warnings
-from ..formats.csvfile import format_rows
 from ..formats.docs import record_to_doc, with_predictions
 from ..formats.jsonl import format_lines
 from ..formats.pieces import joined, pieces_of
 from ..formats.record import FAILURE, Record
-from ..formats.relation_table import COLUMNS, relation_rows
-from ..pipeline.preparing.corpus import forgetting_strings
+from ..formats.relation_table import relation_rows
+from ..pipeline.preparing.corpus import CAPPED, forgetting_strings
 from ..pipeline.preparing.running import run_components
 from .sparing import SparingPipeline
 
 # New words are remembered, since that speeds up the tokenizer, until there are so many.
 MAX_NEW_STRINGS = 100_000
+FAILED = "documents that the pipeline failed on"
 
 
 @dataclass
 class Summary:
-    """As JSON can hold it. failures: each as the document's place and the cause."""
+    """The counts of a shard, as JSON can hold them. skipped: each cause, place and number."""
 
     n_documents: int = 0
     n_mentions: int = 0
     n_pairs: int = 0
-    n_capped: int = 0
     relations: Counter[str] = field(default_factory=Counter)
-    failures: list[str] = field(default_factory=list)
+    skipped: list[tuple[str, str, int]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
-    def count(self, doc: Doc) -> None:
+    def count(self, doc: Doc, origin: str) -> None:
         candidates = get_candidates(doc)
         self.n_mentions += len(candidates.mentions)
         self.n_pairs += len(candidates.pairs)
-        self.n_capped += candidates.n_capped
+        skipped = {CAPPED: candidates.n_capped}
+        self.skipped += [(cause, origin, n) for cause, n in skipped.items() if n]
         self.relations.update(str(relation.label) for relation in storage.get_relations(doc))
 
 
 class ShardExtractor:
-    """delimiter: that of a table, or None for records."""
+    """Turns a shard into JSON lines: records, or with `as_rows` one table row for each relation."""
 
-    def __init__(self, nlp: Language, delimiter: str | None, fast: bool) -> None:
-        self.nlp, self.delimiter = nlp, delimiter
+    def __init__(self, nlp: Language, as_rows: bool, fast: bool) -> None:
+        self.nlp, self.as_rows = nlp, as_rows
         whole = partial(run_components, [pipe for _, pipe in nlp.pipeline])
         self._run: Callable[[Iterable[Doc]], Iterator[Doc]] = (
             SparingPipeline(nlp) if fast else whole
@@ -69,8 +69,6 @@ class ShardExtractor:
         ):
             values, summary = self._despite_failures(records)
         summary.warnings = messages
-        if self.delimiter:
-            return format_rows(COLUMNS, values, self.delimiter), summary
         return format_lines(values), summary
 
     def _despite_failures(self, records: Sequence[Record]) -> tuple[list[Any], Summary]:
@@ -83,8 +81,8 @@ class ShardExtractor:
             cause = error.cause if isinstance(error, RelxError) else repr(error)
         if len(records) == 1:
             kept = {**records[0].without("relations").data, FAILURE: cause}
-            summary = Summary(n_documents=1, failures=[f"{records[0].origin}: {cause}"])
-            return [] if self.delimiter else [kept], summary
+            summary = Summary(n_documents=1, skipped=[(FAILED, f"{records[0].origin}: {cause}", 1)])
+            return [] if self.as_rows else [kept], summary
         half = len(records) // 2
         (one, first), (other, second) = map(
             self._despite_failures, (records[:half], records[half:])
@@ -98,8 +96,8 @@ class ShardExtractor:
         for record, pieces in zip(records, parts, strict=True):
             answered = []
             for piece, doc in zip(pieces, docs, strict=False):
-                summary.count(doc)
-                if self.delimiter:
+                summary.count(doc, record.origin)
+                if self.as_rows:
                     values += relation_rows(piece, doc)
                 else:
                     answered.append(with_predictions(piece if len(pieces) > 1 else record, doc))

@@ -17,7 +17,7 @@ def command(
     model: options.Model,
     source: Annotated[list[Path], Argument(metavar="IN", help=options.INPUT_HELP)],
     output: Annotated[
-        Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv or .tsv).")
+        Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv, .tsv or .xlsx).")
     ],
     threshold: options.Threshold = None,
     rules: options.Rules = None,

@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import io
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -55,12 +54,6 @@ def mark_for_excel(path: Path) -> None:
             copy.write(codecs.BOM_UTF8)
             shutil.copyfileobj(file, copy)
     marked.replace(path)
-
-
-def format_rows(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str) -> bytes:
-    """Without a header."""
-    _write(text := io.StringIO(), columns, rows, delimiter)
-    return text.getvalue().encode()
 
 
 def _write(

@@ -102,7 +102,8 @@ class Output:
         """Move a finished file or folder into place, within a `staged` block."""
         self._receipt, self._old = self._survey()  # the user may have edited it during the run
         self._check_against(new)
-        self.saved_as = {name: self._free_name(name) for name in files_in(new) if name != RECEIPT}
+        names = [name for name in files_in(new) if name != RECEIPT]
+        self.saved_as = {name: self._free_name(name, new / name) for name in names}
         incoming = {target: new / name for name, target in self.saved_as.items()}
         present = [name for name in incoming if os.path.lexists(self._real / name)]
         outgoing = list(dict.fromkeys([*self._old, *present]))
@@ -199,7 +200,7 @@ class Output:
     def _is_editable(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self._editable)
 
-    def _free_name(self, name: str) -> str:
+    def _free_name(self, name: str, new: Path) -> str:
         """Return the name to save a new file under. Raise if a user's file is in its place."""
         if name in self._old or not os.path.lexists(self._real / name):
             return name
@@ -208,7 +209,9 @@ class Output:
             return name
         if not self._is_editable(name):
             raise self._not_ours(name)
-        return self._free_name(Path(name).with_stem(f"{Path(name).stem}.new").as_posix())
+        if not (old := self._real / name).is_symlink() and filecmp.cmp(old, new, shallow=False):
+            return name
+        return self._free_name(Path(name).with_stem(f"{Path(name).stem}.new").as_posix(), new)
 
     def _back_up(self, incoming: dict[str, Path]) -> None:
         """Copy the old files that will change, since no receipt says that they were not edited."""

@@ -10,6 +10,7 @@ from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 import spacy_relx.cli
+from spacy_relx.formats.tables import read_rows
 from tests.helpers import SAMPLE, about_people, doc_of, record, triples, unlabeled
 
 JOINED = about_people("{P} joined {F}.", "0 works_for 1")
@@ -54,6 +55,15 @@ def test_extract_to_a_table_cites_the_sentence(model_path, tmp_path):
     assert (row["sentence"], row["id"]) == ("🙂 Later, John Smith founded Microsoft.", "'=u1")
     assert text[int(row["tail_start"]) : int(row["tail_end"])] == "Microsoft"
     assert "Skipped rows with no text: 1" in output
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx"])
+def test_every_kind_of_table_has_the_same_rows_and_is_no_input(model, tmp_path, name):
+    (tmp_path / "a.txt").write_text("José Pérez founded Microsoft.", encoding="utf-8")
+    for _ in range(2):
+        assert spacy_relx.extract(model, ".", output=name).n_documents == 1
+    ((_, row),) = read_rows(tmp_path / name, ["head"])
+    assert (row["head"], row["relation"], row["tail_start"]) == ("José Pérez", "founded", "19")
 
 
 def test_extract_to_records_keeps_the_input_and_is_the_same_in_two_processes(model_path, tmp_path):

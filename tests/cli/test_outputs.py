@@ -38,6 +38,7 @@ RULER = ruler()
 COMMANDS = {
     "extract.jsonl": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "extract.csv": lambda i, o: spacy_relx.extract(RULER, i, output=o),
+    "extract.xlsx": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "facts.csv": lambda i, o: spacy_relx.facts(i, output=o),
     "facts.neo4j": lambda i, o: spacy_relx.facts(i, output=o),
     "check.json": lambda i, o: spacy_relx.check(i, output=o, **BLANK),
