@@ -18,6 +18,7 @@ from ..errors import InputError
 from .annotations.sheet import PREDICTION_KEYS, count_keys
 from .docs import DocItem, record_to_doc
 from .record import FIELDS, PREDICTED, Record
+from .skipped import Skipped
 
 
 def read_docbin(path: Path, name: str) -> Iterator[DocItem]:
@@ -29,16 +30,18 @@ def read_docbin(path: Path, name: str) -> Iterator[DocItem]:
         yield DocItem(doc, f"{path}, document {number}", f"{name}:{number}", is_labeled(doc))
 
 
-def write_docbin(path: Path, records: Iterable[Record], lost: Counter[str]) -> None:
+def write_docbin(path: Path, records: Iterable[Record], skipped: Skipped) -> None:
     """Mentions are also `doc.ents`, as far as they can be, for spaCy's own components."""
     docs = DocBin(store_user_data=True)
     held = ("head", "tail", "label", "modality", "symmetric", "weight", *PREDICTION_KEYS)
     for record in records:
+        lost = Counter[str]()
         count_keys([record.data], (*FIELDS, PREDICTED), "documents", lost)
         if record.data.get(PREDICTED) and not record.items("relations"):
             lost["marks that a model found no relation, which the format cannot hold"] += 1
         count_keys(record.items("spans"), ("start", "end", "label", "entity"), "spans", lost)
         count_keys(record.items("relations"), held, "relations", lost)
+        skipped.add_all(lost, record.origin)
         doc = tokenized(record)
         if typed := [span for span in doc.spans.get(GIVEN_MENTIONS, ()) if span.label]:
             doc.set_ents(filter_spans(typed))

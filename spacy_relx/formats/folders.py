@@ -35,6 +35,8 @@ def input_files(folder: Path, suffixes: Collection[str], skipped: Skipped) -> li
                 continue
             if suffix_of(path) not in suffixes:
                 skipped.add(f"files of an unknown kind ({path.suffix or 'no extension'})", path)
+            elif path.name.startswith("~$"):
+                skipped.add("lock files of Word and Excel", path)
             elif _is_result(path):
                 skipped.add(_EARLIER_RESULTS, path)
             else:

@@ -17,6 +17,7 @@ PREDICTED = "relx_predicted"
 FAILURE = "relx_error"
 #: Shows the pair that a record asks about.
 QUESTION = "relx_question"
+SELF_LINKS = "relations of a span to itself"
 _UNRELATED = (
     "",
     "na",
@@ -39,24 +40,39 @@ class Record:
     origin: where it was read, such as "data/train.jsonl, line 3", for messages.
     position: what to cite it by if it has no id, such as "train.jsonl:3".
     offset: where its text begins in the document, if it is a piece of a long one.
+    n_self_links: how many relations and pairs were left out because they link a span to itself.
     """
 
     data: dict[str, Any]
     origin: str = ""
     position: str | int | None = None
     offset: int = 0
+    n_self_links: int = 0
 
     def __post_init__(self) -> None:
         try:
             _check(self.data)
         except InputError as error:
             raise InputError(error.cause, self.origin) from None
+        self._drop_self_links("relations", "head", "tail")
+        self._drop_self_links("pairs", 0, 1)
         if any(is_unrelated(label) for label in self.labels):
             relations = [
                 {**each, "label": None} if is_unrelated(each["label"] or "") else each
                 for each in self.data["relations"]
             ]
             object.__setattr__(self, "data", {**self.data, "relations": relations})
+
+    def _drop_self_links(self, field: str, head: str | int, tail: str | int) -> None:
+        links, spans = self.items(field), self.items("spans")
+        kept = [
+            link
+            for link in links
+            if any(spans[link[head]][edge] != spans[link[tail]][edge] for edge in ("start", "end"))
+        ]
+        if len(kept) < len(links):
+            object.__setattr__(self, "data", {**self.data, field: kept})
+            object.__setattr__(self, "n_self_links", self.n_self_links + len(links) - len(kept))
 
     @property
     def text(self) -> str:
@@ -190,10 +206,6 @@ def _check_ends(name: str, head: Any, tail: Any, spans: list[Any]) -> None:
             f"{name} names no span: {_show(index)} is not an index into the record's "
             f"{len(spans)} spans, which are numbered from 0.",
         )
-    _require(
-        any(spans[head][edge] != spans[tail][edge] for edge in ("start", "end")),
-        f"{name} links a span to itself.",
-    )
 
 
 def _list(data: dict[str, Any], field: str) -> list[Any]:

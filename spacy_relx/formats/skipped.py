@@ -1,7 +1,21 @@
 """What a reader passes over."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
+
+from ..errors import InputError
+
+
+class NotInput(InputError):
+    """A file is not what was asked for. It is an error if named, and is passed over in a folder.
+
+    kind: what to count it as, in the plural.
+    """
+
+    def __init__(self, cause: str, where: object = None, kind: str = "") -> None:
+        super().__init__(cause, where)
+        self.kind = kind
 
 
 class Skipped(Counter[str]):
@@ -16,6 +30,11 @@ class Skipped(Counter[str]):
         if n:
             self[cause] += n
             self.places.setdefault(cause, []).append(str(place))
+
+    def add_all(self, counts: Mapping[str, int], place: object) -> None:
+        """Count all that was passed over in one place, by cause."""
+        for cause, n in counts.items():
+            self.add(cause, place, n)
 
     def update(self, other: Any = None, /, **counts: int) -> None:
         """Add the counts of any Counter, and the places of another Skipped."""

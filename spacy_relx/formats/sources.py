@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from ..errors import InputError, warn
 from . import documents, tables
 from .annotations import label_studio, registry
-from .annotations.reading import Export, read_records
+from .annotations.reading import Export, read_record, read_records
 from .annotations.registry import DOCBIN, Format, annotations_of
 from .decoding import read_text
 from .docbin import read_docbin
@@ -21,7 +21,7 @@ from .docs import DocItem
 from .files import suffix_of
 from .folders import input_files
 from .record import FIELDS, Record
-from .skipped import Skipped
+from .skipped import NotInput, Skipped
 
 Item = Record | DocItem
 #: A path, or any number of texts, records, Docs and `Path`s.
@@ -78,10 +78,9 @@ class Reader:
             else:
                 if isinstance(item, str) and _names_file(item):
                     warn(f"{item!r} is read as a text. In a list, a file must be a pathlib.Path.")
+                value = {"text": item} if isinstance(item, str) else item
                 try:
-                    yield Record(
-                        {"text": item} if isinstance(item, str) else item, f"item {number}", number
-                    )
+                    yield read_record(value, f"item {number}", number, self.skipped, "The input")
                 except InputError as error:
                     if not self.skip_damaged:
                         raise
@@ -91,18 +90,25 @@ class Reader:
         wanted = registry.format_named(self.format) if self.format else None
         named = [each for path in paths for each in self._files(path, len(paths) > 1, wanted)]
         files, before = dict.fromkeys(file for file, _ in named), self.adjusted.copy()
-        export = Export(list(files))
+        export, given = Export(list(files)), set(paths)
+        passed_over: list[NotInput] = []
         for file, name in named:
             if (beside := annotations_of(file)) in files:
                 continue
             if beside:
                 warn(f"{file} is read without its annotations. For those, name {beside.name}.")
             try:
-                yield from self._read_file(file, name, wanted, export)
+                yield from self._read_file(file, name, wanted, export, file in given)
             except InputError as error:
                 if len(named) == 1 and error.where == file and not self.skip_damaged:
                     raise  # there is nothing to go on with
-                self._damaged(error, "damaged files, from the damage on")
+                if isinstance(error, NotInput) and file not in given:
+                    self.skipped.add(error.kind, file)
+                    passed_over.append(error)
+                else:
+                    self._damaged(error, "damaged files, from the damage on")
+        if len(passed_over) == len(named) and not self.skip_damaged:
+            raise passed_over[0]
         if adjusted := self.adjusted - before:
             counts = "; ".join(f"{cause}: {number:,}" for cause, number in adjusted.items())
             warn(f"Adjusted in {paths[0]}{' and the others' * (len(paths) > 1)}: {counts}.")
@@ -125,10 +131,12 @@ class Reader:
         return [(file, file.relative_to(root).as_posix()) for file in files]
 
     def _read_file(
-        self, path: Path, name: str, wanted: Format | None, export: "Export"
+        self, path: Path, name: str, wanted: Format | None, export: Export, is_named: bool
     ) -> Iterator[Item]:
         suffix = suffix_of(path)
         kind = registry.require(wanted, path) if wanted else registry.recognize(path)
+        if kind is registry.RECORDS and not is_named and registry.is_foreign_json(path):
+            raise NotInput('It has no records with a "text".', path, "JSON files with no records")
         items: Iterable[Item | InputError]
         if kind is DOCBIN:
             known_as, items = kind.name, read_docbin(path, name)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, warn
 from . import csvfile, workbook
 from .files import suffix_of
+from .skipped import NotInput
 
 SUFFIXES = (*csvfile.DELIMITERS, workbook.SUFFIX)
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
@@ -135,7 +136,8 @@ def _header(rows: Sequence[list[str]], required: Sequence[str]) -> int | None:
 def _no_header(path: Path, required: Sequence[str], lines: Iterable[str], hint: str) -> InputError:
     first = next(filter(None, map(str.strip, lines)), "")
     shown = f"The first row is {first[:100]!r}." if first else "The file is empty."
-    return InputError(f"No header has the columns {list(required)}. {shown} {hint}".strip(), path)
+    cause = f"No header has the columns {list(required)}. {shown} {hint}".strip()
+    return NotInput(cause, path, f"tables without the columns {list(required)}")
 
 
 def _column_names(table: _Table, asked: Sequence[str]) -> list[str]:

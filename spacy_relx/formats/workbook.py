@@ -9,8 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, OutputError
+from ..errors import OutputError
 from .ooxml import as_transitional
+from .skipped import NotInput
 
 SUFFIX = ".xlsx"
 #: Excel's limits. The header is one of the rows.
@@ -65,7 +66,9 @@ def _parsing(path: Path) -> Iterator[None]:
         cause = getattr(error, "strerror", None) or (
             "it is not an .xlsx workbook, is damaged, or has a password"
         )
-        raise InputError(f"Cannot read the file: {cause}.", path) from None
+        raise NotInput(
+            f"Cannot read the file: {cause}.", path, "damaged or locked workbooks"
+        ) from None
 
 
 def _text(cell: Any, twin: Any) -> str:

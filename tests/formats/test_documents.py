@@ -386,7 +386,7 @@ UNREADABLE = {
         word_file(footnote='<!DOCTYPE a [<!ENTITY b "c">]>{}'),
         "Word files that declare XML entities",
     ),
-    "~$a.docx": (b"Mira Voss", "lock files of Word"),
+    "~$a.docx": (b"Mira Voss", "lock files of Word and Excel"),
     "empty.html": (b"", "documents with no text"),
     "app.html": (b"<script>start()</script>", "documents with no text"),
     "binary.html": (bytes(range(256)) * 9, "damaged documents"),

@@ -10,18 +10,6 @@ from spacy_relx.formats.settings import read_schema, read_terms
 from spacy_relx.formats.sources import Reader
 from spacy_relx.formats.tables import write_rows
 
-
-@pytest.fixture
-def file(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
 TABLES = {
     "clean.csv": 'id,text\na,"One, two\nthree"\nb,Café\n',
     "windows.CSV": '\ufeffid,text\r\na,"One, two\r\nthree"\r\nb,Café\r\n',

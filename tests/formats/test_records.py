@@ -36,7 +36,6 @@ def changed(**fields):
         (changed(spans=[{"start": "0", "end": 4}]), "whole numbers"),
         (changed(relations=[{"head": 0, "tail": 2, "label": "r"}]), "Relation 0 names no span"),
         (changed(relations=[{"head": 0, "tail": -1, "label": "r"}]), "names no span"),
-        (changed(relations=[{"head": 0, "tail": 0, "label": "r"}]), "to itself"),
         (changed(relations=[{"head": 0, "tail": 1}]), 'needs "head", "tail" and "label"'),
         (changed(pairs=[[0, 5]]), "Pair 0 names no span"),
         (changed(partial="no"), "true or false"),

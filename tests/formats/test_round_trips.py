@@ -1,10 +1,14 @@
 import json
+import re
+from itertools import pairwise
+from unittest import mock
 
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import spacy_relx
+from spacy_relx.formats.annotations import reading
 from spacy_relx.formats.sources import Reader
 from spacy_relx.formats.writing import WRITABLE
 from tests.formats.samples import VALUES, quotes, triples
@@ -59,7 +63,11 @@ def essence(data):
 @settings(max_examples=40)
 @given(data=records())
 def test_what_is_written_is_read_back(to, data, tmp_path_factory):
-    (back,), result = through(tmp_path_factory.mktemp("trip"), [data], to)
+    spans = sorted((span["start"], span["end"]) for span in data["spans"])
+    if to == "doccano" and any(end > start for (_, end), (start, _) in pairwise(spans)):
+        return
+    with mock.patch.object(reading, "check_offsets"):  # random spans look like miscounted ones
+        (back,), result = through(tmp_path_factory.mktemp("trip"), [data], to)
     assert essence(back.data) == essence(data)
     assert not result.skipped
 
@@ -106,7 +114,37 @@ def test_brat_gets_safe_names_and_what_it_cannot_hold_is_counted(tmp_path):
     assert {path.stem for path in folder.glob("*.ann")} == {"_._a", "A", "a-2", "con_"}
     assert "works_for\tArg1:<ENTITY>" in (folder / "annotation.conf").read_text()
     assert {tuple(record.labels) for record in Reader().read(folder)} == {
-        ("works_for", "works_for-2")
+        ("works for", "works:for")
     }
     assert result.skipped['"score" of relations, which the format cannot hold'] == 8
     assert result.skipped["the spelling of ids that cannot be file names"] == 3
+
+
+def test_brat_gets_only_the_letters_that_it_allows_and_shows_the_true_ones(tmp_path):
+    spans = [span | {"label": name} for span, name in zip(LABELED["spans"], "人社", strict=True)]
+    relations = [LABELED["relations"][0] | {"label": "employé de"}]
+    folder, _ = written(tmp_path, [LABELED | {"spans": spans, "relations": relations}], "brat")
+    (annotations,) = folder.glob("*.ann")
+    assert re.findall(r"(?m)^\w+\t(\S+)", annotations.read_text()) == ["_", "_-2", "employe_de"]
+    assert "employe_de | employé de" in (folder / "visual.conf").read_text("utf-8")
+    (back,) = Reader().read(folder)
+    assert ([span["label"] for span in back.items("spans")], back.labels) == (
+        ["人", "社"],
+        ["employé de"],
+    )
+
+
+def test_doccano_gets_no_overlapping_spans_and_no_relation_to_a_missing_one(tmp_path):
+    bounds = [(0, 13), (8, 13), (20, 24), (20, 24), (0, 4)]
+    spans = [{"start": start, "end": end, "label": "X"} for start, end in bounds]
+    arcs = [(2, 1, "left"), (3, 1, "sued"), (3, 0, "joined")]
+    relations = [{"head": head, "tail": tail, "label": label} for head, tail, label in arcs]
+    data = {"text": "Bank of Tarny hired Voss", "spans": spans, "relations": relations}
+    (back,), result = through(tmp_path, [data], "doccano")
+    assert quotes(back) == ["Tarny", "Voss", "Bank"]
+    assert triples(back) == [("Voss", "left", "Tarny"), ("Voss", "sued", "Tarny")]
+    assert result.skipped == {
+        "spans that overlap another, which doccano refuses": 2,
+        "relations of spans that overlap another": 1,
+    }
+    assert result.skipped.places["relations of spans that overlap another"] == ["item 0"]

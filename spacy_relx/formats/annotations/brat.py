@@ -1,25 +1,32 @@
 """brat's standoff files: for each document a .txt, and an .ann with one annotation a line."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
+from urllib import parse as url
 
 from ...errors import InputError
-from ..decoding import read_beside, reading
+from ...words import one_line
+from ..decoding import read_beside, read_text, reading
 from .draft import Draft
 from .sheet import Sheet, count_keys
 
 SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _LINE = re.compile(r"(?P<id>[TREAMN#]\S*|\*)\s+(?P<body>[^\t]+)(?:\t(?P<quote>.*))?")
 _SHAPES = {"T": r"\S+ \d+ \d+( ?; ?\d+ \d+)*", "R": r"\S+ \S+ \S+", "A": r".+ .+", "M": r".+ .+"}
+# brat takes only these characters in a label. Comments in the settings that we write say which
+# label each respelled one stands for.
+_NOT_IN_LABELS = r"[^a-zA-Z0-9_-]"
+_SPELLING = re.compile(r"^# The label (\S+) stands for (\S+)$", re.MULTILINE)
 _MODALITIES = {"negation": "negated", "negated": "negated", "speculation": "uncertain"}
 _UNREAD = {"A": "attributes", "M": "attributes", "N": "normalizations", "#": "annotators' notes"}
 
 
 def parse(path: Path) -> Draft:
     draft = Draft(read_beside(path, ".txt"), {})
-    lines = _lines(path)
+    lines, spellings = _lines(path), _spellings(path.with_name(SETTINGS[0]))
     triggers = {key: words[0].rpartition(":")[2] for key, words, _ in lines if key[0] == "E"}
     claims: dict[str, set[str]] = {}
     for key, words, _ in lines:
@@ -50,6 +57,7 @@ def parse(path: Path) -> Draft:
         draft.relation(head, tail, label, **fields)
 
     for key, (label, *words), quote in lines:
+        label = spellings.get(label, label)
         if key[0] == "T":
             _add_span(draft, key, label, " ".join(words), quote)
         elif key[0] == "R":
@@ -80,6 +88,12 @@ def _lines(path: Path) -> list[tuple[str, list[str], str | None]]:
             elif line:
                 raise InputError(f"Line {number} is no brat annotation: {line[:70]!r}.")
     return lines
+
+
+def _spellings(settings: Path) -> dict[str, str]:
+    """Return the true spelling of each label that `write` had to respell."""
+    found = _SPELLING.findall(read_text(settings)) if settings.is_file() else []
+    return {name: url.unquote(label) for name, label in found}
 
 
 def _add_span(draft: Draft, key: str, label: str, offsets: str, quote: str | None) -> None:
@@ -113,46 +127,58 @@ class _Names(dict[str, str]):
         return name
 
     def __missing__(self, wanted: str) -> str:
-        return self.setdefault(wanted, self.new(wanted))
+        plain = "".join(
+            c for c in unicodedata.normalize("NFKD", wanted) if not unicodedata.combining(c)
+        )
+        return self.setdefault(wanted, self.new(plain))
 
 
 def write(folder: Path, sheets: Iterable[Sheet]) -> None:
     files = _Names(r"^\.|[^\w.-]|(?i:(?<=^con|^prn|^aux|^nul)$)")
-    types, relations = _Names(r"[^\w-]"), _Names(r"[^\w-]")
+    names, types, relations = _Names(_NOT_IN_LABELS), dict[str, None](), dict[str, None]()
     for sheet in sheets:
         sheet.count_all_but()
         sheet.count_if_unlabeled()
         count_keys([sheet.own], ["id"], "documents", sheet.lost)
         name = files.new(wanted := str(sheet.own.get("id", "document")))
         sheet.lost["the spelling of ids that cannot be file names"] += name != wanted
-        lines = [_span_line(sheet, n, types) for n in range(len(sheet.spans))]
+        lines = [_span_line(sheet, n, names) for n in range(len(sheet.spans))]
         lines += [
-            f"R{n}\t{relations[r['label']]} Arg1:T{r['head'] + 1} Arg2:T{r['tail'] + 1}\n"
+            f"R{n}\t{names[r['label']]} Arg1:T{r['head'] + 1} Arg2:T{r['tail'] + 1}\n"
             for n, r in enumerate(sheet.relations, 1)
         ]
-        sheet.lost["the spelling of labels that brat does not allow"] += sum(
-            names[item["label"]] != item["label"]
-            for names, items in ((types, sheet.spans), (relations, sheet.relations))
-            for item in items
-        )
+        types |= dict.fromkeys(names[span["label"]] for span in sheet.spans)
+        relations |= dict.fromkeys(names[each["label"]] for each in sheet.relations)
         (folder / f"{name}.txt").write_bytes(sheet.text.encode())
         (folder / f"{name}.ann").write_bytes("".join(lines).encode())
+    _write_settings(folder, types, relations, {k: v for k, v in names.items() if k != v})
+
+
+def _write_settings(
+    folder: Path, types: Iterable[str], relations: Iterable[str], respelled: dict[str, str]
+) -> None:
     settings = [
+        *(f"# The label {name} stands for {url.quote(label)}" for label, name in respelled.items()),
         "[entities]",
-        *types.values(),
+        *types,
         "[relations]",
         "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>",
-        *(f"{label}\tArg1:<ENTITY>, Arg2:<ENTITY>" for label in relations.values()),
+        *(f"{label}\tArg1:<ENTITY>, Arg2:<ENTITY>" for label in relations),
         "[events]",
         "[attributes]\n",
     ]
     (folder / SETTINGS[0]).write_bytes("\n".join(settings).encode())
+    if respelled:  # annotators still see the true spellings
+        shown = (
+            f"{name} | {one_line(label.replace('|', '/'))}" for label, name in respelled.items()
+        )
+        (folder / SETTINGS[1]).write_bytes("\n".join(["[labels]", *shown, "[drawing]\n"]).encode())
 
 
-def _span_line(sheet: Sheet, number: int, types: _Names) -> str:
+def _span_line(sheet: Sheet, number: int, names: _Names) -> str:
     """An annotation is one line, so a span over a line break or a tab is written in pieces."""
     span = sheet.spans[number]
     pieces = list(re.compile(r"\S+(?: +\S+)*").finditer(sheet.text, span["start"], span["end"]))
     offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
     quote = " ".join(piece[0] for piece in pieces)
-    return f"T{number + 1}\t{types[span['label']]} {offsets}\t{quote}\n"
+    return f"T{number + 1}\t{names[span['label']]} {offsets}\t{quote}\n"

@@ -1,5 +1,6 @@
 """doccano's JSONL. Its editor counts offsets in UTF-16 units."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from ..jsonl import write_lines
 from .draft import Draft, any_has, has, others
+from .labels import NO_RELATION
 from .offsets import utf16_length
 from .sheet import Sheet
 
@@ -71,13 +73,40 @@ def _item(sheet: Sheet) -> dict[str, Any]:
     sheet.count_if_unlabeled()
     sheet.lost['"entities" of documents, a key of doccano'] += "entities" in sheet.own
     units = [0, *accumulate(map(utf16_length, sheet.text))]
+    stand_ins = _without_overlaps(sheet)
+    kept = sorted(set(stand_ins.values()))
     entities = [
         {"id": number, "label": span["label"], "text": sheet.quote(span)}
         | {"start_offset": units[span["start"]], "end_offset": units[span["end"]]}
-        for number, span in enumerate(sheet.spans)
+        for number, span in ((number, sheet.spans[number]) for number in kept)
     ]
+    arcs = dict.fromkeys(
+        (stand_ins[each["head"]], stand_ins[each["tail"]], each["label"])
+        for each in sheet.relations
+        if each["head"] in stand_ins and each["tail"] in stand_ins
+    )
     relations = [
-        {"id": number, "from_id": each["head"], "to_id": each["tail"], "type": each["label"]}
-        for number, each in enumerate(sheet.relations)
+        {"id": number, "from_id": head, "to_id": tail, "type": label}
+        for number, (head, tail, label) in enumerate(arcs)
     ]
+    sheet.lost["spans that overlap another, which doccano refuses"] += len(sheet.spans) - len(kept)
+    sheet.lost["relations of spans that overlap another"] += len(sheet.relations) - len(arcs)
     return {**sheet.own, "text": sheet.text, "entities": entities, "relations": relations}
+
+
+def _without_overlaps(sheet: Sheet) -> dict[int, int]:
+    """Map each span to the one that is written for it: itself, or one with the same offsets.
+
+    A project takes no overlapping spans unless it was set up to, and fails on a relation to one
+    that it has dropped. Of those that overlap, the one in most relations stays, or the longest.
+    """
+    bounds = [(span["start"], span["end"]) for span in sheet.spans]
+    related = (each for each in sheet.relations if each["label"] != NO_RELATION)
+    uses = Counter(each[role] for each in related for role in ("head", "tail"))
+    owners: dict[tuple[int, int], int] = {}
+    taken: set[int] = set()
+    for number in sorted(range(len(bounds)), key=lambda n: (-uses[n], bounds[n][0] - bounds[n][1])):
+        if taken.isdisjoint(covered := range(*bounds[number])):
+            taken.update(covered)
+            owners[bounds[number]] = number
+    return {number: owners[each] for number, each in enumerate(bounds) if each in owners}

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...words import count, one_line
-from ..record import FIELDS, PREDICTED
+from ..record import FIELDS, PREDICTED, SELF_LINKS
 from . import labels
 from .offsets import Quote, locate, resembles
 
@@ -83,6 +83,10 @@ class Draft:
         for key in keys:
             self.spans[key]["entity"] = one_line(name)
 
+    def corefer_by_longest(self, keys: Sequence[Hashable]) -> None:
+        names = (self.text[self.spans[key]["start"] : self.spans[key]["end"]] for key in keys)
+        self.corefer(keys, max(names, key=len, default=""))
+
     def drop(self, key: Hashable, cause: str) -> None:
         """Count something that is no span, but that a relation may point at."""
         self._dropped.add(key)
@@ -110,10 +114,15 @@ class Draft:
         if self.pair:
             if not all(key in index for key in self.pair):
                 raise InputError("One of the pair's two spans is empty.")
+            if self._is_one_span(*self.pair):
+                raise LeftOut(SELF_LINKS)
             data["pairs"] = [[index[key] for key in self.pair]]
         if self.is_labeled:
             data["relations"] = self._linked(index)
         return data | own
+
+    def _is_one_span(self, head: Hashable, tail: Hashable) -> bool:
+        return all(self.spans[head][edge] == self.spans[tail][edge] for edge in ("start", "end"))
 
     def _located(self) -> dict[Hashable, dict[str, Any]]:
         given = [(span["start"], span["end"]) for span in self.spans.values()]
@@ -140,8 +149,8 @@ class Draft:
                 if not self._dropped.issuperset(missing):
                     raise InputError(f"A relation points at {missing[0]!r}, which is no span.")
                 self.lost["relations to something that is not a span of the text"] += 1
-            elif all(self.spans[head][edge] == self.spans[tail][edge] for edge in ("start", "end")):
-                self.lost["relations of a span to itself"] += 1
+            elif self._is_one_span(head, tail):
+                self.lost[SELF_LINKS] += 1
             elif fields["label"] is None and (head, tail) in related:
                 self.lost['"no relation" labels on pairs that also have a relation'] += 1
             elif claim in kept:
@@ -169,10 +178,6 @@ class TokenDraft(Draft):
                 f"{count(len(self._starts) - 1, 'token')}. This format's offsets count tokens."
             )
         self.span(key, self._starts[first], self._starts[last + 1] - 1, label)
-
-    def corefer_by_longest(self, keys: Sequence[Hashable]) -> None:
-        names = (self.text[self.spans[key]["start"] : self.spans[key]["end"]] for key in keys)
-        self.corefer(keys, max(names, key=len, default=""))
 
 
 def others(item: Mapping[str, Any], *used: str, id_key: str = "id") -> dict[str, Any]:

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ...errors import InputError, warn
 from ..files import suffix_of
-from ..record import Record
+from ..record import SELF_LINKS, Record
 from ..skipped import Skipped
+from ..span_offsets import check_offsets
 from .draft import MALFORMED, LeftOut
 from .registry import Format, recognize, sound_drafts
 
@@ -31,7 +33,7 @@ def read_records(
                 if isinstance(value, InputError | LeftOut):
                     raise value
                 if kind.parse is None:
-                    record = Record(value, origin, position)
+                    record = read_record(value, origin, position, skipped, path)
                 else:
                     draft = kind.parse(value)
                     if draft.task is not None and draft.task in answered:
@@ -41,7 +43,7 @@ def read_records(
                     draft.is_labeled &= is_labeled
                     record = Record(draft.finish(), origin, position)
                     answered.add(draft.task)
-                    skipped.update(+draft.lost)
+                    skipped.add_all(draft.lost, origin)
                     adjusted.update(+draft.adjusted)
         except LeftOut as cause:
             skipped.add(str(cause), origin)
@@ -49,6 +51,16 @@ def read_records(
             yield error
         else:
             yield record
+
+
+def read_record(
+    value: Any, origin: str, position: str | int, skipped: Skipped, source: object
+) -> Record:
+    """Return a record that a user wrote in our own format. source: its file, for a warning."""
+    record = Record(value, origin, position)
+    check_offsets(record, source)
+    skipped.add(SELF_LINKS, origin, record.n_self_links)
+    return record
 
 
 class Export:

@@ -24,6 +24,7 @@ from . import (
     label_studio,
     opennre,
     prodigy,
+    pubtator,
     semeval,
     spert,
     tacred,
@@ -78,6 +79,15 @@ _ALL = (
     Format("webanno", webanno.parse, None, webanno.fits, _whole_file, (".tsv", ".txt")),
     Format("ubiai", ubiai.parse, ubiai.fits),
     Format("semeval", semeval.parse, None, semeval.fits, semeval.entries, (".txt",)),
+    Format(
+        "pubtator",
+        pubtator.parse,
+        None,
+        pubtator.fits,
+        pubtator.entries,
+        (pubtator.SUFFIX, ".txt"),
+        "PubTator's relations link concepts, not mentions, and are not read.",
+    ),
     Format("spert", spert.parse, spert.fits),
     Format("dygie", dygie.parse, dygie.fits),
     Format("tacred", tacred.parse, tacred.fits),
@@ -90,6 +100,7 @@ _ALL = (
 )
 FORMATS = {each.name: each for each in _ALL}
 _BY_SUFFIX = {each.suffixes[0]: each for each in _ALL if not (each.fits_value or each.fits_head)}
+_BY_SUFFIX[pubtator.SUFFIX] = FORMATS["pubtator"]
 SUFFIXES = (*JSON_SUFFIXES, *_BY_SUFFIX)
 
 
@@ -118,6 +129,13 @@ def recognize(path: Path) -> Format | None:
     if any(has(value, "text") and any_has(value.get("relations"), "tail") for value in values):
         return RECORDS  # whatever other keys they have passed through
     return next((each for each, _ in votes.most_common() if each and each.parse), RECORDS)
+
+
+def is_foreign_json(path: Path) -> bool:
+    """Whether a file that is in no other format shows no sign of holding records either."""
+    is_like_record = re.search(r'"\s*(text|spans|tokens|sents)\s*"\s*:', _head(path), re.IGNORECASE)
+    values = _sample(path)
+    return bool(values) and not (is_like_record or any(has(value, "text") for value in values))
 
 
 def require(wanted: Format, path: Path) -> Format:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..record import FIELDS, PREDICTED, Record
+from ..skipped import Skipped
 from . import labels
 
 _SPAN_KEYS = ("start", "end", "label")
@@ -46,8 +47,10 @@ class Sheet:
             self.lost["marks that a document is unlabeled, which the format cannot hold"] += 1
 
 
-def sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
+def sheets(records: Iterable[Record], skipped: Skipped) -> Iterator[Sheet]:
+    """Yield each record's sheet, and then count in `skipped` what its writer has left out."""
     for record in records:
+        lost = Counter[str]()
         own = {key: value for key, value in record.data.items() if key not in (*FIELDS, PREDICTED)}
         if record.id is not None:
             own = {"id": record.id, **own}
@@ -59,6 +62,7 @@ def sheets(records: Iterable[Record], lost: Counter[str]) -> Iterator[Sheet]:
             lost["lists of the only pairs to judge, which the format cannot hold"] += 1
         is_reviewed = record.is_labeled and not _is_predicted(record)
         yield Sheet(record, own, spans, relations, is_reviewed, lost)
+        skipped.add_all(lost, record.origin)
 
 
 def count_keys(

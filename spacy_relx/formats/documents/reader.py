@@ -48,7 +48,7 @@ def read_document(path: Path, name: str, skipped: Skipped) -> Iterator[Record]:
     file, suffix = _File(path, name, skipped), suffix_of(path)
     with file.skipping_faults():
         if path.name.startswith("~$"):
-            raise Unreadable("lock files of Word")
+            raise Unreadable("lock files of Word and Excel")
         if suffix == ".mbox":
             yield from file.read_mailbox()
         elif suffix in markdown.SUFFIXES:  # as for any text file, damage is an error
