@@ -32,7 +32,8 @@ def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
             io.TextIOWrapper(file, _encoding(file), newline=newline) as text,
         ):
             if "\0" in text.read(1000):
-                raise InputError("The file is binary, not text. Save it as UTF-8 text.", path)
+                cause = "The file has NUL characters, as binary files do. Save it as UTF-8 text."
+                raise InputError(cause, path)
             text.seek(0)
             yield text
     except UnicodeDecodeError as error:

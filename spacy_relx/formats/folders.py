@@ -7,12 +7,19 @@ from pathlib import Path
 from ..errors import InputError
 from .annotations import brat
 from .annotations.registry import annotations_of
-from .files import DISCOVERY_MARKER, MODEL_MARKERS, NEO4J_MARKER, REVIEW_MARKER, suffix_of
+from .files import (
+    COMPARISON_MARKER,
+    DISCOVERY_MARKER,
+    MODEL_MARKERS,
+    NEO4J_MARKER,
+    REVIEW_MARKER,
+    suffix_of,
+)
 from .relation_table import is_relation_table
 from .skipped import Skipped
 
 _EARLIER_RESULTS = "results of earlier runs"
-_FOLDER_MARKERS = (*MODEL_MARKERS, DISCOVERY_MARKER, NEO4J_MARKER, REVIEW_MARKER)
+_FOLDER_MARKERS = (*MODEL_MARKERS, COMPARISON_MARKER, DISCOVERY_MARKER, NEO4J_MARKER, REVIEW_MARKER)
 _PAGE_MARKER = b'<meta name="generator" content="spacy-relx">'
 
 

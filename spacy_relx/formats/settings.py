@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from pathlib import Path
 
 import srsly
@@ -27,7 +28,10 @@ def read_schema(path: str | os.PathLike[str]) -> Schema:
 
 
 def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
-    """(term, label) for each row."""
+    """Return the term and the label of each row.
+
+    A label that is typed in several letter cases is one label, in its commonest spelling.
+    """
     terms = []
     for place, row in read_rows(Path(path), ["term", "label"]):
         term, label = one_line(row["term"]), row["label"].strip()
@@ -37,4 +41,6 @@ def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
         terms.append((term, label))
     if not terms:
         raise InputError("The file lists no terms.", path)
-    return terms
+    commonest = Counter(label for _, label in terms).most_common()
+    spellings = {label.casefold(): label for label, _ in reversed(commonest)}
+    return [(term, spellings[label.casefold()]) for term, label in terms]

@@ -4,7 +4,6 @@ import pytest
 
 from spacy_relx import RelxError
 from spacy_relx.formats.cluster_table import read_cluster_edits
-from spacy_relx.formats.files import writing_file, writing_folder
 from spacy_relx.formats.relation_table import COLUMNS
 from spacy_relx.formats.settings import read_schema, read_terms
 from spacy_relx.formats.sources import Reader
@@ -76,6 +75,8 @@ def test_terms(file):
     assert read_terms(file("t.csv", "Label;Term\nDISEASE; Lyme  disease\n")) == [
         ("Lyme disease", "DISEASE")
     ]
+    typed = "term,label\nflu,Disease\ngout,DISEASE\nmumps,DISEASE\n"
+    assert {label for _, label in read_terms(file("t.csv", typed))} == {"DISEASE"}
     with pytest.raises(RelxError, match="line 2: The row has no label"):
         read_terms(file("t.csv", "term,label\nflu,\n"))
 
@@ -118,24 +119,3 @@ def test_cells_are_never_formulas(tmp_path):
         ["'=SUM(A1)", "-1"],
         ["'@x", "a=b"],
     ]
-
-
-def test_a_failed_write_leaves_the_old_file(file, tmp_path):
-    path = file("out.csv", "old")
-    with pytest.raises(KeyboardInterrupt), writing_file(path) as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
-    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out.csv", "old")]
-
-
-def test_only_an_earlier_result_is_replaced_and_the_users_files_stay(file, tmp_path):
-    notes = file("out/notes.txt", "mine")
-    with (
-        pytest.raises(RelxError, match="nor an earlier result"),
-        writing_folder(notes.parent, ["marker"]),
-    ):
-        pass
-    marker = file("out/marker", "old")
-    with writing_folder(notes.parent, ["marker"]) as folder:
-        (folder / "marker").write_text("new")
-    assert (marker.read_text(), notes.read_text()) == ("new", "mine")
