@@ -18,10 +18,12 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.common.lookup import components_of
 from ..pipeline.factories import (
     CANDIDATES,
+    CLEANER,
     DEFAULTS,
     FEATURIZER,
     LINKER,
     NETWORKS,
+    RESTORER,
     RULER,
     settings_in,
 )
@@ -85,6 +87,8 @@ class Recipe:
             if onto is not None:
                 raise ConfigError(f"With --clusters, {name} stays as it is.", self.config)
             _renew_recognizer(nlp, name, block, self.config)
+        if onto is None:
+            add_text_cleaning(nlp)
         for name in _components(learner, blocks[learner].get("teacher")):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
@@ -158,6 +162,12 @@ def load_pipeline(name: PathLike) -> Language:
             f"`python -m spacy download {name}`, or get spacy-model-{name} from conda-forge.",
             name,
         ) from None
+
+
+def add_text_cleaning(nlp: Language) -> None:
+    """Put `text_cleaner` before a base pipeline's components, and `text_restorer` after them."""
+    nlp.add_pipe(CLEANER, first=True)
+    nlp.add_pipe(RESTORER)
 
 
 def add_rules(

@@ -16,6 +16,7 @@ from ..errors import ConfigError, warn
 from ..features.batch import Slots
 from ..linking.pronouns import PRONOUNS
 from ..pipeline.candidates import RelationCandidates
+from ..pipeline.cleaner import around_base
 from ..pipeline.common.lookup import components_of
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.learners.student import Student
@@ -24,7 +25,6 @@ from ..pipeline.linker import MentionLinker
 from ..pipeline.mentions.spans import CHUNKS, in_text_order
 from ..pipeline.parsing import is_plain
 from ..pipeline.preparing.running import (
-    base_pipes,
     by_length,
     characters,
     run_components,
@@ -41,28 +41,29 @@ class SparingPipeline:
     def __init__(self, nlp: Language) -> None:
         self.nlp, self.candidates = nlp, RelationCandidates.of(nlp)
         pipes = [pipe for _, pipe in nlp.pipeline]
-        base, finders = base_pipes(pipes), EntityRecognizer | EntityRuler | SpanRuler
+        self.cleaners, base, ours = around_base(pipes)
+        finders = EntityRecognizer | EntityRuler | SpanRuler
         self.finders = [pipe for pipe in base if isinstance(pipe, finders)]
         self.parsers = [pipe for pipe in base if pipe not in self.finders]
-        ours = pipes[len(base) :]
-        n_early = ours.index(self.candidates) + 1 if self.candidates in ours else 0
+        n_early = ours.index(self.candidates) + 1 if self.candidates in ours else len(self.cleaners)
         self.pairers, self.deciders = ours[:n_early], ours[n_early:]
         self._check()
 
     def __call__(self, docs: Iterable[Doc]) -> Iterator[Doc]:
-        for batch in by_length(run_components(self.finders, docs), characters):
-            chosen = [self._passages(doc) for doc in batch]
-            passages = [Doc(self.nlp.vocab, *words_and_spaces(p)) for own in chosen for p in own]
+        for batch in by_length(docs, characters):
+            cleaned = list(run_components([*self.cleaners, *self.finders], batch))
+            has_pairs = [storage.get_pairs(doc) is not None for doc in batch]
+            chosen = list(map(self._passages, cleaned, has_pairs))
+            passages = [_unparsed_copy(passage) for own in chosen for passage in own]
             parsed = run_components(self.parsers, passages)
-            for doc, own in zip(batch, chosen, strict=True):
+            for doc, own in zip(cleaned, chosen, strict=True):
                 _write_parse(doc, [(passage, next(parsed)) for passage in own])
-            masks = [_mask(doc, own) for doc, own in zip(batch, chosen, strict=True)]
-            paired = map(_keep_pairs, run_components(self.pairers, batch), masks)
-            yield from map(_keep_relations, run_components(self.deciders, paired), masks)
+            paired = map(_keep_pairs, run_components(self.pairers, cleaned))
+            yield from map(_keep_relations, run_components(self.deciders, paired))
 
-    def _passages(self, doc: Doc) -> list[Span]:
+    def _passages(self, doc: Doc, has_given_pairs: bool) -> list[Span]:
         """Runs of the sentences that hold a usable pair, or the antecedent of its pronoun."""
-        if storage.get_pairs(doc) is not None or not len(doc):
+        if has_given_pairs or not len(doc):
             return [doc[:]] if len(doc) else []
         mentions = self.candidates.unlinked_mentions(doc)
         for linker in components_of(self.nlp, MentionLinker):
@@ -134,24 +135,27 @@ def _write_parse(doc: Doc, passages: Sequence[tuple[Span, Doc]]) -> None:
     doc.from_array(_PARSE, columns)
 
 
-def _mask(doc: Doc, passages: Sequence[Span]) -> np.ndarray:
-    is_parsed = np.zeros(len(doc), bool)
-    for passage in passages:
-        is_parsed[passage.start : passage.end] = True
-    return is_parsed
+def _unparsed_copy(passage: Span) -> Doc:
+    """Copy the tokens, and the sentence starts that are already settled."""
+    starts: list[Any] = [token.is_sent_start or None for token in passage]
+    return Doc(passage.vocab, *words_and_spaces(passage), sent_starts=starts)
 
 
-def _keep_pairs(doc: Doc, is_parsed: np.ndarray) -> Doc:
+def _is_parsed(span: Span) -> bool:
+    return bool(span[0].tag or span[0].pos or span.root.dep_ not in ("ROOT", "dep"))
+
+
+def _keep_pairs(doc: Doc) -> Doc:
     if MENTIONS in doc.spans:
         found = get_candidates(doc)
-        is_usable = is_parsed[[mention.start for mention in found.mentions]]
+        is_usable = np.array(list(map(_is_parsed, found.mentions)), bool)
         set_candidates(doc, replace(found, pairs=found.pairs[is_usable[found.pairs].all(axis=1)]))
     return doc
 
 
-def _keep_relations(doc: Doc, is_parsed: np.ndarray) -> Doc:
+def _keep_relations(doc: Doc) -> Doc:
     """A rule may match without a parse, but would not notice a denial."""
     found = storage.get_relations(doc)
-    if len(kept := [each for each in found if is_parsed[each.head.start]]) < len(found):
+    if len(kept := [each for each in found if _is_parsed(each.head)]) < len(found):
         storage.set_relations(doc, kept)
     return doc

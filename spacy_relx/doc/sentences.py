@@ -1,44 +1,71 @@
-"""Sentence boundaries that the text itself bears out.
+"""Where sentences end: the one rule for candidates, rules, citations and support.
 
-Parsers also break sentences at dashes, colons and abbreviations, and each such false break
-loses the pairs across it. So a break counts only at final punctuation or a line end.
+A block always ends a sentence. Within a block, a break is proposed by the parser if there is one,
+and else by the punctuation, and it counts only if the words around it bear it out. Parsers also
+break at dashes, colons and abbreviations, and each such false break would lose the pairs across it.
 """
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from spacy.attrs import IS_SPACE, ORTH, SENT_START
-from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, Span
+from spacy.attrs import IS_SPACE, NORM, ORTH, SENT_START
+from spacy.lang.en import STOP_WORDS
+from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
+from spacy.strings import get_string_id
+from spacy.tokens import Doc, Span, Token
 
-_FINAL = frozenset(Sentencizer.default_punct_chars) | {"…"}
-_CLOSING = frozenset("\"'”’»)]}` ") | {"''", "-RRB-"}
+from .hidden import BLOCK_BREAK_ID, HIDDEN, HIDDEN_ID, trimmed
+from .layout import blocks
+from .punctuation import CITATION, CLOSING, FINAL
+
+_FINAL_IDS = np.array([get_string_id(mark) for mark in FINAL], np.uint64)
+_CLOSING_TOKENS = {*CLOSING, "''", "-RRB-"}
+_PARAGRAPH = re.compile(r"\n\s*\n|\u2029")
 # Such as Lt and Sgt, which the tokenizer splits from their full stop.
 _VOWELLESS_TITLE = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,3}")
-_PARAGRAPH = re.compile(r"\n\s*\n|\u2029")
+# Unlike a title, these stand after a name, and so they can end a sentence.
+_LEGAL_FORMS = frozenset(("Inc.", "Corp.", "Ltd.", "Co.", "Plc.", "plc."))
+_ABBREVIATION = re.compile(r"[A-Z]\.|(?:[^\W\d]{1,2}\.){2,}")
+# Chinese and Japanese put no space after a full stop.
+_STOP = re.compile(
+    rf"[{re.escape(''.join(sorted(FINAL)))}][{re.escape(CLOSING)}]*(?:\s*{CITATION.pattern})*"
+    r"(?:\s+|(?<=[。！？」』]))(?=(\w+|\S))"
+)
+_LAST_WORD = re.compile(r"[\w.]*.$")
 
 
 def sentence_starts(doc: Doc) -> np.ndarray:
-    """The first token of each sentence, in order."""
+    """Return the first token of each sentence, in order."""
     if not len(doc):
         return np.zeros(1, np.int64)
-    start, space, orth = doc.to_array([SENT_START, IS_SPACE, ORTH]).T
-    if doc.has_annotation("SENT_START"):
-        proposed = np.flatnonzero(start == 1)
-    else:
-        finals = [key for key in np.unique(orth).tolist() if doc.vocab.strings[key] in _FINAL]
-        proposed = np.flatnonzero(np.isin(orth, np.array(finals, np.uint64))) + 1
+    flags, is_space, orths, norms = doc.to_array([SENT_START, IS_SPACE, ORTH, NORM]).T
+    visible = np.flatnonzero((norms != HIDDEN_ID) & (norms != BLOCK_BREAK_ID))
+    is_undecided = (flags[visible[1:]] == 0) & np.isin(orths[visible[:-1]], _FINAL_IDS)
+    proposed = set(visible[1:][(flags[visible[1:]] == 1) | is_undecided].tolist())
+    certain = set(visible[1:][norms[visible[1:] - 1] == BLOCK_BREAK_ID].tolist())
+    # A Doc that no `text_cleaner` has read still has its blank lines.
+    spaces = visible[is_space[visible] == 1].tolist()
+    certain.update(index + 1 for index in spaces if _PARAGRAPH.search(doc[index].text))
     starts = [0]
-    for index in proposed.tolist():
-        if 0 < index < len(doc) and _is_break(doc, starts[-1], index):
+    for index in sorted(proposed | certain):
+        if index in certain or _is_break_before(doc[index], doc[starts[-1]]):
             starts.append(index)
-    paragraphs = [i + 1 for i in np.flatnonzero(space).tolist() if _PARAGRAPH.search(doc[i].text)]
-    return np.union1d(starts, np.array(paragraphs, np.int64))
+    return np.array(starts, np.int64)
+
+
+def sentence_offsets(text: str) -> list[tuple[int, int]]:
+    """Return the characters of each sentence of a text for which there is no Doc."""
+    found = []
+    for start, end in blocks(text):
+        cuts = [start, *_breaks_in(text, start, end), end]
+        found += [(first, first + len(text[first:last].rstrip())) for first, last in pairwise(cuts)]
+    return found
 
 
 def sentence_parts(doc: Doc, limit: int) -> list[tuple[int, int]]:
-    """The start and end of each sentence, or of its parts if it has over `limit` tokens."""
+    """Return the start and end of each sentence, or of its parts if it has over `limit` tokens."""
     return [
         (first, min(first + limit, end))
         for start, end in pairwise([*sentence_starts(doc).tolist(), len(doc)])
@@ -47,29 +74,57 @@ def sentence_parts(doc: Doc, limit: int) -> list[tuple[int, int]]:
 
 
 def sentences_around(span: Span, starts: np.ndarray) -> Span:
-    """The whole sentences that a span touches, given the Doc's `sentence_starts`."""
-    edges = np.append(starts, len(span.doc))
-    first = edges[np.searchsorted(starts, span.start, side="right") - 1]
-    return span.doc[first : edges[np.searchsorted(starts, span.end - 1, side="right")]]
+    """Return the whole sentences that a span touches, given the Doc's `sentence_starts`."""
+    first, after = np.searchsorted(starts, [span.start, span.end - 1], side="right").tolist()
+    end = starts[after] if after < len(starts) else len(span.doc)
+    whole = trimmed(span.doc[starts[first - 1] : end])
+    return span.doc[min(whole.start, span.start) : max(whole.end, span.end)]
 
 
 def in_one_sentence(first: Span, second: Span) -> bool:
-    """A quick guess for two spans in text order, which needs no parse."""
+    """Guess quickly, with or without a parse, whether two spans in text order share a sentence."""
     tokens = first.doc[first.end : second.start + 1]
-    return not any(token.is_sent_start or token.nbor(-1).text in _FINAL for token in tokens)
+    return not any(token.is_sent_start or token.nbor(-1).text in FINAL for token in tokens)
 
 
-def _is_break(doc: Doc, previous_start: int, index: int) -> bool:
-    last = index - 1
-    while last > previous_start and (doc[last].is_space or doc[last].text in _CLOSING):
-        if "\n" in doc[last].text:
-            return not doc[index].is_lower
-        last -= 1
-    ending, following = doc[last].text, doc[index]
-    if ending[-1] not in _FINAL or following.text in (",", ";"):
+def _is_break(opening: str, ending: str, is_abbreviation: bool, following: str, is_stop: bool) -> bool:
+    """Whether a sentence ends between two words, of which the first ends in final punctuation.
+
+    opening: the sentence's first word. is_stop: whether the following word is a stop word.
+    """
+    if following in (",", ";"):
         return False
-    follows_title = _VOWELLESS_TITLE.fullmatch(doc[max(last - 1, 0)].text)
-    if follows_title or any(character.isalnum() for character in ending):
-        # An abbreviation ends a sentence in "the U.S. The", but not in "the U.S. Senate".
-        return following.is_title and following.is_stop
-    return not (following.is_lower and doc[previous_start].text[0].isupper())
+    if ending in _LEGAL_FORMS:
+        return following[0].isupper()
+    if is_abbreviation:
+        # It ends a sentence in "the U.S. The", but not in "the U.S. Senate".
+        return following.istitle() and is_stop
+    return not (following.islower() and opening[0].isupper())
+
+
+def _is_break_before(token: Token, opening: Token) -> bool:
+    doc, last = token.doc, token.nbor(-1)
+    while last.i > opening.i and (
+        last.is_space or last.norm_ == HIDDEN or last.text in _CLOSING_TOKENS
+    ):
+        if "\n" in last.text and last.norm_ != HIDDEN:
+            return not token.is_lower
+        last = last.nbor(-1)
+    if last.text[-1] not in FINAL:
+        return False
+    is_title = _VOWELLESS_TITLE.fullmatch(doc[max(last.i - 1, 0)].text)
+    is_abbreviation = bool(is_title) or any(map(str.isalnum, last.text))
+    return _is_break(opening.text, last.text, is_abbreviation, token.text, token.is_stop)
+
+
+def _breaks_in(text: str, start: int, end: int) -> Iterator[int]:
+    """Yield the breaks in one block. English abbreviations are the only ones that it knows."""
+    for stop in _STOP.finditer(text, start, end):
+        ending = _LAST_WORD.search(text, max(stop.start() - 12, start), stop.start() + 1)[0]  # type: ignore[index]
+        is_abbreviation = ending[-1] == "." and bool(
+            ending in TOKENIZER_EXCEPTIONS
+            or _ABBREVIATION.fullmatch(ending)
+            or _VOWELLESS_TITLE.fullmatch(ending[:-1])
+        )
+        if _is_break(text[start], ending, is_abbreviation, stop[1], stop[1].lower() in STOP_WORDS):
+            yield (start := stop.end())

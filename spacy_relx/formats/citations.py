@@ -1,29 +1,26 @@
 """Where in a document something was said."""
 
-import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import Any
 
-from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
-
+from ..doc.sentences import sentence_offsets
 from ..words import one_line
 from .record import Record
 
 SOURCE_KEYS = ("file", "page", "title", "date", "url")
+#: The key under which a relation of a record has the characters of its sentence.
+SENTENCE = "sentence"
 # A "sentence" with no punctuation can be a whole document, which would be repeated in every row.
 MAX_CONTEXT = 500
-# A firm's name ends a sentence more often than a title does.
-_ABBREVIATIONS = {*TOKENIZER_EXCEPTIONS, "Lt.", "Sgt."} - {"Inc.", "Corp.", "Ltd.", "Co."}
-_BREAK = re.compile(r"([.!?…।؟][\"'”’»)\]]*)\s+|([。！？][」』”]*)\s*|\n\s*\n")
-_LAST_WORD = re.compile(r"(?<![\w.])\w*\.$")
 
 
 class Citer:
-    """Cites one record. A record has no parse, so sentences end where the punctuation says."""
+    """Says on which page and in which sentence of one record something stands."""
 
     def __init__(self, record: Record) -> None:
-        self._text, self._page_starts = record.text, record.items("page_starts")
+        self._record, self._text = record, record.text
+        self._page_starts = record.items("page_starts")
         own = {str(key).strip().lower(): value for key, value in record.data.items()}
         self._source = {key: shown(own.get(key)) for key in SOURCE_KEYS}
 
@@ -34,27 +31,37 @@ class Citer:
         return {**self._source, "page": page or None}
 
     def sentence(self, start: int, end: int) -> tuple[int, int]:
-        """The characters of the whole sentences that these touch."""
-        before, after = bisect_right(self._starts, start) - 1, bisect_left(self._starts, end)
-        first = max(self._starts[before], start - MAX_CONTEXT)
-        quoted = self._text[first : min(self._starts[after], end + MAX_CONTEXT)]
-        return first + len(quoted) - len(quoted.lstrip()), first + len(quoted.rstrip())
+        """Return the characters of the whole sentences that these touch.
+
+        They are those that the pipeline saw, if it noted them on a relation with these edges.
+        """
+        if (start, end) in self._noted:
+            return cited(start, end, *self._noted[start, end])
+        starts, ends = self._sentences
+        first, last = bisect_right(starts, start) - 1, bisect_left(ends, end)
+        before = starts[first] if first >= 0 else start
+        return cited(start, end, before, ends[last] if last < len(ends) else end)
 
     @cached_property
-    def _starts(self) -> list[int]:
-        breaks = filter(self._ends_sentence, _BREAK.finditer(self._text))
-        return [0, *(found.end() for found in breaks), len(self._text)]
+    def _noted(self) -> dict[tuple[int, int], list[int]]:
+        spans, noted = self._record.items("spans"), {}
+        for relation in self._record.items("relations"):
+            head, tail = spans[relation["head"]], spans[relation["tail"]]
+            start, end = min(head["start"], tail["start"]), max(head["end"], tail["end"])
+            match relation.get(SENTENCE):
+                case [int(first), int(last)] if 0 <= first <= start and end <= last:
+                    noted[start, end] = [first, min(last, len(self._text))]
+        return noted
 
-    def _ends_sentence(self, found: re.Match[str]) -> bool:
-        """In doubt it does not, since citing a sentence too many does no harm."""
-        if not found[1] or found[0].count("\n") > 1:
-            return True
-        if self._text[found.end() : found.end() + 1].islower():
-            return False
-        word = _LAST_WORD.search(self._text[max(found.start() - 30, 0) : found.start() + 1])
-        if found[1] != "." or not self._text[found.start() - 1 : found.start()].isalpha():
-            return True
-        return word is not None and len(word[0]) > 2 and word[0] not in _ABBREVIATIONS
+    @cached_property
+    def _sentences(self) -> tuple[list[int], list[int]]:
+        found = sentence_offsets(self._text)
+        return [start for start, _ in found], [end for _, end in found]
+
+
+def cited(start: int, end: int, sentence_start: int, sentence_end: int) -> tuple[int, int]:
+    """Return as much of a sentence as is quoted for the characters from `start` to `end`."""
+    return max(sentence_start, start - MAX_CONTEXT), min(sentence_end, end + MAX_CONTEXT)
 
 
 def shown(value: Any) -> str:

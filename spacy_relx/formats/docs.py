@@ -11,7 +11,9 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
+from ..doc.sentences import sentence_starts, sentences_around
 from ..words import one_line
+from .citations import SENTENCE
 from .record import QUESTION, Record
 
 _RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric", "weight")
@@ -97,7 +99,12 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
 def with_predictions(record: Record, doc: Doc) -> Record:
     """The record with the Doc's relations in place of its own, and the mentions that were found."""
     table = _SpanTable.of(record, doc)
-    relations = [table.relation(relation) for relation in storage.get_relations(doc)]
+    starts, relations = sentence_starts(doc), []
+    for relation in storage.get_relations(doc):
+        sentence = sentences_around(relation.span, starts)
+        relations.append(
+            {**table.relation(relation), SENTENCE: [sentence.start_char, sentence.end_char]}
+        )
     return record.answered(table.spans, relations)
 
 

@@ -6,28 +6,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
+from ..doc.layout import blocks
+from ..doc.sentences import sentence_offsets
 from ..errors import InputError
+from .citations import SENTENCE
 from .record import Record
 
 Other = TypeVar("Other")
 
 MAX_CHARACTERS = 100_000_000
-# A parser takes about a gigabyte for this many.
-PIECE_CHARACTERS = 100_000
-# Written backward, since the last one is wanted: a paragraph, a line, a sentence, a word.
-_BREAKS = [re.compile(end) for end in (r"\n[^\S\n]*\n", r"\n", r"\s[.!?]|[。！？]", r"\s")]
+# A parser and a recognizer take about 200 MB for this many.
+PIECE_CHARACTERS = 50_000
+_SPACE = re.compile(r"\s+")
 
 
 def pieces_of(record: Record, max_length: int) -> list[Record]:
-    """Cut at paragraphs if it has any, and never within a given span, pair or relation."""
-    if len(record.text) <= max_length:
+    """Cut between blocks or else sentences, and never within a given span, pair or relation."""
+    size = min(max_length, PIECE_CHARACTERS)
+    if len(record.text) <= size:
         return [record]
     if len(record.text) > MAX_CHARACTERS:
         cause = (
             f"The text has {len(record.text):,} characters, and the limit is {MAX_CHARACTERS:,}."
         )
         raise InputError(cause, record.origin)
-    cuts = list(_cuts(record, min(max_length, PIECE_CHARACTERS)))
+    cuts = list(_cuts(record, size, max_length))
     pieces = [
         {**record.data, "text": record.text[start:end], **{field: [] for field in _lists(record)}}
         for start, end in pairwise([*cuts, len(record.text)])
@@ -65,14 +68,14 @@ def joined(record: Record, pieces: Sequence[Record]) -> Record:
         for span in (_shifted(each, piece.offset) for each in piece.items("spans")):
             numbers.append(number := index.setdefault(_place(span), len(spans)))
             spans[number : number + 1] = [span]
-        relations += (
-            {**each, "head": numbers[each["head"]], "tail": numbers[each["tail"]]}
-            for each in piece.items("relations")
-        )
+        for each in piece.items("relations"):
+            relations.append({**each, "head": numbers[each["head"]], "tail": numbers[each["tail"]]})
+            if SENTENCE in each:
+                relations[-1][SENTENCE] = [edge + piece.offset for edge in each[SENTENCE]]
     return record.answered(spans, relations)
 
 
-def _cuts(record: Record, size: int) -> Iterator[int]:
+def _cuts(record: Record, size: int, max_length: int) -> Iterator[int]:
     text, spans = record.text, record.items("spans")
     links = [*record.items("pairs"), *((r["head"], r["tail"]) for r in record.items("relations"))]
     whole = sorted(
@@ -87,12 +90,23 @@ def _cuts(record: Record, size: int) -> Iterator[int]:
 
     yield (start := 0)
     while len(text) - start > size:
-        backward = text[start : (limit := start + size)][::-1]
-        breaks = (limit - found.start() for each in _BREAKS for found in each.finditer(backward))
-        if (cut := next(filter(is_free, breaks), None)) is None:
+        breaks = (start + offset for offset in _breaks(text[start : start + size]))
+        if (cut := next(filter(is_free, breaks), None)) is not None:
+            yield (start := cut)
+        elif len(text) - start <= max_length:
+            return
+        else:
             cause = f"The text is too long to take whole, and cannot be cut after offset {start:,}."
             raise InputError(cause, record.origin)
-        yield (start := cut)
+
+
+def _breaks(text: str) -> Iterator[int]:
+    """Yield the places at which a text may be cut, from the best to the worst."""
+    for find in (blocks, sentence_offsets):
+        # Cutting where the white space ends leaves a list's marker with its item.
+        for _, end in reversed(find(text)[:-1]):
+            yield space.end() if (space := _SPACE.match(text, end)) else end
+    yield from reversed([space.end() for space in _SPACE.finditer(text)])
 
 
 def _lists(record: Record) -> list[str]:

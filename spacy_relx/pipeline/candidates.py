@@ -12,9 +12,11 @@ from spacy.pipeline import EntityRecognizer, Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..attribution.sentence import MAX_REJECTED, exemptions
 from ..doc import storage
 from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, set_candidates
 from ..doc.extensions import check_extension
+from ..doc.foreign import foreign_share, is_native, mark_foreign
 from ..doc.schema import RelationType, Schema
 from ..doc.sentences import sentence_starts
 from ..errors import warn
@@ -22,7 +24,7 @@ from ..features.batch import Slots
 from ..formats.settings import read_schema, read_terms
 from ..labeling.names import NameIndex
 from .common.checks import check_ranges
-from .common.stored import Stored
+from .common.stored import Stored, Upgrade
 from .factories import CANDIDATES, defaults
 from .mentions.spans import CHUNKS, ENTS, in_gaps, in_text_order, preferring, source_mentions
 from .mentions.style import Comparison, Coverage, MentionStyle, learn_style
@@ -42,6 +44,8 @@ class CandidatesState:
     """table_names: from seeds and known facts. Unlike terms, they give way to longer mentions.
 
     symmetric: the relations that the labels themselves mark so.
+    exemptions: for each relation, the checks of attribution that its labels overrule.
+    is_multilingual: whether much of the labeled text was in another language than the pipeline's.
     """
 
     schema: dict[str, RelationType] = field(default_factory=dict)
@@ -50,6 +54,8 @@ class CandidatesState:
     coverage: Coverage = field(default_factory=Coverage)
     table_names: list[tuple[str, str]] = field(default_factory=list)
     symmetric: list[str] = field(default_factory=list)
+    exemptions: dict[str, list[str]] = field(default_factory=dict)
+    is_multilingual: bool = False
 
 
 class RelationCandidates(Stored, Pipe):
@@ -58,13 +64,24 @@ class RelationCandidates(Stored, Pipe):
     mentions: "ents", "chunks", or the key of a span group.
     sentence_window: how many sentence breaks a pair may cross.
     max_distance: each mention is paired with at most this many of those that follow it.
+    check_language: whether sentences in another language than the pipeline's are left out.
+    check_parties: whether the components after it drop a relation that is someone else's.
     """
 
     state: CandidatesState
     state_type = CandidatesState
+    upgrades = (Upgrade(pins={"check_language": False, "check_parties": False}),)
 
     def __init__(
-        self, nlp: Language, name: str, *, mentions: str, sentence_window: int, max_distance: int
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        mentions: str,
+        sentence_window: int,
+        max_distance: int,
+        check_language: bool,
+        check_parties: bool,
     ) -> None:
         check_ranges(name, sentence_window=sentence_window, max_distance=max_distance)
         check_extension()
@@ -72,6 +89,7 @@ class RelationCandidates(Stored, Pipe):
         self.mentions = mentions
         self.sentence_window = sentence_window
         self.max_distance = max_distance
+        self.check_language, self.check_parties = check_language, check_parties
         self.state = CandidatesState()
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
@@ -136,7 +154,12 @@ class RelationCandidates(Stored, Pipe):
             self.add_terms(terms_path)
 
     def __call__(self, doc: Doc) -> Doc:
-        set_candidates(doc, found := self.find(doc))
+        found = self.find(doc)
+        if self._expects_one_language(doc):
+            mark_foreign(doc, found.mentions)
+            is_usable = np.array(is_native(found.mentions), bool)
+            found = replace(found, pairs=found.pairs[is_usable[found.pairs].all(axis=1)])
+        set_candidates(doc, found)
         self._check_types(found.mentions)
         if found.n_capped:
             warn(
@@ -226,6 +249,15 @@ class RelationCandidates(Stored, Pipe):
         if symmetric := sorted(filter(None, +votes)):
             self.state = replace(self.state, symmetric=symmetric)
 
+    def learn_exemptions(self, labeled: Sequence[Doc]) -> None:
+        """Turn off the checks that would reject what the user has labeled as a relation."""
+        if labeled:
+            self.state = replace(
+                self.state,
+                exemptions=exemptions(labeled),
+                is_multilingual=foreign_share(labeled) > MAX_REJECTED,
+            )
+
     @property
     def base_types(self) -> list[str]:
         """Those that the pipeline's recognizers find."""
@@ -236,6 +268,11 @@ class RelationCandidates(Stored, Pipe):
     def _is_guessed(self) -> bool:
         """Entities and chunks are a model's guesses, while a span group is the user's own."""
         return self.mentions in (ENTS, CHUNKS)
+
+    def _expects_one_language(self, doc: Doc) -> bool:
+        """Labels and given pairs are the user's own choice, in whatever language."""
+        is_chosen = storage.get_state(doc, "labeled") or storage.get_state(doc, "pairs")
+        return self.check_language and not (self.state.is_multilingual or is_chosen)
 
     def _index(self, kind: type[Index], entries: list[tuple[str, str]]) -> Index:
         if self._indexes.get(kind, (None,))[0] is not entries:

@@ -18,7 +18,7 @@ from ..neural import architectures  # noqa: F401 - the default configs name them
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
 CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
-LINKER = "mention_linker"
+CLEANER, RESTORER, LINKER = "text_cleaner", "text_restorer", "mention_linker"
 PROPAGATION, CLASSIFIER, CLUSTERER = (
     "label_propagation_rel",
     "relation_classifier",
@@ -34,6 +34,20 @@ def defaults(factory: str) -> dict[str, Any]:
 
 def settings_in(block: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in block.items() if key != "factory"}
+
+
+@Language.factory(CLEANER)
+def make_cleaner(nlp: Language, name: str) -> Pipe:
+    from .cleaner import TextCleaner
+
+    return TextCleaner(nlp, name)
+
+
+@Language.factory(RESTORER, retokenizes=True)
+def make_restorer(nlp: Language, name: str) -> Pipe:
+    from .cleaner import TextRestorer
+
+    return TextRestorer(name)
 
 
 @Language.factory(LINKER, default_config=defaults(LINKER), assigns=["doc.spans"])
@@ -59,12 +73,24 @@ def make_linker(
 
 @Language.factory(CANDIDATES, default_config=defaults(CANDIDATES), assigns=["doc.spans"])
 def make_candidates(
-    nlp: Language, name: str, mentions: str, sentence_window: int, max_distance: int
+    nlp: Language,
+    name: str,
+    mentions: str,
+    sentence_window: int,
+    max_distance: int,
+    check_language: bool,
+    check_parties: bool,
 ) -> Pipe:
     from .candidates import RelationCandidates
 
     return RelationCandidates(
-        nlp, name, mentions=mentions, sentence_window=sentence_window, max_distance=max_distance
+        nlp,
+        name,
+        mentions=mentions,
+        sentence_window=sentence_window,
+        max_distance=max_distance,
+        check_language=check_language,
+        check_parties=check_parties,
     )
 
 

@@ -14,9 +14,10 @@ from spacy.tokens import Doc
 from ..cache import Cache, optional_cache
 from ..errors import warn
 from ..workers import Workers
+from .cleaner import around_base
 from .preparing.fingerprint import fingerprint
 from .preparing.packing import Packed, content_of, pack, packed, unpack, unpacked
-from .preparing.running import base_pipes, by_length, characters, run_components
+from .preparing.running import by_length, characters, run_components
 
 # What is known to depend only on the tokens, and to write only the `ANNOTATIONS`.
 _PLAIN_PIPES = (
@@ -41,15 +42,14 @@ IN_PROCESS = Resources()
 def process(
     nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
 ) -> Iterator[Doc]:
-    """The base pipes run as in `parse`, and then ours, in this process."""
-    base = base_pipes(pipes)
-    return run_components(pipes[len(base) :], parse(nlp, base, docs, resources))
+    """Yield the Docs in order, annotated by these pipes. Ours always run in this process."""
+    before, base, after = around_base(pipes)
+    return run_components(after, _parse(nlp, base, run_components(before, docs), resources))
 
 
-def parse(
+def _parse(
     nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
 ) -> Iterator[Doc]:
-    """The Docs in order, annotated by these pipes."""
     batches = by_length(docs, characters)
     first = list(islice(batches, 2))
     strange = [pipe for pipe in pipes if not is_plain(pipe)]

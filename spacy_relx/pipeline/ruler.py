@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..attribution.parties import OTHER_SUBJECT, Objection
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
 from ..doc.relation import Relation
@@ -26,6 +28,7 @@ from .preparing.running import run_components
 BUILTIN = "builtin"
 BUILTIN_FILE = Path(__file__).parent.parent / "rules" / "builtin.jsonl"
 FORMAT_VERSION = 1
+_WORD = re.compile(r"[^\W_]+")
 PATTERNS_FILE, SETTINGS_FILE = "patterns.jsonl", "ruler.json"
 
 #: Rules, a file of them, or "builtin"; or a list that mixes these.
@@ -147,6 +150,13 @@ class RelationRuler(RelationWriter):
         if (candidates := self.candidates) is self._own_candidates:
             docs = list(map(candidates, docs))
         return [self._relations(doc) for doc in docs]
+
+    def accepts(self, objection: Objection, relation: Relation) -> bool:
+        """A rule says whose fact it means, so only a party that it never mentions is one."""
+        rules = (rule for rule in self.rules if rule.id == relation.rule)
+        words = {word for rule in rules for word in _WORD.findall(str(rule.data).lower())}
+        is_meant = not words.isdisjoint((objection.word.lower_, objection.word.lemma_.lower()))
+        return objection.check != OTHER_SUBJECT and not is_meant
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_examples(examples, self.name, self.candidates.schema.symmetric)

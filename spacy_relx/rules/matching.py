@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..doc.candidates import PLAIN_CHUNK
+from ..doc.hidden import Visible
 from ..doc.relation import PLAIN
 from ..doc.sentences import sentence_starts
 from ..errors import InputError, warn
@@ -95,6 +96,14 @@ class RuleSet:
         mentions: in text order. names: what the types that rules name are called among them.
         hedged: whether to add what would match but for words that deny, doubt or date it.
         """
+        visible = Visible(doc)
+        inner = [visible.inward(mention) for mention in mentions]
+        for head, tail, rule in self._matches(visible.doc, inner, names, hedged):
+            yield Match(visible.outward(head), visible.outward(tail), rule)
+
+    def _matches(
+        self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str], hedged: bool
+    ) -> Iterator[Match]:
         is_parsed = doc.has_annotation("DEP")
         if (
             not is_parsed

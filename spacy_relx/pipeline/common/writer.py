@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import compress, takewhile
 from types import MappingProxyType
 from typing import Any
 
@@ -12,8 +12,13 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from ...attribution.parties import Objection
+from ...attribution.sentence import Attribution
 from ...doc import storage
+from ...doc.candidates import MENTIONS, get_candidates
 from ...doc.extensions import check_extension
+from ...doc.foreign import is_native
+from ...doc.hidden import Visible
 from ...doc.relation import Relation
 from ...errors import ConfigError
 from ...rules.modality import modality_of
@@ -80,17 +85,44 @@ class RelationWriter(Pipe):
                 yield from docs
 
     def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
-        symmetric = self.candidates.schema.symmetric
         for doc, relations in zip(docs, found, strict=True):
-            read = (
-                replace(
-                    r,
-                    modality=modality_of(r.head, r.tail, r.label or ""),
-                    symmetric=r.symmetric or r.label in symmetric,
+            storage.replace_relations(doc, self.name, self.reported(doc, relations))
+
+    def reported(self, doc: Doc, relations: Sequence[Relation]) -> list[Relation]:
+        """Turn a Doc's predictions into what is written: the right pairs, with their modality."""
+        if not relations:
+            return []
+        candidates, visible = self.candidates, Visible(doc)
+        symmetric, kept = candidates.schema.symmetric, dict[Any, Relation]()
+        found = get_candidates(doc) if MENTIONS in doc.spans else None
+        is_checked = candidates.check_parties and found is not None and not found.given
+        attribution = Attribution(visible, found.mentions if found and is_checked else ())
+        for relation in compress(relations, is_native([each.head for each in relations])):
+            label = relation.label or ""
+            stated = visible.inward(relation.head), visible.inward(relation.tail)
+            pairs = [stated]
+            if is_checked and relation.cluster is None:
+                if parallels := attribution.parallels(*stated):
+                    stated, pairs = parallels
+                elif any(self.accepts(o, relation) for o in attribution.objections(*stated)):
+                    continue
+            modality = modality_of(*stated, label)
+            for head, tail in pairs:
+                moved = replace(
+                    relation,
+                    head=visible.outward(head),
+                    tail=visible.outward(tail),
+                    modality=modality,
+                    symmetric=relation.symmetric or label in symmetric,
                 )
-                for r in relations
-            )
-            storage.replace_relations(doc, self.name, read)
+                if kept.setdefault(key := storage.claim(moved), moved).score < moved.score:
+                    kept[key] = moved
+        return list(kept.values())
+
+    def accepts(self, objection: Objection, relation: Relation) -> bool:
+        """Whether an objection is reason enough to drop one of this component's relations."""
+        exempt = self.candidates.state.exemptions.get(relation.label or "", ())
+        return objection.check not in exempt
 
 
 def parsing_pipes(nlp: Language, stops: Collection[object], skip: Collection[str]) -> list[Any]:

@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 
 from ...doc import storage
 from ...doc.candidates import Pairs, get_candidates
+from ...doc.foreign import FOREIGN, foreign_sentences
 from ...doc.schema import Schema
 from ...errors import InputError, TrainingError, warn
 from ...formats.pieces import in_pieces
@@ -25,7 +26,7 @@ from ..candidates import RelationCandidates
 from ..common.writer import parsing_pipes
 from ..linker import MentionLinker
 from ..mentions.spans import in_text_order, preferring, retyped
-from ..parsing import Resources, parse
+from ..parsing import Resources, process
 from .copying import adopt
 from .limits import PairLimit
 from .running import run_components
@@ -41,6 +42,7 @@ class Corpus:
     """Processed Docs: the labeled ones, then the dev ones, then the unlabeled ones.
 
     weak_labels: labels from sources other than the Docs' own relations.
+    origins: where each Doc was read, for messages.
     sources: once a learner is fitted, `Labels.counts` of what it was taught.
     """
 
@@ -54,6 +56,7 @@ class Corpus:
     resources: Resources = field(default_factory=Resources)
     tables: "TableLabeler | None" = None
     sources: dict[str, Counter[str | None]] = field(default_factory=dict)
+    origins: Sequence[str] = ()
 
     @property
     def is_dev(self) -> np.ndarray:
@@ -113,7 +116,7 @@ def load_corpus(
         copies: Iterable[Doc] = (adopt(candidates, item, keep_parse=not reparses) for item in items)
         for limit in limits:
             copies = list(limit.watch(copies, candidates, len(taught) + len(held), name, False))
-        parsed = parse(candidates.nlp, upstream, copies, resources)
+        parsed = process(candidates.nlp, upstream, copies, resources)
         for limit in limits:
             parsed = limit.watch(parsed, candidates, len(taught) + len(held), name, True)
         for doc in track(parsed, "Parsing", "docs", len(items)):
@@ -125,10 +128,13 @@ def load_corpus(
             storage.clear_relations(doc)
         candidates.learn_mentions(docs[: len(taught)], keep_types)
         candidates.learn_symmetry(docs[: len(taught)])
+        candidates.learn_exemptions(docs[: len(taught)])
         if labeler:
             labeler.add_mentions(docs)
         found = [get_candidates(candidates(doc)) for doc in run_components(linkers, docs)]
-        reader.skipped[CAPPED] += sum(each.n_capped for each in found)
+        for item, doc, each in zip(items, docs, found, strict=True):
+            reader.skipped.add(CAPPED, item.origin, each.n_capped)
+            reader.skipped.add(FOREIGN, item.origin, len(foreign_sentences(doc)))
         pairs = Pairs.from_candidates(docs, found)
         _check_types(pairs, candidates.schema)
         yield Corpus(
@@ -140,6 +146,7 @@ def load_corpus(
             reader.skipped,
             resources=resources,
             tables=labeler,
+            origins=[item.origin for item in items],
         )
 
 

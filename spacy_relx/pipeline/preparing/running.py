@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 from spacy.tokens import Doc, Span
 
+from ..cleaner import is_ours, is_text_pipe
+
 # spaCy batches by the number of Docs, and 256 long articles take gigabytes to parse.
 BATCH_CHARACTERS = 20_000
 _OVERHEAD = 20
@@ -38,8 +40,8 @@ def words_and_spaces(tokens: Doc | Span) -> tuple[list[str], list[bool]]:
 
 
 def base_pipes(pipes: Iterable[Any]) -> list[Any]:
-    """Those before the first of ours."""
-    return list(takewhile(lambda pipe: not type(pipe).__module__.startswith("spacy_relx."), pipes))
+    """Return the components that parse the text, which stand before the linker and the pairing."""
+    return list(takewhile(lambda pipe: is_text_pipe(pipe) or not is_ours(pipe), pipes))
 
 
 def run_components(components: Sequence[Any], docs: Iterable[Doc]) -> Iterator[Doc]:

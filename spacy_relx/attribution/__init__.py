@@ -1,0 +1,1 @@
+"""Whose fact it is: which of the names in a sentence are really party to a relation."""

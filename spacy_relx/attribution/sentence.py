@@ -1,0 +1,78 @@
+"""Giving each relation that was found in a sentence to the pairs that it is really about."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..doc.hidden import Visible
+from ..doc.sentences import sentence_starts, sentences_around
+from ..rules.matching import within
+from .parallels import Pair, parallel_pairs
+from .parties import Objection, objections
+
+# A check is off for a relation if it would reject more than this share of its labeled examples.
+MAX_REJECTED = 0.1
+
+
+class Attribution:
+    """Answers questions about the pairs of one Doc. All spans are those of `visible.doc`."""
+
+    def __init__(self, visible: Visible, mentions: Iterable[Span]) -> None:
+        self._doc = visible.doc
+        self._mentions = sorted(map(visible.inward, mentions), key=lambda span: span.start)
+        self._parallels: dict[tuple[int, int], list[list[Pair]]] = {}
+
+    def objections(self, head: Span, tail: Span) -> Iterator[Objection]:
+        """Yield the reasons to think that the sentence's words are about someone else."""
+        return objections(head, tail, within(self._mentions, self._sentence(head, tail)))
+
+    def parallels(self, head: Span, tail: Span) -> tuple[Pair, list[Pair]] | None:
+        """Return the pairs that share the relation of these two, if the sentence has parallel ones.
+
+        The first value is the pair whose wording is complete, and so shows what is claimed.
+        """
+        sentence = self._sentence(head, tail)
+        if (key := (sentence.start, sentence.end)) not in self._parallels:
+            self._parallels[key] = parallel_pairs(sentence, within(self._mentions, sentence))
+        for group in self._parallels[key]:
+            for pairs in (group, [(second, first) for first, second in group]):
+                heads, tails = ([pair[side].start for pair in pairs] for side in (0, 1))
+                if head.start in heads and tail.start in tails:
+                    return pairs[0], pairs
+        return None
+
+    def _sentence(self, head: Span, tail: Span) -> Span:
+        both = self._doc[min(head.start, tail.start) : max(head.end, tail.end)]
+        return sentences_around(both, self._starts)
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return sentence_starts(self._doc)
+
+
+def exemptions(labeled: Sequence[Doc]) -> dict[str, list[str]]:
+    """Return for each relation the checks that its labeled examples often fail.
+
+    A user who labels "Mira's son works for Quillon" as a tie between Mira and Quillon means it.
+    """
+    totals: Counter[str] = Counter()
+    failures: Counter[tuple[str, str]] = Counter()
+    for doc in labeled:
+        relations = [relation for relation in storage.get_relations(doc) if relation.label]
+        if not relations:
+            continue
+        visible = Visible(doc)
+        attribution = Attribution(visible, doc.spans.get(storage.GIVEN_MENTIONS, ()))
+        for relation in relations:
+            label, ends = str(relation.label), map(visible.inward, (relation.head, relation.tail))
+            totals[label] += 1
+            failures.update({(label, each.check) for each in attribution.objections(*ends)})
+    exempt: dict[str, list[str]] = {}
+    for (label, check), n_failed in sorted(failures.items()):
+        if n_failed > MAX_REJECTED * totals[label]:
+            exempt.setdefault(label, []).append(check)
+    return exempt

@@ -1,0 +1,61 @@
+"""What stands in a sentence without being part of it: citation marks, tickers and credits."""
+
+import re
+from collections.abc import Iterator
+
+from .punctuation import CITATION
+
+_SYMBOL = r"[A-Z\d][A-Za-z\d]{0,2}[A-Z\d.\-]{0,9}"
+_LISTING = rf"[A-Za-z][\w.&/\s]{{1,28}}:\s*[\"“]?{_SYMBOL}[\"”]?"
+_EXCHANGE = r"(?i:NYSE|NASDAQ|AMEX|LSE|TSX|ASX|OTC\w*|Euronext|ticker(?:\ssymbol)?)"
+_TICKER = (
+    rf"{_LISTING}(?:\s*(?:[,;/]|and)\s*(?:{_LISTING}|{_SYMBOL}))*(?:\s-\s[\w\s-]{{1,30}})?"
+    rf"|{_EXCHANGE}[\s,-]+[A-Z]{{1,5}}|[A-Z\d]{{1,6}}[a-z]?\.[A-Z]{{1,2}}(?<![A-Z]\.[A-Z]\.[A-Z])"
+    r"|\$[A-Z]{1,5}"
+)
+# Elsewhere in a sentence, a firm in brackets may well matter: "Mira Voss (Quillon Labs)".
+_AGENCY = (
+    r"(?i:Reuters|Bloomberg|Xinhua|Kyodo|Yonhap|Interfax|Dow\sJones|(?:The\s)?Associated\sPress"
+    r"|PR\s?Newswire|Business\sWire|Globe\s?Newswire|Getty\sImages)|AP|AFP|UPI|dpa|DPA|ANSA|TASS|PTI"
+)
+_CREDIT = (
+    rf"(?:{_AGENCY})(?:\s?[/,]\s?[A-Z\d][\w\s]{{1,20}})*"
+    r"|(?i:(?:sources?|photos?|images?|pictures?|credits?):|via\s|(?:additional\s)?"
+    r"(?:reporting|editing|writing|photo)\sby\s)[^()\[\]]{1,200}"
+)
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|June?|July?|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|ust|\w*ber)?\b"
+_AUTHOR = rf"(?!{_MONTH})[A-Z][\w'’-]+"
+_REFERENCE = rf"{_AUTHOR}(?:\set\sal\.?|\s(?:and|&)\s{_AUTHOR})?,?\s(?:19|20)\d\d[a-z]?"
+_REFERENCES = rf"(?:see\s)?{_REFERENCE}(?:;\s{_REFERENCE})*(?:,\spp?\.\s?[\d–-]+)?"
+
+# Every alternative begins with a rare character, so that the search is quick.
+_MARK = re.compile(
+    r"(?=[\[(<*†‡™®℠⁰¹²³⁴-⁹\d\xad\u200b\u2060\ufeff])(?:"
+    rf"{CITATION.pattern}"
+    rf"|[(\[<]\s*(?:{_TICKER}|{_CREDIT}|{_REFERENCES})\s*[)\]>]"
+    r"|\*{2,3}|[†‡™®℠\xad\u200b\u2060\ufeff]+"
+    # A raised number after a word marks a note. In km² or 10⁶ it does not.
+    r"|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?\"”’)]))(?:[⁰¹²³⁴-⁹]+|\*(?!\w))"
+    r"|(?<=[a-z]{4}\.)\d{1,3}(?=\s+[A-Z]|\s*$)"
+    r")"
+)
+_DASH = r"(?:--?|[–—])"
+# After a dateline any name in brackets is a credit: "OSLO, May 4 (Nordpress) - Brantex bought".
+_DATELINE = re.compile(
+    r"(?:[A-Z]{2}[A-Z.\s/]{0,30}(?:,[\w.\s]{1,20}){0,4}?)??"
+    rf"(\s*(?:\(\s?[A-Z][\w\s]{{1,25}}\)|/[A-Z]\w+/)\s*(?:{_DASH}|:)\s*)(?=\S)"
+)
+_SIGNATURE = re.compile(rf"\s{_DASH}\s?(?:{_AGENCY})\.?$")
+
+
+def marks(block: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each mark in a block. They may overlap."""
+    yield from (found.span() for found in _MARK.finditer(block))
+    if signature := _SIGNATURE.search(block, max(len(block) - 30, 0)):
+        yield signature.span()
+
+
+def dateline_credit(block: str) -> tuple[int, int] | None:
+    """Return the place of the credit and dash that separate a dateline from the first sentence."""
+    found = _DATELINE.match(block)
+    return found.span(1) if found else None

@@ -1,0 +1,68 @@
+"""The `text_cleaner` and `text_restorer` components, which stand around the base pipeline."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+
+from ..doc.cleaning import clean
+from ..errors import ConfigError
+
+_ALIGNMENT = "relx_alignment"
+
+
+class TextCleaner(Pipe):
+    """Hands the components after it a Doc of clean sentences, with each block set apart.
+
+    It leaves a Doc alone if that is already parsed, or if no `text_restorer` is enabled.
+    """
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.nlp, self.name = nlp, name
+
+    def __call__(self, doc: Doc) -> Doc:
+        if doc.has_annotation("DEP") or not self._will_be_restored():
+            return doc
+        if (cleaned := clean(doc, self.nlp.tokenizer)) is None:
+            return doc
+        doc, alignment = cleaned
+        doc.user_data[_ALIGNMENT] = alignment
+        return doc
+
+    def _will_be_restored(self) -> bool:
+        components = self.nlp.components
+        following = components[[pipe for _, pipe in components].index(self) + 1 :]
+        name, next_of_ours = next((each for each in following if is_ours(each[1])), ("", None))
+        if not isinstance(next_of_ours, TextRestorer):
+            cause = "Add `text_restorer` after the base pipeline, before any relation component."
+            raise ConfigError(cause, self.name)
+        return name not in self.nlp.disabled
+
+
+class TextRestorer(Pipe):
+    """Moves the annotations of a Doc that `text_cleaner` made onto the original text."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, doc: Doc) -> Doc:
+        alignment = doc.user_data.pop(_ALIGNMENT, None)
+        return doc if alignment is None else alignment.restore(doc)
+
+
+def is_ours(pipe: object) -> bool:
+    return type(pipe).__module__.startswith("spacy_relx.")
+
+
+def is_text_pipe(pipe: object) -> bool:
+    """Whether a component only cleans or restores the text, for the sake of the base pipeline."""
+    return isinstance(pipe, TextCleaner | TextRestorer)
+
+
+def around_base(pipes: Sequence[Any]) -> tuple[list[Any], list[Any], list[Any]]:
+    """Split components into those up to the cleaner, those it cleans for, and all others."""
+    start = next((n + 1 for n, pipe in enumerate(pipes) if isinstance(pipe, TextCleaner)), 0)
+    end = next((n for n in range(start, len(pipes)) if is_ours(pipes[n])), len(pipes))
+    return list(pipes[:start]), list(pipes[start:end]), list(pipes[end:])
