@@ -10,7 +10,7 @@ from typing import Any
 from thinc.api import Config
 
 from ..errors import ConfigError
-from ..formats.files import reading
+from ..formats.decoding import reading
 from ..pipeline.factories import (
     CLASSIFIER,
     CLUSTERER,

@@ -62,7 +62,7 @@ def _gapped(sentence: Span, mentions: Sequence[Span]) -> Iterator[list[Pair]]:
         group = groups.setdefault(model, [model])
         group.append((first, second))
         groups[first, second] = group
-    # In "Mira of Quillon and Oren of Brantex spoke", a verb is still to come, and none was left out.
+    # In "Mira of Quillon and Oren of Brantex spoke", no verb was left out: it is still to come.
     yield from (
         group
         for model, group in groups.items()

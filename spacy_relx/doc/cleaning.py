@@ -34,7 +34,7 @@ class Alignment:
     """Where each token of a cleaned Doc stands in the original.
 
     bounds: (n, 2), each token's characters in the original. An added full stop has none.
-    offsets: (n,), each token's offset in the cleaned Doc, before any component merged or split tokens.
+    offsets: (n,), each token's offset in the cleaned Doc, before any retokenizing.
     block_starts: the offsets in the original at which a block begins.
     """
 
@@ -232,17 +232,11 @@ def _copy_presets(original: Doc, doc: Doc, rows: np.ndarray, bounds: np.ndarray)
     columns: Any = original.to_array([IDX, LENGTH, *names])[rows]
     is_same = (columns[:, 0] == bounds[:, 0]) & (columns[:, 0] + columns[:, 1] == bounds[:, 1])
     is_entity_attribute = np.char.startswith(names, "ENT_")
-    presets = np.where(is_same[:, None] | is_entity_attribute, columns[:, 2:], np.uint64(0))
+    presets: Any = np.where(is_same[:, None] | is_entity_attribute, columns[:, 2:], np.uint64(0))
     presets[bounds[:, 0] == bounds[:, 1]] = 0
     doc.from_array(names, presets)
     for name, group in original.spans.items():
-        edges = np.array([(span.start_char, span.end_char) for span in group]).reshape(-1, 2)
-        starts = np.searchsorted(bounds[:, 1], edges[:, 0], "right").tolist()
-        ends = np.searchsorted(bounds[:, 1], edges[:, 1], "left").tolist()
-        spans = [
-            like(span, doc, start, min(end + 1, len(doc)))
-            for span, start, end in zip(group, starts, ends, strict=True)
-        ]
+        spans = [_like_at(span, doc, bounds[:, 0]) for span in group]
         doc.spans[name] = SpanGroup(doc, name=name, attrs=group.attrs, spans=spans)
     data: dict[Any, Any] = doc.user_data
     data.update((k, v) for k, v in original.user_data.items() if _is_about_whole_doc(k))
@@ -264,16 +258,13 @@ def _retokenized(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> Doc:
         return doc
     text, following = doc.text, np.append(cuts[1:], total)
     is_spaced = np.isin(following - 1, trailing) & (following - cuts > 1)
-    words = [text[a:b] for a, b in zip(cuts.tolist(), (following - is_spaced).tolist(), strict=True)]
+    words = [
+        text[a:b] for a, b in zip(cuts.tolist(), (following - is_spaced).tolist(), strict=True)
+    ]
     copy = Doc(doc.vocab, words, is_spaced.tolist(), user_data=doc.user_data)
     copy.cats = doc.cats
     for name, group in doc.spans.items():
-        spans = [
-            copy.char_span(
-                s.start_char, s.end_char, s.label, s.kb_id, alignment_mode="expand", span_id=s.id
-            )
-            for s in group
-        ]
+        spans = [_like_at(span, copy, cuts) for span in group]
         copy.spans[name] = SpanGroup(copy, name=name, attrs=group.attrs, spans=spans)
     return copy
 
@@ -316,7 +307,9 @@ def _copy_tokens(
         columns[:, -1] = (heads - positions).astype(np.uint64)
     restored.from_array(names, columns)
     if len(doc.tensor):
-        restored.tensor = doc.tensor[real[np.searchsorted(visible, positions).clip(max=len(real) - 1)]]
+        restored.tensor = doc.tensor[
+            real[np.searchsorted(visible, positions).clip(max=len(real) - 1)]
+        ]
 
 
 def _real_heads(offsets: np.ndarray, real: np.ndarray) -> np.ndarray:
@@ -328,3 +321,9 @@ def _real_heads(offsets: np.ndarray, real: np.ndarray) -> np.ndarray:
 def _moved(span: Span, doc: Doc, places: np.ndarray) -> Span:
     start, last = places[[span.start, max(span.end - 1, span.start)]].tolist()
     return like(span, doc, start, last + 1)
+
+
+def _like_at(span: Span, doc: Doc, starts: np.ndarray) -> Span:
+    """Return the span over the same characters of a Doc whose tokens start at these offsets."""
+    start, end = np.searchsorted(starts, [span.start_char + 1, span.end_char]).tolist()
+    return like(span, doc, max(start - 1, 0), end)

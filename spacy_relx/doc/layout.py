@@ -57,7 +57,7 @@ def blocks(text: str) -> list[tuple[int, int]]:
     """Return the start and end of each block, without its list marker or outer white space."""
     paragraphs = list(_paragraphs(text))
     widths = _wrap_widths(paragraphs)
-    found = []
+    found: list[tuple[int, int]] = []
     for lines in (block for paragraph in paragraphs for block in _split(paragraph, widths)):
         first, last = lines[0], lines[-1]
         start, end = first.start + len(first.marker), last.start + len(last.text)

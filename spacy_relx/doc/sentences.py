@@ -87,7 +87,9 @@ def in_one_sentence(first: Span, second: Span) -> bool:
     return not any(token.is_sent_start or token.nbor(-1).text in FINAL for token in tokens)
 
 
-def _is_break(opening: str, ending: str, is_abbreviation: bool, following: str, is_stop: bool) -> bool:
+def _is_break(
+    opening: str, ending: str, is_abbreviation: bool, following: str, is_stop: bool
+) -> bool:
     """Whether a sentence ends between two words, of which the first ends in final punctuation.
 
     opening: the sentence's first word. is_stop: whether the following word is a stop word.

@@ -232,14 +232,17 @@ class RelationCandidates(Stored, Pipe):
             comparisons, self.schema.mention_types, self.base_types, keep_types, self._is_guessed
         )
         self.state = replace(self.state, style=style)
-        marked: Counter[str] = Counter()
-        found: Counter[str] = Counter()
-        for each, doc in zip(comparisons, docs, strict=True):
+        self.state = replace(self.state, coverage=self.coverage_of(docs))
+
+    def coverage_of(self, docs: Iterable[Doc]) -> Coverage:
+        """Count the given mentions of processed Docs, and those that the pipeline finds too."""
+        marked, found, own_types = Counter[str](), Counter[str](), self.state.style.types
+        for doc in docs:
             types = {(span.start, span.end): span.label_ for span in self.find_mentions(doc)}
-            for span in each.marked:
+            for span in doc.spans.get(storage.GIVEN_MENTIONS, ()):
                 marked[span.label_] += 1
-                found[span.label_] += types.get((span.start, span.end)) == style.types[span.label_]
-        self.state = replace(self.state, coverage=Coverage(dict(marked), dict(found)))
+                found[span.label_] += types.get((span.start, span.end)) == own_types[span.label_]
+        return Coverage(dict(marked), dict(found))
 
     def learn_symmetry(self, labeled: Iterable[Doc]) -> None:
         """A relation is symmetric if most of its examples say so."""

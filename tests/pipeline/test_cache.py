@@ -6,7 +6,7 @@ import spacy
 import spacy_relx
 from spacy_relx.pipeline import parsing, propagation
 from spacy_relx.pipeline.learners import learner
-from spacy_relx.pipeline.parsing import Resources, parse
+from spacy_relx.pipeline.parsing import Resources, process
 from spacy_relx.pipeline.preparing import running
 from spacy_relx.pipeline.preparing.packing import ANNOTATIONS
 from spacy_relx.workers import Workers
@@ -23,7 +23,7 @@ def small_sizes(monkeypatch, tmp_path):
 
 
 def annotations(nlp, resources):
-    docs = parse(nlp, [pipe for _, pipe in nlp.pipeline], map(nlp.make_doc, TEXTS), resources)
+    docs = process(nlp, [pipe for _, pipe in nlp.pipeline], map(nlp.make_doc, TEXTS), resources)
     return [(doc.to_array(["SENT_START", *ANNOTATIONS]).tolist(), str(doc.ents)) for doc in docs]
 
 
