@@ -101,7 +101,7 @@ def _is_break(
     if is_abbreviation:
         # It ends a sentence in "the U.S. The", but not in "the U.S. Senate".
         return following.istitle() and is_stop
-    return not (following.islower() and opening[0].isupper())
+    return not following.islower() or opening[0].islower()
 
 
 def _is_break_before(token: Token, opening: Token) -> bool:

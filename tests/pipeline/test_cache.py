@@ -30,7 +30,7 @@ def annotations(nlp, resources):
 def test_a_parse_is_the_same_from_workers_and_from_the_cache(nlp, monkeypatch):
     plain = annotations(nlp, Resources())
     assert annotations(nlp, Resources(True, Workers(2))) == plain
-    monkeypatch.setattr(parsing, "run_components", None)
+    monkeypatch.setattr(parsing, "_annotate", None)
     assert annotations(nlp, Resources(True)) == plain
 
 
