@@ -7,13 +7,16 @@ from typing import Any
 from spacy.language import Language
 
 from ..errors import InputError
+from ..formats.counting import count_records
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
 from ..formats.reports import report_output, write_json
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.candidates import RelationCandidates
+from ..pipeline.common.lookup import components_of
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.featurizer import RelationFeaturizer
+from ..pipeline.learners.student import Student
 from ..pipeline.parsing import Resources
 from ..progress import track
 from ..scoring.findings import Findings, Split, compare_labels, overlap
@@ -64,6 +67,9 @@ def check(
     held = None if test is None else _read_split(nlp, reader, test, findings, resources)
     for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):
         findings.add(kind, None, case)
+    if not components_of(nlp, Student)[0].can_learn_from_schema:
+        for name in (name for name in train.schema if not train.labels[name]):
+            findings.add("Relations of the schema with no label, which are not learned", None, name)
     if target is not None:
         with target.writing() as scratch:
             write_json(scratch, {"labels": train.labels, "findings": findings.cases})
@@ -76,11 +82,12 @@ def _read_split(
     records = as_short_records(nlp, reader.read(source))
     if not (labeled := [record for record in records if record.is_labeled]):
         raise InputError('No document has "relations" to check.', describe(source))
-    split = Split(findings, RelationCandidates.of(nlp).schema, len(records))
+    split = Split(findings, RelationCandidates.of(nlp).schema, count_records(records))
     docs = annotate(nlp, labeled, (RelationFeaturizer, RelationWriter), resources)
     for record, doc in zip(labeled, track(docs, "Checking", "docs", len(labeled)), strict=True):
         _check_spans(nlp, record, findings)
         split.add(record_to_doc(nlp, record), doc, record.origin)
+    split.n_labeled = count_records(labeled)
     return split
 
 

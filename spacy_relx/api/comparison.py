@@ -11,6 +11,7 @@ from typing import Any
 from ..errors import ConfigError, InputError, TrainingError
 from ..formats.files import COMPARISON_MARKER
 from ..formats.outputs import Output
+from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..pipeline.clusterer import SpectralClusterer
@@ -178,8 +179,9 @@ def _split(
     else:
         offered = list(reader.read(test))
         held = [item for item in offered if item.is_labeled]
-        reader.skipped["test documents that are not labeled"] += len(offered) - len(held)
-    taught = _apart(items, held, Counter() if test is None else reader.skipped)
+        for item in (item for item in offered if not item.is_labeled):
+            reader.skipped.add("test documents that are not labeled", item.origin)
+    taught = _apart(items, held, Skipped() if test is None else reader.skipped)
     for part, purpose, source in (
         (taught, "train on", labeled),
         (held, "score on", test or labeled),
@@ -191,8 +193,11 @@ def _split(
     return taught, held
 
 
-def _apart(items: Iterable[Item], held: Sequence[Item], skipped: Counter[str]) -> list[Item]:
-    texts, items = {item.text for item in held}, list(items)
-    kept = [item for item in items if item.text not in texts]
-    skipped["training documents that are also in the test"] += len(items) - len(kept)
+def _apart(items: Iterable[Item], held: Sequence[Item], skipped: Skipped) -> list[Item]:
+    texts, kept = {item.text for item in held}, []
+    for item in items:
+        if item.text in texts:
+            skipped.add("training documents that are also in the test", item.origin)
+        else:
+            kept.append(item)
     return kept

@@ -9,6 +9,7 @@ from spacy.util import minibatch
 
 from ..doc import storage
 from ..errors import InputError
+from ..formats.counting import count_records
 from ..formats.docs import record_to_doc
 from ..formats.facts import Table, name_of, read_aliases, read_facts
 from ..formats.outputs import Output
@@ -68,10 +69,11 @@ def evaluate(
             '"relations", and a DocBin must be saved with `store_user_data=True`.',
             describe(gold),
         )
-    reader.skipped["documents that are not labeled"] += len(records) - len(labeled)
+    for origin in dict.fromkeys(record.origin for record in records if not record.is_labeled):
+        reader.skipped.add("documents that are not labeled", origin)
     with with_threshold(nlp, threshold) as in_force:
         scores = {
-            "documents": len(labeled),
+            "documents": count_records(labeled),
             "threshold": in_force,
             "skipped": +reader.skipped,
             **{mode: _score(nlp, labeled, mode, resources) for mode in mentions},

@@ -76,12 +76,13 @@ def facts(
     for item in track(reader.read(source), "Gathering facts", "docs"):
         evidence.add(item if isinstance(item, Record) else item.to_record(None), threshold)
         n_documents, n_labeled = n_documents + 1, n_labeled + item.is_labeled
+        if not item.is_labeled:
+            reader.skipped.add('documents with no "relations"', item.origin)
     if n_documents and not n_labeled:
         raise InputError(
             'No document has "relations". Find them first, with `extract` to a .jsonl file.',
             describe(source),
         )
-    reader.skipped['documents with no "relations"'] += n_documents - n_labeled
     table = FactTable(evidence, min_support)
     if target is not None:
         with target.writing() as scratch:

@@ -14,6 +14,7 @@ from ..pipeline.common.writer import RelationWriter
 from ..pipeline.factories import CANDIDATES, LINKER
 from ..pipeline.learners.encoding import SERVING_LIBRARIES
 from ..pipeline.learners.learner import PairLearner
+from ..pipeline.reporting import warn_of_unlearned
 from ..pipeline.ruler import Patterns
 from .building import PathLike, add_rules, load_pipeline
 from .settings import OURS
@@ -50,7 +51,9 @@ def load_model(
             terms_path=os.fspath(terms) if terms else None,
         )
     if rules is not None:
-        add_rules(nlp, rules).check_pipeline(is_final=True)
+        (ruler := add_rules(nlp, rules)).check_pipeline(is_final=True)
+        if schema:
+            warn_of_unlearned(ruler.candidates.schema, ruler.labels)
     if not components_of(nlp, RelationWriter):
         raise ModelError(
             "This pipeline has no relation component. Make one with `spacy relx train`, or use "

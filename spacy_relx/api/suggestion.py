@@ -15,6 +15,7 @@ from ..formats.docs import as_question, record_to_doc
 from ..formats.jsonl import write_jsonl
 from ..formats.outputs import Output
 from ..formats.record import Record
+from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.common.lookup import components_of
 from ..pipeline.learners.suggestion import choose
@@ -95,7 +96,8 @@ def suggest(
             keep_types=kept,
         ) as corpus:
             pool = corpus.pairs[corpus.pairs.doc_index >= len(taught)]
-            if not len(pool := pool[np.fromiter(_unasked(nlp, pool, known, reader.skipped), int)]):
+            rows = _unasked(nlp, pool, known, corpus.origins, reader.skipped)
+            if not len(pool := pool[np.fromiter(rows, int)]):
                 cause = f"No pair is left to label in {corpus.counts}."
                 raise TrainingError(cause, describe(source))
             if taught:
@@ -129,7 +131,7 @@ def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> Super
 
 
 def _unasked(
-    nlp: Language, pool: Pairs, known: Sequence[Record], skipped: Counter[str]
+    nlp: Language, pool: Pairs, known: Sequence[Record], origins: Sequence[str], skipped: Skipped
 ) -> Iterator[int]:
     """The rows that are neither among the known records' pairs nor a repeat of an earlier row."""
     whole, asked = set(), set()
@@ -143,7 +145,7 @@ def _unasked(
     for row, index in enumerate(pool.doc_index.tolist()):
         key = (texts[index], frozenset(map(place, pool.spans(row))))
         if texts[index] in whole or key in asked:
-            skipped["pairs that are labeled already, or repeat another"] += 1
+            skipped.add("pairs that are labeled already, or repeat another", origins[index])
         else:
             asked.add(key)
             yield row

@@ -24,6 +24,7 @@ from ..pipeline.learners.student import Student
 from ..pipeline.mentions.recognizer import train_recognizer
 from ..pipeline.mentions.spans import ENTS
 from ..pipeline.parsing import Resources
+from ..pipeline.reporting import warn_of_unlearned
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervision.tables import Tables
 from ..workers import Workers
@@ -111,7 +112,8 @@ def train(
         if plan.rules is not None and not (has_text or tables):
             if dev or train_ner or plan.config or plan.optimize == "accuracy":
                 raise ConfigError("Rules alone train nothing. For a learner, add --unlabeled.")
-            components_of(nlp, RelationRuler)[0].check_pipeline(is_final=True)
+            (ruler := components_of(nlp, RelationRuler)[0]).check_pipeline(is_final=True)
+            warn_of_unlearned(ruler.candidates.schema, ruler.labels)
             nlp.remove_pipe(learner)
             nlp.remove_pipe(FEATURIZER)
             save_model(nlp, folder)

@@ -6,6 +6,7 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import typer
@@ -15,7 +16,8 @@ from ..formats.skipped import Skipped
 from ..progress import logger
 from ..words import count, some_of
 
-_SHOWN_PLACES = 20
+# So many places are named, or fewer if they are long.
+_SHOWN_PLACES, _SHOWN_CHARACTERS = 20, 500
 
 
 class _Once(logging.Handler):
@@ -84,7 +86,9 @@ def print_fact_scores(scores: Mapping[str, Any], plot: object) -> None:
 def print_skipped(skipped: Mapping[str, int]) -> None:
     places = skipped.places if isinstance(skipped, Skipped) else {}
     for cause, number in skipped.items():
-        named = f" ({some_of(places[cause], _SHOWN_PLACES)})" if cause in places else ""
+        own = list(dict.fromkeys(places.get(cause, ())))
+        fitting = sum(n <= _SHOWN_CHARACTERS for n in accumulate(map(len, own[:_SHOWN_PLACES])))
+        named = f" ({some_of(own, max(fitting, 1))})" if own else ""
         if number:
             print(f"Skipped {cause}: {number:,}{named}")
 

@@ -128,10 +128,16 @@ def _print_patterns(report: "FitReport", files: dict[str, Path]) -> None:
 
 
 def _print_coverage(report: "FitReport", is_trained: bool) -> None:
+    if report.n_own_mentions:
+        print(
+            "The mentions in answers and corrected predictions are those that the pipeline finds, "
+            "so they do not show how many it misses."
+        )
     if (share := report.coverage.share) is None:
         return
+    which = "other labeled" if report.n_own_mentions else "labeled"
     caveat = " It was trained on them, so expect less on new text." if is_trained else ""
-    print(f"In raw text, the pipeline finds {share:.0%} of the labeled mentions itself.{caveat}")
+    print(f"In raw text, the pipeline finds {share:.0%} of the {which} mentions itself.{caveat}")
     rows = []
     for name, total in sorted(report.coverage.marked.items()):
         sources = [base for base, own in report.type_map.items() if own == name]

@@ -25,6 +25,7 @@ from .networks.descent import BestEpoch
 from .networks.network import Network
 from .parsing import Resources
 from .preparing.corpus import Corpus, load_corpus
+from .reporting import independent_coverage, sizes_of, taught_relations, warn_of_unlearned
 from .ruler import RelationRuler
 from .supervision.claims import claim_of
 from .supervision.descriptions import from_descriptions
@@ -41,6 +42,7 @@ class FitReport:
 
     relations: the number of pairs with each label.
     coverage: how many of the labeled mentions the pipeline finds by itself.
+    n_own_mentions: those that are left out of `coverage`, as the pipeline itself proposed them.
     type_map: the mention types that stand for another.
     skipped: what was left out, by cause.
     sources: for each source of labels, how many pairs it gave each relation, and how many None.
@@ -62,18 +64,18 @@ class FitReport:
     learned_rules: Sequence[LearnedRule] = ()
     held_out: dict[str, Any] | None = None
     best_epoch: BestEpoch | None = None
+    n_own_mentions: int = 0
 
     @classmethod
     def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
         state = learner.candidates.state
+        coverage, n_own_mentions = independent_coverage(corpus, learner.candidates)
         return cls(
-            n_documents=len(corpus.docs) - corpus.n_dev,
-            n_labeled=corpus.n_labeled,
-            n_mentions=len(corpus.pairs.mentions),
-            n_pairs=len(corpus.pairs),
+            **sizes_of(corpus)._asdict(),
             relations=learner.label_counts,
             threshold=learner.threshold_in_force,
-            coverage=state.coverage,
+            coverage=coverage,
+            n_own_mentions=n_own_mentions,
             type_map={base: own for base, own in state.style.types.items() if base != own},
             skipped=+corpus.skipped,
             sources=corpus.sources,
@@ -127,6 +129,10 @@ def fit_pipeline(
                 warn(f"{learner.name} was not fitted: give labels or name clusters, and fit again.")
             else:
                 learner.fit(corpus)
+        if students and candidates.schema and not only_discovers:
+            ruled = {label for ruler in rulers for label in ruler.labels}
+            known = taught_relations(corpus, candidates.schema) | ruled
+            warn_of_unlearned(candidates.schema, known)
         report = FitReport.of(corpus, only or (students or learners)[-bool(students)])
         if labeler := corpus.tables:
             report = replace(report, learned_rules=labeler.learned)

@@ -203,6 +203,38 @@ def test_check_finds_what_is_amiss(tmp_path):
     assert "Nothing is amiss" in relx("check", saved("c.jsonl", JOINED), "--base", "blank:en")
 
 
+def test_what_the_schema_keeps_from_being_learned_is_named(tmp_path):
+    types = {"head": "PERSON", "tail": "ORG"}
+    srsly.write_json("s.json", {"works_for": types, "owns": types, "sued": types})
+    flawed = [
+        record("[Halden|ORG] owns [Ada|PERSON].", "0 owns 1"),
+        record("[Eve|PERSON] joined [Ada|PERSON].", "0 works_for 1"),
+    ]
+    options = saved("a.jsonl", JOINED + flawed), "--base", "blank:en", "--schema", "s.json"
+    output = relx("train", *options, "-o", "m")
+    assert "will never be found: owns; sued." in output
+    assert "forbids: 1 (a.jsonl, line 7: 'Halden' (ORG) owns 'Ada' (PERSON))" in output
+    assert "pairs: 1 (a.jsonl, line 8: 'Eve' (PERSON) works_for 'Ada' (PERSON))" in output
+    assert "with no label, which are not learned: 1\n    sued\n" in relx("check", *options)
+
+
+def test_answers_are_neither_documents_nor_a_test_of_the_recognizer(tmp_path):
+    text = "John Smith joined Microsoft. Mary Jones joined Google. Paul Brown joined Intel."
+    (tmp_path / "a.txt").write_text(text)
+    questions = spacy_relx.suggest("a.txt", n=3, output="questions.jsonl").records
+    for question in questions:
+        ((head, tail),) = question["pairs"]
+        question["relations"] = [{"head": head, "tail": tail, "label": "works_for"}]
+    output = relx("train", saved("a.jsonl", questions), "--unlabeled", "a.txt", "-o", "m")
+    assert "from 1 document (1 labeled), with 6 mentions and 3 candidate pairs" in output
+    assert "do not show how many it misses" in output and "100" not in output
+    assert "1 document (1 labeled)" in relx("check", "a.jsonl", "--base", "blank:en")
+    own = [record("[the boss|PERSON] joined [Microsoft|ORG].", "0 works_for 1")]
+    assert "finds 50% of the other labeled" in relx(
+        "train", saved("b.jsonl", own), "a.jsonl", "-o", "m"
+    )
+
+
 def test_a_folder_of_documents_gives_cited_facts(model_path, tmp_path):
     (folder := tmp_path / "in").mkdir()
     (folder / "a.html").write_text("<title>News</title><p>John Smith founded Microsoft.</p>")

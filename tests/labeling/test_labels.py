@@ -1,6 +1,5 @@
-from collections import Counter
-
 from spacy_relx.doc.candidates import Pairs
+from spacy_relx.formats.skipped import Skipped
 from spacy_relx.labeling.annotations import from_annotations
 from spacy_relx.labeling.labels import Label, Labels
 from tests.helpers import doc_of, record
@@ -10,7 +9,7 @@ TEXT = "[Ada|P] and [Eve|P] run [Quillon|O]. [Bob|P] left."
 
 def cells(blank, *relations, **fields):
     blank.add_pipe("relation_candidates")
-    pairs, skipped = Pairs.of([blank(doc_of(blank, record(TEXT, *relations, **fields)))]), Counter()
+    pairs, skipped = Pairs.of([blank(doc_of(blank, record(TEXT, *relations, **fields)))]), Skipped()
     return {cell[:3] for cell in from_annotations(pairs, [0], skipped).cells}, skipped.total()
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,17 +14,24 @@ from ...doc.schema import Schema
 from ...errors import TrainingError
 from ...features.extractor import are_parsed
 from ...features.reading import phrases
-from ...labeling.annotations import CANDIDATE_RULE, NOT_CANDIDATES, from_annotations
-from ...labeling.labels import BY_WORDING, ONE_SIDED, Labels
+from ...formats.skipped import Skipped
+from ...labeling.annotations import (
+    CANDIDATE_RULE,
+    NOT_CANDIDATES,
+    describe_relation,
+    from_annotations,
+)
+from ...labeling.labels import BY_WORDING, ONE_SIDED, Label, Labels
 from ...learn.outcomes import Outcomes
 from ...learn.training_pairs import UNKNOWN, TrainingPairs
 from ...learn.vectors import Vectors
-from ...words import count
+from ...words import count, some_of
 from ..learners.priors import Prior
 from ..preparing.corpus import Corpus
 
 # A rule's matches repeat a few wordings. With more of each, a learner learns nothing but those.
 MAX_PER_WORDING = 5
+UNTAUGHT = "dev relations with a label that training lacks"
 
 
 @dataclass(frozen=True)
@@ -103,6 +111,20 @@ class Lesson:
         return Lesson(self.pairs[rows], self.names, *arrays)
 
 
+def origin_of(corpus: Corpus, index: int) -> str:
+    """Say where the Doc at this position was read, or else give its id."""
+    if corpus.origins:
+        return corpus.origins[index]
+    return str(storage.get_state(corpus.docs[index], "id"))
+
+
+def describe_label(corpus: Corpus, pairs: Pairs, cell: Label) -> str:
+    """Show a label on one of these pairs in a message, with where it is."""
+    head, tail = pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
+    origin = origin_of(corpus, pairs.doc_of[pairs.ends[cell.pair, 0]])
+    return f"{origin}: {describe_relation(head, str(cell.name), tail)}"
+
+
 def lesson_from(corpus: Corpus) -> Lesson:
     pairs = corpus.pairs.in_text_order()
     # A partial record that lists a pair only points at one of the kind that the other text has.
@@ -137,16 +159,18 @@ def _by_wording(pairs: Pairs, yes: np.ndarray, rows: list[int]) -> Iterable[list
 
 def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
     """From all sources, with people's first. There must be a relation among them."""
-    annotated = from_annotations(pairs, range(corpus.n_labeled + corpus.n_dev), corpus.skipped)
+    skipped, labeled = Skipped(), range(corpus.n_labeled + corpus.n_dev)
+    annotated = from_annotations(pairs, labeled, skipped, partial(origin_of, corpus))
     cells, is_dev = Labels.combine([annotated, *corpus.weak_labels]).cells, corpus.is_dev
     if not (
         taught := {
             cell.name for cell in cells if cell.name and cell.probability and not is_dev[cell.pair]
         }
     ):
-        if lost := corpus.skipped[NOT_CANDIDATES]:
+        if lost := skipped[NOT_CANDIDATES]:
             cause = (
-                f"Of {count(lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE}"
+                f"Of {count(lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE} "
+                f"See {some_of(skipped.places[NOT_CANDIDATES], 1)}."
             )
         else:
             cause = (
@@ -154,8 +178,8 @@ def _labels(corpus: Corpus, pairs: Pairs) -> Labels:
                 '"relations", and a DocBin must be saved with `store_user_data=True`.'
             )
         raise TrainingError(cause, corpus.name)
-    untaught = [
-        cell for cell in cells if cell.name and cell.probability and cell.name not in taught
-    ]
-    corpus.skipped["dev relations with a label that training lacks"] += len(set(untaught))
+    for cell in dict.fromkeys(cell for cell in cells if cell.name and cell.probability):
+        if cell.name not in taught:
+            skipped.add(UNTAUGHT, describe_label(corpus, pairs, cell))
+    corpus.skipped.update(skipped)
     return Labels([cell for cell in cells if cell.name is None or cell.name in taught])

@@ -7,8 +7,9 @@ import numpy as np
 
 from ...doc.candidates import PLAIN_CHUNK
 from ...errors import InputError, TrainingError, warn
+from ...formats.skipped import Skipped
 from ...labeling.alignment import Facts, NamedPairs, from_facts
-from ...labeling.annotations import from_annotations, places_of
+from ...labeling.annotations import describe_relation, from_annotations, places_of
 from ...labeling.labels import RULES, SAME_NAMES, Label, Labels
 from ...labeling.names import Names
 from ...progress import track
@@ -16,6 +17,7 @@ from ...rules.rule import Rule
 from ...words import some_of
 from ..preparing.corpus import Corpus
 from ..ruler import RelationRuler
+from .lesson import origin_of
 
 NO_CANDIDATES = "matches of rules that teach nothing, being no candidate pair or a held-out one"
 
@@ -28,7 +30,7 @@ def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
     pairs, is_dev = corpus.pairs.in_text_order(), corpus.is_dev
     edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
     answers: dict[int, set[tuple[str | None, bool]]] = {}
-    for cell in from_annotations(pairs, range(corpus.n_labeled), Counter()).cells:
+    for cell in from_annotations(pairs, range(corpus.n_labeled), Skipped()).cells:
         ways = (True, False) if cell.name in ruler.candidates.schema.symmetric else (cell.forward,)
         answers.setdefault(cell.pair, set()).update((cell.name, way) for way in ways)
     judged = {
@@ -41,16 +43,19 @@ def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
             cause = f"The label {rule.label!r} is also spelled {usual!r}. Use one spelling."
             raise InputError(cause, rule.where)
     found: dict[tuple[Rule, Label], None] = {}
-    fired, strays = set(), set()
+    fired, strays = set(), {}
     for index, doc in enumerate(track(corpus.docs, "Matching rules", "docs")):
         places = places_of(pairs, range(edges[index], edges[index + 1]))
         for head, tail, rule in ruler.matches(doc):
             fired.add(rule)
             if (place := places.get(key := (head.start, head.end, tail.start, tail.end))) is None:
-                strays.add((index, key))
+                strays[index, key] = describe_relation(head, rule.label, tail)
             elif not is_dev[place[0]]:
                 found[rule, Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = None
-    corpus.skipped[NO_CANDIDATES] += len(strays)
+    skipped = Skipped()
+    for (index, _), shown in strays.items():
+        skipped.add(NO_CANDIDATES, f"{origin_of(corpus, index)}: {shown}")
+    corpus.skipped.update(skipped)
     _report(ruler, corpus, fired)
     if strays and not found:
         warn("The rules match no pair of mentions. To learn from them, add --mentions or --terms.")
