@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
@@ -118,11 +118,12 @@ class Workers:
                 client.register_plugin(Job(), name=plugin)
                 watch = _ClusterWatch(client, self.scheduler)
                 yield _Pool(submit, watch.result, lambda: max(watch.n_workers(), 1))
-            except (dask.KilledWorker, dask.CancelledError, dask.comm.CommClosedError) as error:
-                raise WorkerError(f"The cluster gave up. {error}", self.scheduler) from None
+            except (dask.KilledWorker, dask.CancelledError, OSError) as error:
+                raise WorkerError(f"The cluster gave up: {error}.", self.scheduler) from None
             finally:
-                if client.status == "running":
-                    client.unregister_worker_plugin(plugin)
+                with suppress(OSError):  # the scheduler has just gone, and the job with it
+                    if client.status == "running":
+                        client.unregister_worker_plugin(plugin)
 
 
 @dataclass

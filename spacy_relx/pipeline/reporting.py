@@ -32,7 +32,7 @@ class Sizes(NamedTuple):
 
 
 def sizes_of(corpus: Corpus) -> Sizes:
-    """Count a corpus without its dev documents, and each document once however often it is there."""
+    """Count a corpus without its dev documents. A document that many answers repeat counts once."""
     rows = [*range(corpus.n_labeled), *range(corpus.n_labeled + corpus.n_dev, len(corpus.docs))]
     parts = []
     for row in rows:
@@ -74,7 +74,7 @@ def independent_coverage(corpus: Corpus, candidates: RelationCandidates) -> tupl
 
 
 def taught_relations(corpus: Corpus, schema: Schema) -> set[str]:
-    """Return the relations that have a label which the schema allows, and count those it forbids."""
+    """Return the relations with a label that the schema allows, and count the labels it forbids."""
     pairs, is_dev, skipped = corpus.pairs.in_text_order(), corpus.is_dev, Skipped()
     annotated = from_annotations(pairs, range(corpus.n_labeled), Skipped())
     taught = set()
