@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
+from zipfile import ZipFile
 
 from ..errors import OutputError, warn
 from . import unreceipted
@@ -120,7 +121,8 @@ class Output:
             new.rename(self._real)
         else:
             # If the run is killed between the moves, the next one must know both versions.
-            both = {name: [*files.get(name, ()), checksum(self._real / name)] for name in outgoing}
+            old = {name: known.get(name) or [checksum(self._real / name)] for name in outgoing}
+            both = {name: [*files.get(name, ()), *old[name]] for name in outgoing}
             self._leave_receipt(files | both, self._hidden(RECEIPT))
             if self._is_folder:
                 exchange(self._real, outgoing, incoming, self._work / "old")
@@ -215,16 +217,26 @@ class Output:
 
     def _back_up(self, incoming: dict[str, Path]) -> None:
         """Copy the old files that will change, since no receipt says that they were not edited."""
-        numbered = (self._hidden(f"{RECEIPT}-backup{number}") for number in count(1))
+        changed = [
+            name
+            for name in self._old
+            if (old := self._real / name).stat().st_size
+            and not (name in incoming and filecmp.cmp(old, incoming[name], shallow=False))
+        ]
+        if not changed:
+            return
+        # A folder's go in one hidden file, which `spacy package` leaves out of a wheel.
+        suffix = ".zip" if self._is_folder else self._real.suffix
+        numbered = (self._hidden(f"{RECEIPT}-backup{number}{suffix}") for number in count(1))
         backup = next(path for path in numbered if not os.path.lexists(path))
-        for name in self._old:
-            old = self._real / name
-            is_same = name in incoming and filecmp.cmp(old, incoming[name], shallow=False)
-            if old.stat().st_size and not is_same:
-                (backup / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(old, backup / name)
-        if backup.exists():
-            warn(f"In case you had edited the earlier {self.path}, a copy is kept in {backup}.")
+        backup.touch(0o600)
+        if self._is_folder:
+            with ZipFile(backup, "w", strict_timestamps=False) as archive:
+                for name in changed:
+                    archive.write(self._real / name, name)
+        else:
+            shutil.copyfile(self._real, backup)
+        warn(f"In case you had edited the earlier {self.path}, a copy is kept in {backup}.")
 
     def _leave_receipt(self, files: dict[str, list[str]], path: Path) -> None:
         if not self._is_final:

@@ -6,6 +6,7 @@ import shutil
 import stat
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,7 @@ COMMANDS = {
     "extract.csv": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "extract.xlsx": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "facts.csv": lambda i, o: spacy_relx.facts(i, output=o),
+    "facts.xlsx": lambda i, o: spacy_relx.facts(i, output=o),
     "facts.neo4j": lambda i, o: spacy_relx.facts(i, output=o),
     "check.json": lambda i, o: spacy_relx.check(i, output=o, **BLANK),
     "evaluate.json": lambda i, o: spacy_relx.evaluate(RULER, i, output=o),
@@ -298,6 +300,14 @@ def test_a_link_is_written_through_and_an_empty_file_is_free():
     assert Path("link.csv").is_symlink() and "works_for" in Path("real.csv").read_text()
 
 
+@pytest.mark.parametrize("name", ["arcs.svg", "arcs.html"])
+def test_a_picture_does_not_replace_one_that_was_retouched(name):
+    for text in ("Mira Voss joined Quillon Labs.", "Oren Hale joined Halden Bank."):
+        spacy_relx.render(RULER(text), output=name)
+    append(name)
+    refused("your edits", spacy_relx.render, RULER("It rained."), output=name)
+
+
 def test_a_project_is_made_only_once():
     spacy_relx.init("project")
     refused("not empty", spacy_relx.init, "project")
@@ -323,7 +333,8 @@ def test_an_output_without_a_receipt_is_replaced_and_a_copy_is_kept(name):
     Path("in", name).write_bytes(old := RELEASED[name].encode())
     with pytest.warns(RelxWarning, match="a copy is kept"):
         COMMANDS[name]("in", Path("in", name))
-    assert Path("in", name).read_bytes() != old == Path(f"in/.{name}.relx-backup1").read_bytes()
+    (backup,) = Path("in").glob(".*backup*")
+    assert Path("in", name).read_bytes() != old == backup.read_bytes()
 
 
 def test_predictions_without_a_receipt_are_an_input_if_they_have_other_texts():
@@ -350,7 +361,7 @@ def test_edits_in_a_folder_without_a_receipt_are_kept():
         receipt.unlink()
     append("model/config.cfg", "# mine")
     spacy_relx.train("in", output="model", **BLANK)
-    assert Path("model/.relx-backup1/config.cfg").read_text().endswith("# mine")
+    assert zipfile.Path("model/.relx-backup1.zip", "config.cfg").read_text().endswith("# mine")
     table = Path("found/clusters.csv")
     table.write_bytes(table.read_bytes().replace(b"\n0,,", b"\n0,mine,"))
     refused("may hold your edits", spacy_relx.discover, "in", output="found", **BLANK)
