@@ -16,7 +16,7 @@ from ..pipeline.learners.encoding import SERVING_LIBRARIES
 from ..pipeline.learners.learner import PairLearner
 from ..pipeline.reporting import warn_of_unlearned
 from ..pipeline.ruler import Patterns
-from .building import PathLike, add_rules, load_pipeline
+from .building import PathLike, add_rules, add_text_cleaning, load_pipeline
 from .settings import OURS
 
 
@@ -43,6 +43,7 @@ def load_model(
             "the schema that `train` was given."
         )
     if rules is not None and OURS.isdisjoint(nlp.component_names):
+        add_text_cleaning(nlp)
         nlp.add_pipe(LINKER)
     if terms or schema:
         candidates = _candidates(nlp)

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.candidates import get_candidates
+from ..doc.foreign import FOREIGN, foreign_sentences
 from ..errors import RelxError, recording_warnings
 from ..formats.docs import record_to_doc, with_predictions
 from ..formats.jsonl import format_lines
@@ -45,7 +46,7 @@ class Summary:
         candidates = get_candidates(doc)
         self.n_mentions += len(candidates.mentions)
         self.n_pairs += len(candidates.pairs)
-        skipped = {CAPPED: candidates.n_capped}
+        skipped = {CAPPED: candidates.n_capped, FOREIGN: len(foreign_sentences(doc))}
         self.skipped += [(cause, origin, n) for cause, n in skipped.items() if n]
         self.relations.update(str(relation.label) for relation in storage.get_relations(doc))
 

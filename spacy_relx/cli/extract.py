@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..doc.foreign import FOREIGN
 from ..words import count
 from . import options
 from .console import done, print_skipped, print_table
@@ -69,6 +70,8 @@ def command(
 def _why_nothing(result: "Extraction") -> str:
     if not result.n_documents:
         return "The input has no documents."
+    if result.skipped[FOREIGN]:
+        return "Sentences in another language give no relations. Use a pipeline for that language."
     if not result.n_mentions:
         return (
             "The pipeline found no mentions of the types that it knows. Train it with --train-ner, "

@@ -1,16 +1,13 @@
 """Opening users' files with clear errors, and writing results whole or not at all."""
 
-import gzip
 import os
 import shutil
 import tempfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
 
-from ..errors import InputError, OutputError
+from ..errors import OutputError
 
 # The entries by which the output folders of `train`, `discover`, `compare` and others are known.
 MODEL_MARKERS = (
@@ -30,25 +27,6 @@ def suffix_of(path: Path) -> str:
     """What tells a file's kind: ".json" for "dev.JSON.gz"."""
     name = path.name.lower().removesuffix(".gz")
     return ".apf.xml" if name.endswith(".apf.xml") else Path(name).suffix
-
-
-@contextmanager
-def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    """A UTF-8 file, gzipped or not, with or without a BOM and with any line ends."""
-    opener: Callable[..., Any] = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", newline=newline) as file:
-            if "\0" in file.read(1000):
-                raise InputError("The file is binary or UTF-16. Save it as UTF-8.", path)
-            file.seek(0)
-            yield file
-    except UnicodeDecodeError as error:
-        context = error.object[max(error.start - 20, 0) : error.end + 20]
-        cause = f"The file is not UTF-8, at {context!r}. Save it as UTF-8."
-        raise InputError(cause, path) from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise InputError(f"Cannot read the file: {cause}.", path) from None
 
 
 def refuse_folder(path: Path) -> None:

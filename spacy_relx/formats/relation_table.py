@@ -11,7 +11,7 @@ from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
 from ..words import one_line
 from . import tables
-from .citations import SOURCE_KEYS, Citer, shown
+from .citations import SOURCE_KEYS, Citer, cited, shown
 from .record import Record
 
 COLUMNS = (
@@ -35,8 +35,6 @@ COLUMNS = (
     *SOURCE_KEYS,
 )
 FACT_COLUMNS = ("head", "relation", "tail", "support", "score", "modality", "contradicted_by")
-# A "sentence" with no punctuation can be a whole document, which would be repeated in every row.
-MAX_CONTEXT_TOKENS = 80
 
 
 def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
@@ -71,6 +69,7 @@ def is_relation_table(path: Path) -> bool:
 
 
 def cited_passage(span: Span, starts: np.ndarray) -> Span:
-    around = sentences_around(span, starts)
-    first = max(around.start, span.start - MAX_CONTEXT_TOKENS)
-    return span.doc[first : min(around.end, span.end + MAX_CONTEXT_TOKENS)]
+    """Return as much of the sentences around a span as a citation quotes."""
+    whole = sentences_around(span, starts)
+    edges = cited(span.start_char, span.end_char, whole.start_char, whole.end_char)
+    return span.doc.char_span(*edges, alignment_mode="expand") or span

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from .citations import SENTENCE
 from .cluster_table import read_cluster_edits
 from .files import COMPARISON_MARKER, DISCOVERY_MARKER, MODEL_MARKERS, NEO4J_MARKER
 from .jsonl import read_lines
@@ -76,12 +77,17 @@ def _records(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def _is_prediction(record: dict[str, Any]) -> bool:
-    """Later releases add `sentences`, and have receipts: without one, that is somebody's copy."""
-    if "text" not in record or "sentences" in record:
+    """Return whether `extract` of 0.1.0 can have written a record.
+
+    Later releases note each relation's sentence. They also leave receipts, so such a record
+    without one is in somebody's copy.
+    """
+    if "text" not in record:
         return False
     if not (relations := record.get("relations")):
         return PREDICTED in record or FAILURE in record
-    return all(each.keys() >= {"source", "score", "modality"} for each in relations)
+    needed = {"source", "score", "modality"}
+    return all(each.keys() >= needed and SENTENCE not in each for each in relations)
 
 
 def _is_question(record: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 import spacy_relx.cli
+from spacy_relx.doc.foreign import FOREIGN
 from spacy_relx.formats.tables import read_rows
 from tests.helpers import SAMPLE, about_people, doc_of, record, triples, unlabeled
 
@@ -94,6 +95,15 @@ def test_a_run_that_finds_nothing_says_why(model_path, tmp_path, text, options, 
         "extract", model_path, saved("in.jsonl", [{"text": text}]), "-o", "out.csv", *options
     )
     assert rows_of(tmp_path / "out.csv") == []
+
+
+def test_sentences_in_another_language_are_counted_and_placed(model):
+    text = "Gestern hat John Smith die Firma Microsoft verlassen, weil er sich nicht wohl fühlte."
+    marked = text.replace("John Smith", "[John Smith|PERSON]").replace(
+        "Microsoft", "[Microsoft|ORG]"
+    )
+    result = spacy_relx.extract(model, ["It rained.", unlabeled(marked)], output="out.csv")
+    assert (result.skipped.places, result.relations) == ({FOREIGN: ["item 1"]}, {})
 
 
 def test_a_bad_record_late_in_the_input_leaves_no_output(model_path, tmp_path):

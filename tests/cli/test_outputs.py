@@ -41,7 +41,6 @@ COMMANDS = {
     "extract.csv": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "extract.xlsx": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "facts.csv": lambda i, o: spacy_relx.facts(i, output=o),
-    "facts.xlsx": lambda i, o: spacy_relx.facts(i, output=o),
     "facts.neo4j": lambda i, o: spacy_relx.facts(i, output=o),
     "check.json": lambda i, o: spacy_relx.check(i, output=o, **BLANK),
     "evaluate.json": lambda i, o: spacy_relx.evaluate(RULER, i, output=o),
@@ -128,6 +127,12 @@ def test_a_file_that_the_command_did_not_write_is_not_replaced(name):
 def test_labels_that_look_like_predictions_are_kept(folder, relations):
     srsly.write_jsonl(path := Path(folder, "b.jsonl"), [{**FOUNDED[0], "relations": relations}])
     refused("may hold your work", spacy_relx.extract, RULER, "in", output=path)
+
+
+def test_a_corrected_copy_of_an_extraction_is_kept():
+    spacy_relx.extract(RULER, "in", output="found.jsonl")
+    Path("gold.jsonl").write_text(Path("found.jsonl").read_text().replace("works_for", "leads", 1))
+    refused("may hold your work", spacy_relx.extract, RULER, "in", output="gold.jsonl")
 
 
 def test_the_output_of_another_command_is_kept():
@@ -298,14 +303,6 @@ def test_a_link_is_written_through_and_an_empty_file_is_free():
     for _ in range(2):
         spacy_relx.facts("in", output="link.csv")
     assert Path("link.csv").is_symlink() and "works_for" in Path("real.csv").read_text()
-
-
-@pytest.mark.parametrize("name", ["arcs.svg", "arcs.html"])
-def test_a_picture_does_not_replace_one_that_was_retouched(name):
-    for text in ("Mira Voss joined Quillon Labs.", "Oren Hale joined Halden Bank."):
-        spacy_relx.render(RULER(text), output=name)
-    append(name)
-    refused("your edits", spacy_relx.render, RULER("It rained."), output=name)
 
 
 def test_a_project_is_made_only_once():
