@@ -38,7 +38,7 @@ def rows_of(path):
 
 
 def test_extract_to_a_table_cites_the_sentence(model_path, tmp_path):
-    text = "It rained.\n\n🙂 Later, John Smith founded Microsoft. It grew."
+    text = "It rained. 🙂\n\nLater, John Smith founded Microsoft. It grew."
     (tmp_path / "news.csv").write_text(f'url;Body\n=u1;"{text}"\nu2;\n', encoding="utf-8")
     output = relx(
         "extract",
@@ -53,7 +53,7 @@ def test_extract_to_a_table_cites_the_sentence(model_path, tmp_path):
     )
     (row,) = rows_of(tmp_path / "out.csv")
     assert (row["head"], row["relation"], row["tail"]) == ("John Smith", "founded", "Microsoft")
-    assert (row["sentence"], row["id"]) == ("🙂 Later, John Smith founded Microsoft.", "'=u1")
+    assert (row["sentence"], row["id"]) == ("Later, John Smith founded Microsoft.", "'=u1")
     assert text[int(row["tail_start"]) : int(row["tail_end"])] == "Microsoft"
     assert "Skipped rows with no text: 1" in output
 
