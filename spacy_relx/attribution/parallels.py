@@ -5,31 +5,69 @@ hold two pairs, and say nothing of Mira and Brantex. Parsers have no way to show
 pairs are read from the order and the types of the mentions.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from spacy.tokens import Span, Token
 
 Pair = tuple[Span, Span]
 
-_DISTRIBUTIVE = ("respectively", "respective")
+_IN_ORDER = re.compile(r"\brespective|\bin (?:that|this|the same) order\b", re.IGNORECASE)
 _AND = ("and", "&")
 # What may stand between two clauses of which the second has lost its verb.
 _CLAUSE_JOINERS = (",", ";", "and", "but", "while", "whereas")
 _MAX_DESCRIPTION = 4
 
 
-def parallel_pairs(sentence: Span, mentions: Sequence[Span]) -> list[list[Pair]]:
-    """Return each group of pairs of which the sentence says the same.
+@dataclass(frozen=True)
+class Parallel:
+    """Two rows of mentions, of which the first items belong together, the second items, and so on.
 
-    mentions: those of the sentence, in text order.
+    is_gapped: whether only the first pair has the verb. Otherwise the two rows are lists.
     """
+
+    firsts: Sequence[Span]
+    seconds: Sequence[Span]
+    is_gapped: bool = False
+
+    def pairs_like(self, head: Span, tail: Span) -> list[Pair] | None:
+        """Return the pairs that have the relation which was found between these two mentions.
+
+        They are none if it cannot be trusted, and None if the two have nothing to do with the rows.
+        """
+        places = {span.start: (0, n) for n, span in enumerate(self.firsts)}
+        places |= {span.start: (1, n) for n, span in enumerate(self.seconds)}
+        if head.start not in places or tail.start not in places:
+            return None
+        (head_row, head_number), (tail_row, tail_number) = places[head.start], places[tail.start]
+        has_no_verb = self.is_gapped and head_number + tail_number > 0
+        if head_row == tail_row or has_no_verb or len(self.firsts) != len(self.seconds):
+            return []
+        rows = self.firsts, self.seconds
+        return list(zip(rows[head_row], rows[tail_row], strict=True))
+
+
+def parallels(sentence: Span, mentions: Sequence[Span]) -> list[Parallel]:
+    """Return the parallel rows among a sentence's mentions, which must be in text order."""
     if len(mentions) < 4:
         return []
-    if any(token.lower_ in _DISTRIBUTIVE for token in sentence):
-        lists = combinations(_lists(mentions), 2)
-        return [list(zip(a, b, strict=True)) for a, b in lists if len(a) == len(b)]
+    if _IN_ORDER.search(sentence.text):
+        return list(_in_order(mentions))
     return list(_gapped(sentence, mentions))
+
+
+def _in_order(mentions: Sequence[Span]) -> Iterator[Parallel]:
+    lists = list(_lists(mentions))
+    yield from (Parallel(*two) for two in combinations(lists, 2))
+    # The second row need not be a list: "founded Quillon in 2001 and Brantex in 2005".
+    listed, by_type = {span.start for items in lists for span in items}, defaultdict(list)
+    for span in (span for span in mentions if span.start not in listed):
+        by_type[span.label].append(span)
+    for items in lists:
+        yield from (Parallel(items, row) for row in by_type.values() if len(row) == len(items))
 
 
 def _lists(mentions: Sequence[Span]) -> Iterator[list[Span]]:
@@ -39,8 +77,11 @@ def _lists(mentions: Sequence[Span]) -> Iterator[list[Span]]:
         between = last.doc[last.end : mention.start]
         words = [token.lower_ for token in between]
         is_joined = words[:1] in ([","], ["and"], ["&"]) and _is_only_description(between)
-        items = [*items, mention] if is_joined else [mention]
-        if is_joined and any(word in _AND for word in words):
+        is_last = is_joined and any(word in _AND for word in words)
+        # In "In 2001, Mira and Oren", the comma begins no list.
+        is_item = is_last or (is_joined and last.label == mention.label)
+        items = [*items, mention] if is_item else [mention]
+        if is_last:
             yield items
             items = [mention]
 
@@ -52,22 +93,20 @@ def _is_only_description(words: Span) -> bool:
     )
 
 
-def _gapped(sentence: Span, mentions: Sequence[Span]) -> Iterator[list[Pair]]:
+def _gapped(sentence: Span, mentions: Sequence[Span]) -> Iterator[Parallel]:
     """Yield a full clause's pair together with the remnants that repeat it without the verb."""
-    groups: dict[Pair, list[Pair]] = {}
+    groups: list[list[Pair]] = []
     for number, (first, second) in enumerate(pairwise(mentions)):
         link = _remnant_link(sentence, first, second)
         if link is None or (model := _model(mentions[:number], first, second, link)) is None:
             continue
-        group = groups.setdefault(model, [model])
-        group.append((first, second))
-        groups[first, second] = group
-    # In "Mira of Quillon and Oren of Brantex spoke", no verb was left out: it is still to come.
-    yield from (
-        group
-        for model, group in groups.items()
-        if model == group[0] and not _verb_follows(group[-1][1], sentence)
-    )
+        if not groups or groups[-1][-1] != model:
+            groups.append([model])
+        groups[-1].append((first, second))
+    for group in groups:
+        # In "Mira of Quillon and Oren of Brantex spoke", the verb is still to come.
+        if _has_verb(*group[0]) and not _verb_follows(group[-1][1], sentence):
+            yield Parallel([one for one, _ in group], [other for _, other in group], True)
 
 
 def _remnant_link(sentence: Span, first: Span, second: Span) -> str | None:
@@ -80,19 +119,22 @@ def _remnant_link(sentence: Span, first: Span, second: Span) -> str | None:
     words = [t for t in doc[first.end : second.start] if t.lower_ not in (",", "the")]
     if len(words) == 1 and words[0].pos_ == "ADP":
         return words[0].lower_
-    return "" if not words and first.label != second.label and first.end <= second.start else None
+    # Two names of one type are more likely a list, unless they follow its "and".
+    is_after_list = doc[start - 1].lower_ != "," and doc[first.end : second.start].text == ","
+    is_unlike = first.label != second.label and first.end <= second.start
+    return "" if not words and (is_unlike or is_after_list) else None
 
 
 def _model(before: Sequence[Span], first: Span, second: Span, link: str) -> Pair | None:
-    """Find the nearest earlier pair that has the remnant's types and its preposition."""
+    """Find the nearest earlier pair that is like a remnant in its types and its preposition."""
     for number in reversed(range(1, len(before))):
         other = before[number]
-        if other.label != second.label or link not in ("", _preposition_before(other)):
-            continue
-        if any(token.pos_ in ("VERB", "AUX") for token in other.doc[other.end : first.start]):
+        if _has_verb(other, first):
             return None
+        is_alike = other.label == second.label and link in ("", _preposition_before(other))
         ones = [one for one in before[:number] if one.label == first.label]
-        return (ones[-1], other) if ones and (link or _has_verb(ones[-1], other)) else None
+        if is_alike and ones:
+            return ones[-1], other
     return None
 
 

@@ -12,21 +12,30 @@ from typing import NamedTuple
 from spacy.tokens import Span, Token
 
 from ..features.lexicons import sense
-from ..rules.grammar import NOUNS, PLURALS
+from ..rules.grammar import NOUNS, PLURALS, clause_opened_by, true_governor
 
-THIRD_PARTY, OTHER_SUBJECT, BRACKETS = CHECKS = ("third_party", "other_subject", "brackets")
+#: The names of the checks. A rule is held only to the first two, since it spells out the rest.
+THIRD_PARTY, BRACKETS = CHECKS_OF_RULES = ("third_party", "brackets")
+OTHER_SUBJECT, OTHER_GOVERNOR, ALIAS = "other_subject", "other_governor", "alias"
 
 # The recognizer's types and WordNet's classes for what can be a party in its own right.
 _PARTY_TYPES = ("PERSON", "ORG")
 _PARTY_SENSES = frozenset(("noun.person", "noun.animal", "organization.n.01"))
-# The commonest sense of these is something else.
-_PARTS_OF_FIRMS = ("unit", "arm", "division", "branch", "offshoot", "spinoff", "startup", "venture")
+# To join a firm's board or its staff is to join the firm.
+_BODY_SENSES = frozenset(("administrative_unit.n.01", "force.n.04", "team.n.01"))
+# WordNet's commonest sense of these is no party: a founder is a disease of horses.
+_OTHER_PARTIES = frozenset(
+    (
+        *("founder", "cofounder", "head", "ex", "bank", "fund", "group", "consortium"),
+        *("unit", "arm", "division", "branch", "offshoot", "spinoff", "startup", "venture"),
+    )
+)
 _PREDICATES = ("attr", "oprd")
 _EQUATING = ("as", "among", "including", "like")
 
 
 class Objection(NamedTuple):
-    """check: one of `CHECKS`. word: the party whose fact it is instead."""
+    """The name of a check that a pair fails, and the word that makes it fail."""
 
     check: str
     word: Token
@@ -38,8 +47,10 @@ def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Obj
     mentions: all those of their sentence.
     """
     for one, other in ((head, tail), (tail, head)):
-        if _is_aside(one, other):
+        if _is_bracketed(one) and other.end != one.start - 1:
             yield Objection(BRACKETS, one.root)
+        elif _is_bracketed(one) and one.label == other.label and one.text.isupper():
+            yield Objection(ALIAS, one.root)
     if head.doc.lang_ != "en" or not (path := _path(head.root, tail.root)):
         return
     own = {token.i for span in (head, tail) for token in span}
@@ -50,14 +61,21 @@ def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Obj
     for subject in _other_subjects(path):
         if subject.i not in own and (subject.i in names or _is_party(subject, names)):
             yield Objection(OTHER_SUBJECT, subject)
+    for token in path:
+        owner = true_governor(token) if token.dep_ == "prep" else None
+        if owner is not None and owner not in path:
+            yield Objection(OTHER_GOVERNOR, owner)
+        if (verb := clause_opened_by(token)) is not None and verb not in path:
+            yield Objection(OTHER_SUBJECT, token)
 
 
-def _is_aside(mention: Span, other: Span) -> bool:
-    """Whether a name stands alone in brackets, after something else than the other mention."""
-    doc = mention.doc
-    before, after = doc[max(mention.start - 1, 0) : mention.start], doc[mention.end :][:1]
-    is_bracketed = before.text in ("(", "[") and after.text in (")", "]")
-    return is_bracketed and other.end != mention.start - 1
+def _is_bracketed(mention: Span) -> bool:
+    """Whether a name stands alone in brackets. It then belongs only to the name before it."""
+    doc, start, end = mention.doc, mention.start, mention.end
+    return doc[max(start - 1, 0) : start].text in ("(", "[") and doc[end : end + 1].text in (
+        ")",
+        "]",
+    )
 
 
 def _path(one: Token, other: Token) -> list[Token]:
@@ -73,13 +91,14 @@ def _is_party(token: Token, names: dict[int, Span]) -> bool:
         return token.ent_type_ in _PARTY_TYPES
     if token.pos_ not in NOUNS:
         return False
-    lemma = token.lemma_.lower()
+    lemma, is_subject = token.lemma_.lower(), token.dep_.startswith("nsubj")
     is_specified = token.tag_ in PLURALS or any(
         child.dep_ in ("det", "poss", "nummod") or child.i in names for child in token.lefts
     )
-    return (is_specified or token.dep_.startswith("nsubj")) and (
-        lemma in _PARTS_OF_FIRMS or not _PARTY_SENSES.isdisjoint(sense(lemma, "n"))
-    )
+    senses = sense(lemma, "n")
+    if not is_subject and not (is_specified and _BODY_SENSES.isdisjoint(senses)):
+        return False
+    return lemma in _OTHER_PARTIES or not _PARTY_SENSES.isdisjoint(senses)
 
 
 def _alike(
@@ -129,9 +148,7 @@ def _other_subjects(path: Sequence[Token]) -> Iterator[Token]:
         neighbours = path[position - 1], path[position + 1]
         if verb.pos_ not in ("VERB", "AUX"):
             continue
-        if any(token.head == verb and token.dep_ in ("dobj", "dative") for token in neighbours):
-            is_one_clause = all(token.pos_ not in ("VERB", "AUX") for token in neighbours)
-            if is_one_clause or verb.dep_ == "relcl":
-                continue
-        if verb.dep_ != "relcl" or verb.head not in neighbours:
+        has_object = any(t.head == verb and t.dep_ in ("dobj", "dative") for t in neighbours)
+        is_alone = verb.dep_ != "relcl" and all(t.pos_ not in ("VERB", "AUX") for t in neighbours)
+        if not (has_object and is_alone):
             yield from (c for c in verb.children if c.dep_.startswith("nsubj") and c not in path)

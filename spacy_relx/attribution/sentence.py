@@ -1,7 +1,7 @@
 """Giving each relation that was found in a sentence to the pairs that it is really about."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..doc import storage
 from ..doc.hidden import Visible
 from ..doc.sentences import sentence_starts, sentences_around
 from ..rules.matching import within
-from .parallels import Pair, parallel_pairs
+from .parallels import Pair, Parallel, parallels
 from .parties import Objection, objections
 
 # A check is off for a relation if it would reject more than this share of its labeled examples.
@@ -24,26 +24,24 @@ class Attribution:
     def __init__(self, visible: Visible, mentions: Iterable[Span]) -> None:
         self._doc = visible.doc
         self._mentions = sorted(map(visible.inward, mentions), key=lambda span: span.start)
-        self._parallels: dict[tuple[int, int], list[list[Pair]]] = {}
+        self._parallels: dict[tuple[int, int], list[Parallel]] = {}
 
     def objections(self, head: Span, tail: Span) -> Iterator[Objection]:
         """Yield the reasons to think that the sentence's words are about someone else."""
         return objections(head, tail, within(self._mentions, self._sentence(head, tail)))
 
-    def parallels(self, head: Span, tail: Span) -> tuple[Pair, list[Pair]] | None:
-        """Return the pairs that share the relation of these two, if the sentence has parallel ones.
+    def true_pairs(self, head: Span, tail: Span, counts: Callable[[Objection], bool]) -> list[Pair]:
+        """Return the pairs to which a relation that was found for these two really belongs.
 
-        The first value is the pair whose wording is complete, and so shows what is claimed.
+        Mostly that is the pair itself. Of several, the first is the one with the full wording.
+        counts: whether an objection is reason enough to drop this relation.
         """
         sentence = self._sentence(head, tail)
         if (key := (sentence.start, sentence.end)) not in self._parallels:
-            self._parallels[key] = parallel_pairs(sentence, within(self._mentions, sentence))
-        for group in self._parallels[key]:
-            for pairs in (group, [(second, first) for first, second in group]):
-                heads, tails = ([pair[side].start for pair in pairs] for side in (0, 1))
-                if head.start in heads and tail.start in tails:
-                    return pairs[0], pairs
-        return None
+            self._parallels[key] = parallels(sentence, within(self._mentions, sentence))
+        found = (parallel.pairs_like(head, tail) for parallel in self._parallels[key])
+        pairs = next((pairs for pairs in found if pairs is not None), [(head, tail)])
+        return [] if pairs and any(map(counts, self.objections(*pairs[0]))) else pairs
 
     def _sentence(self, head: Span, tail: Span) -> Span:
         both = self._doc[min(head.start, tail.start) : max(head.end, tail.end)]

@@ -25,7 +25,7 @@ Tokenizer = Callable[[str], Doc]
 
 # What becomes of each character of the text.
 _KEPT, _SPACED, _DROPPED = 0, 1, 2
-_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028][\\s>]*")
+_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028](?:\\s|>(?!\\d))*")
 _INSIDE, _OUTSIDE = 1, 2  # values of ENT_IOB
 
 

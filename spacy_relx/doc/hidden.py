@@ -5,12 +5,13 @@ text. They are told apart by their `norm_`, which survives whatever spaCy does t
 """
 
 import re
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from spacy.attrs import NORM
 from spacy.strings import get_string_id
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 #: The norm of a hidden token within a block, and that of one between two blocks.
 HIDDEN, BLOCK_BREAK = "<hidden>", "<break>"
@@ -20,7 +21,8 @@ OWN_ATTRIBUTES: list[Any] = [
     *("NORM", "TAG", "POS", "MORPH", "LEMMA"),
     *("ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"),
 ]
-_SPLIT = re.compile(r"-?[\r\n][\s>]*|[\xad\u200b\u2060\ufeff]\s*")
+_INTERRUPTION = re.compile(r"[\r\n][\s>]*|[\xad\u200b\u2060\ufeff]\s*")
+_SPLITTING_HYPHEN = re.compile(r"-(?=[\r\n])")
 
 
 def is_hidden(doc: Doc) -> np.ndarray:
@@ -39,6 +41,32 @@ def trimmed(span: Span) -> Span:
     ):
         end -= 1
     return doc[start:end]
+
+
+def visible_text(span: Span) -> str:
+    """Return a span's words as they read: on one line, mended, and without hidden tokens."""
+    tokens = [token for token in span if token.norm_ not in (HIDDEN, BLOCK_BREAK)]
+    spaces = [" " * _is_spaced(one, other.i) for one, other in pairwise(tokens)]
+    words = (_mended(token) + space for token, space in zip(tokens, [*spaces, ""], strict=False))
+    return " ".join("".join(words).split())
+
+
+def _mended(token: Token) -> str:
+    """Return a token's text without the line break or the soft hyphen that interrupts it."""
+    text = token.text
+    if text.isprintable() or token.is_space:
+        return text
+    is_compound = "-" in token.norm_
+    return _INTERRUPTION.sub("", text if is_compound else _SPLITTING_HYPHEN.sub("", text)) or text
+
+
+def _is_spaced(token: Token, following: int) -> bool:
+    """Whether a space stands between a token and the next visible one, at this position."""
+    if following == token.i + 1:
+        return bool(token.whitespace_)
+    last = token.doc[following - 1]
+    is_hyphen = token.text.endswith("-") and token.i > 0 and not token.nbor(-1).whitespace_
+    return bool(last.whitespace_ or last.is_space) and not is_hyphen
 
 
 class Visible:
@@ -79,14 +107,8 @@ def like(span: Span, doc: Doc, start: int, end: int) -> Span:
 def _subset(doc: Doc, kept: np.ndarray) -> Doc:
     """Copy some tokens with their annotations. No kept token may depend on a dropped one."""
     tokens = [doc[index] for index in kept.tolist()]
-    words = [token.text if token.is_space else _SPLIT.sub("", token.text) for token in tokens]
-    # Words that a line break kept apart need a space. A mark that clung to a word leaves its own.
-    following = np.append(kept[1:], len(doc)).tolist()
-    spaces = [
-        bool(doc[end - 1].whitespace_) or (end - 1 > token.i and doc[end - 1].is_space)
-        for token, end in zip(tokens, following, strict=True)
-    ]
-    copy = Doc(doc.vocab, [word or "-" for word in words], spaces)
+    spaces = list(map(_is_spaced, tokens, np.append(kept[1:], len(doc)).tolist()))
+    copy = Doc(doc.vocab, list(map(_mended, tokens)), spaces)
     is_parsed = doc.has_annotation("DEP")
     names = [*OWN_ATTRIBUTES, *(("DEP", "HEAD") if is_parsed else ("SENT_START",))]
     columns: Any = doc.to_array(names)[kept]

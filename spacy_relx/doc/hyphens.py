@@ -63,6 +63,7 @@ class Hyphens:
             or ("-" in before and first in self._words)
             or (_FIRST.fullmatch(first) and len(second) > 3)
             or _SECOND.fullmatch(second)
+            or (not self._splits_words and len(second) > 3 and self._is_word(second))
         ):
             return True
         if self._is_word(first + second):

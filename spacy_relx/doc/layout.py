@@ -14,12 +14,12 @@ from statistics import median
 from .punctuation import BULLET, NUMBERING, UNSPACED, ends_sentence, is_unspaced, runs_on
 
 #: Where the text does not show its own width, these are the columns at which programs wrap.
-USUAL_WIDTHS = (55, 100)
+USUAL_WIDTHS = (55, 120)
 #: Text that is copied from a page has lines of unequal lengths, by up to this factor.
 RAGGEDNESS = 1.3
 
 _LINE = re.compile("([^\n\r\v\f\x85\u2028]*)(?:\r*\n|[\r\v\f\x85\u2028]|$)")
-_INDENT = re.compile(r"[\s>\ufeff]*")  # mail quotes lines with ">"
+_INDENT = re.compile(r"(?:[\s\ufeff]|>(?!\d))*")  # mail quotes lines with ">"
 _MARKER = re.compile(
     rf"(?:(?:{BULLET.pattern}|{NUMBERING.pattern}|(?:[–—]|#{{1,6}}|[A-Z]\)|\[[ xX]\])(?=\s)"
     r"|(?:[-*]|\d{1,2}[.)])(?=[A-Z]\w))\s*)+"
@@ -27,7 +27,10 @@ _MARKER = re.compile(
 # Wrapping can put any of these at the start of a line: "aged\n45. He", "said\n- it is true".
 _DOUBTFUL_MARKER = re.compile(r"[-–—+(\[\w]")
 _CELL_BORDER = re.compile(r"\s*\u2029\s*|(?:^|\s)\|(?:\s+|$)| *(?:\t| {3})\s*+(?![a-z])")
-_OPEN_END = re.compile(r"(?:,|\w[-\xad]|(?<!\S)(?:a|an|the|of|and|or|by|at|its|&))$")
+# No sentence ends in a comma, half a word, an open bracket or one of these words.
+_OPEN_END = re.compile(
+    r"(?:,|\w[-\xad]|\([^()]*|(?<!\S)(?:an?|the|its|and|or|&|of|by|at|in|to|for|from|with|was))$"
+)
 _SENTENCE_OPENER = re.compile(r"(?:The|A|An|He|She|It|They|We|In|On|This) [a-z\d]")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 
@@ -102,7 +105,7 @@ def _goes_on(line: _Line, following: _Line) -> bool:
     # Neither "eBay" nor the items of a list that is written in lower case continue anything.
     is_plain_word = following.text[: following.lead].islower()
     could_be_item = line.text[len(line.marker)].islower() and line.width < USUAL_WIDTHS[0]
-    return bool(_OPEN_END.search(line.text[-6:])) or (
+    return bool(_OPEN_END.search(line.text, max(len(line.text) - 40, 0))) or (
         is_plain_word and not could_be_item and runs_on(line.text, following.text)
     )
 

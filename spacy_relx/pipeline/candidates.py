@@ -17,6 +17,7 @@ from ..doc import storage
 from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.foreign import foreign_share, is_native, mark_foreign
+from ..doc.hidden import is_hidden, visible_text
 from ..doc.schema import RelationType, Schema
 from ..doc.sentences import sentence_starts
 from ..errors import warn
@@ -155,6 +156,7 @@ class RelationCandidates(Stored, Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         found = self.find(doc)
+        _name_interrupted(doc, found.mentions)
         if self._expects_one_language(doc):
             mark_foreign(doc, found.mentions)
             is_usable = np.array(is_native(found.mentions), bool)
@@ -332,6 +334,15 @@ class RelationCandidates(Stored, Pipe):
         return Candidates(
             mentions, np.column_stack([partners.rows, partners.tokens]), False, n_capped
         )
+
+
+def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:
+    """Give its plain name to each mention that has a line break or a citation mark inside."""
+    if is_hidden(doc).any():
+        for mention in mentions:
+            is_unnamed = storage.get_entity(mention) is None
+            if is_unnamed and (name := visible_text(mention)) != mention.text:
+                storage.set_entity(mention, name)
 
 
 def _suit_pronouns(mentions: list[Span], one: np.ndarray, other: np.ndarray) -> np.ndarray:

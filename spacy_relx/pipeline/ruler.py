@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..attribution.parties import OTHER_SUBJECT, Objection
+from ..attribution.parties import CHECKS_OF_RULES, Objection
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
 from ..doc.relation import Relation
@@ -151,12 +151,12 @@ class RelationRuler(RelationWriter):
             docs = list(map(candidates, docs))
         return [self._relations(doc) for doc in docs]
 
-    def accepts(self, objection: Objection, relation: Relation) -> bool:
+    def accepts(self, relation: Relation, objection: Objection) -> bool:
         """A rule says whose fact it means, so only a party that it never mentions is one."""
         rules = (rule for rule in self.rules if rule.id == relation.rule)
         words = {word for rule in rules for word in _WORD.findall(str(rule.data).lower())}
         is_meant = not words.isdisjoint((objection.word.lower_, objection.word.lemma_.lower()))
-        return objection.check != OTHER_SUBJECT and not is_meant
+        return objection.check in CHECKS_OF_RULES and not is_meant
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_examples(examples, self.name, self.candidates.schema.symmetric)

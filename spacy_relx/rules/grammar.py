@@ -15,7 +15,12 @@ _QUALIFIERS = (
     *("proposed", "planned", "possible", "potential", "pending", "attempted", "failed"),
 )
 _DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
-_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly", "respectively")
+_HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly")
+# Unlike a firm, each of these is in one place.
+_SITES = (
+    *("university", "college", "school", "academy", "institute", "laboratory", "hospital"),
+    *("center", "centre", "museum", "library", "church", "cathedral", "embassy", "court"),
+)
 
 
 def dependents(token: Token, *deps: str) -> list[Token]:
@@ -25,7 +30,7 @@ def dependents(token: Token, *deps: str) -> list[Token]:
 def list_from(token: Token) -> list[int]:
     items = [token]
     for item in items:
-        items += [each for each in dependents(item, "conj") if not is_denied(each)]
+        items += [each for each in dependents(item, "conj") if not _is_apart(each)]
     # ", and" ends a list of three. Straight after the first item, it starts something else.
     if (
         len(items) == 2
@@ -34,6 +39,27 @@ def list_from(token: Token) -> list[int]:
     ):
         return [token.i]
     return sorted(item.i for item in items)
+
+
+def _is_apart(item: Token) -> bool:
+    return is_denied(item) or clause_opened_by(item) is not None
+
+
+def clause_opened_by(item: Token) -> Token | None:
+    """Return the verb whose subject the parser has taken for an item of a list.
+
+    In "Brantex bought Quillon and Norvik sold Esker", it often lists Norvik with Quillon.
+    """
+    if item.dep_ != "conj" or item.pos_ != "PROPN" or item.i + 1 == len(item.doc):
+        return None
+    following, first = item.nbor(), item.head
+    verb = following.head if following.dep_ in ("aux", "auxpass") else following
+    while first.dep_ == "conj":
+        first = first.head
+    is_finite = following.tag_ in ("VBD", "VBZ", "VBP", "MD")
+    is_object = first.dep_ in (OBJECT, "pobj") and first.head.i < first.i
+    is_free = verb.dep_ in ("conj", "ccomp") and not dependents(verb, *_SUBJECTS)
+    return verb if is_finite and is_object and is_free and verb.head.i < first.i else None
 
 
 def is_denied(item: Token) -> bool:
@@ -54,6 +80,9 @@ def _lender(verb: Token) -> Token:
 
 
 def subject_of(verb: Token) -> Token | None:
+    start = min(token.i for token in (verb, *dependents(verb, "aux", "auxpass")))
+    if start and clause_opened_by(verb.doc[start - 1]) is not None:
+        return verb.doc[start - 1]
     verb = _lender(verb)
     if own := dependents(verb, *_SUBJECTS):
         return own[-1]
@@ -94,9 +123,36 @@ def referent(token: Token) -> Token:
 def attachments(preposition: Token) -> list[Token]:
     """In "has a hub at", parsers choose between the verb and its object almost by chance."""
     head = preposition.head
+    if (owner := true_governor(preposition)) is not None:
+        return [owner]
     noun = preposition.doc[max(preposition.i - 1, 0)]
     is_open = noun.dep_ == OBJECT and noun.pos_ == "NOUN" and preposition.lower_ not in ("of", "by")
     return [noun.head, noun] if is_open and head in (noun, noun.head) else [head]
+
+
+def true_governor(preposition: Token) -> Token | None:
+    """Return the word that a phrase belongs to, where parsers regularly attach it to another.
+
+    In "a physician and graduate of Quillon", only the graduate is of Quillon. In "an analyst at
+    Quillon in Oslo", it is the analyst who is in Oslo, since a firm has many offices.
+    """
+    head, doc = preposition.head, preposition.doc
+    if preposition.lower_ == "of" and preposition.i:
+        last = doc[preposition.i - 1]
+        is_second = last.dep_ == "conj" and last.head == head and last.pos_ == "NOUN"
+        return last if is_second and is_indefinite(head) else None
+    if preposition.lower_ != "in" or head.ent_type_ != "ORG" or head.lower_ in _SITES:
+        return None
+    if head.dep_ == OBJECT:
+        return head.head
+    owner = head.head.head
+    is_employee = owner.dep_ in ("appos", "attr") or owner.ent_type_ == "PERSON"
+    is_employer = head.dep_ == "pobj" and head.head.lower_ in ("at", "for", "with", "of")
+    return owner if is_employer and (is_employee or owner.lemma_ == "work") else None
+
+
+def is_indefinite(noun: Token) -> bool:
+    return any(token.lower_ in ("a", "an") for token in noun.lefts)
 
 
 def link_label(word: Token, governor: Token) -> str:

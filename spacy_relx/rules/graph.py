@@ -24,6 +24,7 @@ from .grammar import (
     has_relative,
     hedges,
     is_denied,
+    is_indefinite,
     is_passive,
     link_label,
     list_from,
@@ -212,6 +213,9 @@ class Graph:
                         for governor, label, dependent in links
                         if governor == giver
                         and label not in ("conj", SUBJECT)
+                        and not (
+                            label == "of" and is_indefinite(self.doc[first]) and taker == first
+                        )
                         and (
                             dependent > second
                             or (dependent < first and label in ("poss", MODIFIER))

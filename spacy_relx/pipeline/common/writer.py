@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, takewhile
 from types import MappingProxyType
 from typing import Any
@@ -99,14 +99,10 @@ class RelationWriter(Pipe):
         attribution = Attribution(visible, found.mentions if found and is_checked else ())
         for relation in compress(relations, is_native([each.head for each in relations])):
             label = relation.label or ""
-            stated = visible.inward(relation.head), visible.inward(relation.tail)
-            pairs = [stated]
+            pairs = [(visible.inward(relation.head), visible.inward(relation.tail))]
             if is_checked and relation.cluster is None:
-                if parallels := attribution.parallels(*stated):
-                    stated, pairs = parallels
-                elif any(self.accepts(o, relation) for o in attribution.objections(*stated)):
-                    continue
-            modality = modality_of(*stated, label)
+                pairs = attribution.true_pairs(*pairs[0], partial(self.accepts, relation))
+            modality = modality_of(*pairs[0], label) if pairs else "unknown"
             for head, tail in pairs:
                 moved = replace(
                     relation,
@@ -119,7 +115,7 @@ class RelationWriter(Pipe):
                     kept[key] = moved
         return list(kept.values())
 
-    def accepts(self, objection: Objection, relation: Relation) -> bool:
+    def accepts(self, relation: Relation, objection: Objection) -> bool:
         """Whether an objection is reason enough to drop one of this component's relations."""
         exempt = self.candidates.state.exemptions.get(relation.label or "", ())
         return objection.check not in exempt
