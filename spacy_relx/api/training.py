@@ -190,7 +190,8 @@ def _named_clusters(folder: Path, recipe: dict[str, Any]) -> Language:
     clusterer.apply_edits(folder / CLUSTER_TABLE)
     if not any(cluster.is_named for cluster in clusterer.clusters):
         raise TrainingError(
-            "No cluster is named. Type a relation's name in the `name` column of each one to keep.",
+            "No cluster is named. Type a relation's name in the `name` column of each one to keep, "
+            "and save the table as this same CSV file.",
             folder / CLUSTER_TABLE,
         )
     return nlp

@@ -70,7 +70,7 @@ def command(
 def _why_nothing(result: "Extraction") -> str:
     if not result.n_documents:
         return "The input has no documents."
-    if result.skipped[FOREIGN]:
+    if result.skipped[FOREIGN] and not result.n_pairs:
         return "Sentences in another language give no relations. Use a pipeline for that language."
     if not result.n_mentions:
         return (

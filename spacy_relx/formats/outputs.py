@@ -185,7 +185,7 @@ class Output:
 
     def _input_that_holds(self, name: str) -> Path | None:
         """Return the input that is this file of the output, or one of its folders in the output."""
-        places = (_identity(self._real / each) for each in (name, *Path(name).parents))
+        places = (_identity(self._real / each) for each in [Path(name), *Path(name).parents])
         return next((self._inputs[each] for each in places if each in self._inputs), None)
 
     def _check_against(self, new: Path) -> None:

@@ -34,10 +34,12 @@ class Sizes(NamedTuple):
 def sizes_of(corpus: Corpus) -> Sizes:
     """Count a corpus without its dev documents. A document that many answers repeat counts once."""
     rows = [*range(corpus.n_labeled), *range(corpus.n_labeled + corpus.n_dev, len(corpus.docs))]
-    parts = []
-    for row in rows:
-        doc, origin = corpus.docs[row], f"{row < corpus.n_labeled} {origin_of(corpus, row)}"
-        parts.append(Part(origin, doc.text, bool(storage.get_state(doc, "partial"))))
+    are_partial = [bool(storage.get_state(corpus.docs[row], "partial")) for row in rows]
+    needs_texts, parts = any(are_partial), []
+    for row, is_partial in zip(rows, are_partial, strict=True):
+        # Labeled and unlabeled lists each have an "item 0".
+        origin = f"{row < corpus.n_labeled} {origin_of(corpus, row)}"
+        parts.append(Part(origin, corpus.docs[row].text if needs_texts else "", is_partial))
     others = list(compress(rows, repeats(parts)))
     # Answers about one text are about different pairs, unless the whole text is there too.
     whole = {part.text for part in parts if not part.is_partial}
