@@ -2,7 +2,9 @@
 
 import ctypes
 import mailbox
+import re
 import sys
+import textwrap
 import zipfile
 from email.message import EmailMessage
 from io import BytesIO
@@ -13,9 +15,9 @@ import pytest
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 
+from spacy_relx.doc.hyphens import Hyphens
 from spacy_relx.errors import ConfigError
 from spacy_relx.formats.documents import read_document, word
-from spacy_relx.formats.documents.hyphens import Hyphens
 from spacy_relx.formats.documents.prose import unwrap
 from spacy_relx.formats.skipped import Skipped
 
@@ -123,7 +125,9 @@ def test_two_columns_and_a_footnote(paragraphs):
 def test_headings_items_and_cells_stand_alone(paragraphs):
     lines = column("Board", "Mira Voss joined Quillon Labs", "Tomas Berg left Brantex", "- pumps")
     cells = [(60, 200, "Mira Voss", 10), (200, 200, "Quillon", 10), (60, 212, "Ada Lind", 10)]
-    assert paragraphs("a.pdf", pdf(lines + cells)) == [text for _, _, text, _ in lines + cells]
+    assert paragraphs("a.pdf", pdf(lines + cells)) == [
+        text.removeprefix("- ") for _, _, text, _ in lines + cells
+    ]
 
 
 def test_the_mark_of_a_note_is_not_part_of_a_name(paragraphs):
@@ -410,3 +414,132 @@ def test_a_missing_library_is_an_error_and_not_a_damaged_file(read, monkeypatch,
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(ConfigError, match=r"\[documents\]"):
         read(name, JOINED)
+
+
+def test_symbols_of_word_are_the_letters_that_they_show(paragraphs, skipped):
+    def symbol(code, font="Symbol"):
+        return f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>'
+
+    typed = '<w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>b\uf067</w:t></w:r>'
+    runs = [run("TNF-"), symbol("F061"), run(" at 5 "), symbol("006D"), run("g "), typed]
+    data = word_file(f"<w:p>{''.join(runs)}{symbol('F04A', 'Wingdings')}{run('now')}</w:p>")
+    assert paragraphs("a.docx", data) == ["TNF-α at 5 μg βγ now"]
+    assert skipped == {"symbols of picture fonts in Word files": 1}
+
+
+@pytest.mark.parametrize("style", ["strike", "dstrike", "vanish"])
+@pytest.mark.parametrize("value", ["off", "false", "0"])
+def test_a_style_that_is_switched_off_hides_nothing(paragraphs, style, value):
+    styled = f'<w:r><w:rPr><w:{style} w:val="{value}"/></w:rPr><w:t>{JOINED}</w:t></w:r>'
+    assert paragraphs("a.docx", word_file(f"<w:p>{styled}</w:p>")) == [JOINED]
+
+
+def test_strict_open_xml_is_read(paragraphs):
+    usual = rb"schemas.openxmlformats.org/(wordprocessingml|officeDocument)/2006"
+    with (
+        zipfile.ZipFile(BytesIO(word_file(f"<w:p>{run(JOINED)}</w:p>", footnote="{}"))) as archive,
+        zipfile.ZipFile(strict := BytesIO(), "w") as copy,
+    ):
+        for name in archive.namelist():
+            copy.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1", archive.read(name)))
+    assert paragraphs("a.docx", strict.getvalue()) == [JOINED, BOUGHT]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "encoding", "text"),
+    [
+        ('<meta charset="iso-8859-1">', "cp1252", "Šárka hasn’t “won” – €5."),
+        ('<meta charset="iso-8859-1">', "utf-8", "Šárka hasn’t won."),
+        ('<meta charset="iso-8859-1">', "utf-16", "Šárka hasn’t won."),
+        ('<meta charset="utf-16">', "utf-8", "Šárka hasn’t won."),
+        ('<meta http-equiv=Content-Type content="text/html; charset=x-sjis">', "cp932", "髙橋。"),
+        ('<!-- <meta charset="koi8-r"> --><meta charset=cp1251>', "cp1251", "Мира Восс."),
+        ('<?xml version="1.0" encoding="ISO-8859-2"?>', "iso8859-2", "Łódź."),
+    ],
+)
+def test_a_page_is_read_in_its_charset(paragraphs, declaration, encoding, text):
+    assert paragraphs("a.html", f"{declaration}<p>{text}</p>".encode(encoding)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("header", "subject"),
+    [
+        (b"=?iso-8859-1?Q?It_hasn=92t?= come", "It hasn’t come"),
+        (b"Re: =?x-mac-roman?Q?Zo=91?=\n =?utf-8?B?IFZvc3M=?=", "Re: Zoë Voss"),
+        ("Zoë Voss".encode(), "Zoë Voss"),
+    ],
+)
+def test_a_subject_is_read_in_its_charset(read, header, subject):
+    assert read("a.eml", b"Subject: " + header + b"\n\nYes.")[0]["title"] == subject
+
+
+ITEMS = [
+    "Halden Bank acquired Quillon Labs",
+    "Tom Keller works for Norvik Systems",
+    "Janet Cole founded Brantex Inc",
+]
+PROSE = (
+    "After a year of talks with the owners and with their two lenders, Halden Bank acquired "
+    "Quillon Labs. The chemist and former teacher Janet Cole founded Norvik Systems in Denver, "
+    "and Tom Keller joined it."
+)
+
+
+def each(form, joint=""):
+    return joint.join(form.format(item, n=n) for n, item in enumerate(ITEMS, 1))
+
+
+LISTS = {
+    "bullets.md": each("- {}\n"),
+    "numbers.md": each("{n}. **{}**\n"),
+    "tasks.md": each("* [x] {}\n"),
+    "lines.md": each("{}\n"),
+    "breaks.md": each("{}  \n"),
+    "typed.md": each("•\xa0{}\n"),
+    "quoted.md": each("> {}\n"),
+    "headings.md": each("## {}\n"),
+    "table.md": f"| {ITEMS[0]} |\n|---|\n| {ITEMS[1]} |\n| {ITEMS[2]} |\n",
+    "bullets.html": f"<html><body><ul>{each('<li>{}</li>')}</ul></body></html>",
+    "nested.html": f"<div><p>{ITEMS[0]}</p></div><ol><li>{ITEMS[1]}<ul><li>{ITEMS[2]}</ul></ol>",
+    "table.html": f"<table>{each('<tr><td>{}</td></tr>')}</table>",
+    "divisions.html": each("<div><div>{}</div></div>"),
+    "typed.html": f"<p>{each('• {}', '<br>')}</p>",
+    "paragraphs.docx": word_file(each(f"<w:p>{run('{}')}</w:p>")),
+    "typed.docx": word_file(each(f"<w:p>{run('{n}.')}<w:r><w:tab/></w:r>{run('{}')}</w:p>")),
+    "bullets.eml": bytes(mail(each("* {}\n"))),
+    "bullets-html.eml": bytes(mail(f"<ul>{each('<li>{}')}</ul>", subtype="html")),
+    "bullets.pdf": pdf(column(*each("- {}\n").splitlines())),
+    "numbers.pdf": pdf(column(*each("{n}. {}\n").splitlines())),
+}
+
+
+@pytest.mark.parametrize("name", LISTS)
+def test_a_list_gives_the_same_text_in_each_format(paragraphs, name):
+    assert paragraphs(name, LISTS[name]) == ITEMS
+
+
+@pytest.mark.parametrize("width", [40, 60, 72, 80, 120])
+def test_wrapped_prose_is_one_paragraph_in_each_format(paragraphs, width):
+    lines = textwrap.wrap(PROSE, width)
+    linked = PROSE.replace("Halden", "[Halden](https://halden.example/about)")
+    for name, data in {
+        "a.md": textwrap.fill(linked, width),
+        "item.md": textwrap.fill(PROSE, width, initial_indent="- ", subsequent_indent="  "),
+        "a.html": f"<p>{'<br>'.join(lines)}</p>",
+        "a.docx": word_file(f"<w:p>{'<w:r><w:br/></w:r>'.join(map(run, lines))}</w:p>"),
+        "a.eml": bytes(mail("\n".join(lines))),
+    }.items():
+        assert paragraphs(name, data) == [PROSE], name
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.eml"])
+def test_a_word_that_is_broken_at_a_lines_end_is_joined(paragraphs, name):
+    text = "Halden Bank and its co-\nfounder ac-\nquired Quillon."
+    data = bytes(mail(text)) if name == "a.eml" else text
+    assert paragraphs(name, data) == ["Halden Bank and its co-founder acquired Quillon."]
+
+
+def test_a_statement_of_linked_names_and_a_list_beside_the_article_are_kept(paragraphs):
+    item = '<a href="/j">Janet Cole-Hastings</a> of <a href="/n">Norvik Systems</a>'
+    page = f"<div><p>{PROSE}</p><p>{PROSE}</p></div><div><ul><li>{ITEMS[0]}<li>{item}</ul></div>"
+    assert paragraphs("a.html", page)[2:] == [ITEMS[0], "Janet Cole-Hastings of Norvik Systems"]

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
+from ...doc.punctuation import is_unspaced
 from ...errors import InputError
 from ...words import count
-from ..documents.prose import is_unspaced
 
 Bounds = tuple[int, int]
 Quote = tuple[int, int, str]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .content import Unreadable
-from .prose import raised, split_at_breaks, unwrap
+from .prose import paragraphs_of, raised, unwrap
 
 _BLOCK = re.compile(
     r"address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption"
@@ -64,8 +64,9 @@ def blocks(tree: Any) -> Iterator[Block]:
                 # Words between links make a statement: "<a>Voss</a> founded <a>Quillon</a>".
                 is_link = linked > 0.8 * _letters(text) and not re.search("a-+a", pattern)
                 lines = "\n".join(map(unwrap, text.split(_LINE_BREAK)))
-                paragraphs = filter(None, map(unwrap, split_at_breaks(lines)))
-                yield from (Block(paragraph, around[-1], is_link) for paragraph in paragraphs)
+                yield from (
+                    Block(paragraph, around[-1], is_link) for paragraph in paragraphs_of(lines)
+                )
                 pieces, linked, pattern = [], 0, ""
                 around[-1:] = [around[-1], element] if event == "start" else []
             elif element.tag == "br" and event == "start":

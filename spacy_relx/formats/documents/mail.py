@@ -12,7 +12,7 @@ from typing import Any
 from ..decoding import decode
 from .blocks import blocks, parse
 from .content import Content, Unreadable
-from .prose import BREAK, running_text, split_at_breaks, tidy
+from .prose import BREAK, paragraphs_of, running_text, tidy
 
 _TAGS = r"(\s|\[[^\]]*\]|ext(ernal)?:)*"  # which lists and gateways put before a subject
 _FORWARD = re.compile(_TAGS + r"(fwd?|wg|tr|rv)\s*:", re.IGNORECASE)
@@ -66,7 +66,7 @@ def read_attached_text(data: bytes) -> Content:
 
 
 def _content(text: str, subject: str = "", date: str | None = None) -> Content:
-    return Content(running_text(split_at_breaks(text)), subject, date)
+    return Content(running_text(paragraphs_of(text)), subject, date)
 
 
 def _subject(message: Any) -> str:

@@ -3,14 +3,17 @@
 import functools
 import re
 import tomllib
+from bisect import bisect_right
+from html import escape
 from typing import Any
 
 import srsly
 from srsly.ruamel_yaml.error import YAMLError
 
+from ...doc import layout
 from .blocks import blocks, parse
 from .content import Content, declared_date, declared_url
-from .prose import running_text, split_at_breaks
+from .prose import running_text
 
 SUFFIXES = (".md", ".markdown")
 _FRONT_MATTER = re.compile(
@@ -19,6 +22,7 @@ _FRONT_MATTER = re.compile(
 # What programs for notes add to Markdown: [[page]], [[page|words]], ![[picture]] and > [!NOTE].
 _WIKI_MARKUP = re.compile(r"!\[\[.*?\]\]|^\[!\w+\][+-]?|\[\[(?:[^][|]*\|)?([^][]+)\]\](?![(\[])")
 _BLOCK_END = "\u2029"  # Unicode's paragraph separator
+_NEED_NO_END = ("a", "br", "hr", "img", "input", "li", "p", "span", "wbr")
 _UNSEEN_TOKENS = ("fence", "footnote_ref", "footnote_anchor")
 
 
@@ -63,7 +67,16 @@ def _parser() -> Any:
     parser.core.ruler.before("inline", "standalone_lines", _prepare_lines)
     for kind in _UNSEEN_TOKENS:
         parser.add_render_rule(kind, lambda *_: "")
+    parser.add_render_rule("html_inline", _render_tag)
     return parser
+
+
+def _render_tag(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
+    """Show a tag that its paragraph never closes as text, lest "<title>" swallow what follows."""
+    tag = tokens[index].content
+    name = re.match(r"<([\w-]*)", tag)[1].lower()  # type: ignore[index]
+    closings = (token.content.lower().startswith(f"</{name}") for token in tokens[index:])
+    return tag if not name or name in _NEED_NO_END or any(closings) else escape(tag)
 
 
 def _prepare_lines(state: Any) -> None:
@@ -71,7 +84,17 @@ def _prepare_lines(state: Any) -> None:
 
     That is judged before the markup goes, since an editor wraps lines with their markup in them.
     """
+    line_ends = [found.end() for found in re.finditer("\n", state.src)]
+    wrapped: set[int] = set()  # the numbers of the lines that go on with the line before
+    for start, end in layout.blocks(state.src):
+        wrapped.update(
+            range(bisect_right(line_ends, start) + 1, bisect_right(line_ends, end - 1) + 1)
+        )
     for token in state.tokens:
-        if token.type == "inline":
-            parts = f"\n{_BLOCK_END} ".join(split_at_breaks(token.content))
-            token.content = _WIKI_MARKUP.sub(r"\1", parts)
+        if token.type == "inline" and token.map:
+            first, *rest = token.content.split("\n")
+            marked = (
+                line if number in wrapped else f"{_BLOCK_END} {line}"
+                for number, line in enumerate(rest, token.map[0] + 1)
+            )
+            token.content = _WIKI_MARKUP.sub(r"\1", "\n".join([first, *marked]))

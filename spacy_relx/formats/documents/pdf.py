@@ -5,12 +5,12 @@ from contextlib import closing
 from typing import Any
 
 from ... import extras
+from ...doc.hyphens import Hyphens
 from .content import Content, Unreadable
-from .hyphens import Hyphens
 from .pdf_lines import Line, page_lines
 from .pdf_margins import without_margins
 from .pdf_paragraphs import paragraphs
-from .prose import BREAK
+from .prose import BREAK, without_marker
 
 _DATE = re.compile(r"(?:D:)?((?:199|20\d)\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
 _STAMP_LENGTH = 100  # A scan may carry this much text, such as the scanner's name.
@@ -65,10 +65,11 @@ def _assemble(paragraphs: list[list[Line]], page_count: int) -> tuple[str, list[
     for paragraph in paragraphs:
         for line, following in zip(paragraph, [*paragraph[1:], None], strict=True):
             starts += [length] * (line.page + 1 - len(starts))
+            words = without_marker(line.text) if line is paragraph[0] else line.text
             if following:
-                pieces.append(hyphens.leading_into(line.text, following.text))
+                pieces.append(hyphens.leading_into(words, following.text))
             else:
-                pieces.append(line.text.removesuffix("\xad") + BREAK)
+                pieces.append(words.removesuffix("\xad") + BREAK)
             length += len(pieces[-1])
     text = "".join(pieces).removesuffix(BREAK)
     return text, starts + [len(text)] * (page_count - len(starts))

@@ -12,7 +12,8 @@ from statistics import median_high, mode
 from typing import Any, NamedTuple
 
 from ... import extras
-from .prose import BULLET, NUMBERING, is_unspaced, tidy
+from ...doc.punctuation import BULLET, NUMBERING, is_unspaced
+from .prose import tidy
 
 _LINE_END_HYPHEN = "\x02"  # PDFium puts this in place of both the hyphen and the line break.
 _WORD = re.compile(r"[^\s\x02]+\x02?")

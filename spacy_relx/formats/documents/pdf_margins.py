@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ...doc.punctuation import ends_sentence
 from .pdf_lines import Line, usual_size
-from .prose import ends_sentence
 
 _PAGE_NUMBER = re.compile(r"(page |p\. ?)?[-–— ]*(\d{1,3}|[ivx]{1,5})[-–— ]*((/|of) ?\d+)?", re.I)
 _NUMBER = re.compile(r"\b\d{1,5}\b")

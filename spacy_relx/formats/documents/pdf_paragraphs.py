@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
+from ...doc.punctuation import BULLET, NUMBERING, ends_sentence, runs_on
 from .pdf_lines import Line, usual_size
-from .prose import ends_sentence, runs_on, starts_item
 
 _NARROWEST_COLUMN, _USUAL_COLUMN = 10, 20  # in multiples of the type size
 _MAX_NOTES = 20
@@ -29,7 +29,7 @@ def paragraphs(lines: list[Line]) -> list[list[Line]]:
 
 
 def _continues(last: Line, line: Line, room: float, spacing: float) -> bool:
-    if not _is_same_size(last, line) or starts_item(last.text, line.text):
+    if not _is_same_size(last, line) or _starts_item(last.text, line.text):
         return False
     drop = (line.depth - last.depth) / line.size
     is_wide = _is_wide(last)
@@ -42,6 +42,12 @@ def _continues(last: Line, line: Line, room: float, spacing: float) -> bool:
     if runs_on(last.text, line.text) or last.text.endswith(("-", "\xad")):
         return True
     return is_wide and room < line.lead + 1.5 * line.size
+
+
+def _starts_item(before: str, after: str) -> bool:
+    """Whether a line begins an item of a list. A number may also just end a sentence."""
+    is_numbered = NUMBERING.match(after) and (before[-1:] in ".:;" or NUMBERING.match(before))
+    return bool(is_numbered or BULLET.match(after))
 
 
 def _columns(lines: list[Line]) -> list[list[Line]]:

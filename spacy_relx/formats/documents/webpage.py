@@ -10,10 +10,11 @@ from copy import deepcopy
 from typing import Any
 
 from ... import extras
+from ...doc.punctuation import ends_sentence
 from ..decoding import decode
 from .blocks import Block, blocks, parse
 from .content import Content, declared_date, declared_url
-from .prose import ends_sentence, running_text, tidy
+from .prose import running_text, tidy, without_marker
 
 _AROUND = (
     "//nav | //dialog | //footer[not(ancestor::blockquote)] | //*[@role='navigation'"
@@ -79,7 +80,7 @@ def _dates(tree: Any) -> list[str]:
 def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
     extract = extras.require("trafilatura").extract
     extracted = extract(deepcopy(tree), fast=True, include_comments=False) or ""
-    votes = {tidy(line).removeprefix("- ") for line in re.split(r"[\n|]", extracted)}
+    votes = {without_marker(tidy(line)) for line in re.split(r"[\n|]", extracted)}
     marked = _marked(tree, found)
     chosen = [b for b in found if b.text in votes and not b.is_link and b.element not in marked]
     around = _common_ancestor(chosen, tree)

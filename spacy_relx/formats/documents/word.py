@@ -10,13 +10,13 @@ from zipfile import ZipFile
 from ... import extras
 from ..ooxml import as_transitional
 from .content import Content, Unreadable
-from .prose import raised, running_text, split_at_breaks
+from .prose import paragraphs_of, raised, running_text
 from .symbols import as_drawn
 
 MAX_GROWTH_MB = 100
 _OLE = b"\xd0\xcf\x11\xe0"  # the container of encrypted files, and of Word 97's
 _TEMPLATE_DATE = date(2013, 12, 23)  # on every file that python-docx makes
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PICTURES = re.compile("[\\uf000-\\uf0ff]")  # the codes of fonts such as Wingdings
 # Tracked deletions, the copy of a text box for old programs, readings over kanji, and styles.
 _UNSEEN = {"del", "moveFrom", "Fallback", "rt", "pPr"}
@@ -53,9 +53,7 @@ def read_word(data: bytes) -> Content:
     day = created.date().isoformat() if created and created.date() != _TEMPLATE_DATE else None
     chunks = document.element.findall(".//{*}altChunk")
     left_out = [("files embedded in Word files", "")] * len(chunks)
-    n_pictures = sum(
-        len(_PICTURES.findall(each, 1)) for each in paragraphs
-    )  # the first is a bullet
+    n_pictures = sum(len(_PICTURES.findall(each)) for each in paragraphs)
     left_out += [("symbols of picture fonts in Word files", "")] * n_pictures
     return Content(text, document.core_properties.title, day, left_out=left_out)
 
@@ -79,7 +77,7 @@ def _paragraphs(element: Any, pieces: list[str], is_unseen: Any) -> Iterator[str
         elif tag == "p":
             own: list[str] = []
             boxes = list(_paragraphs(child, own, is_unseen))
-            yield from split_at_breaks("".join(own))
+            yield from paragraphs_of(re.sub(" +", " ", "".join(own)))
             yield from boxes
         else:
             yield from _paragraphs(child, pieces, is_unseen)
