@@ -41,6 +41,6 @@ def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
         terms.append((term, label))
     if not terms:
         raise InputError("The file lists no terms.", path)
-    commonest = Counter(label for _, label in terms).most_common()
+    commonest = Counter(sorted(label for _, label in terms)).most_common()  # capitals win a tie
     spellings = {label.casefold(): label for label, _ in reversed(commonest)}
     return [(term, spellings[label.casefold()]) for term, label in terms]

@@ -75,7 +75,7 @@ def test_terms(file):
     assert read_terms(file("t.csv", "Label;Term\nDISEASE; Lyme  disease\n")) == [
         ("Lyme disease", "DISEASE")
     ]
-    typed = "term,label\nflu,Disease\ngout,DISEASE\nmumps,DISEASE\n"
+    typed = "term,label\nflu,Disease\ngout,DISEASE\n"
     assert {label for _, label in read_terms(file("t.csv", typed))} == {"DISEASE"}
     with pytest.raises(RelxError, match="line 2: The row has no label"):
         read_terms(file("t.csv", "term,label\nflu,\n"))
