@@ -70,4 +70,5 @@ def test_output_keeps_the_given_spans_and_other_keys():
     assert {**written, "relations": None} == {**data, "relations": None}
     assert written["relations"] == [
         {"head": 0, "tail": 1, "label": "r", "score": 1, "source": None, "modality": "asserted"}
+        | {"sentence": [0, 23]}
     ]
