@@ -1,97 +1,163 @@
 """Which spellings of names, across documents, are one entity.
 
-A wrong merge is worse than a missed one. So names merge only if they have one type, and differ
-only in case, accents, punctuation, a leading "the" or title, or the lack of a legal form.
+A wrong merge is worse than a missed one. So names merge only if they have one type, identify
+someone, and differ only as `names.matching` allows, or by a title or a legal form that one lacks.
 """
 
 import sys
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from ..errors import InputError
-from ..labeling.names import Names, name_key
+from ..labeling.names import Names
+from ..linking.descriptions import identifies, is_type_of_people
 from ..linking.gender import TITLES, gender_of
-from ..linking.name import OTHER, PERSON, read_name
+from ..linking.name import OTHER, PERSON, Name, read_name
+from ..names.matching import group_spellings
+from ..names.normalizing import SOFT_GAP
 from .fact import Entity
+
+# So many of a type's names show whether it is one of people.
+_SAMPLE = 1000
 
 
 class Spellings:
-    """Numbers the names as they come. kinds: of the types, which are in lower case."""
+    """Numbers the names as they come, and then merges them into entities.
+
+    kinds: the kind of each mention type, which is in lower case.
+    """
 
     def __init__(self, kinds: Mapping[str, str], aliases: Iterable[tuple[str, str]] = ()) -> None:
-        self._kinds, self._numbers, self._counts = kinds, dict[tuple[str, str], int](), array("i")
+        self.kinds, self._counts = dict(kinds), array("i")
+        self._numbers: dict[tuple[str, str, bool], int] = {}
         aliases = list(aliases)
         self.aliases = Names(aliases)
-        listed = {name_key(name): name for _, name in aliases}
-        self._listed = {key: listed[self._last_of_chain(key, name)] for key, name in listed.items()}
+        listed = {self.aliases.own_key(name): name for _, name in aliases}
+        self._listed = {key: self._last_of_chain(name, listed) for key, name in listed.items()}
 
-    def number(self, text: str, type: str) -> int:
-        number = self._numbers.setdefault((text, sys.intern(type)), len(self._counts))
+    def number(self, text: str, type: str, is_apart: bool = False) -> int:
+        """Return a spelling's number.
+
+        is_apart: whether its document shows that it is not the same name with a legal form.
+        """
+        number = self._numbers.setdefault((text, sys.intern(type), is_apart), len(self._counts))
         if number == len(self._counts):
             self._counts.append(0)
         self._counts[number] += 1
         return number
 
-    def merge(self) -> tuple[np.ndarray, list[Entity]]:
-        """The entity of each spelling, and the entities, each under its commonest spelling."""
+    def merge(
+        self, heads: np.ndarray, tails: np.ndarray, documents: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, list[Entity]]:
+        """Return the entity of each head and of each tail, and the entities.
+
+        heads, tails: the numbers of the spellings in each relation.
+        documents: a digest of each relation's document.
+        """
+        entity_of, entities, is_local = self._across_documents()
+        ends = entity_of[np.stack([heads, tails])]
+        side, row = np.nonzero(is_local[ends])
+        places = np.column_stack([ends[side, row].astype(np.uint64), documents[row]])
+        distinct, which = np.unique(places, axis=0, return_inverse=True)
+        ends[side, row] = len(entities) + which.ravel()
+        for number, digest in distinct.tolist():
+            entities.append(entities[number]._replace(number=len(entities), scope=f"{digest:016x}"))
+        return ends[0], ends[1], entities
+
+    def _across_documents(self) -> tuple[np.ndarray, list[Entity], np.ndarray]:
+        """Return each spelling's entity, the entities, and which of them identify no one.
+
+        An entity goes by its commonest spelling.
+        """
         spellings, counts = list(self._numbers), np.asarray(self._counts)
-        keys = self._keys(spellings)
-        listed = [self._listed_name(*spelling) for spelling in spellings]
+        self._guess_kinds()
+        listed = [self._listed_name(text, type) for text, type, _ in spellings]
+        groups, is_vague = self._groups(spellings)
         # An alias of one spelling is an alias of those that merge with it.
-        by_key = {key: name for key, name in zip(keys, listed, strict=True) if name}
-        numbers: dict[str, int] = {}
+        by_group = {group: name for group, name in zip(groups, listed, strict=True) if name}
+        numbers: dict[str | int, int] = {}
         entities: list[Entity] = []
         entity_of = np.zeros(len(spellings), np.int32)
-        lengths = np.array([len(text) for text, _ in spellings], int)
+        is_local = np.zeros(len(spellings), bool)
+        lengths = np.array([len(text) for text, *_ in spellings], int)
         for index in np.lexsort((-lengths, -counts)).tolist():
-            (text, type), name = spellings[index], listed[index] or by_key.get(keys[index])
-            entity_of[index] = number = numbers.setdefault(name or keys[index], len(entities))
+            (text, type, _), name = spellings[index], listed[index] or by_group.get(groups[index])
+            entity_of[index] = number = numbers.setdefault(name or groups[index], len(entities))
             if number == len(entities):
                 entities.append(Entity(number, name or text, type))
-        return entity_of, entities
+                is_local[number] = is_vague[index] and not name
+        return entity_of, entities, is_local
 
-    def _keys(self, spellings: list[tuple[str, str]]) -> list[str]:
-        stems, forms = [], []
-        seen, disputed = dict[str, str](), set[str]()
-        for text, type in spellings:
-            kind = self._kinds.get(type.casefold(), OTHER)
-            words, title, form = read_name(text, kind)
-            if kind == PERSON:  # Ms Voss is not Dr Voss, nor Oren Hale his son or his wife
-                gender = TITLES.get(title) or gender_of(words[0])
-                words, form = (title * (len(words) == 1), *words, form), str(gender or "")
-            stems.append("\n".join((type.casefold(), *words)))
-            forms.append(form)
-            # The legal form of the name that the user gave counts as seen too.
+    def _guess_kinds(self) -> None:
+        samples: dict[str, list[str]] = defaultdict(list)
+        for text, type, _ in self._numbers:
+            if type.casefold() not in self.kinds and len(samples[type.casefold()]) < _SAMPLE:
+                samples[type.casefold()].append(text)
+        self.kinds |= {t: PERSON for t, names in samples.items() if is_type_of_people(t, names)}
+
+    def _groups(self, spellings: list[tuple[str, str, bool]]) -> tuple[list[int], list[bool]]:
+        """Return the first spelling that each one merges with, and whether it identifies no one."""
+        first: dict[str, int] = {}
+        shared: dict[int, list[int]] = {}
+        stems, details, is_vague = [], [], []
+        for index, (text, type, is_apart) in enumerate(spellings):
+            kind = self.kinds.get(type.casefold(), OTHER)
+            name = read_name(text, kind)
+            is_vague.append(is_apart or not identifies(name, kind, type))
+            must_match, detail = _details(name, kind)
+            scope = "apart" if is_apart else is_vague[-1]
+            key = f"{type.casefold()}\n{''.join(name.words)}\n{must_match}{scope}"
+            if (earlier := first.setdefault(key, index)) != index:
+                shared.setdefault(earlier, [earlier]).append(index)
+            stems.append(text if name.stem == text else name.stem)
+            # The legal form of the name that the user gave counts as the spelling's own.
             given = self._listed.get(self.aliases.key(text)) if self._listed else None
-            listed_form = read_name(given, kind).suffix if given and kind != PERSON else ""
-            for each in filter(None, (form, listed_form)):
-                if seen.setdefault(stems[-1], each) != each:
-                    disputed.add(stems[-1])
-        # Quillon Inc. and Quillon GmbH are two firms, and plain Quillon could be either.
-        return [
-            f"{stem}\t{form}" if stem in disputed else stem
-            for stem, form in zip(stems, forms, strict=True)
-        ]
+            if given and kind != PERSON:
+                detail = detail or read_name(given, kind).suffix
+            details.append(sys.intern(detail))
+        groups = list(range(len(spellings)))
+        for indices in shared.values():
+            firsts = group_spellings([(stems[index], details[index]) for index in indices])
+            for index, position in zip(indices, firsts, strict=True):
+                groups[index] = indices[position]
+        return groups, is_vague
 
     def _listed_name(self, text: str, type: str) -> str | None:
-        """Also of a spelling that adds a legal form, unless the listed name has another."""
+        """Return the name that the user's aliases give to a spelling, if they give one.
+
+        The spelling may add a legal form, unless the listed name has another.
+        """
         if not self._listed:
             return None
         if name := self._listed.get(self.aliases.key(text)):
             return name
-        kind = self._kinds.get(type.casefold(), OTHER)
+        kind = self.kinds.get(type.casefold(), OTHER)
         own = read_name(text, kind)
-        name = self._listed.get(self.aliases.key(" ".join(own.words)))
+        name = self._listed.get(self.aliases.key(own.stem.replace(SOFT_GAP, "-")))
         fits = name and kind != PERSON and read_name(name, kind).suffix in ("", own.suffix)
         return name if fits else None
 
-    def _last_of_chain(self, key: str, name: str) -> str:
-        """Where the name of an alias is itself an alias."""
-        passed = {key}
-        while (following := self.aliases.key(key)) != key:
+    def _last_of_chain(self, name: str, listed: Mapping[str, str]) -> str:
+        """Follow the aliases to their end, where the name of an alias is itself an alias."""
+        passed = {self.aliases.own_key(name)}
+        while (following := self.aliases.key(name)) != self.aliases.own_key(name):
             if following in passed:
                 raise InputError(f"The aliases of {name!r} lead round in a circle.")
-            passed.add(key := following)
-        return key
+            passed.add(following)
+            name = listed[following]
+        return listed[following]
+
+
+def _details(name: Name, kind: str) -> tuple[str, str]:
+    """Return what another spelling must have too, and what it must have or leave out.
+
+    Ms Voss is not Dr Voss, and Oren Hale is not his son or his wife. Quillon Inc. and Quillon GmbH
+    are two firms, and plain Quillon could be either.
+    """
+    if kind != PERSON:
+        return "", name.suffix
+    gender = TITLES.get(name.title) or (len(name.words) > 1 and gender_of(name.words[0]))
+    return f"{name.title * (len(name.words) == 1)} {name.suffix}", str(gender or "")

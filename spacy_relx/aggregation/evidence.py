@@ -7,6 +7,9 @@ import weakref
 from array import array
 from collections import Counter
 from collections.abc import Collection
+from hashlib import blake2b
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,19 +17,25 @@ import numpy as np
 from ..doc.relation import MODALITIES
 from ..formats.citations import Citer, shown
 from ..formats.record import Record
-from ..words import one_line
+from ..linking.name import ORGANIZATION, lacks_only_legal_form, read_name, whole_name
+from ..linking.related_firms import CONTEXT, is_called_a_relative
+from ..words import folded
 from .entities import Spellings
 from .fact import Citation
 
 LOOPS = "relations of an entity with itself"
 _PRONOUN = re.compile(
-    r"[Ss]?[Hh]e|[Hh](er|ers|im|is)|[Ii]ts?|[Tt]he(y|m|ir)|I|[Ww](e|ho|hich)|[Tt]h(is|at)|[Yy]ou"
+    r"[Ss]?[Hh]e|([Hh]er|[Hh]im|[Ii]t)(s|self)?|[Hh]is|[Tt]he(y|m|irs?|mselves|se)|I|me|my|us"
+    r"|[Ww](e|ho|hom|hose|hich)|[Oo]urs?|[Tt]h(is|at|ose)|[Yy]our?|([Ss]ome|[Aa]ny)(one|body)"
 )
+# Relations come in text order, so only so many earlier citations of a claim can overlap a new one.
+_NEIGHBORS = 5
 _NO_WORD = re.compile(r"\W+")
-#: `head` and `tail` are numbers of spellings, and `end` is where a citation ends in the file.
+#: `head` and `tail` are numbers of spellings, `sentence` and `document` are hashes, and `end` is
+#: where a citation ends in the file.
 _COLUMNS = {
     **dict.fromkeys(("head", "tail", "relation"), "i"),
-    **{"modality": "b", "score": "f", "sentence": "q", "end": "q"},
+    **{"modality": "b", "score": "f", "sentence": "q", "document": "Q", "end": "q"},
 }
 
 
@@ -49,11 +58,18 @@ class Evidence:
         return np.asarray(self._columns[column])
 
     def add(self, record: Record, threshold: float = 0.0) -> None:
+        """Add a record's relations, and count those that give no fact."""
+        if not (relations := record.items("relations")):
+            return
         citer, spans, text = Citer(record), record.items("spans"), record.text
-        for relation in record.items("relations"):
+        identifier = shown(record.id)
+        digest = blake2b(f"{identifier}\n{text}".encode(errors="replace"), digest_size=8).digest()
+        document, apart = int.from_bytes(digest, "big"), self._set_apart(spans, text)
+        cited: dict[tuple[Any, ...], list[Citation]] = {}
+        for relation in relations:
             head, tail = spans[relation["head"]], spans[relation["tail"]]
-            own = [one_line(text[span["start"] : span["end"]]) for span in (head, tail)]
-            names = [shown(s.get("entity")) or n for s, n in zip((head, tail), own, strict=True)]
+            own = [shown(whole_name(text, span["start"], span["end"])) for span in (head, tail)]
+            names = [_entity(s) or name for s, name in zip((head, tail), own, strict=True)]
             # "WHO stands for World Health Organization" is about the names, not what they name.
             is_one = names[0] == names[1]
             score = 1.0 if relation.get("score") is None else min(max(relation["score"], 0), 1)
@@ -69,33 +85,61 @@ class Evidence:
                 places = head["start"], head["end"], tail["start"], tail["end"]
                 start, end = citer.sentence(min(places), max(places))
                 quoted, source = text[start:end], citer.source(min(places))
-                citation = Citation(shown(record.id), quoted, start, end, *places, score, **source)
-                types = [shown(span.get("label")) for span in (head, tail)]
-                self._append(relation, own if is_one else names, types, citation)
+                citation = Citation(identifier, quoted, start, end, *places, score, **source)
+                one, other = (
+                    self.spellings.number(name, shown(span.get("label")), name in apart)
+                    for name, span in zip(own if is_one else names, (head, tail), strict=True)
+                )
+                label = shown(relation["label"])
+                if relation.get("symmetric"):
+                    self.symmetric.add(label.casefold())
+                number = self.labels.setdefault(label.casefold(), (len(self.labels), label))[0]
+                modality = MODALITIES.index(relation.get("modality") or "asserted")
+                earlier = cited.setdefault((one, other, number, modality), [])
+                sentence = _sentence_key(citation, earlier)
+                self._append(citation, one, other, number, modality, score, sentence, document)
 
     def citation(self, row: int) -> Citation:
         ends = self._columns["end"]
         self._citations.seek(start := ends[row - 1] if row else 0)
         return Citation(*json.loads(self._citations.read(ends[row] - start)))
 
-    def _append(
-        self,
-        relation: dict[str, Any],
-        names: list[str],
-        types: list[str],
-        citation: Citation,
-    ) -> None:
-        label = shown(relation["label"])
-        if relation.get("symmetric"):
-            self.symmetric.add(label.casefold())
+    def _append(self, citation: Citation, *values: float) -> None:
         self._citations.write(json.dumps(citation).encode())
-        values = (
-            *map(self.spellings.number, names, types),
-            self.labels.setdefault(label.casefold(), (len(self.labels), label))[0],
-            MODALITIES.index(relation.get("modality") or "asserted"),
-            citation.score,
-            hash(_NO_WORD.sub("", citation.sentence.casefold())),
-            self._citations.tell(),
-        )
-        for column, value in zip(self._columns.values(), values, strict=True):
+        row = (*values, self._citations.tell())
+        for column, value in zip(self._columns.values(), row, strict=True):
             column.append(value)
+
+    def _set_apart(self, spans: list[dict[str, Any]], text: str) -> set[str]:
+        """Find the names that lack only a legal form, in "Brantex AG grew. Its parent, Brantex"."""
+        kinds = self.spellings.kinds
+        firms = [s for s in spans if kinds.get((s.get("label") or "").casefold()) == ORGANIZATION]
+        apart = set()
+        for first, second in pairwise(sorted(firms, key=itemgetter("start"))):
+            start, end = second["start"], second["end"]
+            if text.startswith(text[start:end], first["start"], first["end"] - 1):
+                short, full = (whole_name(text, s["start"], s["end"]) for s in (second, first))
+                before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
+                if lacks_only_legal_form(
+                    read_name(short, ORGANIZATION), read_name(full, ORGANIZATION)
+                ) and is_called_a_relative(before, after):
+                    apart.add(short)
+        return apart
+
+
+def _entity(span: dict[str, Any]) -> str:
+    return shown(whole_name(name)) if (name := span.get("entity")) else ""
+
+
+def _sentence_key(citation: Citation, earlier: list[Citation]) -> int:
+    """Return a hash that the citations of one sentence share, and so do its reprints.
+
+    earlier: the record's distinct citations of the same claim, to which this one is added. One
+    that overlaps it, as where a relation reaches into the next sentence, is the same statement.
+    """
+    overlapping = (
+        e for e in earlier[-_NEIGHBORS:] if e.start < citation.end and citation.start < e.end
+    )
+    if (counted := next(overlapping, citation)) is citation:
+        earlier.append(citation)
+    return hash(_NO_WORD.sub("", folded(counted.sentence)))

@@ -26,11 +26,16 @@ class Citation(NamedTuple):
 
 
 class Entity(NamedTuple):
-    """number: tells apart two of one name, such as a person and a country called Jordan."""
+    """Something that facts are about.
+
+    number: tells apart two of one name, such as a person and a country called Jordan.
+    scope: for a name that identifies no one, such as "Hale", a digest of its only document.
+    """
 
     number: int
     name: str
     type: str
+    scope: str = ""
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Counter[str]) -> N
     write_rows(folder / NEO4J_EDGES, (":START_ID", ":END_ID", ":TYPE", *typed.values()), edges())
     nodes = (
         {"id:ID": number, "name": name, ":LABEL": ";".join(filter(None, ["Entity", type]))}
-        for number, name, type in entities
+        for number, name, type, _ in entities
     )
     (folder / NEO4J_MARKER).touch()
     write_rows(folder / NEO4J_NODES, ("id:ID", "name", ":LABEL"), nodes)
@@ -93,7 +93,7 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Counter[str]) -> No
         return " ; ".join(f"relx:{key} {literal(value).n3()}" for key, value in present.items())
 
     def statements(fact: Fact) -> Iterator[str]:
-        head, tail = (_iri("entity", each.type, each.name) for each in (fact.head, fact.tail))
+        head, tail = map(_entity_iri, (fact.head, fact.tail))
         for iri, entity in ((head, fact.head), (tail, fact.tail)):
             if entity.number not in named:
                 named.add(entity.number)
@@ -114,6 +114,11 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Counter[str]) -> No
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"@prefix {name}: <{iri}> .\n" for name, iri in _PREFIXES.items())
         file.writelines(f"\n{text} .\n" for fact in facts for text in statements(fact))
+
+
+def _entity_iri(entity: Entity) -> str:
+    """The scope keeps two men called only "Hale" apart, also where two exports are joined."""
+    return _iri("entity", entity.type, entity.name, *filter(None, [entity.scope]))
 
 
 def _iri(*parts: str) -> str:

@@ -1,4 +1,4 @@
-"""Facts as rows: CSV and Parquet."""
+"""Facts as rows: CSV, Excel and Parquet."""
 
 import json
 from collections import Counter
@@ -9,8 +9,8 @@ from typing import Any, get_type_hints
 from spacy.util import minibatch
 
 from ..extras import require
-from ..formats.csvfile import write_rows
 from ..formats.relation_table import FACT_COLUMNS
+from ..formats.tables import write_rows
 from ..words import one_line
 from .fact import Citation, Fact
 

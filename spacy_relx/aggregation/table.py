@@ -28,10 +28,12 @@ class FactTable:
 
     def __init__(self, evidence: Evidence, min_support: int = 1) -> None:
         self._evidence, self.skipped = evidence, evidence.skipped
-        entity_of, self._entities = evidence.spellings.merge()
+        head, tail, self._entities = evidence.spellings.merge(
+            evidence["head"], evidence["tail"], evidence["document"]
+        )
         self._labels = [label for _, label in evidence.labels.values()]
         self._symmetric = np.array([key in evidence.symmetric for key in evidence.labels], bool)
-        claims = self._claims(entity_of)
+        claims = self._claims(head, tail)
         self.n_relations = len(claims)
 
         # One sort brings each fact's rows together, and within them each sentence's, best first.
@@ -100,10 +102,9 @@ class FactTable:
     def to_networkx(self) -> "MultiDiGraph":
         return to_networkx(self, self.skipped)
 
-    def _claims(self, entity_of: np.ndarray) -> np.ndarray:
+    def _claims(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
         """For each relation: its head, label, tail and modality."""
         evidence = self._evidence
-        head, tail = entity_of[evidence["head"]], entity_of[evidence["tail"]]
         # Both ways round take the order of the first that was said.
         symmetric = np.flatnonzero(self._symmetric[evidence["relation"]])
         ends = np.column_stack([head[symmetric], tail[symmetric]])

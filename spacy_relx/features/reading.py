@@ -9,6 +9,7 @@ from spacy.strings import get_string_id
 
 from ..doc.candidates import Pairs
 from ..learn.pooling import EntityPairs
+from ..names.normalizing import visible
 from .batch import MAX_DIRECT_GAP, PairBatch, Slots, is_one_of
 from .space import in_batches
 from .terms import Terms
@@ -123,10 +124,13 @@ def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
 
 
 def entity_pairs(pairs: Pairs) -> EntityPairs:
-    """Mentions with the same words and type, in any letter case, count as one entity."""
+    """Mentions with the same words and type, in any letter case, count as one entity.
+
+    Models store these hashes, so a looser normal form would need a new format version.
+    """
     names = np.array(
         [
-            [get_string_id(f"{span.label_} {span.text.casefold()}") for span in pairs.spans(row)]
+            [get_string_id(f"{s.label_} {visible(s.text).casefold()}") for s in pairs.spans(row)]
             for row in range(len(pairs))
         ],
         np.uint64,

@@ -1,56 +1,93 @@
-"""When two spellings are one name, and finding names in text by that measure."""
+"""The names in a user's tables, their aliases, and which of them a corpus may hold."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from spacy.tokens import Doc, Span
-from spacy.util import filter_spans
+from ..names.gazetteer import MAX_ACRONYM, Gazetteer
+from ..names.matching import are_one_name, form_of, look_up
+from ..names.normalizing import canonical, name_key, skeleton, without_article, without_gaps
 
-from ..words import folded
-
-MAX_ACRONYM = 4
-# So many characters of a key tell whether a corpus may have it.
+# So many characters of a skeleton tell whether a corpus may have the name.
 PREFIX = 14
-_IGNORED = re.compile(r"[\s_.,'’‐-―-]+")
-_ARTICLE = re.compile(r"^the[\s_]+")
 # A word, or one character: of punctuation, or of a script that has no spaces.
-_PIECE = re.compile(r"[^\W_\u0e00-\U0010ffff]+|[^\s_.,'’‐-―-]")
+_PIECE = re.compile(r"[^\W_\u0e00-\U0010ffff]+|\S")
 
 
-def name_key(name: str) -> str:
-    """Without letter case, accents, spacing, stops, hyphens and a leading "the"."""
-    return _IGNORED.sub("", _ARTICLE.sub("", folded(name))) or name
+class NameIndex(Gazetteer):
+    """Finds the names of a table, which need not have their article in the text."""
+
+    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
+        super().__init__(names, needs_article=False)
 
 
-def is_acronym(name: str) -> bool:
-    """It matches only in capitals, so that "AIDS" does not find "aids"."""
-    return name.isupper() and len(name) <= MAX_ACRONYM
+class _NameList:
+    """Gives each of a table's names a key, and finds the key of the one that a mention spells."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, list[tuple[str, str]]] = {}
+        self._has_lower_case = self._has_long_name = False
+
+    def add(self, name: str) -> str:
+        """Return the name's key. Rows that differ only as Wal-Mart and Walmart do share one."""
+        name = without_article(name)
+        entries = self._entries.setdefault(skeleton(name), [])
+        for listed, key in entries:
+            if listed == name:
+                return key
+        alike = (key for listed, key in entries if _are_alike(listed, name))
+        entries.append((name, next(alike, None) or name_key(name)))
+        self._has_lower_case |= name != name.upper()
+        self._has_long_name |= len(name) > MAX_ACRONYM
+        return entries[-1][1]
+
+    def get(self, text: str) -> str | None:
+        if not self._entries:
+            return None
+        text = without_article(text)
+        if not (entries := self._entries.get(skeleton(text))):
+            return None
+        in_capitals = self._has_long_name and not self._has_lower_case
+        return look_up(text, entries, any_spacing=True, any_case=in_capitals)
 
 
 class Names:
-    """Keys in which an alias and its name are equal.
+    """Gives the same key to a table's name, to its aliases, and to the mentions that spell them.
 
     An alias of two different names stands for neither, and is counted in `n_ambiguous`.
     """
 
     def __init__(self, aliases: Iterable[tuple[str, str]] = ()) -> None:
         self.aliases: dict[str, list[str]] = {}
+        self._in_aliases, self._in_facts = _NameList(), _NameList()
         self._names: dict[str, str] = {}
         ambiguous = set()
         for alias, name in aliases:
-            own, full = name_key(alias), name_key(name)
+            own, full = self._in_aliases.add(alias), self._in_aliases.add(name)
             self.aliases.setdefault(full, []).append(alias)
             if self._names.setdefault(own, full) != full:
                 ambiguous.add(own)
         self._names = {own: full for own, full in self._names.items() if own not in ambiguous}
         self.n_ambiguous = len(ambiguous)
 
-    def key(self, name: str) -> str:
-        return self._names.get(own := name_key(name), own)
+    def add(self, name: str) -> str:
+        """List a name from a table of facts, and return its key."""
+        return self.aliased_key(name) or self._in_facts.add(name)
+
+    def key(self, text: str) -> str:
+        """Return the key of the listed name that a text spells, or else a key of its own."""
+        return self.aliased_key(text) or self._in_facts.get(text) or name_key(text)
+
+    def own_key(self, name: str) -> str:
+        """Return the key of an entry in the table of aliases, not that of what it stands for."""
+        return self._in_aliases.add(name)
+
+    def aliased_key(self, text: str) -> str | None:
+        """Return the key, if the text spells something in the table of aliases."""
+        own = self._in_aliases.get(text)
+        return own and self._names.get(own, own)
 
     def spellings(self, name: str) -> list[str]:
-        """The name, and those of its aliases that stand for it."""
+        """Return the name, and those of its aliases that stand for it."""
         key = self.key(name)
         return [name, *(alias for alias in self.aliases.get(key, ()) if self.key(alias) == key)]
 
@@ -62,45 +99,20 @@ class Vocabulary:
         self._names, self._beginnings = names, set[int]()
         for text in texts:
             runs: list[str] = []
-            for piece in _PIECE.findall(folded(text)):
+            for piece in _PIECE.findall(without_gaps(text, " ")):
                 runs = [(run + piece)[:PREFIX] for run in (*runs, "") if len(run) < PREFIX]
                 self._beginnings.update(map(hash, runs))
 
     def key_if_held(self, name: str) -> str:
-        """Empty if the corpus cannot have the name."""
-        key = self._names.key(name)
-        aliases = self._names.aliases.get(key, ())
-        is_held = self._has(key) or any(self._has(name_key(alias)) for alias in aliases)
-        return key if is_held else ""
+        """List a table's name and return its key, or return "" if the corpus cannot have it."""
+        key = self._names.aliased_key(name)
+        spellings = (name, key, *self._names.aliases.get(key, ())) if key else (name,)
+        return self._names.add(name) if any(map(self._has, spellings)) else ""
 
-    def _has(self, key: str) -> bool:
-        return hash(key[:PREFIX]) in self._beginnings
+    def _has(self, name: str) -> bool:
+        return hash(skeleton(without_article(name))[:PREFIX]) in self._beginnings
 
 
-class NameIndex:
-    """Finds the runs of whole tokens that have a name's key. Where they overlap, the longest."""
-
-    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
-        """names: each with its type."""
-        self._entries: dict[str, tuple[str, str]] = {}
-        for name, label in names:
-            self._entries.setdefault(name_key(name), (name, label))
-        self._sorted = sorted(self._entries)
-
-    def find(self, doc: Doc) -> list[Span]:
-        return filter_spans(self._matches(doc)) if self._entries else []
-
-    def _matches(self, doc: Doc) -> Iterator[Span]:
-        pieces = [_IGNORED.sub("", folded(token.text)) for token in doc]
-        for start in (index for index, piece in enumerate(pieces) if piece):
-            key = ""
-            for end in range(start + 1, len(doc) + 1):
-                place = bisect_left(self._sorted, key := key + pieces[end - 1])
-                if place == len(self._sorted) or not self._sorted[place].startswith(key):
-                    break
-                if pieces[end - 1] and key in self._entries:
-                    name, label = self._entries[key]
-                    span = Span(doc, start, end, label)
-                    is_broken = any(t.text in (".", ",") and t.text not in name for t in span)
-                    if not is_broken and (span.text.isupper() or not is_acronym(name)):
-                        yield span
+def _are_alike(one: str, other: str) -> bool:
+    first, second = form_of(canonical(one)), form_of(canonical(other))
+    return first.accented == second.accented and are_one_name(first, second)

@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from spacy.tokens import Span
 
 from ..doc.sentences import in_one_sentence
-from .name import ORGANIZATION, PERSON, is_country
+from ..names.matching import abbreviates
+from .name import ORGANIZATION, OTHER, is_country
 from .spelling import Spelling
 
 MAX_GAP = 12
@@ -34,7 +35,8 @@ def stated_aliases(
         if not 0 < mention.start - before.end <= MAX_GAP:
             continue
         if _names_again(own[index - 1], before, own[index], mention, opening == index - 1):
-            yield own[index - 1], own[index]
+            is_spelled_out = own[index - 1].is_acronym and len(own[index].name.words) > 1
+            yield (own[index], own[index - 1]) if is_spelled_out else (own[index - 1], own[index])
             opening = index if opening == index - 1 else opening
         elif opening is not None and _goes_on(mentions[opening], mention):
             yield own[0], own[opening := index]
@@ -44,13 +46,20 @@ def _names_again(
     name: Spelling, first: Span, other: Spelling, second: Span, is_opening: bool
 ) -> bool:
     doc = first.doc
+    if doc[first.end].text[0] not in "(,;o":
+        return False
     between = doc[first.end : second.start].text
+    if between[0] not in "(o":
+        return first.label == second.label and _is_known_as(between, second)
     spelled, letters = ("".join(each.name.words) + each.name.suffix for each in (name, other))
+    if doc[second.end : second.end + 1].text == ":":  # "Norvik Systems (NYSE: NVK)"
+        return False
     if between == "(" and other.is_acronym:  # "Pennsylvania Railroad (PRR)"
-        remaining = iter(spelled)
-        return letters[0] == spelled[0] and all(letter in remaining for letter in letters)
+        return abbreviates(letters, first.text)
     if first.label != second.label or second[0].like_num:
         return False
+    if between == "(" and name.is_acronym and abbreviates(spelled, second.text):
+        return True  # "NRG (Northern Rail Group)"
     if between.startswith("(") and _is_latin(spelled) and not _is_latin(letters):
         return True
     if between == "(" and doc[second.end : second.end + 1].text == ")":
@@ -58,10 +67,16 @@ def _names_again(
         is_alike = (
             name.kind == ORGANIZATION and SequenceMatcher(None, spelled, letters).ratio() > 0.5
         )
-        return name.kind != PERSON and (is_alike or is_opening) and not is_country(other.name.words)
+        # After a firm's name, brackets more often hold its owner, its exchange or a news agency.
+        is_defined = is_opening and name.kind == OTHER
+        return (is_alike or is_defined) and not is_country(other.name.words)
     if between == "or" and is_opening:
         return SequenceMatcher(None, spelled, letters).ratio() > 0.5
-    return bool(_KNOWN_AS.fullmatch(between))
+    return _is_known_as(between, second)
+
+
+def _is_known_as(between: str, alias: Span) -> bool:
+    return bool(_KNOWN_AS.fullmatch(between)) and not alias[0].like_num
 
 
 def _goes_on(name: Span, other: Span) -> bool:
@@ -72,7 +87,10 @@ def _goes_on(name: Span, other: Span) -> bool:
     ):
         return False
     is_whole = other.doc[other.end : other.end + 1].text not in (":", "'s", "’s")
-    return is_whole and bool(_IN_OPENING.fullmatch(name.doc[name.end : other.start].text))
+    between = name.doc[name.end : other.start].text
+    # "(French: Banque de Tarnby)" gives a name, and "(Nasdaq: NVK)" a ticker.
+    is_ticker = between.endswith(":") and len(other.text.split()) == 1 and other.text.isupper()
+    return is_whole and not is_ticker and bool(_IN_OPENING.fullmatch(between))
 
 
 def _is_latin(word: str) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Span, Token
 
+from .antecedents import PRONOUNS, SAYING
 from .name import ORGANIZATION, PERSON, is_country
-from .pronouns import PRONOUNS, SAYING, tokens_with
+from .pronouns import tokens_with
 
 _BEFORE_THINGS = ("the", "a", "an", "in", "at")
 

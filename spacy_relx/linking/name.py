@@ -1,4 +1,4 @@
-"""The parts of a name that tell whether two spellings can be one."""
+"""The parts of a name: its title, its own words, and its legal form or generation."""
 
 import re
 from collections.abc import Iterable
@@ -6,41 +6,48 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..features.lexicons import built_in_lists
+from ..formats.documents.hyphens import Hyphens
+from ..names.normalizing import APOSTROPHES, CUT_WORD, canonical, visible, with_initials_joined
 from ..words import folded
 from .gender import TITLES
 
 PERSON, ORGANIZATION, OTHER = "person", "organization", "other"
 
+_GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii"}
 _LEGAL_FORMS = {
-    **{"incorporated": "inc", "corporation": "corp", "limited": "ltd"},
+    **{"incorporated": "inc", "corporation": "corp"},
     **{form: form for form in ("inc", "corp", "ltd", "llc", "llp", "plc", "pty", "gmbh", "sarl")},
 }
-# Outside a firm's name, these are something else: "blood type AB".
-_SHORT_FORMS = ("co", "ag", "kg", "kgaa", "sa", "nv", "bv", "ab", "oy", "oyj", "se", "spa")
-_SUFFIXES = {
-    PERSON: {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii"},
-    ORGANIZATION: {**_LEGAL_FORMS, "company": "co", **{form: form for form in _SHORT_FORMS}},
-    OTHER: _LEGAL_FORMS,
+# These are also words or symbols, as in "Quillon Spa" and "blood type AB". So they count only in
+# a firm's name, and in this letter case.
+_FIRMS_FORMS = {
+    **dict.fromkeys(("Limited", "LIMITED"), "ltd"),
+    **dict.fromkeys(("Co", "CO", "co", "Company", "COMPANY"), "co"),
+    **{form: form.lower() for form in ("AG", "KG", "KGaA", "SA", "NV", "BV", "AB", "SE", "SpA")},
+    **{form: form.lower() for form in ("KGAA", "Oy", "OY", "Oyj", "OYJ")},
 }
-_DOTTED = re.compile(r"\b(?:[^\W\d_]\. ?){2,}(?:[^\W\d_]\b)?")
-_POSSESSIVE = re.compile(r"\s?['’]s$")
-# Signs count, as in "C++" and "$5", and so does what stands before a digit, as in "1.5" and "-5".
-_WORD = re.compile(r"(?:[^\s.,!'’\"“”()_‐-―-]|(?<!\w)-(?=\d)|(?<=\d)[.,-](?=\d))+")
+_POSSESSIVE = re.compile(rf"\s?[{APOSTROPHES}]s$")
+# So many characters on each side of a name are searched for the spelling of a word that is cut.
+_CONTEXT = 5_000
 
 
 class Name(NamedTuple):
-    """words: without case, accents, punctuation, a leading "the", the title and the suffix.
+    """A name in its parts.
 
+    stem: the canonical name, without a leading "the", the title and the suffix.
+    words: those of the stem, without case and accents.
     suffix: a person's generation, or else the legal form.
     """
 
+    stem: str
     words: tuple[str, ...]
     title: str = ""
     suffix: str = ""
+    has_article: bool = False
 
 
 def kinds_of(person_types: Iterable[str], organization_types: Iterable[str]) -> dict[str, str]:
-    """By the type in lower case."""
+    """Map each mention type, in lower case, to its kind."""
     people = {name.casefold(): PERSON for name in person_types}
     return {name.casefold(): ORGANIZATION for name in organization_types} | people
 
@@ -56,17 +63,50 @@ def _countries() -> set[str]:
 
 @lru_cache(10_000)
 def read_name(text: str, kind: str) -> Name:
-    plain = folded(text)
-    if kind != PERSON:  # "U.S." is one word, but a person's initials stand for several
-        plain = _DOTTED.sub(lambda letters: re.sub("[. ]", "", letters[0]) + " ", plain)
-    words = _WORD.findall(_POSSESSIVE.sub("", plain).replace("&", " and ")) or [text]
-    title, suffix = "", list[str]()
-    if len(words) > 1 and words[0] == "the":
-        del words[0]
-    while len(words) > 1 and kind == PERSON and words[0] in TITLES:
-        title = words.pop(0)
-    while len(words) > 1 and words[-1] in _SUFFIXES[kind]:
-        suffix.insert(0, _SUFFIXES[kind][words.pop()])
-    if suffix and len(words) > 1 and words[-1] == "and":
-        words.pop()
-    return Name(tuple(words), title, " ".join(suffix))
+    """Split a name into its parts."""
+    stem = canonical(_POSSESSIVE.sub("", text) if text.endswith("s") else text) or text
+    # "U.S." is one word, but a person's initials stand for several.
+    stem = stem if kind == PERSON else with_initials_joined(stem)
+    words, title, suffix = stem.split() or [stem], "", list[str]()
+    start, end = 0, len(stem)
+    if has_article := len(words) > 1 and words[0].lower() == "the":
+        start += len(words.pop(0)) + 1
+    while len(words) > 1 and kind == PERSON and words[0].lower() in TITLES:
+        title = words.pop(0).lower()
+        start += len(title) + 1
+    while len(words) > 1 and (form := _suffix(words, kind)):
+        suffix.insert(0, form)
+        end -= len(words.pop()) + 1
+    if suffix and len(words) > 1 and words[-1].lower() == "and":
+        end -= len(words.pop()) + 1
+    return Name(stem[start:end], tuple(map(folded, words)), title, " ".join(suffix), has_article)
+
+
+def lacks_only_legal_form(short: Name, full: Name) -> bool:
+    return bool(full.suffix) and not short.suffix and short.words == full.words
+
+
+def whole_name(text: str, start: int = 0, end: int | None = None) -> str:
+    """Return the name at `text[start:end]` as it is to be shown.
+
+    A word that a line's end has cut is joined, with or without its hyphen. The text around the
+    name may show which is right.
+    """
+    name = text[start:end]
+    if "\n" in name and len(parts := CUT_WORD.split(name)) > 1:
+        around = text[max(start - _CONTEXT, 0) : start + _CONTEXT]
+        hyphens = Hyphens([line.strip() for line in around.splitlines()])
+        name = parts[0]
+        for part in parts[1:]:
+            name = hyphens.leading_into(f"{name[:-1]}-", part) + part
+    return visible(name)
+
+
+def _suffix(words: list[str], kind: str) -> str | None:
+    """Return the suffix that the last word is, if it is one."""
+    last = words[-1].lower()
+    if kind == PERSON:
+        return _GENERATIONS.get(last)
+    # After a single word, "Company" may well be the name's own: Fast Company is not Fast.
+    is_firm = kind == ORGANIZATION and not (last == "company" and len(words) == 2)
+    return _LEGAL_FORMS.get(last) or (_FIRMS_FORMS.get(words[-1]) if is_firm else None)

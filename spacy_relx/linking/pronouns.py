@@ -6,95 +6,39 @@ Every earlier name, pronoun and noun for a person competes by its salience, afte
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
-from ..features.batch import is_one_of
-from ..features.lexicons import sense
-from ..rules.grammar import NOUNS, dependents, subject_of
-from .gender import FEMALE, MALE, UNKNOWN, gender_of
+from ..rules.grammar import dependents, subject_of
+from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Candidate, is_person, weighed
+from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
 from .name import ORGANIZATION, PERSON
+from .quotations import Quotations
+from .speakers import Speakers
 from .spelling import Spelling
 
-PRONOUNS = {
-    **dict.fromkeys(("she", "her", "hers"), FEMALE),
-    **dict.fromkeys(("he", "him", "his"), MALE),
-}
-SAYING = ("add", "announce", "confirm", "say", "tell", "write")
 MAX_RIVALS, MAX_SENTENCES_BACK = 12, 3
-_SUBJECTS = ("nsubj", "nsubjpass")
-
-#: The logarithm of the factor by which each circumstance makes a candidate likelier.
-WEIGHTS = {
-    "sentences back": -1.0,
-    "people between": -1.0,
-    "depth": -1.0,
-    "mentions": 0.5,
-    "same sentence": 0.5,
-    "subject": 0.5,
-    "subject of an earlier sentence": 1.0,
-    "both are subjects": 0.5,
-    "object or owner": 0.5,
-    "owns a subject": 1.0,
-    "subject of its clause": 1.0,
-    "in a list": -1.0,
-    "and her": 2.0,
-    "must differ": -5.0,
-    "follows": -2.5,
-    "gender": 1.0,
-    "only reports": -3.0,
-    "no name": -1.0,
-    "just introduced": 2.0,
-    "in brackets": -2.0,
-    "taken for a thing": -2.0,
-    "someone unmentioned": -4.0,
-}
-
-
-class Candidate(NamedTuple):
-    """root: the word whose function it has, such as the first of its list.
-
-    people: the probability that it stands for each. None is anyone without a known name.
-    salience: the part that does not depend on the pronoun.
-    """
-
-    word: Token
-    root: Token
-    gender: int
-    people: Mapping[Spelling | None, float]
-    salience: float
-
-    @classmethod
-    def of(cls, word: Token, gender: int, people: Mapping[Spelling | None, float]) -> "Candidate":
-        root, doc = word, word.doc
-        while root.dep_ in ("appos", "conj") and root.head.pos_ in NOUNS:
-            root = root.head
-        is_noun = word.tag_ == "NN"
-        circumstances = {
-            "depth": math.log1p(len(list(root.ancestors))),
-            "mentions": sum(p * math.log(len(name.mentions)) for name, p in people.items() if name),
-            "subject": root.dep_ in _SUBJECTS,
-            "object or owner": root.dep_ in ("dobj", "poss"),
-            "owns a subject": root.dep_ == "poss" and root.head.dep_ in _SUBJECTS,
-            "in a list": bool(root.conjuncts),
-            "no name": is_noun,
-            "just introduced": is_noun and word.left_edge.lower_ in ("a", "an"),
-            "in brackets": word.i + 1 < len(doc) and doc[word.i + 1].text in (")", "]"),
-            "taken for a thing": None in people and bool(word.ent_type),
-        }
-        return cls(word, root, gender, people, _weighed(circumstances))
+_NOUN, _PROPER_NOUN, _APPOSITION, _COMPOUND, *_ARGUMENTS = (
+    np.uint64(get_string_id(label))
+    for label in ("NN", "NNP", "appos", "compound", *SUBJECTS, "dobj")
+)
 
 
 def resolve_pronouns(
     doc: Doc, mentions: Sequence[Span], names: Sequence[Spelling], min_confidence: float
 ) -> Iterator[tuple[Token, Spelling]]:
-    """names: for each mention, its fullest spelling."""
+    """Yield each pronoun that is clear, with whom it stands for.
+
+    names: for each mention, its fullest spelling.
+    """
     named = {m.root.i: name for m, name in zip(mentions, names, strict=True)}
-    yield from _firms(doc, named)
+    quotations = cache(lambda: Quotations(doc))
+    yield from _firms(doc, named, quotations)
     if not (pronouns := [token for token in tokens_with(doc, "LOWER", PRONOUNS) if token.tag]):
         return
     sentence = np.searchsorted(sentence_starts(doc), np.arange(len(doc)), side="right")
@@ -102,6 +46,7 @@ def resolve_pronouns(
     found = _candidates(doc, mentions, named, np.isin(sentence, near))
     waiting, numbers = sorted(found, key=lambda each: -each.word.i), sentence.tolist()
     seen: dict[int, list[Candidate]] = {FEMALE: [], MALE: []}
+    speakers = Speakers(quotations(), waiting, numbers)
     for pronoun in pronouns:
         while waiting and numbers[waiting[-1].word.i] <= numbers[pronoun.i]:
             candidate = waiting.pop()
@@ -109,7 +54,7 @@ def resolve_pronouns(
                 seen[gender].append(candidate)
         gender, earliest = PRONOUNS[pronoun.lower_], numbers[pronoun.i] - MAX_SENTENCES_BACK
         rivals = [each for each in seen[gender][-MAX_RIVALS:] if numbers[each.word.i] >= earliest]
-        people = _chances(pronoun, rivals, numbers)
+        people = _chances(pronoun, *speakers.narrow(pronoun, rivals), numbers)
         seen[gender].append(Candidate.of(pronoun, gender, people))
         person = max(people, key=people.__getitem__)
         if person is not None and people[person] >= min_confidence:
@@ -120,7 +65,8 @@ def resolve_pronouns(
 
 def tokens_with(doc: Doc, attribute: str, values: Iterable[str]) -> list[Token]:
     """Far quicker than a loop over the Doc."""
-    return [doc[i] for i in np.flatnonzero(is_one_of(doc.to_array(attribute), values)).tolist()]
+    keys = set(map(get_string_id, values))
+    return [doc[i] for i, key in enumerate(doc.to_array(attribute).tolist()) if key in keys]
 
 
 def _candidates(
@@ -135,14 +81,14 @@ def _candidates(
         if len(mention) > 1 or named[mention.start].kind == PERSON:
             is_covered[mention.start : mention.end] = True
     tags, deps, heads = doc.to_array(["TAG", "DEP", "HEAD"]).T
-    described = np.flatnonzero(is_covered & is_one_of(deps, ["appos"]))
+    described = np.flatnonzero(is_covered & (deps == _APPOSITION))
     is_covered[described + heads[described].astype(np.int64)] = True
-    is_name = is_one_of(tags, ["NNP"]) & ~is_one_of(deps, ["compound"])
-    is_noun = is_one_of(tags, ["NN"]) & is_one_of(deps, (*_SUBJECTS, "dobj"))
+    is_name = (tags == _PROPER_NOUN) & (deps != _COMPOUND)
+    is_noun = (tags == _NOUN) & (deps[:, None] == _ARGUMENTS).any(axis=1)
     for index in np.flatnonzero((is_name | is_noun) & is_near & ~is_covered).tolist():
         token = doc[index]
-        if is_noun[index] and _is_person(token):
-            yield Candidate.of(token, gender_of(token.lower_), {None: 1.0})
+        if is_noun[index] and is_person(token):
+            yield Candidate.of(token, gender_of_noun(token.lower_), {None: 1.0})
         elif (
             is_name[index] and token.is_title and not (dependents(token, "det") or _is_place(token))
         ):
@@ -153,30 +99,38 @@ def _is_place(name: Token) -> bool:
     return name.head.lower_ in ("in", "at") or name.ent_type_ in ("DATE", "FAC", "LOC")
 
 
-def _is_person(noun: Token) -> bool:
-    return sense(noun.lower_, "n")[:1] == ("noun.person",)
-
-
 def _chances(
-    pronoun: Token, rivals: Sequence[Candidate], sentence: Sequence[int]
+    pronoun: Token, rivals: Sequence[Candidate], ruled_out: set[Spelling], sentence: Sequence[int]
 ) -> dict[Spelling | None, float]:
     salience: dict[Spelling | None, float] = defaultdict(float)
     salience[None] = math.exp(WEIGHTS["someone unmentioned"])
     for rival in rivals:
         weight = math.exp(
-            rival.salience + _weighed(_circumstances(pronoun, rival, rivals, sentence))
+            rival.salience + weighed(_circumstances(pronoun, rival, rivals, sentence))
         )
+        if _may_be_the_relative(pronoun, rival):
+            salience[None] += weight
+            continue
         for person, chance in rival.people.items():
-            salience[person] += weight * chance
+            if person not in ruled_out:
+                salience[person] += weight * chance
     total = sum(salience.values())
     return {person: value / total for person, value in salience.items() if value > total / 1000}
+
+
+def _may_be_the_relative(pronoun: Token, rival: Candidate) -> bool:
+    """After "Mira's sister came", "she" is more likely the sister than Mira."""
+    noun = rival.relative
+    if noun is None or noun.i > pronoun.i:
+        return False
+    return gender_of_noun(noun.lower_) != -PRONOUNS[pronoun.lower_]
 
 
 def _circumstances(
     pronoun: Token, rival: Candidate, rivals: Sequence[Candidate], sentence: Sequence[int]
 ) -> dict[str, float]:
     word, root = rival.word, rival.root
-    back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in _SUBJECTS
+    back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in SUBJECTS
     owns = not back and pronoun.dep_ == "poss"
     is_joined = owns and pronoun.head.dep_ == "conj" and pronoun.head.head in (root, word)
     reports = is_subject and root.head.lemma_ in SAYING and _follows_its_report(root)
@@ -185,7 +139,7 @@ def _circumstances(
         "people between": math.log1p(sum(root.i < other.word.i < pronoun.i for other in rivals)),
         "same sentence": not back,
         "subject of an earlier sentence": is_subject and back > 0,
-        "both are subjects": is_subject and pronoun.dep_ in _SUBJECTS,
+        "both are subjects": is_subject and pronoun.dep_ in SUBJECTS,
         "subject of its clause": owns and _subject_over(pronoun) == root,
         "and her": is_joined,
         "must differ": not back and not is_joined and _must_differ(pronoun, word, root),
@@ -193,10 +147,6 @@ def _circumstances(
         "only reports": (reports and pronoun.head.lemma_ not in SAYING) * (1 if back else 2),
         "gender": (rival.gender or gender_of(word.lower_)) * PRONOUNS[pronoun.lower_],
     }
-
-
-def _weighed(circumstances: Mapping[str, float]) -> float:
-    return sum(WEIGHTS[name] * value for name, value in circumstances.items() if value)
 
 
 def _follows_its_report(speaker: Token) -> bool:
@@ -208,7 +158,7 @@ def _must_differ(pronoun: Token, name: Token, root: Token) -> bool:
     """As in "Mira hired her", "she hired Mira" and "her sister Mira"."""
     if pronoun.dep_ == "poss":
         return pronoun.head in (name, root, name.head) or pronoun.head.head == name
-    if pronoun.dep_ in _SUBJECTS:
+    if pronoun.dep_ in SUBJECTS:
         return _verb_of(root) == pronoun.head or (
             root.i > pronoun.i and pronoun.head.is_ancestor(root)
         )
@@ -223,7 +173,9 @@ def _verb_of(token: Token) -> Token | None:
     return next((each for each in token.ancestors if each.pos_ in ("VERB", "AUX")), None)
 
 
-def _firms(doc: Doc, named: Mapping[int, Spelling]) -> Iterator[tuple[Token, Spelling]]:
+def _firms(
+    doc: Doc, named: Mapping[int, Spelling], quotations: Callable[[], Quotations]
+) -> Iterator[tuple[Token, Spelling]]:
     """Only where the grammar settles it: "Brantex said it bought", "Brantex sold its unit"."""
     for token in tokens_with(doc, "LOWER", ("it", "its")):
         if (verb := _verb_of(token)) is None:
@@ -238,5 +190,8 @@ def _firms(doc: Doc, named: Mapping[int, Spelling]) -> Iterator[tuple[Token, Spe
             continue
         between = doc[subject.right_edge.i + 1 : token.i]
         has_rival = any(word.tag_ in ("NN", "NNP") and word.ent_type_ != "DATE" for word in between)
-        if subject.i < token.i and not (has_rival or subject.conjuncts):
+        if subject.i > token.i or has_rival or subject.conjuncts:
+            continue
+        has_mark = any(word.is_quote or word.text == ":" for word in between)
+        if not has_mark or quotations().around(token.i) == quotations().around(subject.i):
             yield token, named[subject.i]

@@ -5,16 +5,21 @@ A name is linked only if one fuller name fits it. Where two do, it stays as it i
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from spacy.tokens import Span
 
 from ..doc.sentences import in_one_sentence
+from ..names.matching import are_one_name, form_of
+from . import related_firms
 from .aliases import stated_aliases
-from .name import ORGANIZATION, PERSON, Name, is_country
+from .name import ORGANIZATION, PERSON, Name, is_country, lacks_only_legal_form
 from .spelling import Spelling, spellings_of
 
 # A word that so many names share, as in a directory, points to none of them.
 MAX_NAMESAKES = 100
+# A text says who a name is within so many mentions of it, and so many tokens of those.
+MAX_INTRODUCTIONS, _CONTEXT = 3, 18
 # What is called "Quillon Cloud" is usually a part of Quillon.
 _DIVISIONS = frozenset(
     (
@@ -29,7 +34,8 @@ def link_names(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]
     """For each of the mentions, which are in text order, the full spelling of its name."""
     own = spellings_of(mentions, kinds)
     spellings = list(dict.fromkeys(own))
-    fullest = _fullest(spellings)
+    firms = [(m, name) for m, name in zip(mentions, own, strict=True) if name.kind == ORGANIZATION]
+    fullest = _fullest(spellings, _relatives(firms))
     named: dict[Spelling, Spelling] = {}
     for name, alias in stated_aliases(mentions, own):
         named.setdefault(fullest[alias], named.get(fullest[name], fullest[name]))
@@ -42,13 +48,23 @@ def link_names(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]
     return [usual.get(root, root) for root in roots]
 
 
-def _fullest(spellings: Sequence[Spelling]) -> dict[Spelling, Spelling]:
+def _relatives(firms: Sequence[tuple[Span, Spelling]]) -> set[Spelling]:
+    """Find the names that lack only a legal form, in "Brantex AG grew. Its parent, Brantex"."""
+    return {
+        short
+        for (_, full), (mention, short) in pairwise(firms)
+        if lacks_only_legal_form(short.name, full.name)
+        and related_firms.is_called_a_relative(*_around(mention))
+    }
+
+
+def _fullest(spellings: Sequence[Spelling], apart: set[Spelling]) -> dict[Spelling, Spelling]:
     fullest: dict[Spelling, Spelling] = {}
     index: dict[str, list[Spelling]] = defaultdict(list)
     for short in sorted(spellings, key=lambda each: each.fullness, reverse=True):
         sharing = index[short.name.words[-1]]
         fitting = {fullest[full] for full in sharing[:MAX_NAMESAKES] if _shortens(short, full)}
-        is_clear = len(fitting) == 1 and len(sharing) <= MAX_NAMESAKES
+        is_clear = len(fitting) == 1 and len(sharing) <= MAX_NAMESAKES and short not in apart
         fullest[short] = fitting.pop() if is_clear else short
         for key in {*short.name.words, *short.initials}:
             index[key].append(short)
@@ -62,10 +78,22 @@ def _shortens(short: Spelling, full: Spelling) -> bool:
         return False
     if short.is_acronym and short.name.words[0] in full.initials:
         return len(short.name.words[0]) > 2 or _fits_two_letters(short, full)
+    if not _accents_fit(short.name, full.name):
+        return False
     if short.kind == PERSON:
         return short.gender * full.gender >= 0 and _is_same_person(short.name, full.name)
-    is_equal = short.name.words == full.name.words
-    return is_equal or (short.kind == ORGANIZATION and _is_same_firm(short, full))
+    if short.name.words == full.name.words:
+        return are_one_name(form_of(short.name.stem), form_of(full.name.stem))
+    is_firm = short.kind == ORGANIZATION
+    return is_firm and _is_same_firm(short, full) and not _is_set_apart(short, full)
+
+
+def _accents_fit(short: Name, full: Name) -> bool:
+    """Hùng is not short for Nguyễn Văn Hưng. A name with no accents at all may be."""
+    if short.stem.isascii() or full.stem.isascii():
+        return True
+    words = full.stem.casefold().split()
+    return all(len(word) == 1 or word in words for word in short.stem.casefold().split())
 
 
 def _fits_two_letters(short: Spelling, full: Spelling) -> bool:
@@ -94,12 +122,34 @@ def _is_same_firm(short: Spelling, full: Spelling) -> bool:
     rest = many[len(few) :] if is_start else many[:-1]
     if "and" in rest or not "".join(rest).isalpha() or is_country(rest):
         return False  # "Sony and Philips", "Lion Air Flight 610", "Facebook Ireland"
-    first, mention = full.mentions[0], short.mentions[0]
-    if mention.start < first.start or in_one_sentence(first, mention):
+    if short.mentions[0].start < full.mentions[0].start:
         return False
     if all(map(_has_article, short.mentions)):  # "the Spurs", "the Commission"
         return is_start or few == many[-1:]
     return is_start and len(rest) == 1 and rest[0] not in _DIVISIONS
+
+
+def _is_set_apart(short: Spelling, full: Spelling) -> bool:
+    """Return whether the text speaks of two firms, such as a parent and its subsidiary."""
+    both = sorted(
+        ((mention, each is short) for each in (short, full) for mention in each.mentions),
+        key=lambda pair: pair[0].start,
+    )
+    if any(a != b and in_one_sentence(one, other) for (one, a), (other, b) in pairwise(both)):
+        return True
+    contexts = [_around(mention) for mention in short.mentions[:MAX_INTRODUCTIONS]]
+    return (
+        related_firms.follows_a_firm(contexts[0][0])
+        or any(related_firms.is_called_a_relative(*context) for context in contexts)
+        or related_firms.is_called_a_part(*_around(full.mentions[0]))
+    )
+
+
+def _around(mention: Span) -> tuple[str, str]:
+    """Return the text before a mention, and the text after it."""
+    doc, start, end = mention.doc, mention.start, mention.end
+    before, after = doc[max(start - _CONTEXT, 0) : start], doc[end : end + _CONTEXT]
+    return before.text_with_ws, mention[-1].whitespace_ + after.text
 
 
 def _has_article(mention: Span) -> bool:

@@ -1,5 +1,6 @@
 """The mentions of one document that read alike."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -8,12 +9,16 @@ from itertools import pairwise
 from spacy.tokens import Span
 
 from ..features.lexicons import built_in_lists
+from ..names.matching import group_spellings
+from ..names.normalizing import CUT_WORD, canonical, skeleton, visible
 from .gender import TITLES, UNKNOWN, gender_of
-from .name import PERSON, Name, read_name
+from .name import PERSON, Name, read_name, whole_name
 
 _SMALL_WORDS = frozenset(("of", "the", "and", "for", "in", "on", "to", "de", "la", "du", "fur"))
 MAX_ACRONYM = 8
 _NO_NAME = "no name"
+# So many tokens on each side of a name may show how a word that is cut is spelled.
+_CONTEXT = 1000
 
 
 @dataclass(eq=False)
@@ -25,17 +30,22 @@ class Spelling:
     @property
     def text(self) -> str:
         """With a title only where that alone tells who it is: Ms Voss, Mrs Oren Hale."""
-        words = self.mentions[0].text.split()
+        words = shown_name(self.mentions[0]).split()
         title, first = self.name.title, self.name.words[0]
         if title:
             words = words[words[0].rstrip(".").lower() == title and len(words) > 1 :]
         is_needed = title and (len(self.name.words) == 1 or TITLES[title] * gender_of(first) < 0)
         return " ".join([title.title(), *words] if is_needed else words)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its first mention has no title, line break or invisible character."""
+        return not self.name.title and self.mentions[0].text.isprintable()
+
     @cached_property
     def fullness(self) -> tuple[int, ...]:
-        words, title, suffix = self.name
-        return len(words), sum(map(len, words)), bool(suffix), bool(title)
+        words = self.name.words
+        return len(words), sum(map(len, words)), bool(self.name.suffix), bool(self.name.title)
 
     @cached_property
     def gender(self) -> int:
@@ -60,20 +70,37 @@ class Spelling:
 
 
 def spellings_of(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]:
-    """One for each mention."""
+    """Return each mention's Spelling."""
+    keys = [_read(mention, kind) for mention, kind in zip(mentions, kinds, strict=True)]
+    alike: dict[tuple[str, ...], list[tuple[Name, str]]] = defaultdict(list)
+    for name, kind in dict.fromkeys(keys):
+        alike["".join(name.words), name.title, name.suffix, kind].append((name, kind))
     spellings: dict[tuple[Name, str], Spelling] = {}
-    own = []
-    for mention, kind in zip(mentions, kinds, strict=True):
-        key = _read(mention, kind)
-        own.append(spellings.setdefault(key, Spelling(*key)))
-        own[-1].mentions.append(mention)
-    return own
+    for group in alike.values():
+        firsts = group_spellings([(name.stem, "") for name, _ in group]) if group[1:] else [0]
+        for key, first in zip(group, firsts, strict=True):
+            spellings[key] = spellings.get(group[first]) or Spelling(*key)
+    for mention, key in zip(mentions, keys, strict=True):
+        spellings[key].mentions.append(mention)
+    return [spellings[key] for key in keys]
+
+
+def shown_name(mention: Span) -> str:
+    """Return a mention's words on one line, with a word that a line's end has cut made whole."""
+    if "\n" not in (text := mention.text) or not CUT_WORD.search(text):
+        return visible(text)
+    around = mention.doc[max(mention.start - _CONTEXT, 0) : mention.end + _CONTEXT]
+    start = mention.start_char - around.start_char
+    return whole_name(around.text, start, start + len(text))
 
 
 def _read(mention: Span, kind: str) -> tuple[Name, str]:
     """A recognizer leaves the title out of "Ms Voss", and may take the rest for a firm."""
-    if (text := mention.text).islower() or (kind == PERSON and _is_a_relative(mention)):
-        return Name((text,)), _NO_NAME
+    text = mention.text
+    if "\n" in text:
+        text = shown_name(mention)
+    if text.islower() or (kind == PERSON and _is_a_relative(mention, text)):
+        return Name(canonical(text), (skeleton(text),)), _NO_NAME
     before = mention.doc[max(mention.start - 1, 0)]
     title = before.lower_.rstrip(".") if before.is_title and mention.start else ""
     if title not in TITLES:
@@ -81,13 +108,16 @@ def _read(mention: Span, kind: str) -> tuple[Name, str]:
     return read_name(text, PERSON)._replace(title=title), PERSON
 
 
-def _is_a_relative(mention: Span) -> bool:
-    """In "her husband, Dr Voss" and "Voss, his wife", the surname is shared."""
-    if len(read_name(mention.text, PERSON).words) > 1:
+def _is_a_relative(mention: Span, text: str) -> bool:
+    """In "her husband, Dr Voss", "his son Tom" and "Voss, his wife", the name is shared."""
+    if len(read_name(text, PERSON).words) > 1:
         return False
     words = [token.lower_ for token in mention.doc[max(mention.start - 5, 0) : mention.end + 3]]
+    if _kin().isdisjoint(words):
+        return False
     before, after = words[: min(mention.start, 5)], words[min(mention.start, 5) + len(mention) :]
     is_introduced = any(word in _kin() and then == "," for word, then in pairwise(before))
+    is_introduced |= len(before) > 1 and before[-1] in _kin() and before[-2] in ("his", "her")
     return is_introduced or (after[:1] == [","] and after[-1] in _kin())
 
 

@@ -15,6 +15,7 @@ from ..linking.name import OTHER, PERSON, kinds_of
 from ..linking.pronouns import resolve_pronouns, tokens_with
 from ..linking.short_names import link_names
 from ..linking.spelling import Spelling
+from ..words import one_line
 from .candidates import RelationCandidates
 from .common.checks import check_ranges
 from .mentions.spans import in_text_order
@@ -108,7 +109,9 @@ def _write_names(linked: Sequence[tuple[Span, Spelling]]) -> None:
     for mention, name in linked:
         groups[name].append(mention)
     for name, mentions in groups.items():
+        if mentions == name.mentions and len(mentions) == 1 and name.is_plain:
+            continue
         full = storage.get_entity(name.mentions[0]) or name.text
-        if any(mention.text.split() != full.split() for mention in mentions):
+        if any(one_line(mention.text) != full for mention in mentions):
             for mention in mentions:
                 storage.set_entity(mention, storage.get_entity(mention) or full)

@@ -55,12 +55,85 @@ def test_a_reprint_is_cited_but_counts_once():
         ("PERSON", ["Mira Voss", "Dr. Mira Voss"], 1),
         ("PERSON", ["Mira Voss", "Oren Voss", "Voss", "Ms Voss", "Mr Voss"], 5),
         ("PERSON", ["Oren Hale", "Oren Hale Jr.", "Mrs Oren Hale"], 3),
+        ("PERSON", ["Nguyễn Văn Hùng", "Nguyễn Văn Hưng", "Nguyen Van Hung"], 3),
+        ("ORG", ["Wal Mart", "Wal-Mart", "Walmart"], 1),
+        ("ORG", ["North Field Bank", "Northfield Bank"], 2),
+        ("ORG", ["Quillon", "Quillon S.p.A.", "Quillon SpA"], 1),
+        ("ORG", ["Quillon", "QUILLON SPA"], 2),
+        ("ORG", ["Fast", "Fast Company"], 2),
+        ("ORG", ["Esker Motor Company", "Esker Motor Co.", "Esker Motor"], 1),
+        ("ORG", ["CO Ltd", "Co Ltd"], 2),
         ("ORG", ["J. P. Esker!", "J.P. Esker SE"], 1),
         ("THING", ["C", "C++", "C#", "1.5", "15", "-15", "$15", "type", "type AB"], 9),
     ],
 )
 def test_which_spellings_are_one_name(kind, spellings, n_entities):
     assert len(rows([said(name, "X", types=(kind, "ORG")) for name in spellings])) == n_entities
+
+
+def born(name, kind, places=("Oslo", "Denver")):
+    return [said(name, place, "was born in", "born_in", (kind, "GPE")) for place in places]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "n_entities"),
+    [
+        ("PERSON", "Hale, Oren, Mr Hale, Dr. Hale, Hale Jr., President Hale, Sgt. Hale", 2),
+        ("PERSON", "van Dijk, De la Cruz, O’Neil, Hale-Voss, al-Hassan, Oren H., Хейл, 田中", 2),
+        ("PERSON", "the director, a spokesman, Hale's wife, his son, director", 2),
+        ("Peop", "Hale", 2),
+        ("ORG", "the company, The Company, Company, the Bank, Ministry, the Oslo-based firm", 2),
+        ("ORG", "company, its parent, the board of directors, this start-up, THE COMPANY", 2),
+        ("GPE", "the city, the capital", 2),
+        ("NP", "company, workers, this drug", 2),
+        ("PERSON", "Oren Hale, O. Hale, Ban Ki-moon, Van Morrison Hale, Henry V, 王小明, Q42", 1),
+        ("PERSON", "oren voss, President Oren Hale, Oren_Hale, J.K. Hale, Elizabeth II", 1),
+        ("ORG", "Quillon, Apple, adidas, the Bank of Tarnby, the European Commission, US", 1),
+        ("GPE", "Bergen, The Hague", 1),
+        ("NP", "aspirin, headaches", 1),
+        ("POST", "chief executive", 1),
+    ],
+)
+def test_a_name_that_identifies_no_one_stays_within_its_document(kind, names, n_entities):
+    found = {
+        name: len({fact.head for fact in spacy_relx.facts(born(name, kind))})
+        for name in names.split(", ")
+    }
+    assert found == dict.fromkeys(found, n_entities)
+
+
+def test_a_lone_surname_is_one_person_in_a_document_or_by_an_alias():
+    one = record("[Hale|PERSON] left [Oslo|GPE]. [Hale|PERSON] quit [Oslo|GPE].", "0 r 1", "2 r 3")
+    assert rows([one]) == [("Hale", "r", "Oslo", 2)]
+    for name in ("Oren Hale", "Hale"):
+        facts = spacy_relx.facts(born("Hale", "PERSON"), aliases=[("Hale", name)])
+        assert [head.name for head in {fact.head for fact in facts}] == [name]
+
+
+def test_a_users_own_type_for_people_is_known_by_its_names():
+    full = [said(f"{first} Voss", "X", types=("Boss", "ORG")) for first in ("Tom", "Anna", "Eva")]
+    assert len({fact.head for fact in spacy_relx.facts(full + born("Hale", "Boss"))}) == 5
+
+
+def test_two_men_of_one_surname_are_two_nodes_in_every_export(tmp_path):
+    for suffix in ("graphml", "ttl", "neo4j", "html"):
+        spacy_relx.facts(born("Hale", "PERSON"), output=tmp_path / f"f.{suffix}")
+    turtle = rdflib.Graph().parse(tmp_path / "f.ttl")
+    assert len({*turtle.subjects(rdflib.RDFS.label, rdflib.Literal("Hale"))}) == 2
+    assert len(networkx.read_graphml(tmp_path / "f.graphml")) == 4
+    assert len({row["id:ID"] for row in read_csv(tmp_path / "f.neo4j" / "nodes.csv")}) == 4
+    assert (tmp_path / "f.html").read_text("utf-8").count('"Hale", "type"') == 2
+
+
+def test_a_parent_is_not_its_subsidiary_without_the_legal_form():
+    text = "[Brantex GmbH|ORG] grew in [Oslo|GPE]. Its parent, [Brantex|ORG], left [Oslo|GPE]."
+    assert len(rows([record(text, "0 r 1", "2 r 3")])) == 2
+    assert len(rows([record(text.replace("Its parent", "Later"), "0 r 1", "2 r 3")])) == 1
+
+
+def test_overlapping_citations_are_one_statement():
+    data = record("[A|ORG] grew. [A|ORG] bought [B|ORG]. It likes [B|ORG].", "0 r 2", "1 r 2")
+    assert rows([data]) == [("A", "r", "B", 1)]
 
 
 def test_types_keep_names_apart_and_aliases_join_them():
@@ -113,7 +186,7 @@ def test_what_is_left_out_is_counted():
         *CLAIMS,
         said("She", "X"),
         said("A", "B", label="No_Relation"),
-        said("A", "a"),
+        said("Esker", "ESKER"),
         said("C", "D", score=0.1),
     ]
     table = spacy_relx.facts([*records, "It rained."], threshold=0.5, min_support=2)
@@ -166,7 +239,7 @@ def exported(tmp_path, suffix):
 
 
 def read_csv(path):
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

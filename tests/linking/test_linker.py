@@ -46,12 +46,120 @@ def given(marked):
         ("The [Tarnby Railroad|O] ([TRR|O]) grew.", "Tarnby Railroad, Tarnby Railroad"),
         ("We like [Norvik|O], also known as [Esker|O].", "Norvik, Norvik"),
         ("We like [Tarnby|G] ([Denmark|G]).", "Tarnby, Denmark"),
+        ("[Norvik Systems|O] ([NYSE|O]: NVK) grew.", "Norvik Systems, NYSE"),
+        ("[Norvik Systems|O] (Nasdaq: [NVK|O]) grew.", "Norvik Systems, NVK"),
+        ("The [Norvik Yard Services|O] ([NYSE|O]: NVK) grew.", "Norvik Yard Services, NYSE"),
+        ("[Norvik Systems|O] ([Reuters|O]) grew.", "Norvik Systems, Reuters"),
+        ("[Nguyễn Văn Hùng|P] came. [Hưng|P] left.", "Nguyễn Văn Hùng, Hưng"),
+        ("[Nguyễn Văn Hùng|P] came. [Hung|P] left.", "Nguyễn Văn Hùng, Nguyễn Văn Hùng"),
+        ("[Quil-\nlon Labs|O] grew. [Quillon|O] hired.", "Quillon Labs, Quillon Labs"),
+        ("[Tom Keller|P] spoke. His son [Tom|P] did not.", "Tom Keller, Tom"),
     ],
 )
 def test_short_names_get_the_one_full_name_that_fits(blank, marked, expected):
     blank.add_pipe("mention_linker")
     doc = blank(doc_of(blank, unlabeled(given(marked))))
     assert ", ".join(names(doc, doc.spans["relx_given"])) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_linked"),
+    [
+        ("Its parent, {}, grew.", False),
+        ("Its Swedish parent company {} grew.", False),
+        ("Last year the firm's owner ({}) grew.", False),
+        ("{}, its parent, grew.", False),
+        ("{}, which owns it, grew.", False),
+        ("{} is the holding company.", False),
+        ("{} bought the carmaker in 2010.", False),
+        ("It is a unit of {}.", False),
+        ("It was spun off from {} in 2010.", False),
+        ("In 2010 the company was sold to {}.", False),
+        ("The carmaker licenses its name from {}.", False),
+        ("A rival, {}, grew.", False),
+        ("{} sued [Brantex Motors|O].", False),
+        ("{} grew.", True),
+        ("{} acquired a bank.", True),
+        ("{} said it bought a rival.", True),
+        ("The deal gives {} a plant.", True),
+        ("Last year {} sold its unit.", True),
+        ("{}, which makes cars, grew.", True),
+    ],
+)
+def test_a_short_name_that_the_text_sets_apart_is_another_firm(blank, sentence, is_linked):
+    blank.add_pipe("mention_linker")
+    marked = "[Brantex Motors|O] is based in Oslo. " + sentence.format("[Brantex|O]")
+    doc = blank(doc_of(blank, unlabeled(given(marked))))
+    assert ("Brantex" not in names(doc, doc.spans["relx_given"])) == is_linked
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[Brantex GmbH|O] grew. Its parent, [Brantex|O], did not.",
+        "[Brantex Motors|O], a wholly owned subsidiary, grew. [Brantex|O] did not.",
+    ],
+)
+def test_a_subsidiary_does_not_lend_its_name(blank, marked):
+    blank.add_pipe("mention_linker")
+    doc = blank(doc_of(blank, unlabeled(given(marked))))
+    assert names(doc, doc.spans["relx_given"])[1] == "Brantex"
+
+
+def pronouns_of(nlp, text):
+    nlp.add_pipe("mention_linker")
+    doc = nlp(text)
+    linked = [span for span in doc.spans["relx_linked"] if span[0].pos_ == "PRON"]
+    return {span.text: span._.relx_entity for span in linked}
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "''", "‘’"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Tom Keller praised the new director. <He was born in Oslo,> Keller said.", {}),
+        ("Janet Cole said: <She founded Quillon Labs.>", {}),
+        ("<She founded Quillon Labs,> said Janet Cole.", {}),
+        ("<She founded Quillon Labs,> according to Janet Cole.", {}),
+        ("Janet Cole told Mary Brown, <She founded Quillon Labs.>", {}),
+        ("Tom Keller spoke. <He was born in Oslo.>", {}),
+        ("Tom Keller said, <We're glad. The workers' union won. He was born in Oslo.>", {}),
+        ("<We won,> Tom Keller said. <It was hard. He works for Halden Bank.>", {}),
+        ("<We won,> Tom Keller said, <and he works for Halden Bank.>", {}),
+        ("Tom Keller said: <We won.\n\n<He was born in Oslo.>", {}),
+        ("Tom Keller spoke. <He was born in Oslo,> he said.", {"he": "Tom Keller"}),
+        ("<Tom Keller was born in Oslo,> he said.", {}),
+        ("Microsoft said: <It acquired Intel.>", {}),
+        ("<We won,> Tom Keller said. He was born in Oslo.", {"He": "Tom Keller"}),
+        ("Janet Cole left. <She founded Quillon Labs,> Tom Keller said.", {"She": "Janet Cole"}),
+        ("Mary Brown said: <Janet Cole left. She founded Quillon Labs.>", {"She": "Janet Cole"}),
+        ("Tom Keller wrote <The Kings> in 2001. He was born in Oslo.", {"He": "Tom Keller"}),
+    ],
+)
+def test_a_pronoun_in_a_quotation_is_not_its_speaker(nlp, marks, text, expected):
+    assert pronouns_of(nlp, text.replace("<", marks[0]).replace(">", marks[1])) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Janet Cole said: She founded Quillon Labs.", {}),
+        ("Janet Cole: She founded Quillon Labs.", {}),
+        ("Janet Cole said she founded Quillon Labs.", {"she": "Janet Cole"}),
+        ("Keller's wife lives in Oslo. She works for Halden Bank.", {}),
+        ("Janet Cole's sister lives in Oslo. She works for Halden Bank.", {}),
+        ("Janet Cole’s boss lives in Oslo. She works for Halden Bank.", {}),
+        ("A friend of Tom Keller called. He founded Norvik Systems.", {}),
+        ("A lawyer for Tom Keller called. He works for Halden Bank.", {}),
+        ("The prize went to a cousin of Tom Keller. He was born in Oslo.", {}),
+        ("One of Tom Keller's sons called. He was born in Oslo.", {}),
+        ("Janet Cole spoke. Her sister lives in Oslo. She works for IBM.", {"Her": "Janet Cole"}),
+        ("Tom Keller's wife lives in Oslo. He works for Halden Bank.", {"He": "Tom Keller"}),
+        ("Janet Cole's book sold well. She works for Halden Bank.", {"She": "Janet Cole"}),
+    ],
+)
+def test_a_pronoun_is_not_one_who_only_introduces_another(nlp, text, expected):
+    assert pronouns_of(nlp, text) == expected
 
 
 @pytest.mark.parametrize(

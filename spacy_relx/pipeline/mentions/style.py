@@ -8,10 +8,10 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ...doc.candidates import PLAIN_CHUNK
-from .spans import retyped
+from .punctuation import tidied
+from .spans import resized, retyped
 
 MIN_VOTES = 3
-_LOOSE_ENDS = ("", "(", "[", ",", "-")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class MentionStyle:
     trim: bool = True
 
     def apply(self, found: Iterable[Span]) -> list[Span]:
-        kept = self.rename(span for span in found if span.label_ not in self.dropped)
+        kept = self.rename(tidied(span for span in found if span.label_ not in self.dropped))
         return [_trimmed(span) for span in kept] if self.trim else kept
 
     def rename(self, spans: Iterable[Span]) -> list[Span]:
@@ -117,16 +117,15 @@ def _best_overlaps(spans: Sequence[Span], others: Sequence[Span]) -> list[Span |
 
 
 def _trimmed(span: Span) -> Span:
+    """Cut off a leading article and a trailing possessive, and the marks that this lays bare."""
     doc, start, end = span.doc, span.start, span.end
-    while end - start > 1 and (doc[start].is_space or _is_article(doc, start)):
+    while end - start > 1 and _is_article(doc, start):
         start += 1
-    while end - start > 1 and (
-        doc[end - 1].text.strip() in _LOOSE_ENDS or doc[end - 1].tag_ == "POS"
-    ):
+    while end - start > 1 and doc[end - 1].tag_ == "POS":
         end -= 1
     if end - start == len(span):
         return span
-    return Span(doc, start, end, span.label, kb_id=span.kb_id, span_id=span.id)
+    return next(tidied([resized(span, start, end)]), span)
 
 
 def _is_article(doc: Doc, index: int) -> bool:

@@ -80,9 +80,10 @@ def teach_names(
 
 
 def index_of(known: Iterable[str], names: Names) -> NameIndex:
-    return NameIndex(
-        (each.lower(), PLAIN_CHUNK) for name in known for each in names.spellings(name)
-    )
+    """Index a table's names and aliases. Its acronyms may be ordinary words in capitals."""
+    spellings = [each for name in known for each in names.spellings(name)]
+    spellings += [each.lower() for each in spellings if each.isupper()]
+    return NameIndex((each, PLAIN_CHUNK) for each in spellings)
 
 
 def unfound(index: NameIndex, doc: Doc, mentions: Iterable[Span]) -> list[Span]:

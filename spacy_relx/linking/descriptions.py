@@ -1,0 +1,94 @@
+"""Telling names that identify someone from those that only do so within their document."""
+
+import re
+from collections.abc import Iterable
+
+from ..doc.candidates import PLAIN_CHUNK
+from ..features.lexicons import sense
+from ..names.normalizing import SOFT_GAP
+from .gender import gender_of
+from .name import ORGANIZATION, OTHER, PERSON, Name
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+#: What a text calls an organization that it has named before, often with a capital.
+ORGANIZATION_NOUNS = _words(
+    "administration agency airline army assembly association authority bank board bureau business "
+    "buyer cabinet carrier center centre chain church club college commission committee company "
+    "corporation council court department division federation firm foundation fund government "
+    "group hospital institute insurer issuer league lender manufacturer ministry museum navy "
+    "office organisation organization parent parliament party police producer purchaser registrant "
+    "retailer school seller senate society startup state subsidiary team trust union unit "
+    "university"
+)
+_DETERMINERS = re.compile(
+    r"(?i:the|an?|this|that|these|those|his|her|its|their|our|my|your|another|both|some) "
+    r"|.+\w\ts "  # a possessive: "Keller's wife"
+)
+# Each of these stands before a surname without being a first name.
+_BEFORE_SURNAMES = _words(
+    "al bin da de del della den der di dos du el ibn la le mac mc st ten ter van von adm admiral "
+    "agent ambassador aunt baron bishop brother capt captain ceo chairman chairwoman chancellor "
+    "chief coach col colonel commissioner congressman congresswoman councillor detective director "
+    "father gen general gov governor inspector judge justice lady lieutenant lord lt major mayor "
+    "minister nurse officer pastor premier president prime rabbi rep representative reverend "
+    "secretary sen senator sergeant sgt sheriff sister uncle vice"
+)
+_PEOPLE_TYPES = ("peop", "people", "persons", "pers", "human", "individual")
+_ACTORS = ("noun.person", "noun.group", "noun.location")
+# Chinese, Japanese and Korean write a full name as one word, mostly of at least three characters.
+_UNSPACED_FULL_NAME = re.compile(r"[\u2e80-\ud7ff]{3}")
+
+
+def identifies(name: Name, kind: str, mention_type: str) -> bool:
+    """Return whether a name is likely to mean the same in another document.
+
+    "Hale", "President Hale" and "the company" do not.
+    """
+    if kind == PERSON and not _is_full_name(name):
+        return False
+    if kind == ORGANIZATION and len(name.words) == 1 and name.words[0] in ORGANIZATION_NOUNS:
+        return name.stem.isupper() and not name.has_article
+    head = name.stem.partition(" of ")[0].rpartition(" ")[2].rpartition(SOFT_GAP)[2]
+    if not (head.islower() and head.isalpha()):
+        return True
+    if name.has_article or _DETERMINERS.match(name.stem):
+        return False
+    if kind == OTHER and mention_type not in ("", PLAIN_CHUNK):
+        return True
+    # The lower case of "Ban Ki-moon" is no common noun.
+    if name.stem.endswith(SOFT_GAP + head) and not name.stem.islower():
+        return True
+    fields = sense(head, "n") or sense(head.removesuffix("s"), "n")
+    return not fields or (kind == OTHER and fields[0] not in _ACTORS)
+
+
+def is_type_of_people(mention_type: str, names: Iterable[str]) -> bool:
+    """Guess whether a user's own type is for people: most of its names begin with a first name."""
+    if mention_type.casefold() in _PEOPLE_TYPES:
+        return True
+    firsts = [words[0] for name in names if len(words := name.lower().split()) > 1]
+    return 2 * sum(bool(gender_of(word.rstrip("."))) for word in firsts) > len(firsts) > 2
+
+
+def _is_full_name(name: Name) -> bool:
+    """A word with a digit is a code, and a numeral is a monarch's. Both identify."""
+    words = name.stem.lower().split(" ")
+    if len(words) > 1 and words[0] not in _BEFORE_SURNAMES and len(words[-1]) > 1:
+        return True
+    while len(words) > 1 and words[0] in _BEFORE_SURNAMES:
+        del words[0]
+    if len(words) > 1:
+        # "Tom K." is no full name.
+        return len(words) > 2 or len(words[1]) > 1 or words[1] in "ivx"
+    is_code = any(map(str.isdigit, words[0]))
+    has_initials = len(name.words) > 2 and len(name.words[0]) == 1
+    return (
+        is_code
+        or has_initials
+        or name.suffix in ("ii", "iii")
+        or bool(_UNSPACED_FULL_NAME.match(words[0]))
+    )

@@ -1,0 +1,102 @@
+"""Finding a list of names in text."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+from .matching import look_up
+from .normalizing import APOSTROPHES, CUT_WORD, HYPHENS, skeleton, without_article
+
+MAX_ACRONYM = 4
+# Running text may part the words of a name with these marks only if the listed name does too.
+_BREAKS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r"\.(?<!\b[^\W\d]\.)(?=.)",
+        ",",
+        "!",
+        r"[(\[]",
+        r"[)\]]",
+        '["“”„«»]',
+        f"[{APOSTROPHES}]",
+        f"[—―]|--|\\s[{HYPHENS}]\\s",
+    )
+)
+_BLANK_LINE = re.compile(r"\n\s*\n|\u2029")
+_SIGNS = ("+", "#", "−")
+_token_skeleton = lru_cache(2**16)(skeleton)
+
+
+class Gazetteer:
+    """Finds the runs of whole tokens that spell one of its names. The longest wins an overlap.
+
+    names: each with its mention type.
+    needs_article: whether the "the" that a name begins with must be in the text too.
+
+    Names are compared as text, because tokenizing a long list, as spaCy's PhraseMatcher needs,
+    would take many seconds whenever the model is loaded.
+    """
+
+    def __init__(self, names: Iterable[tuple[str, str]], *, needs_article: bool = True) -> None:
+        self._entries: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for name, label in names:
+            name = (name if needs_article else without_article(name)).strip()
+            self._entries[skeleton(name)].append((name, label))
+        self._sorted = sorted(self._entries)
+
+    def find(self, doc: Doc) -> list[Span]:
+        return filter_spans(self._matches(doc)) if self._entries else []
+
+    def _matches(self, doc: Doc) -> Iterator[Span]:
+        pieces = [_token_skeleton(token.text) for token in doc]
+        for start in (index for index, piece in enumerate(pieces) if piece):
+            key = ""
+            for end in range(start + 1, len(doc) + 1):
+                place = bisect_left(self._sorted, key := key + pieces[end - 1])
+                if place == len(self._sorted) or not self._sorted[place].startswith(key):
+                    break
+                if pieces[end - 1] and key in self._entries:
+                    yield from _checked(doc[start:end], self._entries[key])
+
+
+def is_acronym(name: str) -> bool:
+    """Return whether a name is found only in capitals, so that "AIDS" does not find "aids"."""
+    return name.isupper() and sum(map(str.isalnum, name)) <= MAX_ACRONYM
+
+
+def _checked(core: Span, entries: list[tuple[str, str]]) -> Iterator[Span]:
+    """Yield the match, if it is one, with and without the marks at its edges, as in "Yahoo!"."""
+    doc = core.doc
+    before, after = doc[max(core.start - 1, 0) : core.start], doc[core.end : core.end + 1]
+    starts, ends = [core.start], [core.end]
+    if before and any(name.startswith(before.text) for name, _ in entries):
+        starts += [before.start] * (not skeleton(before.text))
+    if after and any(name.endswith(after.text) for name, _ in entries):
+        ends += [after.end] * (not skeleton(after.text))
+    for span in (doc[start:end] for start in starts for end in ends):
+        text = span.text
+        label = look_up(text, (entry for entry in entries if _may_spell(text, entry[0])))
+        if label is not None and not (_BLANK_LINE.search(text) or _is_part_of_a_word(span)):
+            yield Span(doc, span.start, span.end, label)
+
+
+def _may_spell(text: str, name: str) -> bool:
+    """Return False for ordinary words that happen to have a name's letters: "she'll" for Shell."""
+    if is_acronym(name) and not text.replace(" and ", "").isupper():
+        return False
+    return text.isalnum() or all(mark.search(name) for mark in _BREAKS if mark.search(text))
+
+
+def _is_part_of_a_word(span: Span) -> bool:
+    """Return whether a sign follows, as in "CD4+", or a line's end has cut off the word's start."""
+    doc, start, end = span.doc, span.start, span.end
+    if end < len(doc) and doc[end].text in _SIGNS and not span[-1].whitespace_:
+        is_joining = not doc[end].whitespace_ and doc[end + 1 : end + 2].text[:1].isalnum()
+        return not is_joining
+    is_after_line = start > 1 and doc[start - 1].is_space and span[0].is_lower
+    return is_after_line and bool(CUT_WORD.search(doc[max(start - 3, 0) : start + 1].text))
