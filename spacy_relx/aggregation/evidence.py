@@ -5,7 +5,7 @@ import re
 import tempfile
 import weakref
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 from hashlib import blake2b
 from itertools import pairwise
@@ -17,6 +17,7 @@ import numpy as np
 from ..doc.relation import MODALITIES
 from ..formats.citations import Citer, shown
 from ..formats.record import Record
+from ..formats.skipped import Skipped
 from ..linking.name import ORGANIZATION, lacks_only_legal_form, read_name, whole_name
 from ..linking.related_firms import CONTEXT, is_called_a_relative
 from ..words import folded
@@ -42,9 +43,7 @@ _COLUMNS = {
 class Evidence:
     """symmetric: the labels that are, besides those that some record marks so."""
 
-    def __init__(
-        self, spellings: Spellings, symmetric: Collection[str], skipped: Counter[str]
-    ) -> None:
+    def __init__(self, spellings: Spellings, symmetric: Collection[str], skipped: Skipped) -> None:
         self.spellings, self.skipped = spellings, skipped
         self.symmetric = {label.casefold() for label in symmetric}
         self.labels: dict[str, tuple[int, str]] = {}
@@ -66,6 +65,7 @@ class Evidence:
         digest = blake2b(f"{identifier}\n{text}".encode(errors="replace"), digest_size=8).digest()
         document, apart = int.from_bytes(digest, "big"), self._set_apart(spans, text)
         cited: dict[tuple[Any, ...], list[Citation]] = {}
+        skipped: dict[str, int] = defaultdict(int)
         for relation in relations:
             head, tail = spans[relation["head"]], spans[relation["tail"]]
             own = [shown(whole_name(text, span["start"], span["end"])) for span in (head, tail)]
@@ -74,13 +74,13 @@ class Evidence:
             is_one = names[0] == names[1]
             score = 1.0 if relation.get("score") is None else min(max(relation["score"], 0), 1)
             if relation["label"] is None:
-                self.skipped["pairs that were judged unrelated"] += 1
+                skipped["pairs that were judged unrelated"] += 1
             elif score < threshold:
-                self.skipped["relations below the threshold"] += 1
+                skipped["relations below the threshold"] += 1
             elif is_one and any(map(_PRONOUN.fullmatch, own)):
-                self.skipped[LOOPS] += 1
+                skipped[LOOPS] += 1
             elif any(map(_PRONOUN.fullmatch, names)):
-                self.skipped["relations of a pronoun whose name is not known"] += 1
+                skipped["relations of a pronoun whose name is not known"] += 1
             else:
                 places = head["start"], head["end"], tail["start"], tail["end"]
                 start, end = citer.sentence(min(places), max(places))
@@ -98,6 +98,7 @@ class Evidence:
                 earlier = cited.setdefault((one, other, number, modality), [])
                 sentence = _sentence_key(citation, earlier)
                 self._append(citation, one, other, number, modality, score, sentence, document)
+        self.skipped.add_all(skipped, identifier)
 
     def citation(self, row: int) -> Citation:
         ends = self._columns["end"]

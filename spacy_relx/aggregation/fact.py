@@ -61,3 +61,8 @@ class Fact:
     @property
     def label(self) -> str:
         return qualified(self.relation, self.modality)
+
+    @property
+    def claim(self) -> str:
+        """The fact in a few words, for a message."""
+        return f"{self.head.name} {self.label} {self.tail.name}"

@@ -5,7 +5,6 @@ query which forgets the modality does not find it.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +15,7 @@ from ..errors import OutputError
 from ..extras import require
 from ..formats.csvfile import write_rows
 from ..formats.files import NEO4J_MARKER
+from ..formats.skipped import Skipped
 from .fact import Entity, Fact
 from .rows import COLUMNS, flat_row
 
@@ -38,7 +38,7 @@ _PREFIXES = {
 }
 
 
-def to_networkx(facts: Iterable[Fact], skipped: Counter[str]) -> "MultiDiGraph":
+def to_networkx(facts: Iterable[Fact], skipped: Skipped) -> "MultiDiGraph":
     graph = require("networkx").MultiDiGraph()
     for number, fact in enumerate(facts):
         for entity in (fact.head, fact.tail):
@@ -48,7 +48,7 @@ def to_networkx(facts: Iterable[Fact], skipped: Counter[str]) -> "MultiDiGraph":
     return graph
 
 
-def write_graphml(path: Path, facts: Collection[Fact], skipped: Counter[str]) -> None:
+def write_graphml(path: Path, facts: Collection[Fact], skipped: Skipped) -> None:
     if len(facts) > MAX_GRAPHML_FACTS:
         raise OutputError(
             f"GraphML is written for up to {MAX_GRAPHML_FACTS:,} facts, and there are "
@@ -58,7 +58,7 @@ def write_graphml(path: Path, facts: Collection[Fact], skipped: Counter[str]) ->
     require("networkx").write_graphml(to_networkx(facts, skipped), path)
 
 
-def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Counter[str]) -> None:
+def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     """For `neo4j-admin database import`."""
     entities: dict[Entity, None] = {}
     fields = [column for column in COLUMNS if column not in _OF_NODES]
@@ -84,7 +84,7 @@ def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Counter[str]) -> N
     write_rows(folder / NEO4J_NODES, ("id:ID", "name", ":LABEL"), nodes)
 
 
-def write_turtle(path: Path, facts: Iterable[Fact], skipped: Counter[str]) -> None:
+def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     """Each fact is an rdf:Statement. Only a plain one is a triple as well."""
     literal, named = require("rdflib").Literal, set[int]()
 
@@ -125,7 +125,7 @@ def _iri(*parts: str) -> str:
     return f"<{_PREFIXES['relx']}{':'.join(quote(part, safe='') for part in parts)}>"
 
 
-def _edge_fields(fact: Fact, skipped: Counter[str]) -> dict[str, Any]:
+def _edge_fields(fact: Fact, skipped: Skipped) -> dict[str, Any]:
     """Readers of GraphML take `id` for the edge's own."""
     row = flat_row(fact, skipped)
     kept = {key: value for key, value in row.items() if key not in (*_OF_NODES, "id")}

@@ -1,7 +1,6 @@
 """Facts as rows: CSV, Excel and Parquet."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -10,6 +9,7 @@ from spacy.util import minibatch
 
 from ..extras import require
 from ..formats.relation_table import FACT_COLUMNS
+from ..formats.skipped import Skipped
 from ..formats.tables import write_rows
 from ..words import one_line
 from .fact import Citation, Fact
@@ -42,24 +42,24 @@ def row_of(fact: Fact) -> dict[str, Any]:
     }
 
 
-def flat_row(fact: Fact, skipped: Counter[str]) -> dict[str, Any]:
+def flat_row(fact: Fact, skipped: Skipped) -> dict[str, Any]:
     """With as many citations as fit in a cell, as JSON."""
     row, cited, size = row_of(fact), list[str](), 0
     for citation in row["citations"]:
         text = _to_json({key: value for key, value in citation.items() if value not in ("", None)})
         if (size := size + len(text) + 2) > MAX_CELL:
             cause = "citations that do not fit in a cell (Parquet holds all)"
-            skipped[cause] += len(fact.citations) - len(cited)
+            skipped.add(cause, fact.claim, len(fact.citations) - len(cited))
             break
         cited.append(text)
     return row | {"citations": f"[{', '.join(cited)}]"}
 
 
-def write_csv(path: Path, facts: Iterable[Fact], skipped: Counter[str]) -> None:
+def write_csv(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     write_rows(path, COLUMNS, (flat_row(fact, skipped) for fact in facts))
 
 
-def write_parquet(path: Path, facts: Iterable[Fact], skipped: Counter[str]) -> None:
+def write_parquet(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     arrow = require("pyarrow")
     types = {str: arrow.string(), float: arrow.float64(), bool: arrow.bool_()}
     cited = {key: types.get(kind, arrow.int64()) for key, kind in get_type_hints(Citation).items()}

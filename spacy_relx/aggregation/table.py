@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ASSERTED, _NEGATED = MODALITIES.index("asserted"), MODALITIES.index("negated")
+_NAMED_PLACES = 20
 
 
 class FactTable:
@@ -55,10 +56,11 @@ class FactTable:
 
         order = np.lexsort((self._rows[self._edges[:-1]], -self._score, -self._support))
         is_loop = self._claims_of[order, 0] == self._claims_of[order, 2]
-        self.skipped[LOOPS] += int(np.diff(self._edges)[order[is_loop]].sum())
+        self._skip(LOOPS, self._rows[np.isin(fact, order[is_loop])])
         order = order[~is_loop]
         self._order = order[self._support[order] >= min_support]
-        self.skipped["facts with too little support"] += len(order) - len(self._order)
+        weak = order[self._support[order] < min_support]
+        self._skip("facts with too little support", self._rows[self._edges[weak]])
 
     def __len__(self) -> int:
         return len(self._order)
@@ -101,6 +103,12 @@ class FactTable:
 
     def to_networkx(self) -> "MultiDiGraph":
         return to_networkx(self, self.skipped)
+
+    def _skip(self, cause: str, rows: np.ndarray) -> None:
+        """Count these relations, and name the documents of the first few."""
+        for row in rows[:_NAMED_PLACES].tolist():
+            self.skipped.add(cause, self._evidence.citation(row).id)
+        self.skipped[cause] += len(rows[_NAMED_PLACES:])
 
     def _claims(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
         """For each relation: its head, label, tail and modality."""

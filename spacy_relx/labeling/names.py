@@ -53,20 +53,21 @@ class _NameList:
 class Names:
     """Gives the same key to a table's name, to its aliases, and to the mentions that spell them.
 
-    An alias of two different names stands for neither, and is counted in `n_ambiguous`.
+    An alias of two different names stands for neither, and is listed in `ambiguous`.
     """
 
     def __init__(self, aliases: Iterable[tuple[str, str]] = ()) -> None:
         self.aliases: dict[str, list[str]] = {}
         self._in_aliases, self._in_facts = _NameList(), _NameList()
         self._names: dict[str, str] = {}
-        ambiguous = set()
+        ambiguous: dict[str, str] = {}
         for alias, name in aliases:
             own, full = self._in_aliases.add(alias), self._in_aliases.add(name)
             self.aliases.setdefault(full, []).append(alias)
             if self._names.setdefault(own, full) != full:
-                ambiguous.add(own)
+                ambiguous[own] = alias
         self._names = {own: full for own, full in self._names.items() if own not in ambiguous}
+        self.ambiguous = list(ambiguous.values())
         self.n_ambiguous = len(ambiguous)
 
     def add(self, name: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from ..doc.hyphens import Hyphens
 from ..features.lexicons import built_in_lists
-from ..formats.documents.hyphens import Hyphens
 from ..names.normalizing import APOSTROPHES, CUT_WORD, canonical, visible, with_initials_joined
 from ..words import folded
 from .gender import TITLES

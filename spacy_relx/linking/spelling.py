@@ -37,11 +37,6 @@ class Spelling:
         is_needed = title and (len(self.name.words) == 1 or TITLES[title] * gender_of(first) < 0)
         return " ".join([title.title(), *words] if is_needed else words)
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether its first mention has no title, line break or invisible character."""
-        return not self.name.title and self.mentions[0].text.isprintable()
-
     @cached_property
     def fullness(self) -> tuple[int, ...]:
         words = self.name.words

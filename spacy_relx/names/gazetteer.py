@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+import numpy as np
+from spacy.attrs import NORM
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID
 from .matching import look_up
 from .normalizing import APOSTROPHES, CUT_WORD, HYPHENS, skeleton, without_article
 
@@ -28,6 +31,8 @@ _BREAKS = tuple(
     )
 )
 _BLANK_LINE = re.compile(r"\n\s*\n|\u2029")
+# No skeleton has a space, so no name reaches across a token that is given this one.
+_IN_NO_NAME = " "
 _SIGNS = ("+", "#", "−")
 _token_skeleton = lru_cache(2**16)(skeleton)
 
@@ -53,7 +58,12 @@ class Gazetteer:
         return filter_spans(self._matches(doc)) if self._entries else []
 
     def _matches(self, doc: Doc) -> Iterator[Span]:
+        norms = doc.to_array(NORM)
         pieces = [_token_skeleton(token.text) for token in doc]
+        for index in np.flatnonzero(norms == HIDDEN_ID).tolist():
+            pieces[index] = ""
+        for index in np.flatnonzero(norms == BLOCK_BREAK_ID).tolist():
+            pieces[index] = _IN_NO_NAME
         for start in (index for index, piece in enumerate(pieces) if piece):
             key = ""
             for end in range(start + 1, len(doc) + 1):

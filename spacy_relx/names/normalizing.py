@@ -28,7 +28,9 @@ _TRADE_MARKS = "®™©℠"
 _INVISIBLE = re.compile(f"\xad[ \t\r]*\n\\s*|[{_UNSEEN}]|(?<![\u0600-\U0010ffff])[{_JOINERS}]")
 _MEANINGLESS = re.compile(f"\xad[ \t\r]*\n\\s*|[{_UNSEEN}{_JOINERS}{_TRADE_MARKS}]")
 #: Matches the line break of a word that is cut after a hyphen.
-CUT_WORD = re.compile(r"(?<=\w[-‐‑])[ \t\r]*\n\s*(?=\w)")
+CUT_WORD = re.compile(r"(?<=\w[-‐‑])[ \t\r]*\n[\s>]*(?=\w)")
+# A quoted mail begins each of its lines with ">".
+_LINE_BREAK = re.compile(r"\n[\s>]*")
 
 _HYPHEN, _APOSTROPHE = (re.compile(f"[{marks}]") for marks in (HYPHENS, APOSTROPHES))
 # Without a gap, 10² would become 102.
@@ -44,7 +46,7 @@ _WORD = re.compile(f"((?:[^{_SEPARATORS}]+|{_SIGN})+)", re.VERBOSE)
 _GAP_IN_NUMBER = re.compile(r"(?<=\d)\s(?=\d)")
 _GAP_IN_INITIALS = re.compile(r"(?<=\b[^\W\d])\t(?=[^\W\d]\b)")
 _NOT_IN_SKELETON = re.compile(
-    f"[{_SEPARATORS}{re.escape(HYPHENS + APOSTROPHES)}{_UNSEEN}{_JOINERS}]+"
+    f"[>{_SEPARATORS}{re.escape(HYPHENS + APOSTROPHES)}{_UNSEEN}{_JOINERS}]+"
 )
 _BEFORE_FOLDING = re.compile(f"[{_TRADE_MARKS}´]")
 _ARTICLE = re.compile(r"\s*the[\s_]+(?=\S)", re.IGNORECASE)
@@ -54,7 +56,7 @@ def visible(name: str) -> str:
     """Return the characters that a reader sees, on one line."""
     if not name.isascii():
         name = unicodedata.normalize("NFC", _INVISIBLE.sub("", name))
-    return one_line(name)
+    return one_line(_LINE_BREAK.sub(" ", name) if "\n" in name else name)
 
 
 def canonical(name: str) -> str:
@@ -66,7 +68,7 @@ def canonical(name: str) -> str:
         name = _RAISED_DIGIT.sub(" ", _APOSTROPHE.sub("'", _MEANINGLESS.sub("", name)))
         name = _HYPHEN.sub("-", unicodedata.normalize("NFKC", name))
     if not name.replace(" ", "").isalnum():
-        parts = _WORD.split(CUT_WORD.sub("", name).replace("&", " and "))
+        parts = _WORD.split(_LINE_BREAK.sub(" ", CUT_WORD.sub("", name)).replace("&", " and "))
         for index in range(2, len(parts) - 1, 2):
             parts[index] = _gap(*parts[index - 1 : index + 2])
         if words := "".join(parts[1:-1]):

@@ -1,7 +1,7 @@
 """The `mention_linker` component."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import LINKED
+from ..doc.hidden import Visible
 from ..errors import ConfigError
 from ..linking.missed_names import missed_names
 from ..linking.name import OTHER, PERSON, kinds_of
@@ -47,25 +48,27 @@ class MentionLinker(Pipe):
 
     def __call__(self, doc: Doc) -> Doc:
         candidates = self._candidates
-        mentions, added = in_text_order(candidates.unlinked_mentions(doc)), []
+        # The rules look at a name's neighbours, which line breaks and citation marks must not hide.
+        visible = Visible(doc)
+        mentions, added = in_text_order(map(visible.inward, candidates.unlinked_mentions(doc))), []
         if may_add := doc.has_annotation("DEP") and self._may_add(doc):
             added = list(missed_names(mentions, self._kinds_of(mentions)))
             mentions = in_text_order([*added, *mentions])
         names = link_names(mentions, self._kinds_of(mentions))
         linked = list(zip(mentions, names, strict=True))
         if may_add and self.pronouns:
-            for token, name in resolve_pronouns(doc, mentions, names, self.min_confidence):
-                added.append(Span(doc, token.i, token.i + 1, name.mentions[0].label))
+            for token, name in resolve_pronouns(visible.doc, mentions, names, self.min_confidence):
+                added.append(Span(visible.doc, token.i, token.i + 1, name.mentions[0].label))
                 linked.append((added[-1], name))
-        _write_names(linked)
+        _write_names(linked, visible.outward)
         if may_add:
-            doc.spans[LINKED] = added
+            doc.spans[LINKED] = list(map(visible.outward, added))
         return doc
 
     def link(self, mentions: Sequence[Span]) -> None:
         """Give full names to the mentions that a later pipe found, in text order. It adds none."""
         names = link_names(mentions, self._kinds_of(mentions))
-        _write_names(list(zip(mentions, names, strict=True)))
+        _write_names(list(zip(mentions, names, strict=True)), lambda span: span)
 
     def possible_mentions(self, doc: Doc, mentions: Sequence[Span]) -> list[Span]:
         """Before the parse: the words that it might add as a person or a firm."""
@@ -103,15 +106,19 @@ class MentionLinker(Pipe):
         return [self.kinds.get(label) or learned.get(label) or OTHER for label in labels]
 
 
-def _write_names(linked: Sequence[tuple[Span, Spelling]]) -> None:
-    """Where all mentions read alike, none needs a name. One that the user gave stands."""
+def _write_names(linked: Sequence[tuple[Span, Spelling]], outward: Callable[[Span], Span]) -> None:
+    """Store the full names. Where all mentions read alike, none needs one. The user's own stands.
+
+    outward: gives the span of the user's Doc that a mention stands for.
+    """
     groups: dict[Spelling, list[Span]] = defaultdict(list)
     for mention, name in linked:
-        groups[name].append(mention)
+        groups[name].append(outward(mention))
     for name, mentions in groups.items():
-        if mentions == name.mentions and len(mentions) == 1 and name.is_plain:
+        first = outward(name.mentions[0])
+        if mentions == [first] and not name.name.title and first.text.isprintable():
             continue
-        full = storage.get_entity(name.mentions[0]) or name.text
+        full = storage.get_entity(first) or name.text
         if any(one_line(mention.text) != full for mention in mentions):
             for mention in mentions:
                 storage.set_entity(mention, storage.get_entity(mention) or full)

@@ -13,7 +13,7 @@ from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation, qualified
 from ..errors import ConfigError, InputError, OutputError
-from ..formats.files import writing_file
+from ..formats.outputs import Output
 from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, Link, Mention, lay_out
 from .lettering import printable, reads_leftward, text_width
 from .rendering import fill_template, type_colors
@@ -146,7 +146,7 @@ def _write(path: Path, svg: str) -> None:
     if (format := path.suffix.lower()[1:]) not in FORMATS:
         raise OutputError("Name a file that ends in .html or .svg.", path)
     whole = svg if format == "svg" else fill_template("arcs.html", svg=svg, is_page=True)
-    with writing_file(path) as scratch:
+    with Output(path, "render").writing() as scratch:
         scratch.write_text(whole + "\n", encoding="utf-8")
 
 

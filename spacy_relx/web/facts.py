@@ -1,12 +1,12 @@
 """The page of facts: a table, a graph and the sentences, in one file that loads nothing else."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..aggregation.fact import Citation, Entity, Fact
+from ..formats.skipped import Skipped
 from .pieces import marked_pieces
 from .rendering import type_colors, write_template
 
@@ -15,9 +15,13 @@ MAX_CITATIONS = 20
 # Past the best supported facts fewer are cited, or the file could run to hundreds of megabytes.
 N_LEADING_FACTS, MAX_LATER_CITATIONS = 2_000, 3
 CONTEXT_CHARACTERS = 300
+_UNCITED = (
+    f"citations beyond the page's limit of {MAX_CITATIONS} a fact "
+    f"({MAX_LATER_CITATIONS} after the first {N_LEADING_FACTS:,} facts)"
+)
 
 
-def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Counter[str]:
+def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
     """Write the first of `total` facts, which come best supported first. Count what is left out."""
     entities: dict[Entity, int] = {}
     sources: dict[tuple[Any, ...], int] = {}
@@ -33,10 +37,10 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Counter[s
         )
         return [_pieces(citation), sources.setdefault(source, len(sources))]
 
-    rows, n_uncited = [], 0
+    rows, skipped = [], Skipped()
     for rank, fact in enumerate(islice(facts, MAX_FACTS)):
         cited = fact.citations[: MAX_CITATIONS if rank < N_LEADING_FACTS else MAX_LATER_CITATIONS]
-        n_uncited += len(fact.citations) - len(cited)
+        skipped.add(_UNCITED, fact.claim, len(fact.citations) - len(cited))
         rows.append(
             {
                 "head": entities.setdefault(fact.head, len(entities)),
@@ -53,13 +57,8 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Counter[s
             }
         )
     colors = type_colors({entity.type for entity in entities})
-    skipped = +Counter(
-        {
-            f"facts beyond the page's limit of {MAX_FACTS:,}": total - len(rows),
-            f"citations beyond the page's limit of {MAX_CITATIONS} a fact "
-            f"({MAX_LATER_CITATIONS} after the first {N_LEADING_FACTS:,} facts)": n_uncited,
-        }
-    )
+    beyond = f"facts beyond the page's limit of {MAX_FACTS:,}"
+    skipped.add(beyond, "the least supported", total - len(rows))
     data = {
         "facts": rows,
         "entities": [{"name": e.name, "type": e.type, "color": colors[e.type]} for e in entities],

@@ -220,7 +220,7 @@ def test_a_citation_has_its_page_and_source():
 
 @given(st.text(st.characters(codec="utf-8"), max_size=40), st.text(".!\n ”A", max_size=9))
 def test_offsets_lead_back_to_the_text(before, after):
-    data = record("[A|ORG] bought [B|ORG]", "0 r 1")
+    data = record(" [A|ORG] bought [B|ORG] ", "0 r 1")
     data["text"] = text = before + data["text"] + after
     for span in data["spans"]:
         span.update(start=span["start"] + len(before), end=span["end"] + len(before))

@@ -31,6 +31,7 @@ ONE_NAME = [
     ("Halden Bank", "\u200eHalden Bank"),
     ("Halden Bank", "Halden\r\nBank"),
     ("Quillon", "Quil-\nlon"),
+    ("Halden Bank", "Halden\n> Bank"),
     ("Coca-Cola", "Coca-\nCola"),
     ("Coca Cola", "Coca-\n  Cola"),
     ("Coca-Cola", "Coca Cola"),
@@ -142,6 +143,14 @@ def test_a_spelling_goes_to_the_term_that_it_fits_best(linker):
     labels = [label for _, label in found(linker, terms, "Co, CO, HƯNG, Hùng, hung")]
     assert labels == ["METAL", "GAS", "B", "A", "C"]
     assert not found(linker, terms[2:4], "Hung")
+
+
+def test_terms_follow_the_layout_that_the_pipeline_reads(blank):
+    blank.add_pipe("text_cleaner")
+    blank.add_pipe("text_restorer")
+    terms = [("Halden Bank", "X"), ("NYSE", "X")]
+    doc = blank("- Halden\n- Bank staff left\n\nHalden Bank (NYSE: HB) grew.")
+    assert [span.start_char for span in Gazetteer(terms).find(doc)] == [28]
 
 
 def test_a_table_in_capitals_says_nothing_of_case():

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc, Span, Token
 
+from ...doc.hidden import like
 from ...names.matching import abbreviates
-from .spans import resized
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」", "『": "』", "《": "》"}
 _DOUBLE_QUOTES = ('"', "“", "”", "„", "«", "»", "``", "''")
@@ -49,7 +49,7 @@ def _repaired(mention: Span, start: int, end: int) -> Iterator[Span]:
         yield from _repaired(mention, start, mark)
         yield from _repaired(mention, mark + 1, end)
     elif mark is None or not unmatched:
-        yield resized(mention, start, end)
+        yield like(mention, doc, start, end)
     elif _is_completed_by_next(doc, start, mark, end):
         yield from _repaired(mention, start, end + 1)
     elif _opens(doc[mark]) or mark - start >= last - mark:

@@ -80,7 +80,3 @@ def in_text_order(spans: Iterable[Span]) -> list[Span]:
 
 def retyped(span: Span, label: str) -> Span:
     return Span(span.doc, span.start, span.end, label, kb_id=span.kb_id, span_id=span.id)
-
-
-def resized(span: Span, start: int, end: int) -> Span:
-    return Span(span.doc, start, end, span.label, kb_id=span.kb_id, span_id=span.id)

@@ -8,8 +8,9 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ...doc.candidates import PLAIN_CHUNK
+from ...doc.hidden import like
 from .punctuation import tidied
-from .spans import resized, retyped
+from .spans import retyped
 
 MIN_VOTES = 3
 
@@ -125,7 +126,7 @@ def _trimmed(span: Span) -> Span:
         end -= 1
     if end - start == len(span):
         return span
-    return next(tidied([resized(span, start, end)]), span)
+    return next(tidied([like(span, doc, start, end)]), span)
 
 
 def _is_article(doc: Doc, index: int) -> bool:

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from ...doc import storage
 from ...doc.candidates import PLAIN_CHUNK
 from ...formats.facts import Fact
+from ...formats.skipped import Skipped
 from ...labeling.alignment import Facts, Role
 from ...labeling.names import NameIndex, Names
 from ..candidates import RelationCandidates
@@ -38,7 +39,7 @@ def teach_names(
     tables: Iterable[Facts],
     rows: Iterable[Fact],
     names: Names,
-    skipped: Counter[str],
+    skipped: Skipped,
 ) -> None:
     """A role of the pipeline's own types gains the names that it missed. Any other gains all.
 
@@ -68,14 +69,16 @@ def teach_names(
             if role in foreign or (key in seen and seen[key].n_missed):
                 for spelling, label in entries(name, role):
                     terms.setdefault(spelling, label)
+    n_beyond, beyond = 0, ""
     for fact in (fact for fact in rows if fact.holds) if foreign else ():
         for side, name in enumerate((fact.head, fact.tail)):
             role = fact.relation or "", side
             for spelling, label in entries(name, role) if role in foreign else ():
                 if len(terms) < MAX_NAMES:
                     terms.setdefault(spelling, label)
-                else:
-                    skipped[TOO_MANY] += spelling not in terms
+                elif spelling not in terms:
+                    n_beyond, beyond = n_beyond + 1, beyond or spelling
+    skipped.add(TOO_MANY, f"from {beyond!r} on", n_beyond)
     candidates.set_table_names(terms.items(), renamed)
 
 

@@ -14,6 +14,7 @@ from ...doc.candidates import Pairs
 from ...errors import ConfigError, TrainingError, warn
 from ...features.extractor import are_parsed
 from ...formats.facts import Fact, Table, name_of, read_aliases, read_facts
+from ...formats.skipped import Skipped
 from ...formats.sources import Item
 from ...labeling.alignment import Facts, Link, NamedPairs, from_absence, from_facts, unordered
 from ...labeling.bootstrapping import Bootstrapping, LearnedRule
@@ -63,7 +64,7 @@ class Tables:
         return self.seeds is not None or self.kb is not None
 
     def read(
-        self, candidates: RelationCandidates, items: Sequence[Item], skipped: Counter[str]
+        self, candidates: RelationCandidates, items: Sequence[Item], skipped: Skipped
     ) -> "TableLabeler":
         """Before the parse, so that a fault in a table or a setting shows at once."""
         return TableLabeler(self, candidates, items, skipped)
@@ -80,7 +81,7 @@ class TableLabeler:
         tables: Tables,
         candidates: RelationCandidates,
         items: Sequence[Item],
-        skipped: Counter[str],
+        skipped: Skipped,
     ) -> None:
         self._candidates, self._skipped, self._share = candidates, skipped, tables.held_out
         settings = sources_of(candidates.nlp)
@@ -96,7 +97,8 @@ class TableLabeler:
         labels = candidates.schema or (label for each in teachers for label in each.labels)
         self._spellings = {name.casefold(): name for name in labels}
         self.names = Names(() if tables.aliases is None else read_aliases(tables.aliases))
-        skipped["aliases of more than one name"] += self.names.n_ambiguous
+        for alias in self.names.ambiguous:
+            skipped.add("aliases of more than one name", alias)
         logger.info("Reading the tables")
         vocabulary = Vocabulary((item.text for item in items), self.names)
         self.facts = {
@@ -106,7 +108,7 @@ class TableLabeler:
         self.learned: list[LearnedRule] = []
 
     def add_mentions(self, docs: Sequence[Doc]) -> None:
-        rows = (row for source in self._tables for row in self._rows(source, Counter()))
+        rows = (row for source in self._tables for row in self._rows(source, Skipped()))
         teach_names(self._candidates, docs, self.facts.values(), rows, self.names, self._skipped)
 
     def without_held_out(self, corpus: Corpus, seed: int) -> Corpus:
@@ -142,17 +144,19 @@ class TableLabeler:
             found.append(from_absence(named, bags, self.facts[KB], round(share * n_known), random))
         return list(map(Labels, found))
 
-    def _rows(self, source: str, skipped: Counter[str]) -> Iterator[Fact]:
+    def _rows(self, source: str, skipped: Skipped) -> Iterator[Fact]:
         """With each relation spelled as in the schema, labels, rules or an earlier table."""
-        has_schema = bool(self._candidates.schema)
+        has_schema, unknown = bool(self._candidates.schema), Counter[str]()
         for fact in read_facts(self._tables[source]):
             if not (name := fact.relation):
                 yield fact
             elif has_schema and name.casefold() not in self._spellings:
-                skipped[NOT_IN_SCHEMA] += 1
+                unknown[name] += 1
             else:
                 usual = self._spellings.setdefault(name.casefold(), name)
                 yield fact if usual == name else fact._replace(relation=usual)
+        for name, n_rows in unknown.items():
+            skipped.add(NOT_IN_SCHEMA, name, n_rows)
 
     def _bootstrap(self, named: NamedPairs, rows: np.ndarray) -> Facts:
         rows = rows[(named.remoteness[rows] < MAX_REMOTENESS) | named.pairs.given[rows]]
@@ -181,7 +185,9 @@ class TableLabeler:
             )
         cause = "are held out, " * bool(self.hidden) + "repeat another or match nothing"
         n_matched = sum(len(facts.links[link]) for link in matched)
-        self._skipped[f"rows of {where} that {cause}"] += facts.n_rows.total() - n_matched
+        example = f"such as {missed[0]}" if missed else "repeats"
+        n_unused = facts.n_rows.total() - n_matched
+        self._skipped.add(f"rows of {where} that {cause}", example, n_unused)
         if source == SEEDS and missed:
             warn(f"In {where}, these never matched: {some_of(missed, 20)}.")
         met = {name for link in matched for name in facts.links[link]}
