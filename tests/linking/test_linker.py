@@ -110,8 +110,8 @@ def test_a_line_break_changes_no_link(blank):
     for name in ("text_cleaner", "text_restorer", "mention_linker"):
         blank.add_pipe(name)
     marked = (
-        "After a year of talks with the owners, [Oren Voss|P] came to see Ms\n"
-        "[Voss|P] at the old head office of the [Tarnby Rail-\nroad|O] ([TRR|O])."
+        "After a year of talks, [Oren Voss|P] came to see Ms\n"
+        "[Voss|P] at the former head office of the [Tarnby Rail-\nroad|O] ([TRR|O])."
     )
     doc = blank(doc_of(blank, unlabeled(given(marked))))
     assert names(doc, doc.spans["relx_given"]) == ["Oren Voss", "Ms Voss", *["Tarnby Railroad"] * 2]
