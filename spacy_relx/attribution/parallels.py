@@ -61,13 +61,13 @@ def parallels(sentence: Span, mentions: Sequence[Span]) -> list[Parallel]:
 
 def _in_order(mentions: Sequence[Span]) -> Iterator[Parallel]:
     lists = list(_lists(mentions))
-    yield from (Parallel(*two) for two in combinations(lists, 2))
     # The second row need not be a list: "founded Quillon in 2001 and Brantex in 2005".
-    listed, by_type = {span.start for items in lists for span in items}, defaultdict(list)
-    for span in (span for span in mentions if span.start not in listed):
-        by_type[span.label].append(span)
     for items in lists:
+        by_type = defaultdict(list)
+        for span in (span for span in mentions if span.start > items[-1].start):
+            by_type[span.label].append(span)
         yield from (Parallel(items, row) for row in by_type.values() if len(row) == len(items))
+    yield from (Parallel(*two) for two in combinations(lists, 2))
 
 
 def _lists(mentions: Sequence[Span]) -> Iterator[list[Span]]:
@@ -127,15 +127,17 @@ def _remnant_link(sentence: Span, first: Span, second: Span) -> str | None:
 
 def _model(before: Sequence[Span], first: Span, second: Span, link: str) -> Pair | None:
     """Find the nearest earlier pair that is like a remnant in its types and its preposition."""
+    found = []
     for number in reversed(range(1, len(before))):
         other = before[number]
         if _has_verb(other, first):
-            return None
-        is_alike = other.label == second.label and link in ("", _preposition_before(other))
+            break
         ones = [one for one in before[:number] if one.label == first.label]
-        if is_alike and ones:
-            return ones[-1], other
-    return None
+        if ones and link in ("", _preposition_before(other)):
+            found.append((ones[-1], other))
+    # Recognizers often mistype a name that has no verb, so a shared preposition can make up for it.
+    mistyped = [pair for pair in found[:1] if link and pair[1].label != first.label]
+    return next((pair for pair in found if pair[1].label == second.label), (*mistyped, None)[0])
 
 
 def _has_verb(one: Span, other: Span) -> bool:

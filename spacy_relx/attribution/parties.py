@@ -14,8 +14,8 @@ from spacy.tokens import Span, Token
 from ..features.lexicons import sense
 from ..rules.grammar import NOUNS, PLURALS, clause_opened_by, true_governor
 
-#: The names of the checks. A rule is held only to the first two, since it spells out the rest.
-THIRD_PARTY, BRACKETS = CHECKS_OF_RULES = ("third_party", "brackets")
+#: The names of the checks. A rule is held only to the first three, since it spells out the rest.
+STAND_IN, THIRD_PARTY, BRACKETS = CHECKS_OF_RULES = ("stand_in", "third_party", "brackets")
 OTHER_SUBJECT, OTHER_GOVERNOR, ALIAS = "other_subject", "other_governor", "alias"
 
 # The recognizer's types and WordNet's classes for what can be a party in its own right.
@@ -47,17 +47,20 @@ def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Obj
     mentions: all those of their sentence.
     """
     for one, other in ((head, tail), (tail, head)):
-        if _is_bracketed(one) and other.end != one.start - 1:
-            yield Objection(BRACKETS, one.root)
-        elif _is_bracketed(one) and one.label == other.label and one.text.isupper():
-            yield Objection(ALIAS, one.root)
+        if (anchor := _glossed_by(one, mentions)) is None:
+            continue
+        is_acronym = one.text.isupper() and one.text[0] in [word.text[0] for word in anchor[:2]]
+        if is_acronym == (anchor.start == other.start):
+            yield Objection(ALIAS if is_acronym else BRACKETS, one.root)
     if head.doc.lang_ != "en" or not (path := _path(head.root, tail.root)):
         return
     own = {token.i for span in (head, tail) for token in span}
     names = {token.i: span for span in mentions for token in span}
     parties = [token for token in path if token.i not in own and _is_party(token, names)]
     alike = {*_alike(head, path, parties, names), *_alike(tail, path[::-1], parties, names)}
-    yield from (Objection(THIRD_PARTY, token) for token in parties if token not in alike)
+    for party in (token for token in parties if token not in alike):
+        is_plain = any(_stands_in(party, each) for each in (path, path[::-1]))
+        yield Objection(STAND_IN if is_plain else THIRD_PARTY, party)
     for subject in _other_subjects(path):
         if subject.i not in own and (subject.i in names or _is_party(subject, names)):
             yield Objection(OTHER_SUBJECT, subject)
@@ -69,13 +72,17 @@ def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Obj
             yield Objection(OTHER_SUBJECT, token)
 
 
-def _is_bracketed(mention: Span) -> bool:
-    """Whether a name stands alone in brackets. It then belongs only to the name before it."""
+def _glossed_by(mention: Span, mentions: Sequence[Span]) -> Span | None:
+    """For a name that stands alone in brackets, return the name of its type before them.
+
+    Parsers give both the same role, though the second may be a source: "bought Quillon (The Post)".
+    After an acronym it is the full name, and does have that role.
+    """
     doc, start, end = mention.doc, mention.start, mention.end
-    return doc[max(start - 1, 0) : start].text in ("(", "[") and doc[end : end + 1].text in (
-        ")",
-        "]",
-    )
+    if doc[max(start - 1, 0) : start].text + doc[end : end + 1].text not in ("()", "[]"):
+        return None
+    before = (each for each in mentions if each.end == start - 1 and each.label == mention.label)
+    return next((each for each in before if not each.text.isupper()), None)
 
 
 def _path(one: Token, other: Token) -> list[Token]:
@@ -115,12 +122,23 @@ def _alike(
             yield token
 
 
+def _stands_in(party: Token, path: Sequence[Token]) -> bool:
+    """Whether a party takes the place in the clause of the name at the start of the path.
+
+    This is the plainest kind of third party: "Mira's son works for", "bought a rival of Quillon".
+    """
+    position = path.index(party)
+    is_above = all(one.head == other for one, other in pairwise(path[: position + 2]))
+    is_near = all(token.dep_ == "prep" for token in path[1:position])
+    n_verbs = sum(token.pos_ in ("VERB", "AUX") for token in path)
+    return is_above and is_near and n_verbs == 1 and path[0].ent_type_ in _PARTY_TYPES
+
+
 def _stands_beside(noun: Token, mention: Span) -> bool:
-    """As in "chemist Mira" and "Mira, a chemist", which parsers often attach wrongly."""
-    start = noun.left_edge.i
-    if start == mention.end + 1:
-        return noun.doc[mention.end].text == ","
-    return noun.i + 1 == mention.start
+    """As in "chemist Mira", "Mira, a chemist" and "A chemist, Mira", which parsers often miss."""
+    doc, start = noun.doc, noun.left_edge.i
+    gap = doc[mention.end : start] if start > mention.start else doc[noun.i + 1 : mention.start]
+    return gap.text == "," or noun.i + 1 == mention.start
 
 
 def _equates(chain: Sequence[Token], names: dict[int, Span]) -> bool:

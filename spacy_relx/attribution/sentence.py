@@ -14,8 +14,8 @@ from ..rules.matching import within
 from .parallels import Pair, Parallel, parallels
 from .parties import Objection, objections
 
-# A check is off for a relation if it would reject more than this share of its labeled examples.
-MAX_REJECTED = 0.1
+# A check is off if it would reject over these shares of one relation's labels, or of all labels.
+MAX_REJECTED, MAX_REJECTED_OF_ALL = 0.1, 0.02
 
 
 class Attribution:
@@ -55,7 +55,8 @@ class Attribution:
 def exemptions(labeled: Sequence[Doc]) -> dict[str, list[str]]:
     """Return for each relation the checks that its labeled examples often fail.
 
-    A user who labels "Mira's son works for Quillon" as a tie between Mira and Quillon means it.
+    A user who labels "Mira's son works for Quillon" as a tie between Mira and Quillon means it. And
+    where labels often record what a sentence only implies, few of them show that for all relations.
     """
     totals: Counter[str] = Counter()
     failures: Counter[tuple[str, str]] = Counter()
@@ -69,8 +70,14 @@ def exemptions(labeled: Sequence[Doc]) -> dict[str, list[str]]:
             label, ends = str(relation.label), map(visible.inward, (relation.head, relation.tail))
             totals[label] += 1
             failures.update({(label, each.check) for each in attribution.objections(*ends)})
-    exempt: dict[str, list[str]] = {}
-    for (label, check), n_failed in sorted(failures.items()):
-        if n_failed > MAX_REJECTED * totals[label]:
-            exempt.setdefault(label, []).append(check)
-    return exempt
+    overall = Counter(check for _, check in failures.elements())
+    exempt = {
+        label: sorted(
+            check
+            for check, n_failed in overall.items()
+            if n_failed > MAX_REJECTED_OF_ALL * totals.total()
+            or failures[label, check] > MAX_REJECTED * n_labels
+        )
+        for label, n_labels in sorted(totals.items())
+    }
+    return {label: checks for label, checks in exempt.items() if checks}
