@@ -5,15 +5,15 @@ Nearly every sentence is cleared by looking those words up. The language identif
 most of a second and 100 MB to load, sees only the rest.
 """
 
-import gzip
 import re
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from spacy.tokens import Span
 from spacy.util import get_lang_class
+
+from .wordnet import is_english
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -31,7 +31,6 @@ _NAME_PARTICLE = re.compile(
     "af|aka|al|am|an|bint?|d[aeiou]|dal|d[aeo]s|degli|de[ilnr]|dell[ae]|e|e[lnt]|für|i|ibn|l[ae]s?|"
     "los|née?|och|og|op|te[nr]|und|v|v[ao]n|voor|vs|y|zur?"
 )
-_ENGLISH_ENDING = re.compile(r"(?:s|es|ed|ing|ly)$")
 # Scientific English is full of Latin, and the identifier has a class for text in no language.
 _NEVER_FOREIGN = ("la", "zxx")
 _IDENTIFIER_CODES = {"nb": "no"}
@@ -52,7 +51,7 @@ def is_foreign(sentence: Span) -> bool:
     words = _common_words(sentence.text)
     if all(len(word) < 3 and word.isascii() for word in words):
         return False
-    known = sum(word in stop_words or (language == "en" and _is_english(word)) for word in words)
+    known = sum(word in stop_words or (language == "en" and is_english(word)) for word in words)
     if 3 * known > 2 * len(words):
         return False
     return _is_identified_as_foreign(words, _IDENTIFIER_CODES.get(language, language))
@@ -90,7 +89,7 @@ def _is_identified_as_foreign(words: Sequence[str], language: str) -> bool:
 
 def _looks_native(word: str, language: str) -> bool:
     margin = _likeliest_other(word, language)[1]
-    is_listed = language == "en" and _is_english(word)
+    is_listed = language == "en" and is_english(word)
     return len(word) > 2 and (
         margin < 0 or (is_listed and (margin < _ENGLISH_MARGIN or len(word) > 6))
     )
@@ -105,26 +104,12 @@ def _likeliest_other(text: str, language: str) -> tuple[str, float]:
     return other, scores[other] - own
 
 
-def _is_english(word: str) -> bool:
-    stem = _ENGLISH_ENDING.sub("", word)
-    forms = (word, stem, f"{stem}e") if stem != word else (word,)
-    return any(len(form) > 2 and form in _english_words() for form in forms)
-
-
 @cache
 def _stop_words(language: str) -> Collection[str]:
     try:
         return get_lang_class(language).Defaults.stop_words
     except ImportError:  # The identifier knows more languages than spaCy does.
         return ()
-
-
-@cache
-def _english_words() -> frozenset[str]:
-    """Return the nouns and verbs of the excerpt of WordNet that ships in the package."""
-    packed = files("spacy_relx").joinpath("features/data/wordnet.tsv.gz").read_bytes()
-    lines = gzip.decompress(packed).decode().splitlines()
-    return frozenset(word for line in lines for word in line.rpartition("\t")[2].split())
 
 
 @cache

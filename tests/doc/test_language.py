@@ -23,6 +23,10 @@ Janet Cole основала Quillon Labs.
 Janet Cole 创立了 Quillon Labs。""".splitlines()
 PLAINLY_ENGLISH = """Halden Bank acquired Quillon Labs.
 Halden Bank buys Quillon Labs for $5 bn
+Mira met Oren
+Brantex outbid Norvik
+Mira undertook Apollo
+Brantex dropped Quillon
 HALDEN BANK ACQUIRES QUILLON LABS
 Banco de la Nación acquired Crédit du Nord
 Banco de México CEO Juan de la Cruz
