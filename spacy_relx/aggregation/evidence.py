@@ -1,12 +1,13 @@
 """The relations of many records: a few numbers each in memory, and their citations on disk."""
 
-import json
+import marshal
 import re
 import tempfile
 import weakref
 from array import array
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 from operator import itemgetter
@@ -31,6 +32,7 @@ _PRONOUN = re.compile(
 )
 # Relations come in text order, so only so many earlier citations of a claim can overlap a new one.
 _NEIGHBORS = 5
+_label = lru_cache(1000)(shown)
 _NO_WORD = re.compile(r"\W+")
 #: `head` and `tail` are numbers of spellings, `sentence` and `document` are hashes, and `end` is
 #: where a citation ends in the file.
@@ -52,6 +54,7 @@ class Evidence:
         }
         self._citations = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the table
         weakref.finalize(self, self._citations.close)
+        self._size = 0
 
     def __getitem__(self, column: str) -> np.ndarray:
         return np.asarray(self._columns[column])
@@ -68,7 +71,7 @@ class Evidence:
         skipped: dict[str, int] = defaultdict(int)
         for relation in relations:
             head, tail = spans[relation["head"]], spans[relation["tail"]]
-            own = [shown(whole_name(text, span["start"], span["end"])) for span in (head, tail)]
+            own = [whole_name(text, span["start"], span["end"]) for span in (head, tail)]
             names = [_entity(s) or name for s, name in zip((head, tail), own, strict=True)]
             # "WHO stands for World Health Organization" is about the names, not what they name.
             is_one = names[0] == names[1]
@@ -87,10 +90,10 @@ class Evidence:
                 quoted, source = text[start:end], citer.source(min(places))
                 citation = Citation(identifier, quoted, start, end, *places, score, **source)
                 one, other = (
-                    self.spellings.number(name, shown(span.get("label")), name in apart)
+                    self.spellings.number(name, _label(span.get("label")), name in apart)
                     for name, span in zip(own if is_one else names, (head, tail), strict=True)
                 )
-                label = shown(relation["label"])
+                label = _label(relation["label"])
                 if relation.get("symmetric"):
                     self.symmetric.add(label.casefold())
                 number = self.labels.setdefault(label.casefold(), (len(self.labels), label))[0]
@@ -103,12 +106,12 @@ class Evidence:
     def citation(self, row: int) -> Citation:
         ends = self._columns["end"]
         self._citations.seek(start := ends[row - 1] if row else 0)
-        return Citation(*json.loads(self._citations.read(ends[row] - start)))
+        return Citation._make(marshal.loads(self._citations.read(ends[row] - start)))
 
     def _append(self, citation: Citation, *values: float) -> None:
-        self._citations.write(json.dumps(citation).encode())
-        row = (*values, self._citations.tell())
-        for column, value in zip(self._columns.values(), row, strict=True):
+        # The file has no name and only this object reads it, so the quickest encoding will do.
+        self._size += self._citations.write(marshal.dumps(tuple(citation)))
+        for column, value in zip(self._columns.values(), (*values, self._size), strict=True):
             column.append(value)
 
     def _set_apart(self, spans: list[dict[str, Any]], text: str) -> set[str]:
@@ -138,9 +141,9 @@ def _sentence_key(citation: Citation, earlier: list[Citation]) -> int:
     earlier: the record's distinct citations of the same claim, to which this one is added. One
     that overlaps it, as where a relation reaches into the next sentence, is the same statement.
     """
-    overlapping = (
-        e for e in earlier[-_NEIGHBORS:] if e.start < citation.end and citation.start < e.end
-    )
-    if (counted := next(overlapping, citation)) is citation:
-        earlier.append(citation)
+    for counted in earlier[-_NEIGHBORS:]:
+        if counted.start < citation.end and citation.start < counted.end:
+            break
+    else:
+        earlier.append(counted := citation)
     return hash(_NO_WORD.sub("", folded(counted.sentence)))

@@ -46,13 +46,14 @@ def flat_row(fact: Fact, skipped: Skipped) -> dict[str, Any]:
     """With as many citations as fit in a cell, as JSON."""
     row, cited, size = row_of(fact), list[str](), 0
     for citation in row["citations"]:
-        text = _to_json({key: value for key, value in citation.items() if value not in ("", None)})
+        text = _to_json({key: value for key, value in citation.items() if value or value == 0})
         if (size := size + len(text) + 2) > MAX_CELL:
             cause = "citations that do not fit in a cell (Parquet holds all)"
             skipped.add(cause, fact.claim, len(fact.citations) - len(cited))
             break
         cited.append(text)
-    return row | {"citations": f"[{', '.join(cited)}]"}
+    row["citations"] = f"[{', '.join(cited)}]"
+    return row
 
 
 def write_csv(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:

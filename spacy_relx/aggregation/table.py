@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ASSERTED, _NEGATED = MODALITIES.index("asserted"), MODALITIES.index("negated")
-_NAMED_PLACES = 20
+_NAMED_PLACES, _FACTS_AT_ONCE = 20, 10_000
 
 
 class FactTable:
@@ -66,20 +66,27 @@ class FactTable:
         return len(self._order)
 
     def __iter__(self) -> Iterator[Fact]:
-        for index in self._order:
-            head, relation, tail, modality = self._claims_of[index].tolist()
-            rows = self._rows[self._edges[index] : self._edges[index + 1]].tolist()
-            yield Fact(
-                self._entities[head],
-                self._labels[relation],
-                self._entities[tail],
-                int(self._support[index]),
-                float(self._score[index]),
-                MODALITIES[modality],
-                bool(self._symmetric[relation]),
-                int(self._against[index]),
-                list(dict.fromkeys(map(self._evidence.citation, rows))),
-            )
+        symmetric = self._symmetric.tolist()
+        # Reading NumPy's arrays one value at a time is slow.
+        for first in range(0, len(self), _FACTS_AT_ONCE):
+            batch = self._order[first : first + _FACTS_AT_ONCE]
+            columns = self._claims_of, self._support, self._score, self._against, self._edges
+            for claim, support, score, against, start, end in zip(
+                *(each[batch].tolist() for each in (*columns, self._edges[1:])), strict=True
+            ):
+                head, relation, tail, modality = claim
+                rows = self._rows[start:end].tolist()
+                yield Fact(
+                    self._entities[head],
+                    self._labels[relation],
+                    self._entities[tail],
+                    support,
+                    score,
+                    MODALITIES[modality],
+                    symmetric[relation],
+                    against,
+                    list(dict.fromkeys(map(self._evidence.citation, rows))),
+                )
 
     @property
     def counts(self) -> Counter[tuple[str, str]]:

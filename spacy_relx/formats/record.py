@@ -116,7 +116,8 @@ def is_unrelated(label: str) -> bool:
 
 
 def _check(data: Any) -> None:
-    _require(isinstance(data, dict), f'A record is an object with a "text", not {_show(data)}.')
+    if not isinstance(data, dict):
+        raise InputError(f'A record is an object with a "text", not {_show(data)}.')
     for key in data:
         field = str(key).strip().lower()
         _require(
@@ -147,27 +148,24 @@ def _check(data: Any) -> None:
 
 
 def _check_span(name: str, span: Any, text: str) -> None:
-    _require(
-        isinstance(span, dict) and _is_int(span.get("start")) and _is_int(span.get("end")),
-        f'{name} needs whole numbers "start" and "end", but is {_show(span)}.',
-    )
+    # A large file has millions of spans and relations, so costly messages are built only if needed.
+    if not (isinstance(span, dict) and _is_int(span.get("start")) and _is_int(span.get("end"))):
+        raise InputError(f'{name} needs whole numbers "start" and "end", but is {_show(span)}.')
     start, end = span["start"], span["end"]
     name = f"{name} ({start} to {end})"
     _require(start <= end, f"{name} is reversed: it ends before it starts.")
-    _require(
-        start >= 0 and end <= len(text),
-        f"{name} lies outside the text, which has {count(len(text), 'character')}.",
-    )
+    if start < 0 or end > len(text):
+        raise InputError(
+            f"{name} lies outside the text, which has {count(len(text), 'character')}."
+        )
     _require(bool(text[start:end].strip()), f"{name} is empty.")
     for key in ("label", "entity"):
         _require(isinstance(span.get(key), str | None), f'{name}: "{key}" must be a string.')
 
 
 def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
-    _require(
-        isinstance(relation, dict) and {"head", "tail", "label"} <= relation.keys(),
-        f'{name} needs "head", "tail" and "label", but is {_show(relation)}.',
-    )
+    if not (isinstance(relation, dict) and {"head", "tail", "label"} <= relation.keys()):
+        raise InputError(f'{name} needs "head", "tail" and "label", but is {_show(relation)}.')
     _check_ends(name, relation["head"], relation["tail"], spans)
     label, score = relation["label"], relation.get("score")
     _require(
@@ -193,24 +191,23 @@ def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
         relation.get("cluster") is None or _is_int(relation["cluster"]),
         f'{name}: "cluster" must be a whole number.',
     )
-    _require(
-        relation.get("modality") in (None, *MODALITIES),
-        f'{name}: "modality" must be one of {list(MODALITIES)}.',
-    )
+    if relation.get("modality") not in (None, *MODALITIES):
+        raise InputError(f'{name}: "modality" must be one of {list(MODALITIES)}.')
 
 
 def _check_ends(name: str, head: Any, tail: Any, spans: list[Any]) -> None:
     for index in (head, tail):
-        _require(
-            _is_int(index) and 0 <= index < len(spans),
-            f"{name} names no span: {_show(index)} is not an index into the record's "
-            f"{len(spans)} spans, which are numbered from 0.",
-        )
+        if not (_is_int(index) and 0 <= index < len(spans)):
+            raise InputError(
+                f"{name} names no span: {_show(index)} is not an index into the record's "
+                f"{len(spans)} spans, which are numbered from 0."
+            )
 
 
 def _list(data: dict[str, Any], field: str) -> list[Any]:
     value = data.get(field)
-    _require(isinstance(value, list | None), f'"{field}" must be a list, not {_show(value)}.')
+    if not isinstance(value, list | None):
+        raise InputError(f'"{field}" must be a list, not {_show(value)}.')
     return value or []
 
 

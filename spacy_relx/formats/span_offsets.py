@@ -19,7 +19,7 @@ def check_offsets(record: Record, source: object) -> None:
     """
     text, spans = record.text, record.items("spans")
     bounds = [(s["start"], s["end"]) for s in spans if s.get("text") != text[s["start"] : s["end"]]]
-    cut = [pair for pair in bounds if any(_cuts(text, offset) for offset in pair)]
+    cut = [pair for pair in bounds if _cuts(text, pair[0]) or _cuts(text, pair[1])]
     # One cut word out of two is common, as in "German|s", unless the spans are as short as indices.
     are_short = all(end - start <= _FEW_TOKENS for start, end in bounds)
     if len(spans) < 2 or 2 * len(cut) + are_short <= len(spans):
@@ -64,7 +64,7 @@ def _is_whole(text: str, start: int, end: int) -> bool:
 
 def _cuts(text: str, offset: int) -> bool:
     """Whether a word goes on after the offset. A capital may begin a name, as in "antiTNF"."""
-    return _in_word(text, offset) and text[offset].islower()
+    return text[offset : offset + 1].islower() and _in_word(text, offset)
 
 
 def _in_word(text: str, offset: int) -> bool:

@@ -11,7 +11,7 @@ from spacy.attrs import NORM
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID
+from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID, visible_text
 from .matching import look_up
 from .normalizing import APOSTROPHES, CUT_WORD, HYPHENS, skeleton, without_article
 
@@ -89,7 +89,9 @@ def _checked(core: Span, entries: list[tuple[str, str]]) -> Iterator[Span]:
     if after and any(name.endswith(after.text) for name, _ in entries):
         ends += [after.end] * (not skeleton(after.text))
     for span in (doc[start:end] for start in starts for end in ends):
-        text = span.text
+        # Without the citation mark in "Halden[1] Bank".
+        has_mark = any(token.norm == HIDDEN_ID and not token.is_space for token in span)
+        text = visible_text(span) if has_mark else span.text
         label = look_up(text, (entry for entry in entries if _may_spell(text, entry[0])))
         if label is not None and not (_BLANK_LINE.search(text) or _is_part_of_a_word(span)):
             yield Span(doc, span.start, span.end, label)

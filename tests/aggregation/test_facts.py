@@ -3,6 +3,7 @@ import json
 import sys
 
 import networkx
+import openpyxl
 import pyarrow.parquet
 import pytest
 import rdflib
@@ -195,7 +196,7 @@ def test_what_is_left_out_is_counted():
 
 def test_docs_and_no_relations_will_do(blank, tmp_path):
     assert rows([doc_of(blank, CLAIMS[0])]) == [("Brantex", "acquired", "Quillon", 1)]
-    for suffix in ("csv", "parquet", "graphml", "ttl", "neo4j", "html"):
+    for suffix in ("csv", "xlsx", "parquet", "graphml", "ttl", "neo4j", "html"):
         assert not rows([record("It rained.")], output=tmp_path / f"facts.{suffix}")
     with pytest.raises(RelxError, match="with `extract`"):
         spacy_relx.facts(["It rained."])
@@ -258,6 +259,12 @@ def test_a_cell_never_outgrows_a_spreadsheet(tmp_path):
     [row] = read_csv(path)
     assert len(row["citations"]) < 32_767
     assert len(json.loads(row["citations"])) + skipped.total() == int(row["support"]) == 400
+
+
+def test_xlsx(tmp_path):
+    header, *table = openpyxl.load_workbook(exported(tmp_path, "xlsx")).active.iter_rows()
+    assert [cell.value for cell in table[0][:4]] == ["Brantex", "acquired", "Quillon", 2]
+    assert (header[0].value, table[-1][0].value, table[-1][0].data_type) == ("head", NASTY, "s")
 
 
 def test_parquet(tmp_path):

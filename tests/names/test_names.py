@@ -149,7 +149,7 @@ def test_terms_follow_the_layout_that_the_pipeline_reads(blank):
     blank.add_pipe("text_cleaner")
     blank.add_pipe("text_restorer")
     terms = [("Halden Bank", "X"), ("NYSE", "X")]
-    doc = blank("- Halden\n- Bank staff left\n\nHalden Bank (NYSE: HB) grew.")
+    doc = blank("- Halden\n- Bank staff left\n\nHalden[1] Bank (NYSE: HB) grew.")
     assert [span.start_char for span in Gazetteer(terms).find(doc)] == [28]
 
 
