@@ -1,6 +1,5 @@
 """The twin of `spacy relx facts`."""
 
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.relation_table import is_relation_table
 from ..formats.settings import read_schema
+from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..linking.name import kinds_of
 from ..pipeline.common.checks import check_ranges
@@ -26,7 +26,7 @@ from .building import PathLike
 NEO4J = ".neo4j"
 
 
-def _write_page(path: Path, table: FactTable, skipped: Counter[str]) -> None:
+def _write_page(path: Path, table: FactTable, skipped: Skipped) -> None:
     skipped.update(write_facts_page(path, table, len(table)))
 
 
@@ -70,7 +70,8 @@ def facts(
     types = defaults(LINKER)
     kinds = kinds_of(types["person_types"], types["organization_types"])
     spellings = Spellings(kinds, () if aliases is None else read_aliases(aliases))
-    reader.skipped["aliases of two different names"] += spellings.aliases.n_ambiguous
+    for alias in spellings.aliases.ambiguous:
+        reader.skipped.add("aliases of two different names", alias)
     evidence = Evidence(spellings, read_schema(schema).symmetric if schema else (), reader.skipped)
     n_documents = n_labeled = 0
     for item in track(reader.read(source), "Gathering facts", "docs"):

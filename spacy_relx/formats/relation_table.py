@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
+from ..names.normalizing import visible
 from ..words import one_line
 from . import tables
 from .citations import SOURCE_KEYS, Citer, cited, shown
@@ -53,8 +54,8 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
             **citer.source(record.offset + relation.span.start_char),
         }
         for role, span in (("head", relation.head), ("tail", relation.tail)):
-            row |= {role: one_line(span.text), f"{role}_type": span.label_}
-            row[f"{role}_entity"] = one_line(storage.full_name(span))
+            row |= {role: visible(span.text), f"{role}_type": span.label_}
+            row[f"{role}_entity"] = visible(storage.full_name(span))
             row[f"{role}_start"] = record.offset + span.start_char
             row[f"{role}_end"] = record.offset + span.end_char
         yield row

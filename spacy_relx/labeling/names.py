@@ -68,7 +68,6 @@ class Names:
                 ambiguous[own] = alias
         self._names = {own: full for own, full in self._names.items() if own not in ambiguous}
         self.ambiguous = list(ambiguous.values())
-        self.n_ambiguous = len(ambiguous)
 
     def add(self, name: str) -> str:
         """List a name from a table of facts, and return its key."""

@@ -41,6 +41,7 @@ COMMANDS = {
     "extract.csv": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "extract.xlsx": lambda i, o: spacy_relx.extract(RULER, i, output=o),
     "facts.csv": lambda i, o: spacy_relx.facts(i, output=o),
+    "facts.xlsx": lambda i, o: spacy_relx.facts(i, output=o),
     "facts.neo4j": lambda i, o: spacy_relx.facts(i, output=o),
     "check.json": lambda i, o: spacy_relx.check(i, output=o, **BLANK),
     "evaluate.json": lambda i, o: spacy_relx.evaluate(RULER, i, output=o),
@@ -303,6 +304,14 @@ def test_a_link_is_written_through_and_an_empty_file_is_free():
     for _ in range(2):
         spacy_relx.facts("in", output="link.csv")
     assert Path("link.csv").is_symlink() and "works_for" in Path("real.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["arcs.svg", "arcs.html"])
+def test_a_picture_does_not_replace_one_that_was_retouched(name):
+    for text in ("Mira Voss joined Quillon Labs.", "Oren Hale joined Halden Bank."):
+        spacy_relx.render(RULER(text), output=name)
+    append(name)
+    refused("your edits", spacy_relx.render, RULER("It rained."), output=name)
 
 
 def test_a_project_is_made_only_once():

@@ -14,7 +14,8 @@ from ...doc import storage
 from ...doc.candidates import Pairs, get_candidates
 from ...doc.sentences import sentence_starts
 from ...labeling.alignment import Facts, Link, unordered
-from ...labeling.names import NameIndex, Names
+from ...labeling.names import Names
+from ...names.gazetteer import Gazetteer
 from ...scoring.facts import FactScorer, Triple
 from ..common.lookup import components_of
 from ..common.writer import RelationWriter
@@ -80,7 +81,7 @@ class FactRanking:
         return {key: name for own in self.facts.roles.values() for key, name in own.items()}
 
     @cached_property
-    def _index(self) -> NameIndex:
+    def _index(self) -> Gazetteer:
         return index_of(self._known.values(), self.names)
 
     def _link(self, head: Span, tail: Span) -> Link:
