@@ -14,7 +14,7 @@ from ..errors import OutputError, warn
 from . import unreceipted
 from .files import cannot_write
 from .receipts import Receipt, checksum
-from .staging import copy_permissions, exchange, files_in, staging
+from .staging import copy_folders, copy_permissions, exchange, files_in, staging
 
 RECEIPT = ".relx"
 _IS_INPUT = "The output would overwrite this input. Name another."
@@ -126,6 +126,7 @@ class Output:
             self._leave_receipt(files | both, self._hidden(RECEIPT))
             if self._is_folder:
                 exchange(self._real, outgoing, incoming, self._work / "old")
+                copy_folders(new, self._real)
             else:
                 new.replace(self._real)
             self._leave_receipt(files, self._hidden(RECEIPT))

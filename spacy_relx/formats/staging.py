@@ -73,6 +73,12 @@ def copy_permissions(old: Path, new: Path) -> None:
         shutil.copymode(old, new)
 
 
+def copy_folders(source: Path, target: Path) -> None:
+    """Make the folders of `source` in `target`, since a component may save an empty one."""
+    for folder in source.rglob("*/"):
+        (target / folder.relative_to(source)).mkdir(parents=True, exist_ok=True)
+
+
 def exchange(folder: Path, old: Collection[str], new: Mapping[str, Path], aside: Path) -> None:
     """Move the `old` files out of a folder, and the `new` ones in. A failure undoes every move.
 

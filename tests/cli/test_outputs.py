@@ -230,6 +230,14 @@ def test_added_files_stay_and_stale_ones_go():
     refused("may hold your work", written, "m", {"meta": "3", "notes": "3"})
 
 
+def test_a_model_is_the_same_in_an_empty_folder_as_in_a_new_one():
+    Path("empty").mkdir()
+    for name in ("new", "empty"):
+        spacy_relx.train("in", output=name, **BLANK)
+    new, empty = ({p.relative_to(n) for p in Path(n).rglob("*")} for n in ("new", "empty"))
+    assert new == empty and Path("relation_featurizer") in new
+
+
 def test_an_edit_during_the_run_is_kept():
     written("m", {"a": "1"})
     with pytest.raises(RelxError, match="your edits"):  # noqa: SIM117
