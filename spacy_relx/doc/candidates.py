@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from ..errors import ModelError
+from .retokenizing import AnchoredGroup, anchor_groups
+from .storage import GIVEN_MENTIONS
 
 MENTIONS = "relx_mentions"
 #: The mentions that the linker adds: pronouns, and short names that the recognizer missed.
@@ -38,18 +40,28 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
         "n_capped": candidates.n_capped,
         "n_tokens": len(doc),
     }
-    doc.spans[MENTIONS] = SpanGroup(doc, name=MENTIONS, attrs=attrs, spans=candidates.mentions)
+    doc.spans[MENTIONS] = AnchoredGroup(doc, name=MENTIONS, attrs=attrs, spans=candidates.mentions)
+    anchor_mentions(doc)
+
+
+def anchor_mentions(doc: Doc, *more: str) -> None:
+    """Keep our span groups, and those named in `more`, right when tokens are merged or split."""
+    anchor_groups(doc, (GIVEN_MENTIONS, LINKED, MENTIONS, *more))
 
 
 def get_candidates(doc: Doc) -> Candidates:
+    anchor_mentions(doc)
     group = doc.spans.get(MENTIONS)
-    if group is None or group.attrs.get("n_tokens") != len(doc):
+    if group is None or "pairs" not in group.attrs:
         raise ModelError(
-            "This Doc has no candidate pairs, or was joined or retokenized after it got them. "
+            "This Doc has no candidate pairs, or was joined from others after they got theirs. "
             "Run it through the pipeline, with `relation_candidates` enabled."
         )
-    pairs = np.frombuffer(group.attrs["pairs"], "<i4").reshape(-1, 2)
-    return Candidates(list(group), pairs, group.attrs["given"], group.attrs["n_capped"])
+    mentions, pairs = list(group), np.frombuffer(group.attrs["pairs"], "<i4").reshape(-1, 2)
+    if group.attrs["n_tokens"] != len(doc):  # two mentions may now be one token
+        bounds = np.array([(mention.start, mention.end) for mention in mentions]).reshape(-1, 2)
+        pairs = pairs[(bounds[pairs[:, 0]] != bounds[pairs[:, 1]]).any(axis=1)]
+    return Candidates(mentions, pairs, group.attrs["given"], group.attrs["n_capped"])
 
 
 @dataclass(frozen=True)

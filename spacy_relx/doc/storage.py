@@ -4,6 +4,7 @@ Everything is plain data under keys shaped like a span extension's, because thos
 keys whose offsets spaCy shifts when it slices and joins Docs. A key holds the head's offsets,
 and its values place the tail relative to the head. Slicing copies keys from outside the slice
 too, so both arguments carry a checksum of their text, and a link that does not resolve is skipped.
+An argument that has been merged into a larger token grows to that token.
 """
 
 import zlib
@@ -12,7 +13,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..errors import InputError
+from ..errors import InputError, warn
 from .relation import Relation
 
 EDGES = "relx_edges"
@@ -167,8 +168,30 @@ def _read_links(doc: Doc, name: str) -> Iterator[Link]:
     for key, links in _entries(doc, name).items():
         for link in links:
             head, tail = _resolve(doc, key[2], *link["head"]), _resolve(doc, key[2], *link["tail"])
-            if head is not None and tail is not None:
+            if head is None or tail is None:
+                continue
+            if all(
+                _keep_name(span, key[2] + link[role][0], key[2] + link[role][1])
+                for role, span in (("head", head), ("tail", tail))
+            ):
                 yield head, tail, link["fields"]
+            else:
+                warn("A relation is left out, since two mentions were merged into one token.")
+
+
+def _keep_name(span: Span, start: int, end: int) -> bool:
+    """Let an argument that has grown, as "Quillon" does in "Quillon's rival", name what it did.
+
+    Return False if its token already stands for another mention. start, end: its own characters.
+    """
+    if (span.start_char, span.end_char) == (start, end):
+        return True
+    data: dict[Any, Any] = span.doc.user_data
+    name, _ = data.get(("._.", ENTITY, start, end), (None, None))
+    name = name or span.text[start - span.start_char : end - span.start_char]
+    if get_entity(span) is None:
+        set_entity(span, name)
+    return get_entity(span) == name
 
 
 def _describe(span: Span, origin: int) -> list[Any]:
@@ -181,8 +204,12 @@ def _resolve(
 ) -> Span | None:
     if origin + start < 0 or not len(doc):
         return None
-    span = doc.char_span(origin + start, origin + end, label=label, kb_id=kb_id, span_id=span_id)
-    return span if span is not None and _checksum(span) == checksum else None
+    start, end = origin + start, origin + end
+    span = doc.char_span(start, end, label, kb_id, alignment_mode="expand", span_id=span_id)
+    if span is None or start < span.start_char:
+        return None
+    text = span.text[start - span.start_char : end - span.start_char]
+    return span if zlib.crc32(text.encode()) == checksum else None
 
 
 def _checksum(span: Span) -> int:

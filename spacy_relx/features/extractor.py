@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from thinc.util import to_numpy
 
 from ..encoder.model import Encoder
 from ..errors import ConfigError
@@ -18,6 +17,7 @@ from . import encoded, groups, kernel_groups, lexicons, positional, syntactic  #
 from .batch import PairBatch
 from .registry import FeatureGroup, Requirement, get_group
 from .terms import Terms
+from .vector_table import vector_samples
 
 Block = list[Terms] | np.ndarray | KernelRows
 
@@ -47,15 +47,17 @@ class Extractor:
     def needs(self) -> set[Requirement]:
         return {need for group in self.groups for need in group.needs}
 
-    def fingerprint(self, vocab: Vocab) -> str:
-        """Changes whenever the same pair would get other features."""
+    def fingerprints(self, vocab: Vocab) -> Iterator[str]:
+        """Yield a hash that changes whenever the same pair would get other features.
+
+        A fitted model keeps the first. Any of them shows that a model fits: see `vector_samples`.
+        """
         used = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
-        digest = hashlib.sha256(json.dumps(used, sort_keys=True).encode())
-        if "vectors" in self.needs:
-            digest.update(_some_vectors(vocab))
-        if "encoder" in self.needs and self.encoder:
-            digest.update(self.encoder.card["digest"].encode())
-        return digest.hexdigest()[:16]
+        for sample in vector_samples(vocab) if "vectors" in self.needs else [b""]:
+            digest = hashlib.sha256(json.dumps(used, sort_keys=True).encode() + sample)
+            if "encoder" in self.needs and self.encoder:
+                digest.update(self.encoder.card["digest"].encode())
+            yield digest.hexdigest()[:16]
 
     def _run(self, group: FeatureGroup, batch: PairBatch) -> Block:
         features: Any = group.function(batch, **self.settings.get(group.name, {}))
@@ -73,15 +75,6 @@ class Extractor:
             f"Feature group {group.name!r} must return a list of strings for each of the "
             f"{len(batch)} pairs, a list of Terms, or a finite array with a row for each pair."
         )
-
-
-def vectors_digest(vocab: Vocab) -> bytes:
-    return hashlib.sha256(_some_vectors(vocab)).digest()[:8]
-
-
-def _some_vectors(vocab: Vocab) -> bytes:
-    table = vocab.vectors.data
-    return to_numpy(table[:: max(len(table) // 64, 1)]).tobytes()
 
 
 def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requirement]:

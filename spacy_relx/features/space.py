@@ -108,7 +108,7 @@ class FeatureSpace:
         space = cls(
             weights={group.name: weights[group.name] / total for group in extractor.groups},
             weighting=weighting,
-            fingerprint=extractor.fingerprint(pairs.docs[0].vocab),
+            fingerprint=next(extractor.fingerprints(pairs.docs[0].vocab)),
             projections={name: each.projection(get_group(name)) for name, each in moments.items()},
             keys=keys[kept],
             ranks=ranks[kept].astype(np.int32),

@@ -127,7 +127,8 @@ def test_retokenizing(doc):
     assert triples(doc) == {JOINED, LEFT}
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[4:6])  # "Oren left", across an argument's edge
-    assert triples(doc) == {JOINED}
+    assert triples(doc) == {JOINED, ("Oren left", "left", "Brantex")}
+    assert doc._.relations[1].head._.relx_entity == "Oren"
 
 
 def test_json(doc):

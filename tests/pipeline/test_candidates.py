@@ -157,15 +157,6 @@ def test_plain_chunks_work_with_typed_labels(nlp):
     assert triples(nlp("They say that honey relieves coughs.")) == {("honey", "treats", "coughs")}
 
 
-def test_candidates_are_not_read_after_retokenizing(blank):
-    add_pipes(blank)
-    doc = blank(doc_of(blank, unlabeled("[Mira Voss|P] joined [Quillon|O]")))
-    with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[:2])
-    with pytest.raises(RelxError, match="retokenized"):
-        texts(doc)
-
-
 @pytest.mark.filterwarnings("error")
 def test_missing_a_type_that_no_relation_needs_is_no_cause_for_alarm(nlp):
     add_pipes(nlp, "label_propagation_rel")

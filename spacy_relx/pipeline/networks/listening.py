@@ -10,6 +10,7 @@ from spacy.pipeline.tok2vec import Tok2Vec, Tok2VecListener
 from spacy.tokens import Doc
 from thinc.api import Model, to_numpy
 
+from ...doc.cleaning import clean
 from ...errors import ConfigError, ModelError
 from ..preparing.running import run_components
 
@@ -75,19 +76,21 @@ def weights_digest(encoder: Tok2Vec) -> str:
     return digest.hexdigest()[:16]
 
 
-def check_tensors(encoder: Tok2Vec, docs: Sequence[Doc], name: str) -> None:
-    """That these Docs' vectors are the encoder's, also where the listener was moved elsewhere.
+def check_tensors(nlp: Language, encoder: Tok2Vec, docs: Sequence[Doc], name: str) -> None:
+    """Check that Docs have this encoder's vectors, if the listener was moved to another pipeline.
 
     A Doc that has none gets them: its parse came from the cache, or from another process.
     """
-    encoded = [doc for doc in docs if doc.tensor.size]
+    foreign = [doc for doc in docs if doc.tensor.size and doc.vocab is not nlp.vocab]
     list(run_components([encoder], [doc for doc in docs if not doc.tensor.size]))
-    if not encoded:
+    if not foreign:
         return
-    doc = min(encoded, key=len)
-    expected = to_numpy(encoder.predict([doc[:PROBE_TOKENS].as_doc()])[0][0])
-    found = to_numpy(doc.tensor[0])
-    if found.shape != expected.shape or not np.allclose(found, expected, atol=1e-2):
+    doc = min(foreign, key=len)
+    found, start = to_numpy(doc.tensor[0]), doc[:PROBE_TOKENS].as_doc()
+    # The encoder read the text either as it stands, or as `text_cleaner` gave it.
+    readings = [start, *(clean(start, nlp.tokenizer) or ())[:1]]
+    expected = (to_numpy(vectors[0]) for vectors in encoder.predict(readings))
+    if not any(e.shape == found.shape and np.allclose(found, e, atol=1e-2) for e in expected):
         raise mismatch(name)
 
 

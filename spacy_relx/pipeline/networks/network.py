@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ...doc import storage
 from ...doc.candidates import Pairs
 from ...errors import ConfigError, ModelError, TrainingError, warn
-from ...features.extractor import vectors_digest
+from ...features.vector_table import vector_digests
 from ...labeling.labels import TEACHER, Labels
 from ...neural.finetuned import LIBRARIES, EncoderShim, library
 from ..common.checks import make
@@ -146,7 +147,7 @@ class Network(Student, TrainablePipe):
             )
         self._use(deepcopy(self._untrained))
         self.prepare(examples)
-        vectors = vectors_digest(self.nlp.vocab).hex() if self._uses_vectors else ""
+        vectors = next(vector_digests(self.nlp.vocab)) if self._uses_vectors else ""
         self.state = replace(self.state, depends_on={"vectors": vectors})
         self._trusts_encoder = True
         if self.libraries:  # `spacy package` cannot see them
@@ -174,13 +175,13 @@ class Network(Student, TrainablePipe):
         """That the word vectors and the encoder are those that it was trained with."""
         self.require_fitted()
         expected = self.state.depends_on
-        if docs and expected["vectors"] not in ("", vectors_digest(docs[0].vocab).hex()):
+        if docs and expected["vectors"] not in chain([""], vector_digests(docs[0].vocab)):
             raise ModelError("It was trained with other word vectors. Put them back.", self.name)
         if encoder := self.encoder:
             if not self._trusts_encoder and expected.get("encoder") != weights_digest(encoder):
                 raise mismatch(self.name)
             self._trusts_encoder = True
-            check_tensors(encoder, docs, self.name)
+            check_tensors(self.nlp, encoder, docs, self.name)
 
     def allowed(self, pairs: Pairs) -> np.ndarray:
         """(pairs, outcomes): whether the schema allows it."""

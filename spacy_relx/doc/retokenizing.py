@@ -1,0 +1,67 @@
+"""Span groups that keep their place in the text when tokens are merged or split.
+
+spaCy stores a group's spans by token index and does not update them on retokenizing. After
+`merge_entities`, they would point at other words, or past the end, and the Doc could not be saved.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import srsly
+from spacy.tokens import Doc, Span, SpanGroup
+
+# How spaCy serializes a span: id, kb_id, label, start, end, start_char, end_char.
+_SPAN = struct.Struct(">QQQllll")
+
+
+class AnchoredGroup(SpanGroup):
+    """A span group that finds its spans again by their characters when the tokens have changed.
+
+    A span that has become part of a larger token grows to that token. None is removed.
+    """
+
+    #: The length of the Doc when the spans were last known to be in place.
+    _n_tokens = -1
+
+    def __iter__(self) -> Iterator[Span]:  # type: ignore[override]
+        self._realign()
+        return super().__iter__()  # type: ignore[misc]
+
+    def __getitem__(self, index: int) -> Span:
+        if self._n_tokens != len(self.doc):
+            self._realign()
+        return super().__getitem__(index)
+
+    def to_bytes(self) -> bytes:
+        self._realign()
+        return super().to_bytes()
+
+    def copy(self, doc: Doc | None = None) -> SpanGroup:  # type: ignore[override]
+        return _anchored(super().copy(doc))  # type: ignore[call-arg]
+
+    def _realign(self) -> None:
+        doc = self.doc
+        self._n_tokens = n_tokens = len(doc)
+        # Only the serialized form shows the characters of a span whose tokens are gone.
+        for index, packed in enumerate(srsly.msgpack_loads(super().to_bytes())["spans"]):
+            span_id, kb_id, label, start, end, first, last = _SPAN.unpack(packed)
+            if first < last and not (
+                end <= n_tokens
+                and doc[start].idx == first
+                and doc[end - 1].idx + len(doc[end - 1]) == last
+            ):
+                self[index] = doc.char_span(  # type: ignore[index]
+                    first, last, label, kb_id, alignment_mode="expand", span_id=span_id
+                )
+
+
+def anchor_groups(doc: Doc, names: Iterable[str]) -> None:
+    """Make the groups of these names follow the Doc's tokens, which may have changed already."""
+    for name in names:
+        if name in doc.spans and not isinstance(doc.spans[name], AnchoredGroup):
+            doc.spans[name] = _anchored(doc.spans[name])
+
+
+def _anchored(group: Any) -> SpanGroup:
+    return AnchoredGroup(group.doc).from_bytes(group.to_bytes())
