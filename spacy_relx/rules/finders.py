@@ -14,6 +14,7 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..words import one_line
 from .clauses import Clause, copy_of, plain_clauses
+from .expressions import TIME_LIMIT, Expression, limit_time
 from .graph import Graph
 from .paths import HEAD, TAIL, Path
 from .rule import ROLE, Rule
@@ -149,6 +150,13 @@ def spacy_finder(rule: Rule, vocab: Vocab) -> Finder | None:
 def _blaming(rule: Rule) -> Iterator[None]:
     try:
         yield
+    except TimeoutError:
+        raise InputError(
+            f"The rule for {rule.label!r}, {rule.id}, was stopped after {TIME_LIMIT:g} seconds on "
+            "one sentence. A repeat inside a repeat, such as (\\w+\\s?)+, takes very long to fail. "
+            "Write it so that a text can match in only one way: \\w+(\\s\\w+)*.",
+            rule.where,
+        ) from None
     except Exception as error:  # spaCy's matchers let those of pydantic and `re` through
         cause = one_line(str(error))
         raise InputError(f"spaCy refuses the pattern: {cause}", rule.where) from None
@@ -183,8 +191,8 @@ def _untyped(doc: Doc, tokens: Sequence[int]) -> Span | None:
     )
 
 
-def _by_regex(regex: Pattern[str], text: Doc | Span) -> Places:
-    if not (matches := list(regex.finditer(text.text))):
+def _by_regex(regex: Expression, text: Doc | Span) -> Places:
+    if not (matches := regex.find_all(text.text)):
         return
     words = [(n, t.idx - text[0].idx, len(t)) for n, t in enumerate(text) if not t.is_space]
     for match in matches:
@@ -195,6 +203,7 @@ def _by_regex(regex: Pattern[str], text: Doc | Span) -> Places:
 
 
 def _by_tokens(matcher: Matcher, roles: Sequence[Any], text: Doc | Span) -> Places:
+    limit_time(matcher)
     found: Any = matcher(text, with_alignments=True)
     for _, start, end, nodes in found:
         places = ([start + n for n, at in enumerate(nodes) if roles[at] == r] for r in (HEAD, TAIL))
@@ -202,6 +211,7 @@ def _by_tokens(matcher: Matcher, roles: Sequence[Any], text: Doc | Span) -> Plac
 
 
 def _by_tree(matcher: DependencyMatcher, roles: Sequence[Any], text: Doc | Span) -> Places:
+    limit_time(matcher)
     for _, tokens in matcher(text if isinstance(text, Doc) else copy_of(text)):
         yield [*([tokens[roles.index(role)]] for role in (HEAD, TAIL)), tokens]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
+from .expressions import Expression
 from .paths import HEAD, TAIL, Path
 from .templates import Wording, read_marked, read_template
 
@@ -31,7 +32,7 @@ class Rule:
     symmetric: bool = False
     wordings: tuple[Wording, ...] = ()
     path: Path | None = None
-    regex: re.Pattern[str] | None = None
+    regex: Expression | None = None
     tokens: list[dict[str, Any]] | None = None
     tree: list[dict[str, Any]] | None = None
 
@@ -112,7 +113,7 @@ def _form(kind: str, body: Any) -> dict[str, Any]:
         raise InputError(f"The regular expression is wrong: {error}.") from None
     if not {HEAD, TAIL} <= set(regex.groupindex):
         raise InputError("A regular expression needs the groups (?P<head>...) and (?P<tail>...).")
-    return {"regex": regex}
+    return {"regex": Expression(regex)}
 
 
 def _spacy_pattern(nodes: list[Any]) -> dict[str, Any]:
