@@ -67,7 +67,9 @@ def quantize(model: Any, probe: tuple[np.ndarray, ...]) -> bytes:
             matrix = onnx.numpy_helper.to_array(weights[w]) / added[f"{x}/even"][:, None]
             added[f"{y}/steps"] = steps = abs(matrix).max(axis=0).clip(1e-12) / 127
             added[f"{y}/weights"] = np.round(matrix / steps).astype("i1")
-            inputs = [f"{x}/bytes", f"{y}/weights", "step", f"{y}/steps", "zero"]
+            # The weights' zero points are optional, but some ONNX Runtimes abort without them.
+            added[f"{y}/zeros"] = np.zeros(len(steps), "i1")
+            inputs = [f"{x}/bytes", f"{y}/weights", "step", f"{y}/steps", "zero", f"{y}/zeros"]
             nodes.append(
                 make("MatMulIntegerToFloat", inputs, [f"{y}/unit"], domain="com.microsoft")
             )

@@ -20,8 +20,8 @@ from .prompts import BACKWARD, N_VECTORS, Layout, Question, Row, as_arrays, lay_
 from .runtime import Runtime
 from .source import Source, find_revision
 
-# Raise it when the same model would give other vectors.
-FORMAT_VERSION = 1
+# Raise it when the same model would give other vectors, or another graph.
+FORMAT_VERSION = 2
 FILES = CARD, TOKENIZER, GRAPH = "encoder.json", "tokenizer.json", "encoder.onnx"
 BATCH_TOKENS, GPU_BATCH_TOKENS = 512, 16_384
 # Questions between two writes to the cache, which is what an interrupted run loses.
@@ -38,7 +38,7 @@ class Encoder:
     ) -> None:
         try:
             self.card = json.loads(files[CARD])
-            if (version := self.card["format_version"]) != FORMAT_VERSION:
+            if (version := self.card["format_version"]) not in range(1, FORMAT_VERSION + 1):
                 raise ModelError(
                     f"The encoder has format version {version}: upgrade spacy-relx.", where
                 )
@@ -49,7 +49,7 @@ class Encoder:
             raise ModelError(f"The encoder's files, {FILES}, are damaged or missing.", where)
         self.files, self.device, self.layout = dict(files), device, Layout(**self.card["layout"])
         self.cache: Cache | None = None
-        self._runtime = Runtime(files[GRAPH])
+        self._runtime = Runtime(files[GRAPH], lacks_zero_points=version == 1)
 
     @classmethod
     def fetch(cls, name: str, device: str | None, cache: Cache) -> "Encoder":

@@ -23,12 +23,22 @@ def open_session(graph: bytes) -> Any:
 
 
 class Runtime:
-    def __init__(self, graph: bytes) -> None:
-        self.graph = graph
+    """Runs a graph. lacks_zero_points: whether it is of format version 1, and needs repairing."""
+
+    def __init__(self, graph: bytes, lacks_zero_points: bool = False) -> None:
+        self.graph, self.lacks_zero_points = graph, lacks_zero_points
         # A forked process has none of its parent's threads, so it opens a session of its own.
         self._sessions: dict[int, Any] = {}
 
     def __call__(self, *arrays: np.ndarray) -> list[np.ndarray]:
         if (process := os.getpid()) not in self._sessions:
-            self._sessions[process] = open_session(self.graph)
+            self._sessions[process] = open_session(self._usable_graph())
         return self._sessions[process].run(None, dict(zip(INPUTS, arrays, strict=True)))
+
+    def _usable_graph(self) -> bytes:
+        if not self.lacks_zero_points:
+            return self.graph
+        require("onnxruntime")  # it brings protobuf
+        from .repair import with_zero_points
+
+        return with_zero_points(self.graph)

@@ -1,8 +1,11 @@
 """With tiny models of random weights, so that nothing is downloaded."""
 
 import sys
+import zipfile
+from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import spacy
 import srsly
@@ -13,7 +16,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.cache import open_cache
-from spacy_relx.encoder.model import Encoder
+from spacy_relx.encoder import runtime
+from spacy_relx.encoder.model import FILES, Encoder
 from spacy_relx.encoder.prompts import BETWEEN, FIRST, FORWARD, Question
 from tests.helpers import SAMPLE, doc_of, triples, unlabeled
 
@@ -236,3 +240,21 @@ def test_the_german_run_of_the_manual(tmp_path):
     assert triples(nlp("Werner Siemens gründete die Siemens AG.")) == {
         ("Werner Siemens", "gründete", "Siemens AG")
     }
+
+
+def test_every_product_has_the_zero_points_that_onnx_runtime_needs_without_vnni(bert, monkeypatch):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "released/0.1.0/encoder.zip") as zipped:
+        stored = Encoder({name: zipped.read(f"relation_featurizer/{name}") for name in FILES})
+    opened, open_session = [], runtime.open_session
+    encoders = [stored, fetch(bert)]
+    monkeypatch.setattr(runtime, "open_session", lambda g: opened.append(g) or open_session(g))
+    for encoder in encoders:
+        encoder([Question(TEXT, MIRA, QUILLON)])
+        graph = onnx.load_from_string(opened.pop()).graph
+        arrays = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
+        products = [node for node in graph.node if node.op_type == "MatMulIntegerToFloat"]
+        assert len(products) > 10
+        for node in products:
+            weights, zeros = arrays[node.input[1]], arrays[node.input[5]]
+            assert zeros.dtype == np.int8
+            assert zeros.tolist() == [0] * weights.shape[1]
