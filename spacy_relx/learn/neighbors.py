@@ -3,14 +3,20 @@
 The index holds short sketches of the vectors, in cells and quantised (Jégou et al., 2011).
 """
 
+import sys
+import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from subprocess import PIPE, Popen
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..errors import WorkerError
 from ..progress import track
+from . import index_process
 from .graph import mirrored_graph
 from .vectors import BLOCK_ROWS, Vectors
 
@@ -19,7 +25,7 @@ BLOCK_CELLS = 4_000_000
 # Exact search takes about three seconds for so many similarities.
 MAX_EXACT_CELLS = 200_000_000
 SKETCH_WIDTH = 256
-N_PROBES, TRAINING_ROWS = 16, 20_000
+TRAINING_ROWS = 20_000
 # The index proposes this many rows beyond those wanted, and the vectors themselves decide.
 SPARE_CANDIDATES = 30
 
@@ -76,27 +82,40 @@ class Sketch:
 
 
 class Index:
-    """About 70 bytes a row. sample: sketches like those that will be added."""
+    """An approximate index of about 70 bytes a row, in a process that ends when this is dropped.
+
+    sample: sketches like those that will be added.
+    """
 
     def __init__(self, sample: np.ndarray, n_rows: int) -> None:
-        import faiss
-
-        n_cells = max(min(int(np.sqrt(n_rows)), len(sample) // 40), 1)
-        kind = f"IVF{n_cells},PQ{SKETCH_WIDTH // 2}x4fsr"
-        index = cast(Any, faiss.index_factory(SKETCH_WIDTH, kind, faiss.METRIC_INNER_PRODUCT))
-        for k_means in (index.cp, index.pq.cp):
-            k_means.niter, k_means.min_points_per_centroid = 6, 1
-        index.nprobe = N_PROBES
-        index.train(sample)
-        self._index = index
+        # -P keeps the script's folder off the import path, where our modules could hide others.
+        command = [sys.executable, "-P", index_process.__file__]
+        self._process: Any = Popen(command, stdin=PIPE, stdout=PIPE)
+        weakref.finalize(self, _end, self._process)
+        self._ask(sample=sample, n_cells=max(min(int(np.sqrt(n_rows)), len(sample) // 40), 1))
 
     def add(self, sketches: np.ndarray) -> None:
-        self._index.add(sketches)
+        self._ask(sketches=sketches)
 
     def search(self, sketches: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Rows and their rough similarities, the nearest first. A missing one is row 0 at -inf."""
-        similarities, rows = self._index.search(sketches, count)
-        return rows.clip(0), np.where(rows < 0, -np.inf, similarities)
+        found = self._ask(sketches=sketches, count=count)
+        return found["rows"].clip(0), np.where(found["rows"] < 0, -np.inf, found["similarities"])
+
+    def _ask(self, **arrays: Any) -> dict[str, np.ndarray]:
+        try:
+            index_process.send(self._process.stdin, **arrays)
+            return index_process.receive(self._process.stdout)
+        except (EOFError, OSError):
+            raise WorkerError(
+                f"The process that finds neighbours ended with status {self._process.wait()}. If "
+                "it ran out of memory, try less unlabeled text."
+            ) from None
+
+
+def _end(process: Popen[bytes]) -> None:
+    with suppress(OSError), process:  # leaving the block closes the pipes, and waits
+        process.kill()
 
 
 #: Which of the rows, their candidates, and their similarities to those.
