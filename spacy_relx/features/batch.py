@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ORTH
+from spacy.attrs import NORM, ORTH
 from spacy.strings import get_string_id
 from spacy.tokens import Span
 from spacy.vocab import Vocab
 from thinc.util import to_numpy
 
 from ..doc.candidates import Pairs
+from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID
 from .paths import Paths, shortest_paths, token_depths
 
 # Pairs further apart than this keep the words nearest each argument, so cost per pair is bounded.
@@ -65,21 +66,31 @@ class PairBatch:
 
     A pair has a first and a second argument. The learner reads it both ways and discovery puts
     the head first, so the first argument is the later one in the text where `reversed` is set.
+
+    keep_hidden: whether the line breaks and citation marks within sentences count as tokens. By
+        default they do not, so that a pair is described alike however its text was laid out.
     """
 
     #: Set while the groups that need it run.
     encoder: Any = None
 
-    def __init__(self, pairs: Pairs) -> None:
+    def __init__(self, pairs: Pairs, keep_hidden: bool = False) -> None:
         self.pairs = pairs
         self._used, position = np.unique(pairs.doc_index, return_inverse=True)
         self.docs = [pairs.docs[index] for index in self._used.tolist()]
         self.vocab = self.docs[0].vocab
-        self._edges = edges = np.cumsum([0, *map(len, self.docs)])
+        self._firsts = firsts = np.cumsum([0, *map(len, self.docs)])
+        bounds = pairs.bounds[pairs.ends] + firsts[position, None, None]
+        is_kept = keep_hidden | (np.concatenate([d.to_array(NORM) for d in self.docs]) != HIDDEN_ID)
+        is_kept[bounds[..., 0]] = True  # an argument needs a token
+        self._kept = np.flatnonzero(is_kept)
+        #: From a position in the Docs laid end to end, to the position among the tokens kept.
+        self._position = np.r_[0, np.cumsum(is_kept)]
+        self._edges = edges = self._position[firsts]
         #: (n, 2): each pair's Doc, as a range of tokens.
         self.doc_bounds = np.column_stack([edges[position], edges[position + 1]])
         #: (n, 2) each: where the first and the second argument start, and where they end.
-        self.starts, self.ends = np.moveaxis(pairs.bounds[pairs.ends], 2, 0) + edges[position, None]
+        self.starts, self.ends = np.moveaxis(self._position[bounds], 2, 0)
         self.types = pairs.types[pairs.ends]
         self.reversed = pairs.ends[:, 0] > pairs.ends[:, 1]
         self._columns: dict[str, np.ndarray] = {}
@@ -95,7 +106,11 @@ class PairBatch:
     def __getitem__(self, attribute: str) -> np.ndarray:
         """One `Doc.to_array` attribute, such as "LOWER", for every token."""
         if attribute not in self._columns:
-            self._columns[attribute] = np.concatenate([d.to_array(attribute) for d in self.docs])
+            column = np.concatenate([d.to_array(attribute) for d in self.docs])[self._kept]
+            if attribute == "HEAD":
+                heads = self._position[self._kept + column.astype(np.int64)]
+                column = (heads - np.arange(len(heads))).astype(np.uint64)
+            self._columns[attribute] = column
         return self._columns[attribute]
 
     def intern(self, text: str) -> int:
@@ -228,7 +243,8 @@ class PairBatch:
     def _all_mentions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Every mention of the batch's Docs: its index in `pairs`, its start and its end."""
         found = Slots.ranges(*np.searchsorted(self.pairs.doc_of, [self._used, self._used + 1]))
-        starts, ends = (self.pairs.bounds[found.tokens] + self._edges[found.rows, None]).T
+        bounds = self.pairs.bounds[found.tokens] + self._firsts[found.rows, None]
+        starts, ends = self._position[bounds].T
         return found.tokens, starts, ends
 
     @cached_property
@@ -269,4 +285,5 @@ class PairBatch:
         return csr_array((shares, (slots.rows, word)), (len(self), len(words))) @ vectors
 
     def _words(self, slots: Slots) -> Slots:
-        return slots.where(self["IS_SPACE"][slots.tokens] == 0)
+        is_layout = self["NORM"][slots.tokens] == BLOCK_BREAK_ID
+        return slots.where((self["IS_SPACE"][slots.tokens] == 0) & ~is_layout)

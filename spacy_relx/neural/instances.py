@@ -43,7 +43,7 @@ class Instances:
 
     @cached_property
     def batch(self) -> PairBatch:
-        return PairBatch(self.pairs)
+        return PairBatch(self.pairs, keep_hidden=True)
 
     @cached_property
     def windows(self) -> Slots:

@@ -69,11 +69,6 @@ class Stored:
         self._restore(self._read_files(path), path)
         return self
 
-    @classmethod
-    def saved_state(cls, path: str | os.PathLike[str]) -> Any:
-        """What a saved component has learned, without the cost of loading its pipeline."""
-        return cls._load(cls._read_files(path), path)[0]
-
     def _state_to_save(self) -> Any:
         return self.state
 

@@ -25,10 +25,12 @@ from ...learn.vectors import Vectors, sample
 from ...workers import Workers
 from ..common.checks import check_ranges, check_weights
 from ..common.examples import ExampleMaker, PairExample, with_texts
+from ..common.stored import Upgrade
 from ..preparing.corpus import Corpus
 from ..supervision.lesson import Lesson, lesson_from
 from .crowding import Describer
 from .explanation import Explanation, feature_effects, find_pair, nearest_examples
+from .familiarity import familiarity, known_words
 from .learner import PREDICT_PAIRS
 from .priors import Prior
 from .remembering import Memory
@@ -39,7 +41,6 @@ GUESSED_THRESHOLD = 0.6
 COLLAPSE_SHARE = 0.95
 COLLAPSE_SAMPLE = 500
 NOT_SAMPLED = "unlabeled pairs beyond a random sample (see `max_unlabeled`)"
-FORBIDDEN = "labeled relations between types that the schema forbids"
 REPEATS = "unlabeled pairs that repeat another word for word"
 _NO_SETTINGS = ("nlp", "state", "choices", "_configured_threshold")
 NOT_USED = "unlabeled pairs, which this method does not learn from"
@@ -53,6 +54,7 @@ class SupervisedState:
 
     examples: for each row that the model keeps, the labeled pair that it is, if any.
     gate: the same without the encoder, which says which pairs are worth encoding.
+    known_words: the hashes of the labeled pairs' words, if a pair needs a word like one of them.
     """
 
     space: FeatureSpace
@@ -61,12 +63,7 @@ class SupervisedState:
     prior: Prior
     examples: list[PairExample | None]
     gate: "SupervisedState | None" = None
-
-
-@dataclass(frozen=True)
-class Fitted:
-    state: SupervisedState
-    n_forbidden: int
+    known_words: np.ndarray | None = None
 
 
 class SupervisedLearner(Student):
@@ -74,6 +71,7 @@ class SupervisedLearner(Student):
 
     state: SupervisedState
     state_type = SupervisedState
+    upgrades = (Upgrade(),)  # version 2 added `known_words`
     #: Whether the model gets each pair both ways round, or only in text order.
     reads_both_ways = False
     #: Whether a relation can hold only between the types that it was seen with.
@@ -139,8 +137,7 @@ class SupervisedLearner(Student):
             settings = {k: v for k, v in vars(self).items() if k not in _NO_SETTINGS}
             schema = self.candidates.schema
             inputs = *vars(lesson).values(), crowd, settings, dict(schema), sorted(schema.symmetric)
-            state = (fitted := memory.recall(Fitted, fit, *inputs)).state
-            corpus.skipped[FORBIDDEN] += fitted.n_forbidden
+            state = memory.recall(SupervisedState, fit, *inputs)
             if set(corpus.sources) == {DESCRIPTIONS} and not lesson.pairs.given.all():
                 threshold = max(state.model.threshold, GUESSED_THRESHOLD)
                 state = replace(state, model=replace(state.model, threshold=threshold))
@@ -159,6 +156,10 @@ class SupervisedLearner(Student):
             if len(some):
                 vectors = self.vectors(state.space, self._readings(pairs[some]))
                 found[some] = model.predict_proba(vectors, prior)
+            if state.known_words is not None and isinstance(model, PropagationModel):
+                some = some[1 - found[some, UNRELATED] >= least]
+                is_strange = familiarity(pairs[some], state.known_words) < model.min_similarity
+                found[some[is_strange]] = np.eye(1, len(model.outcomes))
         return found
 
     def explain(
@@ -192,18 +193,17 @@ class SupervisedLearner(Student):
 
     def _fit_with_gate(
         self, lesson: Lesson, crowd: Pairs, memory: Memory, workers: Workers
-    ) -> Fitted:
+    ) -> SupervisedState:
         gate, encoder = None, self.featurizer.encoder_settings
         is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
         if is_gated and not lesson.pairs.given.all():
-            gate = self._fitted(lesson, crowd, memory, workers, cheap=True).state
+            gate = self._fitted(lesson, crowd, memory, workers, cheap=True)
             lesson = lesson[self._passes(gate, lesson.pairs) | lesson.yes[:, 1:].any(axis=1)]
-        fitted = self._fitted(lesson, crowd, memory, workers)
-        return replace(fitted, state=replace(fitted.state, gate=gate))
+        return replace(self._fitted(lesson, crowd, memory, workers), gate=gate)
 
     def _fitted(
         self, lesson: Lesson, crowd: Pairs, memory: Memory, workers: Workers, cheap: bool = False
-    ) -> Fitted:
+    ) -> SupervisedState:
         pairs, names, schema = lesson.pairs, lesson.names, self.candidates.schema
         described = self.described(self._readings(pairs), self.weights, memory, cheap)
         space = described.space
@@ -216,8 +216,6 @@ class SupervisedLearner(Student):
             seen_types_only=self.seen_types_only,
         )
         truth, known = data.truth, lesson.weights > 0
-        taught = known & ~lesson.is_dev
-        forbidden = int(np.isinf(data.log_prior[taught, truth[taught]]).sum())
         if not self.reads_both_ways and not data.is_unrelated.any() and known.all():
             warn(
                 f"{self.name} saw no unrelated pair, so it gives a relation to every pair whose "
@@ -230,7 +228,9 @@ class SupervisedLearner(Student):
         totals = lesson.yes[~lesson.is_dev, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)
         counts = dict(zip(names, totals.tolist(), strict=True))
         examples = [] if cheap else _examples(pairs, truth, landmarks, outcomes, names)
-        return Fitted(SupervisedState(space, model, counts, prior, examples), forbidden)
+        is_checked = isinstance(model, PropagationModel) and not cheap
+        words = known_words(pairs[known]) if is_checked else None
+        return SupervisedState(space, model, counts, prior, examples, known_words=words)
 
     def _passes(self, gate: SupervisedState | None, pairs: Pairs) -> np.ndarray:
         """Whether each pair is worth encoding: it was given, or the gate leaves it a chance."""
