@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +24,10 @@ from ..learn.partitions import Markov
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
 from ..words import count
-from .clusters.cluster import Cluster, merged
+from .clusters.cluster import Cluster, leading, merged
 from .clusters.description import Members, Naming, describe
 from .common.checks import check_ranges, check_weights, refuse_unused
+from .common.stored import Upgrade
 from .factories import CLUSTERER, defaults
 from .learners.learner import PairLearner
 from .preparing.corpus import Corpus
@@ -42,6 +43,7 @@ class ClustererState:
     """owners: for each of the model's outputs, the id of its cluster; UNASSIGNED once dropped.
 
     mention_types: those of the corpus, the commonest first.
+    flipped: the outputs whose pairs have head and tail swapped, to agree with a merged cluster.
     """
 
     space: FeatureSpace
@@ -51,6 +53,7 @@ class ClustererState:
     clusters: list[Cluster]
     owners: list[int]
     next_id: int
+    flipped: list[int] = field(default_factory=list)
 
 
 class SpectralClusterer(PairLearner):
@@ -58,6 +61,7 @@ class SpectralClusterer(PairLearner):
 
     state: ClustererState
     state_type = ClustererState
+    upgrades = (Upgrade(),)
 
     def __init__(
         self,
@@ -137,10 +141,24 @@ class SpectralClusterer(PairLearner):
         self._replace([id], replace(self.cluster(id), label=label.strip(), is_named=True))
 
     def merge_clusters(self, ids: Iterable[int]) -> int:
-        """Make several clusters into one, which keeps the first id. Returns that id."""
+        """Make several clusters into one, which keeps the first id. Returns that id.
+
+        A cluster whose types run against those of the first named one is flipped to agree.
+        """
         if not (ids := list(dict.fromkeys(ids))):
             raise InputError("Give the ids of the clusters to merge.")
-        self._replace(ids, merged([self.cluster(id) for id in ids]))
+        parts = [self.cluster(id) for id in ids]
+        lead, flipped = leading(parts), set(self.state.flipped)
+        for position, part in enumerate(parts):
+            if part.runs_against(lead):
+                warn(
+                    f"Cluster {part.id} ran from {' to '.join(part.types)}, so it was flipped to "
+                    f"merge with cluster {lead.id}, which runs from {' to '.join(lead.types)}."
+                )
+                parts[position] = part.flipped()
+                flipped ^= {n for n, owner in enumerate(self.state.owners) if owner == part.id}
+        self.state = replace(self.state, flipped=sorted(flipped))
+        self._replace(ids, merged(parts))
         return ids[0]
 
     def drop_cluster(self, id: int) -> None:
@@ -201,7 +219,7 @@ class SpectralClusterer(PairLearner):
         first_id = self.state.next_id if self.state else 0
         ids = list(range(first_id, first_id + model.n_clusters))
         self.state = ClustererState(space, model, is_parsed, types, [], ids, ids[-1] + 1)
-        members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)))
+        members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)[:2]))
         clusters = describe(
             members, self.naming, self.syntax.value_types, self.nlp.Defaults.stop_words
         )
@@ -215,9 +233,9 @@ class SpectralClusterer(PairLearner):
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
         rows, pairs = self._select(pairs)
         labels = {cluster.id: cluster.label for cluster in self.state.clusters}
-        for index, (id, score) in enumerate(zip(*self._assign(pairs), strict=True)):
+        for index, (id, score, is_flipped) in enumerate(zip(*self._assign(pairs), strict=True)):
             if id in labels and score > 0 and score >= self.threshold_in_force:
-                head, tail = pairs.spans(index)
+                head, tail = pairs.spans(index)[:: -1 if is_flipped else 1]
                 yield rows[index], Relation(head, tail, labels[id], score, self.name, "unknown", id)
 
     def as_labels(self, pairs: Pairs) -> Labels:
@@ -227,8 +245,10 @@ class SpectralClusterer(PairLearner):
         forward = (pairs.ends[:, 0] < pairs.ends[:, 1]).tolist()
         return Labels(
             [
-                Label(row, names[id], is_forward, score, CLUSTER_LABEL_WEIGHT, self.name)
-                for row, is_forward, id, score in zip(
+                Label(
+                    row, names[id], is_forward != is_flipped, score, CLUSTER_LABEL_WEIGHT, self.name
+                )
+                for row, is_forward, id, score, is_flipped in zip(
                     rows, forward, *self._assign(pairs), strict=True
                 )
                 if id in names and score
@@ -257,17 +277,21 @@ class SpectralClusterer(PairLearner):
                 types = np.where(is_one_of(types, [new]), np.uint64(get_string_id(name)), types)
         return self.syntax.select(replace(pairs, types=types), self.state.is_parsed)
 
-    def _assign(self, pairs: Pairs) -> tuple[list[int], list[float]]:
-        """Each pair's cluster and score. The score is 0 where nothing is near."""
+    def _assign(self, pairs: Pairs) -> tuple[list[int], list[float], list[bool]]:
+        """Return each pair's cluster, its score, and whether its head and tail are to be swapped.
+
+        The score is 0 where nothing is near.
+        """
         ids, owner = np.unique(self.state.owners, return_inverse=True)
-        best, scores = [], []
+        best, scores, are_flipped = [], [], []
         for batch in pairs.batches(BATCH_PAIRS):
             keys = reading.entity_pairs(batch).keys if self._pools else None
             shares = self.state.model.predict_proba(self.vectors(self.state.space, batch), keys)
             top = owner[shares.argmax(axis=1)]
             best += ids[top].tolist()
             scores += (shares * (owner == top[:, None])).sum(axis=1).clip(max=1).tolist()
-        return best, scores
+            are_flipped += np.isin(shares.argmax(axis=1), self.state.flipped).tolist()
+        return best, scores, are_flipped
 
     def _replace(self, ids: Sequence[int], cluster: Cluster | None) -> None:
         kept = [other for other in self.state.clusters if other.id not in ids]

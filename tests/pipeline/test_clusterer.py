@@ -4,7 +4,8 @@ import srsly
 
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
-from tests.helpers import SAMPLE, add_pipes, found_in, triples, unlabeled
+from spacy_relx.doc.candidates import Pairs, get_candidates
+from tests.helpers import SAMPLE, about_people, add_pipes, doc_of, found_in, triples, unlabeled
 
 BORN = "[Eve Lund|PERSON] was born in [Oslo|GPE]."
 BASED = "[Acme|ORG] is based in [Oslo|GPE]."
@@ -72,6 +73,23 @@ def test_naming_merging_and_dropping_keep_ids_stable_through_saving(nlp, cluster
     assert label_of(loaded, "[Eve Lund|PERSON] founded [Acme|ORG].") is None
     with pytest.raises(RelxError, match=f"No cluster has the id {based.id}"):
         clusterer.rename_cluster(based.id, "gone")
+
+
+def test_a_cluster_that_runs_the_other_way_is_flipped_when_merged(nlp):
+    texts = [*about_people("{P} joined {F}.", count=8), *about_people("{F} hired {P}.", count=8)]
+    clusterer = add_pipes(nlp, "spectral_rel_clusterer")
+    spacy_relx.fit(nlp, unlabeled=[{"text": t["text"], "spans": t["spans"]} for t in texts])
+    hired, joined = by_phrase(clusterer, "X hired Y"), by_phrase(clusterer, "X joined Y")
+    clusterer.rename_cluster(joined.id, "works_for")
+    with pytest.warns(RelxWarning, match="ran from ORG to PERSON, so it was flipped"):
+        merged = clusterer.cluster(clusterer.merge_clusters([hired.id, joined.id]))
+    assert (merged.type_counts, "Y hired X" in merged.phrases) == ({"PERSON → ORG": 16}, True)
+    clusterer.from_bytes(clusterer.to_bytes())
+    expected, hiring = {("Eve", "works_for", "Acme")}, "[Acme|ORG] hired [Eve|PERSON]."
+    assert found_in(nlp, hiring) == found_in(nlp, "[Eve|PERSON] joined [Acme|ORG].") == expected
+    doc = nlp(doc_of(nlp, unlabeled(hiring)))
+    labels = clusterer.as_labels(Pairs.from_candidates([doc], [get_candidates(doc)]))
+    assert [(each.name, each.forward) for each in labels.cells] == [("works_for", False)]
 
 
 def test_a_refit_does_not_reuse_ids(nlp, clusterer):

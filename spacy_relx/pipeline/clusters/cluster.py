@@ -1,9 +1,11 @@
 """A discovered relation type."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ...features.reading import HEAD, TAIL
 from ..common.examples import PairExample
 
 N_PHRASES = 8
@@ -40,13 +42,33 @@ class Cluster:
         head, _, tail = next(iter(self.type_counts)).partition(" → ")
         return head, tail
 
+    def runs_against(self, other: "Cluster") -> bool:
+        """Whether its commonest head type is the other's tail type, and the other way round."""
+        return self.types != other.types == self.types[::-1]
+
+    def flipped(self) -> "Cluster":
+        """Return the cluster with the head and tail of its pairs swapped."""
+        swap, slot = {HEAD: TAIL, TAIL: HEAD}, rf"\b(?:{HEAD}|{TAIL})\b"
+        phrases, types = self.phrase_counts.items(), self.type_counts.items()
+        return replace(
+            self,
+            phrase_counts={re.sub(slot, lambda found: swap[found[0]], p): n for p, n in phrases},
+            type_counts={" → ".join(each.split(" → ")[::-1]): n for each, n in types},
+            examples=[replace(each, head=each.tail, tail=each.head) for each in self.examples],
+        )
+
     def __repr__(self) -> str:
         return f"Cluster({self.id}, {self.label!r}, size={self.size}, phrases={self.phrases[:3]})"
 
 
+def leading(clusters: Sequence[Cluster]) -> Cluster:
+    """Return the cluster that gives a merge its name and direction: the first named, if any."""
+    return next((cluster for cluster in clusters if cluster.is_named), clusters[0])
+
+
 def merged(clusters: Sequence[Cluster]) -> Cluster:
     """One cluster with the id of the first, and the first name that a user gave."""
-    named = next((cluster for cluster in clusters if cluster.is_named), clusters[0])
+    named = leading(clusters)
     by_turns = sorted(
         ((turn, example) for cluster in clusters for turn, example in enumerate(cluster.examples)),
         key=lambda item: item[0],
