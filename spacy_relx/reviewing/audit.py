@@ -6,14 +6,15 @@ model that is trained later, and no verdict is wasted.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..scoring.intervals import exact_interval
-from .places import Claim
+from .places import Claim, Place
+from .store import VERDICT, Entries
 
 # Each further threshold is another chance for a lucky sample to pass.
 N_THRESHOLDS = 10
@@ -67,15 +68,25 @@ class Audit:
         return Estimate(len(self._findings), n_checked, n_right, *interval)
 
     @property
+    def n_judged(self) -> int:
+        """How many findings have a verdict, also behind one that has none."""
+        return sum(each.claim in self._verdicts for each in self._findings)
+
+    @property
     def thresholds(self) -> list[float]:
         """Those to choose from: each leaves out a further tenth of the findings."""
         scores, shares = [each.score for each in self._findings], np.arange(N_THRESHOLDS)
         quantiles = np.quantile(scores, shares / N_THRESHOLDS) if scores else np.empty(0)
         return np.unique(np.floor(quantiles * 100) / 100).tolist()
 
-    def cuts(self, target: float) -> tuple[Cut | None, Cut | None]:
-        """The lowest threshold that surely gives this precision, and the lowest that seems to."""
-        cuts = [Cut(each, self.among(threshold=each).estimate) for each in self.thresholds]
+    def cuts(self, target: float, earlier: float | None = None) -> tuple[Cut | None, Cut | None]:
+        """Return the lowest cut that surely gives this precision, and the lowest that seems to.
+
+        earlier: a threshold that was chosen before, which is tried too.
+        """
+        thresholds = sorted({*self.thresholds, *filter(None, [earlier])})
+        cuts = [Cut(each, self.among(threshold=each).estimate) for each in thresholds]
+        cuts = [cut for cut in cuts if cut.estimate.n_found]
         sure = (cut for cut in cuts if cut.estimate.low >= target)
         likely = (
             cut
@@ -86,8 +97,39 @@ class Audit:
         return next(sure, None), next(likely, None)
 
 
-def in_random_order(findings: Iterable[Finding], seed: int) -> list[Finding]:
+def in_random_order(
+    findings: Iterable[Finding], seed: int, draws: Mapping[str, str] | None = None
+) -> list[Finding]:
+    """Sort findings by their pairs' random numbers.
+
+    draws: for a pair that has moved, the id that it first had. Its number comes from that.
+    """
+
     def number(finding: Finding) -> bytes:
-        return hashlib.sha256(f"{seed} {finding.claim.place}".encode()).digest()
+        pair = str(finding.claim.place)
+        return hashlib.sha256(f"{seed} {(draws or {}).get(pair, pair)}".encode()).digest()
 
     return sorted(findings, key=number)
+
+
+def read_findings(rows: Iterable[Sequence[Any]]) -> list[Finding]:
+    """Read the findings that a training job wrote. Copies of a text give one finding."""
+    findings = {
+        (pair, label): Finding(Claim(Place.read(pair), label, forward), score, modality)
+        for pair, label, forward, score, modality in rows
+    }
+    return list(findings.values())
+
+
+def read_verdicts(entries: Entries, symmetric: Collection[str] = ()) -> dict[Claim, bool]:
+    """Return whether each judged claim is right.
+
+    symmetric: the relations whose verdicts are given for both directions, since a later model may
+    report either.
+    """
+    return {
+        Claim(Place.read(subject), each["label"], forward): each["is_right"]
+        for subject, (_, verdicts) in entries.get(VERDICT, {}).items()
+        for each in verdicts
+        for forward in ((False, True) if each["label"] in symmetric else (each["forward"],))
+    }

@@ -5,8 +5,10 @@ from typing import Any
 from spacy.tokens import Span
 
 from ..doc import storage
+from ..doc.hidden import Visible
 from ..formats.citations import Citer, shown
 from ..formats.relation_table import cited_passage
+from ..rules.modality import modality_of
 from ..web.pieces import marked_pieces
 from ..words import one_line
 from .places import Place
@@ -55,6 +57,11 @@ def card(
             if not token.is_space
         ]
     return data
+
+
+def modality(visible: Visible, head: Span, tail: Span, label: str | None) -> str:
+    """Return a claim's modality as `extract` reads it: in the Doc without its hidden tokens."""
+    return modality_of(visible.inward(head), visible.inward(tail), label or "")
 
 
 def _mention(span: Span) -> dict[str, Any]:

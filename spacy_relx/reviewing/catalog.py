@@ -10,7 +10,7 @@ from ..doc.schema import Schema
 from ..features.extractor import are_parsed
 from ..features.reading import Syntax, remoteness
 from ..pipeline.learners.suggestion import chances_of
-from .places import Place, bounds_of
+from .places import Claim, Place, bounds_of
 from .texts import Texts
 
 
@@ -65,6 +65,12 @@ class Catalog:
         first, second = self.pairs.spans(row)
         head, tail = (first, second) if forward else (second, first)
         return (not schema or label in schema) and schema.allows(label, head.label_, tail.label_)
+
+    def admits(self, schema: Schema, claim: Claim) -> bool:
+        """Whether a claim is about a candidate, and the schema allows it."""
+        place, label, forward = claim
+        row = self.row(place)
+        return row is not None and (label is None or self.allows(schema, label, row, forward))
 
     def place(self, row: int) -> Place:
         first, second = map(tuple, self._offsets[self.pairs.ends[row]].tolist())

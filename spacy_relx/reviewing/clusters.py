@@ -12,10 +12,12 @@ from ..pipeline.parsing import Resources
 from ..progress import logger
 from .cards import card
 from .catalog import Catalog
+from .directions import Arguments, reversed_in
 from .members import Member, clustered, headed, lesser_half, varied, wordings_of
-from .places import Place
-from .store import CLUSTER, SETTING, Entry, Key
-from .workspace import Workspace
+from .places import Place, flipped
+from .relations import Relations
+from .store import ANSWER, CLUSTER, SETTING, Entry, Key
+from .workspace import Workspace, tidy
 
 N_PHRASES, N_EXAMPLES = 8, 12
 # A new cluster with less than this share of its members left is an edited one over again.
@@ -56,28 +58,79 @@ class Clusters:
         worded = zip(members, wordings_of(catalog, members), strict=True)
         shown = [member for member, own in worded if phrase in (None, own)][:N_EXAMPLES]
         examples = [card(self._workspace, catalog.place(row), forward) for row, forward in shown]
-        return {**self._summary(str(id), entry), "examples": examples}
+        return {
+            **self._summary(str(id), entry),
+            "examples": examples,
+            "is_backward": self._is_backward(str(id)),
+        }
 
     def name(self, id: int, version: int, name: str | None) -> dict[str, Any]:
-        """Its examples then teach this relation. None takes the name away."""
-        if name:
-            catalog = self._workspace.catalog
-            name = self._allowed(name, catalog, _members(catalog, self._stored(id)))
-        return self._edit(id, version, name=name or None, is_discarded=False)
+        """Make the cluster's examples teach this relation. None takes the name away.
+
+        If it is the only cluster of a relation, a name that is new renames that relation.
+        Otherwise the answers that gave its pairs the old name get the new one with it.
+        """
+        workspace, key = self._workspace, (CLUSTER, str(id))
+        with self._store.lock:
+            stored, catalog = self._stored(id), workspace.catalog
+            if not name:
+                return self._edit(id, version, name=None, is_discarded=False)
+            old, new = stored["name"], self._allowed(name, catalog, _members(catalog, stored))
+            self._store.require({key: version})
+            is_only = [each for each in workspace.named_clusters() if each["name"] == old] == [
+                stored
+            ]
+            is_respelled = new == old != tidy(name) and old not in workspace.texts.candidates.schema
+            if is_only and (is_respelled or new not in workspace.identities):
+                return Relations(workspace).rename(old, name)
+            values: dict[Key, Any] = {
+                key: {**stored, "is_edited": True, "name": new, "is_discarded": False}
+            }
+            for subject, _ in stored["members"] if old and old != new else ():
+                if (answer := self._store.value(ANSWER, subject)) and answer["label"] == old:
+                    values[ANSWER, subject] = {**answer, "label": new}
+            return workspace.write(values)
 
     def flip(self, id: int, version: int) -> dict[str, Any]:
-        members = [[subject, not forward] for subject, forward in self._stored(id)["members"]]
-        return self._edit(id, version, members=members)
+        return self._edit(id, version, members=flipped(self._stored(id))["members"])
 
     def discard(self, id: int, version: int, is_discarded: bool = True) -> dict[str, Any]:
-        """It is put aside and teaches nothing: its pairs stay unknown."""
-        return self._edit(id, version, name=None, is_discarded=is_discarded)
+        """Put the cluster aside, with its name, or restore it. Meanwhile it teaches nothing."""
+        return self._edit(id, version, is_discarded=is_discarded)
 
-    def merge(self, versions: Mapping[int, int]) -> dict[str, Any]:
-        """Into the first, which keeps its id."""
-        if len(versions) < 2:
+    def compare(self, ids: Sequence[int]) -> list[dict[str, Any]]:
+        """Say of each cluster whether it must be flipped to merge with the others.
+
+        The direction is that of the first one that has a name, or else of the first. `is_certain`
+        is false where the types do not tell. Each comes with an example.
+        """
+        catalog, parts = self._workspace.catalog, list(map(self._stored, ids))
+        members = [_members(catalog, each) for each in parts]
+        if len(parts) < 2 or not all(members):
             raise InputError("Choose two or more clusters to merge.")
-        catalog, parts = self._workspace.catalog, list(map(self._stored, versions))
+        arguments = [Arguments(headed(catalog, own)) for own in members]
+        lead = arguments[next((n for n, each in enumerate(parts) if each["name"]), 0)]
+        return [
+            {
+                "id": id,
+                "is_flipped": own is not lead and own.runs_against(lead),
+                "is_certain": own is lead or reversed_in(own.types, lead.types) is not None,
+                "example": card(self._workspace, catalog.place(row), forward),
+            }
+            for id, own, ((row, forward), *_) in zip(ids, arguments, members, strict=True)
+        ]
+
+    def merge(
+        self, versions: Mapping[int, int], flip: Collection[int] | None = None
+    ) -> dict[str, Any]:
+        """Merge clusters into the first, which keeps its id.
+
+        flip: the ids of those whose heads and tails to swap; by default, as `compare` says.
+        """
+        advised = [each["id"] for each in self.compare(list(versions)) if each["is_flipped"]]
+        flip = advised if flip is None else flip
+        catalog = self._workspace.catalog
+        parts = [flipped(self._stored(id)) if id in flip else self._stored(id) for id in versions]
         if len(names := {each["name"] for each in parts} - {None}) > 1:
             raise InputError(
                 f"These are named {' and '.join(sorted(names))}. Give them one name first."
@@ -85,6 +138,7 @@ class Clusters:
         members = dict(member for each in parts for member in _members(catalog, each))
         first, *others = keys = [(CLUSTER, str(id)) for id in versions]
         whole = _value(catalog, [*members.items()], name=next(iter(names), None))
+        whole["members"] += _absent(catalog, *parts)
         expected = dict(zip(keys, versions.values(), strict=True))
         return self._workspace.write({first: whole, **dict.fromkeys(others)}, expected)
 
@@ -102,6 +156,7 @@ class Clusters:
             raise InputError("A split needs some wordings on either side.")
         same = {field: stored[field] for field in ("name", "origin", "is_discarded")}
         rest = {**stored, **_value(catalog, kept, **same)}
+        rest["members"] += _absent(catalog, stored)
         return self._write_new(_value(catalog, moved), {key: rest}, {key: version})
 
     def add(
@@ -121,6 +176,21 @@ class Clusters:
                 f"The schema allows {name} for none of these pairs, at least not this way round."
             )
         return name
+
+    def _is_backward(self, id: str) -> bool:
+        """Whether the cluster's types run against those of its relation's other examples."""
+        workspace, stored = self._workspace, self._store.value(CLUSTER, id)
+        catalog, name = workspace.catalog, stored["name"]
+        if not name or name in workspace.schema.symmetric:
+            return False
+        others = [each for each in workspace.named_clusters() if each is not stored]
+        members = [m for each in others if each["name"] == name for m in _members(catalog, each)]
+        answers = (
+            (catalog.row(c.place), c.forward) for c in workspace.answers() if c.label == name
+        )
+        members += ((row, forward) for row, forward in answers if row is not None)
+        own, rest = (Arguments(headed(catalog, m)) for m in (_members(catalog, stored), members))
+        return bool(reversed_in(own.types, rest.types))
 
     def _write_new(
         self, value: dict[str, Any], others: Mapping[Key, Any], expected: Mapping[Key, int]
@@ -151,9 +221,6 @@ class Clusters:
         if (kept := self._summaries.get(id)) and kept[0] == (catalog, version):
             return kept[1]
         members = _members(catalog, stored)
-        pairs = headed(catalog, members)
-        spans = map(pairs.spans, range(len(pairs)))
-        types = Counter((head.label_, tail.label_) for head, tail in spans)
         counts = Counter(wordings_of(catalog, members)).most_common(N_PHRASES)
         summary = {
             "id": int(id),
@@ -161,9 +228,10 @@ class Clusters:
             "name": stored["name"],
             "label": stored["name"] or (counts[0][0] if counts else ""),
             "size": len(members),
+            "n_absent": len(stored["members"]) - len(members),
             "phrases": [phrase for phrase, _ in counts],
             "phrase_counts": [number for _, number in counts],
-            "types": types.most_common(1)[0][0] if types else None,
+            "types": Arguments(headed(catalog, members)).usual_types,
             "rule": stored.get("rule"),
             "is_discarded": stored["is_discarded"],
         }
@@ -175,6 +243,12 @@ def _members(catalog: Catalog, stored: dict[str, Any]) -> list[Member]:
     """Those that are still candidates."""
     rows = ((catalog.row(Place.read(subject)), forward) for subject, forward in stored["members"])
     return [(row, forward) for row, forward in rows if row is not None]
+
+
+def _absent(catalog: Catalog, *clusters: dict[str, Any]) -> list[list[Any]]:
+    """Return the stored members that are no candidates now. They are kept, as they may return."""
+    members = (member for each in clusters for member in each["members"])
+    return [member for member in members if catalog.row(Place.read(member[0])) is None]
 
 
 def _value(catalog: Catalog, members: Sequence[Member], **fields: Any) -> dict[str, Any]:

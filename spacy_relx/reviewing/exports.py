@@ -11,13 +11,14 @@ from thinc.api import Config
 
 from ..api.facts import FACT_FILES
 from ..errors import InputError
-from ..formats.files import MODEL_MARKERS, writing_file, writing_folder
 from ..formats.jsonl import write_lines
+from ..formats.outputs import RECEIPT, Output
 from .job import ANSWERS, PIPELINE
 from .models import Model
 from .records import training_records
+from .store import SETTING
 from .trust import Trust
-from .wheels import build_wheel
+from .wheels import build_wheel, next_build
 from .workspace import Workspace
 
 WHEEL = "wheel"
@@ -47,13 +48,15 @@ class Exports:
         if name == ANSWERS:
             with workspace.store.lock:
                 records = list(training_records(workspace, workspace.catalog))
-            with writing_file(path) as scratch:
+            with Output(path, "review").writing() as scratch:
                 write_lines(scratch, records)
             return path
         threshold = self._trust.threshold(model := self._trust.model)
         with self._lock:
             if name == WHEEL:
-                return build_wheel(self._pipeline(model, threshold), self.folder)
+                build = next_build(workspace.store.value(SETTING, "wheel") or 0)
+                workspace.store.write({(SETTING, "wheel"): build})
+                return build_wheel(self._pipeline(model, threshold), self.folder, build)
             if name == PIPELINE:
                 return self._pipeline(model, threshold)
             self._trust.facts(model, threshold, output=path)
@@ -73,8 +76,9 @@ class Exports:
         )
 
     def _pipeline(self, model: Model, threshold: float) -> Path:
-        with writing_folder(path := self.folder / PIPELINE, MODEL_MARKERS) as scratch:
-            shutil.copytree(model.folder / PIPELINE, scratch, dirs_exist_ok=True)
+        path, receipt = self.folder / PIPELINE, shutil.ignore_patterns(RECEIPT)
+        with Output(path, "review", is_folder=True).writing() as scratch:
+            shutil.copytree(model.folder / PIPELINE, scratch, ignore=receipt, dirs_exist_ok=True)
             if threshold != model.threshold:
                 config = Config().from_disk(scratch / "config.cfg", interpolate=False)
                 config["components"][self._learner]["threshold"] = threshold

@@ -10,8 +10,9 @@ from spacy.tokens import Doc, Span
 from ..doc.candidates import Candidates
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.mentions.spans import in_text_order, preferring, retyped
-from .places import Bounds, Place, bounds_of
-from .store import ANSWER, MENTION, NAME, Entries
+from .letters import unwrapped
+from .places import Bounds, Place, bounds_of, overlap
+from .store import ANSWER, MENTION, NAME, VERDICT, Entries
 
 #: What a mention has become, by where it was. None: it is no mention.
 Outcomes = dict[Bounds, Span | None]
@@ -19,28 +20,35 @@ Outcomes = dict[Bounds, Span | None]
 
 @dataclass
 class TextFixes:
-    """answered: the type of each mention that an answer refers to.
+    """What the user has decided about the mentions of one text.
 
+    pairs: those that have an answer or a verdict.
+    answered: the type of each of their mentions, or None if it was not stored.
     changed: the bounds and type that each fixed mention has now, or None if it is no mention.
     """
 
-    answered: dict[Bounds, str] = field(default_factory=dict)
+    pairs: list[tuple[Bounds, Bounds]] = field(default_factory=list)
+    answered: dict[Bounds, str | None] = field(default_factory=dict)
     changed: dict[Bounds, tuple[Bounds, str] | None] = field(default_factory=dict)
 
 
 class Fixes:
     def __init__(self, entries: Entries) -> None:
         texts: dict[str, TextFixes] = defaultdict(TextFixes)
-        for subject, (_, answer) in entries.get(ANSWER, {}).items():
-            place = Place.read(subject)
-            texts[place.digest].answered.update(zip(place.mentions, answer["types"], strict=True))
+        verdicts = [(subject, own[-1]) for subject, (_, own) in entries.get(VERDICT, {}).items()]
+        answers = [(subject, answer) for subject, (_, answer) in entries.get(ANSWER, {}).items()]
+        for subject, decision in (*verdicts, *answers):
+            place, types = Place.read(subject), decision.get("types", (None, None))
+            texts[place.digest].pairs.append(place.mentions)
+            texts[place.digest].answered.update(zip(place.mentions, types, strict=True))
         for _, fix in entries.get(MENTION, {}).values():
             now = fix["is"] and ((fix["is"]["start"], fix["is"]["end"]), fix["is"]["label"])
             texts[fix["digest"]].changed[*fix["was"]] = now
         #: By digest.
         self.texts: Mapping[str, TextFixes] = dict(texts)
+        names = sorted(entries.get(NAME, {}).values(), key=lambda entry: entry.version)
         self.types: Mapping[tuple[str, str], str | None] = {
-            (fix["text"], fix["was"]): fix["is"] for _, fix in entries.get(NAME, {}).values()
+            (unwrapped(fix["text"]), fix["was"]): fix["is"] for _, fix in names
         }
 
     def cuts(self, digest: str) -> list[int]:
@@ -57,7 +65,9 @@ class Fixes:
         pairing: RelationCandidates,
         in_any_copy: Collection[Bounds],
     ) -> Candidates:
-        """`found` itself, if nothing changes. An answer brings back a mention that was lost.
+        """Return a Doc's candidates as the user's decisions leave them, or `found` if unchanged.
+
+        An answer or a verdict brings back its mentions and its pair, if the pipeline lost them.
 
         in_any_copy: the mentions that were found in this text, which may occur more than once.
         """
@@ -66,12 +76,13 @@ class Fixes:
         now: Outcomes = {bounds: self._retyped(span) for bounds, span in before.items()}
         lost = [bounds for bounds in own.answered if bounds not in in_any_copy]
         for bounds in lost:
-            span = doc.char_span(*bounds, label=own.answered[bounds])
+            label = own.answered[bounds]
+            span = doc.char_span(*bounds, label=_type_at(found, bounds) if label is None else label)
             now[bounds] = None if span is None else self._retyped(span)
         for bounds, fix in own.changed.items():
             now[bounds] = doc.char_span(*fix[0], label=fix[1]) if fix else None
         if now == before:
-            return found
+            return found if found.given else _with_pairs(found, own.pairs, pairing)
         if found.given:
             return _with_given_pairs(found, now)
         chosen, answered, others = [], [], []
@@ -84,13 +95,36 @@ class Fixes:
                 answered.append(span)
             else:
                 others.append(span)
-        return pairing.pair_up(doc, in_text_order([*preferring(chosen, others), *answered]))
+        mentions = in_text_order([*preferring(chosen, others), *answered])
+        return _with_pairs(pairing.pair_up(doc, mentions), own.pairs, pairing)
 
     def _retyped(self, span: Span) -> Span | None:
-        if not self.types or (key := (span.text, span.label_)) not in self.types:
+        if not self.types or (key := (unwrapped(span.text), span.label_)) not in self.types:
             return span
         label = self.types[key]
         return None if label is None else retyped(span, label)
+
+
+def _type_at(found: Candidates, bounds: Bounds) -> str:
+    """Return the type of a mention that overlaps these characters, if there is one."""
+    return next((s.label_ for s in found.mentions if overlap(bounds_of(s), bounds)), "")
+
+
+def _with_pairs(
+    found: Candidates, pairs: Collection[tuple[Bounds, Bounds]], pairing: RelationCandidates
+) -> Candidates:
+    """Add those of the pairs that are no candidates, as when a sentence now ends between them."""
+    if not pairs:
+        return found
+    position = {bounds_of(span): number for number, span in enumerate(found.mentions)}
+    known, schema = set(map(tuple, found.pairs.tolist())), pairing.schema
+    wanted = {(position[a], position[b]) for a, b in pairs if a in position and b in position}
+    missing = {
+        ends
+        for ends in wanted - known
+        if schema.allows_pair(*(found.mentions[end].label_ for end in ends))
+    }
+    return replace(found, pairs=np.array(sorted(known | missing))) if missing else found
 
 
 def _with_given_pairs(found: Candidates, now: Outcomes) -> Candidates:

@@ -7,9 +7,11 @@ from typing import Any
 from spacy.tokens import Span
 
 from ..errors import InputError
+from ..words import one_line
 from .fixes import Fixes
-from .places import Bounds, Place, subject_of
-from .store import ANSWER, MENTION, NAME, Key
+from .letters import unwrapped
+from .places import Bounds, Place, overlap, subject_of, with_members_moved
+from .store import ANSWER, CLUSTER, DRAW, MENTION, NAME, SKIP, VERDICT, Key
 from .workspace import MAX_NAME, Workspace, tidy
 
 Values = Iterator[tuple[Key, Any]]
@@ -27,7 +29,10 @@ class Mentions:
         bounds: Bounds | None = None,
         everywhere: bool = False,
     ) -> dict[str, Any]:
-        """Change the pair's first (0) or second (1) mention. Its answers go with it.
+        """Change the pair's first (0) or second (1) mention.
+
+        All that was decided about its pairs goes with it, unless it moves onto other words: an
+        answer about one name says nothing of another.
 
         `pair` in the result is what the pair has become, if it still is one.
 
@@ -44,13 +49,15 @@ class Mentions:
             if not (0 <= start < end <= len(span.doc.text) and span.doc.char_span(start, end)):
                 raise InputError("A mention must begin and end with a word.")
             now = None if label is None else {"start": start, "end": end, "label": label}
-            values = dict(self._here(place.digest, was, now))
-            if now:
-                values.update(self._answers(place.digest, was, now))
+            extents = [*self._earlier_extents(place.digest, was), was]
+            values = dict(_here(place.digest, extents, now))
+            # Else a name could creep onto other words in two steps: first wider, then narrower.
+            if now and all(overlap(each, (start, end)) for each in extents if overlap(each, was)):
+                values.update(self._moved(place.digest, was, now))
             if everywhere:
                 values.update(self._everywhere(span, label))
             self._require_pairs(values)
-            done = self._workspace.write(values, digest=place.digest)
+            done = self._workspace.write(values)
         new = Place.of(place.digest, (start, end), other)[0]
         return {**done, "pair": None if self._workspace.catalog.row(new) is None else str(new)}
 
@@ -61,46 +68,78 @@ class Mentions:
         if not any(len(found.pairs) for found in islice(after, texts.n_current)):
             raise InputError("That would leave no pair to review.")
 
-    def _here(self, digest: str, was: Bounds, now: dict[str, Any] | None) -> Values:
-        """For the mention, for those that earlier fixes turned into it, and for what it becomes."""
-        earlier = (
-            fix["was"]
-            for _, fix in self._store[MENTION].values()
-            if fix["digest"] == digest and fix["is"] and _bounds(fix["is"]) == was
-        )
-        for bounds in (*earlier, was, _bounds(now) if now else was):
-            yield (
-                (MENTION, subject_of(digest, bounds)),
-                {"digest": digest, "was": bounds, "is": now},
-            )
+    def _earlier_extents(self, digest: str, bounds: Bounds) -> Iterator[Bounds]:
+        """Yield the bounds of the mentions that earlier fixes turned into this one."""
+        for _, fix in self._store[MENTION].values():
+            if fix["digest"] == digest and fix["is"] and _bounds(fix["is"]) == bounds:
+                yield fix["was"][0], fix["was"][1]
 
     def _everywhere(self, span: Span, label: str | None) -> Values:
+        text = one_line(span.text)
         earlier = (
             fix["was"]
             for _, fix in self._store[NAME].values()
-            if (fix["text"], fix["is"]) == (span.text, span.label_)
+            if (unwrapped(fix["text"]), fix["is"]) == (unwrapped(span.text), span.label_)
         )
         for was in (*earlier, span.label_):
-            yield (NAME, f"{was} {span.text}"), {"text": span.text, "was": was, "is": label}
+            yield (NAME, f"{was} {text}"), {"text": span.text, "was": was, "is": label}
 
-    def _answers(self, digest: str, was: Bounds, now: dict[str, Any]) -> Values:
-        answers = self._store[ANSWER]
-        for subject, (_, answer) in answers.items():
-            place = Place.read(subject)
-            if place.digest != digest or was not in place.mentions:
+    def _moved(self, digest: str, was: Bounds, now: dict[str, Any]) -> Values:
+        """Yield the values that move all entries about the mention's pairs to its new bounds."""
+        store, moves, turned = self._store, {}, set()
+        for place in self._pairs_of(digest, was):
+            side, subject = place.mentions.index(was), str(place)
+            if (other := place.mentions[1 - side]) == _bounds(now):
                 continue
-            ends, types = [*place.mentions], [*answer["types"]]
-            side = ends.index(was)
-            ends[side], types[side] = _bounds(now), now["label"]
-            moved, is_in_order = Place.of(digest, *ends)
-            if ends[0] == ends[1] or (moved != place and str(moved) in answers):
+            moved, is_first = Place.of(digest, _bounds(now), other)
+            target, is_turned = str(moved), is_first == bool(side)
+            if moved != place and (target in store[ANSWER] or target in store[VERDICT]):
                 continue
-            value = {**answer, "types": types}
-            if not is_in_order:
-                forward = not (answer["label"] and answer["forward"])
-                value |= {"forward": forward, "types": types[::-1]}
-            yield (ANSWER, subject), None
-            yield (ANSWER, str(moved)), value
+            moves[subject] = target
+            turned.update([subject] * is_turned)
+            values = {kind: store.value(kind, subject) for kind in (ANSWER, VERDICT, SKIP)}
+            if answer := values[ANSWER]:
+                values[ANSWER] = _retyped(answer, side, now["label"], is_turned)
+            if verdicts := values[VERDICT]:
+                values[VERDICT] = [_retyped(v, side, now["label"], is_turned) for v in verdicts]
+            for kind in filter(values.get, values):
+                yield (kind, subject), None
+                yield (kind, target), values[kind]
+            if store[VERDICT] and moved != place:
+                yield (DRAW, target), store.value(DRAW, subject) or subject
+        for id, (_, cluster) in store[CLUSTER].items():
+            if (changed := with_members_moved(cluster, moves, turned)) != cluster:
+                yield (CLUSTER, id), changed
+
+    def _pairs_of(self, digest: str, mention: Bounds) -> list[Place]:
+        """Return the mention's pairs: the candidates, and any others that were decided."""
+        catalog, store = self._workspace.catalog, self._store
+        places = {
+            catalog.place(row)
+            for index in catalog.texts.indices[digest]
+            for row in catalog.rows_of(index)
+        }
+        places.update(map(Place.read, (*store[ANSWER], *store[VERDICT])))
+        return sorted(p for p in places if p.digest == digest and mention in p.mentions)
+
+
+def _here(digest: str, extents: list[Bounds], now: dict[str, Any] | None) -> Values:
+    """Yield an entry for each extent that the mention has had, and for the one that it gets."""
+    for bounds in (*extents, *([_bounds(now)] if now else ())):
+        yield (MENTION, subject_of(digest, bounds)), {"digest": digest, "was": bounds, "is": now}
+
+
+def _retyped(decision: dict[str, Any], side: int, label: str, is_turned: bool) -> dict[str, Any]:
+    """Return an answer or verdict with a new type for one mention.
+
+    is_turned: whether the two mentions have changed their order in the text.
+    """
+    types = [*decision.get("types", (None, None))]
+    types[side] = label
+    if not is_turned:
+        return {**decision, "types": types}
+    forward = not (decision["label"] and decision["forward"])
+    return {**decision, "forward": forward, "types": types[::-1]}
 
 
 def _bounds(span: dict[str, Any]) -> Bounds:

@@ -17,10 +17,9 @@ from ..errors import RelxError, TrainingError, WorkerError
 from ..formats.files import cannot_write
 from ..formats.jsonl import write_lines
 from . import job
-from .audit import Finding, in_random_order
-from .places import Claim, Place
+from .audit import Finding, in_random_order, read_findings
 from .records import corpus_records, training_records
-from .store import ANSWER, CLUSTER, MENTION, NAME
+from .store import ANSWER, DRAW, MENTION, NAME
 from .workspace import TEACHING, Workspace
 
 _OVERTAKEN = "The answers changed while the model was trained. Try again."
@@ -100,7 +99,7 @@ class Models:
             parts: list[Any] = [self._stamp, sorted(workspace.schema.symmetric)]
             for kind in (ANSWER, MENTION, NAME):
                 parts.append({subject: entry.value for subject, entry in store[kind].items()})
-            parts.append([cluster for _, cluster in store[CLUSTER].values() if cluster["name"]])
+            parts.append(workspace.named_clusters())
             return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
         return workspace.kept("stamp", store.revision(*TEACHING), digest)
@@ -161,9 +160,9 @@ class Models:
 
     def _read(self, folder: Path) -> Model:
         result = json.loads((folder / job.RESULT).read_bytes())
-        catalog, findings = self._workspace.catalog, {}
-        for written, label, forward, score, modality in result["findings"]:
-            if catalog.row(place := Place.read(written)) is not None:
-                findings[place, label] = Finding(Claim(place, label, forward), score, modality)
-        ordered = in_random_order(findings.values(), self._workspace.learner.seed)
+        workspace = self._workspace
+        catalog, findings = workspace.catalog, read_findings(result["findings"])
+        current = (each for each in findings if catalog.row(each.claim.place) is not None)
+        draws = {pair: first_id for pair, (_, first_id) in workspace.store[DRAW].items()}
+        ordered = in_random_order(current, workspace.learner.seed, draws)
         return Model(folder, result["threshold"], result["warnings"], ordered)

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from spacy.tokens import Span
 
@@ -58,8 +58,30 @@ def bounds_of(span: Span) -> Bounds:
     return span.start_char, span.end_char
 
 
+def overlap(one: Bounds, other: Bounds) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def with_members_moved(
+    cluster: dict[str, Any], moves: Mapping[str, str], turned: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return a stored cluster with its members under their new ids.
+
+    turned: the old ids of the pairs whose two mentions have changed their order.
+    """
+    members: dict[str, bool] = {}
+    for subject, forward in cluster["members"]:
+        members.setdefault(moves.get(subject, subject), forward != (subject in turned))
+    return {**cluster, "members": [list(member) for member in members.items()]}
+
+
+def flipped(cluster: dict[str, Any]) -> dict[str, Any]:
+    """Return a stored cluster with the head and tail of each member swapped."""
+    return {**cluster, "members": [[subject, not way] for subject, way in cluster["members"]]}
 
 
 def subject_of(digest: str, *mentions: Iterable[int]) -> str:

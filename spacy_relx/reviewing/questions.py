@@ -107,7 +107,8 @@ def _rows(guide: Guide, subjects: Iterable[str]) -> set[int]:
 
 def _outdated(workspace: Workspace, guide: Guide, fit: Fit) -> Iterator[tuple[int, str]]:
     """Rejected rows that are most like a relation which came later, each with that relation."""
-    store, first_uses = workspace.store, workspace.first_uses()
+    store = workspace.store
+    first_uses = {name: identity.since for name, identity in workspace.identities.items()}
     newest, seen_at = max(first_uses.values(), default=0), {}
     for row in (label.pair for label in fit.labels if not label.name):
         subject = str(guide.catalog.place(row))

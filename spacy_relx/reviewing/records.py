@@ -1,21 +1,31 @@
 """A review as records: to train on, to extract from, and with the user's word over the model's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
+
+from spacy.tokens import Span
 
 from ..doc import storage
 from ..doc.candidates import Candidates
+from ..doc.hidden import Visible
+from ..doc.sentences import sentences_around
+from ..formats.citations import SENTENCE
 from ..formats.pieces import joined
 from ..formats.record import Record
-from ..rules.modality import modality_of
-from .audit import Finding
+from .audit import Finding, read_verdicts
+from .cards import modality
 from .catalog import Catalog
+from .letters import unwrapped
 from .places import Claim
 from .workspace import ANSWERED, Workspace
 
 REVIEW = "review"
+
+#: A claim by its words and not its place: the pair in its sentence, the label, and the direction.
+Statement = tuple[tuple[str, ...], str | None, bool]
 
 
 def training_records(workspace: Workspace, catalog: Catalog) -> Iterator[dict[str, Any]]:
@@ -44,23 +54,34 @@ def corpus_records(catalog: Catalog) -> Iterator[dict[str, Any]]:
     return (_as_fixed(catalog, index) for index in range(catalog.texts.n_current))
 
 
-def reviewed_records(
-    workspace: Workspace, findings: Iterable[Finding], verdicts: Mapping[Claim, bool]
-) -> Iterator[Record]:
-    """The corpus with these findings, less those judged wrong, and all that the user accepted."""
-    catalog, texts, symmetric = workspace.catalog, workspace.texts, workspace.schema.symmetric
-    scores = {each.claim: round(each.score, 4) for each in findings if each.claim not in verdicts}
-    scores |= {claim: 1.0 for claim in workspace.answers() if claim.label}
-    scores |= {claim: 1.0 for claim, is_right in verdicts.items() if is_right}
-    relations = defaultdict(list)
-    for claim, score in scores.items():
+def reviewed_records(workspace: Workspace, findings: Iterable[Finding]) -> Iterator[Record]:
+    """Yield the corpus with these findings, less those judged wrong, and all that was accepted."""
+    catalog, texts, schema = workspace.catalog, workspace.texts, workspace.schema
+    symmetric, entries = schema.symmetric, workspace.store.entries
+    judged = read_verdicts(entries, symmetric)
+    refused = [claim for claim, is_right in judged.items() if not is_right]
+    refused += (claim for claim in workspace.answers() if not claim.label)
+    # A copy of a document may have been edited, or a new one may repeat a sentence.
+    wrong = {_statement(catalog, c) for c in refused if catalog.row(c.place) is not None}
+    reported: dict[Claim, tuple[float, str | None]] = {
+        claim: (round(score, 4), mood)
+        for claim, score, mood in findings
+        if claim not in judged and not (wrong and _is_among(catalog, claim, wrong))
+    }
+    accepted = [claim for claim in workspace.answers() if claim.label]
+    accepted += (claim for claim, is_right in read_verdicts(entries).items() if is_right)
+    reported |= {claim: (1.0, None) for claim in accepted if catalog.admits(schema, claim)}
+    relations, visible = defaultdict(list), cache(Visible)
+    for claim, (score, mood) in reported.items():
         for row in catalog.rows(claim.place):
             head, tail = catalog.pairs.spans(row)[:: 1 if claim.forward else -1]
+            sentence = _sentence(catalog, row)
             fields = {
                 "label": claim.label,
                 "score": score,
                 "source": REVIEW,
-                "modality": modality_of(head, tail, claim.label or ""),
+                "modality": mood or modality(visible(head.doc), head, tail, claim.label),
+                SENTENCE: [sentence.start_char, sentence.end_char],
                 "symmetric": claim.label in symmetric,
             }
             relations[catalog.doc_index[row]].append(_relation(catalog, row, claim.forward, fields))
@@ -73,6 +94,28 @@ def reviewed_records(
             data["relations"] = relations[index]
             pieces.append(replace(texts.records[index], data=data))
         yield joined(record, pieces)
+
+
+def _sentence(catalog: Catalog, row: int) -> Span:
+    first, second = catalog.pairs.spans(row)
+    pair = first.doc[first.start : max(first.end, second.end)]
+    return sentences_around(pair, catalog.texts.starts[catalog.doc_index[row]])
+
+
+def _statement(catalog: Catalog, claim: Claim) -> Statement:
+    row = catalog.row(claim.place)
+    assert row is not None
+    (first, second), sentence = catalog.pairs.spans(row), _sentence(catalog, row)
+    names = (unwrapped(storage.full_name(span)) for span in (first, second))
+    before = unwrapped(first.doc[sentence.start : first.start].text)
+    between = unwrapped(first.doc[first.start : second.start].text)
+    return (*names, before, between, unwrapped(sentence.text)), claim.label, claim.forward
+
+
+def _is_among(catalog: Catalog, claim: Claim, wrong: Collection[Statement]) -> bool:
+    """Whether the same words were judged not to state this, or to state no relation at all."""
+    words, *_ = statement = _statement(catalog, claim)
+    return statement in wrong or (words, None, True) in wrong
 
 
 def _with_mentions(record: Record, found: Candidates) -> dict[str, Any]:

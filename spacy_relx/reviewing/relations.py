@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..errors import InputError
-from .store import ANSWER, CLUSTER, RELATION, VERDICT, Key
+from .places import flipped
+from .store import ANSWER, CLUSTER, KEY, RELATION, VERDICT, Key
 from .workspace import Workspace, tidy
 
 
@@ -22,15 +23,39 @@ class Relations:
                 raise InputError(f"There is a relation {key[1]!r} already.")
             return self._workspace.write({key: value}, {key: version})
 
-    def rename(self, old: str, new: str) -> dict[str, Any]:
-        """To the name of another, this merges them."""
+    def rename(
+        self, old: str, new: str, merge: bool = False, flip: bool | None = None
+    ) -> dict[str, Any]:
+        """Rename a relation in all its answers, verdicts and clusters. It keeps its key.
+
+        merge: allow `new` to be another relation, which then takes over this one's examples.
+        flip: whether to swap their heads and tails in a merge. By default they are swapped if
+        they run against the other relation's examples.
+        """
+        workspace = self._workspace
         with self._store.lock:
             self._require(old)
-            name = self._workspace.relation_named(new)
+            name, identities = workspace.relation_named(new), workspace.identities
+            identity, is_flipped = identities[old], False
             if name == old:  # only its letter case changes
                 self._refuse_in_schema(old)
                 name = tidy(new)
-            return self._workspace.write(self._renamed(old, name))
+            elif name in identities:
+                if not merge:
+                    raise InputError(
+                        f"There is a relation {name!r} already. To make one relation of the two, "
+                        "ask for a merge (`merge=True`)."
+                    )
+                since = min(identity.since, identities[name].since)
+                identity = identities[name]._replace(since=since)
+                is_flipped = self.run_opposite_ways(old, name) if flip is None else flip
+            values = self._renamed(old, name, is_flipped)
+            return workspace.write({**values, (KEY, name): identity._asdict()})
+
+    def run_opposite_ways(self, one: str, other: str) -> bool:
+        """Whether the heads in one relation's examples are the tails in the other's."""
+        arguments = self._workspace.arguments
+        return {one, other} <= arguments.keys() and arguments[one].runs_against(arguments[other])
 
     def remove(self, name: str) -> dict[str, Any]:
         """With its answers and verdicts. Its clusters lose their name."""
@@ -47,20 +72,34 @@ class Relations:
         if name in self._workspace.texts.candidates.schema:
             raise InputError(f"{name!r} is in the schema. Change it there.")
 
-    def _renamed(self, old: str, new: str | None) -> dict[Key, Any]:
+    def _renamed(self, old: str, new: str | None, is_flipped: bool = False) -> dict[Key, Any]:
+        def relabeled(decision: dict[str, Any]) -> dict[str, Any]:
+            return {**decision, "label": new, "forward": decision["forward"] != is_flipped}
+
         store = self._store
         values: dict[Key, Any] = {(RELATION, old): None}
-        if new and (new == old or new not in store[RELATION]):
+        if new and (new == old or new not in self._workspace.identities):
             values[RELATION, new] = store.value(RELATION, old)
+        elif new and new not in store[RELATION] and (own := store.value(RELATION, old)):
+            # The relation that takes over stays as it is, but gains a description if it has none.
+            heir = self._workspace.relations.get(new, {})
+            description = heir.get("description") or own["description"]
+            values[RELATION, new] = {
+                "description": description,
+                "symmetric": bool(heir.get("symmetric")),
+            }
         for subject, (_, answer) in store[ANSWER].items():
             if answer["label"] == old:
-                values[ANSWER, subject] = {**answer, "label": new} if new else None
+                values[ANSWER, subject] = relabeled(answer) if new else None
         for subject, (_, cluster) in store[CLUSTER].items():
             if cluster["name"] == old:
-                values[CLUSTER, subject] = {**cluster, "name": new}
+                values[CLUSTER, subject] = {
+                    **(flipped(cluster) if is_flipped else cluster),
+                    "name": new,
+                }
         for subject, (_, verdicts) in store[VERDICT].items():
             others = [each for each in verdicts if each["label"] != old]
-            renamed = [{**each, "label": new} for each in verdicts if each["label"] == old]
+            renamed = [relabeled(each) for each in verdicts if each["label"] == old]
             if renamed:
                 values[VERDICT, subject] = [*renamed, *others] if new else others or None
         return values

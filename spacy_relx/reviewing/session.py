@@ -20,6 +20,7 @@ from ..api.settings import SUPERVISED
 from ..errors import ConfigError, OutputError, TrainingError
 from ..formats.files import REVIEW_MARKER, cannot_write
 from ..formats.sources import Reader, Source, describe
+from ..pipeline.candidates import RelationCandidates
 from ..pipeline.factories import CLUSTERER, FEATURIZER, PROPAGATION, RULER
 from ..pipeline.parsing import Resources
 from ..pipeline.preparing.fingerprint import fingerprint
@@ -28,7 +29,9 @@ from ..workers import Workers
 from .clusters import Clusters
 from .exploring import Exploring
 from .exports import Exports
+from .lapsed import described, lapses
 from .mentions import Mentions
+from .migration import upgrade
 from .models import Models
 from .relations import Relations
 from .store import ANSWER, SKIP, VERDICT, Store
@@ -36,6 +39,8 @@ from .teaching import Teaching
 from .texts import Texts
 from .trust import Trust
 from .workspace import ANSWERED, TEACHING, Workspace
+
+LAPSED = "decisions that no longer apply, which the page lists"
 
 
 class ReviewSession:
@@ -74,6 +79,9 @@ class ReviewSession:
         with ExitStack() as stack:
             store = Store(_prepared(self.project) / REVIEW_MARKER)
             stack.callback(store.close)
+            models_folder, exports_folder = self.project / ".models", self.project / "exports"
+            seed = nlp.get_pipe_config(PROPAGATION)["seed"]
+            upgrade(store, models_folder, exports_folder, RelationCandidates.of(nlp).schema, seed)
             texts = Texts(nlp, list(as_records(nlp, items)), store, resources, self.skipped)
             self._workspace = workspace = Workspace(nlp, texts, store)
             _require_pairs(workspace, describe(source))
@@ -84,12 +92,11 @@ class ReviewSession:
             self.explore, self.teach = Exploring(workspace, self.clusters), Teaching(workspace)
             stack.callback(self.teach.close)
             options = {**recipe, "cache": cache, "n_process": n_process, "scheduler": scheduler}
-            models = Models(workspace, self.project / ".models", options, stamp)
+            models = Models(workspace, models_folder, options, stamp)
             stack.callback(models.close)
             self.trust = Trust(workspace, models)
-            self.exports = Exports(
-                workspace, self.trust, self.project / "exports", learner, options
-            )
+            self.exports = Exports(workspace, self.trust, exports_folder, learner, options)
+            self.skipped[LAPSED] += len(lapses(workspace))
             self._closing = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -106,20 +113,31 @@ class ReviewSession:
         self._workspace.store.undo(change)
         self._workspace.changed.set()
 
+    def lapsed(self) -> list[dict[str, Any]]:
+        """List the decisions that are kept but no longer apply, each with its words and cause."""
+        return [described(self._workspace, lapse) for lapse in lapses(self._workspace)]
+
     def status(self) -> dict[str, Any]:
-        """n_unused: answers about what is no longer a pair, or that the schema forbids."""
+        """Return the counts and the relations that every view shows.
+
+        n_lapsed: the decisions that no longer apply. n_unused: the answers that teach nothing.
+        """
         workspace, store = self._workspace, self._workspace.store
         catalog, last = workspace.catalog, self.teach.round
         n_unused = workspace.kept("unused", store.revision(*TEACHING), lambda _: self._n_unused())
+        types = {name: each.usual_types for name, each in workspace.arguments.items()}
         return {
             "project": self.project.resolve().name,
             "n_documents": len(workspace.texts.corpus),
             "n_pairs": int(catalog.is_listed.sum()),
             "n_answers": len(store[ANSWER]),
             "n_unused": n_unused,
+            "n_lapsed": len(lapses(workspace)),
             "n_skipped": len(store[SKIP]),
             "n_audited": len(store[VERDICT]),
-            "relations": list(workspace.relations.values()),
+            "relations": [
+                {**each, "types": types.get(name)} for name, each in workspace.relations.items()
+            ],
             "types": workspace.kept("types", catalog, lambda _: _types(catalog.pairs.mentions)),
             "is_retraining": self.teach.is_retraining,
             "retraining_seconds": last.seconds,

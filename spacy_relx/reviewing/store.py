@@ -4,18 +4,19 @@ import json
 import sqlite3
 import threading
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import ConflictError, InputError, OutputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 #: The kinds of entry, which docs/formats.md describes.
 ANSWER, SKIP, VERDICT = "answer", "skip", "verdict"
 MENTION, NAME = "mention", "name"
 CLUSTER, RELATION, SETTING = "cluster", "relation", "setting"
+KEY, DRAW, THRESHOLD = "key", "draw", "threshold"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE changes (
@@ -49,6 +50,17 @@ class Entry(NamedTuple):
     value: Any
 
 
+class Row(NamedTuple):
+    """An entry as the log holds it, whether or not it still stands."""
+
+    id: int
+    change: int
+    is_undone: bool
+    kind: str
+    subject: str
+    value: Any
+
+
 #: By kind and subject.
 Entries = Mapping[str, Mapping[str, Entry]]
 
@@ -62,11 +74,12 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path, self.lock, self._revisions = path, threading.RLock(), Counter[str]()
         with self._guarded():
-            path.touch(0o600)
+            if is_new := not path.exists():
+                path.touch(0o600)
             self._database = sqlite3.connect(path, timeout=0, check_same_thread=False)
         try:
             with self._guarded():
-                self._prepare()
+                self.format_version = self._prepare(is_new)
                 self.entries: Entries = self._read()
         except BaseException:
             self._database.close()
@@ -87,6 +100,20 @@ class Store:
         """Grows whenever an entry of these kinds changes."""
         return sum(self._revisions[kind] for kind in kinds)
 
+    @property
+    def next_change(self) -> int:
+        """The id that the next change will have, for a caller who holds the lock."""
+        with self._guarded():
+            return 1 + (self._database.execute("SELECT MAX(id) FROM changes").fetchone()[0] or 0)
+
+    def history(self) -> list[Row]:
+        """Return the whole log, the oldest row first."""
+        query = """SELECT entries.rowid, change, is_undone, kind, subject, value
+            FROM entries JOIN changes ON id = change ORDER BY change"""
+        with self._guarded():
+            rows = self._database.execute(query)
+            return [Row._make([*row, json.loads(value)]) for *row, value in rows]
+
     def subjects_ever(self, kind: str) -> list[str]:
         """Also those that were removed or undone."""
         with self._guarded():
@@ -105,29 +132,65 @@ class Store:
             rows = self._database.execute("SELECT digest, record FROM documents ORDER BY rowid")
             return {digest: json.loads(record) for digest, record in rows}
 
-    def write(
-        self,
-        values: Mapping[Key, Any],
-        expected: Mapping[Key, int] | None = None,
-        documents: Mapping[str, dict[str, Any]] | None = None,
-    ) -> int:
-        """One change, whose id is returned. The value None removes an entry.
+    def require(self, expected: Mapping[Key, int]) -> None:
+        """Raise a ConflictError unless these entries have these versions."""
+        if any(self.version(*key) != seen for key, seen in expected.items()):
+            raise ConflictError(_ELSEWHERE)
+
+    def write(self, values: Mapping[Key, Any], expected: Mapping[Key, int] | None = None) -> int:
+        """Write one change, and return its id. The value None removes an entry.
 
         expected: the versions that the writer saw. If one has moved on, nothing is written.
-        documents: by digest, the records whose text the values refer to.
         """
         with self._guarded():
-            if any(self.version(*key) != seen for key, seen in (expected or {}).items()):
-                raise ConflictError(_ELSEWHERE)
-            with self._database as database:
+            self.require(expected or {})
+            with self.transaction():
+                database = self._database
                 change = database.execute("INSERT INTO changes DEFAULT VALUES").lastrowid or 0
                 rows = [(change, *key, json.dumps(value)) for key, value in values.items()]
                 database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
-                texts = [(key, json.dumps(data)) for key, data in (documents or {}).items()]
-                database.executemany("INSERT OR IGNORE INTO documents VALUES (?, ?)", texts)
             self.entries = self.with_values(values, change)
             self._revisions.update({kind for kind, _ in values})
         return change
+
+    def rewrite(self, rows: Iterable[Row]) -> None:
+        """Give rows of the log another subject or value. This is for a review that is opening."""
+        changed = [(row.subject, json.dumps(row.value), row.id) for row in rows]
+        with self.transaction():
+            statement = "UPDATE entries SET subject = ?, value = ? WHERE rowid = ?"
+            self._database.executemany(statement, changed)
+            self.entries = self._read()
+
+    def keep(self, documents: Mapping[str, dict[str, Any]]) -> None:
+        """Store a copy of these records, each under the digest of its text."""
+        rows = ((digest, json.dumps(data, default=str)) for digest, data in documents.items())
+        with self.transaction():
+            self._database.executemany("INSERT OR REPLACE INTO documents VALUES (?, ?)", rows)
+
+    def forget(self, digests: Iterable[str]) -> None:
+        """Delete the copies of these texts."""
+        with self.transaction():
+            self._database.executemany("DELETE FROM documents WHERE digest = ?", zip(digests))
+
+    def mark_as_upgraded(self) -> None:
+        with self.transaction():
+            self._database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Put all that the block writes on disk together, or nothing if the block fails."""
+        with self._guarded():
+            if self._database.in_transaction:
+                yield
+                return
+            entries = self.entries
+            try:
+                with self._database:
+                    self._database.execute("BEGIN")
+                    yield
+            except BaseException:
+                self.entries = entries
+                raise
 
     def undo(self, change: int) -> None:
         """Only while no later change has built on it."""
@@ -146,19 +209,26 @@ class Store:
         with self.lock:
             self._database.close()
 
-    def _prepare(self) -> None:
+    def _prepare(self, is_new: bool) -> int:
+        """Lock the file, and return its format version."""
         database = self._database
-        database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT;"
-        )
-        if not (version := database.execute("PRAGMA user_version").fetchone()[0]):
+        database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL;")
+        if is_new:
             database.executescript(_SCHEMA)
-        elif version != FORMAT_VERSION:
+        if not (version := database.execute("PRAGMA user_version").fetchone()[0]):
             raise InputError(
-                f"The review has format version {version}, and this spacy-relx reads version "
+                "The file is empty or is not a review's database, so your answers are not in it. "
+                "Put back a copy that has them, or name a new folder to start again.",
+                self.path,
+            )
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"The review has format version {version}, and this spacy-relx reads up to version "
                 f"{FORMAT_VERSION}. It was made by a newer release: upgrade spacy-relx.",
                 self.path,
             )
+        database.executescript("BEGIN EXCLUSIVE; COMMIT;")
+        return version
 
     def _read(self) -> dict[str, dict[str, Entry]]:
         entries: dict[str, dict[str, Entry]] = {}

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..doc.hidden import Visible
 from ..errors import ConflictError, InputError, RelxError
 from ..progress import logger
-from ..rules.modality import modality_of
-from .cards import card
+from .cards import card, modality
 from .guide import Fit, Guide
 from .places import Place
 from .questions import Question, ask, next_questions
@@ -102,7 +102,7 @@ class Teaching:
                     )
             key, types = (ANSWER, str(place)), [first.label_, second.label_]
             value = {"label": label, "forward": bool(forward or not label), "types": types}
-            return workspace.write({key: value}, {key: version}, place.digest)
+            return workspace.write({key: value}, {key: version})
 
     def skip(self, pair: str) -> dict[str, Any]:
         """It stays unknown."""
@@ -139,6 +139,7 @@ class Teaching:
     def _shown_as(self, question: Question) -> dict[str, Any]:
         workspace = self._workspace
         _, first, second = workspace.pair(str(question.place))
+        head, tail = (first, second) if question.forward else (second, first)
         guess = question.guess if question.guess in workspace.relations else None
         return {
             **card(workspace, question.place, question.forward, is_long=True),
@@ -146,7 +147,7 @@ class Teaching:
             "guess": guess,
             "score": question.score,
             "directions": question.directions,
-            "modality": modality_of(first, second, guess or ""),
+            "modality": modality(Visible(first.doc), head, tail, guess),
             "like": [
                 {**card(workspace, claim.place, claim.forward), "label": claim.label, **more}
                 for claim, more in question.like

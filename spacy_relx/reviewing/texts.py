@@ -1,8 +1,9 @@
 """The documents of a review: parsed once, and then with their mentions as the user fixed them."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import repeat
 
 import numpy as np
 from spacy.language import Language
@@ -14,14 +15,16 @@ from ..errors import InputError
 from ..formats.docs import record_to_doc
 from ..formats.pieces import pieces_of
 from ..formats.record import FAILURE, PREDICTED, QUESTION, Record
+from ..formats.skipped import Skipped
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.common.writer import RelationWriter
 from ..pipeline.parsing import Resources, process
 from ..pipeline.preparing.corpus import CAPPED
 from ..progress import track
 from .fixes import Fixes
+from .following import follow
 from .places import Place, bounds_of, digest_of
-from .store import Store
+from .store import ANSWER, Store
 
 
 class Texts:
@@ -29,6 +32,8 @@ class Texts:
 
     The other lists have an item for each Doc. Those from `n_current` on are no longer in the
     corpus, and are kept for their answers.
+
+    current: by digest, the record of each text that is in the corpus.
     """
 
     def __init__(
@@ -37,30 +42,38 @@ class Texts:
         corpus: Sequence[Record],
         store: Store,
         resources: Resources,
-        skipped: Counter[str],
+        skipped: Skipped,
     ) -> None:
         self.candidates = RelationCandidates.of(nlp)
-        skipped["relations that came with the input"] += sum(len(r.labels) for r in corpus)
+        for record in corpus:
+            skipped.add("relations that came with the input", record.id, len(record.labels))
         self.corpus = [_unanswered(record) for record in corpus]
         self.records: list[Record] = []
         self.pieces = []
         for own in (pieces_of(record, nlp.max_length) for record in self.corpus):
             self.pieces.append(range(len(self.records), len(self.records) + len(own)))
             self.records += own
-        self.n_current, fixes = len(self.records), Fixes(store.entries)
+        self.n_current = len(self.records)
         self.digests = [digest_of(record.text) for record in self.records]
-        current = set(self.digests)
-        for digest, data in store.documents().items():
-            if digest not in current and digest in fixes.texts:
-                self.records.append(Record(data, str(store.path)))
-                self.digests.append(digest)
+        self.current = dict(zip(self.digests, self.records, strict=True))
+        parse = partial(_parsed, nlp, resources=resources)
+        self._former = follow(store, self.current, parse, nlp.max_length)
+        fixes = Fixes(store.entries)
+        for digest in sorted(self._former.keys() & {Place.read(p).digest for p in store[ANSWER]}):
+            self.records.append(self._former[digest])
+            self.digests.append(digest)
         self.indices: dict[str, list[int]] = {}
         for index, digest in enumerate(self.digests):
             self.indices.setdefault(digest, []).append(index)
-        self.docs = self._parsed(nlp, fixes, resources)
+        self.docs = list(_parsed(nlp, self.records, resources, map(fixes.cuts, self.digests)))
         self.starts = list(map(sentence_starts, self.docs))
         self.found = list(map(get_candidates, self.docs))
-        skipped[CAPPED] += sum(each.n_capped for each in self.found)
+        for record, found in zip(self.records, self.found, strict=True):
+            skipped.add(CAPPED, record.id, found.n_capped)
+
+    def record(self, digest: str) -> Record | None:
+        """Return a text of the corpus, or a former one that a decision refers to."""
+        return self.current.get(digest) or self._former.get(digest)
 
     def locate(self, place: Place) -> tuple[int, Span, Span]:
         """The Doc's position, and the pair's words with no types."""
@@ -82,18 +95,22 @@ class Texts:
             else:
                 yield found
 
-    def _parsed(self, nlp: Language, fixes: Fixes, resources: Resources) -> list[Doc]:
-        pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter)]
-        docs = []
-        blank = (
-            record_to_doc(nlp, record, fixes.cuts(digest))
-            for record, digest in zip(self.records, self.digests, strict=True)
-        )
-        done = process(nlp, pipes, blank, resources)
-        for doc in track(done, "Parsing", "docs", len(self.records)):
-            doc.tensor = np.zeros((0,), np.float32)
-            docs.append(doc)
-        return docs
+
+def _parsed(
+    nlp: Language,
+    records: Sequence[Record],
+    resources: Resources,
+    cuts: Iterable[Iterable[int]] | None = None,
+) -> Iterator[Doc]:
+    """Yield each record's Doc, with its candidates.
+
+    cuts: for each record, the offsets at which a token must end.
+    """
+    pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter)]
+    blank = map(record_to_doc, repeat(nlp), records, cuts or repeat(()))
+    for doc in track(process(nlp, pipes, blank, resources), "Parsing", "docs", len(records)):
+        doc.tensor = np.zeros((0,), np.float32)
+        yield doc
 
 
 def _unanswered(record: Record) -> Record:

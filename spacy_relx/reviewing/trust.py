@@ -6,13 +6,14 @@ from typing import Any
 from ..aggregation.table import FactTable
 from ..api.facts import facts
 from ..errors import ConflictError, InputError
-from .audit import LEAST_FOR_GUESS, Audit, Cut, Finding
+from .audit import LEAST_FOR_GUESS, Audit, Cut, Finding, read_verdicts
 from .cards import card
 from .curve import learning_curve
 from .models import Model, Models
-from .places import Claim, Place
+from .places import Claim
 from .records import reviewed_records
-from .store import ANSWER, SETTING, VERDICT
+from .store import ANSWER, SETTING, THRESHOLD, VERDICT
+from .thresholds import Choice, choose
 from .workspace import TEACHING, Workspace
 
 
@@ -32,22 +33,24 @@ class Trust:
             return {"is_training": True}
         model = self.model
         audit, target = self._audit(model), self._store.value(SETTING, "target")
-        sure, likely = audit.cuts(target) if target else (None, None)
+        choice = self._choice(model)
         strictest = max([model.threshold, *audit.thresholds])
         return {
             "is_training": False,
             "warnings": model.warnings,
             "least_checked": LEAST_FOR_GUESS,
             "all": asdict(audit.estimate),
+            "n_waiting": audit.n_judged - audit.estimate.n_checked,
             "relations": {
                 name: asdict(audit.among(name).estimate) for name in self._workspace.relations
             },
             "n_facts": self._n_facts(model, model.threshold),
             "target": target,
-            "threshold": self.threshold(model),
+            "threshold": choice.threshold,
             "strictest": {"threshold": strictest},
-            "sure": self._described(model, sure),
-            "likely": self._described(model, likely),
+            "sure": self._described(model, choice.sure),
+            "likely": self._described(model, choice.likely),
+            "kept": self._kept(model, choice),
         }
 
     def question(self, label: str | None = None, threshold: float = 0.0) -> dict[str, Any] | None:
@@ -64,13 +67,19 @@ class Trust:
     def judge(self, pair: str, label: str, forward: bool, is_right: bool) -> dict[str, Any]:
         """A verdict is never trained on."""
         with self._store.lock:
-            place = self._workspace.pair(pair)[0]
+            place, *spans = self._workspace.pair(pair)
             claim = Claim(place, self._workspace.relation_named(label), forward)
-            verdict = {"label": claim.label, "forward": forward, "is_right": is_right}
+            types = [span.label_ for span in spans]
+            verdict = {
+                "label": claim.label,
+                "forward": forward,
+                "is_right": is_right,
+                "types": types,
+            }
             if str(place) in self._store[ANSWER] or claim in self._verdicts():
                 raise ConflictError("This was answered in the meantime, perhaps in another tab.")
             verdicts = [*(self._store.value(VERDICT, str(place)) or ()), verdict]
-            return self._workspace.write({(VERDICT, str(place)): verdicts}, digest=place.digest)
+            return self._workspace.write({(VERDICT, str(place)): verdicts})
 
     def set_target(self, precision: float | None) -> dict[str, Any]:
         """Ask that at least this share of the findings be right."""
@@ -79,19 +88,33 @@ class Trust:
         return self._workspace.write({(SETTING, "target"): precision})
 
     def threshold(self, model: Model) -> float:
-        """That which surely meets the target, or else seems to, or else the model's own."""
-        target = self._store.value(SETTING, "target")
-        sure, likely = self._audit(model).cuts(target) if target else (None, None)
-        cut = sure or likely
-        return max(model.threshold, cut.threshold if cut else 0)
+        """Return the threshold that the facts and the exported pipeline get."""
+        return self._choice(model).threshold
 
     def facts(self, model: Model, threshold: float, **options: Any) -> FactTable:
         findings = [each for each in self._unanswered(model) if each.score >= threshold]
-        return facts(reviewed_records(self._workspace, findings, self._verdicts()), **options)
+        return facts(reviewed_records(self._workspace, findings), **options)
 
     def curve(self) -> dict[str, Any]:
         revision = self._store.revision(*TEACHING)
         return self._workspace.kept("curve", revision, lambda _: learning_curve(self._workspace))
+
+    def _choice(self, model: Model) -> Choice:
+        """Choose the threshold for the target, and remember it for the models to come."""
+        store = self._store
+        with store.lock:
+            if not (target := store.value(SETTING, "target")):
+                return Choice(model.threshold)
+            earlier = store.value(*(key := (THRESHOLD, str(target))))
+            choice = choose(self._audit(model), target, model.threshold, earlier)
+            if choice.stored != earlier:
+                store.write({key: choice.stored})
+        return choice
+
+    def _kept(self, model: Model, choice: Choice) -> dict[str, Any] | None:
+        if not (choice.is_kept and choice.stored):
+            return None
+        return {**choice.stored, "n_facts": self._n_facts(model, choice.threshold)}
 
     def _audit(self, model: Model) -> Audit:
         return Audit(self._unanswered(model), self._verdicts())
@@ -101,11 +124,7 @@ class Trust:
         return [each for each in model.findings if each.claim.place not in answered]
 
     def _verdicts(self) -> dict[Claim, bool]:
-        return {
-            Claim(Place.read(subject), each["label"], each["forward"]): each["is_right"]
-            for subject, (_, verdicts) in self._store[VERDICT].items()
-            for each in verdicts
-        }
+        return read_verdicts(self._store.entries, self._workspace.schema.symmetric)
 
     def _n_facts(self, model: Model, threshold: float) -> int:
         return len(self.facts(model, threshold))

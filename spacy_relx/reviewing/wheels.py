@@ -3,19 +3,30 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ..errors import OutputError
 from ..extras import require
-from ..formats.files import writing_file
+from ..formats.outputs import Output
 
 
-def build_wheel(pipeline: Path, folder: Path) -> Path:
+def next_build(last: int) -> int:
+    """Return the number of a new wheel: the time, or more than `last` if the clock is behind.
+
+    A counter would begin again in a new project, whose wheel has the same name.
+    """
+    return max(int(datetime.now(UTC).strftime("%Y%m%d%H%M%S")), last + 1)
+
+
+def build_wheel(pipeline: Path, folder: Path, build: int) -> Path:
+    """Build a wheel whose version ends with the number `build`, so that pip sees an upgrade."""
     require("build")
     meta = json.loads((pipeline / "meta.json").read_bytes())
-    path = folder / f"{meta['lang']}_{meta['name']}-{meta['version']}-py3-none-any.whl"
-    with writing_file(path) as scratch:
-        _run("spacy", "package", pipeline, scratch.parent, "--build", "none")
+    version = f"{meta['version'].rpartition('.')[0]}.{build}"
+    path = folder / f"{meta['lang']}_{meta['name']}-{version}-py3-none-any.whl"
+    with Output(path, "review").writing() as scratch:
+        _run("spacy", "package", pipeline, scratch.parent, "--build", "none", "--version", version)
         (package,) = scratch.parent.iterdir()
         _run("build", "--wheel", "--no-isolation", "--outdir", scratch.parent, package)
     return path

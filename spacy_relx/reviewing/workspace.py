@@ -1,8 +1,9 @@
 """What all parts of a review share: the texts, the store, and what follows from the two."""
 
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any, TypeVar
 
 from spacy.language import Language
@@ -18,8 +19,11 @@ from ..pipeline.preparing.running import base_pipes, run_components
 from ..pipeline.propagation import LabelPropagation
 from ..words import one_line
 from .catalog import Catalog
+from .directions import Arguments
 from .fixes import Fixes
 from .guide import Guide
+from .keys import Identity, identities, key_changes, uses
+from .members import headed
 from .places import Claim, Place
 from .store import ANSWER, CLUSTER, MENTION, NAME, RELATION, Key, Store
 from .texts import Texts
@@ -56,6 +60,8 @@ class Workspace:
         self.parsing = threading.Lock()
         self._kept: dict[str, tuple[object, Any]] = {}
         self._locks: dict[str, threading.Lock] = {}
+        if keys := key_changes(store.entries, texts.candidates.schema, store.next_change):
+            store.write(keys)
 
     def kept(self, name: str, revision: object, compute: Callable[[Any], Value]) -> Value:
         """Computed once for each revision, from the value of the one before, if any."""
@@ -79,7 +85,7 @@ class Workspace:
 
     @property
     def relations(self) -> dict[str, dict[str, Any]]:
-        """Each one's description and whether it is symmetric, the oldest first."""
+        """Each one's key and description, and whether it is symmetric, in the order of the keys."""
         return self.kept("relations", self.store.revision(*TEACHING), lambda _: self._relations())
 
     @property
@@ -87,16 +93,22 @@ class Workspace:
         symmetric = [name for name, each in self.relations.items() if each["symmetric"]]
         return Schema(self.texts.candidates.schema, symmetric=symmetric)
 
-    def first_uses(self) -> dict[str, int]:
-        """The change that brought each relation in, the oldest first. 0 for the schema's."""
-        store = self.store
-        uses = [(version, name) for name, (version, _) in store[RELATION].items()]
-        for kind, key in ((ANSWER, "label"), (CLUSTER, "name")):
-            uses += ((version, value[key]) for version, value in store[kind].values() if value[key])
-        first = dict.fromkeys(self.texts.candidates.schema, 0)
-        for version, name in sorted(uses):
-            first.setdefault(name, version)
-        return first
+    @property
+    def identities(self) -> dict[str, Identity]:
+        """Those of the relations, and of the names that discarded clusters hold on to."""
+        return identities(self.store.entries, self.texts.candidates.schema, 0)
+
+    @property
+    def arguments(self) -> dict[str, Arguments]:
+        """For each relation that has examples, their heads and tails."""
+
+        def collect(_: object) -> dict[str, Arguments]:
+            catalog, members = self.catalog, defaultdict(list)
+            for label in self.labels(catalog):
+                members[label.name].append((label.pair, label.forward))
+            return {n: Arguments(headed(catalog, own)) for n, own in members.items() if n}
+
+        return self.kept("arguments", self.store.revision(*TEACHING), collect)
 
     def answers(self) -> Iterator[Claim]:
         for subject, (_, answer) in self.store[ANSWER].items():
@@ -107,11 +119,11 @@ class Workspace:
         schema, found = self.schema, []
         answers = [(claim, ANSWERED, 1.0) for claim in self.answers()]
         seen: set[int] = set()
-        for claim, source, weight in (*answers, *self._guesses()):
+        for claim, source, weight in (*answers, *self._guesses(catalog)):
             if (row := catalog.row(claim.place)) is None or row in seen:
                 continue
             seen.add(row)
-            if claim.label is None or catalog.allows(schema, claim.label, row, claim.forward):
+            if catalog.admits(schema, claim):
                 found.append(Label(row, claim.label, claim.forward, 1.0, weight, source))
         return found
 
@@ -130,7 +142,7 @@ class Workspace:
     def relation_named(self, name: str) -> str:
         """The spelling of a relation that has this name already, or else the name made tidy."""
         name, schema = one_line(name), self.texts.candidates.schema
-        name = next((each for each in self.relations if each.casefold() == name.casefold()), name)
+        name = next((each for each in self.identities if each.casefold() == name.casefold()), name)
         if not name or len(name) > MAX_NAME or is_unrelated(name) or not name.isprintable():
             raise InputError(
                 f"A relation's name is a word or a few, such as works_for, not {name[:MAX_NAME]!r}."
@@ -140,43 +152,50 @@ class Workspace:
         return name
 
     def write(
-        self,
-        values: Mapping[Key, Any],
-        expected: Mapping[Key, int] | None = None,
-        digest: str | None = None,
+        self, values: Mapping[Key, Any], expected: Mapping[Key, int] | None = None
     ) -> dict[str, Any]:
-        """digest: of a text to keep with the change, so that it outlasts the file."""
-        documents = {}
-        if digest:
-            documents[digest] = self.texts.records[self.texts.indices[digest][0]].data
-        change = self.store.write(values, expected, documents)
+        """Write one change. A relation gets its key in the change that first names it."""
+        store = self.store
+        with store.lock:
+            now = store.next_change
+            keys = key_changes(store.with_values(values, now), self.texts.candidates.schema, now)
+            change = store.write({**values, **keys}, expected)
         self.changed.set()
         return {"change": change}
 
-    def _guesses(self) -> Iterator[tuple[Claim, str, float]]:
+    def named_clusters(self) -> list[dict[str, Any]]:
+        """Return the clusters that teach: those that have a name and are not discarded."""
+        clusters = (cluster for _, cluster in self.store[CLUSTER].values())
+        return [each for each in clusters if each["name"] and not each["is_discarded"]]
+
+    def _guesses(self, catalog: Catalog) -> Iterator[tuple[Claim, str, float]]:
         """They give way to answers: many in one wording teach a model to find only that."""
-        named = [cluster for _, cluster in self.store[CLUSTER].values() if cluster["name"]]
+        named = self.named_clusters()
         n_clusters = Counter(cluster["name"] for cluster in named)
         n_answers = Counter(claim.label for claim in self.answers())
         for cluster in named:
-            share = (ENOUGH_LABELS - n_answers[cluster["name"]]) // n_clusters[cluster["name"]]
-            count = min(max(share, LEAST_GUESSES), cluster["n_varied"])
-            for subject, forward in cluster["members"][:count]:
-                claim = Claim(Place.read(subject), cluster["name"], forward)
+            name = cluster["name"]
+            share = (ENOUGH_LABELS - n_answers[name]) // n_clusters[name]
+            claims = (Claim(Place.read(each), name, way) for each, way in cluster["members"])
+            present = (claim for claim in claims if catalog.row(claim.place) is not None)
+            for claim in islice(present, min(max(share, LEAST_GUESSES), cluster["n_varied"])):
                 yield claim, cluster["origin"], CLUSTER_LABEL_WEIGHT
 
     def _relations(self) -> dict[str, dict[str, Any]]:
         store = self.store
         answered = Counter(answer["label"] for _, answer in store[ANSWER].values())
         schema = self.texts.candidates.schema
+        in_use = {*schema, *(name for _, name in uses(store.entries, with_discarded=False))}
         return {
             name: {
                 "name": name,
+                "key": identity.key,
                 "description": schema[name].description if name in schema else "",
                 "symmetric": name in schema.symmetric,
                 **(store.value(RELATION, name) or {}),
                 "version": store.version(RELATION, name),
                 "n_answers": answered[name],
             }
-            for name in self.first_uses()
+            for name, identity in self.identities.items()
+            if name in in_use
         }

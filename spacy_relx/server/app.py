@@ -48,6 +48,7 @@ def make_app(session: "spacy_relx.ReviewSession") -> FastAPI:
 
 def _general(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
     api.get("/status")(session.status)
+    api.get("/lapsed")(session.lapsed)
 
     @api.post("/undo")
     def undo(change: Annotated[int, Body(embed=True, ge=0, lt=2**63)]) -> Any:
@@ -59,9 +60,16 @@ def _clusters(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
     api.get("/clusters")(clusters.all)
     api.get("/clusters/{id}")(clusters.one)
 
+    @api.post("/clusters/compare")
+    def compare(ids: Annotated[list[int], Body(embed=True)]) -> Any:
+        return clusters.compare(ids)
+
     @api.post("/clusters/merge")
-    def merge(versions: Annotated[list[tuple[int, int]], Body(embed=True)]) -> Any:
-        return clusters.merge(dict(versions))
+    def merge(
+        versions: Annotated[list[tuple[int, int]], Body()],
+        flip: Annotated[list[int] | None, Body()] = None,
+    ) -> Any:
+        return clusters.merge(dict(versions), flip)
 
     @api.post("/clusters/{id}/name")
     def name(id: int, version: Number, name: TextOrNone = None) -> Any:
@@ -108,8 +116,12 @@ def _exploring(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
         return relations.add(name, description, symmetric, version)
 
     @api.post("/relations/rename")
-    def rename_relation(old: Text, new: Text) -> Any:
-        return relations.rename(old, new)
+    def rename_relation(
+        old: Text, new: Text, merge: Flag = False, flip: Annotated[bool | None, Body()] = None
+    ) -> Any:
+        return relations.rename(old, new, merge, flip)
+
+    api.get("/relations/opposite")(relations.run_opposite_ways)
 
     @api.post("/relations/remove")
     def remove_relation(name: Text) -> Any:

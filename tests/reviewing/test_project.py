@@ -45,6 +45,14 @@ def test_answers_outlast_a_base_pipeline_that_finds_other_mentions(reopen):
     assert taught(reopen(texts)) == [("John Smith", "works_for", "Microsoft", 1)]
 
 
+def test_an_answer_about_part_of_a_token_outlasts_a_pipeline_that_reads_the_layout(reopen):
+    data = unlabeled("- [Mira|PERSON]son joined the [Quil-\nlon|ORG]ites.[1]")
+    session = reopen([data])
+    session.teach.answer(pair_of(session, ""), "works_for")
+    session = reopen([f"Staff\n\n{data['text']}"], base="en_core_web_md")
+    assert (taught(session), session.lapsed()) == ([("Mira", "works_for", "Quil-\nlon", 1)], [])
+
+
 def test_an_edited_cluster_outlasts_a_new_clustering_and_no_id_is_used_again(session, reopen):
     before, joined = {each["id"] for each in session.clusters.all()}, cluster_of(session, "joined")
     session.clusters.name(joined["id"], joined["version"], "works_for")
@@ -110,7 +118,7 @@ def test_a_project_is_open_once_at_a_time(session):
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ("PRAGMA user_version = 2", "format version 2.*upgrade"),
+        ("PRAGMA user_version = 3", "format version 3.*upgrade"),
         ("DROP TABLE entries", "database cannot be used"),
         ("UPDATE entries SET value = '{'", "database cannot be used"),
         (None, "database cannot be used"),
@@ -128,6 +136,14 @@ def test_a_newer_or_damaged_database_is_refused_and_left_alone(session, reopen, 
     with pytest.raises(RelxError, match=cause):
         reopen()
     assert path.read_bytes() == before
+
+
+def test_an_empty_database_is_not_taken_for_a_new_review(session, reopen):
+    session.close()
+    (path := session.project / "review.sqlite").write_bytes(b"")
+    with pytest.raises(RelxError, match=r"review\.sqlite.*empty.*Put back a copy"):
+        reopen()
+    assert path.read_bytes() == b""
 
 
 def test_a_folder_with_other_files_is_no_project(tmp_path):

@@ -9,12 +9,14 @@ from statistics import median
 
 import pytest
 import spacy
+from packaging.version import Version
 from spacy.cli import app
 from typer.testing import CliRunner
 
 import spacy_relx.cli
 from spacy_relx.errors import TrainingError
 from spacy_relx.reviewing.places import Place, digest_of
+from spacy_relx.reviewing.wheels import next_build
 from tests.helpers import SAMPLE, doc_of
 from tests.reviewing.corpora import read_lines
 
@@ -131,8 +133,24 @@ def test_train_makes_the_same_pipeline_from_the_exported_answers(reviewed):
     assert 0 < len(audited) < len(findings)
 
 
-def test_the_wheel_holds_the_pipeline_and_none_of_the_text(reviewed):
-    with zipfile.ZipFile(reviewed[0].exports.write("wheel")) as wheel:
+@pytest.fixture(scope="module")
+def wheel_path(reviewed):
+    return reviewed[0].exports.write("wheel")
+
+
+def test_each_wheel_has_a_higher_version_than_the_last(reviewed, wheel_path):
+    version = Version(wheel_path.name.split("-")[1])
+    with zipfile.ZipFile(wheel_path) as wheel:
+        metadata = wheel.read(f"en_relations-{version}.dist-info/METADATA").decode()
+    assert f"Version: {version}\n" in metadata
+    assert Version("0.1.0") < version
+    assert reviewed[0]._workspace.store.value("setting", "wheel") == version.micro
+    for last in (version.micro, 2 * version.micro):  # the second: the clock was set back
+        assert next_build(last) > last
+
+
+def test_the_wheel_holds_the_pipeline_and_none_of_the_text(wheel_path):
+    with zipfile.ZipFile(wheel_path) as wheel:
         assert any(name.endswith("label_propagation_rel/arrays.npz") for name in wheel.namelist())
         content = b"".join(map(wheel.read, wheel.namelist()))
     names = {d["text"][s["start"] : s["end"]] for d in GOLD for s in d["spans"]}
@@ -140,3 +158,17 @@ def test_the_wheel_holds_the_pipeline_and_none_of_the_text(reviewed):
     assert len(words) > 30
     leaked = {word for word in words if word.encode() in content}
     assert leaked <= set(spacy.blank("en").vocab.strings)
+
+
+def test_the_threshold_outlasts_a_model_whose_audit_has_only_begun(reviewed):
+    """This comes last, since it changes the review that the tests share."""
+    session = reviewed[0]
+    before = session.trust.report()
+    session._workspace.write({("verdict", pair): None for pair, *_ in reviewed[2]})
+    question = session.teach.question()
+    session.teach.answer(question["pair"], None, version=question["version"])
+    after = session.trust.report()
+    assert (after["sure"], after["likely"]) == (None, None)
+    assert after["threshold"] == after["kept"]["threshold"] == before["threshold"]
+    exported = spacy.load(session.exports.write("pipeline")).get_pipe("label_propagation_rel")
+    assert exported.threshold == before["threshold"] > session.trust.model.threshold

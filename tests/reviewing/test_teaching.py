@@ -141,7 +141,7 @@ def test_a_new_relation_is_looked_for_by_its_description(session):
 def test_renaming_merging_and_removing_relations(session):
     session.teach.answer(pair_of(session, "joined"), "joined")
     session.teach.answer(pair_of(session, "founded"), "works_for")
-    session.relations.rename("joined", "WORKS_FOR")
+    session.relations.rename("joined", "WORKS_FOR", merge=True)
     assert [each[1] for each in taught(session)] == ["works_for"] * 2
     removed = session.relations.remove("works_for")
     assert taught(session) == []

@@ -143,6 +143,7 @@ def test_the_link_opens_the_page_and_its_files_need_no_token(server):
         ("pairs/PAIR/verdict", {"label": "r"}),
         ("clusters/99", None),
         ("clusters/merge", {"versions": [[1, 1], [1, 1]]}),
+        ("clusters/compare", {"ids": [1, 99]}),
         ("clusters/1/split", {"version": 1}),
         ("clusters/1/split", {"version": 1, "phrases": ["other"]}),
         ("search?start=-1", None),

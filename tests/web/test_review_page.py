@@ -200,6 +200,94 @@ def test_clusters_are_flipped_merged_split_and_discarded_and_all_is_undone(tab):
     assert rows.all_text_contents() == before
 
 
+def test_flip_discard_and_restore_are_about_the_cluster_that_was_just_named(tab):
+    tab.name_cluster("person studied at organization", "trained")
+    tab.press("f")
+    tab.shows(".detail h2", "trained")
+    tab.shows(".detail .hint", "organization → person")
+    tab.press("d")
+    tab.find(".clusters .discarded button").click()
+    tab.shows(".detail .hint", "discarded")
+    tab.press("d")
+    tab.shows(".clusters [aria-current] b", "trained")
+    tab.shows("aside .chips", "trained")
+    tab.press(*"uuuu")
+
+
+def test_merged_clusters_run_one_way(tab):
+    tab.open_cluster("organization based in place")
+    tab.press("f", "m")
+    tab.open_cluster("organization headquartered in place")
+    tab.press("m")
+    tab.shows("#notice", re.compile("and flipped “place .*organization” to match"))
+    tab.press("u", "u")
+
+    tab.open_cluster("organization bought organization")
+    tab.press("m")
+    tab.open_cluster("organization partnered with organization")
+    tab.press("m")
+    tab.shows("dialog", "Do they run the same way?")
+    heads = tab.find("dialog mark.head").all_text_contents()
+    tab.press("Tab", "Space")
+    assert tab.find("dialog mark.head").all_text_contents()[1] != heads[1]
+    tab.submit()
+    tab.shows("#notice", "and flipped “organization bought organization”")
+    tab.press("u")
+
+
+def test_a_number_key_keeps_its_relation_and_saves_the_direction_on_the_card(tab):
+    def key_of(name):
+        return tab.find(".choices button", has_text=name).get_attribute("data-key")
+
+    def rename(old, new):
+        tab.find("aside .chip", has_text=old).press("Enter")
+        tab.page.keyboard.insert_text(new)
+        tab.page.keyboard.press("Enter")
+
+    tab.name_cluster("organization based in place", "seat_of")
+    tab.press("f")
+    tab.name_cluster("organization headquartered in place", "located_in")
+    tab.press("t")
+    key = key_of("seat_of")
+    tab.press("e")
+    rename("seat_of", "home_of")
+    tab.shows("#notice", "Renamed seat_of to home_of")
+    tab.page.reload()
+
+    tab.ask_about("Alderton based Kansas")
+    tab.press(*["f"] * (tab.names[0] == "Kansas City"))
+    head, tail = tab.names
+    assert (key_of("home_of"), tail) == (key, "Kansas City")
+    tab.shows(f".choices [data-key='{key}']", "Usually the other way")
+    tab.press(key)
+    tab.shows(".detail blockquote button", "home_of")
+    assert (tab.text(".detail mark.head"), tab.text(".detail mark.tail")) == (head, tail)
+    tab.press("u", "e")
+
+    rename("home_of", "Located_In")
+    tab.shows("dialog[aria-label^=Merge]", "There is a relation located_in already")
+    assert tab.find("dialog [name=flip]").is_checked()
+    tab.submit()
+    tab.shows("#notice", "Merged home_of into located_in")
+    tab.press(*"uuuuu")
+    assert "located_in" not in tab.text("aside section")
+
+
+def test_decisions_that_no_longer_apply_are_counted_and_listed(tab):
+    tab.ask_about("Thibault McGill")
+    tab.press("x")
+    expect(tab.find("#lapsed")).to_be_hidden()
+    tab.ask_about("Thibault McGill")
+    tab.press("m")
+    tab.find("dialog [value=remove]").click()
+    tab.shows("#lapsed", "1 decision of yours no longer applies")
+    tab.find("#lapsed").click()
+    tab.shows(".lapsed li", "One of its names was removed")
+    tab.shows(".lapsed li mark", "Gerald Thibault")
+    tab.press("u", "u")
+    expect(tab.find("#lapsed")).to_be_hidden()
+
+
 def test_a_rule_starts_a_relation(tab):
     tab.press("b")
     tab.submit("acquired", "[ORG] (bought|acquired) [ORG]")

@@ -1,6 +1,18 @@
 // One cluster: its wordings, its examples, and what can be done with it.
 
-import { act, answerable, ask, button, hint, passage, relationInput, show, tick, typeWord } from "./parts.js";
+import {
+  act,
+  answerable,
+  ask,
+  button,
+  hint,
+  passage,
+  relationInput,
+  relationNamed,
+  show,
+  tick,
+  typeWord,
+} from "./parts.js";
 import { get } from "./session.js";
 
 // A phrase has X and Y for the two names. Their types say more.
@@ -16,9 +28,11 @@ export const quoted = (cluster) => `“${html("span", {}, wording(cluster)).text
 
 // The buttons are there at once, so that a quick key never reaches the cluster that was open before.
 // `edit(action, body, message, movesOn)` changes it; `merging` is the button for that.
-export function clusterDetail(cluster, edit, merging) {
+// `isAlone` says that no other cluster has its name.
+export function clusterDetail(cluster, edit, merging, isAlone) {
   const { id, name, is_discarded: isDiscarded } = cluster;
   const [chips, examples] = [html("div", { class: "chips" }), html("div")];
+  const caution = html("p", { class: "caution" });
   let chosen,
     cards = [];
 
@@ -26,6 +40,7 @@ export function clusterDetail(cluster, edit, merging) {
     chosen = phrase;
     show(chips, cluster.phrases.map(chip));
     const found = await get(`clusters/${id}`, phrase ? { phrase } : {});
+    if (found.is_backward) show(caution, `It runs the other way than your other examples of ${name}. Flip it?`);
     if (chosen === phrase) show(examples, (cards = found.examples).map(answerable));
   }
   function chip(phrase, rank) {
@@ -48,7 +63,7 @@ export function clusterDetail(cluster, edit, merging) {
     );
 
   const actions = [
-    button(name ? "Rename" : "Name it", "n", () => askName(cluster, cards[0], edit), { class: "primary" }),
+    button(name ? "Rename" : "Name it", "n", () => askName(cluster, cards[0], edit, isAlone), { class: "primary" }),
     button("Flip", "f", flip, { title: "Swap the blue and the yellow name" }),
     button("Split", "s", () => askSplit(cluster, chosen, edit), {
       disabled: cluster.phrases.length < 2 ? "" : null,
@@ -59,6 +74,7 @@ export function clusterDetail(cluster, edit, merging) {
   const content = [
     html("h2", {}, name ?? wording(cluster)),
     summary(cluster),
+    caution,
     html("div", { class: "actions" }, actions),
     chips,
     examples,
@@ -66,27 +82,37 @@ export function clusterDetail(cluster, edit, merging) {
   return { content, loading: choose(null) };
 }
 
-function summary({ size, types, rule, name }) {
+function summary({ size, types, rule, name, n_absent: absent, is_discarded: isDiscarded }) {
   const parts = [
     counted(size, "pair"),
     types.map(typeWord).join(" → "),
     rule && `from the rule ${rule}`,
-    name && "its examples teach the model",
+    absent > 0 && `${absent} more no longer in the text`,
+    name && (isDiscarded ? "discarded, so it teaches nothing" : "its examples teach the model"),
   ];
   return hint(parts.filter(Boolean).join(" · "));
 }
 
-function askName(cluster, example, edit) {
+// The cluster stays open afterwards, so that the next key, such as F, is about the same one.
+function askName(cluster, example, edit, isAlone) {
+  const { name: old } = cluster;
+  const isWhole = isAlone && !cluster.is_discarded;
   const content = [
     example ? passage(example) : html("p", {}, wording(cluster)),
-    relationInput(cluster.name ?? ""),
+    relationInput(old ?? ""),
+    old &&
+      hint(
+        isWhole
+          ? `A new name renames ${old} in all your answers. Another relation’s name moves only this cluster and its answers.`
+          : `This moves only this cluster and its answers. To rename all of ${old}, click it under Your relations.`,
+      ),
   ];
-  const buttons = { save: "Name it", ...(cluster.name && { remove: "Take the name away" }) };
-  ask("What do these pairs say?", content, buttons, ({ name }, pressed) =>
-    pressed === "save"
-      ? edit("name", { name }, `Named ${quoted(cluster)} ${name}.`, true)
-      : edit("name", {}, "Took the name away."),
-  );
+  const buttons = { save: "Name it", ...(old && { remove: "Take the name away" }) };
+  ask("What do these pairs say?", content, buttons, ({ name }, pressed) => {
+    if (pressed !== "save") return edit("name", {}, "Took the name away.");
+    const isRenamed = old && isWhole && !relationNamed(name);
+    return edit("name", { name }, isRenamed ? `Renamed ${old} to ${name}.` : `Named ${quoted(cluster)} ${name}.`);
+  });
 }
 
 function askSplit(cluster, chosen, edit) {

@@ -1,6 +1,7 @@
 // Explore: the clusters on the left; one of them, or the hits of a search, on the right.
 
 import { clusterDetail, quoted, wording } from "./cluster.js";
+import { mergeClusters } from "./merging.js";
 import { act, button, hint, remember, show } from "./parts.js";
 import { relationList } from "./relations.js";
 import { isSearching, searchBox } from "./search.js";
@@ -16,6 +17,8 @@ export async function explore(view, wanted) {
   const relations = html("section");
   const search = searchBox((...hits) => (hits.length ? showHits(hits) : open(withId(lastId))));
   const withId = (id) => clusters.find((cluster) => cluster.id === id) ?? clusters[0];
+  const isAlone = (cluster) =>
+    !clusters.some((each) => each !== cluster && each.name === cluster.name && !each.is_discarded);
   let clusters = [];
 
   // Without an id, what was on the screen comes back.
@@ -36,7 +39,7 @@ export async function explore(view, wanted) {
     drawList(cluster);
     if (!cluster) return show(detail, noClusters());
     remember(view, `#explore/${(lastId = cluster.id)}`);
-    const { content, loading } = clusterDetail(cluster, editor(cluster), merging(cluster));
+    const { content, loading } = clusterDetail(cluster, editor(cluster), merging(cluster), isAlone(cluster));
     show(detail, content);
     await loading;
   }
@@ -62,12 +65,13 @@ export async function explore(view, wanted) {
     const others = clusters.filter((each) => marked.has(each.id) && each !== cluster);
     if (!others.length)
       return button(marked.has(cluster.id) ? "Unmark" : "Mark to merge", "m", () => mark(cluster));
-    return button(`Merge with ${others.length} marked`, "m", async () => {
-      const versions = [cluster, ...others].map((each) => [each.id, each.version]);
-      await orReload(change("clusters/merge", { versions }, `Merged ${versions.length} clusters.`), load);
-      marked.clear();
-      await load(cluster.id);
-    });
+    return button(`Merge with ${others.length} marked`, "m", () =>
+      mergeClusters([cluster, ...others], async (changing) => {
+        await orReload(changing, load);
+        marked.clear();
+        await load(cluster.id);
+      }),
+    );
   }
 
   await load(wanted && Number(wanted));

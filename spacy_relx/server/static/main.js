@@ -1,13 +1,14 @@
 // The routes and the keyboard. A key presses the button that has it as its `data-key`.
 
 import { explore } from "./explore.js";
+import { lapsed } from "./lapsed.js";
 import { act, go, hint, show } from "./parts.js";
 import { dropComplaint, refreshStatus, undo } from "./session.js";
 import { takeAway } from "./take_away.js";
 import { teach } from "./teach.js";
 import { trust } from "./trust.js";
 
-const VIEWS = { explore, teach, trust, "take-away": takeAway };
+const VIEWS = { explore, teach, trust, "take-away": takeAway, lapsed };
 const STEPS = { e: "#explore", t: "#teach", r: "#trust", w: "#take-away" };
 const SAME_KEYS = { ArrowDown: "j", ArrowUp: "k", z: "u" };
 

@@ -1,9 +1,15 @@
 // Waiting for the full model, which Trust and Take away need.
 
-import { hint, show } from "./parts.js";
+import { hint, percent, show } from "./parts.js";
 import { get } from "./session.js";
 
 const POLL_MILLISECONDS = 400;
+
+// Why a threshold is applied that the audit, as it now stands, does not bear out.
+export const keptReason = ({ target, kept }) =>
+  `The threshold ${kept.threshold} ${kept.is_confirmed ? "was confirmed" : "seemed right"} for ` +
+  `${percent(target)} earlier, and still applies. The model or the audit has changed since: ` +
+  "audit more to confirm it for the present findings.";
 
 // The report on it; or nothing if training failed, or the user has gone elsewhere.
 export async function trainedReport(view) {

@@ -21,6 +21,12 @@ export const show = (parent, ...children) => parent.replaceChildren(...children.
 export const hint = (...content) => html("p", { class: "hint" }, ...content);
 export const isSymmetric = (name) => status.relations.some((each) => each.name === name && each.symmetric);
 
+// The relation that the server takes this name for, if there is one.
+export function relationNamed(name) {
+  const plain = (text) => text.trim().replaceAll(/\s+/g, " ").toLowerCase();
+  return status.relations.find((each) => plain(each.name) === plain(name));
+}
+
 export const option = (value, text, isChosen) =>
   html("option", { value, selected: isChosen ? "" : null }, text);
 

@@ -1,6 +1,19 @@
 // The user's relations: the list, and the forms that start or change one.
 
-import { ask, button, field, go, hint, passage, relationInput, show, tick, typeWord } from "./parts.js";
+import { mergeRelations } from "./merging.js";
+import {
+  ask,
+  button,
+  field,
+  go,
+  hint,
+  passage,
+  relationInput,
+  relationNamed,
+  show,
+  tick,
+  typeWord,
+} from "./parts.js";
 import { change, post, status } from "./session.js";
 
 const PAUSE_MILLISECONDS = 500;
@@ -65,7 +78,9 @@ function edit(relation, onChange) {
       relation = status.relations.find((each) => each.name === old);
       joins = true;
     }
-    if (name !== old)
+    const heir = relationNamed(name)?.name ?? old;
+    if (heir !== old) await mergeRelations(relation, heir, { joins, onChange });
+    else if (name !== old)
       await change("relations/rename", { old, new: name }, `Renamed ${old} to ${name}.`, { joins });
   }
 

@@ -80,15 +80,14 @@ export function dropComplaint() {
 }
 
 export async function refreshStatus() {
-  const fresh = await get("status");
-  // A new relation comes last, so that a number key keeps its meaning.
-  const order = [...status.relations, ...fresh.relations].map((each) => each.name);
-  fresh.relations.sort((one, other) => order.indexOf(one.name) - order.indexOf(other.name));
-  Object.assign(status, fresh);
+  Object.assign(status, await get("status"));
   document.title = `${status.project} · Review`;
   byId("project").textContent = status.project;
   byId("progress").textContent = `${counted(status.n_answers, "answer")} saved`;
   byId("progress").classList.toggle("learning", status.is_retraining);
+  const verb = status.n_lapsed === 1 ? "applies" : "apply";
+  byId("lapsed").textContent = `${counted(status.n_lapsed, "decision")} of yours no longer ${verb}. See which`;
+  byId("lapsed").hidden = !status.n_lapsed;
   clearTimeout(pollTimer);
   if (status.is_retraining) pollTimer = setTimeout(() => refreshStatus().catch(complain), POLL_MILLISECONDS);
 }

@@ -1,6 +1,6 @@
 // Take away: the facts, the answers and the pipeline.
 
-import { trainedReport } from "./model.js";
+import { keptReason, trainedReport } from "./model.js";
 import { act, hint, percent, show } from "./parts.js";
 import { get, linkTo, post, status } from "./session.js";
 
@@ -20,9 +20,9 @@ export async function takeAway(view) {
 }
 
 function facts(report) {
-  const { target, sure, likely, threshold } = report;
+  const { target, sure, likely, kept, threshold } = report;
   const text =
-    `${counted((sure ?? likely ?? report).n_facts, "fact")}, each with the sentences that state it. ` +
+    `${counted((kept ?? sure ?? likely ?? report).n_facts, "fact")}, each with the sentences that state it. ` +
     `What you accepted is in, and what you rejected is out. The rest scored ${threshold} or more.`;
   const promise = sure
     ? html(
@@ -30,10 +30,15 @@ function facts(report) {
         { class: "good" },
         `At least ${percent(target)} of the model’s findings are right, by your audit.`,
       )
-    : html("p", { class: "caution" }, `The audit has not confirmed that ${percent(target)} are right.`);
+    : html(
+        "p",
+        { class: "caution" },
+        kept ? keptReason(report) : `The audit has not confirmed that ${percent(target)} are right.`,
+      );
   const files = [
     { name: "facts.csv", label: "Spreadsheet", key: "1" },
     { name: "facts.html", label: "Page with a graph", key: "2" },
+    { name: "facts.xlsx", label: "Excel workbook", key: "6" },
   ];
   return offer("The facts", text, files, target && promise);
 }

@@ -53,8 +53,10 @@ export async function teach(view, wanted, back) {
     const { pair, version } = question;
     const route = routeTo(pair);
     const guess = question.answer?.label ?? question.guess;
-    const forwardFor = (label) => usualDirection(question, label) !== isFlipped;
-    const names = (label) => inOrder(question, forwardFor(label)).map((each) => each.entity ?? each.text);
+    // A card has one direction, and whichever key is pressed saves that one.
+    const forward = usualDirection(question, guess) !== isFlipped;
+    const mentions = inOrder(question, forward);
+    const [head, tail] = mentions.map((each) => each.entity ?? each.text);
 
     // A pair that the user picked is shown again, with the other tab's answer.
     const reload = () => next(back && pair);
@@ -63,24 +65,20 @@ export async function teach(view, wanted, back) {
       await orReload(change(`pairs/${pair}/${action}`, body, message, { route }), reload);
       await next();
     }
-    // `shownAs` is the label whose direction is on the screen.
-    function answer(label, shownAs = label) {
-      const [head, tail] = names(shownAs);
+    function answer(label) {
       const message = label ? `${head} → ${label} → ${tail}` : `${head} and ${tail}: unrelated`;
-      return settle("answer", { label, forward: forwardFor(shownAs), version }, message);
+      return settle("answer", { label, forward, version }, message);
     }
     const actions = {
       answer,
       name: () =>
-        ask(names(guess).join(" → … → "), [relationInput()], { save: "Save the answer" }, ({ name }) =>
-          answer(name, guess),
-        ),
+        ask(`${head} → … → ${tail}`, [relationInput()], { save: "Save the answer" }, ({ name }) => answer(name)),
       flip: () => draw(question, !isFlipped),
       skip: () => settle("skip", {}, "Skipped. It stays unknown."),
       fix: () => fixMention(question, route, next),
     };
     const card = [
-      claim(question, guess, forwardFor(guess)),
+      claim(question, guess, forward),
       buttons(guess, isLongShot(question), actions),
       guess && modalityHint(question),
       earlier(question),
@@ -88,7 +86,7 @@ export async function teach(view, wanted, back) {
     show(
       view,
       html("section", { class: "card question", "data-pair": pair }, card),
-      choices(guess, names, actions),
+      choices(guess, mentions, actions),
       reason(question),
     );
   }
@@ -129,7 +127,11 @@ function buttons(guess, isUnlikely, { answer, name, flip, skip, fix }) {
 const earlier = ({ answer }) =>
   answer && hint(`You answered ${answer.label ?? "that they are unrelated"}. A new answer replaces that.`);
 
-function choices(guess, names, actions) {
+// Whether the relation's examples have these two types the other way round.
+const isBackward = ({ types, symmetric }, [head, tail]) =>
+  !symmetric && head.label !== tail.label && types?.[0] === tail.label && types[1] === head.label;
+
+function choices(guess, mentions, actions) {
   if (!status.relations.length)
     return html(
       "aside",
@@ -137,14 +139,18 @@ function choices(guess, names, actions) {
       html("h3", {}, "Your relations"),
       hint("None yet. Each that you name gets a key here."),
     );
-  const choice = ({ name, n_answers: count }, rank) => {
-    const [head, tail] = names(name).map((each) => html("span", {}, each));
-    const text = [html("b", {}, name), html("small", {}, head, " → ", tail)];
-    const key = rank < N_KEYS ? `${rank + 1}` : null;
-    return button(text, key, () => actions.answer(name), { title: counted(count, "answer") });
+  const choice = (relation) => {
+    const { name, key, n_answers: count } = relation;
+    const [head, tail] = mentions.map((each) => html("span", {}, each.entity ?? each.text));
+    const text = [
+      html("b", {}, name),
+      html("small", {}, head, " → ", tail),
+      isBackward(relation, mentions) && html("em", { class: "caution" }, "Usually the other way: flip first"),
+    ].filter(Boolean);
+    const press = () => actions.answer(name);
+    return button(text, key <= N_KEYS ? `${key}` : null, press, { title: counted(count, "answer") });
   };
   const all = [...status.relations.map(choice), button("A new relation", "n", actions.name)];
-  const unused = `${counted(status.n_unused, "answer")} cannot be used, since the names no longer make a pair.`;
   return html(
     "aside",
     {},
@@ -154,7 +160,6 @@ function choices(guess, names, actions) {
       { class: "choices" },
       all.map((each) => html("li", {}, each)),
     ),
-    status.n_unused > 0 && hint(unused),
   );
 }
 

@@ -1,7 +1,7 @@
 // Trust: an audit of what the model finds, a threshold, and whether more answers help.
 
 import { curveChart, intervalBar } from "./charts.js";
-import { trainedReport } from "./model.js";
+import { keptReason, trainedReport } from "./model.js";
 import { act, button, claim, hint, modalityHint, percent, show } from "./parts.js";
 import { change, complain, get, orReload } from "./session.js";
 
@@ -144,6 +144,8 @@ function precisionTable(report, focus) {
       "The true share lies in the range, with 95% confidence. Pairs that you taught are left out. " +
         "Click a relation to audit only that.",
     ),
+    report.n_waiting > 0 &&
+      hint(`“All” leaves out ${counted(report.n_waiting, "verdict")} until you have checked the findings drawn before.`),
   ];
 }
 
@@ -169,7 +171,7 @@ function targets(target, setTarget) {
 }
 
 function outcome(report, focus) {
-  const { target, sure, likely, strictest, n_facts: all } = report;
+  const { target, sure, likely, kept, strictest, n_facts: all } = report;
   const left = ({ n_facts: count, threshold }) =>
     html(
       "p",
@@ -196,6 +198,7 @@ function outcome(report, focus) {
     return [left(sure), html("p", { class: "good" }, `Confirmed. ${evidence(sure)}`), ...more];
   }
   const caution = (text) => html("p", { class: "caution" }, text);
+  if (kept) return [left(kept), caution(keptReason(report)), auditMore(kept)];
   if (likely)
     return [left(likely), caution(`Likely, but not yet confirmed. ${evidence(likely)}`), auditMore(likely)];
   if (report.all.n_checked < Math.min(report.least_checked, report.all.n_found))

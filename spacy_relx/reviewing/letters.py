@@ -1,0 +1,68 @@
+"""A text without its layout, so that two versions of it can be compared."""
+
+import re
+import unicodedata
+from array import array
+from bisect import bisect_left
+
+from ..words import one_line
+from .places import Bounds
+
+# Wrapping a line may add a hyphen to a word, or break the word at one that it has.
+_HYPHEN = r"\u00ad\s*|(?<=[^\d\s])[-‐‑][\s>]*(?=[^\W\d_])"
+# White space, invisible characters, Markdown's marks, bullets and numbered citation marks.
+_LAYOUT = re.compile(
+    rf"{_HYPHEN}|[\s\u200b-\u200f\u2060\ufeff*_#>`•]|(?<!\S)[-–—+](?!\S)|\[\d{{1,3}}\]"
+)
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”„«»–—‐", '\'\'"""""---')
+
+
+class Letters:
+    """The characters of a text that an editor would not change by laying it out differently.
+
+    plain: those characters, decomposed, with plain quotation marks and dashes.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text, self._offsets = text, array("q")
+        parts, start = [], 0
+        gaps = [found.span() for found in _LAYOUT.finditer(text)]
+        for end, following in (*gaps, (len(text), 0)):
+            if (run := text[start:end]).isascii():
+                parts.append(run)
+                self._offsets.extend(range(start, end))
+            else:
+                for offset, character in enumerate(run, start):
+                    parts.append(decomposed := unicodedata.normalize("NFKD", character))
+                    self._offsets.extend([offset] * len(decomposed))
+            start = following
+        self.plain = "".join(parts).translate(_PLAIN_PUNCTUATION)
+
+    def position(self, offset: int) -> int:
+        """Return the index in `plain` of the first letter at or after an offset in the text."""
+        return bisect_left(self._offsets, offset)
+
+    def bounds_in(self, other: "Letters", bounds: Bounds, shift: int) -> Bounds | None:
+        """Return a span's offsets in another text, whose letters come `shift` positions later.
+
+        The result is None for a span that has no letters.
+        """
+        start, end = bounds
+        first, last = self.position(start), self.position(end) - 1
+        if last < first:
+            return None
+        new_start, new_end = other._offsets[first + shift], other._offsets[last + shift] + 1
+        # A name such as "C#" begins or ends with a character that is otherwise layout.
+        before, after = (
+            self.text[start : self._offsets[first]],
+            self.text[self._offsets[last] + 1 : end],
+        )
+        new_start -= len(before) * other.text.endswith(before, 0, new_start)
+        new_end += len(after) * other.text.startswith(after, new_end)
+        return new_start, new_end
+
+
+def unwrapped(name: str) -> str:
+    """Return a form of a name that is the same wherever a line break falls in it."""
+    joined = unicodedata.normalize("NFKC", re.sub(_HYPHEN, "", name))
+    return one_line(joined).translate(_PLAIN_PUNCTUATION)

@@ -1,0 +1,82 @@
+"""Upgrading a review's database from format version 1, whole or not at all.
+
+Version 1 stored neither the relations' keys nor the audit's threshold, and kept only the texts
+that had an answer, a verdict or a fixed mention. Its log gives the keys. The model that it last
+trained gives the threshold, and the other texts.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ..doc.schema import Schema
+from ..errors import InputError
+from ..formats.record import Record
+from .audit import Audit, in_random_order, read_findings, read_verdicts
+from .job import ANSWERS, RESULT
+from .keys import identities
+from .places import digest_of
+from .store import ANSWER, CLUSTER, FORMAT_VERSION, KEY, RELATION, SETTING, THRESHOLD, Key, Store
+from .thresholds import choose
+
+_NAME_FIELDS = {ANSWER: "label", CLUSTER: "name"}
+
+
+def upgrade(store: Store, models: Path, exports: Path, schema: Schema, seed: int) -> None:
+    """Upgrade the store if it is of version 1. The two folders are those of its project."""
+    if store.format_version == FORMAT_VERSION:
+        return
+    known = store.documents()
+    records = _exported([*models.glob(f"*/{ANSWERS}"), exports / ANSWERS])
+    with store.transaction():
+        store.keep({digest: data for digest, data in records if digest not in known})
+        store.write({**_keys(store, schema), **_threshold(store, models, seed)})
+        store.mark_as_upgraded()
+
+
+def _exported(paths: Iterable[Path]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the texts of these files by digest. Users may have deleted or changed the files."""
+    for path in paths:
+        with suppress(OSError, ValueError, InputError), path.open("rb") as file:
+            for record in map(Record, map(json.loads, file)):
+                yield digest_of(record.text), record.without("relations", "partial").data
+
+
+def _keys(store: Store, schema: Schema) -> dict[Key, Any]:
+    """Number the relations as version 1 did, and date each by its first use under any name."""
+    since = dict.fromkeys(schema, 0)
+    standing = (row for row in store.history() if not row.is_undone)
+    for change, own in groupby(standing, lambda row: row.change):
+        rows = list(own)
+        # Only renaming and removing write a null for a relation.
+        old = [row.subject for row in rows if row.kind == RELATION and row.value is None]
+        first = min([change, *(since.pop(name, change) for name in old)])
+        for row in (row for row in rows if row.value is not None):
+            if row.kind == RELATION or row.kind in _NAME_FIELDS:
+                name = row.subject if row.kind == RELATION else row.value[_NAME_FIELDS[row.kind]]
+                since[name] = min(first, since.get(name, first))
+    return {
+        (KEY, name): {"key": each.key, "since": since.get(name, each.since)}
+        for name, each in identities(store.entries, schema, 0).items()
+    }
+
+
+def _threshold(store: Store, models: Path, seed: int) -> dict[Key, Any]:
+    """Work out again the threshold that the page last showed, if its model is still there."""
+    target = store.value(SETTING, "target")
+    for path in models.glob(f"*/{RESULT}") if target else ():
+        with suppress(OSError, ValueError, KeyError):
+            result = json.loads(path.read_bytes())
+            findings = [
+                each
+                for each in read_findings(result["findings"])
+                if str(each.claim.place) not in store[ANSWER]
+            ]
+            audit = Audit(in_random_order(findings, seed), read_verdicts(store.entries))
+            return {
+                (THRESHOLD, str(target)): choose(audit, target, result["threshold"], None).stored
+            }
+    return {}
