@@ -76,13 +76,13 @@ def _glossed_by(mention: Span, mentions: Sequence[Span]) -> Span | None:
     """For a name that stands alone in brackets, return the name of its type before them.
 
     Parsers give both the same role, though the second may be a source: "bought Quillon (The Post)".
-    After an acronym it is the full name, and does have that role.
+    After an acronym it is the full name, and after a person another name, and does have that role.
     """
     doc, start, end = mention.doc, mention.start, mention.end
     if doc[max(start - 1, 0) : start].text + doc[end : end + 1].text not in ("()", "[]"):
         return None
     before = (each for each in mentions if each.end == start - 1 and each.label == mention.label)
-    return next((each for each in before if not each.text.isupper()), None)
+    return next((each for each in before if not each.text.isupper() and each.root.ent_type_ != "PERSON"), None)
 
 
 def _path(one: Token, other: Token) -> list[Token]:

@@ -13,14 +13,11 @@ from spacy.attrs import NORM
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
+from .copying import annotation_names, like
+
 #: The norm of a hidden token within a block, and that of one between two blocks.
 HIDDEN, BLOCK_BREAK = "<hidden>", "<break>"
 HIDDEN_ID, BLOCK_BREAK_ID = map(np.uint64, map(get_string_id, (HIDDEN, BLOCK_BREAK)))
-#: The annotations of a token that do not refer to other tokens.
-OWN_ATTRIBUTES: list[Any] = [
-    *("NORM", "TAG", "POS", "MORPH", "LEMMA"),
-    *("ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"),
-]
 _INTERRUPTION = re.compile(r"[\r\n][\s>]*|[\xad\u200b\u2060\ufeff]\s*")
 _SPLITTING_HYPHEN = re.compile(r"-(?=[\r\n])")
 
@@ -99,18 +96,13 @@ class Visible:
         return like(span, self.original, start, last + 1)
 
 
-def like(span: Span, doc: Doc, start: int, end: int) -> Span:
-    """Return a span at another place, with this one's label and ids."""
-    return Span(doc, start, end, span.label, kb_id=span.kb_id, span_id=span.id)
-
-
 def _subset(doc: Doc, kept: np.ndarray) -> Doc:
     """Copy some tokens with their annotations. No kept token may depend on a dropped one."""
     tokens = [doc[index] for index in kept.tolist()]
     spaces = list(map(_is_spaced, tokens, np.append(kept[1:], len(doc)).tolist()))
     copy = Doc(doc.vocab, list(map(_mended, tokens)), spaces)
     is_parsed = doc.has_annotation("DEP")
-    names = [*OWN_ATTRIBUTES, *(("DEP", "HEAD") if is_parsed else ("SENT_START",))]
+    names = annotation_names(doc)
     columns: Any = doc.to_array(names)[kept]
     if is_parsed:
         heads = np.searchsorted(kept, kept + columns[:, -1].astype(np.int64))

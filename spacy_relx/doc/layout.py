@@ -135,6 +135,8 @@ def _continues(
     if following.marker:
         in_list = bool(first.marker) or line.text[-1] in ".:;"
         is_doubtful = bool(_DOUBTFUL_MARKER.match(following.marker)) and not in_list
+        if widths is None and following.text[len(following.marker)].islower():
+            widths = USUAL_WIDTHS
         return is_doubtful and widths is not None and _is_full(line, following, widths)
     if _goes_on(line, following) or (first.marker and following.indent > first.indent):
         return True

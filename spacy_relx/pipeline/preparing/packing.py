@@ -8,18 +8,12 @@ import srsly
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ...doc.copying import OWN_ATTRIBUTES, annotation_names
 from .running import words_and_spaces
 
 _STRINGS = ("NORM", "TAG", "LEMMA", "DEP", "ENT_TYPE", "ENT_ID", "ENT_KB_ID")
-ANNOTATIONS = (*_STRINGS, "MORPH", "POS", "ENT_IOB", "HEAD")
-_UNPARSED = (*ANNOTATIONS[:-1], "SENT_START")
 #: A Doc's words and spaces, and its annotations from `pack`.
 Packed = tuple[list[str], list[bool], bytes]
-
-
-def annotation_names(doc: Doc) -> list[Any]:
-    """Those for `to_array`. The last is HEAD, or SENT_START if the Doc has no parse."""
-    return list(ANNOTATIONS if doc.has_annotation("DEP") else _UNPARSED)
 
 
 def pack(doc: Doc) -> bytes:
@@ -28,7 +22,7 @@ def pack(doc: Doc) -> bytes:
     columns = doc.to_array(names).reshape(len(doc), len(names))
     strings, morphs = (
         [doc.vocab.strings[key] for key in np.unique(part).tolist()]
-        for part in (columns[:, : len(_STRINGS)], columns[:, len(_STRINGS)])
+        for part in (columns[:, np.isin(names, _STRINGS)], columns[:, names.index("MORPH")])
     )
     return zlib.compress(srsly.msgpack_dumps([names, strings, morphs, columns.T.tobytes()]), 1)
 
@@ -53,4 +47,4 @@ def unpacked(vocab: Vocab, doc: Packed) -> Doc:
 
 def content_of(doc: Doc) -> bytes:
     """To hash. More than the text, since a Doc may come with its own tokens, sentences or tags."""
-    return doc.to_array(["ORTH", "SPACY", "SENT_START", *ANNOTATIONS]).tobytes()
+    return doc.to_array(["ORTH", "SPACY", "SENT_START", "HEAD", *OWN_ATTRIBUTES]).tobytes()
