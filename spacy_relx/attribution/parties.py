@@ -82,7 +82,10 @@ def _glossed_by(mention: Span, mentions: Sequence[Span]) -> Span | None:
     if doc[max(start - 1, 0) : start].text + doc[end : end + 1].text not in ("()", "[]"):
         return None
     before = (each for each in mentions if each.end == start - 1 and each.label == mention.label)
-    return next((each for each in before if not each.text.isupper() and each.root.ent_type_ != "PERSON"), None)
+    return next(
+        (each for each in before if not each.text.isupper() and each.root.ent_type_ != "PERSON"),
+        None,
+    )
 
 
 def _path(one: Token, other: Token) -> list[Token]:

@@ -14,7 +14,7 @@ OWN_ATTRIBUTES: list[Any] = [
 
 
 def annotation_names(doc: Doc) -> list[Any]:
-    """Return all attributes for `to_array`. The last is HEAD, or SENT_START if there is no parse."""
+    """Return the names for `to_array`. The last is HEAD, or SENT_START if there is no parse."""
     return [*OWN_ATTRIBUTES, "HEAD" if doc.has_annotation("DEP") else "SENT_START"]
 
 

@@ -28,12 +28,14 @@ _AUTHOR = rf"(?!{_MONTH})[A-Z][\w'’-]+"
 _REFERENCE = rf"{_AUTHOR}(?:\set\sal\.?|\s(?:and|&)\s{_AUTHOR})?,?\s(?:19|20)\d\d[a-z]?"
 _REFERENCES = rf"(?:see\s)?{_REFERENCE}(?:;\s{_REFERENCE})*(?:,\spp?\.\s?[\d–-]+)?"
 
+# Signs, emoji, and characters that take no room, such as the soft hyphen.
+_SIGNS = r"†‡™®℠\u26a0-\u27bf\U0001f1e6-\U0001faff\ufe0f\xad\u200b\u2060\ufeff"
 # Every alternative begins with a rare character, so that the search is quick.
 _MARK = re.compile(
-    r"(?=[\[(<*†‡™®℠⁰¹²³⁴-⁹\d\xad\u200b\u2060\ufeff])(?:"
+    rf"(?=[\[(<*⁰¹²³⁴-⁹\d{_SIGNS}])(?:"
     rf"{CITATION.pattern}"
     rf"|[(\[<]\s*(?:{_TICKER}|{_CREDIT}|{_REFERENCES})\s*[)\]>]"
-    r"|\*{2,3}|[†‡™®℠\xad\u200b\u2060\ufeff]+"
+    rf"|\*{{2,3}}|[{_SIGNS}][{_SIGNS}\u200d]*"
     # A raised number after a word marks a note. In km² or 10⁶ it does not.
     r"|(?:(?<=[^\W\d]{3})|(?<=[.,;:!?\"”’)]))(?:[⁰¹²³⁴-⁹]+|\*(?!\w))"
     r"|(?<=[a-z]{4}\.)\d{1,3}(?=\s+[A-Z]|\s*$)"

@@ -53,7 +53,9 @@ def read_prose(text: str, is_given: np.ndarray, is_word: Callable[[str], bool]) 
         for first, last in ((start + a, start + b) for a, b in marks(text[start:end])):
             if not is_given[first:last].any():
                 is_apart = text[first] in "([<" or text[first - 1 : first].isspace()
-                fates[first:last] = SPACED if is_apart and text[last : last + 1].isalnum() else DROPPED
+                fates[first:last] = (
+                    SPACED if is_apart and text[last : last + 1].isalnum() else DROPPED
+                )
     is_space = np.char.isspace(np.frombuffer(text.encode("utf-32-le", "replace"), "<U1"))
     fates[is_space & (fates == KEPT)] = SPACED
     fates[is_given & ~is_space & (fates == SPACED)] = KEPT

@@ -134,5 +134,3 @@ def _real_heads(offsets: np.ndarray, real: np.ndarray) -> np.ndarray:
     """Return the heads of the real tokens. One that hung on an added stop becomes a root."""
     heads = real + offsets[real]
     return np.where(np.isin(heads, real), heads, real)
-
-

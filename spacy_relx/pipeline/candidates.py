@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -14,7 +14,7 @@ from spacy.training import Example
 
 from ..attribution.sentence import MAX_REJECTED, exemptions
 from ..doc import storage
-from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, set_candidates
+from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, anchor_mentions, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.foreign import foreign_share, is_native, mark_foreign
 from ..doc.hidden import is_hidden, visible_text
@@ -23,15 +23,12 @@ from ..doc.sentences import sentence_starts
 from ..errors import warn
 from ..features.batch import Slots
 from ..formats.settings import read_schema, read_terms
-from ..labeling.names import NameIndex
+from ..names.gazetteer import Gazetteer
 from .common.checks import check_ranges
 from .common.stored import Stored, Upgrade
 from .factories import CANDIDATES, defaults
 from .mentions.spans import CHUNKS, ENTS, in_gaps, in_text_order, preferring, source_mentions
 from .mentions.style import Comparison, Coverage, MentionStyle, learn_style
-from .mentions.terms import TermIndex
-
-Index = TypeVar("Index", NameIndex, TermIndex)
 
 BLIND_SHARE = 0.1
 MENTION_ADVICE = (
@@ -94,7 +91,7 @@ class RelationCandidates(Stored, Pipe):
         self.state = CandidatesState()
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
-        self._indexes: dict[type, tuple[object, Any]] = {}
+        self._gazetteers: dict[bool, tuple[object, Gazetteer]] = {}
 
     @classmethod
     def default(cls, nlp: Language) -> "RelationCandidates":
@@ -184,13 +181,14 @@ class RelationCandidates(Stored, Pipe):
         spans = source_mentions(doc, self.mentions)
         style = self.state.style
         spans = style.apply(spans) if self._is_guessed else style.rename(spans)
-        if names := self._index(NameIndex, self.state.table_names).find(doc):
+        if names := self._gazetteer(self.state.table_names, needs_article=False).find(doc):
             proper_types = {style.types.get(name, name) for name in self.base_types}
             spans = preferring(in_gaps(names, spans, proper_types), spans)
         return self.with_terms(doc, spans)
 
     def unlinked_mentions(self, doc: Doc) -> list[Span]:
         """Those that are given, or else those that it finds."""
+        anchor_mentions(doc, self.mentions)
         if storage.GIVEN_MENTIONS in doc.spans:
             return self.state.style.rename(doc.spans[storage.GIVEN_MENTIONS])
         return self.find_mentions(doc)
@@ -200,11 +198,14 @@ class RelationCandidates(Stored, Pipe):
         return self._is_guessed and storage.GIVEN_MENTIONS not in doc.spans
 
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
-        terms = self.state.style.rename(self._index(TermIndex, self.state.terms).find(doc))
+        terms = self.state.style.rename(
+            self._gazetteer(self.state.terms, needs_article=True).find(doc)
+        )
         return in_text_order(preferring(terms, mentions))
 
     def own_mentions(self, doc: Doc) -> list[Span] | None:
         """The mentions that a Doc comes with, if it does."""
+        anchor_mentions(doc, self.mentions)
         if storage.GIVEN_MENTIONS in doc.spans:
             return list(doc.spans[storage.GIVEN_MENTIONS])
         has_source = bool(doc.ents) if self.mentions == ENTS else self.mentions in doc.spans
@@ -279,10 +280,14 @@ class RelationCandidates(Stored, Pipe):
         is_chosen = storage.get_state(doc, "labeled") or storage.get_state(doc, "pairs")
         return self.check_language and not (self.state.is_multilingual or is_chosen)
 
-    def _index(self, kind: type[Index], entries: list[tuple[str, str]]) -> Index:
-        if self._indexes.get(kind, (None,))[0] is not entries:
-            self._indexes[kind] = entries, kind(entries)
-        return self._indexes[kind][1]
+    def _gazetteer(self, entries: list[tuple[str, str]], needs_article: bool) -> Gazetteer:
+        """Return that of the terms or of a table's names, and make it anew if they have changed."""
+        if self._gazetteers.get(needs_article, (None,))[0] is not entries:
+            self._gazetteers[needs_article] = (
+                entries,
+                Gazetteer(entries, needs_article=needs_article),
+            )
+        return self._gazetteers[needs_article][1]
 
     def _mentions(self, doc: Doc) -> list[Span]:
         mentions = self.unlinked_mentions(doc)

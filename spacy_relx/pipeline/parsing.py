@@ -19,7 +19,7 @@ from .preparing.fingerprint import fingerprint
 from .preparing.packing import Packed, content_of, pack, packed, unpack, unpacked
 from .preparing.running import by_length, characters, run_components
 
-# What is known to depend only on the tokens, and to write only the `ANNOTATIONS`.
+# What is known to depend only on the tokens, and to write only what `pack` keeps.
 _PLAIN_PIPES = (
     *(pipeline.Tok2Vec, pipeline.Tagger, pipeline.Morphologizer, pipeline.AttributeRuler),
     *(pipeline.Lemmatizer, pipeline.EditTreeLemmatizer, pipeline.DependencyParser),

@@ -18,6 +18,7 @@ from ..errors import InputError, warn
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
 from .graph import Graph
 from .modality import modality_of
+from .parsers import why_no_paths
 from .paths import Path
 from .rule import Rule
 from .templates import Parser
@@ -84,6 +85,8 @@ class RuleSet:
 
     def check(self, doc: Doc) -> None:
         """Raises if a rule cannot run on Docs like this one."""
+        if problem := self._idle_path:
+            raise InputError(*problem)
         list(self.matches(doc, [], {}))
         for find in filter(None, self.finders.values()):
             list(find(Sentence(doc[:], [], Graph(doc[:], []), False)))
@@ -96,6 +99,8 @@ class RuleSet:
         mentions: in text order. names: what the types that rules name are called among them.
         hedged: whether to add what would match but for words that deny, doubt or date it.
         """
+        if problem := self._idle_path:
+            warn(f"{problem[1]}: {problem[0]}")
         visible = Visible(doc)
         inner = [visible.inward(mention) for mention in mentions]
         for head, tail, rule in self._matches(visible.doc, inner, names, hedged):
@@ -135,6 +140,15 @@ class RuleSet:
             sentence = of_chunks if search.reads_chunks else of_names
             if len(sentence.mentions) > 1 or search.rule.regex:
                 yield from search.matches(sentence, names)
+
+    @cached_property
+    def _idle_path(self) -> tuple[str, object] | None:
+        """Why a path rule can never match in this pipeline, and where that rule is."""
+        rule = next((rule for rule in self.rules if rule.path), None)
+        if rule is None or not (cause := why_no_paths(self.nlp)):
+            return None
+        advice = "Write it as a template, or as a DependencyMatcher pattern in those labels."
+        return f"This rule cannot match. {cause} {advice}", rule.where
 
     @cached_property
     def _has_chunks(self) -> bool:

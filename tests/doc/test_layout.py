@@ -72,7 +72,7 @@ def test_blocks_and_sentences_are_in_order_and_have_no_outer_space(text):
     [
         *("[1]", "[12, 14–16]", "[a]", "[note 3]", "[citation needed]", "[who?]", "¹²", "†", "®"),
         *("(NYSE: NVK)", "(Nasdaq:NVK; TSX: NV)", "[LSE: NVK.L]", "(NVK.O)", "(NYSE NVK)"),
-        *("(Reuters)", "(AP/AFP)", "(Source: Quillon)", "(Reporting by Ada Voss)"),
+        *("✅", "👩‍🔬", "(Reuters)", "(AP/AFP)", "(Source: Quillon)", "(Reporting by Ada Voss)"),
         *("(Voss et al., 2019)", "(Voss and Hale 2019; Berg 2020)"),
     ],
 )

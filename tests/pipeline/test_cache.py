@@ -4,11 +4,11 @@ import pytest
 import spacy
 
 import spacy_relx
+from spacy_relx.doc.copying import OWN_ATTRIBUTES
 from spacy_relx.pipeline import parsing, propagation
 from spacy_relx.pipeline.learners import learner
 from spacy_relx.pipeline.parsing import Resources, process
 from spacy_relx.pipeline.preparing import running
-from spacy_relx.pipeline.preparing.packing import ANNOTATIONS
 from spacy_relx.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes
 
@@ -24,7 +24,10 @@ def small_sizes(monkeypatch, tmp_path):
 
 def annotations(nlp, resources):
     docs = process(nlp, [pipe for _, pipe in nlp.pipeline], map(nlp.make_doc, TEXTS), resources)
-    return [(doc.to_array(["SENT_START", *ANNOTATIONS]).tolist(), str(doc.ents)) for doc in docs]
+    return [
+        (doc.to_array(["SENT_START", "HEAD", *OWN_ATTRIBUTES]).tolist(), str(doc.ents))
+        for doc in docs
+    ]
 
 
 def test_a_parse_is_the_same_from_workers_and_from_the_cache(nlp, monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ...doc.candidates import PLAIN_CHUNK
-from ...doc.hidden import like
+from ...doc.copying import like
 from .punctuation import tidied
 from .spans import retyped
 

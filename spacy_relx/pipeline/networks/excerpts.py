@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ...doc.candidates import Pairs
-from ..preparing.packing import annotation_names
+from ...doc.copying import annotation_names
 from ..preparing.running import words_and_spaces
 
 # In tokens. The margin holds a pair's window, the context of that, and all but a huge sentence.

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from spacy.language import Language
@@ -12,10 +12,11 @@ from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 
 from ...doc import storage
-from ...doc.candidates import Pairs, get_candidates
+from ...doc.candidates import Pairs, anchor_mentions, get_candidates
 from ...doc.foreign import FOREIGN, foreign_sentences
 from ...doc.schema import Schema
 from ...errors import InputError, TrainingError, warn
+from ...features.vector_table import forgetting_vectors
 from ...formats.pieces import in_pieces
 from ...formats.record import QUESTION, Record
 from ...formats.sources import Item, Reader, Source, describe
@@ -121,6 +122,7 @@ def load_corpus(
             parsed = limit.watch(parsed, candidates, len(taught) + len(held), name, True)
         for doc in track(parsed, "Parsing", "docs", len(items)):
             doc.tensor = np.zeros((0,), np.float32)  # most of a Doc's memory, and of no use now
+            anchor_mentions(doc, candidates.mentions)
             docs.append(doc)
         for doc in docs[: len(taught) + len(held)]:
             _add_arguments(doc, candidates)
@@ -150,9 +152,12 @@ def load_corpus(
         )
 
 
-def forgetting_strings(nlp: Language) -> AbstractContextManager[Any]:
-    """So that a saved pipeline's vocabulary gives away nothing of the corpus."""
-    return nullcontext() if nlp.vocab.in_memory_zone else nlp.memory_zone()  # type: ignore[attr-defined]
+@contextmanager
+def forgetting_strings(nlp: Language) -> Iterator[None]:
+    """Let the vocabulary forget the block's words, so that a saved pipeline gives none away."""
+    zone = nullcontext() if nlp.vocab.in_memory_zone else nlp.memory_zone()  # type: ignore[attr-defined]
+    with zone, forgetting_vectors(nlp.vocab):
+        yield
 
 
 def _read(

@@ -1,5 +1,0 @@
-"""Finding a user's terms in text."""
-
-from ...names.gazetteer import Gazetteer as TermIndex
-
-__all__ = ["TermIndex"]
