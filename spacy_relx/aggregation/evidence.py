@@ -34,6 +34,7 @@ _PRONOUN = re.compile(
 _NEIGHBORS = 5
 _label = lru_cache(1000)(shown)
 _NO_WORD = re.compile(r"\W+")
+_NO_WORD_BYTES = bytes(code for code in range(128) if _NO_WORD.match(chr(code)))
 #: `head` and `tail` are numbers of spellings, `sentence` and `document` are hashes, and `end` is
 #: where a citation ends in the file.
 _COLUMNS = {
@@ -146,4 +147,7 @@ def _sentence_key(citation: Citation, earlier: list[Citation]) -> int:
             break
     else:
         earlier.append(counted := citation)
-    return hash(_NO_WORD.sub("", folded(counted.sentence)))
+    plain = folded(counted.sentence)
+    # Deleting bytes is far quicker than a regular expression, which only other scripts need.
+    plain = plain if plain.isascii() else _NO_WORD.sub("", plain)
+    return hash(plain.encode().translate(None, _NO_WORD_BYTES))

@@ -11,7 +11,7 @@ from spacy.attrs import NORM
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID, visible_text
+from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN, HIDDEN_ID, visible_text
 from .matching import look_up
 from .normalizing import APOSTROPHES, CUT_WORD, HYPHENS, skeleton, without_article
 
@@ -71,7 +71,7 @@ class Gazetteer:
                 if place == len(self._sorted) or not self._sorted[place].startswith(key):
                     break
                 if pieces[end - 1] and key in self._entries:
-                    yield from _checked(doc[start:end], self._entries[key])
+                    yield from _checked(doc, start, end, self._entries[key])
 
 
 def is_acronym(name: str) -> bool:
@@ -79,29 +79,35 @@ def is_acronym(name: str) -> bool:
     return name.isupper() and sum(map(str.isalnum, name)) <= MAX_ACRONYM
 
 
-def _checked(core: Span, entries: list[tuple[str, str]]) -> Iterator[Span]:
+def _checked(doc: Doc, start: int, end: int, entries: list[tuple[str, str]]) -> Iterator[Span]:
     """Yield the match, if it is one, with and without the marks at its edges, as in "Yahoo!"."""
-    doc = core.doc
-    before, after = doc[max(core.start - 1, 0) : core.start], doc[core.end : core.end + 1]
-    starts, ends = [core.start], [core.end]
-    if before and any(name.startswith(before.text) for name, _ in entries):
-        starts += [before.start] * (not skeleton(before.text))
-    if after and any(name.endswith(after.text) for name, _ in entries):
-        ends += [after.end] * (not skeleton(after.text))
-    for span in (doc[start:end] for start in starts for end in ends):
+    starts, ends = {start}, {end}
+    for name in (name.lower() for name, _ in entries):
+        if start and not name[0].isalnum() and name.startswith(_two_tokens(doc, start - 1)):
+            starts.add(start - 1)
+        if end < len(doc) and not name[-1].isalnum() and name.endswith(_two_tokens(doc, end - 1)):
+            ends.add(end + 1)
+    for span in (doc[first:last] for first in starts for last in ends):
+        text = span.text
         # Without the citation mark in "Halden[1] Bank".
-        has_mark = any(token.norm == HIDDEN_ID and not token.is_space for token in span)
-        text = visible_text(span) if has_mark else span.text
+        if len(span) > 2 and any(t.norm_ == HIDDEN and not t.is_space for t in span):
+            text = visible_text(span)
         label = look_up(text, (entry for entry in entries if _may_spell(text, entry[0])))
         if label is not None and not (_BLANK_LINE.search(text) or _is_part_of_a_word(span)):
             yield Span(doc, span.start, span.end, label)
+
+
+def _two_tokens(doc: Doc, start: int) -> str:
+    return doc[start : start + 2].text.lower()
 
 
 def _may_spell(text: str, name: str) -> bool:
     """Return False for ordinary words that happen to have a name's letters: "she'll" for Shell."""
     if is_acronym(name) and not text.replace(" and ", "").isupper():
         return False
-    return text.isalnum() or all(mark.search(name) for mark in _BREAKS if mark.search(text))
+    return text.replace(" ", "").isalnum() or all(
+        mark.search(name) for mark in _BREAKS if mark.search(text)
+    )
 
 
 def _is_part_of_a_word(span: Span) -> bool:

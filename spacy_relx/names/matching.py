@@ -129,9 +129,9 @@ def look_up(
         would fit "I ran".
     any_case: whether even short symbols fit in any case, as they must in a list in capitals.
     """
-    words, fitting = canonical(text), []
+    fitting = []
     for name, value in listed:
-        if (own := canonical(name)) == words:
+        if name == text or (own := canonical(name)) == (words := canonical(text)):
             return value
         one, other = form_of(own), form_of(words)
         # People type "ibm" for IBM, but "mg" is not Mg.

@@ -132,6 +132,13 @@ def test_a_parent_is_not_its_subsidiary_without_the_legal_form():
     assert len(rows([record(text.replace("Its parent", "Later"), "0 r 1", "2 r 3")])) == 1
 
 
+def test_a_fact_that_is_stated_once_has_a_support_of_one():
+    text = "[Brantex Holdings Inc.|ORG] ([BHI|ORG]) acquired [Quillon Labs|ORG]."
+    data = record(text, "0 r 2", "1 r 2")
+    data["spans"][1]["entity"] = "Brantex Holdings Inc."
+    assert [support for *_, support in rows([data])] == [1]
+
+
 def test_overlapping_citations_are_one_statement():
     data = record("[A|ORG] grew. [A|ORG] bought [B|ORG]. It likes [B|ORG].", "0 r 2", "1 r 2")
     assert rows([data]) == [("A", "r", "B", 1)]

@@ -129,6 +129,7 @@ def test_all_agree_on_what_is_one_name(linker, one, other):
         ("The Times", "I read the Times.", "the Times"),
         ("interleukin (IL)", "Interleukin (IL) rose.", "Interleukin (IL)"),
         ("Crohn's disease", "She has Crohn’s disease.", "Crohn’s disease"),
+        ("U.S.", "We left the US.", "US"),
         ("flu", "Flu spreads.", "Flu"),
         ("ibm", "IBM grew.", "IBM"),
         (".NET", "We use .NET here.", ".NET"),
