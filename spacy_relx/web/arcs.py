@@ -10,7 +10,7 @@ from typing import Literal
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
-from ..doc.candidates import MENTIONS
+from ..doc.candidates import MENTIONS, anchor_mentions
 from ..doc.relation import Relation, qualified
 from ..errors import ConfigError, InputError, OutputError
 from ..formats.outputs import Output
@@ -105,7 +105,7 @@ def _contents(passage: Span, relations: Sequence[Relation]) -> tuple[list[Mentio
     def is_within(span: Span) -> bool:
         return passage.start <= span.start < span.end <= passage.end
 
-    doc = passage.doc
+    anchor_mentions(doc := passage.doc)
     found = doc.spans.get(MENTIONS, doc.spans.get(storage.GIVEN_MENTIONS, doc.ents))
     related = [
         r for r in relations if r.label is not None and is_within(r.head) and is_within(r.tail)

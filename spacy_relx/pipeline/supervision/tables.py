@@ -22,6 +22,7 @@ from ...labeling.labels import KB, PATTERNS, SEEDS, Labels
 from ...labeling.names import Names, Vocabulary
 from ...labeling.patterns import KINDS, Paths, Readings
 from ...progress import logger
+from ...rules.parsers import why_no_paths
 from ...words import some_of
 from ..candidates import RelationCandidates
 from ..common.checks import check_ranges, make, make_part
@@ -160,9 +161,17 @@ class TableLabeler:
 
     def _bootstrap(self, named: NamedPairs, rows: np.ndarray) -> Facts:
         rows = rows[(named.remoteness[rows] < MAX_REMOTENESS) | named.pairs.given[rows]]
-        if not len(rows) or (
-            isinstance(self._patterns, Paths) and not are_parsed(named.pairs.docs)
+        if not len(rows):
+            return Facts()
+        if isinstance(self._patterns, Paths) and (
+            cause := why_no_paths(self._candidates.nlp)
+            if are_parsed(named.pairs.docs)
+            else "Paths need a pipeline with a parser."
         ):
+            warn(
+                f"No rules are learned from the seeds, though the model is. {cause} For rules "
+                "made of words, add --config snowball."
+            )
             return Facts()
         logger.info("Learning patterns")
         induce = self._patterns.inducer(Readings(named.pairs[rows]))
