@@ -13,7 +13,8 @@ import spacy_relx.cli
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.api.building import Recipe
 from spacy_relx.formats.facts import Fact, read_facts
-from spacy_relx.labeling.names import NameIndex, Names, Vocabulary
+from spacy_relx.labeling.names import Names, Vocabulary
+from spacy_relx.names.gazetteer import Gazetteer
 from tests.helpers import SAMPLE, about_people, add_pipes, found_in, triples, unlabeled
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
@@ -74,7 +75,7 @@ def test_spellings_of_one_name(blank, in_table, in_text):
     names = Names([("QL", "Quillon Labs"), ("Voss", "Mira Voss"), ("Voss", "Oren Voss")])
     vocabulary = Vocabulary([f"We met {in_text} today."], names)
     assert vocabulary.key_if_held(in_table) == names.key(in_text)
-    index = NameIndex((each, "X") for each in names.spellings(in_table))
+    index = Gazetteer(((each, "X") for each in names.spellings(in_table)), needs_article=False)
     assert [span.text for span in index.find(blank(f"We met {in_text} today."))] == [in_text]
     assert not vocabulary.key_if_held("today we") and names.key("Voss") == "voss"
 

@@ -11,7 +11,8 @@ from ...doc.candidates import PLAIN_CHUNK
 from ...formats.facts import Fact
 from ...formats.skipped import Skipped
 from ...labeling.alignment import Facts, Role
-from ...labeling.names import NameIndex, Names
+from ...labeling.names import Names
+from ...names.gazetteer import Gazetteer
 from ..candidates import RelationCandidates
 from ..mentions.spans import in_gaps
 
@@ -82,14 +83,14 @@ def teach_names(
     candidates.set_table_names(terms.items(), renamed)
 
 
-def index_of(known: Iterable[str], names: Names) -> NameIndex:
+def index_of(known: Iterable[str], names: Names) -> Gazetteer:
     """Index a table's names and aliases. Its acronyms may be ordinary words in capitals."""
     spellings = [each for name in known for each in names.spellings(name)]
     spellings += [each.lower() for each in spellings if each.isupper()]
-    return NameIndex((each, PLAIN_CHUNK) for each in spellings)
+    return Gazetteer(((each, PLAIN_CHUNK) for each in spellings), needs_article=False)
 
 
-def unfound(index: NameIndex, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
+def unfound(index: Gazetteer, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
     """The names that are neither a mention nor part of one."""
     return in_gaps(index.find(doc), mentions, ())
 
