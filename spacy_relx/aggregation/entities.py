@@ -22,28 +22,29 @@ from .fact import Entity
 
 # So many of a type's names show whether it is one of people.
 _SAMPLE = 1000
+# Unlike a legal form that is left out, this agrees with no other.
+_NO_LEGAL_FORM = "none"
 
 
 class Spellings:
     """Numbers the names as they come, and then merges them into entities.
 
     kinds: the kind of each mention type, which is in lower case.
+    apart: the firms that some document sets apart from the same name with a legal form.
     """
 
     def __init__(self, kinds: Mapping[str, str], aliases: Iterable[tuple[str, str]] = ()) -> None:
         self.kinds, self._counts = dict(kinds), array("i")
-        self._numbers: dict[tuple[str, str, bool], int] = {}
+        self._numbers: dict[tuple[str, str], int] = {}
+        self.apart: set[str] = set()
         aliases = list(aliases)
         self.aliases = Names(aliases)
         listed = {self.aliases.own_key(name): name for _, name in aliases}
         self._listed = {key: self._last_of_chain(name, listed) for key, name in listed.items()}
 
-    def number(self, text: str, type: str, is_apart: bool = False) -> int:
-        """Return a spelling's number.
-
-        is_apart: whether its document shows that it is not the same name with a legal form.
-        """
-        number = self._numbers.setdefault((text, sys.intern(type), is_apart), len(self._counts))
+    def number(self, text: str, type: str) -> int:
+        """Count a spelling, and return its number."""
+        number = self._numbers.setdefault((text, sys.intern(type)), len(self._counts))
         if number == len(self._counts):
             self._counts.append(0)
         self._counts[number] += 1
@@ -74,7 +75,7 @@ class Spellings:
         """
         spellings, counts = list(self._numbers), np.asarray(self._counts)
         self._guess_kinds()
-        listed = [self._listed_name(text, type) for text, type, _ in spellings]
+        listed = [self._listed_name(text, type) for text, type in spellings]
         groups, is_vague = self._groups(spellings)
         # An alias of one spelling is an alias of those that merge with it.
         by_group = {group: name for group, name in zip(groups, listed, strict=True) if name}
@@ -82,9 +83,9 @@ class Spellings:
         entities: list[Entity] = []
         entity_of = np.zeros(len(spellings), np.int32)
         is_local = np.zeros(len(spellings), bool)
-        lengths = np.array([len(text) for text, *_ in spellings], int)
+        lengths = np.array([len(text) for text, _ in spellings], int)
         for index in np.lexsort((-lengths, -counts)).tolist():
-            (text, type, _), name = spellings[index], listed[index] or by_group.get(groups[index])
+            (text, type), name = spellings[index], listed[index] or by_group.get(groups[index])
             entity_of[index] = number = numbers.setdefault(name or groups[index], len(entities))
             if number == len(entities):
                 entities.append(Entity(number, name or text, type))
@@ -93,23 +94,22 @@ class Spellings:
 
     def _guess_kinds(self) -> None:
         samples: dict[str, list[str]] = defaultdict(list)
-        for text, type, _ in self._numbers:
+        for text, type in self._numbers:
             if type.casefold() not in self.kinds and len(samples[type.casefold()]) < _SAMPLE:
                 samples[type.casefold()].append(text)
         self.kinds |= {t: PERSON for t, names in samples.items() if is_type_of_people(t, names)}
 
-    def _groups(self, spellings: list[tuple[str, str, bool]]) -> tuple[list[int], list[bool]]:
+    def _groups(self, spellings: list[tuple[str, str]]) -> tuple[list[int], list[bool]]:
         """Return the first spelling that each one merges with, and whether it identifies no one."""
         first: dict[str, int] = {}
         shared: dict[int, list[int]] = {}
         stems, details, is_vague = [], [], []
-        for index, (text, type, is_apart) in enumerate(spellings):
+        for index, (text, type) in enumerate(spellings):
             kind = self.kinds.get(type.casefold(), OTHER)
             name = read_name(text, kind)
-            is_vague.append(is_apart or not identifies(name, kind, type))
+            is_vague.append(not identifies(name, kind, type))
             must_match, detail = _details(name, kind)
-            scope = "apart" if is_apart else is_vague[-1]
-            key = f"{type.casefold()}\n{''.join(name.words)}\n{must_match}{scope}"
+            key = f"{type.casefold()}\n{''.join(name.words)}\n{must_match}{is_vague[-1]}"
             if (earlier := first.setdefault(key, index)) != index:
                 shared.setdefault(earlier, [earlier]).append(index)
             stems.append(text if name.stem == text else name.stem)
@@ -117,7 +117,7 @@ class Spellings:
             given = self._listed.get(self.aliases.key(text)) if self._listed else None
             if given and kind != PERSON:
                 detail = detail or read_name(given, kind).suffix
-            details.append(sys.intern(detail))
+            details.append(_NO_LEGAL_FORM if text in self.apart else sys.intern(detail))
         groups = list(range(len(spellings)))
         for indices in shared.values():
             firsts = group_spellings([(stems[index], details[index]) for index in indices])

@@ -67,7 +67,8 @@ class Evidence:
         citer, spans, text = Citer(record), record.items("spans"), record.text
         identifier = shown(record.id)
         digest = blake2b(f"{identifier}\n{text}".encode(errors="replace"), digest_size=8).digest()
-        document, apart = int.from_bytes(digest, "big"), self._set_apart(spans, text)
+        document = int.from_bytes(digest, "big")
+        self.spellings.apart |= self._set_apart(spans, text)
         cited: dict[tuple[Any, ...], list[Citation]] = {}
         skipped: dict[str, int] = defaultdict(int)
         for relation in relations:
@@ -91,7 +92,7 @@ class Evidence:
                 quoted, source = text[start:end], citer.source(min(places))
                 citation = Citation(identifier, quoted, start, end, *places, score, **source)
                 one, other = (
-                    self.spellings.number(name, _label(span.get("label")), name in apart)
+                    self.spellings.number(name, _label(span.get("label")))
                     for name, span in zip(own if is_one else names, (head, tail), strict=True)
                 )
                 label = _label(relation["label"])

@@ -128,7 +128,8 @@ def test_two_men_of_one_surname_are_two_nodes_in_every_export(tmp_path):
 
 def test_a_parent_is_not_its_subsidiary_without_the_legal_form():
     text = "[Brantex GmbH|ORG] grew in [Oslo|GPE]. Its parent, [Brantex|ORG], left [Oslo|GPE]."
-    assert len(rows([record(text, "0 r 1", "2 r 3")])) == 2
+    found = rows([record(text, "0 r 1", "2 r 3"), said("Brantex", "X")])
+    assert sorted(head for head, *_ in found) == ["Brantex", "Brantex", "Brantex GmbH"]
     assert len(rows([record(text.replace("Its parent", "Later"), "0 r 1", "2 r 3")])) == 1
 
 
