@@ -8,6 +8,7 @@ from ..doc import storage
 from ..doc.hidden import Visible
 from ..formats.citations import Citer, shown
 from ..formats.relation_table import cited_passage
+from ..names import normalizing
 from ..rules.modality import modality_of
 from ..web.pieces import marked_pieces
 from ..words import one_line
@@ -65,5 +66,5 @@ def modality(visible: Visible, head: Span, tail: Span, label: str | None) -> str
 
 
 def _mention(span: Span) -> dict[str, Any]:
-    text, entity = one_line(span.text), one_line(storage.full_name(span))
+    text, entity = map(normalizing.visible, (span.text, storage.full_name(span)))
     return {**storage.span_fields(span), "text": text, "entity": entity if entity != text else None}

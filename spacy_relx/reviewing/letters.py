@@ -5,7 +5,7 @@ import unicodedata
 from array import array
 from bisect import bisect_left
 
-from ..words import one_line
+from ..names.normalizing import SOFT_GAP, canonical
 from .places import Bounds
 
 # Wrapping a line may add a hyphen to a word, or break the word at one that it has.
@@ -64,5 +64,4 @@ class Letters:
 
 def unwrapped(name: str) -> str:
     """Return a form of a name that is the same wherever a line break falls in it."""
-    joined = unicodedata.normalize("NFKC", re.sub(_HYPHEN, "", name))
-    return one_line(joined).translate(_PLAIN_PUNCTUATION)
+    return canonical(name).replace(SOFT_GAP, "")
