@@ -1,6 +1,7 @@
 """The `python -m spacy relx` commands. Each calls its Python twin and prints a summary."""
 
 import typer
+from packaging.version import Version
 from spacy.cli import app as spacy_app
 
 from . import (
@@ -34,4 +35,16 @@ app.command("compare", context_settings=_TAKES_OVERRIDES)(reporting(compare.comm
 app.command("check", context_settings=_TAKES_OVERRIDES)(reporting(check.command))
 app.command("convert")(reporting(convert.command))
 app.command("init")(reporting(init.command))
-spacy_app.add_typer(app)
+
+
+def _ask_for_newer_typer() -> None:
+    """Relation extraction. It needs a newer typer."""
+    raise SystemExit("The relx commands need a newer typer: pip install -U 'typer>=0.12.5'")
+
+
+# spaCy loads this plugin for each of its own commands, and an older typer fails on our signatures.
+if Version(typer.__version__) >= Version("0.12.5"):
+    spacy_app.add_typer(app)
+else:
+    _TAKES_ANYTHING = {**_TAKES_OVERRIDES, "allow_extra_args": True}
+    spacy_app.command("relx", context_settings=_TAKES_ANYTHING)(_ask_for_newer_typer)

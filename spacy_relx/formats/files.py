@@ -1,10 +1,5 @@
-"""Opening users' files with clear errors, and writing results whole or not at all."""
+"""Telling the kinds of files and result folders apart, and the error of a failed write."""
 
-import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import OutputError
@@ -29,64 +24,6 @@ def suffix_of(path: Path) -> str:
     return ".apf.xml" if name.endswith(".apf.xml") else Path(name).suffix
 
 
-def refuse_folder(path: Path) -> None:
-    if path.is_dir():
-        raise OutputError("This is a folder. Name a file to write.", path)
-
-
 def cannot_write(error: Exception, path: Path, advice: str = "") -> OutputError:
     cause = getattr(error, "strerror", None) or error
     return OutputError(f"Cannot write here: {cause}.{advice}", path)
-
-
-@contextmanager
-def writing_file(path: Path) -> Iterator[Path]:
-    """A scratch path whose content replaces `path` only if the block succeeds."""
-    with _scratch_beside(path) as scratch:
-        refuse_folder(path)
-        yield scratch / path.name
-        (scratch / path.name).replace(path)
-
-
-@contextmanager
-def writing_folder(path: Path, markers: Iterable[str], stale: Iterable[str] = ()) -> Iterator[Path]:
-    """A scratch folder whose entries move into `path` only if the block succeeds.
-
-    `path` must be new, empty, or an earlier result, which is known by one of its `markers`. Of
-    an earlier result, the `stale` entries go, and those that the user added stay.
-    """
-    with _scratch_beside(path) as scratch:
-        is_free = not path.exists() or (path.is_dir() and set(path.iterdir()) <= {scratch})
-        if not is_free and not any((path / marker).exists() for marker in markers):
-            raise OutputError(
-                "This is neither empty nor an earlier result. Name a new folder.", path
-            )
-        (new := scratch / "new").mkdir()
-        (old := scratch / "old").mkdir()
-        yield new
-        if not path.exists():
-            new.rename(path)
-            return
-        replaced = {*stale, *(entry.name for entry in new.iterdir())}
-        for entry in list(path.iterdir()):
-            if entry.name in replaced:
-                entry.rename(old / entry.name)
-        for entry in list(new.iterdir()):
-            entry.rename(path / entry.name)
-
-
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    """A hidden folder on the same file system as `path`, so that renaming out of it is atomic."""
-    try:
-        parent = path if path.is_dir() else path.parent
-        if os.path.lexists(parent) and not parent.is_dir():
-            raise OutputError(f"{parent} is a file, not a folder.", path)
-        parent.mkdir(parents=True, exist_ok=True)
-        scratch = parent / Path(tempfile.mkdtemp(prefix=".relx-", dir=parent)).name
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-    except OSError as error:
-        raise cannot_write(error, path) from None

@@ -273,7 +273,7 @@ def test_a_docbin_trains_only_if_it_kept_its_relations(blank):
 def test_a_model_from_a_newer_format_is_refused(tmp_path):
     relx("train", saved("a.jsonl", JOINED), "-o", "m", "--base", "blank:en")
     state = tmp_path / "m" / "label_propagation_rel" / "state.json"
-    state.write_text(state.read_text().replace('"format_version": 1', '"format_version": 2'))
+    state.write_text(state.read_text().replace('"format_version": ', '"format_version": 9'))
     assert "upgrade spacy-relx" in relx("extract", "m", "a.jsonl", "-o", "out.csv", fails=True)
     state.write_text("{")
     assert "damaged" in relx("extract", "m", "a.jsonl", "-o", "out.csv", fails=True)

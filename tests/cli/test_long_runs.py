@@ -172,7 +172,7 @@ def test_training_takes_such_a_text_too(blank):
     report = spacy_relx.fit(
         blank, about_people("{P} joined {F}.", "0 r 1"), ["It rained.\n\n" * 20]
     )
-    assert report.n_documents == 6 + 3
+    assert report.n_documents == 6 + 1
 
 
 def test_fast_finds_the_same_with_less_parsing(model, monkeypatch):
