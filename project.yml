@@ -211,7 +211,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality names pronouns"]
+    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality modality-wikinews language names pronouns"]
 
   - name: review
     help: "Measure the review page, through its server"

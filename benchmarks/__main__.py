@@ -40,6 +40,8 @@ BENCHMARKS = {
     "nyt": weak.nyt,
     "alignment": weak.alignment,
     "modality": modality.recall,
+    "modality-wikinews": modality.wikinews,
+    "language": modality.language,
     "names": linking.names,
     "pronouns": linking.pronouns,
     "extract-command": scale.extract_command,

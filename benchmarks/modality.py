@@ -1,23 +1,75 @@
-"""Modality, on model-written and model-labelled sentences that the cues were not tuned on."""
+"""Measure modality on model-labelled sentences and on news, and the test for other languages."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import spacy
 
+import spacy_relx
+from spacy_relx.doc.language import is_foreign
+from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.schema import read_example
-from spacy_relx.formats.tables import read_rows
+from spacy_relx.formats.tables import read_rows, write_rows
 from spacy_relx.rules.modality import modality_of
 
+from . import corpora
 from .accuracy import Figures, percent
+
+COLUMNS = ("head", "relation", "tail", "modality", "sentence")
+PLACE = ("relation", "head_start", "tail_start", "head", "tail")
 
 
 def recall() -> Figures:
-    nlp, found = spacy.load("en_core_web_md"), {}
-    for _, row in read_rows(Path(__file__).with_name("modality.tsv"), ["modality", "sentence"]):
+    """Score the general sentences by modality, and the others by whether they pass for facts."""
+    nlp, found, plain = spacy.load("en_core_web_md"), defaultdict(Counter), defaultdict(list)
+    columns = ["kind", "modality", "sentence"]
+    for _, row in read_rows(Path(__file__).with_name("modality.tsv"), columns):
         text, *places = read_example(row["sentence"])
         doc = nlp(text)
         head, tail = (doc.char_span(*place, alignment_mode="expand") for place in places)
-        found.setdefault(row["modality"], Counter())[modality_of(head, tail, "related")] += 1
+        modality = modality_of(head, tail, "related")
+        if row["kind"] == "general":
+            found[row["modality"]][modality] += 1
+        else:
+            plain["facts" if row["modality"] in PLAIN else "non-facts"].append(modality in PLAIN)
     for name, counts in found.items():
         yield f"Recall of {name}", f"{percent(counts[name] / counts.total())} {dict(counts)}"
+    for name, verdicts in plain.items():
+        yield f"Hard sentences: {name} that pass for facts", f"{sum(verdicts)} of {len(verdicts)}"
+
+
+def wikinews() -> Figures:
+    """Count the built-in rules' rows by modality, and write those that are not facts for judging.
+
+    RELX_REFERENCE may name the table that another version wrote for the same articles. Its asserted
+    rows are then looked up among this version's.
+    """
+    table = Path("output", "builtin.csv")
+    spacy_relx.extract("en_core_web_md", corpora.wikinews(), rules="builtin", output=table)
+    rows = [row for _, row in read_rows(table, COLUMNS)]
+    withheld = [row for row in rows if row["modality"] not in PLAIN]
+    write_rows(Path("output", "builtin-withheld.csv"), COLUMNS, withheld)
+    yield "Built-in rules on Wikinews", str(dict(Counter(row["modality"] for row in rows)))
+    if reference := os.environ.get("RELX_REFERENCE"):
+        now = {tuple(row[key] for key in PLACE): row["modality"] for row in rows}
+        fates = Counter(
+            now.get(tuple(row[key] for key in PLACE), "not matched")
+            for _, row in read_rows(Path(reference), COLUMNS)
+            if row["modality"] == "asserted"
+        )
+        yield "The reference's asserted rows are now", str(dict(fates))
+
+
+def language() -> Figures:
+    """Count the sentences of English corpora that are taken as foreign, and write them out."""
+    nlp, rows = spacy.blank("en"), []
+    nlp.add_pipe("sentencizer")
+    conll04 = [record["text"] for record in corpora.conll04("train")]
+    for name, texts in (("Wikinews", corpora.wikinews()), ("CoNLL04", conll04)):
+        lines = (line for text in texts for line in text.splitlines() if line.strip())
+        sentences = [sentence for doc in nlp.pipe(lines) for sentence in doc.sents]
+        foreign = list(filter(is_foreign, sentences))
+        rows += [{"corpus": name, "sentence": sentence.text} for sentence in foreign]
+        yield f"{name}: sentences taken as foreign", f"{len(foreign)} of {len(sentences)}"
+    write_rows(Path("output", "foreign.csv"), ("corpus", "sentence"), rows)
