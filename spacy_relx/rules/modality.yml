@@ -38,13 +38,14 @@ keeping:
     prior report responsible successful useful worth
   # Verbs that give someone a role: "She was named chair", "She serves as chair".
   appointing: >
-    act announce appoint be bear become begin bring choose come confirm continue create credit crown
-    debut define describe designate elect emerge employ engage enlist establish follow form found
-    function get hire identify inaugurate incorporate install introduce join keep know launch lead
-    list make manifest name open operate pick present promote prove qualify reappoint recognise
-    recognize record recruit reelect refer register reinstate rejoin remain rename replace report
-    retain return run seat select serve set sign sit speak spend start stay step succeed swear take
-    tap train unveil use welcome work
+    act advise announce appoint be bear become begin bring choose come confirm continue create
+    credit crown debut define describe designate elect emerge employ engage enlist establish follow
+    form found function get hire identify inaugurate incorporate install introduce join keep know
+    launch lead lecture list make manifest name open operate pick play practice practise present
+    promote prove qualify reappoint recognise recognize record recruit reelect refer register
+    reinstate rejoin remain rename replace report retain return run seat select serve set sign sit
+    speak spend start stay step succeed swear take tap teach train unveil use volunteer welcome work
+    write
   # Verbs and prepositions whose object is an event that happens.
   after_event: >
     after announce at be because carry_out celebrate cement close complete conclude confirm
