@@ -6,12 +6,14 @@ most of a second and 100 MB to load, sees only the rest.
 """
 
 import re
+import runpy
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import spacy
 from spacy.tokens import Span
-from spacy.util import get_lang_class
 
 from .wordnet import is_english
 
@@ -106,10 +108,12 @@ def _likeliest_other(text: str, language: str) -> tuple[str, float]:
 
 @cache
 def _stop_words(language: str) -> Collection[str]:
-    try:
-        return get_lang_class(language).Defaults.stop_words
-    except ImportError:  # The identifier knows more languages than spaCy does.
-        return ()
+    """Return spaCy's stop words for a language, or none if it lacks the language.
+
+    The file is run by itself, since importing a language such as French takes seconds.
+    """
+    path = Path(spacy.__file__).parent / "lang" / language / "stop_words.py"
+    return runpy.run_path(str(path))["STOP_WORDS"] if path.is_file() else ()
 
 
 @cache
