@@ -40,7 +40,7 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
         "n_capped": candidates.n_capped,
         "n_tokens": len(doc),
     }
-    doc.spans[MENTIONS] = AnchoredGroup(doc, name=MENTIONS, attrs=attrs, spans=candidates.mentions)
+    doc.spans[MENTIONS] = AnchoredGroup.of(doc, MENTIONS, candidates.mentions, **attrs)
     anchor_mentions(doc)
 
 

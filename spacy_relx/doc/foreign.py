@@ -1,13 +1,12 @@
 """The sentences of a Doc that are in another language than its pipeline's."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
 from . import storage
-from .language import is_foreign
+from .language import has_own_stop_words, is_foreign
 from .sentences import sentence_starts, sentences_around
 
 FOREIGN = "sentences in another language than the pipeline's"
@@ -24,12 +23,18 @@ def mark_foreign(doc: Doc, mentions: Sequence[Span]) -> None:
     if len(mentions) < 2:
         return
     starts = sentence_starts(doc)
-    edges = list(pairwise([*starts.tolist(), len(doc)]))
+    ends = np.append(starts[1:], len(doc))
     homes = np.searchsorted(starts, [mention.start for mention in mentions], side="right") - 1
-    busy = np.flatnonzero(np.bincount(homes) > 1).tolist()
-    if any(is_foreign(doc[slice(*edges[number])]) for number in busy):
+    is_busy = np.bincount(homes, minlength=len(starts)) > 1
+    is_doubtful = ~has_own_stop_words(doc, starts, ends)
+
+    def foreign_among(is_tested: np.ndarray) -> list[list[int]]:
+        edges = zip(starts[is_tested].tolist(), ends[is_tested].tolist(), strict=True)
         found = filter(is_foreign, (doc[start:end] for start, end in edges if start < end))
-        storage.set_state(doc, _KEY, [[span.start_char, span.end_char] for span in found])
+        return [[sentence.start_char, sentence.end_char] for sentence in found]
+
+    if found := foreign_among(is_doubtful & is_busy):
+        storage.set_state(doc, _KEY, sorted(found + foreign_among(is_doubtful & ~is_busy)))
 
 
 def foreign_share(docs: Sequence[Doc]) -> float:

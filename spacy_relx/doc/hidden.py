@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import NORM
+from spacy.attrs import IS_ALPHA, LENGTH, NORM, ORTH, SPACY
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
@@ -98,9 +98,15 @@ class Visible:
 
 def _subset(doc: Doc, kept: np.ndarray) -> Doc:
     """Copy some tokens with their annotations. No kept token may depend on a dropped one."""
-    tokens = [doc[index] for index in kept.tolist()]
-    spaces = list(map(_is_spaced, tokens, np.append(kept[1:], len(doc)).tolist()))
-    copy = Doc(doc.vocab, list(map(_mended, tokens)), spaces)
+    orths, spaces, is_alpha, lengths = doc.to_array([ORTH, SPACY, IS_ALPHA, LENGTH])[kept].T
+    is_odd = (is_alpha == 0) & (lengths > 2)  # only such a token can be an interrupted word
+    words, is_spaced = orths.tolist(), spaces.astype(bool).tolist()
+    following = np.append(kept[1:], len(doc))
+    for position in np.flatnonzero(following > kept + 1).tolist():
+        is_spaced[position] = _is_spaced(doc[kept[position]], following[position])
+    for position in np.flatnonzero(is_odd).tolist():
+        words[position] = _mended(doc[kept[position]])
+    copy = Doc(doc.vocab, words, is_spaced)
     is_parsed = doc.has_annotation("DEP")
     names = annotation_names(doc)
     columns: Any = doc.to_array(names)[kept]

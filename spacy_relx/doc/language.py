@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import spacy
-from spacy.tokens import Span
+import numpy as np
+from spacy.attrs import IS_LOWER, IS_STOP, LENGTH
+from spacy.tokens import Doc, Span
 
 from .wordnet import is_english
 
@@ -48,8 +50,6 @@ def is_foreign(sentence: Span) -> bool:
     if language in ("xx", "mul", ""):
         return False
     stop_words = _stop_words(language)
-    if _opens_with_stop_words(sentence, stop_words):
-        return False
     words = _common_words(sentence.text)
     if all(len(word) < 3 and word.isascii() for word in words):
         return False
@@ -59,15 +59,17 @@ def is_foreign(sentence: Span) -> bool:
     return _is_identified_as_foreign(words, _IDENTIFIER_CODES.get(language, language))
 
 
-def _opens_with_stop_words(sentence: Span, stop_words: Collection[str]) -> bool:
-    """Return whether four stop words come early. Shorter ones are shared by many languages."""
-    found = set()
-    for token in sentence[:30]:
-        if len(token) > 2 and (word := token.text) in stop_words:
-            found.add(word)
-            if len(found) == 4:
-                return True
-    return False
+def has_own_stop_words(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Return for each range of tokens whether its stop words clear it of being foreign.
+
+    This spares most sentences a closer look. Stop words of one or two letters do not count, since
+    many languages share them.
+    """
+    is_stop, is_lower, lengths = doc.to_array([IS_STOP, IS_LOWER, LENGTH]).T
+    is_word = (is_lower == 1) & (lengths > 2)
+    words, stops = (np.append(0, np.cumsum(each)) for each in (is_word, is_word & (is_stop == 1)))
+    n_words, n_stops = words[ends] - words[starts], stops[ends] - stops[starts]
+    return (n_stops >= 2) & (4 * n_stops >= n_words)
 
 
 def _common_words(text: str) -> list[str]:

@@ -68,13 +68,14 @@ class Alignment:
 def _retokenized(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> Doc:
     """Return the Doc with a token for each of these ranges, and its own tokens between them."""
     own, lengths, spaces = doc.to_array([IDX, LENGTH, SPACY]).astype(np.int64).T
+    same = np.searchsorted(own, starts).clip(max=len(own) - 1)
+    if np.array_equal(own[same], starts) and np.array_equal(own[same] + lengths[same], ends):
+        return doc
     trailing = (own + lengths)[spaces == 1]
     total = own[-1] + lengths[-1] + spaces[-1]
     cuts = np.union1d(own, ends + np.isin(ends, trailing))
     within = np.searchsorted(starts, cuts, "left") - 1
     cuts = np.union1d(starts, cuts[(cuts < total) & ((within < 0) | (cuts >= ends[within]))])
-    if np.array_equal(cuts, own):
-        return doc
     text, following = doc.text, np.append(cuts[1:], total)
     is_spaced = np.isin(following - 1, trailing) & (following - cuts > 1)
     words = [
@@ -98,7 +99,7 @@ def _copy_tokens(
     column = {name: number for number, name in enumerate(names)}
     found: Any = doc.to_array(names)
     visible, positions = places[real], np.arange(len(restored))
-    hidden = np.setdiff1d(positions, visible, assume_unique=True)
+    hidden = np.delete(positions, visible)
     following = np.searchsorted(visible, hidden)
     columns: Any = np.zeros((len(restored), len(names)), np.uint64)
     columns[visible] = found[real]
@@ -112,7 +113,7 @@ def _copy_tokens(
         columns[hidden, column[name]] = strings.add(value) * doc.has_annotation(name)
     if doc.has_annotation("ENT_IOB"):
         entity = slice(column["ENT_IOB"], column["ENT_ID"] + 1)
-        after = np.vstack([found[real], np.zeros_like(found[:1])])[following, entity]
+        after = np.vstack([found[real, entity], np.zeros_like(found[:1, entity])])[following]
         columns[hidden, entity] = after * (after[:, :1] == _INSIDE)
         columns[hidden[after[:, 0] != _INSIDE], column["ENT_IOB"]] = _OUTSIDE
     if is_parsed:

@@ -5,10 +5,12 @@ spaCy stores a group's spans by token index and does not update them on retokeni
 """
 
 import struct
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import srsly
+from spacy.attrs import IDX
 from spacy.tokens import Doc, Span, SpanGroup
 
 # How spaCy serializes a span: id, kb_id, label, start, end, start_char, end_char.
@@ -21,8 +23,15 @@ class AnchoredGroup(SpanGroup):
     A span that has become part of a larger token grows to that token. None is removed.
     """
 
-    #: The length of the Doc when the spans were last known to be in place.
-    _n_tokens = -1
+    #: The length of the Doc, and a checksum of its tokens, when the spans were last in place.
+    _n_tokens = _checksum = -1
+
+    @classmethod
+    def of(cls, doc: Doc, name: str, spans: Iterable[Span], **attrs: Any) -> "AnchoredGroup":
+        """Make a group of spans that are in place now."""
+        group = cls(doc, name=name, attrs=attrs, spans=spans)
+        group._n_tokens, group._checksum = len(doc), _token_checksum(doc)
+        return group
 
     def __iter__(self) -> Iterator[Span]:  # type: ignore[override]
         self._realign()
@@ -42,7 +51,9 @@ class AnchoredGroup(SpanGroup):
 
     def _realign(self) -> None:
         doc = self.doc
-        self._n_tokens = n_tokens = len(doc)
+        if (checksum := _token_checksum(doc)) == self._checksum:
+            return
+        self._n_tokens, self._checksum = (n_tokens := len(doc)), checksum
         # Only the serialized form shows the characters of a span whose tokens are gone.
         for index, packed in enumerate(srsly.msgpack_loads(super().to_bytes())["spans"]):
             span_id, kb_id, label, start, end, first, last = _SPAN.unpack(packed)
@@ -65,3 +76,7 @@ def anchor_groups(doc: Doc, names: Iterable[str]) -> None:
 
 def _anchored(group: Any) -> SpanGroup:
     return AnchoredGroup(group.doc).from_bytes(group.to_bytes())
+
+
+def _token_checksum(doc: Doc) -> int:
+    return zlib.crc32(doc.to_array(IDX).tobytes())

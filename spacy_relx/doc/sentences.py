@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from spacy.attrs import IS_SPACE, NORM, ORTH, SENT_START
+from spacy.attrs import IS_SPACE, IS_TITLE, LENGTH, NORM, ORTH, SENT_START
 from spacy.lang.en import STOP_WORDS
 from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
 from spacy.strings import get_string_id
@@ -21,6 +21,7 @@ from .layout import blocks
 from .punctuation import CITATION, CLOSING, FINAL
 
 _FINAL_IDS = np.array([get_string_id(mark) for mark in FINAL], np.uint64)
+_FULL_STOP_ID = np.uint64(get_string_id("."))
 _CLOSING_TOKENS = {*CLOSING, "''", "-RRB-"}
 _PARAGRAPH = re.compile(r"\n\s*\n|\u2029")
 # Such as Lt and Sgt, which the tokenizer splits from their full stop.
@@ -40,16 +41,22 @@ def sentence_starts(doc: Doc) -> np.ndarray:
     """Return the first token of each sentence, in order."""
     if not len(doc):
         return np.zeros(1, np.int64)
-    flags, is_space, orths, norms = doc.to_array([SENT_START, IS_SPACE, ORTH, NORM]).T
+    flags, orths, norms = doc.to_array([SENT_START, ORTH, NORM]).T
     visible = np.flatnonzero((norms != HIDDEN_ID) & (norms != BLOCK_BREAK_ID))
-    is_undecided = (flags[visible[1:]] == 0) & np.isin(orths[visible[:-1]], _FINAL_IDS)
-    proposed = set(visible[1:][(flags[visible[1:]] == 1) | is_undecided].tolist())
-    certain = set(visible[1:][norms[visible[1:] - 1] == BLOCK_BREAK_ID].tolist())
+    last, later = visible[:-1], visible[1:]
+    is_proposed = flags[later] == 1
+    if (is_undecided := flags[later] == 0).any():
+        is_proposed |= is_undecided & np.isin(orths[last], _FINAL_IDS)
+    is_space, is_title, lengths = doc.to_array([IS_SPACE, IS_TITLE, LENGTH]).T
+    # Most breaks are a full stop between a word that is no title and a capital, and need no look.
+    may_be_title = (is_title[last - 1] == 1) & (lengths[last - 1] <= 4)
+    is_plain = is_proposed & (orths[last] == _FULL_STOP_ID) & (is_title[later] == 1) & ~may_be_title
+    certain = set(later[is_plain | (norms[later - 1] == BLOCK_BREAK_ID)].tolist())
     # A Doc that no `text_cleaner` has read still has its blank lines.
     spaces = visible[is_space[visible] == 1].tolist()
     certain.update(index + 1 for index in spaces if _PARAGRAPH.search(doc[index].text))
     starts = [0]
-    for index in sorted(proposed | certain):
+    for index in sorted(certain.union(later[is_proposed].tolist())):
         if index in certain or _is_break_before(doc[index], doc[starts[-1]]):
             starts.append(index)
     return np.array(starts, np.int64)
