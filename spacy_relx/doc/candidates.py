@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..errors import ModelError
-from .retokenizing import AnchoredGroup, anchor_groups
+from .retokenizing import anchor_groups, set_group
 from .storage import GIVEN_MENTIONS
 
 MENTIONS = "relx_mentions"
@@ -40,7 +40,7 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
         "n_capped": candidates.n_capped,
         "n_tokens": len(doc),
     }
-    doc.spans[MENTIONS] = AnchoredGroup.of(doc, MENTIONS, candidates.mentions, **attrs)
+    set_group(doc, MENTIONS, candidates.mentions, **attrs)
     anchor_mentions(doc)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH, ORTH
+from spacy.strings import StringStore
 from spacy.tokens import Doc
 
 from . import storage
@@ -32,13 +33,13 @@ def clean(original: Doc, tokenizer: Tokenizer) -> tuple[Doc, Alignment] | None:
     if is_plain or not n_kept.any():
         return None
     words, bounds = _words(original, prose, np.flatnonzero(n_kept), tokenizer)
-    words, bounds = _with_full_stops(words, bounds, prose)
+    words, bounds = _with_full_stops(words, bounds, prose, original.vocab.strings)
     firsts = _first_words(bounds, prose)
     # A space stands where the last character between two words is one: "Labs [1]." reads "Labs.".
     following = bounds[1:, 0]
     spaces = np.append((prose.fates[following - 1] == SPACED) & (following > bounds[:-1, 1]), False)
     spaces[firsts[1:] - 1] = True
-    doc = Doc(original.vocab, words, spaces.tolist())
+    doc = Doc(original.vocab, words.tolist(), spaces.tolist())
     _copy_presets(original, doc, bounds, firsts)
     return doc, Alignment(original, bounds, doc.to_array(IDX).astype(np.int64), prose.block_starts)
 
@@ -55,18 +56,17 @@ def _given_characters(doc: Doc, length: int) -> np.ndarray:
 
 def _words(
     doc: Doc, prose: Prose, visible: np.ndarray, tokenizer: Tokenizer
-) -> tuple[list[str], np.ndarray]:
-    """Return the words of the cleaned text, and their characters in the original.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the string ids of the cleaned text's words, and their characters in the original.
 
     The Doc keeps its own `visible` tokens, but for those that lose a part ("Labs.[1") or that are
     joined across what was dropped ("ac-", "quired"). These are tokenized again.
     """
     orths, starts, lengths = doc.to_array([ORTH, IDX, LENGTH])[visible].T
     starts, ends = starts.astype(np.int64), (starts + lengths).astype(np.int64)
-    words = np.array([doc.vocab.strings[key] for key in orths.tolist()], object)
     is_cut = prose.count(KEPT, starts, ends) < ends - starts
     for index in np.flatnonzero(is_cut).tolist():  # a merged token may keep its plain spaces
-        word, fates = words[index], prose.fates[starts[index] : ends[index]]
+        word, fates = doc.vocab.strings[orths[index]], prose.fates[starts[index] : ends[index]]
         is_cut[index] = word.count(" ") != (fates != KEPT).sum() or word != word.strip()
     gaps = ends[:-1] - 1, starts[1:] + 1
     is_joined = (prose.count(DROPPED, *gaps) > 0) & (prose.count(SPACED, *gaps) == 0)
@@ -74,34 +74,35 @@ def _words(
     is_new = is_cut | joins_next | joins_last
     runs = zip(starts[is_new & ~joins_last], ends[is_new & ~joins_next], strict=True)
     new = [each for start, end in runs for each in _tokenized(prose, start, end, tokenizer)]
-    words = np.append(words[~is_new], np.array([word for word, _ in new], object))
+    words = np.append(orths[~is_new], np.array([word for word, _ in new], np.uint64))
     bounds = np.vstack([np.column_stack([starts, ends])[~is_new], *(place for _, place in new)])
     order = np.argsort(bounds[:, 0])
-    return words[order].tolist(), bounds[order]
+    return words[order], bounds[order]
 
 
 def _tokenized(
     prose: Prose, start: int, end: int, tokenizer: Tokenizer
-) -> Iterator[tuple[str, tuple[int, int]]]:
+) -> Iterator[tuple[int, tuple[int, int]]]:
     """Yield the words of a stretch of prose, with their characters in the original."""
     places = (start + np.flatnonzero(prose.fates[start:end] != DROPPED)).tolist()
     text = "".join(prose.text[place] if prose.fates[place] == KEPT else " " for place in places)
     for token in tokenizer(text):
         if not token.is_space:
-            yield token.text, (places[token.idx], places[token.idx + len(token) - 1] + 1)
+            yield token.orth, (places[token.idx], places[token.idx + len(token) - 1] + 1)
 
 
 def _with_full_stops(
-    words: list[str], bounds: np.ndarray, prose: Prose
-) -> tuple[list[str], np.ndarray]:
+    words: np.ndarray, bounds: np.ndarray, prose: Prose, strings: StringStore
+) -> tuple[np.ndarray, np.ndarray]:
     """Add a full stop, which has no characters in the original, to each block that lacks one."""
-    ends = [*_first_words(bounds, prose)[1:].tolist(), len(words)]
-    lacking = [end for end in ends if _lacks_stop("".join(words[max(end - 4, 0) : end]))]
+    stop, ends = strings.add("."), np.append(_first_words(bounds, prose)[1:], len(words))
+    lacking = [
+        end
+        for end in ends[words[ends - 1] != stop].tolist()
+        if _lacks_stop("".join(strings[key] for key in words[max(end - 4, 0) : end].tolist()))
+    ]
     places = np.array(lacking, np.int64)
-    return (
-        np.insert(np.array(words, object), places, ".").tolist(),
-        np.insert(bounds, places, bounds[places - 1, 1:], axis=0),
-    )
+    return np.insert(words, places, stop), np.insert(bounds, places, bounds[places - 1, 1:], axis=0)
 
 
 def _lacks_stop(text: str) -> bool:
@@ -116,7 +117,8 @@ def _first_words(bounds: np.ndarray, prose: Prose) -> np.ndarray:
 
 def _copy_presets(original: Doc, doc: Doc, bounds: np.ndarray, firsts: np.ndarray) -> None:
     """Pass on what was set before cleaning, such as entities, and start a sentence at `firsts`."""
-    names = [*OWN_ATTRIBUTES, "SENT_START"]
+    preset = filter(original.has_annotation, OWN_ATTRIBUTES)
+    names = [*preset, "SENT_START"]
     rows = np.searchsorted(original.to_array(IDX).astype(np.int64), bounds[:, 0], "right") - 1
     is_same = original.to_array(ORTH)[rows] == doc.to_array(ORTH)
     is_copied = is_same[:, None] | np.char.startswith(names, "ENT_")

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
+
+from .retokenizing import set_group
 
 #: The annotations of a token that do not refer to other tokens. Those of entities come last.
 OWN_ATTRIBUTES: list[Any] = [
@@ -27,7 +29,8 @@ def copy_spans(source: Doc, target: Doc, place: Callable[[Span], tuple[int, int]
     """Copy all span groups. place: gives a span's first token and its end in the target."""
     for name, group in source.spans.items():
         spans = [like(span, target, *place(span)) for span in group]
-        target.spans[name] = SpanGroup(target, name=name, attrs=group.attrs, spans=spans)
+        set_group(target, name, spans)
+        target.spans[name].attrs = group.attrs
 
 
 def tokens_over(starts: np.ndarray, span: Span) -> tuple[int, int]:

@@ -70,14 +70,14 @@ class Visible:
     """A parsed Doc as it reads without the hidden tokens in its sentences.
 
     Code that looks at a token's neighbours can work on `doc`, and then gives the same result
-    however the text was laid out. If nothing is hidden within a block, `doc` is the original.
+    however the text was laid out. If nothing is hidden within a sentence, `doc` is the original.
     """
 
     def __init__(self, original: Doc) -> None:
         self.original = self.doc = original
-        norms = original.to_array(NORM)
-        is_kept = norms != HIDDEN_ID
-        if not is_kept.all():
+        is_kept = original.to_array(NORM) != HIDDEN_ID
+        following = (original[index + 1] for index in np.flatnonzero(~is_kept[:-1]).tolist())
+        if not all(token.is_sent_start for token in following):
             self._kept = np.flatnonzero(is_kept)
             self.doc = _subset(original, self._kept)
 

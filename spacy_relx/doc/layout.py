@@ -160,7 +160,8 @@ def _is_full(line: _Line, following: _Line, widths: tuple[float, float]) -> bool
 def _cells(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Split a line of a table at its tabs, bars and wide gaps."""
     line, edges = text[start:end], [0]
-    for border in _CELL_BORDER.finditer(line):
+    may_have_cells = any(sign in line for sign in ("\t", "|", "   ", "\u2029"))  # a quick test
+    for border in _CELL_BORDER.finditer(line) if may_have_cells else ():
         edges += border.span()
     for first, last in zip(edges[::2], [*edges[1::2], len(line)], strict=True):
         if cell := line[first:last].strip():

@@ -50,21 +50,15 @@ class AnchoredGroup(SpanGroup):
         return _anchored(super().copy(doc))  # type: ignore[call-arg]
 
     def _realign(self) -> None:
-        doc = self.doc
-        if (checksum := _token_checksum(doc)) == self._checksum:
-            return
-        self._n_tokens, self._checksum = (n_tokens := len(doc)), checksum
-        # Only the serialized form shows the characters of a span whose tokens are gone.
-        for index, packed in enumerate(srsly.msgpack_loads(super().to_bytes())["spans"]):
-            span_id, kb_id, label, start, end, first, last = _SPAN.unpack(packed)
-            if first < last and not (
-                end <= n_tokens
-                and doc[start].idx == first
-                and doc[end - 1].idx + len(doc[end - 1]) == last
-            ):
-                self[index] = doc.char_span(  # type: ignore[index]
-                    first, last, label, kb_id, alignment_mode="expand", span_id=span_id
-                )
+        if (checksum := _token_checksum(self.doc)) != self._checksum:
+            self._n_tokens, self._checksum = len(self.doc), checksum
+            for index, span in enumerate(_in_place(self)):
+                self[index] = span  # type: ignore[index]
+
+
+def set_group(doc: Doc, name: str, spans: Iterable[Span], **attrs: Any) -> None:
+    """Store spans on a Doc as a group that follows its tokens."""
+    doc.spans[name] = AnchoredGroup.of(doc, name, spans, **attrs)
 
 
 def anchor_groups(doc: Doc, names: Iterable[str]) -> None:
@@ -75,7 +69,22 @@ def anchor_groups(doc: Doc, names: Iterable[str]) -> None:
 
 
 def _anchored(group: Any) -> SpanGroup:
-    return AnchoredGroup(group.doc).from_bytes(group.to_bytes())
+    anchored = AnchoredGroup.of(group.doc, group.name, _in_place(group))
+    anchored.attrs = group.attrs
+    return anchored
+
+
+def _in_place(group: Any) -> list[Span]:
+    """Return a group's spans at the characters that they had when they were stored.
+
+    Only the serialized form shows the characters of a span whose tokens are gone. It is slow.
+    """
+    doc, spans = group.doc, []
+    for packed in srsly.msgpack_loads(SpanGroup.to_bytes(group))["spans"] if len(group) else ():
+        span_id, kb_id, label, start, _, first, last = _SPAN.unpack(packed)
+        span = doc.char_span(first, last, label, kb_id, alignment_mode="expand", span_id=span_id)
+        spans.append(span or doc[start:start])
+    return spans
 
 
 def _token_checksum(doc: Doc) -> int:

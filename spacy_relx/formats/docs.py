@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
+from ..doc.retokenizing import set_group
 from ..doc.sentences import sentence_starts, sentences_around
 from ..words import one_line
 from .citations import SENTENCE
@@ -68,7 +69,7 @@ def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Do
         if fields.get("entity"):
             storage.set_entity(span, fields["entity"])
     if record.has("spans"):
-        doc.spans[storage.GIVEN_MENTIONS] = spans
+        set_group(doc, storage.GIVEN_MENTIONS, spans)
     if record.has("pairs"):
         storage.set_pairs(doc, [(spans[head], spans[tail]) for head, tail in data["pairs"]])
     if record.has("relations"):
