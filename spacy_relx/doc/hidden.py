@@ -14,6 +14,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from .copying import annotation_names, like
+from .punctuation import FINAL
 
 #: The norm of a hidden token within a block, and that of one between two blocks.
 HIDDEN, BLOCK_BREAK = "<hidden>", "<break>"
@@ -76,8 +77,8 @@ class Visible:
     def __init__(self, original: Doc) -> None:
         self.original = self.doc = original
         is_kept = original.to_array(NORM) != HIDDEN_ID
-        following = (original[index + 1] for index in np.flatnonzero(~is_kept[:-1]).tolist())
-        if not all(token.is_sent_start for token in following):
+        hidden = np.flatnonzero(~is_kept[:-1]).tolist()
+        if not all(original[n - 1].text in FINAL and original[n + 1].is_sent_start for n in hidden):
             self._kept = np.flatnonzero(is_kept)
             self.doc = _subset(original, self._kept)
 

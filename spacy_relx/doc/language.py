@@ -12,8 +12,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import spacy
 import numpy as np
+import spacy
 from spacy.attrs import IS_LOWER, IS_STOP, LENGTH
 from spacy.tokens import Doc, Span
 

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import LINKED
 from ..doc.hidden import Visible
+from ..doc.retokenizing import set_group
 from ..errors import ConfigError
 from ..linking.missed_names import missed_names
 from ..linking.name import OTHER, PERSON, kinds_of
@@ -62,7 +63,7 @@ class MentionLinker(Pipe):
                 linked.append((added[-1], name))
         _write_names(linked, visible.outward)
         if may_add:
-            doc.spans[LINKED] = list(map(visible.outward, added))
+            set_group(doc, LINKED, list(map(visible.outward, added)))
         return doc
 
     def link(self, mentions: Sequence[Span]) -> None:

@@ -4,7 +4,10 @@ Argument types and layout alone make a pair look like the labeled ones: a person
 nonsense and a firm resemble a person who works for a firm. Such a pair must get no relation.
 """
 
+from functools import lru_cache
+
 import numpy as np
+from spacy.vocab import Vocab
 
 from ...doc.candidates import Pairs
 from ...features.batch import PairBatch, Slots, word_vectors
@@ -57,6 +60,12 @@ def _nearest(batch: PairBatch, slots: Slots, known: np.ndarray) -> np.ndarray:
     words, word = np.unique(batch["LOWER"][slots.tokens], return_inverse=True)
     cosines, is_new = np.ones(len(words)), ~np.isin(words, known)
     if is_new.any():
-        new, old = (word_vectors(batch.vocab, each) for each in (words[is_new], known))
-        cosines[is_new] = (new @ old.T).max(axis=1, initial=0)
+        new = word_vectors(batch.vocab, words[is_new])
+        cosines[is_new] = (new @ _vectors_of(batch.vocab, known.tobytes()).T).max(axis=1, initial=0)
     return cosines[word]
+
+
+@lru_cache(maxsize=2)
+def _vectors_of(vocab: Vocab, words: bytes) -> np.ndarray:
+    """Look the known words up once, and not for every batch."""
+    return word_vectors(vocab, np.frombuffer(words, np.uint64))

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from ...doc import storage
 from ...doc.relation import Relation
+from ...doc.retokenizing import set_group
 from ...doc.sentences import sentence_starts, sentences_around
 from ...features.batch import Slots
 from ...labeling.labels import NO_BAG
@@ -89,9 +90,9 @@ class Passages:
             if len(inside) or (is_whole and not is_listed):
                 passage = self._cutter.joined([doc[start:end]])
                 within = mentions[slice(*np.searchsorted(bounds[:, 0], [start, end]))]
-                passage.spans[storage.GIVEN_MENTIONS] = [
-                    shifted(m, passage, -start) for m in within
-                ]
+                set_group(
+                    passage, storage.GIVEN_MENTIONS, [shifted(m, passage, -start) for m in within]
+                )
                 self._label(passage, inside, [-start] * len(inside), is_listed)
                 storage.set_state(passage, "partial", not is_whole)
                 storage.set_state(passage, "all_mentions", has_all)
@@ -107,9 +108,11 @@ class Passages:
         order = self._lesson.bags[rows] % 2
         shifts = [place - part.start for place, part in zip(places, parts, strict=False)]
         self._label(passage, rows, shifts, True, order != np.bincount(order).argmax())
-        passage.spans[storage.GIVEN_MENTIONS] = [
-            m for pair in storage.get_pairs(passage) or () for m in pair
-        ]
+        set_group(
+            passage,
+            storage.GIVEN_MENTIONS,
+            [m for pair in storage.get_pairs(passage) or () for m in pair],
+        )
         storage.set_state(passage, "partial", True)
         storage.set_state(passage, "bag", True)
         return passage

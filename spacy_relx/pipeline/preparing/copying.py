@@ -5,6 +5,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from ...doc import storage
+from ...doc.retokenizing import set_group
 from ...errors import InputError
 from ...formats.docs import record_to_doc
 from ...formats.record import Record
@@ -35,7 +36,7 @@ def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) 
     storage.set_state(doc, "id", item.id)
     if (own := candidates.own_mentions(original)) is not None:
         moved = [Span(doc, span.start, span.end, span.label_) for span in own]
-        doc.spans[storage.GIVEN_MENTIONS] = in_text_order([*moved, *storage.get_arguments(doc)])
+        set_group(doc, storage.GIVEN_MENTIONS, in_text_order([*moved, *storage.get_arguments(doc)]))
     return doc
 
 

@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from ...doc import storage
 from ...doc.candidates import Pairs, anchor_mentions, get_candidates
 from ...doc.foreign import FOREIGN, foreign_sentences
+from ...doc.retokenizing import set_group
 from ...doc.schema import Schema
 from ...errors import InputError, TrainingError, warn
 from ...features.vector_table import forgetting_vectors
@@ -191,7 +192,7 @@ def _add_arguments(doc: Doc, candidates: RelationCandidates) -> None:
     found = candidates.find_mentions(doc)
     types = {span.end: span.label_ for span in found}
     typed = [span if span.label else retyped(span, types.get(span.end, "")) for span in arguments]
-    doc.spans[storage.GIVEN_MENTIONS] = in_text_order(preferring(typed, found))
+    set_group(doc, storage.GIVEN_MENTIONS, in_text_order(preferring(typed, found)))
 
 
 def _check_labels(items: Sequence[Item], schema: Schema) -> None:
