@@ -16,8 +16,10 @@ def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Spa
     """Lone words that end a person's full name or begin a firm's, with that name's type."""
     full_names: dict[str, dict[str, Span]] = defaultdict(dict)
     for mention, kind in zip(mentions, kinds, strict=True):
+        if len(mention) < 2:
+            continue
         word = mention[-1 if kind == PERSON else 0]
-        if len(mention) > 1 and word.is_title and not word.is_stop:
+        if word.is_title and not word.is_stop:
             full_names[word.text].setdefault(kind, mention)
     uses: dict[str, list[Token]] = defaultdict(list)
     clear = [text for text, names in full_names.items() if len(names) == 1]

@@ -23,6 +23,7 @@ from .speakers import Speakers
 from .spelling import Spelling
 
 MAX_RIVALS, MAX_SENTENCES_BACK = 12, 3
+_ACTORS = (PERSON, ORGANIZATION)
 _NOUN, _PROPER_NOUN, _APPOSITION, _COMPOUND, *_ARGUMENTS = (
     np.uint64(get_string_id(label))
     for label in ("NN", "NNP", "appos", "compound", *SUBJECTS, "dobj")
@@ -36,7 +37,10 @@ def resolve_pronouns(
 
     names: for each mention, its fullest spelling.
     """
-    named = {m.root.i: name for m, name in zip(mentions, names, strict=True)}
+    # Finding a span's root is slow, and only people and firms can be antecedents.
+    named = {
+        m.root.i: name for m, name in zip(mentions, names, strict=True) if name.kind in _ACTORS
+    }
     quotations = cache(lambda: Quotations(doc))
     yield from _firms(doc, named, quotations)
     if not (pronouns := [token for token in tokens_with(doc, "LOWER", PRONOUNS) if token.tag]):
@@ -78,7 +82,7 @@ def _candidates(
             yield Candidate.of(doc[index], name.gender, {name: 1.0})
     is_covered = np.zeros(len(doc), bool)
     for mention in mentions:
-        if len(mention) > 1 or named[mention.start].kind == PERSON:
+        if len(mention) > 1 or (mention.start in named and named[mention.start].kind == PERSON):
             is_covered[mention.start : mention.end] = True
     tags, deps, heads = doc.to_array(["TAG", "DEP", "HEAD"]).T
     described = np.flatnonzero(is_covered & (deps == _APPOSITION))

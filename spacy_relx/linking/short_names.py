@@ -6,6 +6,7 @@ A name is linked only if one fuller name fits it. Where two do, it stays as it i
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from spacy.tokens import Span
 
@@ -61,12 +62,13 @@ def _relatives(firms: Sequence[tuple[Span, Spelling]]) -> set[Spelling]:
 def _fullest(spellings: Sequence[Spelling], apart: set[Spelling]) -> dict[Spelling, Spelling]:
     fullest: dict[Spelling, Spelling] = {}
     index: dict[str, list[Spelling]] = defaultdict(list)
-    for short in sorted(spellings, key=lambda each: each.fullness, reverse=True):
-        sharing = index[short.name.words[-1]]
+    for short in sorted(spellings, key=attrgetter("fullness"), reverse=True):
+        words = short.name.words
+        sharing = index[words[-1]]
         fitting = {fullest[full] for full in sharing[:MAX_NAMESAKES] if _shortens(short, full)}
         is_clear = len(fitting) == 1 and len(sharing) <= MAX_NAMESAKES and short not in apart
         fullest[short] = fitting.pop() if is_clear else short
-        for key in {*short.name.words, *short.initials}:
+        for key in {*words, *short.initials} if len(words) > 1 else words:
             index[key].append(short)
     return fullest
 

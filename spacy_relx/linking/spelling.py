@@ -27,6 +27,10 @@ class Spelling:
     kind: str
     mentions: list[Span] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        _, words, title, suffix, _ = self.name
+        self.fullness = len(words), sum(map(len, words)), bool(suffix), bool(title)
+
     @property
     def text(self) -> str:
         """With a title only where that alone tells who it is: Ms Voss, Mrs Oren Hale."""
@@ -36,11 +40,6 @@ class Spelling:
             words = words[words[0].rstrip(".").lower() == title and len(words) > 1 :]
         is_needed = title and (len(self.name.words) == 1 or TITLES[title] * gender_of(first) < 0)
         return " ".join([title.title(), *words] if is_needed else words)
-
-    @cached_property
-    def fullness(self) -> tuple[int, ...]:
-        words = self.name.words
-        return len(words), sum(map(len, words)), bool(self.name.suffix), bool(self.name.title)
 
     @cached_property
     def gender(self) -> int:
@@ -97,8 +96,7 @@ def _read(mention: Span, kind: str) -> tuple[Name, str]:
     if text.islower() or (kind == PERSON and _is_a_relative(mention, text)):
         return Name(canonical(text), (skeleton(text),)), _NO_NAME
     before = mention.doc[max(mention.start - 1, 0)]
-    title = before.lower_.rstrip(".") if before.is_title and mention.start else ""
-    if title not in TITLES:
+    if not (before.is_title and mention.start and (title := before.lower_.rstrip(".")) in TITLES):
         return read_name(text, kind), kind
     return read_name(text, PERSON)._replace(title=title), PERSON
 

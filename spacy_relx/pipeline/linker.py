@@ -52,10 +52,11 @@ class MentionLinker(Pipe):
         # The rules look at a name's neighbours, which line breaks and citation marks must not hide.
         visible = Visible(doc)
         mentions, added = in_text_order(map(visible.inward, candidates.unlinked_mentions(doc))), []
-        if may_add := doc.has_annotation("DEP") and self._may_add(doc):
-            added = list(missed_names(mentions, self._kinds_of(mentions)))
+        kinds, may_add = self._kinds_of(mentions), doc.has_annotation("DEP") and self._may_add(doc)
+        if may_add and (added := list(missed_names(mentions, kinds))):
             mentions = in_text_order([*added, *mentions])
-        names = link_names(mentions, self._kinds_of(mentions))
+            kinds = self._kinds_of(mentions)
+        names = link_names(mentions, kinds)
         linked = list(zip(mentions, names, strict=True))
         if may_add and self.pronouns:
             for token, name in resolve_pronouns(visible.doc, mentions, names, self.min_confidence):

@@ -1,7 +1,9 @@
 """Repairing mentions that a recognizer has given half a bracket or stray punctuation."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 
+from spacy.attrs import IS_ALPHA
 from spacy.tokens import Doc, Span, Token
 
 from ...doc.copying import like
@@ -13,19 +15,29 @@ _SINGLE_QUOTES = ("'", "‘", "’", "`")
 _PAIRED = frozenset((*_CLOSERS, *_CLOSERS.values(), *_DOUBLE_QUOTES, *_SINGLE_QUOTES))
 # spaCy counts the first as punctuation and the second as none, but "5%" and "C#" are names.
 _SIGNS, _ORNAMENTS = frozenset("%‰#@§′"), frozenset("|~=<>^")
+# Most mentions have nothing to repair, which their text shows more quickly than their tokens.
+_IS_TIDY = re.compile(r"[$£€]?[^\W_](?:[\w .,&-]*(?:[^\W_]|%))?")
 MAX_ACRONYM = 8
 
 
-def tidied(mentions: Iterable[Span]) -> Iterator[Span]:
-    """Yield the mentions with balanced brackets and quotes, and no punctuation at their edges.
+def tidied(mentions: Sequence[Span]) -> Iterator[Span]:
+    """Yield the repaired mentions of one Doc. Those that are all letters need no closer look."""
+    is_word = mentions[0].doc.to_array(IS_ALPHA).tolist() if mentions else []
+    for mention in mentions:
+        if all(is_word[mention.start : mention.end]):
+            yield mention
+        else:
+            yield from repaired(mention)
+
+
+def repaired(mention: Span) -> list[Span]:
+    """Return the mention with balanced brackets and quotes, and no punctuation at its edges.
 
     One that is only punctuation is dropped. A name and its abbreviation in brackets become two.
     """
-    for mention in mentions:
-        if all(token.is_alpha for token in mention):
-            yield mention
-        else:
-            yield from _repaired(mention, mention.start, mention.end)
+    if _IS_TIDY.fullmatch(mention.text):
+        return [mention]
+    return list(_repaired(mention, mention.start, mention.end))
 
 
 def _repaired(mention: Span, start: int, end: int) -> Iterator[Span]:

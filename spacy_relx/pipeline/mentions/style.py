@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ...doc.candidates import PLAIN_CHUNK
 from ...doc.copying import like
-from .punctuation import tidied
+from .punctuation import repaired, tidied
 from .spans import retyped
 
 MIN_VOTES = 3
@@ -29,7 +29,7 @@ class MentionStyle:
     trim: bool = True
 
     def apply(self, found: Iterable[Span]) -> list[Span]:
-        kept = self.rename(tidied(span for span in found if span.label_ not in self.dropped))
+        kept = self.rename(tidied([span for span in found if span.label_ not in self.dropped]))
         return [_trimmed(span) for span in kept] if self.trim else kept
 
     def rename(self, spans: Iterable[Span]) -> list[Span]:
@@ -126,7 +126,7 @@ def _trimmed(span: Span) -> Span:
         end -= 1
     if end - start == len(span):
         return span
-    return next(tidied([like(span, doc, start, end)]), span)
+    return (*repaired(like(span, doc, start, end)), span)[0]
 
 
 def _is_article(doc: Doc, index: int) -> bool:
