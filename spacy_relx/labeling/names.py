@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..names.gazetteer import MAX_ACRONYM, Gazetteer
+from ..names.gazetteer import MAX_ACRONYM
 from ..names.matching import are_one_name, form_of, look_up
 from ..names.normalizing import canonical, name_key, skeleton, without_article, without_gaps
 
@@ -11,13 +11,6 @@ from ..names.normalizing import canonical, name_key, skeleton, without_article, 
 PREFIX = 14
 # A word, or one character: of punctuation, or of a script that has no spaces.
 _PIECE = re.compile(r"[^\W_\u0e00-\U0010ffff]+|\S")
-
-
-class NameIndex(Gazetteer):
-    """Finds the names of a table, which need not have their article in the text."""
-
-    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
-        super().__init__(names, needs_article=False)
 
 
 class _NameList:

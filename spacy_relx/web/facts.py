@@ -38,6 +38,8 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
         return [_pieces(citation), sources.setdefault(source, len(sources))]
 
     rows, skipped = [], Skipped()
+    beyond = f"facts beyond the page's limit of {MAX_FACTS:,}"
+    skipped.add(beyond, "the least supported", max(total - MAX_FACTS, 0))
     for rank, fact in enumerate(islice(facts, MAX_FACTS)):
         cited = fact.citations[: MAX_CITATIONS if rank < N_LEADING_FACTS else MAX_LATER_CITATIONS]
         skipped.add(_UNCITED, fact.claim, len(fact.citations) - len(cited))
@@ -57,8 +59,6 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
             }
         )
     colors = type_colors({entity.type for entity in entities})
-    beyond = f"facts beyond the page's limit of {MAX_FACTS:,}"
-    skipped.add(beyond, "the least supported", total - len(rows))
     data = {
         "facts": rows,
         "entities": [{"name": e.name, "type": e.type, "color": colors[e.type]} for e in entities],
