@@ -84,7 +84,7 @@ class Candidate(NamedTuple):
 
 
 def weighed(circumstances: Mapping[str, float]) -> float:
-    return sum(WEIGHTS[name] * value for name, value in circumstances.items() if value)
+    return sum([WEIGHTS[name] * value for name, value in circumstances.items() if value])
 
 
 def is_person(noun: Token) -> bool:

@@ -5,6 +5,7 @@ Every earlier name, pronoun and noun for a person competes by its salience, afte
 """
 
 import math
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -47,7 +48,7 @@ def resolve_pronouns(
         return
     sentence = np.searchsorted(sentence_starts(doc), np.arange(len(doc)), side="right")
     near = np.subtract.outer(sentence[[each.i for each in pronouns]], range(MAX_SENTENCES_BACK + 1))
-    found = _candidates(doc, mentions, named, np.isin(sentence, near))
+    found = _candidates(doc, mentions, named, np.isin(sentence, near, kind="table"))
     waiting, numbers = sorted(found, key=lambda each: -each.word.i), sentence.tolist()
     seen: dict[int, list[Candidate]] = {FEMALE: [], MALE: []}
     speakers = Speakers(quotations(), waiting, numbers)
@@ -69,8 +70,10 @@ def resolve_pronouns(
 
 def tokens_with(doc: Doc, attribute: str, values: Iterable[str]) -> list[Token]:
     """Far quicker than a loop over the Doc."""
-    keys = set(map(get_string_id, values))
-    return [doc[i] for i, key in enumerate(doc.to_array(attribute).tolist()) if key in keys]
+    keys = np.array([get_string_id(value) for value in values], np.uint64)
+    # NumPy's default would first scan the hashes for a range that fits a lookup table.
+    is_wanted = np.isin(doc.to_array(attribute), keys, kind="sort")
+    return [doc[i] for i in np.flatnonzero(is_wanted).tolist()]
 
 
 def _candidates(
@@ -108,10 +111,12 @@ def _chances(
 ) -> dict[Spelling | None, float]:
     salience: dict[Spelling | None, float] = defaultdict(float)
     salience[None] = math.exp(WEIGHTS["someone unmentioned"])
+    earlier = sorted(index for each in rivals if (index := each.word.i) < pronoun.i)
+    subject = _subject_over(pronoun)
     for rival in rivals:
-        weight = math.exp(
-            rival.salience + weighed(_circumstances(pronoun, rival, rivals, sentence))
-        )
+        n_between = len(earlier) - bisect_right(earlier, rival.root.i)
+        circumstances = _circumstances(pronoun, subject, rival, n_between, sentence)
+        weight = math.exp(rival.salience + weighed(circumstances))
         if _may_be_the_relative(pronoun, rival):
             salience[None] += weight
             continue
@@ -131,8 +136,9 @@ def _may_be_the_relative(pronoun: Token, rival: Candidate) -> bool:
 
 
 def _circumstances(
-    pronoun: Token, rival: Candidate, rivals: Sequence[Candidate], sentence: Sequence[int]
+    pronoun: Token, subject: Token | None, rival: Candidate, n_between: int, sentence: Sequence[int]
 ) -> dict[str, float]:
+    """subject: that of the pronoun's clause. n_between: the rivals between the two."""
     word, root = rival.word, rival.root
     back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in SUBJECTS
     owns = not back and pronoun.dep_ == "poss"
@@ -140,13 +146,13 @@ def _circumstances(
     reports = is_subject and root.head.lemma_ in SAYING and _follows_its_report(root)
     return {
         "sentences back": back,
-        "people between": math.log1p(sum(root.i < other.word.i < pronoun.i for other in rivals)),
+        "people between": math.log1p(n_between),
         "same sentence": not back,
         "subject of an earlier sentence": is_subject and back > 0,
         "both are subjects": is_subject and pronoun.dep_ in SUBJECTS,
-        "subject of its clause": owns and _subject_over(pronoun) == root,
+        "subject of its clause": owns and subject == root,
         "and her": is_joined,
-        "must differ": not back and not is_joined and _must_differ(pronoun, word, root),
+        "must differ": not back and not is_joined and _must_differ(pronoun, subject, rival),
         "follows": root.i > pronoun.i and not (is_subject and root.head.dep_ == "ROOT"),
         "only reports": (reports and pronoun.head.lemma_ not in SAYING) * (1 if back else 2),
         "gender": (rival.gender or gender_of(word.lower_)) * PRONOUNS[pronoun.lower_],
@@ -158,15 +164,16 @@ def _follows_its_report(speaker: Token) -> bool:
     return any(child.dep_ == "ccomp" for child in speaker.head.lefts)
 
 
-def _must_differ(pronoun: Token, name: Token, root: Token) -> bool:
+def _must_differ(pronoun: Token, subject: Token | None, rival: Candidate) -> bool:
     """As in "Mira hired her", "she hired Mira" and "her sister Mira"."""
+    name, root = rival.word, rival.root
     if pronoun.dep_ == "poss":
         return pronoun.head in (name, root, name.head) or pronoun.head.head == name
     if pronoun.dep_ in SUBJECTS:
         return _verb_of(root) == pronoun.head or (
             root.i > pronoun.i and pronoun.head.is_ancestor(root)
         )
-    return _subject_over(pronoun) == root
+    return subject == root
 
 
 def _subject_over(token: Token) -> Token | None:

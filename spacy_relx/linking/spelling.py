@@ -105,7 +105,8 @@ def _is_a_relative(mention: Span, text: str) -> bool:
     """In "her husband, Dr Voss", "his son Tom" and "Voss, his wife", the name is shared."""
     if len(read_name(text, PERSON).words) > 1:
         return False
-    words = [token.lower_ for token in mention.doc[max(mention.start - 5, 0) : mention.end + 3]]
+    doc, start, end = mention.doc, mention.start, mention.end
+    words = [doc[index].lower_ for index in range(max(start - 5, 0), min(end + 3, len(doc)))]
     if _kin().isdisjoint(words):
         return False
     before, after = words[: min(mention.start, 5)], words[min(mention.start, 5) + len(mention) :]

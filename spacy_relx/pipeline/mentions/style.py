@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
 from ...doc.candidates import PLAIN_CHUNK
@@ -29,12 +30,13 @@ class MentionStyle:
     trim: bool = True
 
     def apply(self, found: Iterable[Span]) -> list[Span]:
-        kept = self.rename(tidied([span for span in found if span.label_ not in self.dropped]))
+        dropped = set(map(get_string_id, self.dropped))
+        kept = self.rename(tidied([span for span in found if span.label not in dropped]))
         return [_trimmed(span) for span in kept] if self.trim else kept
 
     def rename(self, spans: Iterable[Span]) -> list[Span]:
-        named = ((span, self.types.get(span.label_, span.label_)) for span in spans)
-        return [span if name == span.label_ else retyped(span, name) for span, name in named]
+        changed = {get_string_id(base): own for base, own in self.types.items() if base != own}
+        return [retyped(s, changed[s.label]) if s.label in changed else s for s in spans]
 
 
 @dataclass(frozen=True)
