@@ -79,7 +79,9 @@ def read_name(text: str, kind: str) -> Name:
         end -= len(words.pop()) + 1
     if suffix and len(words) > 1 and words[-1].lower() == "and":
         end -= len(words.pop()) + 1
-    return Name(stem[start:end], tuple(map(folded, words)), title, " ".join(suffix), has_article)
+    # A stray accent or an invisible character would leave an empty word.
+    plain = tuple(folded(word) or word or " " for word in words)
+    return Name(stem[start:end], plain, title, " ".join(suffix), has_article)
 
 
 def lacks_only_legal_form(short: Name, full: Name) -> bool:

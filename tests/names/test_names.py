@@ -193,3 +193,13 @@ def test_a_skeleton_can_be_built_piece_by_piece(one, other):
 def test_the_normal_forms_keep_the_skeleton(name):
     assert skeleton(canonical(name)) == skeleton(name_key(name)) == skeleton(name)
     assert name_key(unicodedata.normalize("NFD", name)) == name_key(name)
+
+
+@given(
+    st.lists(NAMES.filter(str.strip), min_size=2, max_size=3), st.sampled_from(["ORG", "PERSON"])
+)
+def test_any_characters_will_do_as_a_name(linker, names, kind):
+    data = record(" (".join(f"[{name}|{kind}]" for name in names), "0 r 1")
+    doc = linker(doc_of(linker, data))
+    assert all(map(full_name, doc.spans["relx_given"]))
+    assert spacy_relx.facts([data]).n_relations == 1
