@@ -199,7 +199,7 @@ commands:
 
   - name: scale
     help: "Extraction and training on all the text of the corpora"
-    script: ["python -m benchmarks extract-command extract-fast extract-memory fit-scale"]
+    script: ["python -m benchmarks extract-command extract-fast extract-memory long-document fit-scale"]
 
   - name: methods
     help: "Measure every shipped config, and what their parts do for the default"
@@ -211,7 +211,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment modality modality-wikinews language names pronouns"]
+    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment hard-cases lists wrapped modality modality-wikinews language names pronouns"]
 
   - name: review
     help: "Measure the review page, through its server"

@@ -20,6 +20,8 @@ SEEDS = range(5)
 
 def pipeline(learner: str = "label_propagation_rel", **config: Any) -> Language:
     nlp = spacy.load("en_core_web_md")
+    nlp.add_pipe("text_cleaner", first=True)
+    nlp.add_pipe("text_restorer")
     nlp.add_pipe("mention_linker")
     nlp.add_pipe("relation_candidates")
     nlp.add_pipe("relation_featurizer")

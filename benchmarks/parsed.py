@@ -7,7 +7,7 @@ from typing import Any
 
 import spacy
 
-from spacy_relx.api.building import Recipe
+from spacy_relx.api.building import Recipe, add_text_cleaning
 from spacy_relx.api.settings import LEARNERS
 from spacy_relx.api.trials import Trials, score_clusters, use
 from spacy_relx.formats.sources import Reader
@@ -36,6 +36,7 @@ def parsed(
     unlabeled: list | None = None,
 ) -> Iterator[Trials]:
     nlp = spacy.load("en_core_web_md")
+    add_text_cleaning(nlp)
     nlp.add_pipe("relation_candidates").set_schema(schema or {})
     with Trials.on(nlp, train, unlabeled, test, Reader(), Resources(cache=True)) as trials:
         yield trials

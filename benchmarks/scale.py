@@ -74,6 +74,18 @@ def extract_memory() -> Figures:
     yield "Peak memory of `extract` on 20,000 texts ÷ on 2,000", figure
 
 
+def long_document() -> Figures:
+    """One text of Wikinews articles end to end, with and without their paragraph breaks."""
+    news = "\n\n".join(corpora.wikinews()) * 4
+    with _conll_model() as (folder, model):
+        for name, text in (("", news), (" on one line", " ".join(news.split()))):
+            for length in (990_000, 5_000_000):
+                (path := folder / "long.txt").write_text(text[:length], encoding="utf-8")
+                cost = measure("extract", model, path, "-o", folder / "o.jsonl")
+                figure = f"{cost.gigabytes:.2f} GB ({cost.seconds:.0f} s)"
+                yield f"Peak memory of `extract` on {length:,} characters{name}", figure
+
+
 def fit() -> Figures:
     """The whole `train` command, parsing included, with 400 SemEval labels."""
     costs, texts = [], all_texts()

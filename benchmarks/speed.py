@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from spacy_relx.doc.candidates import Pairs
 from spacy_relx.features.encoded import questions
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
+from spacy_relx.pipeline.cleaner import is_ours
 from spacy_relx.pipeline.preparing.running import by_length
 
 from . import corpora
@@ -37,18 +39,21 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 def extraction() -> Figures:
     nlp = pipeline()
     spacy_relx.fit(nlp, corpora.conll04("train"))
-    ours = nlp.pipe_names[nlp.pipe_names.index("mention_linker") :]
-    base_time = relation_time = 0.0
+    ours = [name for name, pipe in nlp.pipeline if is_ours(pipe)]
+    times = Counter[str]()
+    # WordNet and the language identifier load on first use, which is no cost of a document.
+    nlp("Janet Cole's son works for Halden Bank. Janet Cole gründete Quillon Labs.")
     with threadpool_limits(1):
         for texts in by_length(corpora.wikinews(), len):
-            start = time.process_time()
-            docs = list(nlp.pipe(texts, disable=ours))
-            parsed = time.process_time()
-            for name in ours:
-                docs = list(nlp.get_pipe(name).pipe(docs))
-            base_time += parsed - start
-            relation_time += time.process_time() - parsed
-    yield "Relation components ÷ base pipeline, Wikinews", f"{relation_time / base_time:.3f}"
+            docs = texts
+            for name, pipe in (("tokenizer", nlp.tokenizer), *nlp.pipeline):
+                start = time.process_time()
+                docs = list(pipe.pipe(docs))
+                times[name] += time.process_time() - start
+    base_time = times.total() - sum(times[name] for name in ours)
+    for name in ours:
+        yield f"{name} ÷ base pipeline, Wikinews", f"{times[name] / base_time:.3f}"
+    yield "All of these together", f"{times.total() / base_time - 1:.3f}"
 
 
 def training() -> Figures:

@@ -14,11 +14,11 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from .copying import annotation_names, like
-from .punctuation import FINAL
 
 #: The norm of a hidden token within a block, and that of one between two blocks.
 HIDDEN, BLOCK_BREAK = "<hidden>", "<break>"
 HIDDEN_ID, BLOCK_BREAK_ID = map(np.uint64, map(get_string_id, (HIDDEN, BLOCK_BREAK)))
+_WIDE_SPACE = re.compile(r"[^\S\r\n]+")
 _INTERRUPTION = re.compile(r"[\r\n][\s>]*|[\xad\u200b\u2060\ufeff]\s*")
 _SPLITTING_HYPHEN = re.compile(r"-(?=[\r\n])")
 
@@ -71,14 +71,15 @@ class Visible:
     """A parsed Doc as it reads without the hidden tokens in its sentences.
 
     Code that looks at a token's neighbours can work on `doc`, and then gives the same result
-    however the text was laid out. If nothing is hidden within a sentence, `doc` is the original.
+    however the text was laid out. If no more than a wide space is hidden within a block, which is
+    usual and does little harm, the copy is saved and `doc` is the original.
     """
 
     def __init__(self, original: Doc) -> None:
         self.original = self.doc = original
         is_kept = original.to_array(NORM) != HIDDEN_ID
-        hidden = np.flatnonzero(~is_kept[:-1]).tolist()
-        if not all(original[n - 1].text in FINAL and original[n + 1].is_sent_start for n in hidden):
+        hidden = (original[index].text for index in np.flatnonzero(~is_kept).tolist())
+        if not all(map(_WIDE_SPACE.fullmatch, hidden)):
             self._kept = np.flatnonzero(is_kept)
             self.doc = _subset(original, self._kept)
 

@@ -92,6 +92,8 @@ def _is_identified_as_foreign(words: Sequence[str], language: str) -> bool:
 
 
 def _looks_native(word: str, language: str) -> bool:
+    if language == "en" and not any(map(str.isascii, word)):
+        return False
     margin = _likeliest_other(word, language)[1]
     is_listed = language == "en" and is_english(word)
     return len(word) > 2 and (

@@ -161,7 +161,7 @@ BUILTIN = {
     "{P}, the former chairman and CEO of {A}, spoke.": "",
     "{P}, the vice-president of {A}, spoke.": "P works_for A",
     "{P} was born in {X}, not {Y}.": "P born_in X",
-    "{P} and {Q} were born in {X} and {Y}, respectively.": "",
+    "{P} and {Q} were born in {X} and {Y}, respectively.": "P born_in X, Q born_in Y",
     "{P} and {Q}, the founders of {A}, spoke.": "P founded A, Q founded A",
     "{A} founders {P} and {Q} spoke.": "P founded A, Q founded A",
     "{A}'s proposed acquisition of {B} collapsed.": "",
