@@ -20,7 +20,7 @@ from . import corpora
 from .accuracy import Figures
 
 SAMPLE = TEMPLATE / "assets"
-CASES = corpora.ROOT / "tests" / "cases"
+CASES = corpora.ROOT / "tests" / "cases" / "hard.yml"
 RELATIONS = ("works_for", "founded", "acquired", "based_in", "born_in", "spouse_of")
 
 Triple = tuple[str, str, str]
@@ -39,7 +39,7 @@ def plain_facts(nlp: Language, source: Any) -> set[Triple]:
     with tempfile.TemporaryDirectory() as folder:
         spacy_relx.extract(nlp, source, output=(records := Path(folder, "relations.jsonl")))
         facts = [fact for fact in spacy_relx.facts(records) if fact.modality in PLAIN]
-    return {_triple(fact.head.name, fact.relation, fact.tail.name) for fact in facts}
+    return {triple(fact.head.name, fact.relation, fact.tail.name) for fact in facts}
 
 
 def outcome(nlp: Language, name: str, case: dict[str, Any]) -> Outcome:
@@ -50,11 +50,12 @@ def outcome(nlp: Language, name: str, case: dict[str, Any]) -> Outcome:
             found = {fact for fact in plain_facts(nlp, path) if fact[1] in RELATIONS}
         except spacy_relx.RelxError:  # a file with no visible text is refused
             found = set()
-    true, allowed = ({_triple(*fact) for fact in case.get(key, ())} for key in ("facts", "may"))
+    true, allowed = ({triple(*fact) for fact in case.get(key, ())} for key in ("facts", "may"))
     return Outcome(found & true, true - found, found - true - allowed)
 
 
-def _triple(head: str, relation: str, tail: str) -> Triple:
+def triple(head: str, relation: str, tail: str) -> Triple:
+    """Return a fact in a form in which both directions of a marriage are equal."""
     head, tail = sorted((head, tail)) if relation == "spouse_of" else (head, tail)
     return head, relation, tail
 
@@ -68,11 +69,10 @@ def routes() -> Iterator[tuple[str, Language]]:
 
 def hard_cases() -> Figures:
     for route, nlp in routes():
-        for path in sorted(CASES.glob("*.yml")):
-            outcomes = [outcome(nlp, *case) for case in srsly.read_yaml(path).items()]
-            found, missed, wrong = (sum(map(len, part)) for part in zip(*outcomes, strict=True))
-            figure = f"{wrong} / {found} of {found + missed}"
-            yield f"{path.name}, {route}: wrong facts / true facts found", figure
+        outcomes = [outcome(nlp, *case) for case in srsly.read_yaml(CASES).items()]
+        found, missed, wrong = (sum(map(len, part)) for part in zip(*outcomes, strict=True))
+        figure = f"{wrong} / {found} of {found + missed}"
+        yield f"Hard cases, {route}: wrong facts / true facts found", figure
 
 
 def _as_word(lines: Sequence[str], path: Path) -> None:

@@ -59,6 +59,20 @@ def parallels(sentence: Span, mentions: Sequence[Span]) -> list[Parallel]:
     return list(_gapped(sentence, mentions))
 
 
+def is_out_of_order(head: Span, tail: Span, sentence: Span) -> bool:
+    """Whether two mentions have different places in lists that are to be read in order.
+
+    This goes by the parse, for lists in which some items are no mentions.
+    """
+    if not all(lists := [span.root.conjuncts for span in (head, tail)]):
+        return False
+    one, other = (
+        sum(item.i < span.start for item in items)
+        for span, items in zip((head, tail), lists, strict=True)
+    )
+    return one != other and bool(_IN_ORDER.search(sentence.text))
+
+
 def _in_order(mentions: Sequence[Span]) -> Iterator[Parallel]:
     lists = list(_lists(mentions))
     # The second row need not be a list: "founded Quillon in 2001 and Brantex in 2005".

@@ -7,16 +7,12 @@ two. The checks read the dependency labels of spaCy's English parsers.
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from spacy.tokens import Span, Token
 
 from ..features.lexicons import sense
 from ..rules.grammar import NOUNS, PLURALS, clause_opened_by, true_governor
-
-#: The names of the checks. A rule is held only to the first three, since it spells out the rest.
-STAND_IN, THIRD_PARTY, BRACKETS = CHECKS_OF_RULES = ("stand_in", "third_party", "brackets")
-OTHER_SUBJECT, OTHER_GOVERNOR, ALIAS = "other_subject", "other_governor", "alias"
+from .objection import OTHER_GOVERNOR, OTHER_SUBJECT, STAND_IN, THIRD_PARTY, Objection
 
 # The recognizer's types and WordNet's classes for what can be a party in its own right.
 _PARTY_TYPES = ("PERSON", "ORG")
@@ -27,31 +23,19 @@ _BODY_SENSES = frozenset(("administrative_unit.n.01", "force.n.04", "team.n.01")
 _OTHER_PARTIES = frozenset(
     (
         *("founder", "cofounder", "head", "ex", "bank", "fund", "group", "consortium"),
-        *("unit", "arm", "division", "branch", "offshoot", "spinoff", "startup", "venture"),
+        *("unit", "arm", "division", "branch", "offshoot", "spinoff", "off", "startup", "venture"),
     )
 )
+_BELONGING_FIELDS = ("noun.artifact", "noun.possession", "noun.communication")
 _PREDICATES = ("attr", "oprd")
 _EQUATING = ("as", "among", "including", "like")
 
 
-class Objection(NamedTuple):
-    """The name of a check that a pair fails, and the word that makes it fail."""
-
-    check: str
-    word: Token
-
-
-def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Objection]:
-    """Yield the reasons why a sentence's words about two mentions may be about someone else.
+def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Objection]:
+    """Yield the reasons why the words that link two mentions may be about someone else.
 
     mentions: all those of their sentence.
     """
-    for one, other in ((head, tail), (tail, head)):
-        if (anchor := _glossed_by(one, mentions)) is None:
-            continue
-        is_acronym = one.text.isupper() and one.text[0] in [word.text[0] for word in anchor[:2]]
-        if is_acronym == (anchor.start == other.start):
-            yield Objection(ALIAS if is_acronym else BRACKETS, one.root)
     if head.doc.lang_ != "en" or not (path := _path(head.root, tail.root)):
         return
     own = {token.i for span in (head, tail) for token in span}
@@ -61,8 +45,9 @@ def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Obj
     for party in (token for token in parties if token not in alike):
         is_plain = any(_stands_in(party, each) for each in (path, path[::-1]))
         yield Objection(STAND_IN if is_plain else THIRD_PARTY, party)
-    for subject in _other_subjects(path):
-        if subject.i not in own and (subject.i in names or _is_party(subject, names)):
+    yield from (Objection(THIRD_PARTY, token) for token in path[1:-1] if _is_belonging(token, path))
+    for subject in (token for token in _other_subjects(path) if token.i not in own):
+        if subject.i in names or _is_party(subject, names) or _is_quoted_pronoun(subject, path):
             yield Objection(OTHER_SUBJECT, subject)
     for token in path:
         owner = true_governor(token) if token.dep_ == "prep" else None
@@ -70,22 +55,6 @@ def objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterator[Obj
             yield Objection(OTHER_GOVERNOR, owner)
         if (verb := clause_opened_by(token)) is not None and verb not in path:
             yield Objection(OTHER_SUBJECT, token)
-
-
-def _glossed_by(mention: Span, mentions: Sequence[Span]) -> Span | None:
-    """For a name that stands alone in brackets, return the name of its type before them.
-
-    Parsers give both the same role, though the second may be a source: "bought Quillon (The Post)".
-    After an acronym it is the full name, and after a person another name, and does have that role.
-    """
-    doc, start, end = mention.doc, mention.start, mention.end
-    if doc[max(start - 1, 0) : start].text + doc[end : end + 1].text not in ("()", "[]"):
-        return None
-    before = (each for each in mentions if each.end == start - 1 and each.label == mention.label)
-    return next(
-        (each for each in before if not each.text.isupper() and each.root.ent_type_ != "PERSON"),
-        None,
-    )
 
 
 def _path(one: Token, other: Token) -> list[Token]:
@@ -109,6 +78,23 @@ def _is_party(token: Token, names: dict[int, Span]) -> bool:
     if not is_subject and not (is_specified and _BODY_SENSES.isdisjoint(senses)):
         return False
     return lemma in _OTHER_PARTIES or not _PARTY_SENSES.isdisjoint(senses)
+
+
+def _is_belonging(token: Token, path: Sequence[Token]) -> bool:
+    """Whether a verb's object is only a thing that a name owns: "bought Quillon's patents"."""
+    if token.dep_ != "dobj" or token.head not in path:
+        return False
+    is_owned = any(
+        child.dep_ == "poss" and child.ent_type and child in path for child in token.lefts
+    )
+    return is_owned and sense(token.lemma_.lower(), "n")[:1] in [(f,) for f in _BELONGING_FIELDS]
+
+
+def _is_quoted_pronoun(subject: Token, path: Sequence[Token]) -> bool:
+    """Whether it is the "he" or "she" of a quotation, which cannot be the speaker outside it."""
+    start, end = sorted((path[0].i, path[-1].i))
+    is_left = any(token.is_quote and token.tag_ != "POS" for token in subject.doc[start:end])
+    return is_left and subject.lower_ in ("he", "she", "they")
 
 
 def _alike(
@@ -171,5 +157,7 @@ def _other_subjects(path: Sequence[Token]) -> Iterator[Token]:
             continue
         has_object = any(t.head == verb and t.dep_ in ("dobj", "dative") for t in neighbours)
         is_alone = verb.dep_ != "relcl" and all(t.pos_ not in ("VERB", "AUX") for t in neighbours)
-        if not (has_object and is_alone):
+        if verb.i and clause_opened_by(verb.nbor(-1)) == verb and verb.nbor(-1) not in path:
+            yield verb.nbor(-1)
+        elif not (has_object and is_alone):
             yield from (c for c in verb.children if c.dep_.startswith("nsubj") and c not in path)

@@ -11,8 +11,10 @@ from ..doc import storage
 from ..doc.hidden import Visible
 from ..doc.sentences import sentence_starts, sentences_around
 from ..rules.matching import within
-from .parallels import Pair, Parallel, parallels
-from .parties import Objection, objections
+from .brackets import bracket_objections
+from .objection import Objection
+from .parallels import Pair, Parallel, is_out_of_order, parallels
+from .parties import party_objections
 
 # A check is off if it would reject over these shares of one relation's labels, or of all labels.
 MAX_REJECTED, MAX_REJECTED_OF_ALL = 0.1, 0.02
@@ -28,7 +30,10 @@ class Attribution:
 
     def objections(self, head: Span, tail: Span) -> Iterator[Objection]:
         """Yield the reasons to think that the sentence's words are about someone else."""
-        return objections(head, tail, within(self._mentions, self._sentence(head, tail)))
+        mentions = within(self._mentions, self._sentence(head, tail))
+        yield from bracket_objections(head, tail, mentions)
+        yield from bracket_objections(tail, head, mentions)
+        yield from party_objections(head, tail, mentions)
 
     def true_pairs(self, head: Span, tail: Span, counts: Callable[[Objection], bool]) -> list[Pair]:
         """Return the pairs to which a relation that was found for these two really belongs.
@@ -40,7 +45,9 @@ class Attribution:
         if (key := (sentence.start, sentence.end)) not in self._parallels:
             self._parallels[key] = parallels(sentence, within(self._mentions, sentence))
         found = (parallel.pairs_like(head, tail) for parallel in self._parallels[key])
-        pairs = next((pairs for pairs in found if pairs is not None), [(head, tail)])
+        pairs = next((pairs for pairs in found if pairs is not None), None)
+        if pairs is None:
+            pairs = [] if is_out_of_order(head, tail, sentence) else [(head, tail)]
         return [] if pairs and any(map(counts, self.objections(*pairs[0]))) else pairs
 
     def _sentence(self, head: Span, tail: Span) -> Span:

@@ -15,6 +15,8 @@ from .punctuation import BULLET, NUMBERING, UNSPACED, ends_sentence, is_unspaced
 
 #: Where the text does not show its own width, these are the columns at which programs wrap.
 USUAL_WIDTHS = (55, 120)
+#: Nothing is wrapped more narrowly than this.
+MIN_WIDTH = 20
 #: Text that is copied from a page has lines of unequal lengths, by up to this factor.
 RAGGEDNESS = 1.3
 
@@ -22,15 +24,18 @@ _LINE = re.compile("([^\n\r\v\f\x85\u2028]*)(?:\r*\n|[\r\v\f\x85\u2028]|$)")
 _INDENT = re.compile(r"(?:[\s\ufeff]|>(?!\d))*")  # mail quotes lines with ">"
 _MARKER = re.compile(
     rf"(?:(?:{BULLET.pattern}|{NUMBERING.pattern}|(?:[–—]|#{{1,6}}|[A-Z]\)|\[[ xX]\])(?=\s)"
-    r"|(?:[-*]|\d{1,2}[.)])(?=[A-Z]\w))\s*)+"
+    r"|(?:[-*]|\d{1,2}[.)])(?=[A-Z]\w)|(?:o|\d{1,2}(?:\.\d{1,2})+\.?)(?=\s+[A-Z]))\s*)+"
 )
+# "A." and "I." are more often initials, so they number a list only if "B." or "II." follows.
+_CAPITAL_MARKER = re.compile(r"(?:[A-Z]|[IVX]{2,4})\.\s+")
+_FIRST_CAPITALS = re.compile(r"\n[ \t]*(A|B|I|II)\.\s")
 # Wrapping can put any of these at the start of a line: "aged\n45. He", "said\n- it is true".
 _DOUBTFUL_MARKER = re.compile(r"[-–—+(\[\w]")
-_CELL_BORDER = re.compile(r"\s*\u2029\s*|(?:^|\s)\|(?:\s+|$)| *(?:\t| {3})\s*+(?![a-z])")
-# No sentence ends in a comma, half a word, an open bracket or one of these words.
-_OPEN_END = re.compile(
-    r"(?:,|\w[-\xad]|\([^()]*|(?<!\S)(?:an?|the|its|and|or|&|of|by|at|in|to|for|from|with|was))$"
-)
+_CELL_BORDER = re.compile(r"\s*\u2029\s*|(?:^|\s)[|•](?:\s+|$)| *(?:\t| {3})\s*+(?![a-z])")
+# No block ends in half a word, an open bracket or one of these words.
+_OPEN_END = re.compile(r"(?:\w[-\xad]|\([^()]*|(?<!\S)(?:an?|the|its|and|or|&|of))$")
+# A greeting or a heading may end like this, but is then shorter than the line after it.
+_LIKELY_OPEN_END = re.compile(r"(?:,|(?<!\S)(?:by|at|in|to|for|from|with|was))$")
 _SENTENCE_OPENER = re.compile(r"(?:The|A|An|He|She|It|They|We|In|On|This) [a-z\d]")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 
@@ -71,11 +76,14 @@ def blocks(text: str) -> list[tuple[int, int]]:
 def _paragraphs(text: str) -> Iterator[list[_Line]]:
     """Yield each run of lines between blank lines. A line of dashes or stars counts as blank."""
     lines: list[_Line] = []
+    capitals = set(_FIRST_CAPITALS.findall(f"\n{text}"))
+    has_capitals = capitals >= {"A", "B"} or capitals >= {"I", "II"}
     for found in _LINE.finditer(text):
         whole = found[1].rstrip()
         if _ALPHANUMERIC.search(whole):
             indent = _INDENT.match(whole).end()  # type: ignore[union-attr]
-            marker = _MARKER.match(whole, indent)
+            marker = has_capitals and _CAPITAL_MARKER.match(whole, indent)
+            marker = marker or _MARKER.match(whole, indent)
             sign = marker[0] if marker and marker.end() < len(whole) else ""
             width = len(whole) + (0 if whole.isascii() else len(UNSPACED.findall(whole)))
             lines.append(_Line(whole[indent:], found.start() + indent, indent, sign, width))
@@ -105,8 +113,12 @@ def _goes_on(line: _Line, following: _Line) -> bool:
     # Neither "eBay" nor the items of a list that is written in lower case continue anything.
     is_plain_word = following.text[: following.lead].islower()
     could_be_item = line.text[len(line.marker)].islower() and line.width < USUAL_WIDTHS[0]
-    return bool(_OPEN_END.search(line.text, max(len(line.text) - 40, 0))) or (
-        is_plain_word and not could_be_item and runs_on(line.text, following.text)
+    ending = line.text[-40:]
+    is_long = line.width + following.lead >= max(following.width / RAGGEDNESS, MIN_WIDTH)
+    return bool(
+        (is_plain_word and not could_be_item and runs_on(line.text, following.text))
+        or _OPEN_END.search(ending)
+        or (is_long and _LIKELY_OPEN_END.search(ending))
     )
 
 
@@ -160,7 +172,7 @@ def _is_full(line: _Line, following: _Line, widths: tuple[float, float]) -> bool
 def _cells(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Split a line of a table at its tabs, bars and wide gaps."""
     line, edges = text[start:end], [0]
-    may_have_cells = any(sign in line for sign in ("\t", "|", "   ", "\u2029"))  # a quick test
+    may_have_cells = any(sign in line for sign in ("\t", "|", "•", "   ", "\u2029"))  # a quick test
     for border in _CELL_BORDER.finditer(line) if may_have_cells else ():
         edges += border.span()
     for first, last in zip(edges[::2], [*edges[1::2], len(line)], strict=True):

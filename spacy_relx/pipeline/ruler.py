@@ -13,7 +13,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..attribution.parties import CHECKS_OF_RULES, Objection
+from ..attribution.objection import CHECKS_OF_RULES, Objection
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
 from ..doc.relation import Relation

@@ -16,6 +16,12 @@ _QUALIFIERS = (
 )
 _DENIALS = ("not", "n't", "n’t", "never", "no", "neither")
 _HEDGES = ("if", "whether", "unless", "formerly", "previously", "almost", "nearly")
+# Whoever holds one of these holds it of something.
+_OFFICES = (
+    *("founder", "cofounder", "owner", "member", "partner", "head", "leader", "chief", "chair"),
+    *("president", "chairman", "chairwoman", "ceo", "director", "officer", "executive", "manager"),
+    *("editor", "publisher", "secretary", "treasurer", "governor", "mayor", "capital", "unit"),
+)
 # Unlike a firm, each of these is in one place.
 _SITES = (
     *("university", "college", "school", "academy", "institute", "laboratory", "hospital"),
@@ -140,7 +146,7 @@ def true_governor(preposition: Token) -> Token | None:
     if preposition.lower_ == "of" and preposition.i:
         last = doc[preposition.i - 1]
         is_second = last.dep_ == "conj" and last.head == head and last.pos_ == "NOUN"
-        return last if is_second and is_indefinite(head) else None
+        return last if is_second and is_profession(head) else None
     if preposition.lower_ != "in" or head.ent_type_ != "ORG" or head.lower_ in _SITES:
         return None
     if head.dep_ == OBJECT:
@@ -151,8 +157,10 @@ def true_governor(preposition: Token) -> Token | None:
     return owner if is_employer and (is_employee or owner.lemma_ == "work") else None
 
 
-def is_indefinite(noun: Token) -> bool:
-    return any(token.lower_ in ("a", "an") for token in noun.lefts)
+def is_profession(noun: Token) -> bool:
+    """Whether a noun is complete with no "of", as "a physician" is and "founder" is not."""
+    is_definite = any(token.lower_ == "the" or token.dep_ == "poss" for token in noun.lefts)
+    return not is_definite and noun.pos_ == "NOUN" and noun.lemma_.lower() not in _OFFICES
 
 
 def link_label(word: Token, governor: Token) -> str:

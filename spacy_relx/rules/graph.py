@@ -24,8 +24,8 @@ from .grammar import (
     has_relative,
     hedges,
     is_denied,
-    is_indefinite,
     is_passive,
+    is_profession,
     link_label,
     list_from,
     referent,
@@ -214,7 +214,7 @@ class Graph:
                         if governor == giver
                         and label not in ("conj", SUBJECT)
                         and not (
-                            label == "of" and is_indefinite(self.doc[first]) and taker == first
+                            label == "of" and is_profession(self.doc[first]) and taker == first
                         )
                         and (
                             dependent > second

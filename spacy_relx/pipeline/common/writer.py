@@ -12,7 +12,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ...attribution.parties import Objection
+from ...attribution.objection import Objection
 from ...attribution.sentence import Attribution
 from ...doc import storage
 from ...doc.candidates import MENTIONS, get_candidates
