@@ -13,7 +13,7 @@ from ..doc import storage
 from ..doc.candidates import MENTIONS, PLAIN_CHUNK, Pairs, get_candidates, set_candidates
 from ..doc.sentences import sentence_starts
 from ..errors import ConfigError, warn
-from ..features.batch import Slots
+from ..features.token_table import Slots
 from ..linking.pronouns import PRONOUNS
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.cleaner import around_base

@@ -6,9 +6,10 @@ context before, between and after them.
 
 import numpy as np
 
-from .batch import PairBatch, Slots
+from .batch import PairBatch
 from .registry import feature_group
 from .terms import Terms
+from .token_table import Slots
 
 SIDES = ("first", "second")
 

@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .batch import PairBatch, Slots
+from .batch import PairBatch
+from .token_table import Slots
 
 # Bounds on the cost of one pair, however long its sentence or its mentions.
 MAX_DEPTH, MAX_MENTION_WORDS = 24, 12

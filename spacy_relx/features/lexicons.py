@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .batch import PairBatch, Slots
+from .batch import PairBatch
 from .groups import SIDES
 from .instances import Instance, instances
 from .registry import feature_group
 from .terms import Terms
+from .token_table import Slots
 
 DATA = Path(__file__).with_name("data")
 WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v"}

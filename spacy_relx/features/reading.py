@@ -10,9 +10,10 @@ from spacy.strings import get_string_id
 from ..doc.candidates import Pairs
 from ..learn.pooling import EntityPairs
 from ..names.normalizing import visible
-from .batch import MAX_DIRECT_GAP, PairBatch, Slots, is_one_of
+from .batch import MAX_DIRECT_GAP, PairBatch
 from .space import in_batches
 from .terms import Terms
+from .token_table import Slots, TokenTable, is_one_of
 
 HEAD, TAIL, GAP = "X", "Y", "…"
 MAX_PHRASE_WORDS = 6
@@ -67,14 +68,14 @@ class Syntax:
         return np.concatenate(keep), pairs.swapped(np.concatenate(swap))
 
 
-def remoteness(pairs: Pairs, is_parsed: bool) -> np.ndarray:
+def remoteness(pairs: Pairs, is_parsed: bool, table: TokenTable | None = None) -> np.ndarray:
     """The log-odds against a relation that distance alone gives, up to a constant.
 
     The coefficients are about the same in news and in scientific abstracts, so a learner need not
     spend its few labels on finding them.
     """
     odds = [np.empty(0)]
-    for batch in in_batches(pairs):
+    for batch in in_batches(pairs, table=table):
         start, end = batch.gap
         against = 1.1 * np.log(np.ptp(batch.pairs.ends, axis=1)) + 0.35 * np.log1p(end - start)
         against += 2.5 * batch.in_one_list

@@ -16,12 +16,13 @@ from ..doc.candidates import Pairs
 from ..errors import ConfigError
 from ..learn.kernels import Kernel, KernelRows
 from ..learn.selection import select_features
-from ..learn.vectors import Vectors, unit_rows
+from ..learn.vectors import Vectors
 from ..progress import track
 from .batch import PairBatch
 from .extractor import Block, Extractor
 from .registry import FeatureGroup, Role, get_group
 from .terms import Terms
+from .token_table import TokenTable
 
 BATCH_PAIRS = 4096
 MAX_TERMS = 100_000
@@ -54,8 +55,10 @@ class Projection:
     axes: np.ndarray
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        present = rows.any(axis=1, keepdims=True)
-        return unit_rows((rows - self.mean) * self.scale * present) @ self.axes
+        centered = (rows - self.mean) * self.scale
+        # Rows are scaled to unit length after the projection, where they are far shorter.
+        factors = rows.any(axis=1) / np.sqrt(np.vecdot(centered, centered)).clip(1e-9)
+        return centered @ self.axes * factors[:, None]
 
 
 @dataclass(frozen=True)
@@ -119,9 +122,16 @@ class FeatureSpace:
         )
         return space._selected(extractor, pairs) if weighting.select and kept.any() else space
 
-    def transform(self, extractor: Extractor, pairs: Pairs, stage: str | None = None) -> Vectors:
-        """The vectors of at least one pair. Naming a stage shows progress."""
-        parts = [self._vectors(extractor(batch), len(batch)) for batch in in_batches(pairs, stage)]
+    def transform(
+        self,
+        extractor: Extractor,
+        pairs: Pairs,
+        stage: str | None = None,
+        table: TokenTable | None = None,
+    ) -> Vectors:
+        """Return the vectors of at least one pair. For `stage` and `table`, see `in_batches`."""
+        batches = in_batches(pairs, stage, table)
+        parts = [self._vectors(extractor(batch), len(batch)) for batch in batches]
         if self.weighting.similarity == "jensen_shannon":
             parts = list(map(_as_distributions, parts))
         return Vectors.concatenate(parts)
@@ -209,10 +219,13 @@ class FeatureSpace:
                 values /= np.sqrt(np.bincount(rows, values**2, size)).clip(1e-9)[rows]
             entries.append((scale * values[known], rows[known], self.ranks[position[known]]))
         values, rows, columns = map(np.concatenate, zip(*entries, strict=True))
-        indices = (rows.astype(np.int32), columns.astype(np.int32))
-        terms = csr_array((values, indices), (size, len(self.keys)))
-        dense.append(terms[:, : self.n_dense_terms].toarray())
-        vectors = Vectors(np.hstack(dense), terms[:, self.n_dense_terms :], kernels)
+        is_rare = columns >= self.n_dense_terms
+        common = np.zeros((size, self.n_dense_terms), np.float32)
+        common[rows[~is_rare], columns[~is_rare]] = values[~is_rare]
+        places = np.array([rows[is_rare], columns[is_rare] - self.n_dense_terms], np.int32)
+        shape = size, len(self.keys) - self.n_dense_terms
+        rare = csr_array((values[is_rare], tuple(places)), shape)
+        vectors = Vectors(np.hstack([*dense, common]), rare, kernels)
         return vectors if self.weighting.normalize == "groups" else vectors.unit()
 
 
@@ -238,9 +251,15 @@ class _Moments:
         return Projection(*(np.ascontiguousarray(a, np.float32) for a in (mean, scale, axes)))
 
 
-def in_batches(pairs: Pairs, stage: str | None = None) -> Iterable[PairBatch]:
-    """Batches of bounded size. Naming a stage shows progress."""
-    batches = map(PairBatch, pairs.batches(BATCH_PAIRS))
+def in_batches(
+    pairs: Pairs, stage: str | None = None, table: TokenTable | None = None
+) -> Iterable[PairBatch]:
+    """Split the pairs into batches of bounded size.
+
+    stage: the name under which to show progress.
+    table: the tokens of the pairs' Docs, if they have been read already.
+    """
+    batches = (PairBatch(some, table) for some in pairs.batches(BATCH_PAIRS))
     return track(batches, stage, "batches", -(-len(pairs) // BATCH_PAIRS)) if stage else batches
 
 

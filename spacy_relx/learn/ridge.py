@@ -39,7 +39,7 @@ class LandmarkModel:
         outputs, nearness = [np.empty((0, self.dual.shape[1]), np.float32)], [np.empty(0)]
         for block in vectors.blocks():
             similarities = block.similarity(self.landmarks)
-            nearness.append(similarities.max(axis=1, where=near, initial=0))
+            nearness.append((similarities * near).max(axis=1, initial=0))  # `where` is far slower
             outputs.append(kernel(similarities) @ self.dual + block.sparse @ self.linear)
         return np.concatenate(outputs), np.concatenate(nearness)
 

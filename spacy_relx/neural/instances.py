@@ -8,7 +8,8 @@ from spacy.tokens import Doc
 
 from ..doc.candidates import Pairs
 from ..doc.sentences import sentence_starts
-from ..features.batch import PairBatch, Slots
+from ..features.batch import PairBatch
+from ..features.token_table import Slots, TokenTable
 
 # A window is the pair's sentences, but at most this many tokens before and after the pair, twice
 # as many between, and as many of each argument. So the cost of a pair is bounded.
@@ -43,7 +44,7 @@ class Instances:
 
     @cached_property
     def batch(self) -> PairBatch:
-        return PairBatch(self.pairs, keep_hidden=True)
+        return PairBatch(self.pairs, TokenTable(self.pairs, keep_hidden=True))
 
     @cached_property
     def windows(self) -> Slots:

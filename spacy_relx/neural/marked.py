@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..doc.candidates import Pairs
-from ..features.batch import Slots
+from ..features.token_table import Slots
 from ..learn.outcomes import Outcomes
 from .schemes import to_tags, without_overlaps
 

@@ -4,7 +4,8 @@ import numpy as np
 from thinc.api import Dropout, Linear, Maxout, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
-from ..features.batch import MAX_BETWEEN, Slots
+from ..features.batch import MAX_BETWEEN
+from ..features.token_table import Slots
 from .arrays import Array, Backward, maximum, side_by_side, take
 from .joint import Encoded, Head
 from .marked import Marked, Wanted

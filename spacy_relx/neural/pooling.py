@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from thinc.api import Linear, Model
 
-from ..features.batch import Slots
+from ..features.token_table import Slots
 from .arrays import Array, Backward, attend, maximum, mean, take
 from .instances import Instances
 

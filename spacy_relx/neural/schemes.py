@@ -6,7 +6,7 @@ is also known as BILOU. A kind is a mention's type, or its role in a relation.
 
 import numpy as np
 
-from ..features.batch import Slots
+from ..features.token_table import Slots
 from .encoders import by_steps, going_on
 
 OUTSIDE, NO_ROLE = 0, -1

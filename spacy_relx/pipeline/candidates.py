@@ -21,7 +21,7 @@ from ..doc.hidden import is_hidden, visible_text
 from ..doc.schema import RelationType, Schema
 from ..doc.sentences import sentence_starts
 from ..errors import warn
-from ..features.batch import Slots
+from ..features.token_table import Slots
 from ..formats.settings import read_schema, read_terms
 from ..names.gazetteer import Gazetteer
 from .common.checks import check_ranges

@@ -14,9 +14,9 @@ from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
 from ..features import reading
-from ..features.batch import is_one_of
 from ..features.extractor import are_parsed
 from ..features.space import BATCH_PAIRS, FeatureSpace
+from ..features.token_table import is_one_of
 from ..formats.cluster_table import read_cluster_edits
 from ..labeling.labels import Label, Labels
 from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters

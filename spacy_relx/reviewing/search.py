@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from spacy.tokens import Doc
 
-from ..features.batch import is_one_of
 from ..features.space import in_batches
+from ..features.token_table import is_one_of
 from ..learn.vectors import unit_rows
 from ..words import folded
 from .catalog import Catalog

@@ -10,8 +10,9 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ...doc.candidates import Pairs
-from ...features.batch import PairBatch, Slots, word_vectors
+from ...features.batch import PairBatch, word_vectors
 from ...features.space import in_batches
+from ...features.token_table import Slots, TokenTable
 
 MAX_WORDS = 2000
 
@@ -28,7 +29,7 @@ def known_words(pairs: Pairs) -> np.ndarray | None:
     return np.sort(words[np.argsort(-counts, kind="stable")[:MAX_WORDS]])
 
 
-def familiarity(pairs: Pairs, known: np.ndarray) -> np.ndarray:
+def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None) -> np.ndarray:
     """Return for each pair how well its words are known, from 0 to 1.
 
     A word counts with its vector's cosine to the nearest known word. A pair has the mean of the
@@ -37,7 +38,7 @@ def familiarity(pairs: Pairs, known: np.ndarray) -> np.ndarray:
     """
     if not len(pairs):
         return np.empty(0)
-    batch = PairBatch(pairs)
+    batch = PairBatch(pairs, table)
     between, nouns = _telling_words(batch)
     n_words = between.count(len(batch))
     total = np.bincount(between.rows, _nearest(batch, between, known), len(batch))
@@ -58,7 +59,7 @@ def _telling_words(batch: PairBatch) -> tuple[Slots, Slots]:
 
 def _nearest(batch: PairBatch, slots: Slots, known: np.ndarray) -> np.ndarray:
     words, word = np.unique(batch["LOWER"][slots.tokens], return_inverse=True)
-    cosines, is_new = np.ones(len(words)), ~np.isin(words, known)
+    cosines, is_new = np.ones(len(words)), ~np.isin(words, known, assume_unique=True)
     if is_new.any():
         new = word_vectors(batch.vocab, words[is_new])
         cosines[is_new] = (new @ _vectors_of(batch.vocab, known.tobytes()).T).max(axis=1, initial=0)

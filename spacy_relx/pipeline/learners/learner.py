@@ -16,6 +16,7 @@ from ...doc.relation import Relation
 from ...errors import ModelError, warn
 from ...features.registry import get_group
 from ...features.space import FeatureSpace
+from ...features.token_table import TokenTable
 from ...formats.docs import DocItem
 from ...formats.sources import Reader
 from ...learn.vectors import Vectors
@@ -140,8 +141,14 @@ class PairLearner(Stored, RelationWriter):
         if self.state is None:
             raise ModelError(f"{self.name} is not trained. Call `spacy_relx.fit(nlp, ...)` first.")
 
-    def vectors(self, space: FeatureSpace, pairs: Pairs, stage: str | None = None) -> Vectors:
-        return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage)
+    def vectors(
+        self,
+        space: FeatureSpace,
+        pairs: Pairs,
+        stage: str | None = None,
+        table: TokenTable | None = None,
+    ) -> Vectors:
+        return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage, table)
 
     def described(
         self, pairs: Pairs, weights: Mapping[str, float], memory: Memory, cheap: bool = False

@@ -8,6 +8,7 @@ import numpy as np
 from ...doc.candidates import Pairs
 from ...doc.schema import Schema
 from ...features.reading import remoteness
+from ...features.token_table import TokenTable
 from ...learn.outcomes import UNRELATED, Outcomes
 
 
@@ -45,14 +46,23 @@ class Prior:
         return cls(types, usual, is_parsed, seen_types_only)
 
     def __call__(
-        self, pairs: Pairs, outcomes: Outcomes, schema: Schema, distances: np.ndarray | None = None
+        self,
+        pairs: Pairs,
+        outcomes: Outcomes,
+        schema: Schema,
+        distances: np.ndarray | None = None,
+        table: TokenTable | None = None,
     ) -> np.ndarray:
         """The log prior, (pairs, outcomes). Distance does not count against a given pair."""
         kinds, kind = pairs.kinds()
         of_classes = np.array([self._of_types(*each, schema) for each in kinds], np.float32)
         logs = np.where(outcomes.members[:, 1:], of_classes[:, None], 0).min(axis=2)[kind]
         found = ~pairs.given
-        apart = remoteness(pairs[found], self.is_parsed) if distances is None else distances[found]
+        apart = (
+            remoteness(pairs[found], self.is_parsed, table)
+            if distances is None
+            else distances[found]
+        )
         logs[found, UNRELATED] = apart - self.usual_remoteness
         return logs
 

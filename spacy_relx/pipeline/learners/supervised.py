@@ -14,6 +14,7 @@ from ...doc.relation import Relation
 from ...errors import InputError, warn
 from ...features.reading import passage_keys, remoteness
 from ...features.space import FeatureSpace
+from ...features.token_table import TokenTable
 from ...formats.sources import Source
 from ...labeling.labels import DESCRIPTIONS
 from ...learn.clamped import NeighborModel
@@ -150,16 +151,17 @@ class SupervisedLearner(Student):
         rows = np.flatnonzero(self._passes(state.gate, pairs))
         for start in range(0, len(rows), PREDICT_PAIRS):
             some = rows[start : start + PREDICT_PAIRS]
-            prior = state.prior(pairs[some], model.outcomes, self.candidates.schema)
+            table = TokenTable(pairs[some])
+            prior = state.prior(pairs[some], model.outcomes, self.candidates.schema, table=table)
             if isinstance(model, PropagationModel) and least >= model.threshold:
                 some, prior = some[is_hopeful := model.is_hopeful(prior)], prior[is_hopeful]
             if len(some):
-                vectors = self.vectors(state.space, self._readings(pairs[some]))
+                vectors = self.vectors(state.space, self._readings(pairs[some]), table=table)
                 found[some] = model.predict_proba(vectors, prior)
             if state.known_words is not None and isinstance(model, PropagationModel):
                 some = some[1 - found[some, UNRELATED] >= least]
-                is_strange = familiarity(pairs[some], state.known_words) < model.min_similarity
-                found[some[is_strange]] = np.eye(1, len(model.outcomes))
+                known = familiarity(pairs[some], state.known_words, table)
+                found[some[known < model.min_similarity]] = np.eye(1, len(model.outcomes))
         return found
 
     def explain(

@@ -13,7 +13,7 @@ from ...doc import storage
 from ...doc.relation import Relation
 from ...doc.retokenizing import set_group
 from ...doc.sentences import sentence_starts, sentences_around
-from ...features.batch import Slots
+from ...features.token_table import Slots
 from ...labeling.labels import NO_BAG
 from ...learn.negatives import MINED_PER_POSITIVE, are_too_few
 from ...learn.outcomes import UNRELATED
