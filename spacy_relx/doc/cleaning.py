@@ -106,7 +106,7 @@ def _with_full_stops(
 
 
 def _lacks_stop(text: str) -> bool:
-    return not ends_sentence(text) and text.rstrip()[-1:] not in ":;,"
+    return not ends_sentence(text) and text.rstrip()[-1:] != ":"
 
 
 def _first_words(bounds: np.ndarray, prose: Prose) -> np.ndarray:

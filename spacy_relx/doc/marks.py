@@ -54,7 +54,8 @@ _DATELINES = [
         rf"((?:{_AGENCY})\s?(?:{_DASH}\s|:)\s*)(?=\S)",
     )
 ]
-_SIGNATURE = re.compile(rf"\s{_DASH}\s?(?:{_AGENCY})\.?$")
+# At a block's end: a credit, or what leads on to the next item of a list.
+_ENDING = re.compile(rf"(?:\s{_DASH}\s?(?:{_AGENCY})\.?|[,;](?:\sand)?)$")
 
 
 def marks(block: str) -> Iterator[tuple[int, int]]:
@@ -62,8 +63,8 @@ def marks(block: str) -> Iterator[tuple[int, int]]:
     yield from (found.span() for found in _MARK.finditer(block))
     if ":" in block:
         yield from (found.span() for found in _BARE_TICKER.finditer(block))
-    if signature := _SIGNATURE.search(block, max(len(block) - 30, 0)):
-        yield signature.span()
+    if ending := _ENDING.search(block, max(len(block) - 30, 0)):
+        yield ending.span()
 
 
 def dateline_credit(block: str) -> tuple[int, int] | None:

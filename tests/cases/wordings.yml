@@ -212,3 +212,4 @@
 "Halden Bank competes with Quillon Labs.": []
 "Janet Cole spoke in Oslo.": []
 "NRG (Northern Rail Group) acquired Quillon Labs.": ["Northern Rail Group | acquired | Quillon Labs"]
+"Dear Mr Keller,\nHalden Bank acquired Quillon Labs on Monday.\nRegards,\nJanet Cole": ["Halden Bank | acquired | Quillon Labs"]
