@@ -80,6 +80,13 @@ def test_a_rule_may_name_the_third_party(nlp):
     assert found == {("Tom Keller", "spouse_at", "Microsoft")}
 
 
+def test_a_rule_teaches_only_the_pairs_that_are_meant(rules):
+    doc = rules("John Smith and Mary Jones work for Siemens and Boeing, respectively.")
+    matches = rules.get_pipe("relation_ruler").matches(doc)
+    pairs = {(match.head.text, match.tail.text) for match in matches}
+    assert pairs == {("John Smith", "Siemens"), ("Mary Jones", "Boeing")}
+
+
 def test_labels_overrule_a_check_also_after_saving(tmp_path):
     labeled = about_people("{P}'s son works for {F}.", "0 child_at 1")
     labeled += about_people("{P} read about {F}.")

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,8 +15,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..attribution.objection import CHECKS_OF_RULES, Objection
+from ..attribution.sentence import Attribution
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
+from ..doc.hidden import Visible
 from ..doc.relation import Relation
 from ..errors import ConfigError, InputError, ModelError, warn
 from ..formats.jsonl import read_lines, write_lines
@@ -128,11 +131,27 @@ class RelationRuler(RelationWriter):
             warn(f"The rules' types {absent} are not found in raw text. Add --terms.")
         self._set.check(self._parse("It runs."))
 
-    def matches(
-        self, doc: Doc, hedged: bool = False, found: Candidates | None = None
-    ) -> Iterator[Match]:
-        """Of every rule, in the Doc's candidates or these. A schema and given pairs limit them."""
-        found, candidates = found or get_candidates(doc), self.candidates
+    def matches(self, doc: Doc, found: Candidates | None = None) -> list[Match]:
+        """Return the plain matches of every rule, which are fit to teach a learner.
+
+        found: the candidates to use in place of the Doc's own.
+        """
+        found = found or get_candidates(doc)
+        matches = list(self._matches(doc, found, hedged=False))
+        if not matches or found.given or not self.candidates.check_parties:
+            return matches
+        attribution = Attribution(visible := Visible(doc), found.mentions)
+
+        def is_meant(match: Match) -> bool:
+            pair = visible.inward(match.head), visible.inward(match.tail)
+            pairs = attribution.true_pairs(*pair, partial(_objects_to, [match.rule]))
+            return pair in pairs
+
+        return list(filter(is_meant, matches))
+
+    def _matches(self, doc: Doc, found: Candidates, hedged: bool) -> Iterator[Match]:
+        """Yield the matches of every rule, within the schema and the given pairs."""
+        candidates = self.candidates
         schema, places = candidates.schema, [(m.start, m.end) for m in found.mentions]
         given = {frozenset((places[i], places[j])) for i, j in found.pairs if found.given}
         for head, tail, rule in self._set.matches(
@@ -152,11 +171,7 @@ class RelationRuler(RelationWriter):
         return [self._relations(doc) for doc in docs]
 
     def accepts(self, relation: Relation, objection: Objection) -> bool:
-        """A rule says whose fact it means, so only a party that it never mentions is one."""
-        rules = (rule for rule in self.rules if rule.id == relation.rule)
-        words = {word for rule in rules for word in _WORD.findall(str(rule.data).lower())}
-        is_meant = not words.isdisjoint((objection.word.lower_, objection.word.lemma_.lower()))
-        return objection.check in CHECKS_OF_RULES and not is_meant
+        return _objects_to([rule for rule in self.rules if rule.id == relation.rule], objection)
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_examples(examples, self.name, self.candidates.schema.symmetric)
@@ -190,7 +205,8 @@ class RelationRuler(RelationWriter):
         """Where several rules say the same, the first of those with the best score is named."""
         found: dict[tuple[Any, ...], Relation] = {}
         for head, tail, rule in sorted(
-            self.matches(doc, hedged=True), key=lambda match: -match.rule.score
+            self._matches(doc, get_candidates(doc), hedged=True),
+            key=lambda match: -match.rule.score,
         ):
             if rule.score >= self.threshold_in_force:
                 relation = Relation(
@@ -224,6 +240,13 @@ class RelationRuler(RelationWriter):
         if (version := settings["format_version"]) != FORMAT_VERSION:
             raise ModelError(f"The rules have format version {version}: upgrade spacy-relx.", where)
         self.choices = settings["choices"]
+
+
+def _objects_to(rules: Sequence[Rule], objection: Objection) -> bool:
+    """A rule says whose fact it means, so only a party that it never mentions is in its way."""
+    words = {word for rule in rules for word in _WORD.findall(str(rule.data).lower())}
+    is_meant = not words.isdisjoint((objection.word.lower_, objection.word.lemma_.lower()))
+    return objection.check in CHECKS_OF_RULES and not is_meant
 
 
 def _read_rules(path: Path) -> list[Rule]:
