@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 
@@ -25,7 +26,7 @@ _IRREGULAR = re.compile(
 def is_english(word: str) -> bool:
     """Return whether a lower-case word is a form of an English noun or verb."""
     stem = _ENDING.sub("", word)
-    undoubled = re.sub(r"(.)\1$", r"\1", stem)
+    undoubled = stem[:-1] if stem[-1:] == stem[-2:-1] else stem
     forms = (
         (word, word.removesuffix("s"), stem, f"{stem}e", f"{stem}y", undoubled)
         if stem != word
@@ -42,12 +43,20 @@ def words_in(*classes: str) -> frozenset[str]:
     A class is one of WordNet's lexicographer files, such as "noun.act", or a whole part of speech:
     "noun" or "verb".
     """
-    names = "|".join(map(re.escape, classes))
-    synsets = re.findall(rf"\t(?:{names})[.\w]*\t\d+\t(.+)", _excerpt())
-    return frozenset(" ".join(synsets).split())
+    found = (
+        lemmas
+        for name, lemmas in _lemmas_by_class().items()
+        if name in classes or name.partition(".")[0] in classes
+    )
+    return frozenset(" ".join(found).split())
 
 
 @cache
-def _excerpt() -> str:
+def _lemmas_by_class() -> dict[str, str]:
+    """Return the lemmas of each lexicographer file, separated by spaces."""
     packed = files("spacy_relx").joinpath("features/data/wordnet.tsv.gz").read_bytes()
-    return gzip.decompress(packed).decode()
+    synsets = defaultdict(list)
+    for line in gzip.decompress(packed).decode().splitlines():
+        _, name, _, lemmas = line.split("\t")
+        synsets[name].append(lemmas)
+    return {name: " ".join(lemmas) for name, lemmas in synsets.items()}

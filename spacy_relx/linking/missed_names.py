@@ -26,6 +26,8 @@ def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Spa
     for token in tokens_with(mentions[0].doc, "ORTH", clear) if clear else ():
         if _stands_alone(token) and not is_country([token.lower_]):
             uses[token.text].append(token)
+    if not uses:
+        return
     marked = {
         index: kind
         for span, kind in zip(mentions, kinds, strict=True)

@@ -15,6 +15,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
+from ..features.token_table import is_one_of
 from ..rules.grammar import dependents, subject_of
 from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Candidate, is_person, weighed
 from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
@@ -43,8 +44,10 @@ def resolve_pronouns(
         m.root.i: name for m, name in zip(mentions, names, strict=True) if name.kind in _ACTORS
     }
     quotations = cache(lambda: Quotations(doc))
-    yield from _firms(doc, named, quotations)
-    if not (pronouns := [token for token in tokens_with(doc, "LOWER", PRONOUNS) if token.tag]):
+    words = tokens_with(doc, "LOWER", (*PRONOUNS, "it", "its"))
+    yield from _firms([token for token in words if token.lower_ not in PRONOUNS], named, quotations)
+    pronouns = [token for token in words if token.lower_ in PRONOUNS and token.tag]
+    if not pronouns or all(name.kind != PERSON for name in named.values()):
         return
     sentence = np.searchsorted(sentence_starts(doc), np.arange(len(doc)), side="right")
     near = np.subtract.outer(sentence[[each.i for each in pronouns]], range(MAX_SENTENCES_BACK + 1))
@@ -70,9 +73,7 @@ def resolve_pronouns(
 
 def tokens_with(doc: Doc, attribute: str, values: Iterable[str]) -> list[Token]:
     """Far quicker than a loop over the Doc."""
-    keys = np.array([get_string_id(value) for value in values], np.uint64)
-    # NumPy's default would first scan the hashes for a range that fits a lookup table.
-    is_wanted = np.isin(doc.to_array(attribute), keys, kind="sort")
+    is_wanted = is_one_of(doc.to_array(attribute), values)
     return [doc[i] for i in np.flatnonzero(is_wanted).tolist()]
 
 
@@ -109,6 +110,8 @@ def _is_place(name: Token) -> bool:
 def _chances(
     pronoun: Token, rivals: Sequence[Candidate], ruled_out: set[Spelling], sentence: Sequence[int]
 ) -> dict[Spelling | None, float]:
+    if not any(person for rival in rivals for person in rival.people):
+        return {None: 1.0}
     salience: dict[Spelling | None, float] = defaultdict(float)
     salience[None] = math.exp(WEIGHTS["someone unmentioned"])
     earlier = sorted(index for each in rivals if (index := each.word.i) < pronoun.i)
@@ -185,10 +188,10 @@ def _verb_of(token: Token) -> Token | None:
 
 
 def _firms(
-    doc: Doc, named: Mapping[int, Spelling], quotations: Callable[[], Quotations]
+    pronouns: Iterable[Token], named: Mapping[int, Spelling], quotations: Callable[[], Quotations]
 ) -> Iterator[tuple[Token, Spelling]]:
     """Only where the grammar settles it: "Brantex said it bought", "Brantex sold its unit"."""
-    for token in tokens_with(doc, "LOWER", ("it", "its")):
+    for token in pronouns:
         if (verb := _verb_of(token)) is None:
             continue
         if token.lower_ == "it":
@@ -199,7 +202,7 @@ def _firms(
         subject = subject_of(verb)
         if subject is None or subject.i not in named or named[subject.i].kind != ORGANIZATION:
             continue
-        between = doc[subject.right_edge.i + 1 : token.i]
+        between = token.doc[subject.right_edge.i + 1 : token.i]
         has_rival = any(word.tag_ in ("NN", "NNP") and word.ent_type_ != "DATE" for word in between)
         if subject.i > token.i or has_rival or subject.conjuncts:
             continue

@@ -66,17 +66,18 @@ class Spelling:
 def spellings_of(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]:
     """Return each mention's Spelling."""
     keys = [_read(mention, kind) for mention, kind in zip(mentions, kinds, strict=True)]
+    spellings = {key: Spelling(*key) for key in dict.fromkeys(keys)}
     alike: dict[tuple[str, ...], list[tuple[Name, str]]] = defaultdict(list)
-    for name, kind in dict.fromkeys(keys):
+    for name, kind in spellings:
         alike["".join(name.words), name.title, name.suffix, kind].append((name, kind))
-    spellings: dict[tuple[Name, str], Spelling] = {}
-    for group in alike.values():
-        firsts = group_spellings([(name.stem, "") for name, _ in group]) if group[1:] else [0]
+    for group in (group for group in alike.values() if len(group) > 1):
+        firsts = group_spellings([(name.stem, "") for name, _ in group])
         for key, first in zip(group, firsts, strict=True):
-            spellings[key] = spellings.get(group[first]) or Spelling(*key)
-    for mention, key in zip(mentions, keys, strict=True):
-        spellings[key].mentions.append(mention)
-    return [spellings[key] for key in keys]
+            spellings[key] = spellings[group[first]]
+    own = [spellings[key] for key in keys]
+    for mention, spelling in zip(mentions, own, strict=True):
+        spelling.mentions.append(mention)
+    return own
 
 
 def shown_name(mention: Span) -> str:

@@ -321,15 +321,18 @@ class RelationCandidates(Stored, Pipe):
         if len(mentions) < 2:
             return Candidates(mentions, np.empty((0, 2), int))
         starts, ends = np.array([(mention.start, mention.end) for mention in mentions]).T
-        breaks = np.setdiff1d(sentence_starts(doc), Slots.ranges(starts + 1, ends).tokens)
-        sentence = np.searchsorted(breaks, starts, side="right")
+        is_inner = np.zeros(len(doc) + 1, bool)
+        is_inner[Slots.ranges(starts + 1, ends).tokens] = True
+        breaks = sentence_starts(doc)
+        sentence = np.searchsorted(breaks[~is_inner[breaks]], starts, side="right")
         following = np.arange(1, len(mentions) + 1)
         reach = np.searchsorted(sentence, sentence + self.sentence_window, side="right")
         cap = np.minimum(reach, following + self.max_distance)
         partners = Slots.ranges(following, cap)
 
-        names, types = np.unique([mention.label_ for mention in mentions], return_inverse=True)
-        schema = self.schema
+        labels = [mention.label_ for mention in mentions]
+        names, schema = sorted(set(labels)), self.schema
+        types = np.array(list(map(names.index, labels)))
         allowed = np.array([[schema.allows_pair(one, other) for other in names] for one in names])
         partners = partners.where(allowed[types[partners.rows], types[partners.tokens]])
         if doc.spans.get(LINKED):
@@ -352,10 +355,12 @@ def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:
 
 def _suit_pronouns(mentions: list[Span], one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Not a pronoun with its own name, nor a possessive: learners mistake "her son" for her."""
-    names = np.array([storage.full_name(mention) for mention in mentions], object)
     tags = np.array([mention[0].tag_ if len(mention) == 1 else "" for mention in mentions])
-    is_own = (names[one] == names[other]) & ((tags[one] == "PRP") | (tags[other] == "PRP"))
-    return ~is_own & (tags[one] != "PRP$") & (tags[other] != "PRP$")
+    suits = (tags[one] != "PRP$") & (tags[other] != "PRP$")
+    for row in np.flatnonzero(suits & ((tags[one] == "PRP") | (tags[other] == "PRP"))).tolist():
+        first, second = mentions[one[row]], mentions[other[row]]
+        suits[row] = storage.full_name(first) != storage.full_name(second)
+    return suits
 
 
 def _given_pairs(mentions: list[Span], given: Iterable[tuple[Span, Span]]) -> Candidates:

@@ -104,8 +104,8 @@ class MentionLinker(Pipe):
             for base, own in renamed
             if (kind := self.kinds.get(base.casefold()))
         }
-        labels = (mention.label_.casefold() for mention in mentions)
-        return [self.kinds.get(label) or learned.get(label) or OTHER for label in labels]
+        kinds = learned | self.kinds
+        return [kinds.get(mention.label_.casefold(), OTHER) for mention in mentions]
 
 
 def _write_names(linked: Sequence[tuple[Span, Spelling]], outward: Callable[[Span], Span]) -> None:
@@ -115,11 +115,12 @@ def _write_names(linked: Sequence[tuple[Span, Spelling]], outward: Callable[[Spa
     """
     groups: dict[Spelling, list[Span]] = defaultdict(list)
     for mention, name in linked:
-        groups[name].append(outward(mention))
-    for name, mentions in groups.items():
+        groups[name].append(mention)
+    for name, own in groups.items():
         first = outward(name.mentions[0])
-        if mentions == [first] and not name.name.title and first.text.isprintable():
+        if own == name.mentions[:1] and not name.name.title and first.text.isprintable():
             continue
+        mentions = list(map(outward, own))
         full = storage.get_entity(first) or name.text
         if any(one_line(mention.text) != full for mention in mentions):
             for mention in mentions:

@@ -72,9 +72,8 @@ def is_denied(item: Token) -> bool:
     """As in "Oslo, not Bergen" and "Oslo rather than Bergen"."""
     if item.pos_ not in NOUNS:
         return False
-    before = [
-        token.lower_ for token in item.doc[max(item.left_edge.i - 2, 0) : item.left_edge.i + 1]
-    ]
+    doc, first = item.doc, item.left_edge.i
+    before = [doc[index].lower_ for index in range(max(first - 2, 0), first + 1)]
     return "not" in before[-2:] or before[:2] in (["instead", "of"], ["rather", "than"])
 
 
@@ -192,11 +191,12 @@ def hedges(verb: Token) -> dict[Token, str]:
         return {}
     found: dict[Token, str] = {}
     has_tense = verb.tag_ in ("VBD", "VBP", "VBZ")
-    for child in (*_lender(verb).children, *verb.children):
+    lender = _lender(verb)
+    for child in (*(lender.children if lender != verb else ()), *verb.children):
         # In "did not sell but bought", the second verb is not under "did not".
         reaches = child.head == verb or not has_tense
-        denials = [child] if child.dep_ == "neg" else dependents(child, "preconj", "neg")
         if child.dep_ in ("neg", "advmod", *_SUBJECTS) and reaches:
+            denials = [child] if child.dep_ == "neg" else dependents(child, "preconj", "neg")
             found |= {t: "not" for t in denials if t.lower_ in _DENIALS and not _is_contrast(t)}
         if (child.tag_ == "MD" and reaches) or child.lower_ in _HEDGES:
             found[child] = child.lower_

@@ -1,9 +1,8 @@
 """Repairing mentions that a recognizer has given half a bracket or stray punctuation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from spacy.attrs import IS_ALPHA
 from spacy.tokens import Doc, Span, Token
 
 from ...doc.copying import like
@@ -20,14 +19,9 @@ _IS_TIDY = re.compile(r"[$£€]?[^\W_](?:[\w .,&-]*(?:[^\W_]|%))?")
 MAX_ACRONYM = 8
 
 
-def tidied(mentions: Sequence[Span]) -> Iterator[Span]:
-    """Yield the repaired mentions of one Doc. Those that are all letters need no closer look."""
-    is_word = mentions[0].doc.to_array(IS_ALPHA).tolist() if mentions else []
-    for mention in mentions:
-        if all(is_word[mention.start : mention.end]):
-            yield mention
-        else:
-            yield from repaired(mention)
+def tidied(mentions: Iterable[Span]) -> list[Span]:
+    """Return the mentions, each repaired."""
+    return [part for mention in mentions for part in repaired(mention)]
 
 
 def repaired(mention: Span) -> list[Span]:

@@ -72,10 +72,8 @@ def in_gaps(
 
 def in_text_order(spans: Iterable[Span]) -> list[Span]:
     """The first of the spans at each place, outer ones before inner ones."""
-    by_place: dict[tuple[int, int], Span] = {}
-    for span in spans:
-        by_place.setdefault((span.start, -span.end), span)
-    return [by_place[place] for place in sorted(by_place) if len(by_place[place])]
+    by_place = {(span.start, -span.end): span for span in reversed(list(spans)) if len(span)}
+    return [by_place[place] for place in sorted(by_place)]
 
 
 def retyped(span: Span, label: str) -> Span:

@@ -31,8 +31,8 @@ class MentionStyle:
 
     def apply(self, found: Iterable[Span]) -> list[Span]:
         dropped = set(map(get_string_id, self.dropped))
-        kept = self.rename(tidied([span for span in found if span.label not in dropped]))
-        return [_trimmed(span) for span in kept] if self.trim else kept
+        kept = self.rename(tidied(span for span in found if span.label not in dropped))
+        return [_trimmed(span) if len(span) > 1 else span for span in kept] if self.trim else kept
 
     def rename(self, spans: Iterable[Span]) -> list[Span]:
         changed = {get_string_id(base): own for base, own in self.types.items() if base != own}

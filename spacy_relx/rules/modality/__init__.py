@@ -27,6 +27,8 @@ def modality_of(head: Span, tail: Span, label: str) -> Modality:
     """
     if head.doc.lang_ != "en" or not head.root.dep_ or (cues := cues_of(head, tail)) is None:
         return "unknown"
+    if not cues:
+        return "asserted"
     kinds = Counter(kind for _, kind in {each[:2] for each in _without_own_words(cues, label)})
     if kinds["open"] or kinds["negated"] > 1:  # "did not deny" is no assertion
         return "uncertain"

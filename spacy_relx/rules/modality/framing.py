@@ -6,7 +6,7 @@ false"), and the words of a headline that the parser took for a string of names.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile, tee
 
 from spacy.tokens import Span, Token
 
@@ -36,6 +36,8 @@ from .words import (
 
 _REACH = 60
 _LONGEST_LABEL = 6
+# So many words of the next sentence are searched for a retraction.
+_OPENING = 10
 _SEPARATORS = frozenset((":", "-", "--", "–", "—", "|", "(", ")", "[", "]"))
 _CLAUSE_BREAKS = _SEPARATORS | {",", ";", ".", "but", "although", "though", "yet", "however"}
 _MODALS = ("will", "would", "may", "might", "could", "should", "must")
@@ -55,9 +57,9 @@ def around(root: Token, first: Token, last: Span) -> Iterator[Cue]:
     earlier = list(takewhile(lambda t: not ends_sentence(t), before(min(first, root), _REACH)))
     yield from _of_label(earlier[::-1])
     end = max(last.doc[last.end - 1], root)
-    later = list(after(end, _REACH))
+    later, again = tee(after(end, _REACH))
     rest = list(takewhile(lambda token: not ends_sentence(token), later))
-    following = later[len(rest) :]
+    following = list(islice(again, len(rest), len(rest) + 1 + _OPENING))
     is_quoted_later = any(token.is_quote and token.is_left_punct for token in rest)
     if following and "?" in following[0].text and not is_quoted_later:
         yield Cue(following[0].i, "open")
@@ -66,7 +68,7 @@ def around(root: Token, first: Token, last: Span) -> Iterator[Cue]:
     yield from _of_retraction(rest)
     sentence = list(takewhile(lambda token: not ends_sentence(token), following[1:]))
     if 0 < len(sentence) < 7 or any(lemma(t) in CLASSES["claims"] for t in sentence[:3]):
-        yield from _of_retraction([following[0], *sentence[:10]])
+        yield from _of_retraction([following[0], *sentence])
 
 
 def follows_label(verb: Token) -> bool:
@@ -81,16 +83,17 @@ def missed_by_the_parser(between: Span) -> Iterator[Cue]:
     if len(words) > 8 or any(token.text in (",", "(", ";") for token in words):
         return
     for token in words:
-        is_infinitive = token.lower_ == "to" and _is_verb(next_word(token))
+        following = next_word(token)
+        is_infinitive = token.lower_ == "to" and _is_verb(following)
         is_story = lemma(token) in CLASSES["stories"] and token.is_lower  # "dreams of founding"
-        phrases = (key for form in forms(token) for key in (f"{form}_{next_word(token)}", form))
+        phrases = (key for form in forms(token) for key in (f"{form}_{following}", form))
         entry = next((key for key in phrases if key in GOVERNING), "")
         may_be_verb = token.text[0].isupper() or token.lower_ != entry or _is_verb(entry)
         if is_denial(token):
             yield Cue(token.i, "negated", "not")
         elif token.ent_type_ == "DATE":
             continue
-        elif token.lower_ in _MODALS or is_infinitive or (is_story and next_word(token) == "of"):
+        elif token.lower_ in _MODALS or is_infinitive or (is_story and following == "of"):
             yield Cue(token.i, "uncertain")
         elif GOVERNING.get(entry) in ("negated", "uncertain") and may_be_verb:
             yield Cue(token.i, GOVERNING[entry], entry)

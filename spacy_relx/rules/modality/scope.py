@@ -33,7 +33,7 @@ def cues_of(head: Span, tail: Span) -> list[Cue] | None:
         found = list(_in_two_trees(chains, between))
     if len(between) and tense.is_under_way(between[0]):  # "approved Brantex buying Quillon"
         found.append(Cue(between.start, "uncertain"))
-    inside = {token.i for span in (first, second) for token in span}
+    inside = {*range(first.start, first.end), *range(second.start, second.end)}
     found = [each for each in found if not (each.word and each.position in inside)]
     if not any(each.kind == "negated" for each in found):
         found += [Cue(span.start, "negated") for span in (first, second) if is_denied(span.root)]

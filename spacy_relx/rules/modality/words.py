@@ -7,7 +7,7 @@ from typing import NamedTuple
 import srsly
 from spacy.tokens import Token
 
-from ...doc.hidden import BLOCK_BREAK_ID
+from ...doc.hidden import BLOCK_BREAK
 from ...doc.wordnet import words_in
 
 _LISTS = srsly.read_yaml(Path(__file__).parent.with_name("modality.yml"))
@@ -91,7 +91,7 @@ def is_hidden(token: Token) -> bool:
 
 def ends_block(token: Token) -> bool:
     """Return whether the token stands between two blocks, such as a heading and a paragraph."""
-    return token.norm == BLOCK_BREAK_ID or (token.is_space and token.text.count("\n") > 1)
+    return token.norm_ == BLOCK_BREAK or (token.is_space and token.text.count("\n") > 1)
 
 
 def before(token: Token, limit: int = 12) -> Iterator[Token]:
@@ -105,8 +105,8 @@ def after(token: Token, limit: int = 12) -> Iterator[Token]:
 
 
 def _words_at(token: Token, places: range, limit: int) -> Iterator[Token]:
-    for place in places:
-        if not is_hidden(word := token.doc[place]):
+    for word in map(token.doc.__getitem__, places):
+        if not is_hidden(word):
             yield word
             limit -= 1
         if not limit or ends_block(word):
@@ -114,8 +114,8 @@ def _words_at(token: Token, places: range, limit: int) -> Iterator[Token]:
 
 
 def previous_word(token: Token) -> str:
-    return next((each.lower_ for each in before(token)), "")
+    return word.lower_ if (word := next(before(token), None)) is not None else ""
 
 
 def next_word(token: Token) -> str:
-    return next((each.lower_ for each in after(token)), "")
+    return word.lower_ if (word := next(after(token), None)) is not None else ""
