@@ -16,10 +16,8 @@ from .files import suffix_of
 # With more to choose from, a detector takes short Western text for Mac Latin-2 and the like.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _BLOCK = 2**16
-# The UTF-8 of common letters and marks. As Windows-1252 it spells "Ã©" or "â€™", as nobody does.
-_UTF8_CHARACTERS = re.compile(
-    rb"[\xc2-\xc5\xce][\x80-\xbf]|[\xe1\xe2\xef\xf0][\x80-\xbf]{2}|(?:[\xc2-\xef][\x80-\xbf]{1,2}){2}"
-)
+# The two gaps hold rare letters, whose UTF-8 is also the Windows-1252 of "É’", "ß“" and the like.
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f\u0240-\u027f\u07c0-\u07ff\ufffd]")
 
 
 @contextmanager
@@ -29,7 +27,7 @@ def reading(path: Path, newline: str | None = None) -> Iterator[TextIO]:
     try:
         with (
             opener(path, "rb") as file,
-            io.TextIOWrapper(file, _encoding(file), newline=newline) as text,
+            io.TextIOWrapper(file, _encoding(_sample(file)), newline=newline) as text,
         ):
             if "\0" in text.read(1000):
                 cause = "The file has NUL characters, as binary files do. Save it as UTF-8 text."
@@ -77,24 +75,27 @@ def decode(data: bytes, label: str | None = None) -> str:
     except LookupError:
         declared = None
     # A page still declares UTF-8 after an editor has saved it otherwise, so that is not trusted.
-    name = _encoding(io.BytesIO(data), None if declared == "utf-8" else declared)
+    name = _encoding(data, None if declared == "utf-8" else declared)
     # The standard reads GBK as its superset, and lets a byte order mark overrule any label.
     encoding = webencodings.Encoding(name, codecs.lookup("gb18030" if name == "gbk" else name))
     return webencodings.decode(data, encoding)[0]
 
 
-def _encoding(file: BinaryIO, declared: str | None = None) -> str:
+def _encoding(sample: bytes, declared: str | None = None) -> str:
     import chardet
 
-    sample = _sample(file)
     name = (
         declared
         or chardet.detect(
             sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
         )["encoding"]
     )
-    # Any bytes pass for Windows-1252, so one damaged byte would garble all of a UTF-8 file.
-    return "utf-8" if not name or (name == "cp1252" and _UTF8_CHARACTERS.search(sample)) else name
+    if name == "cp1252":
+        # Any bytes pass for Windows-1252, so one damaged byte would garble all of a UTF-8 file.
+        text = sample.decode("utf-8", "replace")
+        votes_against = text.count("\ufffd") + bool(declared)
+        return "utf-8" if len(_BEYOND_ASCII.findall(text)) >= max(votes_against, 1) else name
+    return name or "utf-8"
 
 
 def _sample(file: BinaryIO) -> bytes:

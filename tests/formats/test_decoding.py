@@ -17,7 +17,11 @@ TEXT = "Zoë hasn’t left Škoda."
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize(
     "text",
-    [TEXT, "José Muñoz", "Ask René", "£5 ± 2° – €3", "Größe", "“Café…” à côté", "Plain words."],
+    [
+        *(TEXT, "José Muñoz", "Ask René", "£5 ± 2° – €3", "Größe", "“Café…” à côté", "Plain."),
+        # In Windows-1252, a few bytes of each of these are valid UTF-8 by chance.
+        *("“Ya está…” dijo José.", "Il a été\xa0à\xa0Paris chez Nestlé.", "“IRMÃ” disse João"),
+    ],
 )
 def test_short_western_texts(file, text, encoding):
     assert read_text(file("a.txt", text.encode(encoding))) == text

@@ -321,6 +321,8 @@ def test_only_a_reply_has_quotations(paragraphs):
         ("; charset=unknown-8bit", b"Mira", "Mira"),
         ("; charset=gb2312", "喆".encode("gbk"), "喆"),
         ("; charset=iso-8859-1", "hasn’t “Š” – €".encode("cp1252"), "hasn’t “Š” – €"),
+        ("; charset=iso-8859-1", "“Ya está…” dijo".encode("cp1252"), "“Ya está…” dijo"),
+        ("; charset=latin1", "NESTLÉ’s".encode("cp1252"), "NESTLÉ’s"),
         ("; charset=us-ascii", "Zoë".encode(), "Zoë"),
         ("; charset=x-sjis", "髙橋".encode("cp932"), "髙橋"),
         ("; charset=x-gbk", "喆".encode("gbk"), "喆"),
