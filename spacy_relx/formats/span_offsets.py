@@ -64,11 +64,11 @@ def _is_whole(text: str, start: int, end: int) -> bool:
 
 def _cuts(text: str, offset: int) -> bool:
     """Whether a word goes on after the offset. A capital may begin a name, as in "antiTNF"."""
-    return text[offset : offset + 1].islower() and _in_word(text, offset)
+    return _in_word(text, offset) and not (text[offset - 1].islower() and text[offset].isupper())
 
 
 def _in_word(text: str, offset: int) -> bool:
-    """Whether the offset lies between two letters, in a script that has capitals."""
+    """Whether the offset lies between two digits, or two letters of a script that has capitals."""
     pair = text[offset - 1 : offset + 1] if offset else ""
     # The other scripts have no spaces, or join particles to names, so a right span cuts words too.
-    return len(pair) == 2 and all(each.lower() != each.upper() for each in pair)
+    return len(pair) == 2 and (pair.isdecimal() or all(c.lower() != c.upper() for c in pair))

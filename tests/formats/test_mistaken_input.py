@@ -27,6 +27,8 @@ def record(text, *bounds):
     [
         (record(TEXT, (0, 2), (3, 5)), "count tokens: the span from 0 to 2 is 'Mi'"),
         (record("Al Gore works for Norvik Systems.", (0, 2), (4, 6)), "count tokens"),
+        (record("IBM bought SAP today.", (0, 1), (2, 3)), "count tokens"),
+        (record("In 2019, Mira Voss joined Quillon Labs.", (3, 5), (6, 8)), "count tokens"),
         (record(TEXT, (0, 8), (17, 28)), "include the end"),
         (record(TEXT, (1, 10), (18, 30)), "count from 1"),
         (record("Zoë Müller joined Quillon today.", (0, 12), (20, 27)), "count bytes"),
@@ -44,6 +46,7 @@ def test_offsets_that_do_not_count_characters_are_refused(file, data, cause):
     "data",
     [
         record("Germans hired Voss" + " and so on" * 9, (0, 6), (14, 18)),
+        record("TNFR1 binds TRAF2 here.", (0, 3), (12, 16)),
         record("山田は会社に入った。", (0, 2), (3, 5)),
         {"text": TEXT, "spans": [{"start": 0, "end": 2, "text": "Mi"}, {"start": 5, "end": 9}]},
     ],
