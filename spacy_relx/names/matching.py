@@ -55,7 +55,7 @@ def form_of(words: str) -> Form:
     return Form(
         plain,
         accented if accented != plain else "",
-        symbol_case(joined),
+        symbol_case(joined) if symbol_case(words) else "",  # "SARS-CoV-2" is no formula
         _ends(_INNER_GAP.sub(SOFT_GAP, words).split()),
         _ends(words.replace(SOFT_GAP, "").split()),
     )
@@ -134,8 +134,9 @@ def look_up(
         if name == text or (own := canonical(name)) == (words := canonical(text)):
             return value
         one, other = form_of(own), form_of(words)
-        # People type "ibm" for IBM, but "mg" is not Mg.
-        case_fits = any_case or other.symbol == one.symbol or (own.islower() and words.isupper())
+        # People type "ibm" for IBM and "fe2o3" for Fe2O3, but "mg" is not Mg.
+        is_lax = any_case or not one.symbol or (own.islower() and words.isupper())
+        case_fits = is_lax or other.symbol == one.symbol
         spaces_fit = any_spacing or _spaces_fit(one, other)
         if case_fits and spaces_fit and _have_same_letters(one, other):
             fitting.append((name, value))

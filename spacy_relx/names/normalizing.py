@@ -49,6 +49,7 @@ _NOT_IN_SKELETON = re.compile(
     f"[>{_SEPARATORS}{re.escape(HYPHENS + APOSTROPHES)}{_UNSEEN}{_JOINERS}]+"
 )
 _BEFORE_FOLDING = re.compile(f"[{_TRADE_MARKS}´]")
+_FORMULA = re.compile(r"(?=.*[a-z])(?=.*\d)(?:[A-Z][a-z]?\d*)+")
 _ARTICLE = re.compile(r"\s*the[\s_]+(?=\S)", re.IGNORECASE)
 
 
@@ -98,13 +99,13 @@ def without_gaps(text: str, replacement: str) -> str:
 
 
 def symbol_case(words: str) -> str:
-    """Return a short symbol in the case that tells it from others, or "" for a longer name.
+    """Return a short symbol or a formula in the case that tells it from others, or else "".
 
     A word of three letters may owe its capital to the start of a sentence, so "Flu" gives "flu".
     """
     n_letters = sum(map(str.isalpha, words))
     if n_letters > MAX_SYMBOL:
-        return ""
+        return words if _FORMULA.fullmatch(words) else ""
     return words.lower() if n_letters == MAX_SYMBOL and words.istitle() else words
 
 
