@@ -5,6 +5,7 @@ import unicodedata
 from array import array
 from bisect import bisect_left
 
+from ..doc.layout import blocks
 from ..names.normalizing import SOFT_GAP, canonical
 from .places import Bounds
 
@@ -26,7 +27,7 @@ class Letters:
     def __init__(self, text: str) -> None:
         self.text, self._offsets = text, array("q")
         parts, start = [], 0
-        gaps = [found.span() for found in _LAYOUT.finditer(text)]
+        gaps = [found.span() for found in _LAYOUT.finditer(_without_list_markers(text))]
         for end, following in (*gaps, (len(text), 0)):
             if (run := text[start:end]).isascii():
                 parts.append(run)
@@ -60,6 +61,17 @@ class Letters:
         new_start -= len(before) * other.text.endswith(before, 0, new_start)
         new_end += len(after) * other.text.startswith(after, new_end)
         return new_start, new_end
+
+
+def _without_list_markers(text: str) -> str:
+    """Return the text with spaces for whatever stands before a block on its line, such as "2."."""
+    parts, done = [], 0
+    for start, end in blocks(text):
+        kept, line_break, marker = text[done:start].rpartition("\n")
+        may_be_word = marker.strip()[-1:].isalnum()  # wrapping can put "3.5" first on a line
+        parts += kept, line_break, marker if may_be_word else " " * len(marker), text[start:end]
+        done = end
+    return "".join(parts) + text[done:]
 
 
 def unwrapped(name: str) -> str:

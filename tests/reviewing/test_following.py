@@ -54,6 +54,8 @@ EDITS = {
     "wrapped": [document(*(each.replace(" ", "\n") for each in ALL))],
     "reordered and renamed": [document("News.", *ALL[::-1], id="b.txt", between="\n\n")],
     "split in two": [document(*ALL[:2], id="b.txt"), document(*ALL[2:], id="c.txt")],
+    "a numbered list": [document(*(f"{n}) {each}" for n, each in enumerate(ALL, 1)), between="\n")],
+    "bullets": [document(*(f"▪ {each}" for each in ALL), between="\n")],
     "long": [document("It rained all day.\n\n" * 2600, *ALL)],
 }
 
