@@ -2,13 +2,10 @@
 
 import filecmp
 import os
-import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
-from itertools import count
 from pathlib import Path
-from zipfile import ZipFile
 
 from ..errors import OutputError, warn
 from . import unreceipted
@@ -111,7 +108,7 @@ class Output:
         for name in present:
             copy_permissions(self._real / name, incoming[name])
         if self._receipt is None:
-            self._back_up(incoming)
+            unreceipted.back_up(self._real, self._old, incoming, self._hidden(f"{RECEIPT}-backup"))
 
         known = self._receipt.files if self._receipt else {}
         files = {name: known[name] for name in known if self._is_editable(name)}
@@ -146,10 +143,7 @@ class Output:
         if self._is_empty():
             return receipt, [] if self._is_folder else ["."]
         if receipt is None:
-            is_judged_later = self._holds_labels and not self._is_folder
-            found = (
-                ["."] if is_judged_later else unreceipted.earlier_files(self.command, self._real)
-            )
+            found = unreceipted.earlier_files(self.command, self._real)
         elif receipt.command == self.command:
             found = [name for name in receipt.files if os.path.lexists(self._real / name)]
         else:
@@ -193,12 +187,15 @@ class Output:
         """Refuse where only the new content can show that an old file holds more than a result."""
         if self._is_folder or not self._old or self._is_empty():
             return
-        must_be_same = self._holds_labels and (self._receipt is None or self._was_left_out)
-        if must_be_same and not filecmp.cmp(self._real, new, shallow=False):
+        if self._holds_labels:
+            is_proven = self._receipt is not None and not self._was_left_out
+            is_safe = is_proven or filecmp.cmp(self._real, new, shallow=False)
+        else:
+            is_safe = self._receipt is not None or unreceipted.is_rerun(
+                self.command, self._real, new
+            )
+        if not is_safe:
             raise OutputError(_IS_INPUT, self.path) if self._was_left_out else self._not_ours(".")
-        is_unproven = self.command == "extract" and self._receipt is None and self._was_left_out
-        if is_unproven and unreceipted.has_other_texts(self._real, new):
-            raise OutputError(_IS_INPUT, self.path)
 
     def _is_editable(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self._editable)
@@ -215,29 +212,6 @@ class Output:
         if not (old := self._real / name).is_symlink() and filecmp.cmp(old, new, shallow=False):
             return name
         return self._free_name(Path(name).with_stem(f"{Path(name).stem}.new").as_posix(), new)
-
-    def _back_up(self, incoming: dict[str, Path]) -> None:
-        """Copy the old files that will change, since no receipt says that they were not edited."""
-        changed = [
-            name
-            for name in self._old
-            if (old := self._real / name).stat().st_size
-            and not (name in incoming and filecmp.cmp(old, incoming[name], shallow=False))
-        ]
-        if not changed:
-            return
-        # A folder's go in one hidden file, which `spacy package` leaves out of a wheel.
-        suffix = ".zip" if self._is_folder else self._real.suffix
-        numbered = (self._hidden(f"{RECEIPT}-backup{number}{suffix}") for number in count(1))
-        backup = next(path for path in numbered if not os.path.lexists(path))
-        backup.touch(0o600)
-        if self._is_folder:
-            with ZipFile(backup, "w", strict_timestamps=False) as archive:
-                for name in changed:
-                    archive.write(self._real / name, name)
-        else:
-            shutil.copyfile(self._real, backup)
-        warn(f"In case you had edited the earlier {self.path}, a copy is kept in {backup}.")
 
     def _leave_receipt(self, files: dict[str, list[str]], path: Path) -> None:
         if not self._is_final:

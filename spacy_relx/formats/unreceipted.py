@@ -1,17 +1,22 @@
-"""Recognising the outputs of release 0.1.0, which wrote no receipts, by their form.
+"""Replacing the outputs of release 0.1.0, which wrote no receipts.
 
-The form cannot show every edit, so the guard keeps a copy of whatever it replaces on this ground.
+They are recognised by their form. That cannot show every edit, so a copy of each is kept.
 """
 
+import filecmp
 import json
 import mmap
+import os
 import re
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
-from ..errors import InputError
+from ..errors import InputError, warn
 from .citations import SENTENCE
 from .cluster_table import read_cluster_edits
 from .files import COMPARISON_MARKER, DISCOVERY_MARKER, MODEL_MARKERS, NEO4J_MARKER
@@ -56,14 +61,49 @@ def earlier_files(command: str, output: Path) -> list[str] | None:
     return [path.relative_to(output).as_posix() for path in found] or None
 
 
-def has_other_texts(old: Path, new: Path) -> bool:
-    """Return whether the old records have a text that the new ones lack."""
-    texts = {hash(record["text"]) for record in _records(new)}
-    return any(hash(record["text"]) not in texts for record in _records(old))
+def is_rerun(command: str, old: Path, new: Path) -> bool:
+    """Return False if `extract` is about to replace records with those of other documents.
+
+    People correct its records and train on them, and that leaves their form as it was.
+    """
+    if command != "extract" or old.suffix.lower() != ".jsonl":
+        return True
+    documents = set(map(_document_key, _records(new)))
+    return all(_document_key(record) in documents for record in _records(old))
+
+
+def back_up(output: Path, old: Iterable[str], new: Mapping[str, Path], stem: Path) -> None:
+    """Copy those of an output's old files that the new ones will change, to a free name."""
+    changed = [
+        name
+        for name in old
+        if (output / name).stat().st_size
+        and not (name in new and filecmp.cmp(output / name, new[name], shallow=False))
+    ]
+    if not changed:
+        return
+    # A folder's go in one hidden file, which `spacy package` leaves out of a wheel.
+    suffix = ".zip" if output.is_dir() else output.suffix
+    numbered = (Path(f"{stem}{number}{suffix}") for number in count(1))
+    backup = next(path for path in numbered if not os.path.lexists(path))
+    backup.touch(0o600)
+    if output.is_dir():
+        with ZipFile(backup, "w", strict_timestamps=False) as archive:
+            for name in changed:
+                archive.write(output / name, name)
+    else:
+        shutil.copyfile(output, backup)
+    warn(f"In case you had edited the earlier {output.name}, a copy is kept in {backup}.")
+
+
+def _document_key(record: dict[str, Any]) -> int:
+    """A file's text may be read differently by now, so its document is known by name."""
+    return hash(repr([record["file"], record.get("id")]) if "file" in record else record["text"])
 
 
 def _is_result(command: str, path: Path) -> bool:
-    if command == "review":  # its exports have fixed names, in a folder of their own
+    # A review's exports have a folder of their own, and the guard compares the bytes of labels.
+    if command in ("review", "convert"):
         return True
     if path.suffix.lower() == ".jsonl":
         is_own = {"extract": _is_prediction, "suggest": _is_question}.get(command)

@@ -351,12 +351,20 @@ def test_an_output_without_a_receipt_is_replaced_and_a_copy_is_kept(name):
     assert Path("in", name).read_bytes() != old == backup.read_bytes()
 
 
-def test_predictions_without_a_receipt_are_an_input_if_they_have_other_texts():
-    srsly.write_jsonl("in/b.jsonl", [{**OLD_RECORD, "text": OLD_RECORD["text"] + " Really."}])
-    before = Path("in/b.jsonl").read_bytes()
-    with pytest.raises(RelxError, match="overwrite this input"):
-        spacy_relx.extract(RULER, "in", output="in/b.jsonl")
-    assert Path("in/b.jsonl").read_bytes() == before
+@pytest.mark.parametrize("output", ["in/b.jsonl", "corrected.jsonl"])
+def test_predictions_without_a_receipt_are_kept_if_they_are_of_other_documents(output):
+    srsly.write_jsonl(output, [{**OLD_RECORD, "text": OLD_RECORD["text"] + " Really."}])
+    before = Path(output).read_bytes()
+    with pytest.raises(RelxError, match="would overwrite this"):
+        spacy_relx.extract(RULER, "in", output=output)
+    assert Path(output).read_bytes() == before
+
+
+def test_a_file_that_is_now_read_differently_is_the_same_document():
+    Path("a.md").write_text(markup := f"{OLD_RECORD['text']} *Really.*")
+    srsly.write_jsonl("b.jsonl", [{**OLD_RECORD, "text": markup, "id": "a.md", "file": "a.md"}])
+    assert spacy_relx.extract(RULER, "a.md", output="b.jsonl").n_documents == 1
+    assert "*" not in Path("b.jsonl").read_text()
 
 
 @pytest.mark.parametrize("name", ["convert.jsonl", "train", "discover", "compare", "facts.neo4j"])
