@@ -69,6 +69,19 @@ def test_the_table_and_the_facts_cite_the_same_sentence(rules, tmp_path):
     assert f"\t{' '.join(sentence.split())}\t" in (tmp_path / "rows.tsv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Norway, Sweden in oil deal", set()),
+        ("Storm hits Oslo, Norway", {("Oslo", "located_in", "Norway")}),
+        ("It fined companies such as oil giant Exxon.", {("Exxon", "is_a", "companies")}),
+        ("John Smith, Minister for National Development Planning, spoke.", set()),
+    ],
+)
+def test_the_rules_take_no_scrap_for_a_name(rules, text, expected):
+    assert triples(rules(text)) == expected
+
+
 def test_a_rule_may_name_the_third_party(nlp):
     nlp.add_pipe("relation_ruler").add_patterns(
         [
@@ -81,7 +94,7 @@ def test_a_rule_may_name_the_third_party(nlp):
 
 
 def test_a_rule_teaches_only_the_pairs_that_are_meant(rules):
-    doc = rules("John Smith and Mary Jones work for Siemens and Boeing, respectively.")
+    doc = rules("John Smith and Mary Jones joined Siemens and Boeing, respectively.")
     matches = rules.get_pipe("relation_ruler").matches(doc)
     pairs = {(match.head.text, match.tail.text) for match in matches}
     assert pairs == {("John Smith", "Siemens"), ("Mary Jones", "Boeing")}

@@ -13,6 +13,8 @@ from itertools import product
 
 from spacy.tokens import Span, Token
 
+from ..doc.hidden import trimmed
+from ..doc.punctuation import ends_sentence
 from .grammar import (
     NOUNS,
     OBJECT,
@@ -197,6 +199,10 @@ class Graph:
         is_direct = (
             name.start - self.names[token.head.i].end == 1 if token.head.i in self.names else False
         )
+        # A headline writes "and" as a comma: "Norway, Sweden sign deal".
+        is_open = name.end < self.sentence.end and not doc[name.end].is_punct
+        if is_open and token.head.left_edge == self.sentence[0] and _is_headline(self.sentence):
+            return False
         return is_direct and not continues and doc[token.head.i].dep_ not in ("conj", "appos")
 
     def _shared(self, links: Sequence[Link]) -> Iterator[Link]:
@@ -221,3 +227,7 @@ class Graph:
                             or (dependent < first and label in ("poss", MODIFIER))
                         )
                     )
+
+
+def _is_headline(sentence: Span) -> bool:
+    return not ends_sentence(trimmed(sentence).text)

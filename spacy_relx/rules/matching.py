@@ -198,6 +198,7 @@ def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
     """The mentions, and the other noun chunks without the words that only count or point."""
     found = {mention.root.i: mention for mention in mentions}
     inside = {token.i for mention in mentions for token in mention}
+    described = {mention.start for mention in mentions if mention.root.dep_ == "appos"}
     for chunk in doc.noun_chunks if doc.vocab.get_noun_chunks else ():
         root = chunk.root
         dull = [
@@ -207,7 +208,10 @@ def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
             or token.tag_ in ("POS", ",", "``")
             or token.lower_ in _NOT_IN_A_CHUNK
         ]
-        if root.pos_ in ("NOUN", "PROPN") and root.i not in inside:
+        following = doc[root.i + 1 : root.i + 2]
+        # Neither "anti" of "anti-depressants" nor "oil giant" of "oil giant Yukos" stands alone.
+        is_part = root.i + 1 in described or (following.text == "-" and not root.whitespace_)
+        if root.pos_ in ("NOUN", "PROPN") and root.i not in inside and not is_part:
             start = max(dull, default=chunk.start - 1) + 1
             start += doc[start].is_punct and start < root.i
             found[root.i] = Span(doc, start, chunk.end, PLAIN_CHUNK)
