@@ -56,7 +56,7 @@ def flat_row(fact: Fact, skipped: Skipped) -> dict[str, Any]:
     return row
 
 
-def write_csv(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
+def write_table(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     write_rows(path, COLUMNS, (flat_row(fact, skipped) for fact in facts))
 
 

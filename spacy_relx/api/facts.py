@@ -32,9 +32,9 @@ def _write_page(path: Path, table: FactTable, skipped: Skipped) -> None:
 
 #: By extension: the function, and the library that it needs.
 _WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
-    ".csv": (rows.write_csv, None),
-    ".tsv": (rows.write_csv, None),
-    ".xlsx": (rows.write_csv, None),
+    ".csv": (rows.write_table, None),
+    ".tsv": (rows.write_table, None),
+    ".xlsx": (rows.write_table, None),
     ".parquet": (rows.write_parquet, "pyarrow"),
     ".graphml": (graphs.write_graphml, "networkx"),
     ".ttl": (graphs.write_turtle, "rdflib"),
