@@ -77,11 +77,9 @@ class Clusters:
                 return self._edit(id, version, name=None, is_discarded=False)
             old, new = stored["name"], self._allowed(name, catalog, _members(catalog, stored))
             self._store.require({key: version})
-            is_only = [each for each in workspace.named_clusters() if each["name"] == old] == [
-                stored
-            ]
+            namesakes = [each for each in workspace.named_clusters() if each["name"] == old]
             is_respelled = new == old != tidy(name) and old not in workspace.texts.candidates.schema
-            if is_only and (is_respelled or new not in workspace.identities):
+            if namesakes == [stored] and (is_respelled or new not in workspace.identities):
                 return Relations(workspace).rename(old, name)
             values: dict[Key, Any] = {
                 key: {**stored, "is_edited": True, "name": new, "is_discarded": False}

@@ -24,14 +24,14 @@ from ..progress import track
 from .fixes import Fixes
 from .following import follow
 from .places import Place, bounds_of, digest_of
-from .store import ANSWER, Store
+from .store import ANSWER, VERDICT, Store
 
 
 class Texts:
     """corpus: the records as they were read. pieces: the Docs of each, as a long one has several.
 
     The other lists have an item for each Doc. Those from `n_current` on are no longer in the
-    corpus, and are kept for their answers.
+    corpus. Their answers still teach, and what was judged wrong in them stays out of the facts.
 
     current: by digest, the record of each text that is in the corpus.
     """
@@ -59,7 +59,8 @@ class Texts:
         parse = partial(_parsed, nlp, resources=resources)
         self._former = follow(store, self.current, parse, nlp.max_length)
         fixes = Fixes(store.entries)
-        for digest in sorted(self._former.keys() & {Place.read(p).digest for p in store[ANSWER]}):
+        decided = {Place.read(pair).digest for pair in (*store[ANSWER], *store[VERDICT])}
+        for digest in sorted(self._former.keys() & decided):
             self.records.append(self._former[digest])
             self.digests.append(digest)
         self.indices: dict[str, list[int]] = {}

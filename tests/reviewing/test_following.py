@@ -96,8 +96,16 @@ def test_decisions_wait_for_a_missing_document_and_do_not_move_to_another(reopen
 
 
 def test_a_fact_judged_wrong_does_not_return_through_an_edited_copy(decided, reopen):
-    session = reopen([document(*ALL), document("A copy.", *ALL, id="copy.txt")])
-    assert "Max Orff" not in facts(session)
+    copy = document("A copy.", *ALL, id="copy.txt")
+    assert "Max Orff" not in facts(reopen([document(*ALL), copy]))
+    assert "Max Orff" not in facts(reopen([copy]))
+
+
+def test_a_fact_judged_wrong_stays_out_when_only_another_document_has_its_sentence(reopen):
+    other = document("News.", WRONG, id="b.txt")
+    session = reopen([document(WRONG), other])
+    session.trust.judge(str(session._workspace.catalog.place(0)), "works_for", True, False)
+    assert facts(reopen([other])) == {}
 
 
 def test_a_verdict_on_a_symmetric_relation_holds_both_ways(reopen):
