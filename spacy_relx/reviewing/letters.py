@@ -65,7 +65,7 @@ class Letters:
 
 def _without_list_markers(text: str) -> str:
     """Return the text with spaces for whatever stands before a block on its line, such as "2."."""
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end in blocks(text):
         kept, line_break, marker = text[done:start].rpartition("\n")
         may_be_word = marker.strip()[-1:].isalnum()  # wrapping can put "3.5" first on a line
