@@ -1,15 +1,15 @@
 """Giving each relation that was found in a sentence to the pairs that it is really about."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.hidden import Visible
-from ..doc.sentences import sentence_starts, sentences_around
+from ..doc.sentences import sentence_starts
 from ..rules.matching import within
 from .brackets import bracket_objections
 from .objection import Objection
@@ -20,17 +20,26 @@ from .parties import party_objections
 MAX_REJECTED, MAX_REJECTED_OF_ALL = 0.1, 0.02
 
 
+class _Context(NamedTuple):
+    """The sentence of a pair, or its sentences, with what is the same for all their pairs."""
+
+    sentence: Span
+    mentions: Sequence[Span]
+    parallels: list[Parallel]
+
+
 class Attribution:
     """Answers questions about the pairs of one Doc. All spans are those of `visible.doc`."""
 
     def __init__(self, visible: Visible, mentions: Iterable[Span]) -> None:
         self._doc = visible.doc
         self._mentions = sorted(map(visible.inward, mentions), key=lambda span: span.start)
-        self._parallels: dict[tuple[int, int], list[Parallel]] = {}
+        self._edges = [*sentence_starts(self._doc).tolist(), len(self._doc)]
+        self._contexts: dict[tuple[int, int], _Context] = {}
 
     def objections(self, head: Span, tail: Span) -> Iterator[Objection]:
         """Yield the reasons to think that the sentence's words are about someone else."""
-        mentions = within(self._mentions, self._sentence(head, tail))
+        mentions = self._context(head, tail).mentions
         yield from bracket_objections(head, tail, mentions)
         yield from bracket_objections(tail, head, mentions)
         yield from party_objections(head, tail, mentions)
@@ -41,22 +50,22 @@ class Attribution:
         Mostly that is the pair itself. Of several, the first is the one with the full wording.
         counts: whether an objection is reason enough to drop this relation.
         """
-        sentence = self._sentence(head, tail)
-        if (key := (sentence.start, sentence.end)) not in self._parallels:
-            self._parallels[key] = parallels(sentence, within(self._mentions, sentence))
-        found = (parallel.pairs_like(head, tail) for parallel in self._parallels[key])
+        context = self._context(head, tail)
+        found = (parallel.pairs_like(head, tail) for parallel in context.parallels)
         pairs = next((pairs for pairs in found if pairs is not None), None)
         if pairs is None:
-            pairs = [] if is_out_of_order(head, tail, sentence) else [(head, tail)]
+            pairs = [] if is_out_of_order(head, tail, context.sentence) else [(head, tail)]
         return [] if pairs and any(map(counts, self.objections(*pairs[0]))) else pairs
 
-    def _sentence(self, head: Span, tail: Span) -> Span:
-        both = self._doc[min(head.start, tail.start) : max(head.end, tail.end)]
-        return sentences_around(both, self._starts)
-
-    @cached_property
-    def _starts(self) -> np.ndarray:
-        return sentence_starts(self._doc)
+    def _context(self, head: Span, tail: Span) -> _Context:
+        first, last = sorted(bisect_right(self._edges, span.start) for span in (head, tail))
+        if (first, last) not in self._contexts:
+            sentence = self._doc[self._edges[first - 1] : self._edges[last]]
+            mentions = within(self._mentions, sentence)
+            self._contexts[first, last] = _Context(
+                sentence, mentions, parallels(sentence, mentions)
+            )
+        return self._contexts[first, last]
 
 
 def exemptions(labeled: Sequence[Doc]) -> dict[str, list[str]]:

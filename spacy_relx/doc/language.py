@@ -53,6 +53,8 @@ def is_foreign(sentence: Span) -> bool:
     words = _common_words(sentence.text)
     if all(len(word) < 3 and word.isascii() for word in words):
         return False
+    if language == "en" and 2 * sum(map(_is_latin, words)) < len(words) > 2:
+        return True
     known = sum(word in stop_words or (language == "en" and is_english(word)) for word in words)
     if 3 * known > 2 * len(words):
         return False
@@ -70,6 +72,10 @@ def has_own_stop_words(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> np.nda
     words, stops = (np.append(0, np.cumsum(each)) for each in (is_word, is_word & (is_stop == 1)))
     n_words, n_stops = words[ends] - words[starts], stops[ends] - stops[starts]
     return (n_stops >= 2) & (4 * n_stops >= n_words)
+
+
+def _is_latin(word: str) -> bool:
+    return any(map(str.isascii, word))
 
 
 def _common_words(text: str) -> list[str]:
@@ -92,7 +98,7 @@ def _is_identified_as_foreign(words: Sequence[str], language: str) -> bool:
 
 
 def _looks_native(word: str, language: str) -> bool:
-    if language == "en" and not any(map(str.isascii, word)):
+    if language == "en" and not _is_latin(word):
         return False
     margin = _likeliest_other(word, language)[1]
     is_listed = language == "en" and is_english(word)

@@ -10,7 +10,8 @@ FINAL = frozenset(Sentencizer.default_punct_chars) | {"…"}
 CLOSING = "\"'”’»)]}`」』"
 #: A citation mark in square brackets: [1], [2, 3], [a], [note 4], [citation needed].
 CITATION = re.compile(
-    r"\[(?:\^\w+|(?:(?:note|nb|ref\.?)\s)?\d{1,3}[a-z]?(?:\s?[,;–-]\s*\d{1,3})*|[a-z]"
+    r"\[(?:\^\w+|(?:(?:note|nb|ref\.?)\s)?\d{1,3}[a-z]?(?:\s?[,;–-]\s*\d{1,3})*"
+    r"|(?<!\s\[)[a-c]|(?<=[.,;:\]]\[)[a-z]"  # not an editor's "[a] firm" or "work[s]"
     r"|edit|update|sic|[a-z][a-z\s]{1,20}(?:\?|\sneeded))\](?![^\W\d])"
 )
 #: The bullet or the number with which an item of a list begins.

@@ -35,7 +35,7 @@ class AnchoredGroup(SpanGroup):
 
     def __iter__(self) -> Iterator[Span]:  # type: ignore[override]
         self._realign()
-        return super().__iter__()  # type: ignore[misc]
+        return map(super().__getitem__, range(len(self)))
 
     def __getitem__(self, index: int) -> Span:
         if self._n_tokens != len(self.doc):

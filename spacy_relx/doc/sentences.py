@@ -6,8 +6,10 @@ break at dashes, colons and abbreviations, and each such false break would lose 
 """
 
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import IS_SPACE, IS_TITLE, LENGTH, NORM, ORTH, SENT_START
@@ -35,10 +37,23 @@ _STOP = re.compile(
     r"(?:\s+|(?<=[。！？」』]))(?=(\w+|\S))"
 )
 _LAST_WORD = re.compile(r"[\w.]*.$")
+# Several components ask for the same Doc's sentences. The checksum shows when the Doc has changed.
+_known_starts: WeakKeyDictionary[Doc, tuple[int, np.ndarray]] = WeakKeyDictionary()
 
 
 def sentence_starts(doc: Doc) -> np.ndarray:
-    """Return the first token of each sentence, in order."""
+    """Return the first token of each sentence, in order. The array is read-only."""
+    checksum = zlib.crc32(
+        doc.to_array(NORM).tobytes(), zlib.crc32(doc.to_array(SENT_START).tobytes())
+    )
+    if doc not in _known_starts or _known_starts[doc][0] != checksum:
+        starts = _find_starts(doc)
+        starts.flags.writeable = False
+        _known_starts[doc] = checksum, starts
+    return _known_starts[doc][1]
+
+
+def _find_starts(doc: Doc) -> np.ndarray:
     if not len(doc):
         return np.zeros(1, np.int64)
     flags, orths, norms = doc.to_array([SENT_START, ORTH, NORM]).T

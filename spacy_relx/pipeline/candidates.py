@@ -346,11 +346,11 @@ class RelationCandidates(Stored, Pipe):
 
 def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:
     """Give its plain name to each mention that has a line break or a citation mark inside."""
-    if is_hidden(doc).any():
-        for mention in mentions:
-            is_unnamed = storage.get_entity(mention) is None
-            if is_unnamed and (name := visible_text(mention)) != mention.text:
-                storage.set_entity(mention, name)
+    n_hidden = np.append(0, np.cumsum(is_hidden(doc))).tolist()
+    for mention in mentions if n_hidden[-1] else ():
+        is_plain = n_hidden[mention.start] == n_hidden[mention.end] and mention.text.isprintable()
+        if not is_plain and storage.get_entity(mention) is None:
+            storage.set_entity(mention, visible_text(mention))
 
 
 def _suit_pronouns(mentions: list[Span], one: np.ndarray, other: np.ndarray) -> np.ndarray:
