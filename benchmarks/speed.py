@@ -40,11 +40,15 @@ def extraction() -> Figures:
     nlp = pipeline()
     spacy_relx.fit(nlp, corpora.conll04("train"))
     ours = [name for name, pipe in nlp.pipeline if is_ours(pipe)]
-    times = Counter[str]()
+    times, alone = Counter[str](), 0.0
     # WordNet and the language identifier load on first use, which is no cost of a document.
     nlp("Janet Cole's son works for Halden Bank. Janet Cole gründete Quillon Labs.")
     with threadpool_limits(1):
         for texts in by_length(corpora.wikinews(), len):
+            list(nlp.tokenizer.pipe(texts))  # so that both runs find the new words in its cache
+            start = time.process_time()
+            list(nlp.pipe(texts, disable=ours))
+            alone += time.process_time() - start
             docs = texts
             for name, pipe in (("tokenizer", nlp.tokenizer), *nlp.pipeline):
                 start = time.process_time()
@@ -54,6 +58,8 @@ def extraction() -> Figures:
     for name in ours:
         yield f"{name} ÷ base pipeline, Wikinews", f"{times[name] / base_time:.3f}"
     yield "All of these together", f"{times.total() / base_time - 1:.3f}"
+    # Cleaning also spares the base pipeline the tokens of the layout.
+    yield "The time added to the base pipeline on the raw text", f"{times.total() / alone - 1:.3f}"
 
 
 def training() -> Figures:

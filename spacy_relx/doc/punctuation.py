@@ -12,7 +12,7 @@ CLOSING = "\"'”’»)]}`」』"
 CITATION = re.compile(
     r"\[(?:\^\w+|(?:(?:note|nb|ref\.?)\s)?\d{1,3}[a-z]?(?:\s?[,;–-]\s*\d{1,3})*"
     r"|(?<!\s\[)[a-c]|(?<=[.,;:\]]\[)[a-z]"  # not an editor's "[a] firm" or "work[s]"
-    r"|edit|update|sic|[a-z][a-z\s]{1,20}(?:\?|\sneeded))\](?![^\W\d])"
+    r"|edit|update|sic|(?:[a-z\s]{1,14}whom|wh[a-z]+)\?|[a-z\s]{1,20}\sneeded)\](?![^\W\d])"
 )
 #: The bullet or the number with which an item of a list begins.
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶→✓✔☐\uf000-\uf0ff]|[-*+](?=\s|$)")

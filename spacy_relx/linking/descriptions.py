@@ -37,6 +37,7 @@ _BEFORE_SURNAMES = _words(
     "minister nurse officer pastor premier president prime rabbi rep representative reverend "
     "secretary sen senator sergeant sgt sheriff sister uncle vice"
 )
+_BRACKETS = re.compile(r" \([^()]*\)")
 _PEOPLE_TYPES = ("peop", "people", "persons", "pers", "human", "individual")
 _ACTORS = ("noun.person", "noun.group", "noun.location")
 # Chinese, Japanese and Korean write a full name as one word, mostly of at least three characters.
@@ -76,19 +77,26 @@ def is_type_of_people(mention_type: str, names: Iterable[str]) -> bool:
 
 def _is_full_name(name: Name) -> bool:
     """A word with a digit is a code, and a numeral is a monarch's. Both identify."""
-    words = name.stem.lower().split(" ")
-    if len(words) > 1 and words[0] not in _BEFORE_SURNAMES and len(words[-1]) > 1:
-        return True
-    while len(words) > 1 and words[0] in _BEFORE_SURNAMES:
-        del words[0]
+    spelled = _BRACKETS.sub("", name.stem).split(" ")
+    while len(spelled) > 1 and _is_no_first_name(spelled[0], spelled[-1]):
+        del spelled[0]
+    words = [word.lower() for word in spelled]
     if len(words) > 1:
         # "Tom K." is no full name.
         return len(words) > 2 or len(words[1]) > 1 or words[1] in "ivx"
     is_code = any(map(str.isdigit, words[0]))
-    has_initials = len(name.words) > 2 and len(name.words[0]) == 1
+    has_initials = len(name.words) > 2 and len(name.words[0]) == len(name.words[1]) == 1
     return (
         is_code
         or has_initials
         or name.suffix in ("ii", "iii")
         or bool(_UNSPACED_FULL_NAME.match(words[0]))
     )
+
+
+def _is_no_first_name(word: str, surname: str) -> bool:
+    """Return whether a word before a surname is a title, a particle or a description."""
+    lower = word.lower()
+    if lower in _BEFORE_SURNAMES or (word.islower() and not surname.islower()):
+        return True
+    return len(word) > 3 and sense(lower, "n")[:1] == ("noun.person",) and not gender_of(lower)

@@ -81,6 +81,7 @@ def born(name, kind, places=("Oslo", "Denver")):
     [
         ("PERSON", "Hale, Oren, Mr Hale, Dr. Hale, Hale Jr., President Hale, Sgt. Hale", 2),
         ("PERSON", "van Dijk, De la Cruz, O’Neil, Hale-Voss, al-Hassan, Oren H., Хейл, 田中", 2),
+        ("PERSON", "Chief Executive Hale, Sheikh Ahmed, young Hale, Hale (52), Ms. O'Neil-Hale", 2),
         ("PERSON", "the director, a spokesman, Hale's wife, his son, director", 2),
         ("Peop", "Hale", 2),
         ("ORG", "the company, The Company, Company, the Bank, Ministry, the Oslo-based firm", 2),
