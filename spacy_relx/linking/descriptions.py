@@ -37,7 +37,7 @@ _BEFORE_SURNAMES = _words(
     "minister nurse officer pastor premier president prime rabbi rep representative reverend "
     "secretary sen senator sergeant sgt sheriff sister uncle vice"
 )
-_BRACKETS = re.compile(r" \([^()]*\)")
+_AGE = re.compile(r"\W+\d{1,3}\W*$")  # as in "Hale (52)"
 _PEOPLE_TYPES = ("peop", "people", "persons", "pers", "human", "individual")
 _ACTORS = ("noun.person", "noun.group", "noun.location")
 # Chinese, Japanese and Korean write a full name as one word, mostly of at least three characters.
@@ -77,7 +77,7 @@ def is_type_of_people(mention_type: str, names: Iterable[str]) -> bool:
 
 def _is_full_name(name: Name) -> bool:
     """A word with a digit is a code, and a numeral is a monarch's. Both identify."""
-    spelled = _BRACKETS.sub("", name.stem).split(" ")
+    spelled = _AGE.sub("", name.stem).split(" ")
     while len(spelled) > 1 and _is_no_first_name(spelled[0], spelled[-1]):
         del spelled[0]
     words = [word.lower() for word in spelled]
@@ -99,4 +99,8 @@ def _is_no_first_name(word: str, surname: str) -> bool:
     lower = word.lower()
     if lower in _BEFORE_SURNAMES or (word.islower() and not surname.islower()):
         return True
-    return len(word) > 3 and sense(lower, "n")[:1] == ("noun.person",) and not gender_of(lower)
+    senses = sense(lower, "n")
+    is_post = senses[:1] == ("noun.person",) and not {"leader.n.01", "worker.n.01"}.isdisjoint(
+        senses
+    )
+    return is_post and not gender_of(lower)
