@@ -20,9 +20,7 @@ def bracket_objections(one: Span, other: Span, mentions: Sequence[Span]) -> Iter
         return
     kind, is_alike = anchor.root.ent_type_, anchor.label == one.label
     if anchor.start == other.start:
-        ends_sentence = one.doc[one.end + 1 : one.end + 2].text in ("", *FINAL)
-        is_source = ends_sentence and one.root.ent_type_ == "ORG" and kind != "PERSON"
-        if is_source or (is_alike and kind in ("ORG", "PERSON")):
+        if (is_alike and kind in ("ORG", "PERSON")) or (kind != "PERSON" and _is_source(one)):
             yield Objection(GLOSS, one.root)
     elif is_alike and kind != "PERSON":
         is_alias = anchor.text.isupper() or (
@@ -30,6 +28,13 @@ def bracket_objections(one: Span, other: Span, mentions: Sequence[Span]) -> Iter
         )
         if not is_alias:
             yield Objection(BRACKETS, one.root)
+
+
+def _is_source(mention: Span) -> bool:
+    """Whether it is an organization that closes a clause, as in "was born in Oslo (The Post)"."""
+    ends_sentence = mention.doc[mention.end + 1 : mention.end + 2].text in ("", *FINAL)
+    has_verb = any(token.pos_ in ("VERB", "AUX") for token in mention.root.ancestors)
+    return ends_sentence and has_verb and mention.root.ent_type_ == "ORG"
 
 
 def _name_before_brackets(mention: Span, mentions: Sequence[Span]) -> Span | None:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from spacy.tokens import Span, Token
 
 from ..features.lexicons import sense
-from ..rules.grammar import NOUNS, PLURALS, clause_opened_by, true_governor
+from ..rules.grammar import NOUNS, PLURALS, clause_opened_by, is_profession, true_governor
 from .objection import OTHER_GOVERNOR, OTHER_SUBJECT, STAND_IN, THIRD_PARTY, Objection
 
 # The recognizer's types and WordNet's classes for what can be a party in its own right.
@@ -51,7 +51,12 @@ def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterat
             yield Objection(OTHER_SUBJECT, subject)
     for token in path:
         owner = true_governor(token) if token.dep_ == "prep" else None
-        if owner is not None and owner not in path:
+        # "A jeweler and president of Quillon" is tied to it whichever noun the parser chose.
+        if (
+            owner is not None
+            and owner not in path
+            and (token.lower_ != "of" or is_profession(owner))
+        ):
             yield Objection(OTHER_GOVERNOR, owner)
         if (verb := clause_opened_by(token)) is not None and verb not in path:
             yield Objection(OTHER_SUBJECT, token)

@@ -35,7 +35,7 @@ _BEFORE_SURNAMES = _words(
     "chief coach col colonel commissioner congressman congresswoman councillor detective director "
     "father gen general gov governor inspector judge justice lady lieutenant lord lt major mayor "
     "minister nurse officer pastor premier president prime rabbi rep representative reverend "
-    "secretary sen senator sergeant sgt sheriff sister uncle vice"
+    "secretary sen senator sergeant sgt sheikh sheriff sister uncle vice"
 )
 _AGE = re.compile(r"\W+\d{1,3}\W*$")  # as in "Hale (52)"
 _PEOPLE_TYPES = ("peop", "people", "persons", "pers", "human", "individual")
