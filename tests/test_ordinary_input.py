@@ -100,6 +100,23 @@ def test_a_rule_teaches_only_the_pairs_that_are_meant(rules):
     assert pairs == {("John Smith", "Siemens"), ("Mary Jones", "Boeing")}
 
 
+@pytest.mark.parametrize(
+    ("setting", "text"),
+    [
+        ("check_parties", "Tom Keller's wife works for Halden Bank."),
+        ("check_language", "Tom Keller arbeitet nicht bei der Halden Bank."),
+    ],
+)
+def test_a_check_can_be_turned_off(nlp, setting, text):
+    rule = {"label": "near", "regex": "(?P<head>Keller).*(?P<tail>Halden Bank)"}
+    for is_on in (True, False):
+        nlp.add_pipe("relation_candidates", config={"check_parties": False, setting: is_on})
+        nlp.add_pipe("relation_ruler").add_patterns([rule])
+        assert bool(nlp(text)._.relations) != is_on
+        for name in ("relation_ruler", "relation_candidates"):
+            nlp.remove_pipe(name)
+
+
 def test_labels_overrule_a_check_also_after_saving(tmp_path):
     labeled = about_people("{P}'s son works for {F}.", "0 child_at 1")
     labeled += about_people("{P} read about {F}.")

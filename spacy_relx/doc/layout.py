@@ -20,7 +20,7 @@ MIN_WIDTH = 20
 #: Text that is copied from a page has lines of unequal lengths, by up to this factor.
 RAGGEDNESS = 1.3
 
-_LINE = re.compile("([^\n\r\v\f\x85\u2028]*)(?:\r*\n|[\r\v\f\x85\u2028]|$)")
+_LINE = re.compile("([^\n\r\v\f\x85\u2028]*)(?:\r{0,2}\n|[\r\v\f\x85\u2028]|$)")
 _INDENT = re.compile(r"(?:[\s\ufeff]|>(?!\d))*")  # mail quotes lines with ">"
 _MARKER = re.compile(
     rf"(?:(?:{BULLET.pattern}|{NUMBERING.pattern}|(?:[–—]|#{{1,6}}|[A-Z]\)|\[[ xX]\])(?=\s)"
@@ -31,7 +31,9 @@ _CAPITAL_MARKER = re.compile(r"(?:[A-Z]|[IVX]{2,4})\.\s+")
 _FIRST_CAPITALS = re.compile(r"\n[ \t]*(A|B|I|II)\.\s")
 # Wrapping can put any of these at the start of a line: "aged\n45. He", "said\n- it is true".
 _DOUBTFUL_MARKER = re.compile(r"[-–—+(\[\w]")
-_CELL_BORDER = re.compile(r"\s*\u2029\s*|(?:^|\s)[|•](?:\s+|$)| *(?:\t| {3})\s*+(?![a-z])")
+_CELL_BORDER = re.compile(
+    r"(?:^|(?<!\s)\s++)[|•](?:\s+|$)|\u2029|(?<!\s)(?= {0,2}\t| {3})\s++(?![a-z])"
+)
 # No block ends in half a word, an open bracket or one of these words.
 _OPEN_END = re.compile(r"(?:\w[-\xad]|\([^()]*|(?<!\S)(?:an?|the|its|and|or|&|of))$")
 # A greeting or a heading may end like this, but is then shorter than the line after it.
@@ -103,7 +105,7 @@ def _wrap_widths(paragraphs: Sequence[Sequence[_Line]]) -> tuple[float, float] |
     regular = [pair for pair in wraps if usual / RAGGEDNESS <= pair[0].width <= usual * RAGGEDNESS]
     longest = max((line.width for line, _ in regular), default=usual)
     overflows = (line.width + following.lead for line, following in regular)
-    return min(longest, *overflows, longest), max(longest, usual * RAGGEDNESS)
+    return min([longest, *overflows]), max(longest, usual * RAGGEDNESS)
 
 
 def _goes_on(line: _Line, following: _Line) -> bool:
@@ -124,6 +126,9 @@ def _goes_on(line: _Line, following: _Line) -> bool:
 
 def _split(lines: Sequence[_Line], widths: tuple[float, float] | None) -> Iterator[list[_Line]]:
     """Yield the lines of each block of one paragraph."""
+    # Of so many lines of prose, one would have run on, if the text has lower case at all.
+    n_open = sum(not ends_sentence(line.text) for line in lines[:-1]) if widths is None else 0
+    is_list = n_open > 3 and lines[0].text != lines[0].text.upper()
     runs = [[lines[0]]]
     for line, following in pairwise(lines):
         if not _continues(runs[-1][0], line, following, widths):
@@ -131,8 +136,9 @@ def _split(lines: Sequence[_Line], widths: tuple[float, float] | None) -> Iterat
         runs[-1].append(following)
     for run in runs:
         # Lines that merely have the same length are a list, unless they add up to a sentence.
-        is_prose = ends_sentence(run[-1].text) or run[-1].text.endswith(":") or run[-1].indent
-        if is_prose or any(_goes_on(*pair) for pair in pairwise(run)):
+        is_sentence = not is_list and (ends_sentence(run[-1].text) or run[-1].text.endswith(":"))
+        is_item = bool(run[0].marker) and run[-1].indent > run[0].indent
+        if is_sentence or is_item or any(_goes_on(*pair) for pair in pairwise(run)):
             yield run
         else:
             yield from ([line] for line in run)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from .punctuation import CITATION
 
-_SYMBOL = r"[A-Z\d][A-Za-z\d]{0,2}[A-Z\d.\-]{0,9}(?:\s[A-Z]{1,2}\b)?"
+# Possessive, or a long list that is no ticker would be tried in exponentially many ways.
+_SYMBOL = r"[A-Z\d][A-Za-z\d]{0,2}+[A-Z\d.\-]{0,9}+(?:\s[A-Z]{1,2}\b)?"
 _LISTING = rf"[A-Za-z][\w.&/\s]{{1,28}}:\s*[\"“]?{_SYMBOL}[\"”]?"
 _EXCHANGE = r"(?i:NYSE|NASDAQ|AMEX|LSE|TSX|ASX|OTC\w*|Euronext|ticker(?:\ssymbol)?)"
 _TICKER = (
-    rf"{_LISTING}(?:\s*(?:[,;/]|and)\s*(?:{_LISTING}|{_SYMBOL}))*(?:\s-\s[\w\s-]{{1,30}})?"
+    rf"{_LISTING}(?:\s*(?:[,;/]|and)\s*(?:{_LISTING}|{_SYMBOL})){{0,5}}(?:\s-\s[\w\s-]{{1,30}})?"
     rf"|{_EXCHANGE}[\s,-]+[A-Z]{{1,5}}|[A-Z\d]{{1,6}}[a-z]?\.[A-Z]{{1,2}}(?<![A-Z]\.[A-Z]\.[A-Z])"
     r"|\$[A-Z]{1,5}"
 )

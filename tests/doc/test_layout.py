@@ -36,6 +36,8 @@ def texts(text, ranges):
         ("| Ada | Oslo |\n|---|---|\n| Eve | Lund |", "Ada|Oslo|Eve|Lund"),
         ("Ada was born in\nOslo.", "Ada was born in Oslo."),
         ("Ada left.  Eve came.", "Ada left. Eve came."),
+        ("  Ada runs a firm\n  Eve runs one", "Ada runs a firm|Eve runs one"),
+        ("Al ran\nBo ran\nCy ran\nDi runs\nEd ran.", "Al ran|Bo ran|Cy ran|Di runs|Ed ran."),
         (">5 million came.", ">5 million came."),
         (
             "Halden Bank Announces Record Results And New Plans For Norway\nNorvik bought Quillon.",

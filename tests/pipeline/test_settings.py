@@ -101,11 +101,13 @@ def outcome(nlp, component, config, corpus):
 @pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 @pytest.mark.parametrize("component", CHANGES)
 def test_every_setting_has_an_effect(nlp, component):
-    # The encoder and the bags have tests of their own.
+    # The encoder, the bags and the checks have tests of their own.
     assert set(CHANGES[component]) == set(DEFAULTS["components"][component]) - {
         "factory",
         "encoder",
         "bags",
+        "check_language",
+        "check_parties",
     }
     corpus = SAMPLE / "train.jsonl" if component == "spectral_rel_clusterer" else ARTICLES
     default = outcome(nlp, component, {}, corpus)
