@@ -40,14 +40,14 @@ def extraction() -> Figures:
     nlp = pipeline()
     spacy_relx.fit(nlp, corpora.conll04("train"))
     ours = [name for name, pipe in nlp.pipeline if is_ours(pipe)]
+    base = spacy.load("en_core_web_md")  # with caches of its own
     times, alone = Counter[str](), 0.0
     # WordNet and the language identifier load on first use, which is no cost of a document.
     nlp("Janet Cole's son works for Halden Bank. Janet Cole gründete Quillon Labs.")
     with threadpool_limits(1):
         for texts in by_length(corpora.wikinews(), len):
-            list(nlp.tokenizer.pipe(texts))  # so that both runs find the new words in its cache
             start = time.process_time()
-            list(nlp.pipe(texts, disable=ours))
+            list(base.pipe(texts))
             alone += time.process_time() - start
             docs = texts
             for name, pipe in (("tokenizer", nlp.tokenizer), *nlp.pipeline):
