@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.storage import get_relations
-from spacy_relx.pipeline.learners.suggestion import choose
-from spacy_relx.pipeline.preparing.corpus import Corpus
-from spacy_relx.pipeline.supervision.descriptions import from_descriptions
+from spacy_relx.labeling.descriptions import from_descriptions
 from spacy_relx.scoring.relations import RelationScorer, place
-from spacy_relx.web.curves import write_curves
+from spacy_relx.training.active_learning import choose
+from spacy_relx.viz.curves import write_curves
 
 from . import corpora
 from .accuracy import SEEDS, Figures, percent

@@ -11,7 +11,7 @@ from spacy_relx.doc.language import is_foreign
 from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.schema import read_example
 from spacy_relx.formats.tables import read_rows, write_rows
-from spacy_relx.rules.modality import modality_of
+from spacy_relx.modality import modality_of
 
 from . import corpora
 from .accuracy import Figures, percent

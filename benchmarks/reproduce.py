@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import mean
 
 from spacy_relx.api.comparison import Comparison, curve
-from spacy_relx.web.curves import write_curves
+from spacy_relx.viz.curves import write_curves
 
 from .accuracy import Figures, percent
 from .parsed import SCORES, learner, scores, supervised_corpora

@@ -24,7 +24,7 @@ import srsly
 from threadpoolctl import threadpool_limits
 
 import spacy_relx
-from spacy_relx.pipeline.preparing.running import by_length
+from spacy_relx.corpus.running import by_length
 from spacy_relx.reviewing.audit import Audit, Finding, in_random_order
 from spacy_relx.reviewing.places import Claim, Place, digest_of
 

@@ -15,12 +15,12 @@ from spacy.util import minibatch
 from threadpoolctl import threadpool_limits
 
 import spacy_relx
+from spacy_relx.corpus.running import by_length
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.features.encoded import questions
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.cleaner import is_ours
-from spacy_relx.pipeline.preparing.running import by_length
 
 from . import corpora
 from .accuracy import Figures, pipeline

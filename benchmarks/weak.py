@@ -11,16 +11,16 @@ from pathlib import Path
 import spacy_relx
 from spacy_relx.api.annotating import annotate
 from spacy_relx.api.building import Recipe
-from spacy_relx.api.settings import SUPERVISED
+from spacy_relx.config.overrides import SUPERVISED
+from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.storage import claim, get_relations
 from spacy_relx.formats.record import Record
 from spacy_relx.formats.tables import read_rows, write_rows
-from spacy_relx.pipeline.fitting import with_weak_labels
-from spacy_relx.pipeline.preparing.corpus import Corpus
-from spacy_relx.pipeline.supervision.tables import Tables
+from spacy_relx.labeling.tables import Tables
 from spacy_relx.scoring.relations import RelationScorer
+from spacy_relx.training.fitting import with_weak_labels
 
 from . import corpora
 from .accuracy import SEEDS, Figures, percent

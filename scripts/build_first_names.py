@@ -12,7 +12,7 @@ from pathlib import Path
 
 from faker.providers import person
 
-from spacy_relx.words import folded
+from spacy_relx.util.words import folded
 
 TARGET = Path(__file__).parent.parent / "spacy_relx" / "linking" / "data" / "first_names.txt.gz"
 

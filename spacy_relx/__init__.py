@@ -10,6 +10,7 @@ from .features.batch import PairBatch
 from .features.registry import feature_group
 from .features.terms import Terms
 from .pipeline import factories as _factories  # noqa: F401 - registers the components
+from .training import registry as _registry  # noqa: F401 - registers what `spacy train` calls
 
 if TYPE_CHECKING:
     from .api.checking import check
@@ -17,15 +18,15 @@ if TYPE_CHECKING:
     from .api.conversion import convert
     from .api.discovery import discover
     from .api.evaluation import evaluate, evaluate_facts
-    from .api.extraction import extract
+    from .api.extract.extraction import extract
     from .api.facts import facts
     from .api.fitting import build, fit
     from .api.project import init
     from .api.suggestion import suggest
     from .api.training import train
+    from .reviewing.server.serving import review
     from .reviewing.session import ReviewSession
-    from .server.serving import review
-    from .web.arcs import render
+    from .viz.arcs import render
 
 __all__ = [
     "PairBatch",
@@ -63,12 +64,12 @@ _LAZY = {
     "discover": "api.discovery",
     "evaluate": "api.evaluation",
     "evaluate_facts": "api.evaluation",
-    "extract": "api.extraction",
+    "extract": "api.extract.extraction",
     "facts": "api.facts",
     "fit": "api.fitting",
     "init": "api.project",
-    "render": "web.arcs",
-    "review": "server.serving",
+    "render": "viz.arcs",
+    "review": "reviewing.server.serving",
     "suggest": "api.suggestion",
     "train": "api.training",
 }

@@ -12,14 +12,14 @@ from typer.testing import CliRunner
 
 import spacy_relx.cli
 import spacy_relx.features.extractor
+from spacy_relx.config.components import DEFAULTS
 from spacy_relx.features.registry import _groups
 from spacy_relx.labeling.patterns import KINDS
 from spacy_relx.learn.bags import BAG_METHODS
-from spacy_relx.learn.bootstrap import Bootstrap
 from spacy_relx.learn.clamped import Clamped
 from spacy_relx.learn.estimators import ESTIMATORS
 from spacy_relx.learn.partitions import PARTITIONS
-from spacy_relx.pipeline.factories import DEFAULTS
+from spacy_relx.learn.self_training import Bootstrap
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -21,7 +21,7 @@ from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..linking.name import ORGANIZATION, lacks_only_legal_form, read_name, whole_name
 from ..linking.related_firms import CONTEXT, is_called_a_relative
-from ..words import folded
+from ..util.words import folded
 from .entities import Spellings
 from .fact import Citation
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..doc.relation import qualified
+from ..doc.relation import display_label
 
 
 class Citation(NamedTuple):
@@ -60,7 +60,7 @@ class Fact:
 
     @property
     def label(self) -> str:
-        return qualified(self.relation, self.modality)
+        return display_label(self.relation, self.modality)
 
     @property
     def claim(self) -> str:

@@ -12,10 +12,10 @@ from urllib.parse import quote
 
 from ..doc.relation import PLAIN
 from ..errors import OutputError
-from ..extras import require
 from ..formats.csvfile import write_rows
 from ..formats.files import NEO4J_MARKER
 from ..formats.skipped import Skipped
+from ..util.extras import require
 from .fact import Entity, Fact
 from .rows import COLUMNS, flat_row
 

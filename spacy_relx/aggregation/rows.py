@@ -7,11 +7,11 @@ from typing import Any, get_type_hints
 
 from spacy.util import minibatch
 
-from ..extras import require
 from ..formats.relation_table import FACT_COLUMNS
 from ..formats.skipped import Skipped
 from ..formats.tables import write_rows
-from ..words import one_line
+from ..util.extras import require
+from ..util.words import one_line
 from .fact import Citation, Fact
 
 #: These are the best citation's.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..doc.relation import MODALITIES
-from ..extras import require
+from ..util.extras import require
 from .evidence import LOOPS, Evidence
 from .fact import Fact
 from .graphs import to_networkx

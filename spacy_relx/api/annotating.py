@@ -7,13 +7,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..corpus.parsing import IN_PROCESS, Resources, process
 from ..formats.docs import record_to_doc
 from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
-from ..pipeline.common.lookup import components_of
-from ..pipeline.common.writer import RelationWriter
-from ..pipeline.parsing import IN_PROCESS, Resources, process
+from ..pipeline.lookup import components_of
+from ..pipeline.writer import RelationWriter
 
 
 def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:

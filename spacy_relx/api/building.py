@@ -13,10 +13,7 @@ from confection import ConfigValidationError
 from spacy.language import Language
 from spacy.pipeline.tok2vec import Tok2Vec
 
-from ..errors import ConfigError, InputError, ModelError, RelxError, warn
-from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.lookup import components_of
-from ..pipeline.factories import (
+from ..config.components import (
     CANDIDATES,
     CLEANER,
     DEFAULTS,
@@ -27,9 +24,12 @@ from ..pipeline.factories import (
     RULER,
     settings_in,
 )
+from ..config.overrides import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
+from ..errors import ConfigError, InputError, ModelError, RelxError, warn
+from ..pipeline.candidates import RelationCandidates
+from ..pipeline.lookup import components_of
 from ..pipeline.ruler import Patterns, RelationRuler
-from ..words import one_line
-from .settings import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
+from ..util.words import one_line
 
 PathLike = str | os.PathLike[str]
 TEACHERS_FEATURIZER = "clusterer_featurizer"

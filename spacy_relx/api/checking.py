@@ -6,6 +6,8 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..config.overrides import SUPERVISED
+from ..corpus.parsing import Resources
 from ..errors import InputError
 from ..formats.counting import count_records
 from ..formats.docs import record_to_doc
@@ -13,18 +15,16 @@ from ..formats.record import Record
 from ..formats.reports import report_output, write_json
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.lookup import components_of
-from ..pipeline.common.writer import RelationWriter
 from ..pipeline.featurizer import RelationFeaturizer
-from ..pipeline.learners.student import Student
-from ..pipeline.parsing import Resources
-from ..progress import track
+from ..pipeline.lookup import components_of
+from ..pipeline.supervised import SupervisedComponent
+from ..pipeline.writer import RelationWriter
 from ..scoring.findings import Findings, Split, compare_labels, overlap
-from ..workers import Workers
+from ..util.progress import track
+from ..util.workers import Workers
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
-from .settings import SUPERVISED
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def check(
     held = None if test is None else _read_split(nlp, reader, test, findings, resources)
     for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):
         findings.add(kind, None, case)
-    if not components_of(nlp, Student)[0].can_learn_from_schema:
+    if not components_of(nlp, SupervisedComponent)[0].can_learn_from_schema:
         for name in (name for name in train.schema if not train.labels[name]):
             findings.add("Relations of the schema with no label, which are not learned", None, name)
     if target is not None:

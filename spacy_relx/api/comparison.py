@@ -8,6 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
+from ..config.components import FEATURIZER, NETWORKS, PROPAGATION
+from ..config.overrides import LEARNERS
+from ..corpus.parsing import Resources
 from ..errors import ConfigError, InputError, TrainingError
 from ..formats.files import COMPARISON_MARKER
 from ..formats.outputs import Output
@@ -15,15 +18,12 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.factories import FEATURIZER, NETWORKS, PROPAGATION
-from ..pipeline.learners.learner import PairLearner
-from ..pipeline.parsing import Resources
-from ..progress import track
-from ..web.curves import write_curves
-from ..workers import Workers
+from ..pipeline.learner import PairLearner
+from ..util.progress import track
+from ..util.workers import Workers
+from ..viz.curves import write_curves
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
-from .settings import LEARNERS
 from .trials import Trials, use
 
 SCORE_TABLE = "scores.csv"

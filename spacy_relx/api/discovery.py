@@ -7,6 +7,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..config.components import CLUSTERER
+from ..corpus.corpus import load_corpus
+from ..corpus.parsing import Resources
 from ..formats.cluster_table import write_cluster_table
 from ..formats.docs import with_predictions
 from ..formats.jsonl import write_jsonl
@@ -14,16 +17,13 @@ from ..formats.outputs import Output
 from ..formats.pieces import joined, pieces_of
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe, paths_of
+from ..inspection.cluster import Cluster
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.clusters.cluster import Cluster
-from ..pipeline.factories import CLUSTERER
-from ..pipeline.fitting import FitReport
-from ..pipeline.parsing import Resources
-from ..pipeline.preparing.corpus import load_corpus
-from ..progress import logger
-from ..web.overview import Overview, overview
-from ..web.report import write_report
-from ..workers import Workers
+from ..training.fitting import FitReport
+from ..util.progress import logger
+from ..util.workers import Workers
+from ..viz.overview import Overview, overview
+from ..viz.report import write_report
 from .annotating import as_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs

@@ -7,6 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import minibatch
 
+from ..corpus.parsing import Resources
 from ..doc import storage
 from ..errors import InputError
 from ..formats.counting import count_records
@@ -19,16 +20,15 @@ from ..formats.sources import Reader, Source, describe, paths_of
 from ..labeling.alignment import Facts
 from ..labeling.names import Names, Vocabulary
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.common.lookup import components_of
-from ..pipeline.common.writer import RelationWriter
-from ..pipeline.learners.student import Student
-from ..pipeline.parsing import Resources
-from ..pipeline.supervision.held_out import FactRanking
-from ..progress import track
+from ..pipeline.lookup import components_of
+from ..pipeline.supervised import SupervisedComponent
+from ..pipeline.writer import RelationWriter
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
-from ..web.curves import write_precision_recall
-from ..workers import Workers
+from ..training.held_out import FactRanking
+from ..util.progress import track
+from ..util.workers import Workers
+from ..viz.curves import write_precision_recall
 from .annotating import annotate, as_short_records, with_threshold
 from .building import PathLike
 from .models import load_model
@@ -113,7 +113,7 @@ def evaluate_facts(
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))
     ranking, docs = (
         FactRanking(nlp, facts, names),
-        annotate(nlp, records, Student, resources),
+        annotate(nlp, records, SupervisedComponent, resources),
     )
     for batch in minibatch(track(docs, "Ranking facts", "docs", len(records)), 256):
         ranking.add(batch)

@@ -7,8 +7,9 @@ from ..aggregation import graphs, rows
 from ..aggregation.entities import Spellings
 from ..aggregation.evidence import Evidence
 from ..aggregation.table import FactTable
+from ..config.checks import check_ranges
+from ..config.components import LINKER, defaults
 from ..errors import InputError, OutputError
-from ..extras import require
 from ..formats.facts import Table, read_aliases
 from ..formats.outputs import Output
 from ..formats.record import Record
@@ -17,10 +18,9 @@ from ..formats.settings import read_schema
 from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..linking.name import kinds_of
-from ..pipeline.common.checks import check_ranges
-from ..pipeline.factories import LINKER, defaults
-from ..progress import track
-from ..web.facts import write_facts_page
+from ..util.extras import require
+from ..util.progress import track
+from ..viz.facts import write_facts_page
 from .building import PathLike
 
 NEO4J = ".neo4j"

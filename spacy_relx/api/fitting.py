@@ -4,15 +4,15 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..config.overrides import LEARNERS
+from ..corpus.parsing import Resources
 from ..errors import TrainingError
 from ..formats.facts import Table
 from ..formats.sources import Reader, Source
-from ..pipeline.fitting import FitReport, fit_pipeline
-from ..pipeline.parsing import Resources
-from ..pipeline.supervision.tables import Tables
-from ..workers import Workers
+from ..labeling.tables import Tables
+from ..training.fitting import FitReport, fit_pipeline
+from ..util.workers import Workers
 from .building import PathLike, Recipe
-from .settings import LEARNERS
 
 
 def build(config: PathLike | None = None, **recipe: Any) -> Language:

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from ..config.components import CANDIDATES, LINKER
+from ..config.overrides import OURS
 from ..errors import ConfigError, ModelError
-from ..extras import EXTRAS
+from ..features.encoding import SERVING_LIBRARIES
 from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.lookup import components_of
-from ..pipeline.common.writer import RelationWriter
-from ..pipeline.factories import CANDIDATES, LINKER
-from ..pipeline.learners.encoding import SERVING_LIBRARIES
-from ..pipeline.learners.learner import PairLearner
-from ..pipeline.reporting import warn_of_unlearned
+from ..pipeline.learner import PairLearner
+from ..pipeline.lookup import components_of
 from ..pipeline.ruler import Patterns
+from ..pipeline.writer import RelationWriter
+from ..training.reporting import warn_of_unlearned
+from ..util.extras import EXTRAS
 from .building import PathLike, add_rules, add_text_cleaning, load_pipeline
-from .settings import OURS
 
 
 def load_model(

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
+from ..config.components import CONFIGS
 from ..formats.outputs import Output
-from ..pipeline.factories import CONFIGS
 from .building import PathLike
 
 TEMPLATE = Path(__file__).parent.parent / "template"

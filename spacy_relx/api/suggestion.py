@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
+from ..config.overrides import SUPERVISED
+from ..corpus.corpus import load_corpus
+from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
 from ..errors import ConfigError, ModelError, OutputError, TrainingError, warn
 from ..formats.docs import as_question, record_to_doc
@@ -17,19 +20,16 @@ from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
-from ..pipeline.common.lookup import components_of
-from ..pipeline.learners.suggestion import choose
-from ..pipeline.learners.supervised import SupervisedLearner
-from ..pipeline.networks.network import Network
-from ..pipeline.parsing import Resources
-from ..pipeline.preparing.corpus import load_corpus
+from ..pipeline.feature_based import FeatureBasedComponent
+from ..pipeline.lookup import components_of
+from ..pipeline.network import Network
 from ..scoring.relations import judged_pairs, place
-from ..workers import Workers
+from ..training.active_learning import choose
+from ..util.workers import Workers
 from .annotating import as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
 from .models import load_model
-from .settings import SUPERVISED
 
 
 @dataclass(frozen=True)
@@ -113,14 +113,14 @@ def suggest(
     return Suggestions(data, len(pool), learner.state is not None, +reader.skipped)
 
 
-def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> SupervisedLearner:
+def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> FeatureBasedComponent:
     if model is None:
         plan = Recipe(**recipe)
-        return components_of(plan.build(plan.learner(SUPERVISED)), SupervisedLearner)[-1]
+        return components_of(plan.build(plan.learner(SUPERVISED)), FeatureBasedComponent)[-1]
     if fixed := [name for name, value in recipe.items() if value not in (None, {})]:
         raise ConfigError(f"With --model, its own settings hold. Leave out {', '.join(fixed)}.")
     nlp = load_model(model)
-    if not (learners := components_of(nlp, SupervisedLearner)):
+    if not (learners := components_of(nlp, FeatureBasedComponent)):
         if components_of(nlp, Network):
             raise ModelError("A network cannot choose pairs. Give --labeled instead of --model.")
         raise ModelError(

@@ -6,6 +6,9 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..config.components import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
+from ..config.overrides import STUDENTS
+from ..corpus.parsing import Resources
 from ..errors import ConfigError, TrainingError
 from ..formats.facts import Table
 from ..formats.files import DISCOVERY_MARKER
@@ -16,24 +19,21 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..labeling.labels import KB, SEEDS
+from ..labeling.tables import Tables
+from ..mentions.spans import ENTS
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.lookup import components_of
-from ..pipeline.factories import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
-from ..pipeline.fitting import FitReport, fit_pipeline
-from ..pipeline.learners.student import Student
-from ..pipeline.mentions.recognizer import train_recognizer
-from ..pipeline.mentions.spans import ENTS
-from ..pipeline.parsing import Resources
-from ..pipeline.reporting import warn_of_unlearned
+from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
-from ..pipeline.supervision.tables import Tables
-from ..workers import Workers
+from ..pipeline.supervised import SupervisedComponent
+from ..training.fitting import FitReport, fit_pipeline
+from ..training.recognizer import train_recognizer
+from ..training.reporting import warn_of_unlearned
+from ..util.workers import Workers
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
 from .inputs import recipe_inputs
 from .models import load_model, save_model
-from .settings import STUDENTS
 
 LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"
 
@@ -118,7 +118,7 @@ def train(
             nlp.remove_pipe(FEATURIZER)
             save_model(nlp, folder)
             return Training(nlp, None)
-        is_described = components_of(nlp, Student)[0].can_learn_from_schema
+        is_described = components_of(nlp, SupervisedComponent)[0].can_learn_from_schema
         if tables and not has_text:
             raise TrainingError(
                 "Give --unlabeled: the text in which to look for the table's pairs."

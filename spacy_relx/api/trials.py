@@ -10,22 +10,22 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..config.components import CANDIDATES, FEATURIZER
+from ..config.overrides import LEARNERS
+from ..corpus.corpus import Corpus, load_corpus
+from ..corpus.parsing import IN_PROCESS, Resources
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import ConfigError
 from ..formats.sources import Reader, Source
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.factories import CANDIDATES, FEATURIZER
 from ..pipeline.featurizer import RelationFeaturizer
-from ..pipeline.learners.learner import PairLearner
-from ..pipeline.networks.network import Network
-from ..pipeline.parsing import IN_PROCESS, Resources
-from ..pipeline.preparing.corpus import Corpus, load_corpus
+from ..pipeline.learner import PairLearner
+from ..pipeline.network import Network
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from .building import Recipe, add_component
-from .settings import LEARNERS
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from spacy.tokens import Span, Token
 
 from ..features.lexicons import sense
-from ..rules.grammar import NOUNS, PLURALS, clause_opened_by, is_profession, true_governor
+from ..syntax.grammar import NOUNS, PLURALS, clause_opened_by, is_profession, true_governor
 from .objection import OTHER_GOVERNOR, OTHER_SUBJECT, STAND_IN, THIRD_PARTY, Objection
 
 # The recognizer's types and WordNet's classes for what can be a party in its own right.

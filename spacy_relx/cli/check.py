@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import spacy_relx
 
-from ..words import count
+from ..util.words import count
 from . import options
 from .console import done, print_skipped, print_table
 

@@ -13,8 +13,8 @@ import typer
 
 from ..errors import RelxError
 from ..formats.skipped import Skipped
-from ..progress import logger
-from ..words import count, some_of
+from ..util.progress import logger
+from ..util.words import count, some_of
 
 # So many places are named, or fewer if they are long.
 _SHOWN_PLACES, _SHOWN_CHARACTERS = 20, 500

@@ -6,12 +6,12 @@ from typer import Argument, Option
 import spacy_relx
 
 from ..doc.foreign import FOREIGN
-from ..words import count
+from ..util.words import count
 from . import options
 from .console import done, print_skipped, print_table
 
 if TYPE_CHECKING:
-    from ..api.extraction import Extraction
+    from ..api.extract.extraction import Extraction
 
 
 def command(

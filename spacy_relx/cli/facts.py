@@ -6,7 +6,7 @@ from typer import Argument, Option
 import spacy_relx
 
 from ..doc.relation import MODALITIES
-from ..words import count
+from ..util.words import count
 from . import options
 from .console import done, print_skipped, print_table
 

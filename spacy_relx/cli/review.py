@@ -6,7 +6,7 @@ from typer import Argument, Option
 import spacy_relx
 
 from ..errors import InputError
-from ..words import count
+from ..util.words import count
 from . import options
 from .console import done, print_skipped
 

@@ -7,12 +7,12 @@ from typer import Argument, Option
 
 import spacy_relx
 
-from ..words import count
+from ..util.words import count
 from . import options
 from .console import done, print_fact_scores, print_skipped, print_table
 
 if TYPE_CHECKING:
-    from ..pipeline.fitting import FitReport
+    from ..training.fitting import FitReport
 
 _SHOWN_PATTERNS = 5
 

@@ -116,7 +116,7 @@ class Pairs:
         first, second = self.ends[row]
         return self.mentions[first], self.mentions[second]
 
-    def kinds(self) -> tuple[list[tuple[str, str]], np.ndarray]:
+    def type_pairs(self) -> tuple[list[tuple[str, str]], np.ndarray]:
         """The distinct pairs of argument types, and the position of each pair's among them."""
         kinds, index = np.unique(self.types[self.ends], axis=0, return_inverse=True)
         strings = self.docs[0].vocab.strings

@@ -13,7 +13,7 @@ MODALITIES: tuple[str, ...] = get_args(Modality)
 PLAIN = ("asserted", "unknown")
 
 
-def qualified(label: str, modality: str) -> str:
+def display_label(label: str, modality: str) -> str:
     """For an edge or an arc, which must not look like the plain fact unless it is one."""
     return label if modality in PLAIN else f"{label} ({modality})"
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..cache import Cache
 from ..errors import ModelError
-from ..extras import require
-from ..progress import track
+from ..util.cache import Cache
+from ..util.extras import require
+from ..util.progress import track
 from .source import cpu_has_bfloat16, find_revision, load
 
 BATCH, MAX_TOKENS = 24, 256

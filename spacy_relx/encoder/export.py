@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..extras import require
+from ..util.extras import require
 from .runtime import INPUTS, open_session
 from .source import Source
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import ModelError
-from ..extras import require
-from ..progress import track
+from ..util.extras import require
+from ..util.progress import track
 from .model import Encoder
 from .source import find_revision, load
 

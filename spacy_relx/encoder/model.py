@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ..cache import Cache
 from ..errors import ModelError
-from ..extras import require
-from ..progress import logger, track
+from ..util.cache import Cache
+from ..util.extras import require
+from ..util.progress import logger, track
 from .export import export
 from .prompts import BACKWARD, N_VECTORS, Layout, Question, Row, as_arrays, lay_out
 from .runtime import Runtime

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..extras import require
+from ..util.extras import require
 
 INPUTS = ["ids", "positions", "sees"]
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModelError, RelxError
-from ..extras import require
-from ..words import one_line
+from ..util.extras import require
+from ..util.words import one_line
 from .prompts import Layout, Question, as_arrays, lay_out
 
 PROBE = [

@@ -13,7 +13,7 @@ from thinc.util import to_numpy
 
 from ..doc.candidates import Pairs
 from ..doc.hidden import BLOCK_BREAK_ID
-from .paths import Paths, shortest_paths, token_depths
+from ..syntax.paths import Paths, shortest_paths, token_depths
 from .token_table import Slots, TokenTable
 
 # Pairs further apart than this keep the words nearest each argument, so cost per pair is bounded.

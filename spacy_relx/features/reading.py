@@ -68,7 +68,7 @@ class Syntax:
         return np.concatenate(keep), pairs.swapped(np.concatenate(swap))
 
 
-def remoteness(pairs: Pairs, is_parsed: bool, table: TokenTable | None = None) -> np.ndarray:
+def distance_penalty(pairs: Pairs, is_parsed: bool, table: TokenTable | None = None) -> np.ndarray:
     """The log-odds against a relation that distance alone gives, up to a constant.
 
     The coefficients are about the same in news and in scientific abstracts, so a learner need not

@@ -17,7 +17,7 @@ from ..errors import ConfigError
 from ..learn.kernels import Kernel, KernelRows
 from ..learn.selection import select_features
 from ..learn.vectors import Vectors
-from ..progress import track
+from ..util.progress import track
 from .batch import PairBatch
 from .extractor import Block, Extractor
 from .registry import FeatureGroup, Role, get_group

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ..doc.sentences import sentence_offsets
-from ..words import one_line
+from ..util.words import one_line
 from .record import Record
 
 SOURCE_KEYS = ("file", "page", "title", "date", "url")

@@ -13,7 +13,7 @@ from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
 from ..doc.retokenizing import set_group
 from ..doc.sentences import sentence_starts, sentences_around
-from ..words import one_line
+from ..util.words import one_line
 from .citations import SENTENCE
 from .record import QUESTION, Record
 

@@ -15,7 +15,7 @@ Table = str | os.PathLike[str] | Iterable[Sequence[str | None]]
 NOT = "not:"
 
 
-class Fact(NamedTuple):
+class KnownFact(NamedTuple):
     """relation: None if the two are unrelated. holds: False for "not:relation"."""
 
     head: str
@@ -29,7 +29,7 @@ class Fact(NamedTuple):
         return f"{self.head}, {NOT * (not self.holds)}{self.relation or '-'}, {self.tail}"
 
 
-def read_facts(table: Table) -> Iterator[Fact]:
+def read_facts(table: Table) -> Iterator[KnownFact]:
     """A relation keeps the first of its spellings, since spreadsheets capitalise as they please."""
     spellings: dict[str, tuple[str | None, bool]] = {}
     names: dict[str, str] = {}
@@ -45,7 +45,7 @@ def read_facts(table: Table) -> Iterator[Fact]:
             name = "" if is_unrelated(written) else names.setdefault(name.casefold(), name)
             spellings[key] = name or None, not key.startswith(NOT)
         relation, holds = spellings[key]
-        yield Fact(head, relation, tail, holds and modality != "negated", *types)
+        yield KnownFact(head, relation, tail, holds and modality != "negated", *types)
 
 
 def read_aliases(table: Table) -> Iterator[tuple[str, str]]:

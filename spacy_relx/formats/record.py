@@ -8,7 +8,7 @@ from typing import Any
 
 from ..doc.relation import MODALITIES
 from ..errors import InputError
-from ..words import count
+from ..util.words import count
 
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
 #: Marks a record in which a model, and not a person, found no relation.

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.sentences import sentence_starts, sentences_around
 from ..names.normalizing import visible
-from ..words import one_line
+from ..util.words import one_line
 from . import tables
 from .citations import SOURCE_KEYS, Citer, cited, shown
 from .record import Record

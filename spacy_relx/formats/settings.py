@@ -10,7 +10,7 @@ from srsly.ruamel_yaml.error import YAMLError
 
 from ..doc.schema import Schema
 from ..errors import InputError
-from ..words import one_line
+from ..util.words import one_line
 from .decoding import read_text
 from .tables import read_rows
 

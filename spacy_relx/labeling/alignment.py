@@ -9,8 +9,8 @@ import numpy as np
 
 from ..doc.candidates import Pairs
 from ..features.extractor import are_parsed
-from ..features.reading import remoteness
-from ..formats.facts import Fact
+from ..features.reading import distance_penalty
+from ..formats.facts import KnownFact
 from .labels import Label
 from .names import Names, Vocabulary
 
@@ -39,10 +39,10 @@ class Facts:
     roles: dict[Role, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     types: dict[Role, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     n_rows: Counter[str | None] = field(default_factory=Counter)
-    first_rows: list[Fact] = field(default_factory=list)
+    first_rows: list[KnownFact] = field(default_factory=list)
 
     @classmethod
-    def within(cls, rows: Iterable[Fact], vocabulary: Vocabulary) -> "Facts":
+    def within(cls, rows: Iterable[KnownFact], vocabulary: Vocabulary) -> "Facts":
         facts, key = cls(), lru_cache(2**16)(vocabulary.key_if_held)
         for fact in rows:
             head, relation, tail, holds, *types = fact
@@ -74,8 +74,8 @@ class NamedPairs:
         return cls(pairs, [(keys[one], keys[other]) for one, other in pairs.ends.tolist()])
 
     @cached_property
-    def remoteness(self) -> np.ndarray:
-        return remoteness(self.pairs, are_parsed(self.pairs.docs))
+    def distance_penalty(self) -> np.ndarray:
+        return distance_penalty(self.pairs, are_parsed(self.pairs.docs))
 
     def bags(self, rows: Iterable[int]) -> dict[Link, list[int]]:
         """The mentions of each two different names, which are in alphabetical order."""
@@ -102,9 +102,9 @@ def from_facts(
         ]
         if any(relation and holds for _, relation, holds in said):
             said = [each for each in said if each[1]]  # a relation overrules "unrelated"
-        nearest = named.remoteness[rows].min() if said else 0
+        nearest = named.distance_penalty[rows].min() if said else 0
         for row in rows if said else ():
-            chance = float(np.exp(-doubt * (named.remoteness[row] - nearest)))
+            chance = float(np.exp(-doubt * (named.distance_penalty[row] - nearest)))
             is_turned = named.links[row] != link
             for head, relation, holds in said:
                 probability = holds * (chance if relation else 1.0)

@@ -9,7 +9,7 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import warn
 from ..formats.skipped import Skipped
-from ..words import count, one_line
+from ..util.words import count, one_line
 from .labels import ANNOTATION, GUESSES, Label, Labels
 
 NOT_CANDIDATES = "labeled relations that are not candidate pairs"

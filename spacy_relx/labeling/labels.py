@@ -10,7 +10,7 @@ import numpy as np
 NO_BAG = -1
 ANNOTATION, DESCRIPTIONS, TEACHER = "annotation", "descriptions", "teacher"
 # The sources that name relations, and say little or nothing of the pairs that have none.
-ONE_SIDED = RULES, SEEDS, KB, PATTERNS, SAME_NAMES, GUESSES = (
+POSITIVE_ONLY_SOURCES = RULES, SEEDS, KB, PATTERNS, SAME_NAMES, GUESSES = (
     "rules",
     "seeds",
     "kb",

@@ -13,10 +13,10 @@ from spacy.tokens import Span
 
 from ..doc.candidates import Pairs
 from ..doc.sentences import sentence_starts, sentences_around
-from ..rules.graph import Graph
 from ..rules.matching import MAX_SENTENCE_TOKENS, within
 from ..rules.paths import path_between
 from ..rules.templates import spelled, write_template
+from ..syntax.graph import Graph
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Readings:
     @cached_property
     def types(self) -> list[tuple[str, str]]:
         """Of each pair's mentions, in text order."""
-        kinds, kind = self.pairs.kinds()
+        kinds, kind = self.pairs.type_pairs()
         return [kinds[number] for number in kind.tolist()]
 
     @cached_property

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_expit, log_softmax
 
 from .estimators import LinearScorer, Scorer, Trainer
-from .outcomes import UNRELATED, Outcomes
+from .label_powerset import UNRELATED, LabelPowerset
 from .vectors import Vectors
 
 #: From each row's class to each row's scores, by a model that was not fitted on its bag.
@@ -25,7 +25,7 @@ class Bags:
 
     ids: np.ndarray
     truth: np.ndarray
-    outcomes: Outcomes
+    outcomes: LabelPowerset
 
     @cached_property
     def members(self) -> list[np.ndarray]:
@@ -44,7 +44,7 @@ class Bags:
         whole = self.views[rows[0], self.truth[rows[0]]]
         if whole == UNRELATED or not split or self.ids[rows[0]] < 0:
             return np.array([whole] * int(whole != UNRELATED), int)
-        members, is_single = self.outcomes.members, self.outcomes.told.sum(axis=1) == 1
+        members, is_single = self.outcomes.members, self.outcomes.reported.sum(axis=1) == 1
         return np.flatnonzero(is_single & (members <= members[whole]).all(axis=1))
 
     def assigned(self, scores: np.ndarray, split: bool = True) -> np.ndarray:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from .outcomes import UNRELATED
+from .label_powerset import UNRELATED
 
 # The parameters that corpora usually have, and how firmly a fit on few pairs is held to them.
-USUAL = np.array([10.0, 3.5, 3.0, 1.0, 0.8, 0.8])
-FIRMNESS = np.array([8.0, 4.0, 4.0, 4.0, 2.0, 1.5])
+PRIOR_MEAN = np.array([10.0, 3.5, 3.0, 1.0, 0.8, 0.8])
+PRIOR_PRECISION = np.array([8.0, 4.0, 4.0, 4.0, 2.0, 1.5])
 # Closeness is measured from its typical values, so that the slopes and the bias move apart.
 TYPICAL_RELATED, TYPICAL_UNRELATED = -0.2, -0.1
 THRESHOLD_RANGE = (0.15, 0.5)
@@ -41,13 +41,18 @@ class Calibration:
         closeness, log_prior = closeness[rows].astype(float), log_prior[rows].astype(float)
 
         def build(shift: np.ndarray) -> "Calibration":
-            return cls(*np.r_[USUAL[:-1] * np.exp(shift[:-1]), USUAL[-1] + shift[-1]].tolist())
+            return cls(
+                *np.r_[PRIOR_MEAN[:-1] * np.exp(shift[:-1]), PRIOR_MEAN[-1] + shift[-1]].tolist()
+            )
 
         def loss(shift: np.ndarray) -> float:
             logs = build(shift).log_probabilities(closeness, log_prior)
-            return -weights[rows] @ logs[np.arange(len(rows)), truth[rows]] + FIRMNESS @ shift**2
+            return (
+                -weights[rows] @ logs[np.arange(len(rows)), truth[rows]]
+                + PRIOR_PRECISION @ shift**2
+            )
 
-        start = np.zeros(len(USUAL))
+        start = np.zeros(len(PRIOR_MEAN))
         return build(optimize.minimize(loss, start, tol=1e-2).x if len(rows) else start)
 
     def log_probabilities(self, closeness: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
@@ -55,7 +60,10 @@ class Calibration:
         allowed, floored = np.isfinite(log_prior), log_prior.clip(-1e3)
         choice = special.log_softmax(self.sharpness * closeness[:, 1:] + floored[:, 1:], axis=1)
         # Which is best must not depend on the parameters, or the loss would have jumps.
-        best = (np.arange(len(choice)), 1 + (USUAL[0] * closeness + floored)[:, 1:].argmax(axis=1))
+        best = (
+            np.arange(len(choice)),
+            1 + (PRIOR_MEAN[0] * closeness + floored)[:, 1:].argmax(axis=1),
+        )
         detection = (
             self.for_related * (closeness[best] - TYPICAL_RELATED)
             - self.against_related * (closeness[:, UNRELATED] - TYPICAL_UNRELATED)

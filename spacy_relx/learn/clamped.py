@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 from .calibration import observed_threshold
 from .graph import clamp, neighbor_graph
+from .label_powerset import UNRELATED, LabelPowerset
 from .negatives import lacks_negatives, with_negatives
 from .neighbors import nearest
-from .outcomes import UNRELATED, Outcomes
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors, sample
 
@@ -55,7 +55,7 @@ class NeighborModel:
     balance: None takes the likeliest outcome as it is.
     """
 
-    outcomes: Outcomes
+    outcomes: LabelPowerset
     nodes: Vectors
     values: np.ndarray
     pull: np.ndarray
@@ -97,7 +97,7 @@ class Clamped:
     seen_types_only: bool = True
 
     def fit(
-        self, given: TrainingPairs, outcomes: Outcomes, seed: int
+        self, given: TrainingPairs, outcomes: LabelPowerset, seed: int
     ) -> tuple[NeighborModel, np.ndarray]:
         """The model, and the pair that each of its nodes is."""
         random = np.random.default_rng(seed)

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import optimize, special
 
 from .bags import Bags, EachMention
-from .bootstrap import Bootstrap
 from .calibration import observed_threshold
 from .estimators import Estimator, Scorer, Trainer
+from .label_powerset import UNRELATED, LabelPowerset
 from .negatives import lacks_negatives, with_negatives
-from .outcomes import UNRELATED, Outcomes
+from .self_training import Bootstrap
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors
 
@@ -107,7 +107,7 @@ class Scaling:
 
 @dataclass(frozen=True)
 class ClassifierModel:
-    outcomes: Outcomes
+    outcomes: LabelPowerset
     stages: Stages
     scaling: Scaling
     threshold: float
@@ -130,7 +130,7 @@ class Classification:
     bootstrap: Bootstrap
     bags: EachMention
 
-    def fit(self, given: TrainingPairs, outcomes: Outcomes, seed: int) -> ClassifierModel:
+    def fit(self, given: TrainingPairs, outcomes: LabelPowerset, seed: int) -> ClassifierModel:
         random = np.random.default_rng(seed)
         folds = given.folds(random)
         data = with_negatives(given, folds, random)

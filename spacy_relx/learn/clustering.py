@@ -9,10 +9,10 @@ from scipy.special import softmax
 
 from .partitions import Partition, Request
 from .pooling import EntityPairs
+from .projections import Projection, cca_projection
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
 from .spectral import UNASSIGNED
 from .vectors import Vectors, sample
-from .views import View, shared_view
 
 RIDGE = 0.15
 SHARPNESS = 6.0
@@ -48,7 +48,7 @@ class ClusterModel:
     entity_pairs, entity_clusters: the sorted keys of those that were pooled, and their outputs.
     """
 
-    shared: View
+    shared: Projection
     regression: LandmarkModel
     min_similarity: float
     entity_pairs: np.ndarray
@@ -97,7 +97,7 @@ def fit_clusters(
     else:
         first, node = vectors.distinct(evidence.kinds if settings.grouping == "types" else None)
         plain = vectors[first]
-    shared = shared_view(plain, is_argument, settings.shared_weight, random)
+    shared = cca_projection(plain, is_argument, settings.shared_weight, random)
     nodes, groups, counts = shared.extend(plain), [], np.bincount(node)
     usable = np.flatnonzero((plain.lengths() > 1e-6) & (counts >= (settings.min_mentions or 1)))
     sizes = np.ones_like(counts) if evidence.entities else counts

@@ -11,29 +11,29 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..progress import track
+from ..util.progress import track
 from .graph import mirrored_graph
+from .label_powerset import LabelPowerset
 from .neighbors import TRAINING_ROWS, Index, Sketch
-from .outcomes import Outcomes
+from .projections import Projection
 from .ridge import LandmarkModel
 from .vectors import Vectors
-from .views import View
 
 
 @dataclass(frozen=True)
 class Guesser:
     """Turns vectors into their sketches, and into their pairs' closeness to each outcome."""
 
-    views: list[View]
+    views: list[Projection]
     sketch: Sketch
     regression: LandmarkModel
-    outcomes: Outcomes
+    outcomes: LabelPowerset
 
     def __call__(self, vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:
         for view in self.views:
             vectors = view.extend(vectors)
         outputs, _ = self.regression.predict(vectors)
-        return self.sketch(vectors).astype(np.float16), self.outcomes.closeness(outputs)
+        return self.sketch(vectors).astype(np.float16), self.outcomes.decision_function(outputs)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ has a row for each node, parents before children: FIRST_CHILD, N_CHILDREN, KEY, 
 
 import numpy as np
 
-from ..extras import require
+from ..util.extras import require
 
 compiled = require("numba").njit(cache=True, nogil=True, fastmath=True)
 

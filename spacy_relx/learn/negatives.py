@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .outcomes import UNRELATED
+from .label_powerset import UNRELATED
 from .ridge import LandmarkBasis, Ridge
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors, sample
@@ -22,14 +22,14 @@ MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE, MINING_LANDMARKS = 3, 0.3, 0.75,
 
 
 def lacks_negatives(data: TrainingPairs) -> bool:
-    return are_too_few(data.is_unrelated.sum(), data.is_related.sum(), data.n_unopposed)
+    return are_too_few(data.is_unrelated.sum(), data.is_related.sum(), data.n_positive_only)
 
 
-def are_too_few(n_unrelated: int, n_related: int, n_unopposed: int) -> bool:
-    return bool(n_unrelated < max(FEW_NEGATIVES * n_related, n_unopposed))
+def are_too_few(n_unrelated: int, n_related: int, n_positive_only: int) -> bool:
+    return bool(n_unrelated < max(FEW_NEGATIVES * n_related, n_positive_only))
 
 
-def with_contrasts(
+def add_synthetic_negatives(
     data: TrainingPairs, is_wording: np.ndarray, random: np.random.Generator
 ) -> TrainingPairs:
     """Add related pairs once more, without their wording, as unrelated.
@@ -56,7 +56,7 @@ def with_contrasts(
         data.kinds[again],
         data.is_given[again],
         data.is_dev[again],
-        n_unopposed=data.n_unopposed,
+        n_positive_only=data.n_positive_only,
         n_ruled=data.n_ruled,
     )
 
@@ -94,11 +94,11 @@ def with_mined_negatives(
         2 * float(np.mean(scores[pool] >= np.median(scores[related]))), MOST_RELATED
     )
     mined = pool[scores[pool] < np.quantile(scores[pool], 1 - related_share)]
-    if not data.n_unopposed:  # people's weakest examples are still right, unlike a table's
+    if not data.n_positive_only:  # people's weakest examples are still right, unlike a table's
         mined = mined[scores[mined] < np.quantile(scores[related], 0.1)]
     n_unrelated = (1 - related_share) * len(pool) + data.is_unrelated.sum()
     odds = float(n_unrelated / (related.sum() + related_share * len(pool)))
-    ruled, distant = np.array([data.n_ruled, data.n_unopposed - data.n_ruled]) / related.sum()
+    ruled, distant = np.array([data.n_ruled, data.n_positive_only - data.n_ruled]) / related.sum()
     odds *= RULED_ODDS**ruled * DISTANT_ODDS**distant
     mined = sample(mined, MINED_PER_POSITIVE * int(related.sum()), random)
     truth, weights = data.truth.copy(), data.weights.copy()

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..errors import WorkerError
-from ..progress import track
+from ..util.progress import track
 from . import index_process
 from .graph import mirrored_graph
 from .vectors import BLOCK_ROWS, Vectors

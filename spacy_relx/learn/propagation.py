@@ -13,13 +13,13 @@ from scipy.special import logsumexp, softmax
 from .calibration import Calibration, best_threshold
 from .crowd import Crowd, Guesser
 from .graph import spread
-from .negatives import lacks_negatives, with_contrasts, with_mined_negatives
+from .label_powerset import LabelPowerset
+from .negatives import add_synthetic_negatives, lacks_negatives, with_mined_negatives
 from .neighbors import Sketch, pair_graph
-from .outcomes import Outcomes
+from .projections import Projection, cca_projection, diffusion_projection
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
 from .training_pairs import N_FOLDS, N_SPARED_FOLDS, UNKNOWN, TrainingPairs
 from .vectors import Vectors
-from .views import View, diffusion_view, shared_view
 
 GUESS_SHARPNESS = 12.0
 # In the graph, a label counts as much as this many guesses.
@@ -51,8 +51,8 @@ class PropagationModel:
     least_odds: a pair whose prior gives lower log-odds is taken not to reach the threshold.
     """
 
-    outcomes: Outcomes
-    views: list[View]
+    outcomes: LabelPowerset
+    views: list[Projection]
     regression: LandmarkModel
     is_example: np.ndarray
     calibration: Calibration
@@ -60,7 +60,7 @@ class PropagationModel:
     min_similarity: float
     least_odds: float | None = None
 
-    def is_hopeful(self, log_prior: np.ndarray) -> np.ndarray:
+    def passes_prior(self, log_prior: np.ndarray) -> np.ndarray:
         """Whether a pair's features are worth computing."""
         least = -np.inf if self.least_odds is None else self.least_odds
         return _prior_odds(log_prior) > least
@@ -92,17 +92,19 @@ class PropagationModel:
         self, vectors: Vectors, log_prior: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         outputs, nearness = self.regression.predict(self._extended(vectors), self.is_example)
-        logs = self.calibration.log_probabilities(self.outcomes.closeness(outputs), log_prior)
+        logs = self.calibration.log_probabilities(
+            self.outcomes.decision_function(outputs), log_prior
+        )
         return logs, nearness.reshape(-1, 2).max(axis=1)
 
 
 def fit_propagation(
     given: TrainingPairs,
-    outcomes: Outcomes,
+    outcomes: LabelPowerset,
     is_argument: np.ndarray,
     is_wording: np.ndarray,
     settings: PropagationSettings,
-    shared: View | None = None,
+    shared: Projection | None = None,
 ) -> tuple[PropagationModel, np.ndarray]:
     """The model, and for each of its landmarks the given pair that it is a row of, or UNKNOWN.
 
@@ -110,8 +112,8 @@ def fit_propagation(
     shared: the shared view, if it was learned before, from more pairs than these.
     """
     random = np.random.default_rng(settings.seed)
-    views = [shared or shared_view(given.vectors, is_argument, settings.shared_weight, random)]
-    data = with_contrasts(given, is_wording, random)
+    views = [shared or cca_projection(given.vectors, is_argument, settings.shared_weight, random)]
+    data = add_synthetic_negatives(given, is_wording, random)
     data = replace(data, vectors=views[0].extend(data.vectors))
     is_pool, is_real = data.truth == UNKNOWN, np.arange(len(data)) < len(given)
     graph = pair_graph(data.vectors, settings.n_neighbors) if is_pool.any() else None
@@ -119,7 +121,7 @@ def fit_propagation(
     n_related, share = int(data.is_related.sum()), float(np.mean(is_pool & data.is_given))
     weight = settings.diffusion_weight * share / (1 + n_related / HALF_DIFFUSION)
     if graph is not None and weight > MIN_DIFFUSION:
-        views.append(diffusion_view(data.vectors, graph, weight, random))
+        views.append(diffusion_projection(data.vectors, graph, weight, random))
         data = replace(data, vectors=views[1].extend(data.vectors))
     folds = data.folds(random)
     landmarks = data.landmarks(settings.n_landmarks, folds, random)
@@ -172,8 +174,8 @@ class _Trainer:
         self,
         data: TrainingPairs,
         is_pool: np.ndarray,
-        views: list[View],
-        outcomes: Outcomes,
+        views: list[Projection],
+        outcomes: LabelPowerset,
         basis: LandmarkBasis,
         graph: csr_array | None,
         settings: PropagationSettings,
@@ -205,7 +207,7 @@ class _Trainer:
         return (from_labels + from_graph) / 2
 
     def closeness(self, coefficients: np.ndarray) -> np.ndarray:
-        return self.outcomes.closeness(self.basis.outputs(coefficients))
+        return self.outcomes.decision_function(self.basis.outputs(coefficients))
 
     def cross_validate(self, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which pairs were held out, and their closeness."""

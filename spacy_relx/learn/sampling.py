@@ -6,8 +6,8 @@ import numpy as np
 
 from .graph import neighbor_graph
 from .kmeans import k_means
+from .label_powerset import LabelPowerset
 from .neighbors import nearest
-from .outcomes import Outcomes
 from .spectral import leading_eigenvectors
 from .vectors import Vectors, unit_rows
 
@@ -35,7 +35,7 @@ def representatives(vectors: Vectors, weights: np.ndarray, count: int, seed: int
     return _one_of_each(unit_rows(points), weights, count, seed)
 
 
-def doubts(probabilities: np.ndarray, outcomes: Outcomes, n_labeled: np.ndarray) -> np.ndarray:
+def doubts(probabilities: np.ndarray, outcomes: LabelPowerset, n_labeled: np.ndarray) -> np.ndarray:
     """How much each pair's label would teach: more if its two best outcomes are close, and more
     if its relation has few labels so far.
 

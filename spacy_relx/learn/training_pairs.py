@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..progress import track
+from ..util.progress import track
 from .crowd import Crowd
-from .outcomes import UNRELATED
+from .label_powerset import UNRELATED
 from .vectors import Vectors
 
 UNKNOWN = -1
@@ -45,7 +45,7 @@ class TrainingPairs:
     is_given: np.ndarray
     is_dev: np.ndarray
     bags: np.ndarray | None = None
-    n_unopposed: int = 0
+    n_positive_only: int = 0
     n_ruled: int = 0
     unrelated_odds: float | None = None
     crowd: Crowd | None = None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacy.tokens import Token
 
 from ..features.lexicons import sense
-from ..rules.grammar import NOUNS
+from ..syntax.grammar import NOUNS
 from .gender import FEMALE, MALE
 from .spelling import Spelling
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..doc.hyphens import Hyphens
 from ..features.lexicons import built_in_lists
 from ..names.normalizing import APOSTROPHES, CUT_WORD, canonical, visible, with_initials_joined
-from ..words import folded
+from ..util.words import folded
 from .gender import TITLES
 
 PERSON, ORGANIZATION, OTHER = "person", "organization", "other"

@@ -16,7 +16,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
 from ..features.token_table import is_one_of
-from ..rules.grammar import dependents, subject_of
+from ..syntax.grammar import dependents, subject_of
 from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Candidate, is_person, weighed
 from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
 from .name import ORGANIZATION, PERSON

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from ..words import folded
+from ..util.words import folded
 from .normalizing import (
     SOFT_GAP,
     canonical,

@@ -13,7 +13,7 @@ Names with equal keys are one. Equal skeletons only propose a match, which `matc
 import re
 import unicodedata
 
-from ..words import folded, one_line
+from ..util.words import folded, one_line
 
 #: In a canonical name, it stands for a gap that another writer might close, as in "Wal-Mart".
 SOFT_GAP = "\t"

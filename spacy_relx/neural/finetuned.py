@@ -16,7 +16,7 @@ from thinc.util import torch2xp, xp2torch
 
 from ..encoder.source import cpu_has_bfloat16, framed, silenced
 from ..errors import ModelError
-from ..extras import require
+from ..util.extras import require
 from .arrays import Array, Backward
 
 LIBRARIES = "torch", "transformers"

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..doc.candidates import Pairs
 from ..features.token_table import Slots
-from ..learn.outcomes import Outcomes
+from ..learn.label_powerset import LabelPowerset
 from .schemes import to_tags, without_overlaps
 
 #: The right column for each row of some logits, and its weight, which is 0 where it is unknown.
@@ -35,7 +35,7 @@ class Marked:
 
     pairs: Pairs
     types: Sequence[str]
-    outcomes: Outcomes
+    outcomes: LabelPowerset
     answers: Answers | None = None
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
-from ..learn.outcomes import UNRELATED
+from ..learn.label_powerset import UNRELATED
 from .arrays import Array, Backward, side_by_side
 from .encoders import by_steps, lstm, lstm_step
 from .joint import Encoded, Head
@@ -41,7 +41,7 @@ class RoleTagger(Head):
         links = to_links(ends, roles, marked.gaps, len(outcomes.symmetric)).reshape(len(ends), -1)
         scores = np.sqrt(chances.max(axis=1)[ends].prod(axis=1, keepdims=True))
         # A mention has one role, so a pair has one label.
-        found = scores * (links @ outcomes.members[:, 1:].T) * (outcomes.told.sum(axis=1) == 1)
+        found = scores * (links @ outcomes.members[:, 1:].T) * (outcomes.reported.sum(axis=1) == 1)
         found[:, UNRELATED] = 1 - found.sum(axis=1)
         return found
 
@@ -78,7 +78,7 @@ class RoleTagger(Head):
 
 def _links(marked: Marked) -> np.ndarray:
     answers = marked.known
-    told = marked.outcomes.told[answers.truth, 1:] & (answers.weights > 0)[:, None]
+    told = marked.outcomes.reported[answers.truth, 1:] & (answers.weights > 0)[:, None]
     return told.reshape(len(told), 2, len(marked.outcomes.symmetric))
 
 

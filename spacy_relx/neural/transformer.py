@@ -6,7 +6,7 @@ from thinc.api import Model
 from thinc.types import Ragged
 
 from ..doc.sentences import sentence_parts
-from ..words import words_of
+from ..util.words import words_of
 from .arrays import Array, Backward, take
 from .finetuned import EncoderShim
 from .instances import Instances

@@ -13,6 +13,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..attribution.sentence import MAX_REJECTED, exemptions
+from ..config.checks import check_ranges
+from ..config.components import CANDIDATES, defaults
 from ..doc import storage
 from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, anchor_mentions, set_candidates
 from ..doc.extensions import check_extension
@@ -23,12 +25,10 @@ from ..doc.sentences import sentence_starts
 from ..errors import warn
 from ..features.token_table import Slots
 from ..formats.settings import read_schema, read_terms
+from ..mentions.spans import CHUNKS, ENTS, in_gaps, in_text_order, preferring, source_mentions
+from ..mentions.type_mapping import Comparison, Coverage, TypeMapping, learn_type_mapping
 from ..names.gazetteer import Gazetteer
-from .common.checks import check_ranges
-from .common.stored import Stored, Upgrade
-from .factories import CANDIDATES, defaults
-from .mentions.spans import CHUNKS, ENTS, in_gaps, in_text_order, preferring, source_mentions
-from .mentions.style import Comparison, Coverage, MentionStyle, learn_style
+from .stored import Stored, Upgrade
 
 BLIND_SHARE = 0.1
 MENTION_ADVICE = (
@@ -48,7 +48,7 @@ class CandidatesState:
 
     schema: dict[str, RelationType] = field(default_factory=dict)
     terms: list[tuple[str, str]] = field(default_factory=list)
-    style: MentionStyle = field(default_factory=MentionStyle)
+    style: TypeMapping = field(default_factory=TypeMapping)
     coverage: Coverage = field(default_factory=Coverage)
     table_names: list[tuple[str, str]] = field(default_factory=list)
     symmetric: list[str] = field(default_factory=list)
@@ -231,7 +231,7 @@ class RelationCandidates(Stored, Pipe):
         if not any(each.marked for each in comparisons):
             return
         self._check_source(docs[0])
-        style = learn_style(
+        style = learn_type_mapping(
             comparisons, self.schema.mention_types, self.base_types, keep_types, self._is_guessed
         )
         self.state = replace(self.state, style=style)

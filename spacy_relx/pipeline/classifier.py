@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
+from ..config.checks import make, make_part, refuse_unused
+from ..config.components import CLASSIFIER, PROPAGATION, defaults
+from ..corpus.limits import PairLimit
 from ..errors import ConfigError
 from ..features.space import FeatureSpace
+from ..labeling.label_matrix import LabelMatrix
 from ..learn.bags import BAG_METHODS, MimlRe, MultiR
-from ..learn.bootstrap import Bootstrap
 from ..learn.classification import Classification
 from ..learn.estimators import ESTIMATORS
+from ..learn.label_powerset import UNRELATED, LabelPowerset
 from ..learn.negatives import MINED_PER_POSITIVE, are_too_few
-from ..learn.outcomes import UNRELATED, Outcomes
+from ..learn.self_training import Bootstrap
 from ..learn.training_pairs import TrainingPairs
-from .common.checks import make, make_part, refuse_unused
-from .factories import CLASSIFIER, PROPAGATION, defaults
-from .learners.supervised import Model, SupervisedLearner
-from .preparing.limits import PairLimit
-from .supervision.lesson import Lesson
+from .feature_based import FeatureBasedComponent, Model
 
 
-class RelationClassifier(SupervisedLearner):
+class RelationClassifier(FeatureBasedComponent):
     """Detects relations, then classifies them. The settings are in docs/components.md."""
 
     def __init__(
@@ -77,20 +77,24 @@ class RelationClassifier(SupervisedLearner):
             )
         return None
 
-    def uses_unlabeled(self, lesson: Lesson) -> bool:
+    def uses_unlabeled(self, matrix: LabelMatrix) -> bool:
         """To bootstrap from, or to find unrelated pairs in."""
-        yes = lesson.yes[~lesson.is_dev]
-        counts = yes[:, UNRELATED].sum(), yes[:, 1:].any(axis=1).sum(), lesson.is_unopposed.sum()
+        yes = matrix.yes[~matrix.is_dev]
+        counts = (
+            yes[:, UNRELATED].sum(),
+            yes[:, 1:].any(axis=1).sum(),
+            matrix.is_positive_only.sum(),
+        )
         return bool(self.method.bootstrap.rounds) or are_too_few(*counts)
 
-    def n_compared(self, lesson: Lesson) -> int:
-        n_mined = MINED_PER_POSITIVE * lesson.yes[:, 1:].any(axis=1).sum()
-        n_trained = int(np.count_nonzero(lesson.weights) + n_mined)
+    def n_compared(self, matrix: LabelMatrix) -> int:
+        n_mined = MINED_PER_POSITIVE * matrix.yes[:, 1:].any(axis=1).sum()
+        n_trained = int(np.count_nonzero(matrix.weights) + n_mined)
         return (
-            len(lesson.pairs) if self.method.bootstrap.rounds else min(len(lesson.pairs), n_trained)
+            len(matrix.pairs) if self.method.bootstrap.rounds else min(len(matrix.pairs), n_trained)
         )
 
     def fit_model(
-        self, data: TrainingPairs, outcomes: Outcomes, space: FeatureSpace
+        self, data: TrainingPairs, outcomes: LabelPowerset, space: FeatureSpace
     ) -> tuple[Model, np.ndarray]:
         return self.method.fit(data, outcomes, self.seed), np.empty(0, int)

@@ -10,6 +10,10 @@ import numpy as np
 from spacy.language import Language
 from spacy.strings import get_string_id
 
+from ..config.checks import check_ranges, check_weights, refuse_unused
+from ..config.components import CLUSTERER, defaults
+from ..corpus.corpus import Corpus
+from ..corpus.limits import MAX_QUADRATIC_PAIRS, PairLimit
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
@@ -18,20 +22,16 @@ from ..features.extractor import are_parsed
 from ..features.space import BATCH_PAIRS, FeatureSpace
 from ..features.token_table import is_one_of
 from ..formats.cluster_table import read_cluster_edits
+from ..inspection.cluster import Cluster, leading, merged
+from ..inspection.cluster_description import Members, Naming, describe
 from ..labeling.labels import Label, Labels
 from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters
 from ..learn.partitions import Markov
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
-from ..words import count
-from .clusters.cluster import Cluster, leading, merged
-from .clusters.description import Members, Naming, describe
-from .common.checks import check_ranges, check_weights, refuse_unused
-from .common.stored import Upgrade
-from .factories import CLUSTERER, defaults
-from .learners.learner import PairLearner
-from .preparing.corpus import Corpus
-from .preparing.limits import MAX_QUADRATIC_PAIRS, PairLimit
+from ..util.words import count
+from .learner import PairLearner
+from .stored import Upgrade
 
 # What a cluster's label is worth beside a person's.
 CLUSTER_LABEL_WEIGHT = 0.5
@@ -203,7 +203,7 @@ class SpectralClusterer(PairLearner):
         weights = self.given_weights if is_given else self.weights
         described = self.described(chosen, weights, self.memory(corpus, weights))
         space, vectors = described.space, described.vectors
-        evidence = Evidence(chosen.kinds()[1], None if is_given else support[rows], entities)
+        evidence = Evidence(chosen.type_pairs()[1], None if is_given else support[rows], entities)
         model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
         if not model.n_clusters:
             raise TrainingError(

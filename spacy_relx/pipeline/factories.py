@@ -4,36 +4,29 @@ spaCy imports this module whenever anyone makes a pipeline, so it imports the co
 them SciPy and scikit-learn, only when one is added.
 """
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Literal
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.util import registry
-from thinc.api import Config, Model
+from thinc.api import Model
 
+from ..config.components import (
+    CANDIDATES,
+    CLASSIFIER,
+    CLEANER,
+    CLUSTERER,
+    FEATURIZER,
+    JOINT,
+    LINKER,
+    NEURAL,
+    PROPAGATION,
+    RESTORER,
+    RULER,
+    defaults,
+)
 from ..neural import architectures  # noqa: F401 - the default configs name them
 
-CONFIGS = Path(__file__).parent.parent / "configs"
-DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
-CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
-CLEANER, RESTORER, LINKER = "text_cleaner", "text_restorer", "mention_linker"
-PROPAGATION, CLASSIFIER, CLUSTERER = (
-    "label_propagation_rel",
-    "relation_classifier",
-    "spectral_rel_clusterer",
-)
-NETWORKS = NEURAL, JOINT = "neural_rel", "joint_rel_tagger"
 _SCORE_WEIGHTS = {"rel_micro_f": 1.0, "rel_micro_p": 0.0, "rel_micro_r": 0.0, "rel_per_type": None}
-
-
-def defaults(factory: str) -> dict[str, Any]:
-    return settings_in(DEFAULTS["components"][factory])
-
-
-def settings_in(block: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in block.items() if key != "factory"}
 
 
 @Language.factory(CLEANER)
@@ -120,10 +113,10 @@ def make_featurizer(
     noun_groups: list[str],
     encoder: dict[str, Any],
 ) -> Pipe:
+    from ..config.checks import make
+    from ..features.encoding import EncoderSettings
     from ..features.space import Weighting
-    from .common.checks import make
     from .featurizer import RelationFeaturizer
-    from .learners.encoding import EncoderSettings
 
     scaling = {"normalize": normalize, "idf_power": idf_power, "min_count": min_count}
     weighting = make(name, name, Weighting, {"similarity": similarity, "select": select, **scaling})
@@ -251,11 +244,11 @@ def make_clusterer(
     min_mentions: int | None,
     naming: Literal["phrases", "dcm", "shared_words", "root_word"],
 ) -> Pipe:
+    from ..config.checks import make_part
     from ..features.reading import Syntax
     from ..learn.clustering import ClusteringSettings
     from ..learn.partitions import PARTITIONS
     from .clusterer import SpectralClusterer
-    from .common.checks import make_part
 
     settings = ClusteringSettings(
         n_clusters=n_clusters,
@@ -333,19 +326,3 @@ def make_joint(
     return JointTagger(
         nlp, name, model, threshold=threshold, teacher=teacher, training=training, seed=seed
     )
-
-
-@registry.readers("spacy_relx.TrainingCorpus.v1")
-def make_training_corpus(
-    path: str | None, unlabeled: str | None = None, kb: str | None = None
-) -> Any:
-    from .networks.readers import training_corpus
-
-    return training_corpus(path, unlabeled, kb)
-
-
-@registry.readers("spacy_relx.ScoringCorpus.v1")
-def make_scoring_corpus(path: str | None, mentions: Literal["given", "predicted"]) -> Any:
-    from .networks.readers import scoring_corpus
-
-    return scoring_corpus(path, mentions)

@@ -7,16 +7,16 @@ import numpy as np
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ..config.checks import check_arguments, check_weights, refuse_unused
+from ..config.components import FEATURIZER, defaults
 from ..doc.candidates import Pairs
 from ..errors import ConfigError, ModelError, TrainingError, warn
-from ..extras import require
+from ..features.encoding import EncoderSettings, HoldsEncoder
 from ..features.extractor import Extractor, provided_by
 from ..features.registry import get_group
 from ..features.space import FeatureSpace, Weighting
-from ..words import count
-from .common.checks import check_arguments, check_weights, refuse_unused
-from .factories import FEATURIZER, defaults
-from .learners.encoding import EncoderSettings, HoldsEncoder
+from ..util.extras import require
+from ..util.words import count
 
 
 class RelationFeaturizer(HoldsEncoder, Pipe):

@@ -9,21 +9,21 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.types import Ragged
 
+from ..corpus.corpus import Corpus
+from ..corpus.running import by_length, characters
 from ..doc import storage
 from ..doc.candidates import Candidates, Pairs, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
-from ..learn.outcomes import Outcomes
+from ..learn.label_powerset import LabelPowerset
 from ..neural.joint import find_mentions, head_of, wanted
 from ..neural.marked import Answers, Marked
+from ..neural.targets import Targets, are_complete, are_settled
 from ..scoring.relations import RelationScorer
 from .candidates import CandidatesState
-from .common.lookup import components_of
 from .linker import MentionLinker
-from .networks.network import Network
-from .networks.targets import Targets, are_complete, are_settled
-from .preparing.corpus import Corpus
-from .preparing.running import by_length, characters
+from .lookup import components_of
+from .network import Network
 
 OVERLAPPING = "overlapping mentions, which tags cannot hold"
 UNTAGGABLE = "relations that one role for each mention cannot express"
@@ -37,7 +37,7 @@ class JointState:
     """
 
     label_counts: dict[str, int]
-    outcomes: Outcomes
+    outcomes: LabelPowerset
     types: list[str]
     candidates: CandidatesState = field(default_factory=CandidatesState)
     depends_on: dict[str, str] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class JointTagger(Network):
     _trusts_any_passage = False
 
     @property
-    def outcomes(self) -> Outcomes:
+    def outcomes(self) -> LabelPowerset:
         return self.state.outcomes
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
@@ -100,7 +100,7 @@ class JointTagger(Network):
         classes = targets.classes(list(counts))
         singles = np.eye(classes.shape[1], dtype=bool)[classes.any(axis=0)]
         symmetric = np.array([name in self.candidates.schema.symmetric for name in counts])
-        outcomes, _ = Outcomes.observe(np.vstack([singles, classes]), symmetric)
+        outcomes, _ = LabelPowerset.observe(np.vstack([singles, classes]), symmetric)
         self.state = JointState(
             counts, outcomes, sorted({m.label_ for m in targets.pairs.mentions})
         )

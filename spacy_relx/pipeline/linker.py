@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
+from ..config.checks import check_ranges
 from ..doc import storage
 from ..doc.candidates import LINKED
 from ..doc.hidden import Visible
@@ -17,10 +18,9 @@ from ..linking.name import OTHER, PERSON, kinds_of
 from ..linking.pronouns import resolve_pronouns, tokens_with
 from ..linking.short_names import link_names
 from ..linking.spelling import Spelling
-from ..words import one_line
+from ..mentions.spans import in_text_order
+from ..util.words import one_line
 from .candidates import RelationCandidates
-from .common.checks import check_ranges
-from .mentions.spans import in_text_order
 
 
 class MentionLinker(Pipe):

@@ -14,12 +14,12 @@ from thinc.api import Model, to_numpy
 from ..doc import storage
 from ..doc.candidates import Pairs, set_candidates
 from ..errors import ConfigError
-from ..learn.outcomes import Outcomes
+from ..learn.label_powerset import LabelPowerset
+from ..neural.excerpts import in_excerpts, shifted
 from ..neural.instances import Instances
-from .networks.excerpts import in_excerpts, shifted
-from .networks.listening import send_no_gradient
-from .networks.network import Network
-from .networks.targets import Targets
+from ..neural.listening import send_no_gradient
+from ..neural.targets import Targets
+from .network import Network
 
 # Bounds the memory of a step, however many pairs a sentence has.
 PAIRS_AT_ONCE = 128
@@ -28,7 +28,7 @@ PAIRS_AT_ONCE = 128
 @dataclass(frozen=True)
 class NeuralState:
     label_counts: dict[str, int]
-    outcomes: Outcomes
+    outcomes: LabelPowerset
     depends_on: dict[str, str] = field(default_factory=dict)
 
 
@@ -51,7 +51,7 @@ class NeuralRelations(Network):
         self.train_on, self.uses_bags = train_on, model.get_ref("bags").attrs["uses_bags"]
 
     @property
-    def outcomes(self) -> Outcomes:
+    def outcomes(self) -> LabelPowerset:
         return self.state.outcomes
 
     @property
@@ -91,7 +91,7 @@ class NeuralRelations(Network):
         targets = Targets.of(examples, self.candidates, on_predicted=False)
         names = list(counts := targets.label_counts(self.name))
         symmetric = np.array([name in self.candidates.schema.symmetric for name in names])
-        outcomes, _ = Outcomes.observe(targets.classes(names), symmetric)
+        outcomes, _ = LabelPowerset.observe(targets.classes(names), symmetric)
         self.state = NeuralState(counts, outcomes)
         sample = Instances.of(in_excerpts(targets.pairs[:8]))
         self.model.initialize(X=sample, Y=self.model.ops.alloc2f(len(sample.bags), len(outcomes)))
@@ -119,7 +119,7 @@ class NeuralRelations(Network):
     def dev_score(self, examples: Sequence[Example]) -> float:
         targets = self._targets(examples)
         found = self._reported(self._of_bags(targets.pairs, targets.bags)) > 0
-        gold = self.outcomes.told[targets.truth(self.labels, self.outcomes)[0]]
+        gold = self.outcomes.reported[targets.truth(self.labels, self.outcomes)[0]]
         return 2 * float((found & gold).sum()) / max(found.sum() + gold.sum(), 1)
 
     def _targets(self, examples: Sequence[Example]) -> Targets:

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
+from ..config.checks import check_ranges, make_part, refuse_unused
+from ..config.components import PROPAGATION, defaults
+from ..corpus.limits import PairLimit
 from ..features.space import FeatureSpace
 from ..learn.clamped import Clamped
-from ..learn.outcomes import Outcomes
+from ..learn.label_powerset import LabelPowerset
 from ..learn.propagation import PropagationSettings, fit_propagation
 from ..learn.training_pairs import TrainingPairs
-from .common.checks import check_ranges, make_part, refuse_unused
-from .factories import PROPAGATION, defaults
-from .learners.supervised import Model, SupervisedLearner
-from .preparing.limits import PairLimit
+from .feature_based import FeatureBasedComponent, Model
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Regression:
     """The default method, whose settings are the component's own."""
 
 
-class LabelPropagation(SupervisedLearner):
+class LabelPropagation(FeatureBasedComponent):
     """Learns relations from labeled and unlabeled text. The settings are in docs/components.md."""
 
     def __init__(
@@ -68,7 +68,7 @@ class LabelPropagation(SupervisedLearner):
         return self.max_crowd if has_sketch and not (is_costly or self.clamped) else 0
 
     def fit_model(
-        self, data: TrainingPairs, outcomes: Outcomes, space: FeatureSpace
+        self, data: TrainingPairs, outcomes: LabelPowerset, space: FeatureSpace
     ) -> tuple[Model, np.ndarray]:
         if self.clamped:
             return self.clamped.fit(data, outcomes, self.seed)

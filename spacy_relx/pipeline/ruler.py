@@ -16,6 +16,7 @@ from spacy.training import Example
 
 from ..attribution.objection import CHECKS_OF_RULES, Objection
 from ..attribution.sentence import Attribution
+from ..corpus.running import run_components
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
 from ..doc.hidden import Visible
@@ -25,8 +26,7 @@ from ..formats.jsonl import read_lines, write_lines
 from ..rules.matching import Match, RuleSet
 from ..rules.rule import Rule
 from ..scoring.examples import score_examples
-from .common.writer import RelationWriter, parsing_pipes
-from .preparing.running import run_components
+from .writer import RelationWriter, parsing_pipes
 
 BUILTIN = "builtin"
 BUILTIN_FILE = Path(__file__).parent.parent / "rules" / "builtin.jsonl"

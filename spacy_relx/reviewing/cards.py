@@ -8,10 +8,10 @@ from ..doc import storage
 from ..doc.hidden import Visible
 from ..formats.citations import Citer, shown
 from ..formats.relation_table import cited_passage
+from ..modality import modality_of
 from ..names import normalizing
-from ..rules.modality import modality_of
-from ..web.pieces import marked_pieces
-from ..words import one_line
+from ..util.words import one_line
+from ..viz.pieces import marked_pieces
 from .places import Place
 from .store import ANSWER
 from .workspace import Workspace

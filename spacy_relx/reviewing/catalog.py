@@ -8,8 +8,8 @@ import numpy as np
 from ..doc.candidates import Candidates, Pairs
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
-from ..features.reading import Syntax, remoteness
-from ..pipeline.learners.suggestion import chances_of
+from ..features.reading import Syntax, distance_penalty
+from ..training.active_learning import chances_of
 from .places import Claim, Place, bounds_of
 from .texts import Texts
 
@@ -17,7 +17,7 @@ from .texts import Texts
 class Catalog:
     """For each pair, in text order:
 
-    distances: its `remoteness`. chances: of being related, going by that.
+    distances: its `distance_penalty`. chances: of being related, going by that.
     head_first: whether syntax makes the first mention the head.
     is_listed: whether it is in the corpus, and is not the same as an earlier one.
     """
@@ -43,7 +43,7 @@ class Catalog:
             is_new, kept = ~is_same[self.doc_index], is_same[earlier.doc_index]
             self.distances[~is_new] = earlier.distances[kept]
             self.head_first[~is_new] = earlier.head_first[kept]
-        self.distances[is_new] = remoteness(pairs[is_new], self.is_parsed)
+        self.distances[is_new] = distance_penalty(pairs[is_new], self.is_parsed)
         ends = syntax.oriented(as_given[is_new], self.is_parsed).ends
         self.head_first[is_new] = ends[:, 0] < ends[:, 1]
         self.chances = chances_of(pairs, self.distances)

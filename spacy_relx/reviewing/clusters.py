@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from ..corpus.parsing import Resources
 from ..errors import ConflictError, InputError
-from ..pipeline.parsing import Resources
-from ..progress import logger
+from ..util.progress import logger
 from .cards import card
 from .catalog import Catalog
 from .directions import Arguments, reversed_in

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..labeling.labels import Label
-from .guide import Fit, Guide
+from .active_learner import ActiveLearner, Fit
 from .workspace import ANSWERED, Workspace
 
 LEAST_ANSWERS, N_POINTS, N_FOLDS = 20, 6, 5
@@ -40,9 +40,9 @@ def learning_curve(workspace: Workspace) -> dict[str, Any]:
     return {"points": points, "is_rising": bool(is_rising), "least_answers": LEAST_ANSWERS}
 
 
-def _right_and_found(guide: Guide, fit: Fit, labels: list[Label]) -> tuple[int, int]:
+def _right_and_found(guide: ActiveLearner, fit: Fit, labels: list[Label]) -> tuple[int, int]:
     rows = np.array([label.pair for label in labels])
-    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.told[:, 1:]
+    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.reported[:, 1:]
     n_right = n_found = 0
     for label, own in zip(labels, scores, strict=True):
         if own.max() < fit.model.threshold:

@@ -7,8 +7,8 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from ..learn.sampling import diverse
-from ..words import words_of
-from .guide import Fit, Guide
+from ..util.words import words_of
+from .active_learner import ActiveLearner, Fit
 from .search import likeness_to
 from .workspace import Workspace
 
@@ -18,7 +18,7 @@ MAX_SEARCHED = 50_000
 
 
 def described_pairs(
-    workspace: Workspace, guide: Guide, fit: Fit | None, closed: Collection[int]
+    workspace: Workspace, guide: ActiveLearner, fit: Fit | None, closed: Collection[int]
 ) -> list[tuple[int, str]]:
     """For the relations with too few examples, in turn: the rows that their words bring up."""
     n_taught, lists = Counter(label.name for label in (fit.labels if fit else ())), []
@@ -31,11 +31,11 @@ def described_pairs(
     return [each for each in chain(*zip_longest(*lists)) if each]
 
 
-def _fitting(workspace: Workspace, guide: Guide, name: str, description: str) -> list[int]:
+def _fitting(workspace: Workspace, guide: ActiveLearner, name: str, description: str) -> list[int]:
     def find(_: object) -> list[int]:
         catalog, schema, rows = guide.catalog, workspace.schema, np.sort(guide.drawn[:MAX_SEARCHED])
         doc = workspace.parse(f"{description}\n\n{words_of(name)}")
-        kinds, kind = catalog.pairs[rows].kinds()
+        kinds, kind = catalog.pairs[rows].type_pairs()
         is_allowed = np.array(
             [schema.allows(name, a, b) or schema.allows(name, b, a) for a, b in kinds]
         )

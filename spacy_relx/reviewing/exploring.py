@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..config.components import RULER
 from ..errors import InputError
-from ..pipeline.factories import RULER
 from ..pipeline.ruler import RelationRuler
 from .cards import card
 from .catalog import Catalog

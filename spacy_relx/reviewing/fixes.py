@@ -8,14 +8,14 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc.candidates import Candidates
+from ..mentions.spans import in_text_order, preferring, retyped
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.mentions.spans import in_text_order, preferring, retyped
 from .letters import unwrapped
 from .places import Bounds, Place, bounds_of, overlap
 from .store import ANSWER, MENTION, NAME, VERDICT, Entries
 
 #: What a mention has become, by where it was. None: it is no mention.
-Outcomes = dict[Bounds, Span | None]
+LabelPowerset = dict[Bounds, Span | None]
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Fixes:
         """
         own = self.texts.get(digest, TextFixes())
         before = {bounds_of(span): span for span in found.mentions}
-        now: Outcomes = {bounds: self._retyped(span) for bounds, span in before.items()}
+        now: LabelPowerset = {bounds: self._retyped(span) for bounds, span in before.items()}
         lost = [bounds for bounds in own.answered if bounds not in in_any_copy]
         for bounds in lost:
             label = own.answered[bounds]
@@ -127,7 +127,7 @@ def _with_pairs(
     return replace(found, pairs=np.array(sorted(known | missing))) if missing else found
 
 
-def _with_given_pairs(found: Candidates, now: Outcomes) -> Candidates:
+def _with_given_pairs(found: Candidates, now: LabelPowerset) -> Candidates:
     mentions = in_text_order(span for span in now.values() if span is not None)
     position = {bounds_of(span): number for number, span in enumerate(mentions)}
     pairs: dict[frozenset[int], list[int]] = {}

@@ -12,12 +12,12 @@ from typing import Any
 
 from ..api.annotating import annotate, as_short_records
 from ..api.training import train
+from ..corpus.parsing import Resources
 from ..doc.storage import get_relations
 from ..errors import RelxError, recording_warnings
 from ..formats.sources import Reader
-from ..pipeline.parsing import Resources
-from ..words import one_line
-from ..workers import Workers
+from ..util.words import one_line
+from ..util.workers import Workers
 from .places import Place, bounds_of, digest_of
 
 ANSWERS, CORPUS, PIPELINE, RESULT = "answers.jsonl", "corpus.jsonl", "pipeline", "result.json"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..formats.citations import shown
-from ..web.pieces import marked_pieces
+from ..viz.pieces import marked_pieces
 from .audit import read_verdicts
 from .cards import SHORT_CONTEXT
 from .places import Bounds, Claim, Place

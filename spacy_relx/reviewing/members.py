@@ -6,16 +6,16 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..corpus.corpus import Corpus
+from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
 from ..errors import InputError, TrainingError
 from ..features.reading import phrases
+from ..labeling.label_matrix import MAX_PER_WORDING
 from ..learn.kmeans import k_means
 from ..pipeline.clusterer import SpectralClusterer
-from ..pipeline.parsing import Resources
-from ..pipeline.preparing.corpus import Corpus
-from ..pipeline.supervision.lesson import MAX_PER_WORDING
+from .active_learner import ActiveLearner
 from .catalog import Catalog
-from .guide import Guide
 
 MAX_SPLIT_SAMPLE = 2000
 
@@ -61,7 +61,7 @@ def varied(catalog: Catalog, members: Sequence[Member]) -> tuple[list[Member], i
 
 
 def lesser_half(
-    guide: Guide, catalog: Catalog, members: Sequence[Member], wordings: Sequence[str]
+    guide: ActiveLearner, catalog: Catalog, members: Sequence[Member], wordings: Sequence[str]
 ) -> set[str]:
     """Of the members' wordings, divided where their features differ most."""
     common = dict(Counter(wordings).most_common(MAX_SPLIT_SAMPLE))

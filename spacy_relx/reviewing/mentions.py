@@ -7,7 +7,7 @@ from typing import Any
 from spacy.tokens import Span
 
 from ..errors import InputError
-from ..words import one_line
+from ..util.words import one_line
 from .fixes import Fixes
 from .letters import unwrapped
 from .places import Bounds, Place, overlap, subject_of, with_members_moved

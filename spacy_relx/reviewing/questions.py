@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .active_learner import ActiveLearner, Fit, Why
 from .described import described_pairs
-from .guide import Fit, Guide, Why
 from .places import Claim, Place
 from .store import ANSWER, CLUSTER, SKIP, VERDICT
 from .workspace import ANSWERED, Workspace
@@ -36,7 +36,7 @@ class Question:
     like: Sequence[tuple[Claim, dict[str, Any]]] = ()
 
 
-def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[Question]:
+def next_questions(workspace: Workspace, guide: ActiveLearner, fit: Fit | None) -> list[Question]:
     """Skipped pairs come up again only when no other is left."""
     store = workspace.store
     done = _rows(guide, [*store[ANSWER], *store[VERDICT]])
@@ -67,7 +67,10 @@ def next_questions(workspace: Workspace, guide: Guide, fit: Fit | None) -> list[
 
 
 def ask(
-    guide: Guide, fit: Fit | None, whys: dict[int, Why], wanted: dict[int, str] | None = None
+    guide: ActiveLearner,
+    fit: Fit | None,
+    whys: dict[int, Why],
+    wanted: dict[int, str] | None = None,
 ) -> list[Question]:
     """About these rows. wanted: the relation for whose sake a row is asked."""
     catalog, rows, wanted = guide.catalog, np.array(list(whys), int), wanted or {}
@@ -100,12 +103,12 @@ def ask(
     return questions
 
 
-def _rows(guide: Guide, subjects: Iterable[str]) -> set[int]:
+def _rows(guide: ActiveLearner, subjects: Iterable[str]) -> set[int]:
     rows = (guide.catalog.row(Place.read(subject)) for subject in subjects)
     return {row for row in rows if row is not None}
 
 
-def _outdated(workspace: Workspace, guide: Guide, fit: Fit) -> Iterator[tuple[int, str]]:
+def _outdated(workspace: Workspace, guide: ActiveLearner, fit: Fit) -> Iterator[tuple[int, str]]:
     """Rejected rows that are most like a relation which came later, each with that relation."""
     store = workspace.store
     first_uses = {name: identity.since for name, identity in workspace.identities.items()}
@@ -125,7 +128,7 @@ def _outdated(workspace: Workspace, guide: Guide, fit: Fit) -> Iterator[tuple[in
             yield row, name
 
 
-def _clustered(workspace: Workspace, guide: Guide) -> list[int]:
+def _clustered(workspace: Workspace, guide: ActiveLearner) -> list[int]:
     """The first few of each cluster that has not been dealt with; or else the typical pairs."""
     places = (
         Place.read(subject)
@@ -138,7 +141,7 @@ def _clustered(workspace: Workspace, guide: Guide) -> list[int]:
 
 
 def _nearest(
-    guide: Guide, fit: Fit, likeness: np.ndarray, guess: str | None
+    guide: ActiveLearner, fit: Fit, likeness: np.ndarray, guess: str | None
 ) -> Iterator[tuple[Claim, dict[str, Any]]]:
     is_same = np.array([label.name == guess for label in fit.labels])
     for side in (is_same, ~is_same):

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from ..features.space import in_batches
 from ..features.token_table import is_one_of
 from ..learn.vectors import unit_rows
-from ..words import folded
+from ..util.words import folded
 from .catalog import Catalog
 from .texts import Texts
 

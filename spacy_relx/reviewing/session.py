@@ -16,16 +16,16 @@ from spacy.util import is_package
 
 from ..api.annotating import as_records
 from ..api.building import PathLike, Recipe, add_component
-from ..api.settings import SUPERVISED
+from ..config.components import CLUSTERER, FEATURIZER, PROPAGATION, RULER
+from ..config.overrides import SUPERVISED
+from ..corpus.fingerprint import fingerprint
+from ..corpus.parsing import Resources
 from ..errors import ConfigError, OutputError, TrainingError
 from ..formats.files import REVIEW_MARKER, cannot_write
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.factories import CLUSTERER, FEATURIZER, PROPAGATION, RULER
-from ..pipeline.parsing import Resources
-from ..pipeline.preparing.fingerprint import fingerprint
-from ..words import count
-from ..workers import Workers
+from ..util.words import count
+from ..util.workers import Workers
 from .clusters import Clusters
 from .exploring import Exploring
 from .exports import Exports

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..doc.hidden import Visible
 from ..errors import ConflictError, InputError, RelxError
-from ..progress import logger
+from ..util.progress import logger
+from .active_learner import ActiveLearner, Fit
 from .cards import card, modality
-from .guide import Fit, Guide
 from .places import Place
 from .questions import Question, ask, next_questions
 from .store import ANSWER, SKIP, VERDICT, Entries
@@ -26,7 +26,7 @@ class Round:
     """What was made of the store at one revision, with these entries. seconds: of the processor."""
 
     revision: int
-    guide: Guide
+    guide: ActiveLearner
     fit: Fit | None = None
     queue: list[Question] = field(default_factory=list)
     entries: Entries = field(default_factory=dict)

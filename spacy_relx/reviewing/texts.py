@@ -9,6 +9,8 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..corpus.corpus import CAPPED
+from ..corpus.parsing import Resources, process
 from ..doc.candidates import Candidates, get_candidates
 from ..doc.sentences import sentence_starts
 from ..errors import InputError
@@ -17,10 +19,8 @@ from ..formats.pieces import pieces_of
 from ..formats.record import FAILURE, PREDICTED, QUESTION, Record
 from ..formats.skipped import Skipped
 from ..pipeline.candidates import RelationCandidates
-from ..pipeline.common.writer import RelationWriter
-from ..pipeline.parsing import Resources, process
-from ..pipeline.preparing.corpus import CAPPED
-from ..progress import track
+from ..pipeline.writer import RelationWriter
+from ..util.progress import track
 from .fixes import Fixes
 from .following import follow
 from .places import Place, bounds_of, digest_of

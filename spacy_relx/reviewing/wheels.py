@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..errors import OutputError
-from ..extras import require
 from ..formats.outputs import Output
+from ..util.extras import require
 
 
 def next_build(last: int) -> int:

@@ -9,19 +9,19 @@ from typing import Any, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..config.components import CLUSTERER, PROPAGATION
+from ..corpus.running import base_pipes, run_components
 from ..doc.schema import Schema
 from ..errors import ConflictError, InputError
 from ..formats.record import is_unrelated
 from ..labeling.labels import Label
 from ..pipeline.clusterer import CLUSTER_LABEL_WEIGHT, SpectralClusterer
-from ..pipeline.factories import CLUSTERER, PROPAGATION
-from ..pipeline.preparing.running import base_pipes, run_components
 from ..pipeline.propagation import LabelPropagation
-from ..words import one_line
+from ..util.words import one_line
+from .active_learner import ActiveLearner
 from .catalog import Catalog
 from .directions import Arguments
 from .fixes import Fixes
-from .guide import Guide
 from .keys import Identity, identities, key_changes, uses
 from .members import headed
 from .places import Claim, Place
@@ -79,9 +79,11 @@ class Workspace:
         return self.kept("catalog", self.store.revision(MENTION, NAME), build)
 
     @property
-    def guide(self) -> Guide:
+    def guide(self) -> ActiveLearner:
         catalog = self.catalog
-        return self.kept("guide", catalog, lambda earlier: Guide(self.learner, catalog, earlier))
+        return self.kept(
+            "guide", catalog, lambda earlier: ActiveLearner(self.learner, catalog, earlier)
+        )
 
     @property
     def relations(self) -> dict[str, dict[str, Any]]:

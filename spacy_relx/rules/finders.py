@@ -12,10 +12,10 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..words import one_line
-from .clauses import Clause, copy_of, plain_clauses
+from ..syntax.clauses import Clause, copy_of, plain_clauses
+from ..syntax.graph import Graph
+from ..util.words import one_line
 from .expressions import TIME_LIMIT, Expression, limit_time
-from .graph import Graph
 from .paths import HEAD, TAIL, Path
 from .rule import ROLE, Rule
 from .templates import spelled

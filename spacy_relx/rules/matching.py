@@ -15,10 +15,10 @@ from ..doc.hidden import Visible
 from ..doc.relation import PLAIN
 from ..doc.sentences import sentence_starts
 from ..errors import InputError, warn
+from ..modality import modality_of
+from ..syntax.graph import Graph
+from ..syntax.parsers import why_no_paths
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
-from .graph import Graph
-from .modality import modality_of
-from .parsers import why_no_paths
 from .paths import Path
 from .rule import Rule
 from .templates import Parser

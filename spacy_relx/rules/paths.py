@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import InputError
-from .grammar import OBJECT
-from .graph import IS, Graph
+from ..syntax.grammar import OBJECT
+from ..syntax.graph import IS, Graph
 
 HEAD, TAIL, ANY = "head", "tail", "*"
 MAX_LINKS = 5

@@ -11,8 +11,8 @@ from spacy.tokens import Doc, Span
 
 from ..doc.schema import read_example
 from ..errors import InputError
-from ..words import one_line
-from .graph import COPULAS, Graph
+from ..syntax.graph import COPULAS, Graph
+from ..util.words import one_line
 from .paths import HEAD, TAIL, path_between
 
 GAP, MAX_GAP, MAX_WORDINGS = "...", 5, 200

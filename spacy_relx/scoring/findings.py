@@ -11,7 +11,7 @@ from ..doc import storage
 from ..doc.candidates import get_candidates
 from ..doc.schema import Schema
 from ..doc.sentences import sentence_starts, sentences_around
-from ..words import one_line
+from ..util.words import one_line
 from .relations import judged_pairs, place
 
 FEW_EXAMPLES = 5

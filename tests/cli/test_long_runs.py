@@ -14,10 +14,11 @@ from distributed import LocalCluster
 from spacy.language import Language
 
 import spacy_relx
-from spacy_relx import RelxError, workers
-from spacy_relx.api import extraction
+from spacy_relx import RelxError
+from spacy_relx.api.extract import extraction
 from spacy_relx.formats.journal import Journal, journaling
 from spacy_relx.formats.outputs import Output
+from spacy_relx.util import workers
 from tests.helpers import SAMPLE, about_people
 
 RULE = {"label": "met", "regex": r"(?P<head>\w+) met (?P<tail>\w+)"}

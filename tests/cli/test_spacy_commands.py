@@ -10,9 +10,9 @@ import spacy
 import srsly
 from spacy.tokens import DocBin
 
+from spacy_relx.config.components import CONFIGS
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.sources import Reader
-from spacy_relx.pipeline.factories import CONFIGS
 from tests.helpers import SAMPLE, record, triples
 
 SENTENCE, FOUNDED = "John Smith founded Microsoft.", {("John Smith", "founded", "Microsoft")}

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import spacy_relx.cli
 from spacy_relx import RelxError, RelxWarning
-from spacy_relx.learn.outcomes import Outcomes
+from spacy_relx.learn.label_powerset import LabelPowerset
 from spacy_relx.learn.sampling import doubts, representatives
 from spacy_relx.learn.vectors import unit_rows
 from tests.helpers import SAMPLE, about_people, add_pipes, dense_vectors, record
@@ -88,7 +88,7 @@ def test_small_clusters_get_a_representative_too():
 
 
 def test_close_calls_and_rare_relations_come_first():
-    outcomes, (common, rare) = Outcomes.observe(np.eye(5, dtype=bool)[1:3], np.zeros(2, bool))
+    outcomes, (common, rare) = LabelPowerset.observe(np.eye(5, dtype=bool)[1:3], np.zeros(2, bool))
     probabilities = np.zeros((3, len(outcomes)))
     probabilities[[0, 1, 2], [common, common, rare]] = 0.95, 0.5, 0.5
     probabilities[:, 0] = 1 - probabilities.sum(axis=1)

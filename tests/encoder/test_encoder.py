@@ -15,10 +15,10 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.cache import open_cache
 from spacy_relx.encoder import runtime
 from spacy_relx.encoder.model import FILES, Encoder
 from spacy_relx.encoder.prompts import BETWEEN, FIRST, FORWARD, Question
+from spacy_relx.util.cache import open_cache
 from tests.helpers import SAMPLE, doc_of, triples, unlabeled
 
 SIZE = {

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_relx import cache
 from spacy_relx.encoder.prompts import window
+from spacy_relx.util import cache
 
 
 @given(

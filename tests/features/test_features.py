@@ -10,7 +10,7 @@ from spacy_relx import PairBatch, RelxError, RelxWarning
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.features import reading
 from spacy_relx.features.extractor import Extractor
-from spacy_relx.features.paths import shortest_paths
+from spacy_relx.syntax.paths import shortest_paths
 from tests.helpers import about_people, add_pipes, doc_of, fitted, found_in, unlabeled
 
 

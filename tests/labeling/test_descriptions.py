@@ -4,21 +4,23 @@ import pytest
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.doc.schema import RelationType, Schema, read_example
-from spacy_relx.learn.seeding import Clues, seed_labels
+from spacy_relx.labeling.claims import claim_of
 from spacy_relx.learn.training_pairs import UNKNOWN
 from spacy_relx.learn.vectors import unit_rows
-from spacy_relx.pipeline.supervision.claims import claim_of
-from spacy_relx.words import words_of
+from spacy_relx.learn.zero_shot import Clues, seed_labels
+from spacy_relx.util.words import words_of
 from tests.helpers import SAMPLE, about_people, dense_vectors, found_in
 
 
-def noisy_clues(truth, remoteness):
+def noisy_clues(truth, distance_penalty):
     random = np.random.default_rng(0)
     rows = np.stack([truth, truth + 3], axis=1).ravel()
     noise = 0.1 * random.standard_normal((len(rows), 6))
     evidence = np.eye(3)[rows % 3] + random.standard_normal((len(rows), 3))
     assert np.mean(evidence[0::2].argmax(axis=1) == truth) < 0.7
-    clues = Clues([(1, evidence)], evidence > -np.inf, truth != 1, np.full(len(truth), remoteness))
+    clues = Clues(
+        [(1, evidence)], evidence > -np.inf, truth != 1, np.full(len(truth), distance_penalty)
+    )
     return dense_vectors(unit_rows(np.eye(6)[rows] + noise)), clues
 
 

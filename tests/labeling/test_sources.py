@@ -12,7 +12,7 @@ import spacy_relx
 import spacy_relx.cli
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.api.building import Recipe
-from spacy_relx.formats.facts import Fact, read_facts
+from spacy_relx.formats.facts import KnownFact, read_facts
 from spacy_relx.labeling.names import Names, Vocabulary
 from spacy_relx.names.gazetteer import Gazetteer
 from tests.helpers import SAMPLE, about_people, add_pipes, found_in, triples, unlabeled
@@ -47,9 +47,9 @@ NOISE = [*said("sued", range(100, 130)), *said("read an article about", range(13
 def test_a_table_as_spreadsheets_save_it(tmp_path, content):
     (path := tmp_path / "facts.csv").write_bytes(content.encode())
     assert list(read_facts(path)) == [
-        Fact("Mira", "works_for", "Q"),
-        Fact("Oren", "works_for", "Q", False),
-        Fact("Eve", None, "Q"),
+        KnownFact("Mira", "works_for", "Q"),
+        KnownFact("Oren", "works_for", "Q", False),
+        KnownFact("Eve", None, "Q"),
     ]
     path.write_text("head,relation,tail\nMira,,Q\n")
     with pytest.raises(RelxError, match="line 2: The row has no relation"):

@@ -3,12 +3,12 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from spacy_relx.learn.bags import AtLeastOne, Bags, MimlRe, MultiR, Pooled, cover
-from spacy_relx.learn.outcomes import Outcomes
+from spacy_relx.learn.label_powerset import LabelPowerset
 from spacy_relx.scoring.facts import FactScorer
 from tests.helpers import dense_vectors
 
 # Classes: unrelated, a, b, a backwards, b backwards; and a with b.
-OUTCOMES, (NONE, A, B, A_BACK, B_BACK, BOTH) = Outcomes.observe(
+OUTCOMES, (NONE, A, B, A_BACK, B_BACK, BOTH) = LabelPowerset.observe(
     np.vstack([np.eye(5), [0, 1, 1, 0, 0]]).astype(bool), np.zeros(2, bool)
 )
 

@@ -8,11 +8,11 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from spacy_relx.learn.bootstrap import Bootstrap
 from spacy_relx.learn.calibration import observed_threshold
 from spacy_relx.learn.clamped import Balance, Clamped, distance_between_classes
 from spacy_relx.learn.estimators import ESTIMATORS
 from spacy_relx.learn.graph import clamp
+from spacy_relx.learn.self_training import Bootstrap
 from spacy_relx.learn.training_pairs import UNKNOWN
 from spacy_relx.learn.vectors import Vectors, unit_rows
 from tests.helpers import dense_vectors

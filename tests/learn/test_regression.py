@@ -5,10 +5,10 @@ from sklearn.cross_decomposition import CCA
 from sklearn.kernel_ridge import KernelRidge
 
 from spacy_relx.learn.calibration import Calibration, best_threshold
-from spacy_relx.learn.outcomes import Outcomes
+from spacy_relx.learn.label_powerset import LabelPowerset
+from spacy_relx.learn.projections import cca_projection, diffusion_projection
 from spacy_relx.learn.ridge import LandmarkBasis, Ridge, kernel
 from spacy_relx.learn.vectors import Vectors, unit_rows
-from spacy_relx.learn.views import diffusion_view, shared_view
 from tests.helpers import dense_vectors
 
 
@@ -49,7 +49,7 @@ def test_with_few_landmarks_the_sparse_term_solves_the_joint_problem(vectors, ra
 def test_the_shared_view_finds_scikit_learns_canonical_direction(random):
     rows = random.standard_normal((3000, 8))
     rows[:, [0, 5]] += 2 * random.standard_normal((3000, 1))
-    view = shared_view(dense_vectors(rows), np.arange(8) < 4, 0.5, random)
+    view = cca_projection(dense_vectors(rows), np.arange(8) < 4, 0.5, random)
     expected = np.add(*CCA(1).fit_transform(rows[:, :4], rows[:, 4:]))[:, 0]
     assert abs(np.corrcoef(rows @ view.projection[:, 0], expected)[0, 1]) > 0.999
 
@@ -58,7 +58,9 @@ def test_the_diffusion_view_draws_the_parts_of_a_graph_together(random):
     parts = np.repeat([0, 1], 200)
     rows = np.c_[parts, random.standard_normal((400, 7))]
     same = parts[:, None] == parts
-    view = diffusion_view(dense_vectors(rows[::2]), csr_array(same[::2, ::2] / 100), 0.5, random)
+    view = diffusion_projection(
+        dense_vectors(rows[::2]), csr_array(same[::2, ::2] / 100), 0.5, random
+    )
     added = view.extend(dense_vectors(rows[1::2])).dense[:, 8:]
     np.testing.assert_allclose(added @ added.T / view.weight, 2 * same[::2, ::2] - 1, atol=0.02)
 
@@ -66,12 +68,12 @@ def test_the_diffusion_view_draws_the_parts_of_a_graph_together(random):
 def test_outcomes_are_closed_under_swapping_and_decode_their_own_targets():
     # Classes: unrelated, a and b forwards, a and b backwards. b is symmetric.
     seen = np.array([[0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 1, 1, 0, 0]], bool)
-    outcomes, truth = Outcomes.observe(seen, np.array([False, True]))
+    outcomes, truth = LabelPowerset.observe(seen, np.array([False, True]))
     assert outcomes.members[0].tolist() == [1, 0, 0, 0, 0]
     assert outcomes.members[truth[1]].tolist() == [0, 0, 1, 0, 1]
     assert outcomes.members[outcomes.mirror[truth[0]]].tolist() == [0, 0, 0, 1, 0]
     certain = np.eye(len(outcomes))
-    decoded = outcomes.closeness(outcomes.targets(certain)).argmax(axis=1)
+    decoded = outcomes.decision_function(outcomes.targets(certain)).argmax(axis=1)
     assert decoded.tolist() == list(range(6))
 
 

@@ -13,7 +13,7 @@ from spacy_relx.labeling.names import Names, Vocabulary
 from spacy_relx.linking.name import whole_name
 from spacy_relx.names.gazetteer import Gazetteer
 from spacy_relx.names.normalizing import canonical, name_key, skeleton
-from spacy_relx.words import one_line
+from spacy_relx.util.words import one_line
 from tests.helpers import doc_of, record, unlabeled
 
 ONE_NAME = [

@@ -6,14 +6,14 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 
 import spacy_relx
-from spacy_relx.api.settings import read_overlay
-from spacy_relx.pipeline.factories import CONFIGS, DEFAULTS
+from spacy_relx.config.components import CONFIGS, DEFAULTS
+from spacy_relx.config.overrides import read_overlay
 from tests.neural.helpers import MILLER, MODEL, TEXTS, TOY, TRAINING, TRANSFORMER, WIDTH
 
 
 @pytest.fixture(autouse=True)
 def few_updates(monkeypatch):
-    monkeypatch.setattr("spacy_relx.pipeline.networks.descent.MIN_UPDATES", 45)
+    monkeypatch.setattr("spacy_relx.neural.descent.MIN_UPDATES", 45)
 
 
 @pytest.fixture(scope="session")

@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.cli import app
+from spacy_relx.config.components import NEURAL, defaults
 from spacy_relx.doc.candidates import Pairs
+from spacy_relx.neural.excerpts import LONG_DOC
 from spacy_relx.neural.instances import Instances
-from spacy_relx.pipeline.factories import NEURAL, defaults
-from spacy_relx.pipeline.networks.excerpts import LONG_DOC
 from tests.helpers import about_people, doc_of, record, triples
 from tests.neural.helpers import (
     SMALL,
@@ -141,7 +141,7 @@ def test_fitting_again_starts_afresh_and_a_failure_changes_nothing(monkeypatch):
     spacy_relx.fit(nlp, TOY)
     before = scores(nlp.pipe(TEXTS))
     assert before == scores(fitted().pipe(TEXTS))
-    monkeypatch.setattr("spacy_relx.pipeline.networks.network.descend", lambda *_: 1 / 0)
+    monkeypatch.setattr("spacy_relx.pipeline.network.descend", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         spacy_relx.fit(nlp, about_people("{P} sued {F}.", "0 sued 1"))
     assert scores(nlp.pipe(TEXTS)) == before

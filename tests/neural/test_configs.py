@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.pipeline.factories import CONFIGS
+from spacy_relx.config.components import CONFIGS
 from tests.helpers import about_people, doc_of, record, unlabeled
 from tests.neural.helpers import (
     MILLER,

@@ -7,7 +7,7 @@ from spacy.cli.train import train as spacy_train
 from thinc.compat import has_cupy_gpu
 
 import spacy_relx
-from spacy_relx.pipeline.factories import CONFIGS, JOINT
+from spacy_relx.config.components import CONFIGS, JOINT
 from tests.helpers import SAMPLE
 from tests.neural.helpers import MILLER, NAMES, TEXTS, TOY, answers, is_right, scores
 

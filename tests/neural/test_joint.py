@@ -12,10 +12,10 @@ from spacy.util import fix_random_seed
 
 import spacy_relx
 from spacy_relx import RelxError
+from spacy_relx.config.components import CONFIGS, JOINT
 from spacy_relx.doc.candidates import Pairs, get_candidates
 from spacy_relx.neural import schemes
 from spacy_relx.neural.joint import wanted
-from spacy_relx.pipeline.factories import CONFIGS, JOINT
 from spacy_relx.pipeline.joint import OVERLAPPING, UNTAGGABLE
 from tests.helpers import about_people, doc_of, found_in, record, triples, unlabeled
 from tests.neural.helpers import TEXTS, TOY, answers, gold, is_right, run, scores, with_names
@@ -58,7 +58,7 @@ def saved(request, tmp_path_factory):
     nlp = spacy.blank("en")
     add_tagger(nlp, request.param, epochs=30)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("spacy_relx.pipeline.networks.descent.MIN_UPDATES", 1)
+        patch.setattr("spacy_relx.neural.descent.MIN_UPDATES", 1)
         spacy_relx.fit(nlp, [*TOY, record("It rained then.")])
     assert is_right(nlp)
     nlp.to_disk(path := tmp_path_factory.mktemp(request.param))

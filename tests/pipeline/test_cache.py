@@ -4,12 +4,11 @@ import pytest
 import spacy
 
 import spacy_relx
+from spacy_relx.corpus import parsing, running
+from spacy_relx.corpus.parsing import Resources, process
 from spacy_relx.doc.copying import OWN_ATTRIBUTES
-from spacy_relx.pipeline import parsing, propagation
-from spacy_relx.pipeline.learners import learner
-from spacy_relx.pipeline.parsing import Resources, process
-from spacy_relx.pipeline.preparing import running
-from spacy_relx.workers import Workers
+from spacy_relx.pipeline import learner, propagation
+from spacy_relx.util.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes
 
 TEXTS = ["", *(path.read_text() for path in sorted((SAMPLE / "articles").iterdir())[:6])]

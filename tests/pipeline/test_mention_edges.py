@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
-from spacy_relx.pipeline.mentions.punctuation import tidied
+from spacy_relx.mentions.punctuation import tidied
 from tests.helpers import add_pipes
 
 BLANK = spacy.blank("en")

@@ -11,10 +11,10 @@ import srsly
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.api.building import Recipe
-from spacy_relx.api.settings import LEARNERS
 from spacy_relx.api.trials import Trials, score_clusters, use
+from spacy_relx.config.components import CLUSTERER, CONFIGS, NETWORKS
+from spacy_relx.config.overrides import LEARNERS
 from spacy_relx.formats.sources import Reader
-from spacy_relx.pipeline.factories import CLUSTERER, CONFIGS, NETWORKS
 from tests.helpers import SAMPLE, about_people, add_pipes, doc_of, found_in, record, unlabeled
 
 # The networks are in tests/neural.
@@ -168,7 +168,7 @@ def test_unlabeled_text_that_a_classifier_does_not_use_is_counted(nlp):
 def test_a_quadratic_method_refuses_a_large_corpus_before_parsing_it(nlp, config, monkeypatch):
     nlp.add_pipe("relation_candidates")
     use(nlp, Recipe(config=config))
-    monkeypatch.setattr("spacy_relx.pipeline.preparing.corpus.run_components", None)
+    monkeypatch.setattr("spacy_relx.corpus.corpus.run_components", None)
     pairs = [list(pair) for pair in combinations(range(40), 2)]
     corpus = [
         record(" ".join(f"[N{d}x{n}|ORG]" for n in range(40)), "0 r 1", pairs=pairs)
@@ -181,7 +181,7 @@ def test_a_quadratic_method_refuses_a_large_corpus_before_parsing_it(nlp, config
 def test_raw_text_is_refused_while_it_is_parsed(nlp, monkeypatch):
     nlp.add_pipe("relation_candidates")
     use(nlp, Recipe(config="chen2006_spectral"))
-    monkeypatch.setattr("spacy_relx.pipeline.preparing.limits.MAX_QUADRATIC_PAIRS", 50)
+    monkeypatch.setattr("spacy_relx.corpus.limits.MAX_QUADRATIC_PAIRS", 50)
     with pytest.raises(RelxError, match=r"there are \d{3} or more"):
         spacy_relx.fit(nlp, unlabeled=["John Smith founded Microsoft."] * 5000)
 

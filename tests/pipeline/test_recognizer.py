@@ -8,7 +8,7 @@ from spacy.util import fix_random_seed
 from spacy_relx.api.building import Recipe
 from spacy_relx.formats.skipped import Skipped
 from spacy_relx.formats.sources import Reader
-from spacy_relx.pipeline.mentions import recognizer
+from spacy_relx.training import recognizer
 from tests.helpers import about_people, with_own_types
 
 KNOWN = about_people("{P} founded {F} then.")

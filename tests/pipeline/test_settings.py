@@ -6,7 +6,7 @@ from confection import ConfigValidationError
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.pipeline.factories import DEFAULTS
+from spacy_relx.config.components import DEFAULTS
 from tests.helpers import SAMPLE, add_pipes
 
 ARTICLES = sorted((SAMPLE / "articles").iterdir())[:8]

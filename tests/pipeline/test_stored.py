@@ -8,7 +8,7 @@ import spacy
 
 from spacy_relx import RelxError
 from spacy_relx.pipeline.candidates import RelationCandidates
-from spacy_relx.pipeline.common.stored import Upgrade
+from spacy_relx.pipeline.stored import Upgrade
 
 NAME = "relation_candidates"
 

@@ -17,7 +17,7 @@ import pytest
 import spacy_relx
 from spacy_relx.errors import OutputError
 from spacy_relx.reviewing.store import Store
-from spacy_relx.words import one_line
+from spacy_relx.util.words import one_line
 from tests.reviewing.corpora import read_lines, taught
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")

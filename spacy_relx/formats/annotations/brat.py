@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib import parse as url
 
 from ...errors import InputError
-from ...words import one_line
+from ...util.words import one_line
 from ..decoding import read_beside, read_text, reading
 from .draft import Draft
 from .sheet import Sheet, count_keys

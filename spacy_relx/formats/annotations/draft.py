@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from ...errors import InputError
-from ...words import count, one_line
+from ...util.words import count, one_line
 from ..record import FIELDS, PREDICTED, SELF_LINKS
 from . import labels
 from .offsets import Quote, locate, resembles

@@ -6,7 +6,7 @@ from itertools import product
 
 from ...doc.punctuation import is_unspaced
 from ...errors import InputError
-from ...words import count
+from ...util.words import count
 
 Bounds = tuple[int, int]
 Quote = tuple[int, int, str]

@@ -4,8 +4,8 @@ import re
 from contextlib import closing
 from typing import Any
 
-from ... import extras
 from ...doc.hyphens import Hyphens
+from ...util import extras
 from .content import Content, Unreadable
 from .pdf_lines import Line, page_lines
 from .pdf_margins import without_margins

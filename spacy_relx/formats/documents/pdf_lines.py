@@ -11,8 +11,8 @@ from itertools import pairwise
 from statistics import median_high, mode
 from typing import Any, NamedTuple
 
-from ... import extras
 from ...doc.punctuation import BULLET, NUMBERING, is_unspaced
+from ...util import extras
 from .prose import tidy
 
 _LINE_END_HYPHEN = "\x02"  # PDFium puts this in place of both the hyphen and the line break.

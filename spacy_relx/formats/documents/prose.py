@@ -7,7 +7,7 @@ from itertools import pairwise, starmap
 
 from ...doc import layout
 from ...doc.hyphens import Hyphens
-from ...words import one_line
+from ...util.words import one_line
 
 BREAK = "\n\n"
 _INVISIBLE = re.compile(

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
-from ... import extras
 from ...doc.punctuation import ends_sentence
+from ...util import extras
 from ..decoding import decode
 from .blocks import Block, blocks, parse
 from .content import Content, declared_date, declared_url

@@ -7,7 +7,7 @@ from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
 
-from ... import extras
+from ...util import extras
 from ..ooxml import as_transitional
 from .content import Content, Unreadable
 from .prose import paragraphs_of, raised, running_text

@@ -1,0 +1,1 @@
+"""The components' names and settings, and how configs and overrides are read."""

@@ -1,0 +1,177 @@
+"""Config files and dotted overrides. A setting that would have no effect is refused."""
+
+import os
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from thinc.api import Config
+
+from ..errors import ConfigError
+from ..formats.decoding import reading
+from ..util.words import one_line
+from .components import (
+    CLASSIFIER,
+    CLUSTERER,
+    CONFIGS,
+    DEFAULTS,
+    FEATURIZER,
+    NETWORKS,
+    PROPAGATION,
+    settings_in,
+)
+
+OURS = frozenset(name for name, block in DEFAULTS["components"].items() if "factory" in block)
+PATHS = ("paths.base", "paths.schema", "paths.terms")
+SUPERVISED = (PROPAGATION, CLASSIFIER)
+STUDENTS = (*SUPERVISED, *NETWORKS)
+LEARNERS = (*STUDENTS, CLUSTERER)
+_OTHERS = (".groups.others", "weights.others")
+_INPUTS = ("paths.labeled", "paths.unlabeled", "paths.seeds", "paths.kb", "paths.aliases")
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """settings: by their dotted names. learners: those that it has settings for, or runs.
+
+    is_method: whether it gives a learner's `factory`, and so is of no use with another.
+    pipes: the recognizers that it makes anew, as they share an encoder with its network.
+    """
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    learners: frozenset[str] = frozenset()
+    is_method: bool = False
+    name: object = None
+    pipes: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def learner(self, choices: Sequence[str]) -> str:
+        chosen = [name for name in choices if name in self.learners]
+        if len(chosen) > 1:
+            raise ConfigError(f"It has settings for {' and '.join(chosen)}. Keep one.", self.name)
+        if self.is_method and not chosen:
+            if not self.learners.isdisjoint(NETWORKS):
+                cause = "This config is a network, which only `train` and `compare` can use."
+                raise ConfigError(cause, self.name)
+            command = "discover" if CLUSTERER in self.learners else "train"
+            raise ConfigError(f"This config is a method for `spacy relx {command}`.", self.name)
+        return (chosen or choices)[0]
+
+
+def read_overlay(name: str | os.PathLike[str]) -> Overlay:
+    """A shipped config or a file. Of a whole spaCy config, only our settings are read."""
+    config = _read_config(name)
+    settings = in_order(_flattened(config))
+    if "nlp" not in config:
+        named = frozenset(
+            c for c in LEARNERS for key in settings if key.startswith(f"components.{c}.")
+        )
+        return Overlay(
+            settings, named, any(f"components.{c}.factory" in settings for c in named), name
+        )
+    blocks = ("sources.", *(f"components.{component}." for component in OURS))
+    ours = {
+        key: value
+        for key, value in settings.items()
+        if key.startswith(blocks) or (key in (*PATHS, *_INPUTS) and value is not None)
+    }
+    learners = frozenset(config["nlp"].get("pipeline", ())) & set(LEARNERS)
+    if learners.isdisjoint(NETWORKS):
+        return Overlay(ours, learners, name=name)
+    # A saved model's config has a factory for each of the base's pipes too, and those must stay.
+    listening = {
+        name: block
+        for name, block in config["components"].items()
+        if any("Tok2VecListener" in str(value) for value in _flattened(block).values())
+    }
+    is_shared = not learners.isdisjoint(listening)
+    pipes = {k: v for k, v in listening.items() if is_shared and v.get("factory") == "ner"}
+    return Overlay(ours, learners, True, name, pipes)
+
+
+def set_setting(
+    config: dict[str, Any],
+    dotted: str,
+    value: Any,
+    components: Collection[str],
+    where: object = None,
+) -> None:
+    """It must exist, unless it is within one that is itself a mapping, such as `groups`."""
+    groups = config["components"][FEATURIZER]["groups"]
+    *sections, key = path = dotted.split(".")
+    if path[0] == "sources":
+        if len(path) < 3 or path[2] not in DEFAULTS["sources"].get(path[1], ()):
+            choices = [
+                f"sources.{n}.{key}" for n, own in DEFAULTS["sources"].items() for key in own
+            ]
+            raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
+    elif dotted not in PATHS:
+        if len(path) < 3 or path[0] != "components" or path[1] not in components:
+            raise ConfigError(
+                f"This command would not use {dotted!r}. It reads {', '.join(PATHS)}, and the "
+                f"settings of the components {', '.join(sorted(components))}.",
+                where,
+            )
+        block = DEFAULTS["components"][path[1]]
+        if path[2] not in block or (path[2] == "factory" and value != path[1]):
+            choices = list(settings_in(block))
+            raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
+    for part in sections:
+        config = config.setdefault(part, {})
+        if not isinstance(config, dict):
+            raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
+    if dotted.endswith(_OTHERS):
+        config.update(dict.fromkeys([*config, *groups], value))
+    elif (key == "@architectures" or (key == "name" and len(path) == 4)) and config.get(
+        key
+    ) != value:
+        config.clear()  # the settings of another part
+        config[key] = value
+    else:
+        config[key] = value
+
+
+def in_order(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """`others`, an architecture and a part's `name` each reset their block, so they come first.
+
+    The featurizer comes before the learners, whose `others` must know all its groups.
+    """
+
+    def rank(key: str) -> tuple[bool, bool, int]:
+        resets = key.endswith((*_OTHERS, ".@architectures")) or key.split(".")[3:] == ["name"]
+        return f".{FEATURIZER}." not in key, not resets, key.count(".") * resets
+
+    return {key: settings[key] for key in sorted(settings, key=rank)}
+
+
+def _read_config(name: str | os.PathLike[str]) -> Config:
+    shipped = {path.stem: path for path in sorted(CONFIGS.glob("*.cfg"))}
+    path = shipped.get(str(name), Path(name))
+    if not path.is_file():
+        raise ConfigError(f"This is neither a file nor one of the configs {list(shipped)}.", name)
+    with reading(path) as file:
+        text = file.read()
+    try:
+        return Config().from_str(_with_parent_sections(text))
+    except Exception as error:  # confection lets configparser's many errors through
+        raise ConfigError(one_line(str(error)), path) from None
+
+
+def _with_parent_sections(text: str) -> str:
+    """spaCy wants [a] before [a.b], which would be most of a short overlay."""
+    blocks = re.split(r"^(?=\[)", text + "\n", flags=re.MULTILINE)
+    declared = [block[1:].partition("]")[0] for block in blocks[1:]]
+    parents = {name.rsplit(".", cut)[0] for name in declared for cut in range(name.count(".") + 1)}
+    sections = [*blocks[1:], *(f"[{name}]\n" for name in sorted(parents - set(declared)))]
+    return blocks[0] + "".join(
+        sorted(sections, key=lambda block: block.partition("]")[0].count("."))
+    )
+
+
+def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in section.items():
+        is_section = isinstance(value, Mapping)
+        flat |= _flattened(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
+    return flat

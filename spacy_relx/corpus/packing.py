@@ -1,0 +1,50 @@
+"""A Doc's tokens and their annotations as plain data, for the cache and for other processes."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..doc.copying import OWN_ATTRIBUTES, annotation_names
+from .running import words_and_spaces
+
+_STRINGS = ("NORM", "TAG", "LEMMA", "DEP", "ENT_TYPE", "ENT_ID", "ENT_KB_ID")
+#: A Doc's words and spaces, and its annotations from `pack`.
+Packed = tuple[list[str], list[bool], bytes]
+
+
+def pack(doc: Doc) -> bytes:
+    """Its tokens' annotations, in about 20 bytes a token."""
+    names = annotation_names(doc)
+    columns = doc.to_array(names).reshape(len(doc), len(names))
+    strings, morphs = (
+        [doc.vocab.strings[key] for key in np.unique(part).tolist()]
+        for part in (columns[:, np.isin(names, _STRINGS)], columns[:, names.index("MORPH")])
+    )
+    return zlib.compress(srsly.msgpack_dumps([names, strings, morphs, columns.T.tobytes()]), 1)
+
+
+def unpack(doc: Doc, annotations: bytes) -> Doc:
+    names, strings, morphs, columns = srsly.msgpack_loads(zlib.decompress(annotations))
+    for morph in filter(None, morphs):  # unlike strings, these must outlast a memory zone
+        doc.vocab.morphology.add(morph)
+    for string in strings:
+        doc.vocab.strings.add(string)
+    array: Any = np.frombuffer(columns, np.uint64).reshape(len(names), len(doc)).T.copy()
+    return doc.from_array(list(names), array) if len(doc) else doc
+
+
+def packed(doc: Doc) -> Packed:
+    return *words_and_spaces(doc), pack(doc)
+
+
+def unpacked(vocab: Vocab, doc: Packed) -> Doc:
+    return unpack(Doc(vocab, doc[0], doc[1]), doc[2])
+
+
+def content_of(doc: Doc) -> bytes:
+    """To hash. More than the text, since a Doc may come with its own tokens, sentences or tags."""
+    return doc.to_array(["ORTH", "SPACY", "SENT_START", "HEAD", *OWN_ATTRIBUTES]).tobytes()

@@ -1,0 +1,111 @@
+"""Running the base pipeline: by the workers, and only on what the cache has not seen."""
+
+import hashlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+from spacy import pipeline
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import warn
+from ..pipeline.cleaner import around_base
+from ..util.cache import Cache, optional_cache
+from ..util.workers import Workers
+from .fingerprint import fingerprint
+from .packing import Packed, content_of, pack, packed, unpack, unpacked
+from .running import by_length, characters, run_components
+
+# What is known to depend only on the tokens, and to write only what `pack` keeps.
+_PLAIN_PIPES = (
+    *(pipeline.Tok2Vec, pipeline.Tagger, pipeline.Morphologizer, pipeline.AttributeRuler),
+    *(pipeline.Lemmatizer, pipeline.EditTreeLemmatizer, pipeline.DependencyParser),
+    *(pipeline.SentenceRecognizer, pipeline.Sentencizer),
+    *(pipeline.EntityRecognizer, pipeline.EntityRuler),
+)
+
+
+@dataclass(frozen=True)
+class Resources:
+    """cache: whether parses, features and encodings are kept on disk for later runs."""
+
+    cache: bool = False
+    workers: Workers = field(default_factory=Workers)
+
+
+IN_PROCESS = Resources()
+
+
+def process(
+    nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
+) -> Iterator[Doc]:
+    """Yield the Docs in order, annotated by these pipes. Ours always run in this process."""
+    before, base, after = around_base(pipes)
+    return run_components(after, _parse(nlp, base, run_components(before, docs), resources))
+
+
+def _parse(
+    nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
+) -> Iterator[Doc]:
+    batches = by_length(docs, characters)
+    first = list(islice(batches, 2))
+    strange = [pipe for pipe in pipes if not is_plain(pipe)]
+    if strange and resources.workers.are_elsewhere:
+        warn(f"The text is parsed in one process, since {strange[0]!r} is not a standard pipe.")
+    # One batch is parsed sooner than a worker starts, or the pipeline's fingerprint is taken.
+    if strange or not pipes or len(first) < 2 or resources == IN_PROCESS:
+        yield from run_components(pipes, chain.from_iterable(chain(first, batches)))
+        return
+    with optional_cache(resources.cache) as cache:
+        salt = fingerprint(nlp, pipes) if cache else b""
+        yield from _annotated(nlp, pipes, chain(first, batches), resources.workers, cache, salt)
+
+
+def _annotated(
+    nlp: Language,
+    pipes: Sequence[Any],
+    batches: Iterable[list[Doc]],
+    workers: Workers,
+    cache: Cache | None,
+    salt: bytes,
+) -> Iterator[Doc]:
+    waiting: deque[tuple[list[Doc], list[tuple[Doc, bytes]]]] = deque()
+
+    def tasks() -> Iterator[list[Any]]:
+        for batch in batches:
+            keys = [hashlib.sha256(salt + content_of(doc)).digest() for doc in batch]
+            known, unseen = cache.get(keys) if cache else {}, []
+            for doc, key in zip(batch, keys, strict=True):
+                if key in known:
+                    unpack(doc, known[key])
+                else:
+                    unseen.append((doc, key))
+            waiting.append((batch, unseen))
+            if unseen:
+                yield [packed(doc) if workers.are_elsewhere else doc for doc, _ in unseen]
+
+    parsed: Iterator[list[bytes]] = workers.map(_annotate, (nlp, pipes), tasks())
+    for results in parsed:
+        while not waiting[0][1]:
+            yield from waiting.popleft()[0]
+        batch, unseen = waiting.popleft()
+        for (doc, _), annotations in zip(unseen, results, strict=True):
+            if workers.are_elsewhere:
+                unpack(doc, annotations)
+        if cache:
+            cache.put(dict(zip((key for _, key in unseen), results, strict=True)))
+        yield from batch
+    yield from (doc for batch, _ in waiting for doc in batch)
+
+
+def _annotate(shared: tuple[Language, Sequence[Any]], task: list[Doc | Packed]) -> list[bytes]:
+    nlp, pipes = shared
+    docs = (each if isinstance(each, Doc) else unpacked(nlp.vocab, each) for each in task)
+    return [pack(doc) for doc in run_components(pipes, docs)]
+
+
+def is_plain(pipe: object) -> bool:
+    return isinstance(pipe, _PLAIN_PIPES) and type(pipe).__module__.startswith("spacy.")

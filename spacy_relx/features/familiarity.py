@@ -1,0 +1,72 @@
+"""Telling when a model knows nothing of the words that link a pair.
+
+Argument types and layout alone make a pair look like the labeled ones: a person, three words of
+nonsense and a firm resemble a person who works for a firm. Such a pair must get no relation.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from spacy.vocab import Vocab
+
+from ..doc.candidates import Pairs
+from .batch import PairBatch, word_vectors
+from .space import in_batches
+from .token_table import Slots, TokenTable
+
+MAX_WORDS = 2000
+
+
+def known_words(pairs: Pairs) -> np.ndarray | None:
+    """Return the hashes of these pairs' commonest words, or None if there are no word vectors.
+
+    Without vectors, a synonym that was never seen cannot be told from nonsense.
+    """
+    if not pairs.docs[0].vocab.vectors.size:
+        return None
+    found = [b["LOWER"][part.tokens] for b in in_batches(pairs) for part in _telling_words(b)]
+    words, counts = np.unique(np.concatenate(found), return_counts=True)
+    return np.sort(words[np.argsort(-counts, kind="stable")[:MAX_WORDS]])
+
+
+def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None) -> np.ndarray:
+    """Return for each pair how well its words are known, from 0 to 1.
+
+    A word counts with its vector's cosine to the nearest known word. A pair has the mean of the
+    content words between its arguments, or 1 if there is none. An argument that is a common noun
+    is evidence too, as in "wine ... bottle", and counts instead if it is known better.
+    """
+    if not len(pairs):
+        return np.empty(0)
+    batch = PairBatch(pairs, table)
+    between, nouns = _telling_words(batch)
+    n_words = between.count(len(batch))
+    total = np.bincount(between.rows, _nearest(batch, between, known), len(batch))
+    scores = np.where(n_words, total / n_words.clip(1), 1.0)
+    np.maximum.at(scores, nouns.rows, _nearest(batch, nouns, known))
+    return scores
+
+
+def _telling_words(batch: PairBatch) -> tuple[Slots, Slots]:
+    """Return the content words between the arguments, and the arguments' common nouns."""
+    is_content = (batch["IS_ALPHA"] == 1) & (batch["IS_STOP"] == 0) & ~batch.in_mention
+    last = Slots(np.repeat(np.arange(len(batch)), 2), batch.ends.ravel() - 1)
+    return (
+        batch.between.where(is_content[batch.between.tokens]),
+        last.where(batch.has("POS", "NOUN")[last.tokens]),
+    )
+
+
+def _nearest(batch: PairBatch, slots: Slots, known: np.ndarray) -> np.ndarray:
+    words, word = np.unique(batch["LOWER"][slots.tokens], return_inverse=True)
+    cosines, is_new = np.ones(len(words)), ~np.isin(words, known, assume_unique=True)
+    if is_new.any():
+        new = word_vectors(batch.vocab, words[is_new])
+        cosines[is_new] = (new @ _vectors_of(batch.vocab, known.tobytes()).T).max(axis=1, initial=0)
+    return cosines[word]
+
+
+@lru_cache(maxsize=2)
+def _vectors_of(vocab: Vocab, words: bytes) -> np.ndarray:
+    """Look the known words up once, and not for every batch."""
+    return word_vectors(vocab, np.frombuffer(words, np.uint64))

@@ -1,0 +1,1 @@
+"""What a person reads of a fitted model: examples, explanations and discovered clusters."""

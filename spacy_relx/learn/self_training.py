@@ -1,0 +1,62 @@
+"""Self-training by a committee whose members each see some of the features (Zhang, 2004)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import entr
+
+from ..util.progress import track
+from .training_pairs import UNKNOWN
+from .vectors import Vectors
+
+# From vectors, their known classes and their weights, to a class for every row.
+Voter = Callable[[Vectors, np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """rounds: 0 turns it off. batch: how many unlabeled pairs each round adopts.
+
+    projections: the size of the committee. keep: each feature's chance to be seen by a member.
+    """
+
+    rounds: int = 0
+    batch: int = 100
+    projections: int = 10
+    keep: float = 0.5
+
+    def grow(
+        self,
+        vectors: Vectors,
+        truth: np.ndarray,
+        weights: np.ndarray,
+        vote: Voter,
+        random: np.random.Generator,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The classes and weights, with the pairs on which the committee agrees most adopted."""
+        truth, weights = truth.copy(), weights.copy()
+        shares = np.bincount(truth[truth != UNKNOWN])
+        for _ in track(range(self.rounds), "Bootstrapping", "rounds") if self.rounds else ():
+            if not len(pool := random.permutation(np.flatnonzero(truth == UNKNOWN))):
+                break
+            votes = np.zeros((len(pool), truth.max() + 1))
+            for _ in range(self.projections):
+                view = vectors.without(random.random(vectors.n_columns) >= self.keep)
+                votes[np.arange(len(pool)), vote(view, truth, weights)[pool]] += 1
+            entropy = entr(votes / self.projections).sum(axis=1).round(9)
+            adopted = _surest(votes.argmax(axis=1), entropy, shares)[: self.batch]
+            truth[pool[adopted]], weights[pool[adopted]] = votes[adopted].argmax(axis=1), 1
+        return truth, weights
+
+
+def _surest(classes: np.ndarray, entropy: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Rows from the lowest entropy up. Among equals the classes take turns, by their shares.
+
+    Most votes are unanimous, and without the turns the commonest class would take every place.
+    """
+    order, turn = np.argsort(entropy, kind="stable"), np.empty(len(classes))
+    for each in np.unique(classes):
+        members = order[classes[order] == each]
+        turn[members] = (np.arange(len(members)) + 0.5) / max(shares[each], 1)
+    return np.lexsort((turn, entropy))

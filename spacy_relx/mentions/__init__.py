@@ -1,0 +1,1 @@
+"""Finding the mentions of a Doc, before they are linked or paired."""

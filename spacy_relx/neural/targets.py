@@ -1,0 +1,149 @@
+"""What spaCy's Examples say of their pairs and mentions, and what they leave open."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..doc import storage
+from ..doc.candidates import MENTIONS, Candidates, Pairs, get_candidates
+from ..errors import ConfigError, InputError, TrainingError
+from ..labeling.annotations import CANDIDATE_RULE
+from ..learn.label_powerset import UNRELATED, LabelPowerset
+from ..pipeline.candidates import RelationCandidates
+
+#: A label, or None for unrelated; and whether the pair's first argument is the head.
+Claim = tuple[str | None, bool]
+
+
+@dataclass(frozen=True)
+class Targets:
+    """pairs: the labeled ones, in the Examples' predicted Docs. The rest have an item for each bag.
+
+    bags: how many consecutive pairs each has.
+    """
+
+    pairs: Pairs
+    bags: np.ndarray
+    claims: list[set[Claim]]
+    weights: np.ndarray
+
+    @classmethod
+    def of(
+        cls, examples: Sequence[Example], candidates: RelationCandidates, on_predicted: bool
+    ) -> "Targets":
+        """Labels go by character offsets, so a wrongly found mention is related to nothing."""
+        found, bags, claims, weights = [], [], [], []
+        for example in examples:
+            gold, is_bag = example.reference, storage.get_state(example.reference, "bag")
+            # Where the pairs are listed, nothing is known of any others.
+            if on_predicted and storage.get_pairs(gold) is None:
+                own = _predicted(example)
+            else:
+                own = candidates.find(gold, storage.get_arguments(gold))
+            said, weight_of = _claims_in(gold)
+            is_whole = storage.is_labeled(gold) and not storage.get_state(gold, "partial")
+            ordered = own.pairs if is_bag else np.sort(own.pairs)
+            places = [(mention.start_char, mention.end_char) for mention in own.mentions]
+            keys = [(places[first], places[second]) for first, second in ordered.tolist()]
+            rows = [row for row, key in enumerate(keys) if is_whole or key in said]
+            mentions = [_in(example.predicted, mention) for mention in own.mentions]
+            found.append(replace(own, mentions=mentions, pairs=ordered[rows]))
+            for row in rows[:1] if is_bag else rows:
+                bags.append(len(rows) if is_bag else 1)
+                claims.append(said.get(keys[row], set()))
+                weights.append(weight_of.get(keys[row], 1.0))
+        pairs = Pairs.from_candidates([example.predicted for example in examples], found)
+        return cls(pairs, np.array(bags, int), claims, np.array(weights))
+
+    def label_counts(self, component: str) -> dict[str, int]:
+        """In the order of the names. There must be one."""
+        counts = Counter(name for own in self.claims for name in {name for name, _ in own} if name)
+        if not counts:
+            raise TrainingError(
+                f"No labeled relation is a candidate pair. {CANDIDATE_RULE}", component
+            )
+        return dict(sorted(counts.items()))
+
+    def classes(self, names: Sequence[str]) -> np.ndarray:
+        """(bags, classes), boolean. Other labels than these are passed over."""
+        column = {name: 1 + number for number, name in enumerate(names)}
+        classes = np.zeros((len(self.claims), 1 + 2 * len(names)), bool)
+        for row, claims in enumerate(self.claims):
+            for name, is_forward in claims:
+                if name in column:
+                    classes[row, column[name] + (0 if is_forward else len(names))] = True
+        classes[:, UNRELATED] = ~classes.any(axis=1)
+        return classes
+
+    def truth(self, names: Sequence[str], outcomes: LabelPowerset) -> tuple[np.ndarray, np.ndarray]:
+        """Each bag's outcome, and its weight, which is 0 if it has a label other than these.
+
+        Its outcome is the smallest of those that have the most of its classes.
+        """
+        n_shared = self.classes(names).astype(int) @ outcomes.members.T
+        has_most = n_shared == n_shared.max(axis=1, keepdims=True)
+        sizes = np.where(has_most, outcomes.members.sum(axis=1), np.inf)
+        known = {None, *names}
+        is_known = [all(name in known for name, _ in claims) for claims in self.claims]
+        return sizes.argmin(axis=1), self.weights * np.array(is_known, bool)
+
+
+def _claims_in(doc: Doc) -> tuple[dict[object, set[Claim]], dict[object, float]]:
+    """By the places of two mentions, in either order: what is said of them, and its weight."""
+    said, weights = defaultdict[object, set[Claim]](set), dict[object, float]()
+    for relation in storage.get_relations(doc):
+        head, tail = ((span.start_char, span.end_char) for span in (relation.head, relation.tail))
+        for key, forward in (((head, tail), True), ((tail, head), False)):
+            said[key].add((relation.label, forward))
+            weights[key] = relation.weight
+    return dict(said), weights
+
+
+def _in(doc: Doc, span: Span) -> Span:
+    """The tokens that cover it, as an Example's two Docs may be tokenized differently."""
+    if span.doc is doc:
+        return span
+    moved = doc.char_span(span.start_char, span.end_char, span.label, alignment_mode="expand")
+    if not moved or span.text not in moved.text:
+        raise InputError(f"An Example's two Docs differ in their text, at or before {span.text!r}.")
+    return moved
+
+
+def _predicted(example: Example) -> Candidates:
+    if MENTIONS not in example.predicted.spans:
+        raise ConfigError(
+            'With train_on = "predicted", list the pipes that find the mentions, and '
+            "relation_candidates, in `annotating_components`."
+        )
+    return get_candidates(example.predicted)
+
+
+def are_complete(examples: Sequence[Example]) -> np.ndarray:
+    """For each, whether a word that is in none of its mentions is known to be none."""
+    return np.array([_is_complete(each.reference) for each in examples], bool)
+
+
+def are_settled(labeled: Pairs, candidates: RelationCandidates) -> np.ndarray:
+    """For each mention, whether every pair that it could be in is among these."""
+    edges = np.searchsorted(labeled.doc_of, np.arange(len(labeled.docs) + 1)).tolist()
+    possible = [
+        start + candidates.pair_up(doc, list(labeled.mentions[start:end])).pairs
+        for doc, (start, end) in zip(labeled.docs, pairwise(edges), strict=True)
+    ]
+    n_possible, n_labeled = (
+        np.bincount(ends.ravel(), minlength=len(labeled.mentions))
+        for ends in (np.vstack(possible), labeled.ends)
+    )
+    return n_labeled >= n_possible
+
+
+def _is_complete(doc: Doc) -> bool:
+    is_limited = storage.get_state(doc, "partial") or storage.get_state(doc, "pairs")
+    return bool(storage.get_state(doc, "all_mentions")) or (
+        storage.is_labeled(doc) and not is_limited
+    )

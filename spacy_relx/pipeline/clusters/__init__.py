@@ -1,1 +1,0 @@
-"""A discovered relation type, and how it is described."""

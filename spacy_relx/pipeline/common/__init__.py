@@ -1,1 +1,0 @@
-"""What several components have in common: checks, saving, and writing relations."""

@@ -1,0 +1,153 @@
+"""What the components that decide on pairs have in common."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+
+from ..config.components import FEATURIZER, INITIALIZER
+from ..corpus.corpus import Corpus
+from ..corpus.fit_cache import MIN_PAIRS, FitCache
+from ..corpus.limits import PairLimit
+from ..doc.candidates import Pairs
+from ..doc.extensions import check_extension
+from ..doc.relation import Relation
+from ..errors import ModelError, warn
+from ..features.encoding import SERVING_LIBRARIES
+from ..features.registry import get_group
+from ..features.space import FeatureSpace
+from ..features.token_table import TokenTable
+from ..learn.vectors import Vectors
+from .featurizer import RelationFeaturizer
+from .lookup import components_of, upstream
+from .stored import Stored
+from .writer import RelationWriter
+
+PREDICT_PAIRS = 2048
+
+
+@dataclass(frozen=True)
+class Described:
+    space: FeatureSpace
+    vectors: Vectors
+
+
+class PairLearner(Stored, RelationWriter):
+    """A component that is fitted in one go on a corpus, and writes relations."""
+
+    def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
+        super().__init__(nlp, name, threshold)
+        self.state: Any = None
+
+    def fit(self, corpus: Corpus) -> None:
+        raise NotImplementedError
+
+    def relations(self, pairs: Pairs) -> Iterable[tuple[int, Relation]]:
+        """The relations among at most `PREDICT_PAIRS` pairs, each with its pair's row."""
+        raise NotImplementedError
+
+    @property
+    def label_counts(self) -> dict[str, int]:
+        """How many pairs of the training corpus had each label."""
+        raise NotImplementedError
+
+    @property
+    def limit(self) -> PairLimit | None:
+        """For a method that is quadratic by nature, the pairs that count towards its limit."""
+        return None
+
+    @property
+    def libraries(self) -> list[str]:
+        """The extras that the fitted model needs."""
+        names = self.state.space.weights if self.state else ()
+        is_compiled = any(get_group(name).kernel == "compiled" for name in names)
+        return ["numba"] * is_compiled + [*SERVING_LIBRARIES.values()] * bool(
+            self.featurizer.encoder
+        )
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.label_counts) if self.state else ()
+
+    @property
+    def featurizer(self) -> RelationFeaturizer:
+        return upstream(self.nlp, self, RelationFeaturizer, FEATURIZER)
+
+    def encoding(self, cache: bool) -> AbstractContextManager[Any]:
+        """A block in which it can be fitted: its frozen encoder, if it has one, is ready."""
+        return self.featurizer.encoding(cache)
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+        check_extension()
+        found: list[list[Relation]] = [[] for _ in docs]
+        if self.state is None and any(
+            other.state for other in components_of(self.nlp, PairLearner)
+        ):
+            warn(f"{self.name} is not trained yet, so it adds no relations.")
+            return found
+        self.require_fitted()
+        for pairs in Pairs.of(docs).batches(PREDICT_PAIRS):
+            doc_index = pairs.doc_index
+            for row, relation in self.relations(pairs):
+                found[doc_index[row]].append(relation)
+        return found
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        labeled: str | None = None,
+        unlabeled: str | None = None,
+        seeds: str | None = None,
+        kb: str | None = None,
+        aliases: str | None = None,
+    ) -> None:
+        """Fit on the examples, or on the paths in `[initialize.components]`."""
+        self.nlp = nlp or self.nlp
+        examples = get_examples() if get_examples else ()
+        initialize = registry.misc.get(INITIALIZER)()
+        initialize(self, examples, labeled, unlabeled, seeds=seeds, kb=kb, aliases=aliases)
+
+    def check_pipeline(self) -> None:
+        """Raises if a component that this one needs is not before it, or a library is missing."""
+        _ = self.candidates, self.featurizer, self.limit
+
+    def require_fitted(self) -> None:
+        if self.state is None:
+            raise ModelError(f"{self.name} is not trained. Call `spacy_relx.fit(nlp, ...)` first.")
+
+    def vectors(
+        self,
+        space: FeatureSpace,
+        pairs: Pairs,
+        stage: str | None = None,
+        table: TokenTable | None = None,
+    ) -> Vectors:
+        return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage, table)
+
+    def described(
+        self, pairs: Pairs, weights: Mapping[str, float], memory: FitCache, cheap: bool = False
+    ) -> Described:
+        """A space that is fitted on these pairs, and their vectors in it."""
+
+        def describe() -> Described:
+            space = self.featurizer.fit_space(pairs, weights, cheap)
+            return Described(space, self.vectors(space, pairs, "Describing pairs"))
+
+        return memory.get_or_compute(Described, describe, pairs, weights, cheap)
+
+    def memory(self, corpus: Corpus, *weights: Mapping[str, float]) -> FitCache:
+        """A user's own feature group may read anything, so its features are never kept."""
+        featurizer = self.featurizer
+        groups = [get_group(name) for each in weights for name in featurizer.in_use(each)]
+        is_ours = all(str(group.function.__module__).startswith("spacy_relx.") for group in groups)
+        if not (corpus.resources.cache and is_ours and len(corpus.pairs) >= MIN_PAIRS):
+            return FitCache()
+        settings = {k: v for k, v in vars(featurizer).items() if k != "encoder" and k[0] != "_"}
+        return FitCache.of(self.nlp, settings, featurizer.encoder and featurizer.encoder.card)

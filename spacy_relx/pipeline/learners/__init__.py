@@ -1,1 +1,0 @@
-"""The base classes of the components that are fitted, and their parts."""

@@ -1,1 +1,0 @@
-"""Finding mentions, and making them as the user marks them."""

@@ -1,0 +1,317 @@
+"""What the components that learn by gradient descent have in common."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from copy import deepcopy
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import EntityRecognizer, TrainablePipe
+from spacy.pipeline.tok2vec import Tok2Vec
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import fix_random_seed
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..config.checks import make
+from ..corpus.corpus import Corpus
+from ..corpus.running import run_components, words_and_spaces
+from ..doc import storage
+from ..doc.candidates import Pairs
+from ..errors import ConfigError, ModelError, TrainingError, warn
+from ..features.vector_table import vector_digests
+from ..labeling.label_matrix import build_label_matrix
+from ..labeling.labels import TEACHER, Labels
+from ..neural.descent import BestEpoch, Schedule, descend
+from ..neural.finetuned import LIBRARIES, EncoderShim, library
+from ..neural.listening import (
+    check_tensors,
+    forget_batch,
+    mismatch,
+    relink,
+    sharing,
+    upstream_encoder,
+    weights_digest,
+)
+from ..neural.passages import Passages, with_assumed_negatives
+from ..training.recognizer import mark_as_entities
+from .lookup import components_of
+from .supervised import SupervisedComponent
+
+WEIGHTS_FILE = "weights.msgpack"
+THRESHOLD = 0.4
+# Without dev data, a tenth of the passages is held out, unless they are too few to spare any.
+DEV_SHARE, MIN_FOR_DEV, MAX_DEV = 0.1, 500, 2000
+
+
+class Network(SupervisedComponent, TrainablePipe):
+    """`spacy train` calls `initialize` and `update`; `fit` does the same on a corpus.
+
+    Its `state` has `label_counts`, and `depends_on`: the digests of what it must be run with.
+
+    teacher: a learner before it, whose answers for the unlabeled pairs it learns in `fit`.
+    """
+
+    files = (*SupervisedComponent.files, WEIGHTS_FILE)
+    #: Whether all mentions of a known fact come as one Example.
+    uses_bags = False
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: Model,
+        *,
+        threshold: float | None,
+        teacher: str | None,
+        training: Mapping[str, Any],
+        seed: int,
+    ) -> None:
+        super().__init__(nlp, name, threshold, seed)
+        self.vocab, self.model, self.cfg, self.scorer = nlp.vocab, model, dict[str, Any](), None
+        self.teacher, self.schedule = teacher, make(name, "`training`", Schedule, training)
+        #: Of the last `fit`, if that had dev data.
+        self.best_epoch: BestEpoch | None = None
+        self._untrained = deepcopy(model)
+        # Whether the encoder is known to be its own, however that has been trained since.
+        self._trusts_encoder = False
+
+    def prepare(self, examples: Sequence[Example]) -> None:
+        """Set `state` and initialize `model`, for these labeled Examples."""
+        raise NotImplementedError
+
+    def learn(self, examples: Sequence[Example]) -> float:
+        """Run the model forward and backward. Returns the loss."""
+        raise NotImplementedError
+
+    def dev_score(self, examples: Sequence[Example]) -> float:
+        """The F1 by which to stop early."""
+        raise NotImplementedError
+
+    @property
+    def threshold_in_force(self) -> float:
+        return THRESHOLD if self.threshold is None else self.threshold
+
+    @property
+    def libraries(self) -> list[str]:
+        shims = (shim for node in self.model.walk() for shim in node.shims)
+        return [*LIBRARIES] * any(isinstance(shim, EncoderShim) for shim in shims)
+
+    @property
+    def encoder(self) -> Tok2Vec | None:
+        """The one that it listens to."""
+        return upstream_encoder(self.nlp, self.model)
+
+    @property
+    def partners(self) -> list[Any]:
+        """The pipes that `fit` trains with it: to change an encoder alone would ruin them."""
+        encoder = self.encoder
+        return [pipe for pipe in sharing(self.nlp, encoder) if pipe is not self] if encoder else []
+
+    @property
+    def recognizers(self) -> list[EntityRecognizer]:
+        """The partners that learn the labeled mentions."""
+        return [pipe for pipe in self.partners if isinstance(pipe, EntityRecognizer)]
+
+    def encoding(self, cache: bool) -> AbstractContextManager[Any]:
+        teachers = (
+            each
+            for each in components_of(self.nlp, SupervisedComponent)
+            if each.name == self.teacher
+        )
+        return next((each.encoding(cache) for each in teachers), nullcontext())
+
+    def check_pipeline(self) -> None:
+        _ = self.candidates, self.encoder, [library(name) for name in self.libraries]
+
+    def initialize(  # type: ignore[override]
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+    ) -> None:
+        """With new weights, for the labels of these Examples."""
+        self.nlp = nlp or self.nlp
+        self.check_pipeline()
+        examples = [
+            each
+            for each in (get_examples() if get_examples else ())
+            if storage.is_labeled(each.reference)
+        ]
+        if not any(r.label for each in examples for r in storage.get_relations(each.reference)):
+            raise TrainingError(
+                "No example has a relation. Train it with `spacy train`, `spacy relx train` or "
+                "`spacy_relx.fit`; a DocBin must be saved with `store_user_data=True`.",
+                self.name,
+            )
+        self._use(deepcopy(self._untrained))
+        self.prepare(examples)
+        vectors = next(vector_digests(self.nlp.vocab)) if self._uses_vectors else ""
+        self.state = replace(self.state, depends_on={"vectors": vectors})
+        self._trusts_encoder = True
+        if self.libraries:  # `spacy package` cannot see them
+            listed = self.nlp.meta.get("requirements", ())
+            self.nlp.meta["requirements"] = sorted({*listed, *self.libraries})
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        self.require_fitted()
+        losses = {} if losses is None else losses
+        set_dropout_rate(self.model, drop)
+        losses[self.name] = losses.get(self.name, 0.0) + self.learn(list(examples))
+        self._trusts_encoder = True
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def check_inputs(self, docs: Sequence[Doc]) -> None:
+        """That the word vectors and the encoder are those that it was trained with."""
+        self.require_fitted()
+        expected = self.state.depends_on
+        if docs and expected["vectors"] not in chain([""], vector_digests(docs[0].vocab)):
+            raise ModelError("It was trained with other word vectors. Put them back.", self.name)
+        if encoder := self.encoder:
+            if not self._trusts_encoder and expected.get("encoder") != weights_digest(encoder):
+                raise mismatch(self.name)
+            self._trusts_encoder = True
+            check_tensors(self.nlp, encoder, docs, self.name)
+
+    def allowed(self, pairs: Pairs) -> np.ndarray:
+        """(pairs, outcomes): whether the schema allows it."""
+        if not ((schema := self.candidates.schema) and len(pairs)):
+            return np.ones((len(pairs), len(self.outcomes)), bool)
+        kinds, kind = pairs.type_pairs()
+        forbidden = [
+            [not schema.allows(name, *types[::way]) for way in (1, -1) for name in self.labels]
+            for types in kinds
+        ]
+        return ~(np.array(forbidden) @ self.outcomes.members[:, 1:].T)[kind]
+
+    def passages(self, corpus: Corpus) -> tuple[list[Doc], list[Doc]]:
+        """What all sources of labels teach, and the dev data, as short labeled Docs."""
+        taught = corpus
+        if self.teacher is not None:  # it has counted what is skipped
+            labels = [*corpus.weak_labels, self._teachers_labels(corpus)]
+            taught = replace(corpus, weak_labels=labels, skipped=Counter())
+        draw = np.random.default_rng(self.seed)
+        matrix = with_assumed_negatives(build_label_matrix(taught), draw)
+        corpus.sources, train, dev = taught.sources, list[Doc](), list[Doc]()
+        if self.teacher is not None and TEACHER not in corpus.sources:
+            warn(f"{self.teacher} had no unlabeled pair to teach {self.name}. Give --unlabeled.")
+        for doc, is_dev in Passages(corpus, matrix).all(self.uses_bags, draw):
+            (dev if is_dev else train).append(doc)
+        return train, dev
+
+    def example(self, passage: Doc) -> Example:
+        """Pipes that are trained with it must not see their answers, which the passage has."""
+        if not self.partners:
+            return Example(passage, passage)
+        if self.recognizers:
+            mark_as_entities(passage)
+        return Example(Doc(passage.vocab, *words_and_spaces(passage)), passage)
+
+    def fit(self, corpus: Corpus) -> None:
+        train, dev = (list(map(self.example, docs)) for docs in self.passages(corpus))
+        if not dev and len(train) >= MIN_FOR_DEV:
+            train, dev = _split(train, self.seed)
+        fix_random_seed(self.seed)
+        with self._undoing_on_failure():
+            for pipe in filter(is_untrained, self.partners):
+                pipe.initialize(lambda: train, nlp=self.nlp)
+            self.initialize(lambda: train)
+            pipes = sharing(self.nlp, self.encoder) if self.encoder else [self]
+            dev_score = (lambda: self._scored(dev)) if dev else None
+            self.best_epoch = descend(pipes, train, self.schedule, self.seed, dev_score)
+
+    @contextmanager
+    def _undoing_on_failure(self) -> Iterator[None]:
+        model, state, trusts_encoder = self.model, self.state, self._trusts_encoder
+        apart = ["vocab", "model"]
+        saved = [(p, deepcopy(p.model), p.to_bytes(exclude=apart)) for p in self.partners]
+        try:
+            yield
+        except BaseException:
+            for pipe, weights, rest in saved:
+                pipe.model = weights
+                pipe.from_bytes(rest, exclude=apart)
+                relink(self.nlp, pipe.name, pipe.model)
+            self._use(model)
+            self.state, self._trusts_encoder = state, trusts_encoder
+            raise
+        finally:
+            if encoder := self.encoder:
+                forget_batch(encoder)
+
+    def _use(self, model: Model) -> None:
+        self.model = model
+        relink(self.nlp, self.name, model)
+
+    def _scored(self, examples: Sequence[Example]) -> float:
+        if encoder := self.encoder:
+            list(run_components([encoder], (each.predicted for each in examples)))
+        return self.dev_score(examples)
+
+    def _teachers_labels(self, corpus: Corpus) -> Labels:
+        teacher = dict(self.nlp.components).get(self.teacher or "")
+        if not isinstance(teacher, SupervisedComponent) or teacher is self or teacher.state is None:
+            raise ConfigError(
+                f"`teacher` must name a fitted learner before it, not {self.teacher!r}.", self.name
+            )
+        return teacher.as_labels(corpus.pairs)
+
+    @property
+    def _uses_vectors(self) -> bool:
+        models = [self.model, self.encoder.model] if self.encoder else [self.model]
+        nodes = (node for model in models for node in model.walk())
+        return any(n.attrs.get("vector_width") or n.name == "static_vectors" for n in nodes)
+
+    def _state_to_save(self) -> Any:
+        """With the digest of the encoder as it is now, since that changes with every update."""
+        state = self.state
+        if state and self._trusts_encoder and (encoder := self.encoder):
+            depends_on = {**state.depends_on, "encoder": weights_digest(encoder)}
+            state = replace(state, depends_on=depends_on)
+        return state
+
+    def _dump(self) -> dict[str, bytes]:
+        return {**super()._dump(), WEIGHTS_FILE: self.model.to_bytes()}
+
+    def _restore(self, files: dict[str, bytes], where: object) -> None:
+        super()._restore(files, where)
+        try:
+            self._use(deepcopy(self._untrained).from_bytes(files[WEIGHTS_FILE]))
+        except ConfigError:
+            raise
+        except (KeyError, TypeError, ValueError) as error:
+            raise ModelError(
+                f"{WEIGHTS_FILE} is damaged, or is not for this config.", where
+            ) from error
+        self._trusts_encoder = False
+
+
+def is_untrained(pipe: object) -> bool:
+    """Whether it is a recognizer that has yet to be trained, with a network."""
+    return isinstance(pipe, EntityRecognizer) and not pipe.labels
+
+
+def _split(examples: list[Example], seed: int) -> tuple[list[Example], list[Example]]:
+    """The first example of each label stays for training."""
+    first = {
+        r.label: each for each in reversed(examples) for r in storage.get_relations(each.reference)
+    }
+    kept = set(map(id, first.values()))
+    spare = [each for each in examples if id(each) not in kept]
+    dev = random.Random(seed).sample(spare, min(int(DEV_SHARE * len(spare)), MAX_DEV))
+    held = set(map(id, dev))
+    return [each for each in examples if id(each) not in held], dev

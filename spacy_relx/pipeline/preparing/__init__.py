@@ -1,1 +1,0 @@
-"""Preparing text: reading a corpus, running pipes over it, and limiting the work."""

@@ -1,0 +1,129 @@
+"""What all components that write relations have in common."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import compress, takewhile
+from types import MappingProxyType
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..attribution.objection import Objection
+from ..attribution.sentence import Attribution
+from ..config.checks import check_ranges
+from ..config.components import CANDIDATES
+from ..doc import storage
+from ..doc.candidates import MENTIONS, get_candidates
+from ..doc.extensions import check_extension
+from ..doc.foreign import is_native
+from ..doc.hidden import Visible
+from ..doc.relation import Relation
+from ..errors import ConfigError
+from ..modality import modality_of
+from .candidates import RelationCandidates
+from .lookup import upstream
+
+
+class RelationWriter(Pipe):
+    """choices: settings that were changed after the component was made, which its config lacks."""
+
+    choices: Mapping[str, Any] = MappingProxyType({})
+    #: Whether it makes its own candidates in a pipeline that has no `relation_candidates`.
+    runs_alone = False
+
+    def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
+        check_extension()
+        check_ranges(name, threshold=threshold)
+        self.nlp, self.name, self._configured_threshold = nlp, name, threshold
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+        """Each Doc's relations, without writing them, and so before their modality is read."""
+        raise NotImplementedError
+
+    @property
+    def threshold(self) -> float | None:
+        """The least score to report. None leaves it to the model."""
+        return self.choices.get("threshold", self._configured_threshold)
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        check_ranges(self.name, threshold=value)
+        self.choices = {"threshold": value}
+
+    @property
+    def threshold_in_force(self) -> float:
+        return self.threshold or 0.0
+
+    @property
+    def candidates(self) -> RelationCandidates:
+        try:
+            return upstream(self.nlp, self, RelationCandidates, CANDIDATES)
+        except ConfigError:
+            if not self.runs_alone:
+                raise
+            return self._own_candidates
+
+    @cached_property
+    def _own_candidates(self) -> RelationCandidates:
+        return RelationCandidates.default(self.nlp)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
+        for doc, relations in zip(docs, found, strict=True):
+            storage.replace_relations(doc, self.name, self.reported(doc, relations))
+
+    def reported(self, doc: Doc, relations: Sequence[Relation]) -> list[Relation]:
+        """Turn a Doc's predictions into what is written: the right pairs, with their modality."""
+        if not relations:
+            return []
+        candidates, visible = self.candidates, Visible(doc)
+        symmetric, kept = candidates.schema.symmetric, dict[Any, Relation]()
+        found = get_candidates(doc) if MENTIONS in doc.spans else None
+        is_checked = candidates.check_parties and found is not None and not found.given
+        attribution = Attribution(visible, found.mentions if found and is_checked else ())
+        for relation in compress(relations, is_native([each.head for each in relations])):
+            label = relation.label or ""
+            pairs = [(visible.inward(relation.head), visible.inward(relation.tail))]
+            if is_checked and relation.cluster is None:
+                pairs = attribution.true_pairs(*pairs[0], partial(self.accepts, relation))
+            modality = modality_of(*pairs[0], label) if pairs else "unknown"
+            for head, tail in pairs:
+                moved = replace(
+                    relation,
+                    head=visible.outward(head),
+                    tail=visible.outward(tail),
+                    modality=modality,
+                    symmetric=relation.symmetric or label in symmetric,
+                )
+                if kept.setdefault(key := storage.claim(moved), moved).score < moved.score:
+                    kept[key] = moved
+        return list(kept.values())
+
+    def accepts(self, relation: Relation, objection: Objection) -> bool:
+        """Whether an objection is reason enough to drop one of this component's relations."""
+        exempt = self.candidates.state.exemptions.get(relation.label or "", ())
+        return objection.check not in exempt
+
+
+def parsing_pipes(nlp: Language, stops: Collection[object], skip: Collection[str]) -> list[Any]:
+    """Those before the first of `stops`, unless they write relations or are skipped."""
+    before = takewhile(lambda named: named[1] not in stops, nlp.components)
+    return [
+        pipe for name, pipe in before if name not in skip and not isinstance(pipe, RelationWriter)
+    ]

@@ -1,0 +1,187 @@
+"""The routes. Each calls one method of the session."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+import spacy_relx
+
+from ...errors import ConflictError, InputError, RelxError
+
+STATIC = Path(__file__).with_name("static")
+MAX_CHARACTERS = 2000
+
+Text = Annotated[str, Body(embed=True, max_length=MAX_CHARACTERS)]
+TextOrNone = Annotated[str | None, Body(embed=True, max_length=MAX_CHARACTERS)]
+Number = Annotated[int, Body(embed=True)]
+Flag = Annotated[bool, Body(embed=True)]
+
+
+def make_app(session: "spacy_relx.ReviewSession") -> FastAPI:
+    # FastAPI's own documentation pages would load scripts from the network.
+    app = FastAPI(openapi_url=None, default_response_class=JSONResponse)
+    for routes in (_general, _clusters, _exploring, _teaching, _trust, _exports):
+        routes(api := APIRouter(prefix="/api"), session)
+        app.include_router(api)
+    app.get("/")(lambda: FileResponse(STATIC / "index.html"))
+    app.mount("/static/shared", StaticFiles(directory=str(files("spacy_relx.viz") / "templates")))
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.exception_handler(RelxError)
+    def refused(_: Request, error: RelxError) -> JSONResponse:
+        return JSONResponse(
+            {"error": error.cause}, 409 if isinstance(error, ConflictError) else 400
+        )
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        causes = (f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
+        return JSONResponse({"error": "; ".join(causes)}, 400)
+
+    return app
+
+
+def _general(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+    api.get("/status")(session.status)
+    api.get("/lapsed")(session.lapsed)
+
+    @api.post("/undo")
+    def undo(change: Annotated[int, Body(embed=True, ge=0, lt=2**63)]) -> Any:
+        return session.undo(change)
+
+
+def _clusters(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+    clusters = session.clusters
+    api.get("/clusters")(clusters.all)
+    api.get("/clusters/{id}")(clusters.one)
+
+    @api.post("/clusters/compare")
+    def compare(ids: Annotated[list[int], Body(embed=True)]) -> Any:
+        return clusters.compare(ids)
+
+    @api.post("/clusters/merge")
+    def merge(
+        versions: Annotated[list[tuple[int, int]], Body()],
+        flip: Annotated[list[int] | None, Body()] = None,
+    ) -> Any:
+        return clusters.merge(dict(versions), flip)
+
+    @api.post("/clusters/{id}/name")
+    def name(id: int, version: Number, name: TextOrNone = None) -> Any:
+        return clusters.name(id, version, name)
+
+    @api.post("/clusters/{id}/flip")
+    def flip(id: int, version: Number) -> Any:
+        return clusters.flip(id, version)
+
+    @api.post("/clusters/{id}/discard")
+    def discard(id: int, version: Number, is_discarded: Flag = True) -> Any:
+        return clusters.discard(id, version, is_discarded)
+
+    @api.post("/clusters/{id}/split")
+    def split(id: int, version: Number, phrases: Annotated[tuple[str, ...], Body()] = ()) -> Any:
+        return clusters.split(id, version, phrases)
+
+
+def _exploring(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+    explore, relations = session.explore, session.relations
+
+    @api.get("/search")
+    def search(
+        query: Annotated[str, Query(max_length=200)] = "",
+        one: str = "",
+        other: str = "",
+        show: Literal["all", "answered"] = "all",
+        start: Annotated[int, Query(ge=0)] = 0,
+    ) -> Any:
+        return explore.search(query, (one, other), show, start)
+
+    @api.post("/rules/try")
+    def try_rule(pattern: Text) -> Any:
+        return explore.try_rule(pattern)
+
+    @api.post("/rules")
+    def add_rule(name: Text, pattern: Text) -> Any:
+        return explore.add_rule(name, pattern)
+
+    @api.post("/relations")
+    def add_relation(
+        name: Text, description: Text = "", symmetric: Flag = False, version: Number = 0
+    ) -> Any:
+        return relations.add(name, description, symmetric, version)
+
+    @api.post("/relations/rename")
+    def rename_relation(
+        old: Text, new: Text, merge: Flag = False, flip: Annotated[bool | None, Body()] = None
+    ) -> Any:
+        return relations.rename(old, new, merge, flip)
+
+    api.get("/relations/opposite")(relations.run_opposite_ways)
+
+    @api.post("/relations/remove")
+    def remove_relation(name: Text) -> Any:
+        return relations.remove(name)
+
+
+def _teaching(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+    teach = session.teach
+    api.get("/question")(teach.question)
+    api.get("/pairs/{pair}")(teach.about)
+
+    @api.post("/pairs/{pair}/answer")
+    def answer(
+        pair: str, label: TextOrNone = None, forward: Flag = True, version: Number = 0
+    ) -> Any:
+        return teach.answer(pair, label, forward, version)
+
+    api.post("/pairs/{pair}/skip")(teach.skip)
+
+    @api.post("/pairs/{pair}/mention")
+    def fix_mention(
+        pair: str,
+        side: Annotated[Literal[0, 1], Body()],
+        label: TextOrNone = None,
+        bounds: Annotated[tuple[int, int] | None, Body()] = None,
+        everywhere: Flag = False,
+    ) -> Any:
+        return session.mentions.fix(pair, side, label, bounds, everywhere)
+
+
+def _trust(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+    trust = session.trust
+    api.get("/trust")(trust.report)
+    api.get("/curve")(trust.curve)
+    api.get("/audit")(trust.question)
+
+    @api.post("/pairs/{pair}/verdict")
+    def judge(pair: str, label: Text, forward: Flag, is_right: Flag) -> Any:
+        return trust.judge(pair, label, forward, is_right)
+
+    @api.post("/target")
+    def set_target(precision: Annotated[float | None, Body(embed=True)] = None) -> Any:
+        return trust.set_target(precision)
+
+
+def _exports(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+    exports = session.exports
+    written: dict[str, Path] = {}
+
+    @api.get("/exports")
+    def describe() -> Any:
+        return {"folder": str(exports.folder.resolve()), "command": exports.command()}
+
+    @api.post("/exports/{name}")
+    def write(name: str) -> Any:
+        path = written[name] = exports.write(name)
+        return {"path": str(path.resolve()), "is_file": path.is_file()}
+
+    @api.get("/exports/{name}")
+    def download(name: str) -> FileResponse:
+        if not (path := written.get(name)) or not path.is_file():
+            raise InputError(f"There is no file {name!r} to download. Export it first.")
+        return FileResponse(path, filename=path.name)

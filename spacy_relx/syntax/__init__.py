@@ -1,0 +1,1 @@
+"""Reading a dependency parse: labels, clauses, paths, and the graph of a sentence."""

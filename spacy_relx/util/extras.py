@@ -1,0 +1,28 @@
+"""Libraries that only some methods need."""
+
+from importlib import import_module
+from types import ModuleType
+
+from ..errors import ConfigError
+
+EXTRAS = {
+    "numba": "kernels",
+    "distributed": "dask",
+    **dict.fromkeys(("docx", "pypdfium2", "trafilatura"), "documents"),
+    **dict.fromkeys(("networkx", "pandas", "pyarrow", "rdflib"), "exports"),
+    **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
+    **dict.fromkeys(("build", "fastapi", "uvicorn"), "review"),
+    "huggingface_hub": "accuracy",
+}
+
+
+def require(library: str, extra: str | None = None) -> ModuleType:
+    """extra: the one to name, where several have the library."""
+    try:
+        return import_module(library)
+    except ImportError as error:
+        extra = extra or EXTRAS[library.partition(".")[0]]
+        raise ConfigError(
+            f"This needs {library} ({error}). Install spacy-relx with its `{extra}` extra: "
+            f'in a clone, `pip install ".[{extra}]"`.'
+        ) from None

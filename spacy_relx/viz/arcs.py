@@ -1,0 +1,158 @@
+"""A picture of a Doc: labeled arcs between its mentions."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import ceil
+from pathlib import Path
+from typing import Literal
+
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..doc.candidates import MENTIONS, anchor_mentions
+from ..doc.relation import Relation, display_label
+from ..errors import ConfigError, InputError, OutputError
+from ..formats.outputs import Output
+from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, Link, Mention, lay_out
+from .lettering import printable, reads_leftward, text_width
+from .rendering import fill_template, type_colors
+
+FORMATS = ("html", "svg")
+MIN_WIDTH = 300
+_MARGIN = 10
+
+
+class Picture(str):
+    """Markup that a notebook shows as a picture."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
+class _ShownPicture(str):
+    def _ipython_display_(self) -> None:
+        """As the last value of a cell, it must not appear a second time."""
+
+
+def render(
+    docs: Doc | Span | Iterable[Doc | Span],
+    *,
+    format: Literal["html", "svg"] = "html",
+    output: str | os.PathLike[str] | None = None,
+    jupyter: bool | None = None,
+    width: int = 900,
+) -> str:
+    """Draw the relations of Docs or Spans as arcs between their mentions, and return the markup.
+
+    format: of the markup: an HTML fragment, or an SVG image.
+    output: a file to write as well: a whole page or an image, by its extension.
+    jupyter: by default, a notebook shows the result if it is the last value of a cell. True shows
+        it at once, as a loop needs; False returns a plain string.
+    width: in pixels, at which the text wraps.
+    """
+    if format not in FORMATS:
+        raise ConfigError(f"Unknown format {format!r}. Use one of {FORMATS}.")
+    if not isinstance(width, int) or width < MIN_WIDTH:
+        raise ConfigError(f"`width` must be {MIN_WIDTH} or more whole pixels, not {width!r}.")
+    svg = _draw(_passages(docs), width)
+    if output is not None:
+        _write(Path(output), svg)
+    markup = svg if format == "svg" else fill_template("arcs.html", svg=svg, is_page=False)
+    if jupyter:
+        _display(Picture(markup))
+        return _ShownPicture(markup)
+    return Picture(markup) if jupyter is None else markup
+
+
+def _passages(docs: object) -> list[Span]:
+    if isinstance(docs, Doc | Span | str) or not isinstance(docs, Iterable):
+        return _passages([docs])
+    passages = []
+    for each in docs:
+        if not isinstance(each, Doc | Span):
+            raise InputError(
+                f"`render` draws Docs and Spans, not a {type(each).__name__}. "
+                "Pass what the pipeline returns: `render(nlp(text))`."
+            )
+        passages.append(each[:])
+    return passages
+
+
+def _draw(passages: Sequence[Span], width: int) -> str:
+    relations = cache(storage.get_relations)
+    blocks, types = [], set()
+    for passage in passages:
+        mentions, links = _contents(passage, relations(passage.doc))
+        types |= {mention.span.label_ for mention in mentions}
+        if lines := lay_out(passage, mentions, links, width - 2 * _MARGIN):
+            blocks.append((lines, reads_leftward(passage.text)))
+    widest = max((line.width for lines, _ in blocks for line in lines), default=0)
+    return fill_template(
+        "arcs.svg",
+        blocks=blocks,
+        colors=type_colors(types),
+        width=ceil(widest) + 2 * _MARGIN,
+        margin=_MARGIN,
+        sizes=(WORD_SIZE, TAG_SIZE, LABEL_SIZE),
+        text_width=text_width,
+    )
+
+
+def _contents(passage: Span, relations: Sequence[Relation]) -> tuple[list[Mention], list[Link]]:
+    """The mentions and relations that lie wholly in the passage."""
+
+    def is_within(span: Span) -> bool:
+        return passage.start <= span.start < span.end <= passage.end
+
+    anchor_mentions(doc := passage.doc)
+    found = doc.spans.get(MENTIONS, doc.spans.get(storage.GIVEN_MENTIONS, doc.ents))
+    related = [
+        r for r in relations if r.label is not None and is_within(r.head) and is_within(r.tail)
+    ]
+    same_words: dict[tuple[int, int], list[Span]] = {}
+    for span in (*filter(is_within, found), *(end for r in related for end in (r.head, r.tail))):
+        same_words.setdefault((span.start, span.end), []).append(span)
+    mentions = {bounds: _mention(spans) for bounds, spans in same_words.items()}
+    links = [
+        _link(r, mentions[r.head.start, r.head.end], mentions[r.tail.start, r.tail.end])
+        for r in related
+    ]
+    return list(mentions.values()), links
+
+
+def _mention(spans: Sequence[Span]) -> Mention:
+    """Spans of the same words share a box, whatever their types."""
+    span, entity = spans[0], storage.get_entity(spans[0])
+    types = "/".join(dict.fromkeys(each.label_ for each in spans if each.label_))
+    tag = printable(" · ".join(filter(None, [types, "" if entity == span.text else entity])))
+    return Mention(span, tag, f"{printable(span.text)}\n{tag}".strip())
+
+
+def _link(relation: Relation, head: Mention, tail: Mention) -> Link:
+    label = printable(display_label(str(relation.label), relation.modality))
+    fields = storage.plain_fields(relation) | {"score": f"{relation.score:.2f}"}
+    tooltip = [f"{head.span.text} {relation.label} {tail.span.text}"] + [
+        f"{name}: {fields[name]}"
+        for name in ("modality", "score", "source", "rule")
+        if fields.get(name)
+    ]
+    return Link(
+        head, tail, label, relation.modality, relation.symmetric, "\n".join(map(printable, tooltip))
+    )
+
+
+def _write(path: Path, svg: str) -> None:
+    if (format := path.suffix.lower()[1:]) not in FORMATS:
+        raise OutputError("Name a file that ends in .html or .svg.", path)
+    whole = svg if format == "svg" else fill_template("arcs.html", svg=svg, is_page=True)
+    with Output(path, "render").writing() as scratch:
+        scratch.write_text(whole + "\n", encoding="utf-8")
+
+
+def _display(picture: Picture) -> None:
+    try:
+        from IPython.display import display
+    except ImportError:
+        raise ConfigError("`jupyter=True` needs a notebook. Elsewhere, use `output`.") from None
+    display(picture)

@@ -1,0 +1,119 @@
+"""What the discovery report shows, gathered from the clustered Docs as plain data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..doc import storage
+from ..doc.candidates import Candidates, Pairs, get_candidates
+from ..doc.relation import Relation
+from ..doc.sentences import sentence_starts
+from ..formats.relation_table import cited_passage
+from ..inspection.cluster import Cluster
+from ..inspection.examples import ExampleMaker
+from ..learn.map import plane_coordinates
+from ..learn.vectors import sample
+from ..pipeline.clusterer import SpectralClusterer
+from ..util.words import one_line
+from .pieces import marked_pieces
+
+MAP_POINTS = 1500
+N_FURTHER_EXAMPLES = 20
+N_FREQUENT_PAIRS = 5
+CONTEXT_CHARACTERS = 110
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence in pieces, each with its role: "head", "tail" or none."""
+
+    pieces: list[tuple[str, str]]
+    document: str
+
+    @property
+    def marked(self) -> str:
+        return "".join(f"[{text}|{role}]" if role else text for text, role in self.pieces)
+
+
+@dataclass(frozen=True)
+class MapPoint:
+    """x and y run from 0 to 1."""
+
+    x: float
+    y: float
+    cluster: int
+    passage: Passage
+
+
+@dataclass(frozen=True)
+class Overview:
+    """By cluster id: its typical examples, a random sample of it, and its commonest arguments."""
+
+    clusters: list[Cluster]
+    examples: dict[int, list[Passage]]
+    samples: dict[int, list[Passage]]
+    frequent: dict[int, list[tuple[tuple[str, ...], int]]]
+    points: list[MapPoint]
+
+
+def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
+    relations = [relation for doc in docs for relation in storage.get_relations(doc)]
+    members: dict[int | None, list[Relation]] = defaultdict(list)
+    for relation in relations:
+        members[relation.cluster].append(relation)
+    random = np.random.default_rng(clusterer.settings.seed)
+    example, starts = ExampleMaker(), cache(sentence_starts)
+
+    def passage(relation: Relation) -> Passage:
+        doc = relation.head.doc
+        return Passage(_pieces(relation, starts(doc)), str(example.identify(doc)[0]))
+
+    def drawn(among: list[Relation], count: int) -> list[Relation]:
+        return [among[index] for index in sample(np.arange(len(among)), count, random)]
+
+    examples, samples, frequent = {}, {}, {}
+    for cluster in clusterer.clusters:
+        own = members[cluster.id]
+        by_place = {example(relation.head, relation.tail): relation for relation in own}
+        examples[cluster.id] = [passage(by_place[e]) for e in cluster.examples if e in by_place]
+        samples[cluster.id] = [passage(relation) for relation in drawn(own, N_FURTHER_EXAMPLES)]
+        counts = Counter(
+            tuple(one_line(storage.full_name(s)) for s in (r.head, r.tail)) for r in own
+        )
+        frequent[cluster.id] = [
+            item for item in counts.most_common(N_FREQUENT_PAIRS) if item[1] > 1
+        ]
+    mapped = drawn(relations, MAP_POINTS)
+    coordinates = plane_coordinates(clusterer.embed(_as_pairs(mapped)), clusterer.settings.seed)
+    points = [
+        MapPoint(x, y, relation.cluster or 0, passage(relation))
+        for (x, y), relation in zip(coordinates.tolist(), mapped, strict=True)
+    ]
+    return Overview(clusterer.clusters, examples, samples, frequent, points)
+
+
+def _as_pairs(relations: Sequence[Relation]) -> Pairs:
+    """Relations, which come Doc by Doc, as pairs with the head first."""
+    by_doc: dict[Doc, list[Relation]] = defaultdict(list)
+    for relation in relations:
+        by_doc[relation.head.doc].append(relation)
+    found = []
+    for doc, own in by_doc.items():
+        mentions = get_candidates(doc).mentions
+        index = {(mention.start, mention.end): i for i, mention in enumerate(mentions)}
+        ends = [[index[span.start, span.end] for span in (r.head, r.tail)] for r in own]
+        found.append(Candidates(mentions, np.array(ends), given=True))
+    return Pairs.from_candidates(list(by_doc), found)
+
+
+def _pieces(relation: Relation, starts: np.ndarray) -> list[tuple[str, str]]:
+    sentence = cited_passage(relation.span, starts)
+    head, tail = (
+        range(span.start_char - sentence.start_char, span.end_char - sentence.start_char)
+        for span in (relation.head, relation.tail)
+    )
+    return marked_pieces(sentence.text, head, tail, CONTEXT_CHARACTERS)
