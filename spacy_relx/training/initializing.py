@@ -21,7 +21,10 @@ def initialize_learner(
     examples: Iterable[Example],
     labeled: str | None,
     unlabeled: str | None,
-    **tables: str | None,
+    *,
+    seeds: str | None,
+    kb: str | None,
+    aliases: str | None,
 ) -> None:
     """Fit a learner on the file `labeled`, or on the examples if there is none."""
     docs = [each.reference for each in examples if each.reference.text.strip() != _DUMMY_TEXT]
@@ -34,5 +37,5 @@ def initialize_learner(
         skip=learner.candidates.disabled_on_purpose,
         resources=Resources(cache=True),
         only=learner,
-        tables=Tables(**tables),
+        tables=Tables(seeds, kb, aliases),
     )
