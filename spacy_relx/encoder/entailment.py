@@ -1,7 +1,5 @@
 """Whether a sentence says what a claim says, by an entailment model. Needed only in training."""
 
-import hashlib
-import json
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModelError
-from ..util.cache import Cache
+from ..util.cache import Cache, digest, get_or_compute
 from ..util.extras import require
-from ..util.progress import track
 from .source import cpu_has_bfloat16, find_revision, load
 
 BATCH, MAX_TOKENS = 24, 256
@@ -29,23 +26,16 @@ class Entailment:
 
     def __call__(self, cases: Sequence[Case]) -> np.ndarray:
         """For each sentence and claim, the log-odds that the claim follows."""
-        keys = {
-            case: hashlib.sha256(json.dumps([self.name, self._revision, case]).encode()).digest()
-            for case in cases
-        }
-        known = self.cache.get(list(keys.values()))
-        missing = sorted(
-            (case for case in keys if keys[case] not in known), key=lambda case: len("".join(case))
+        keys = {case: digest(self.name, self._revision, case) for case in cases}
+        shortest_first = sorted(keys, key=lambda case: len("".join(case)))  # for less padding
+        log_odds = get_or_compute(
+            self.cache,
+            {keys[case]: case for case in shortest_first},
+            lambda batch: [struct.pack("<f", each) for each in self._log_odds(batch)],
+            BATCH,
+            "Checking entailment",
         )
-        for start in track(range(0, len(missing), BATCH), "Checking guesses", "batches"):
-            batch = missing[start : start + BATCH]
-            new = {
-                keys[case]: struct.pack("<f", odds)
-                for case, odds in zip(batch, self._log_odds(batch), strict=True)
-            }
-            self.cache.put(new)
-            known |= new
-        return np.frombuffer(b"".join(known[keys[case]] for case in cases), "<f4")
+        return np.frombuffer(b"".join(log_odds[keys[case]] for case in cases), "<f4")
 
     @cached_property
     def _revision(self) -> str:

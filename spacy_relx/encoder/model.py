@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import srsly
 
 from ..errors import ModelError
-from ..util.cache import Cache
+from ..util.cache import Cache, digest, get_or_compute
 from ..util.extras import require
-from ..util.progress import logger, track
+from ..util.progress import logger
 from .export import export
 from .prompts import BACKWARD, N_VECTORS, Layout, Question, Row, as_arrays, lay_out
 from .runtime import Runtime
@@ -42,7 +43,7 @@ class Encoder:
                 raise ModelError(
                     f"The encoder has format version {version}: upgrade spacy-relx.", where
                 )
-            is_whole = self.card["digest"] == _digest(files[TOKENIZER], files[GRAPH])
+            is_whole = self.card["digest"] == _checksum(files[TOKENIZER], files[GRAPH])
         except (KeyError, json.JSONDecodeError, UnicodeDecodeError):
             is_whole = False
         if not is_whole:
@@ -55,12 +56,12 @@ class Encoder:
     def fetch(cls, name: str, device: str | None, cache: Cache) -> "Encoder":
         """From a folder or the hub. It is exported once, and then found in the cache."""
         revision = find_revision(name)
-        keys = [json.dumps([FORMAT_VERSION, name, revision, file]).encode() for file in FILES]
-        if len(found := cache.get(keys)) < len(FILES):
-            logger.info("Exporting the encoder")
-            found = dict(zip(keys, _exported(name, revision), strict=True))
-            cache.put(found)
-        return cls({file: found[key] for file, key in zip(FILES, keys, strict=True)}, device)
+        (files,) = get_or_compute(
+            cache,
+            {digest(FORMAT_VERSION, name, revision): name},
+            lambda _: [srsly.msgpack_dumps(_export_files(name, revision))],
+        ).values()
+        return cls(srsly.msgpack_loads(files), device)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, (self.files, self.device)
@@ -85,21 +86,15 @@ class Encoder:
 
     def __call__(self, questions: Sequence[Question]) -> np.ndarray:
         """(questions, N_VECTORS, width). Half precision, so that the cache changes nothing."""
-        distinct = list(dict.fromkeys(questions))
-        setup = f"{self.card['digest']} {self.device}"
-        keys = {q: hashlib.sha256(json.dumps([setup, q]).encode()).digest() for q in distinct}
-        known = self.cache.get(list(keys.values())) if self.cache else {}
-        missing = [question for question in distinct if keys[question] not in known]
-        starts = range(0, len(missing), CHUNK)
-        for start in track(starts, "Encoding", "chunks") if self.cache and missing else starts:
-            chunk = missing[start : start + CHUNK]
-            new = {
-                keys[q]: each.tobytes() for q, each in zip(chunk, self._encode(chunk), strict=True)
-            }
-            known |= new
-            if self.cache:
-                self.cache.put(new)
-        packed = b"".join(known[keys[question]] for question in questions)
+        keys = [digest(self.card["digest"], self.device, *question) for question in questions]
+        vectors = get_or_compute(
+            self.cache,
+            dict(zip(keys, questions, strict=True)),
+            lambda chunk: [each.tobytes() for each in self._encode(chunk)],
+            CHUNK,
+            "Encoding" if self.cache else None,  # there is a cache only in training
+        )
+        packed = b"".join(vectors[key] for key in keys)
         return np.frombuffer(packed, np.float16).reshape(
             len(questions), N_VECTORS, self.card["width"]
         )
@@ -127,7 +122,8 @@ def has_gpu() -> bool:
     return bool(shutil.which("nvidia-smi")) and require("torch").cuda.is_available()
 
 
-def _exported(name: str, revision: str) -> tuple[bytes, bytes, bytes]:
+def _export_files(name: str, revision: str) -> dict[str, bytes]:
+    logger.info("Exporting the encoder")
     source = Source.load(name, revision)
     tokenizer = source.tokenizer.to_str().encode()
     try:
@@ -143,14 +139,14 @@ def _exported(name: str, revision: str) -> tuple[bytes, bytes, bytes]:
         "format_version": FORMAT_VERSION,
         "name": name,
         "revision": revision,
-        "digest": _digest(tokenizer, graph),
+        "digest": _checksum(tokenizer, graph),
         "width": source.model.config.hidden_size,
         "layout": asdict(source.layout),
     }
-    return json.dumps(card, indent=2).encode(), tokenizer, graph
+    return {CARD: json.dumps(card, indent=2).encode(), TOKENIZER: tokenizer, GRAPH: graph}
 
 
-def _digest(*contents: bytes) -> str:
+def _checksum(*contents: bytes) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in contents)).hexdigest()
 
 

@@ -1,17 +1,22 @@
-"""A bounded store on disk for what is slow to compute. Its keys are hashes of all that went in."""
+"""A size-bounded store on disk for results that are slow to compute, keyed by their inputs."""
 
+import hashlib
 import os
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_cache_dir
 
 from ..errors import OutputError, warn
+from .progress import track
+
+Item = TypeVar("Item")
 
 MAX_BYTES = 2 * 2**30
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, value BLOB)"
@@ -23,7 +28,10 @@ _EVICT = """DELETE FROM entries WHERE rowid IN
 
 @dataclass
 class Cache:
-    """is_optional: whether a fault, such as a full disk, only turns it off."""
+    """A table of byte strings in SQLite, which `open_cache` opens.
+
+    is_optional: whether a fault, such as a full disk, turns it off with a warning and no error.
+    """
 
     database: sqlite3.Connection
     path: Path
@@ -31,6 +39,7 @@ class Cache:
     _is_off: bool = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Return the entries of those keys that are present and undamaged."""
         query, found = "SELECT key, value FROM entries WHERE key = ?", dict[bytes, bytes]()
         with self._guarded():
             for key in () if self._is_off else keys:
@@ -38,7 +47,7 @@ class Cache:
         return {key: value[4:] for key, value in found.items() if value[:4] == _checksum(value[4:])}
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:
-        """Past the bound, the oldest tenth goes."""
+        """Store the entries, and drop the oldest tenth while the cache exceeds `MAX_BYTES`."""
         if self._is_off:
             return
         with self._guarded(), self.database as database:
@@ -58,9 +67,51 @@ class Cache:
             warn(str(_unusable(error, self.path)))
 
 
+def digest(*parts: object) -> bytes:
+    """Return a SHA-256 key for these inputs.
+
+    parts: byte strings, or plain values that their `repr` identifies (which an array's does not).
+    """
+    hashed = hashlib.sha256()
+    for part in parts:
+        content = part if isinstance(part, bytes) else ascii(part).encode()
+        hashed.update(len(content).to_bytes(8))  # or ("ab", "c") would equal ("a", "bc")
+        hashed.update(content)
+    return hashed.digest()
+
+
+def get_or_compute(
+    cache: Cache | None,
+    items: Mapping[bytes, Item],
+    compute: Callable[[list[Item]], Iterable[bytes]],
+    batch_size: int = 1,
+    stage: str | None = None,
+) -> dict[bytes, bytes]:
+    """Return the value of each key, computing and storing those that the cache lacks.
+
+    items: what to compute each key's value from, in the order in which to compute them.
+    compute: gives one value for each item of a batch.
+    batch_size: each batch is stored when it is done, so an interrupted run loses at most one.
+    stage: the name of a progress bar, if one is wanted.
+    """
+    values = cache.get(list(items)) if cache else {}
+    missing = [key for key in items if key not in values]
+    starts = range(0, len(missing), batch_size)
+    for start in track(starts, stage, "batches") if stage and missing else starts:
+        keys = missing[start : start + batch_size]
+        computed = dict(zip(keys, compute([items[key] for key in keys]), strict=True))
+        if cache:
+            cache.put(computed)
+        values |= computed
+    return values
+
+
 @contextmanager
 def open_cache(lasting: bool, is_optional: bool = False) -> Iterator[Cache]:
-    """In `RELX_CACHE` or the user's cache folder; or, if not lasting, only for this block."""
+    """Open the cache in `RELX_CACHE`, or else in the user's cache folder.
+
+    lasting: if false, open a temporary cache that is deleted when the block ends.
+    """
     with ExitStack() as stack:
         if lasting:
             folder = os.environ.get("RELX_CACHE") or user_cache_dir("spacy-relx")
@@ -79,7 +130,10 @@ def open_cache(lasting: bool, is_optional: bool = False) -> Iterator[Cache]:
 
 @contextmanager
 def optional_cache(is_wanted: bool) -> Iterator[Cache | None]:
-    """For work that goes on without one, as it must where the home folder is read-only."""
+    """Open the lasting cache, or give None if it is not wanted or cannot be opened.
+
+    This is for work that can go on without a cache, as it must where the home folder is read-only.
+    """
     with ExitStack() as stack:
         try:
             cache = stack.enter_context(open_cache(True, is_optional=True)) if is_wanted else None
@@ -90,7 +144,7 @@ def optional_cache(is_wanted: bool) -> Iterator[Cache | None]:
 
 
 def _checksum(value: bytes) -> bytes:
-    """SQLite does not notice a damaged value. With this, it is as good as absent."""
+    """Return a CRC of the value, since SQLite itself does not notice a damaged one."""
     return zlib.crc32(value).to_bytes(4)
 
 
