@@ -9,9 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-import spacy_relx
-
 from ...errors import ConflictError, InputError, RelxError
+from ..session import ReviewSession
 
 STATIC = Path(__file__).with_name("static")
 MAX_CHARACTERS = 2000
@@ -22,7 +21,7 @@ Number = Annotated[int, Body(embed=True)]
 Flag = Annotated[bool, Body(embed=True)]
 
 
-def make_app(session: "spacy_relx.ReviewSession") -> FastAPI:
+def make_app(session: ReviewSession) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(openapi_url=None, default_response_class=JSONResponse)
     for routes in (_general, _clusters, _exploring, _teaching, _trust, _exports):
@@ -46,7 +45,7 @@ def make_app(session: "spacy_relx.ReviewSession") -> FastAPI:
     return app
 
 
-def _general(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+def _general(api: APIRouter, session: ReviewSession) -> None:
     api.get("/status")(session.status)
     api.get("/lapsed")(session.lapsed)
 
@@ -55,7 +54,7 @@ def _general(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
         return session.undo(change)
 
 
-def _clusters(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+def _clusters(api: APIRouter, session: ReviewSession) -> None:
     clusters = session.clusters
     api.get("/clusters")(clusters.all)
     api.get("/clusters/{id}")(clusters.one)
@@ -88,7 +87,7 @@ def _clusters(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
         return clusters.split(id, version, phrases)
 
 
-def _exploring(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+def _exploring(api: APIRouter, session: ReviewSession) -> None:
     explore, relations = session.explore, session.relations
 
     @api.get("/search")
@@ -128,7 +127,7 @@ def _exploring(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
         return relations.remove(name)
 
 
-def _teaching(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+def _teaching(api: APIRouter, session: ReviewSession) -> None:
     teach = session.teach
     api.get("/question")(teach.question)
     api.get("/pairs/{pair}")(teach.about)
@@ -152,7 +151,7 @@ def _teaching(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
         return session.mentions.fix(pair, side, label, bounds, everywhere)
 
 
-def _trust(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+def _trust(api: APIRouter, session: ReviewSession) -> None:
     trust = session.trust
     api.get("/trust")(trust.report)
     api.get("/curve")(trust.curve)
@@ -167,7 +166,7 @@ def _trust(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
         return trust.set_target(precision)
 
 
-def _exports(api: APIRouter, session: "spacy_relx.ReviewSession") -> None:
+def _exports(api: APIRouter, session: ReviewSession) -> None:
     exports = session.exports
     written: dict[str, Path] = {}
 

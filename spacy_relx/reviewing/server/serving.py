@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-import spacy_relx
-
 from ...errors import ConfigError
 from ...util.extras import require
 from ...util.progress import logger
+from ..session import ReviewSession
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -34,7 +33,7 @@ def review(
     *,
     project: "str | PathLike[str]",
     port: int | None = None,
-    on_ready: Callable[[str, "spacy_relx.ReviewSession"], object] = _print_link,
+    on_ready: Callable[[str, ReviewSession], object] = _print_link,
     **options: Any,
 ) -> None:
     """Serve the review page on this machine, until Ctrl-C.
@@ -49,7 +48,7 @@ def review(
 
     with (
         _listening(port) as listener,
-        spacy_relx.ReviewSession(source, project=project, **options) as session,
+        ReviewSession(source, project=project, **options) as session,
     ):
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         config = uvicorn.Config(
