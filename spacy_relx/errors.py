@@ -1,4 +1,4 @@
-"""Errors and warnings. Each says what happened, where, and what to do next."""
+"""The package's errors and warnings. Each says what happened, where, and what to do next."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,7 +6,11 @@ from contextlib import contextmanager
 
 
 class RelxError(ValueError):
-    """A fault in what the user gave us. Commands print it without a traceback."""
+    """An error in the user's input, settings or environment. Commands print it with no traceback.
+
+    cause: what happened, and what to do about it.
+    where: the file, record or component that it concerns.
+    """
 
     code = "RX00"
 
@@ -63,7 +67,7 @@ class WorkerError(RelxError):
 
 
 class ConflictError(RelxError):
-    """In a review, something was changed elsewhere since it was read."""
+    """In a review, something has been changed elsewhere since it was read."""
 
     code = "RX08"
 
@@ -78,8 +82,11 @@ def warn(message: str) -> None:
 
 @contextmanager
 def recording_warnings() -> Iterator[list[str]]:
-    """To say them later or elsewhere. When the block ends, the list has each of ours once."""
+    """Hold back warnings, so that they can be issued later or in another process.
+
+    When the block ends, the list has the message of each distinct `RelxWarning`.
+    """
     messages: list[str] = []
-    with warnings.catch_warnings(record=True, action="always", category=RelxWarning) as said:
+    with warnings.catch_warnings(record=True, action="always", category=RelxWarning) as caught:
         yield messages
-    messages += dict.fromkeys(str(each.message) for each in said if each.category is RelxWarning)
+    messages += dict.fromkeys(str(each.message) for each in caught if each.category is RelxWarning)

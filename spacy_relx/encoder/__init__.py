@@ -1,1 +1,1 @@
-"""A frozen masked language model, from text and offsets to vectors. It knows nothing of spaCy."""
+"""Encodes pairs of mentions with a frozen masked language model. It knows nothing of spaCy."""

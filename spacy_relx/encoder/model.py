@@ -1,9 +1,9 @@
-"""The encoder as a pipeline holds it: three files, from which it runs offline."""
+"""The encoder as a pipeline stores it: three files, from which it runs offline."""
 
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -17,22 +17,37 @@ from ..util.cache import Cache, digest, get_or_compute
 from ..util.extras import require
 from ..util.progress import logger
 from .export import export
-from .prompts import BACKWARD, N_VECTORS, Layout, Question, Row, as_arrays, lay_out
+from .hub import find_revision
+from .masked_lm import MaskedLM
+from .prompts import (
+    BACKWARD,
+    FORWARD,
+    N_VECTORS,
+    InputRow,
+    Layout,
+    PairInContext,
+    as_arrays,
+    pack_prompts,
+)
 from .runtime import Runtime
-from .source import Source, find_revision
 
 # Raise it when the same model would give other vectors, or another graph.
 FORMAT_VERSION = 2
 FILES = CARD, TOKENIZER, GRAPH = "encoder.json", "tokenizer.json", "encoder.onnx"
 BATCH_TOKENS, GPU_BATCH_TOKENS = 512, 16_384
-# Questions between two writes to the cache, which is what an interrupted run loses.
+# The number of pairs between two writes to the cache.
 CHUNK = 512
-# Eight bits cost about a tenth. Beyond this, the export has lost a part of the model.
+# Quantization gives a relative error of about 0.1. Beyond this, the export is broken.
 MAX_ERROR = 0.4
 
 
 class Encoder:
-    """files: those of `FILES`. device: None for ONNX Runtime on the CPU, or one of PyTorch's."""
+    """Turns pairs of mentions, in their sentences, into vectors.
+
+    files: the content of each of `FILES`.
+    device: a PyTorch device, or None for ONNX Runtime on the CPU.
+    where: what an error should name as the origin of the files.
+    """
 
     def __init__(
         self, files: Mapping[str, bytes], device: str | None = None, where: object = None
@@ -43,10 +58,10 @@ class Encoder:
                 raise ModelError(
                     f"The encoder has format version {version}: upgrade spacy-relx.", where
                 )
-            is_whole = self.card["digest"] == _checksum(files[TOKENIZER], files[GRAPH])
+            is_intact = self.card["digest"] == _files_digest(files[TOKENIZER], files[GRAPH])
         except (KeyError, json.JSONDecodeError, UnicodeDecodeError):
-            is_whole = False
-        if not is_whole:
+            is_intact = False
+        if not is_intact:
             raise ModelError(f"The encoder's files, {FILES}, are damaged or missing.", where)
         self.files, self.device, self.layout = dict(files), device, Layout(**self.card["layout"])
         self.cache: Cache | None = None
@@ -54,7 +69,7 @@ class Encoder:
 
     @classmethod
     def fetch(cls, name: str, device: str | None, cache: Cache) -> "Encoder":
-        """From a folder or the hub. It is exported once, and then found in the cache."""
+        """Return the encoder of a model on the hub or in a folder, exported or from the cache."""
         revision = find_revision(name)
         (files,) = get_or_compute(
             cache,
@@ -73,85 +88,99 @@ class Encoder:
         return tokenizer
 
     @cached_property
-    def source(self) -> Source:
+    def masked_lm(self) -> MaskedLM:
+        """Load the original model in PyTorch, at the revision that was exported."""
         name, revision = self.card["name"], self.card["revision"]
         if Path(name).is_dir() and find_revision(name) != revision:
             raise ModelError("This folder has changed since the pipeline was built on it.", name)
-        source = Source.load(name, revision)
+        masked_lm = MaskedLM.load(name, revision)
         try:
-            source.model.to(self.device or "cpu")
+            masked_lm.model.to(self.device or "cpu")
         except (RuntimeError, AssertionError) as error:
             raise ModelError(f"The device {self.device!r} cannot be used: {error}") from None
-        return source
+        return masked_lm
 
-    def __call__(self, questions: Sequence[Question]) -> np.ndarray:
-        """(questions, N_VECTORS, width). Half precision, so that the cache changes nothing."""
-        keys = [digest(self.card["digest"], self.device, *question) for question in questions]
+    def __call__(self, pairs: Sequence[PairInContext]) -> np.ndarray:
+        """Return the vectors of the pairs, (pairs, N_VECTORS, width).
+
+        They are rounded to half precision, as in the cache, so that using it changes nothing.
+        """
+        keys = [digest(self.card["digest"], self.device, *pair) for pair in pairs]
         vectors = get_or_compute(
             self.cache,
-            dict(zip(keys, questions, strict=True)),
+            dict(zip(keys, pairs, strict=True)),
             lambda chunk: [each.tobytes() for each in self._encode(chunk)],
             CHUNK,
             "Encoding" if self.cache else None,  # there is a cache only in training
         )
         packed = b"".join(vectors[key] for key in keys)
-        return np.frombuffer(packed, np.float16).reshape(
-            len(questions), N_VECTORS, self.card["width"]
-        )
+        return np.frombuffer(packed, np.float16).reshape(len(pairs), N_VECTORS, self.card["width"])
 
-    def _encode(self, questions: Sequence[Question]) -> np.ndarray:
-        run: Callable[..., list[np.ndarray]] = self.source if self.device else self._runtime
-        vectors = np.zeros((len(questions), N_VECTORS, self.card["width"]), np.float16)
-        rows = sorted(
-            lay_out(questions, self.tokenizer, self.layout), key=lambda row: -len(row.ids)
-        )
-        for batch in _batches(
-            rows, BATCH_TOKENS if self.device in (None, "cpu") else GPU_BATCH_TOKENS
-        ):
-            for row, last, mean in zip(batch, *run(*as_arrays(batch, self.layout)), strict=True):
-                for question, vector, tokens in row.reads:
+    def word_log_probabilities(self, states: np.ndarray, words: Sequence[str]) -> np.ndarray:
+        """Return the log-probability of each word's first token at each mask, (masks, words).
+
+        states: (masks, width), the FORWARD or BACKWARD vectors of some pairs.
+        """
+        if not self.masked_lm.has_head:
+            raise ModelError(
+                "This model was saved without the layer that fills masks, which learning from "
+                "descriptions needs. Choose a masked language model.",
+                self.card["name"],
+            )
+        encodings = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in words)
+        return self.masked_lm.log_probabilities(states, [each.ids[0] for each in encodings])
+
+    def _encode(self, pairs: Sequence[PairInContext]) -> np.ndarray:
+        run: Callable[..., list[np.ndarray]] = self.masked_lm if self.device else self._runtime
+        vectors = np.zeros((len(pairs), N_VECTORS, self.card["width"]), np.float16)
+        n_tokens = BATCH_TOKENS if self.device in (None, "cpu") else GPU_BATCH_TOKENS
+        for batch in _batches(pack_prompts(pairs, self.tokenizer, self.layout), n_tokens):
+            outputs = run(*as_arrays(batch, self.layout))
+            for row, last_layer, mean_layer in zip(batch, *outputs, strict=True):
+                for pair, vector, tokens in row.readouts:
+                    layer = last_layer if vector in (FORWARD, BACKWARD) else mean_layer
                     if len(tokens):
-                        vectors[question, vector] = (last if vector <= BACKWARD else mean)[
-                            tokens
-                        ].mean(axis=0)
+                        vectors[pair, vector] = layer[tokens].mean(axis=0)
         return vectors
 
 
 def has_gpu() -> bool:
-    """Importing PyTorch takes seconds, so it is asked only where there is a driver."""
+    """Return whether PyTorch has a GPU. It is slow to import, so first look for a driver."""
     return bool(shutil.which("nvidia-smi")) and require("torch").cuda.is_available()
 
 
 def _export_files(name: str, revision: str) -> dict[str, bytes]:
+    """Export the model, check the result against PyTorch, and return the content of `FILES`."""
     logger.info("Exporting the encoder")
-    source = Source.load(name, revision)
-    tokenizer = source.tokenizer.to_str().encode()
+    masked_lm = MaskedLM.load(name, revision)
+    tokenizer = masked_lm.tokenizer.to_str().encode()
     try:
-        graph = export(source)
+        graph = export(masked_lm)
     except (RuntimeError, ValueError) as error:
         raise ModelError(f"This model cannot be converted to ONNX: {error}", name) from None
-    exact, found = (run(*source.long_probe)[0] for run in (source, Runtime(graph)))
+    exact, found = (run(*masked_lm.long_probe)[0] for run in (masked_lm, Runtime(graph)))
     if not np.linalg.norm(found - exact) < MAX_ERROR * np.linalg.norm(exact - exact.mean(axis=1)):
         raise ModelError(
-            "This model gives other results once it is converted. Choose another.", name
+            "This model gives different results after conversion to ONNX. Choose another.", name
         )
     card = {
         "format_version": FORMAT_VERSION,
         "name": name,
         "revision": revision,
-        "digest": _checksum(tokenizer, graph),
-        "width": source.model.config.hidden_size,
-        "layout": asdict(source.layout),
+        "digest": _files_digest(tokenizer, graph),
+        "width": masked_lm.model.config.hidden_size,
+        "layout": asdict(masked_lm.layout),
     }
     return {CARD: json.dumps(card, indent=2).encode(), TOKENIZER: tokenizer, GRAPH: graph}
 
 
-def _checksum(*contents: bytes) -> str:
+def _files_digest(*contents: bytes) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in contents)).hexdigest()
 
 
-def _batches(longest_first: list[Row], n_tokens: int) -> Iterator[list[Row]]:
-    start = 0
+def _batches(rows: Iterable[InputRow], n_tokens: int) -> Iterator[list[InputRow]]:
+    """Group rows of similar length into batches of about `n_tokens`, padding included."""
+    longest_first, start = sorted(rows, key=lambda row: -len(row.ids)), 0
     while start < len(longest_first):
         size = max(n_tokens // len(longest_first[start].ids), 1)
         yield longest_first[start : start + size]

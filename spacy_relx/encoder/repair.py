@@ -1,4 +1,4 @@
-"""Migrating the graph of an encoder that was saved in format version 1.
+"""Migrates the graph of an encoder that was saved in format version 1.
 
 Its 8-bit products have no zero point for their weights. ONNX Runtime 1.20 to 1.29 aborts the
 process over that on an x86 processor without VNNI. A deployed pipeline need not have the `onnx`

@@ -1,4 +1,4 @@
-"""Running the exported graph, which needs neither PyTorch nor the network."""
+"""Runs an exported graph with ONNX Runtime, which needs neither PyTorch nor the network."""
 
 import os
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from ..util.extras import require
 
+# The names that stored graphs have for the token ids, the position ids and the attention mask.
 INPUTS = ["ids", "positions", "sees"]
 
 
@@ -23,7 +24,10 @@ def open_session(graph: bytes) -> Any:
 
 
 class Runtime:
-    """Runs a graph. lacks_zero_points: whether it is of format version 1, and needs repairing."""
+    """Runs an ONNX graph on the CPU.
+
+    lacks_zero_points: whether the graph has format version 1, and must first be repaired.
+    """
 
     def __init__(self, graph: bytes, lacks_zero_points: bool = False) -> None:
         self.graph, self.lacks_zero_points = graph, lacks_zero_points

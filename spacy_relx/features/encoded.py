@@ -7,7 +7,7 @@ import numpy as np
 
 from ..doc.candidates import Pairs
 from ..doc.sentences import sentence_starts, sentences_around
-from ..encoder.prompts import BACKWARD, BETWEEN, FIRST, FORWARD, SECOND, Question
+from ..encoder.prompts import BACKWARD, BETWEEN, FIRST, FORWARD, SECOND, PairInContext
 from .batch import PairBatch
 from .registry import feature_group
 
@@ -41,7 +41,7 @@ def encoded_between(batch: PairBatch) -> np.ndarray:
     return _vector(batch, BETWEEN, BETWEEN)
 
 
-def questions(pairs: Pairs) -> list[Question]:
+def questions(pairs: Pairs) -> list[PairInContext]:
     """Each pair in text order, with the sentences that it stands in."""
     starts, found = cache(sentence_starts), []
     text_of = cache(lambda doc, start, end: doc[start:end].text)
@@ -54,7 +54,7 @@ def questions(pairs: Pairs) -> list[Question]:
         one, other = (
             (span.start_char - offset, span.end_char - offset) for span in (first, second)
         )
-        found.append(Question(text, one, other))
+        found.append(PairInContext(text, one, other))
     return found
 
 

@@ -9,7 +9,7 @@ from spacy.pipeline import Tagger, Tok2Vec
 from ..corpus.running import run_components
 from ..doc.candidates import Pairs
 from ..doc.schema import RelationType, read_example
-from ..encoder.entailment import Entailment
+from ..encoder.sentence_models import Entailment
 from ..errors import TrainingError
 from ..features.encoded import questions
 from ..util.words import one_line, words_of

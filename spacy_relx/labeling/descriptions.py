@@ -10,9 +10,8 @@ from ..corpus.running import run_components
 from ..doc.candidates import Candidates, Pairs
 from ..doc.schema import read_example
 from ..doc.storage import get_relations
-from ..encoder.entailment import Entailment
-from ..encoder.meaning import embed, word_fits
 from ..encoder.prompts import BACKWARD, FORWARD
+from ..encoder.sentence_models import Entailment, embed_sentences
 from ..errors import TrainingError, warn
 from ..features.encoded import questions
 from ..features.extractor import are_parsed
@@ -129,7 +128,7 @@ def _name_at_the_mask(learner: FeatureBasedComponent, pairs: Pairs) -> np.ndarra
     states = encoder(questions(pairs))[:, [FORWARD, BACKWARD]].reshape(2 * len(pairs), -1)
     names = [words_of(name).split() for name in learner.candidates.schema]
     names = [[word for word in words if word not in stop_words] or words for words in names]
-    fits = word_fits(encoder, states, [word for words in names for word in words])
+    fits = encoder.word_log_probabilities(states, [word for words in names for word in words])
     parts = np.split(fits, np.cumsum(list(map(len, names)))[:-1], axis=1)
     return np.column_stack([part.mean(axis=1) for part in parts])
 
@@ -150,7 +149,7 @@ def _likeness_to_descriptions(learner: FeatureBasedComponent, readings: Pairs) -
         passages.append(head.doc[start:end].text)
         tails.append(tail.text)
     name = featurizer.encoder_settings.sentence_model
-    vectors = embed(name, [*passages, *tails, *described], featurizer.encoder.device)
+    vectors = embed_sentences(name, [*passages, *tails, *described], featurizer.encoder.device)
     return np.split(vectors[: -len(described)] @ vectors[-len(described) :].T, 2)
 
 

@@ -14,7 +14,7 @@ from spacy.util import minibatch
 from thinc.api import Optimizer, Shim
 from thinc.util import torch2xp, xp2torch
 
-from ..encoder.source import cpu_has_bfloat16, framed, silenced
+from ..encoder.hub import cpu_has_bfloat16, silenced, split_special_tokens
 from ..errors import ModelError
 from ..util.extras import require
 from .arrays import Array, Backward
@@ -113,7 +113,7 @@ class EncoderShim(Shim):
         # In a user's text, "<mask>" is text.
         tokenizer.encode_special_tokens = True
         self._model, self._tokenizer, self._optimizer = network, tokenizer, None
-        self._before, (self._filler, *_), self._after = framed(tokenizer, "_")
+        self._before, (self._filler, *_), self._after = split_special_tokens(tokenizer, "_")
         # RoBERTa never uses its first two positions.
         limit = min(network.config.max_position_embeddings - 2, MAX_PIECES)
         self._room = limit - len(self._before) - len(self._after)

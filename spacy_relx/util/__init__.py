@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of relations: the cache, workers, extras and messages."""
+"""Plumbing that knows nothing of relations: the cache, workers, optional libraries and wording."""

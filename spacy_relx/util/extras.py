@@ -1,4 +1,4 @@
-"""Libraries that only some methods need."""
+"""Imports the optional libraries, which only some methods need."""
 
 from importlib import import_module
 from types import ModuleType
@@ -17,7 +17,10 @@ EXTRAS = {
 
 
 def require(library: str, extra: str | None = None) -> ModuleType:
-    """extra: the one to name, where several have the library."""
+    """Import an optional library, or raise an error that names the extra to install.
+
+    extra: the extra to name, if several include the library.
+    """
     try:
         return import_module(library)
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""Wording for messages, and plain forms of words."""
+"""Small helpers for text: phrases for messages, and normalized forms of words."""
 
 import re
 import unicodedata
@@ -8,25 +8,28 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def count(number: int, noun: str) -> str:
+    """Return the number with its noun, as in "1 pair" or "1,200 pairs"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some_of(items: Sequence[str], limit: int) -> str:
+    """List the first `limit` items, and say how many more there are."""
     rest = f"; and {len(items) - limit:,} more" if len(items) > limit else ""
     return "; ".join(items[:limit]) + rest
 
 
 def words_of(name: str) -> str:
-    """ "OrgBased_In" is "org based in"."""
+    """Split a label into lowercase words, so that "OrgBased_In" becomes "org based in"."""
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split()) or name
 
 
 def folded(text: str) -> str:
-    """Without letter case and accents."""
+    """Return the text without letter case and accents."""
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
 def one_line(text: str) -> str:
+    """Replace each run of whitespace with one space."""
     return " ".join(text.split())

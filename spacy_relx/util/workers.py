@@ -1,4 +1,4 @@
-"""Running tasks in this process, in several, or on a Dask cluster."""
+"""Runs tasks in this process, in several processes, or on a Dask cluster."""
 
 import multiprocessing
 import os
@@ -22,7 +22,7 @@ Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# For each worker, so many tasks are under way: enough that none waits, and no more in memory.
+# The tasks in flight for each worker: enough to keep it busy, and few enough to bound memory.
 TASKS_AHEAD = 3
 # How long a cluster that has lost its last worker is given to restart one, in seconds.
 RESTART_SECONDS = 20
@@ -35,7 +35,11 @@ _one_at_a_time = threading.Lock()
 
 
 class _Pool(NamedTuple):
-    """Where tasks go. result: waits for what `submit` returned."""
+    """A running set of workers.
+
+    submit: starts a call, and returns its future.
+    result: waits for a future, and returns its value.
+    """
 
     submit: Callable[..., Any]
     result: Callable[[Any], Any]
@@ -44,7 +48,11 @@ class _Pool(NamedTuple):
 
 @dataclass(frozen=True)
 class Workers:
-    """scheduler: the address of a Dask scheduler, whose workers then do the tasks."""
+    """Says where tasks run, and runs them there.
+
+    n_process: the number of local processes. With 1, tasks run in this one.
+    scheduler: the address of a Dask scheduler, whose workers then run the tasks.
+    """
 
     n_process: int = 1
     scheduler: str | None = None
@@ -55,7 +63,9 @@ class Workers:
         if self.scheduler is not None:
             require("distributed")
             if self.n_process > 1:
-                raise ConfigError("With --scheduler, the cluster sets the number of processes.")
+                raise ConfigError(
+                    "Leave out --n-process: with --scheduler, the cluster decides it."
+                )
 
     @property
     def are_elsewhere(self) -> bool:
@@ -64,7 +74,10 @@ class Workers:
     def map(
         self, function: Callable[[Shared, Task], Result], shared: Shared, tasks: Iterable[Task]
     ) -> Iterator[Result]:
-        """The results in order. Each worker gets `shared` once, and only if there is a task."""
+        """Yield `function(shared, task)` for each task, in order.
+
+        shared: is sent to each worker once. No worker is started if there is no task.
+        """
         tasks = iter(tasks)
         if not self.are_elsewhere:
             yield from (function(shared, task) for task in tasks)
@@ -92,7 +105,10 @@ class Workers:
 
     @contextmanager
     def _cluster(self, job: str, shared: object) -> Iterator[_Pool]:
-        """A plugin also reaches the workers that join later, or are restarted."""
+        """Connect to the cluster for one job.
+
+        `shared` is sent in a plugin, which also reaches workers that join later or are restarted.
+        """
         dask = require("distributed")
 
         class Job(dask.WorkerPlugin):  # type: ignore[name-defined]
@@ -128,7 +144,7 @@ class Workers:
 
 @dataclass
 class _ClusterWatch:
-    """Waits for results, and notices when there is no worker to give them, which Dask does not."""
+    """Waits for results, and notices when no worker is left to give them, which Dask does not."""
 
     client: Any
     address: str | None
@@ -140,15 +156,15 @@ class _ClusterWatch:
         return number
 
     def result(self, future: Any) -> Any:
-        patience, is_announced = 1.0, False
+        timeout, is_announced = 1.0, False
         while True:
             try:
-                return future.result(timeout=patience)
+                return future.result(timeout=timeout)
             except TimeoutError:
-                if future.status == "error":  # the task's own
+                if future.status == "error":  # the task itself raised the TimeoutError
                     return future.result()
             if self.n_workers():
-                patience *= 2 if future.done() else 1  # a large result takes long to arrive
+                timeout *= 2 if future.done() else 1  # a large result takes long to arrive
             elif self._last_seen and time.monotonic() - self._last_seen > RESTART_SECONDS:
                 cause = f"The cluster lost its last worker, and none came in {RESTART_SECONDS} s."
                 raise WorkerError(f"{cause} Start one again.", self.address)
@@ -160,13 +176,13 @@ class _ClusterWatch:
 
 @dataclass(frozen=True)
 class _Opaque:
-    """Dask would search a task's lists and dicts for further tasks."""
+    """Wraps a call, since Dask would otherwise search its lists and dicts for further tasks."""
 
     call: tuple[Any, ...]
 
 
 def _abandoned_jobs(dask_scheduler: Any) -> list[str]:
-    """Those of clients that were killed, which would keep a pipeline on every worker."""
+    """Return the plugins of clients that were killed. Each keeps a pipeline on every worker."""
     ours = (name for name in dask_scheduler.worker_plugins if name.startswith(_PREFIX))
     return [name for name in ours if name.removeprefix(_PREFIX) not in dask_scheduler.clients]
 
@@ -188,10 +204,10 @@ def _end_with_parent() -> None:
 
 
 def _share(job: str, shared: object) -> None:
-    """With one thread, since each core has a worker of its own."""
+    """Keep a job's shared object in this worker, and limit the worker to one thread."""
     from threadpoolctl import threadpool_limits
 
-    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ["OMP_NUM_THREADS"] = "1"  # each core has a worker of its own
     threadpool_limits(1)
     _shared[job] = shared
 

@@ -17,7 +17,7 @@ import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.encoder import runtime
 from spacy_relx.encoder.model import FILES, Encoder
-from spacy_relx.encoder.prompts import BETWEEN, FIRST, FORWARD, Question
+from spacy_relx.encoder.prompts import BETWEEN, FIRST, FORWARD, PairInContext
 from spacy_relx.util.cache import open_cache
 from tests.helpers import SAMPLE, doc_of, triples, unlabeled
 
@@ -78,12 +78,12 @@ def trained(bert, tmp_path_factory):
 def test_eight_bits_give_what_pytorch_gives_whatever_the_batch(tmp_path, family, packs):
     encoder = fetch(tiny(tmp_path, family))
     assert encoder.layout.packs == packs
-    long = Question("Oslo " + "in " * 300 + TEXT, (0, 4), (905, 909))
+    long = PairInContext("Oslo " + "in " * 300 + TEXT, (0, 4), (905, 909))
     asked = [
-        Question(TEXT, MIRA, QUILLON),
+        PairInContext(TEXT, MIRA, QUILLON),
         long,
-        Question(TEXT, QUILLON, OSLO),
-        Question(TEXT, (0, 4), MIRA),
+        PairInContext(TEXT, QUILLON, OSLO),
+        PairInContext(TEXT, (0, 4), MIRA),
     ]
     together, exact = encoder(asked), Encoder(encoder.files, device="cpu")(asked)
     np.testing.assert_allclose(together, exact, atol=0.2)
@@ -94,17 +94,17 @@ def test_eight_bits_give_what_pytorch_gives_whatever_the_batch(tmp_path, family,
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
 def test_a_gpu_encodes_as_the_cpu_does(bert):
-    asked = [Question(TEXT, MIRA, QUILLON), Question(TEXT, QUILLON, OSLO)]
+    asked = [PairInContext(TEXT, MIRA, QUILLON), PairInContext(TEXT, QUILLON, OSLO)]
     on_gpu, on_cpu = (Encoder(fetch(bert).files, device)(asked) for device in ("cuda", "cpu"))
     np.testing.assert_allclose(on_gpu, on_cpu, atol=0.01)
 
 
 def test_a_packed_prompt_is_the_model_with_that_attention(bert):
     encoder = Encoder(fetch(bert).files, device="cpu")
-    found = encoder([Question(TEXT, QUILLON, OSLO), Question(TEXT, MIRA, QUILLON)])[1]
+    found = encoder([PairInContext(TEXT, QUILLON, OSLO), PairInContext(TEXT, MIRA, QUILLON)])[1]
     tokenizer, model = (
         transformers.AutoTokenizer.from_pretrained(bert),
-        encoder.source.model.base_model,
+        encoder.masked_lm.model.base_model,
     )
     sentence = tokenizer(TEXT).input_ids
     ids = sentence + tokenizer("Mira Voss [MASK] Quillon Labs.", add_special_tokens=False).input_ids
@@ -187,7 +187,7 @@ def test_a_refit_takes_the_model_that_the_settings_name(trained, tmp_path):
     assert encoder.card["name"] == other
     tiny(tmp_path)
     with pytest.raises(RelxError, match="folder has changed"):
-        _ = Encoder(encoder.files).source
+        _ = Encoder(encoder.files).masked_lm
 
 
 def test_damaged_files_are_refused(bert):
@@ -249,7 +249,7 @@ def test_every_product_has_the_zero_points_that_onnx_runtime_needs_without_vnni(
     encoders = [stored, fetch(bert)]
     monkeypatch.setattr(runtime, "open_session", lambda g: opened.append(g) or open_session(g))
     for encoder in encoders:
-        encoder([Question(TEXT, MIRA, QUILLON)])
+        encoder([PairInContext(TEXT, MIRA, QUILLON)])
         graph = onnx.load_from_string(opened.pop()).graph
         arrays = {each.name: onnx.numpy_helper.to_array(each) for each in graph.initializer}
         products = [node for node in graph.node if node.op_type == "MatMulIntegerToFloat"]

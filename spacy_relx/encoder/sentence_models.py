@@ -1,4 +1,7 @@
-"""Whether a sentence says what a claim says, by an entailment model. Needed only in training."""
+"""Runs the two models that learning from descriptions needs: for similarity and entailment.
+
+Neither is stored with a pipeline, or needed after training.
+"""
 
 import struct
 from collections.abc import Sequence
@@ -11,28 +14,54 @@ import numpy as np
 from ..errors import ModelError
 from ..util.cache import Cache, digest, get_or_compute
 from ..util.extras import require
-from .source import cpu_has_bfloat16, find_revision, load
+from ..util.progress import track
+from .hub import cpu_has_bfloat16, find_revision, load
 
-BATCH, MAX_TOKENS = 24, 256
+EMBEDDING_BATCH, EMBEDDING_TOKENS = 64, 96
+ENTAILMENT_BATCH, ENTAILMENT_TOKENS = 24, 256
 
+#: A premise and a hypothesis.
 Case = tuple[str, str]
+
+
+def embed_sentences(name: str, texts: Sequence[str], device: str | None) -> np.ndarray:
+    """Return a unit vector for each text, (texts, width): the mean of the model's last layer."""
+    torch = require("torch")
+    tokenizer, model, _ = load(name, find_revision(name), "AutoModel")
+    model.to(device or "cpu")
+    distinct, batches = sorted(set(texts), key=lambda text: (len(text), text)), []
+    starts = range(0, len(distinct), EMBEDDING_BATCH)
+    for start in track(starts, "Comparing with the descriptions", "batches"):
+        inputs = tokenizer(
+            distinct[start : start + EMBEDDING_BATCH],
+            padding=True,
+            truncation=True,
+            max_length=EMBEDDING_TOKENS,
+            return_tensors="pt",
+        ).to(model.device)
+        sums = (model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]).sum(dim=1)
+        batches.append(torch.nn.functional.normalize(sums).cpu().numpy())
+    row_of = {text: row for row, text in enumerate(distinct)}
+    return np.concatenate(batches)[[row_of[text] for text in texts]]
 
 
 @dataclass(frozen=True)
 class Entailment:
+    """A natural language inference model, whose answers are cached."""
+
     name: str
     device: str | None
     cache: Cache
 
     def __call__(self, cases: Sequence[Case]) -> np.ndarray:
-        """For each sentence and claim, the log-odds that the claim follows."""
+        """Return the log-odds that each premise entails its hypothesis."""
         keys = {case: digest(self.name, self._revision, case) for case in cases}
         shortest_first = sorted(keys, key=lambda case: len("".join(case)))  # for less padding
         log_odds = get_or_compute(
             self.cache,
             {keys[case]: case for case in shortest_first},
             lambda batch: [struct.pack("<f", each) for each in self._log_odds(batch)],
-            BATCH,
+            ENTAILMENT_BATCH,
             "Checking entailment",
         )
         return np.frombuffer(b"".join(log_odds[keys[case]] for case in cases), "<f4")
@@ -43,12 +72,12 @@ class Entailment:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, Any]:
-        """The tokenizer, the model, and which of its outputs is entailment."""
+        """Load the tokenizer, the model, and a mask of the output that stands for entailment."""
         tokenizer, model, _ = load(self.name, self._revision, "AutoModelForSequenceClassification")
         labels = [model.config.id2label[n].lower() for n in range(model.config.num_labels)]
         if "entailment" not in labels:
             raise ModelError(
-                f"An entailment model has the label 'entailment', and this one has {labels}.",
+                f"An entailment model needs the label 'entailment', but this one has {labels}.",
                 self.name,
             )
         torch = require("torch")
@@ -60,13 +89,13 @@ class Entailment:
 
     def _log_odds(self, cases: Sequence[Case]) -> list[float]:
         tokenizer, model, is_entailment = self._loaded
-        sentences, claims = map(list, zip(*cases, strict=True))
+        premises, hypotheses = map(list, zip(*cases, strict=True))
         inputs = tokenizer(
-            sentences,
-            claims,
+            premises,
+            hypotheses,
             padding=True,
             truncation=True,
-            max_length=MAX_TOKENS,
+            max_length=ENTAILMENT_TOKENS,
             split_special_tokens=True,
             return_tensors="pt",
         )
