@@ -8,9 +8,9 @@ from typing import Any
 import spacy
 
 from spacy_relx.api.building import Recipe, add_text_cleaning
+from spacy_relx.api.overrides import LEARNERS
 from spacy_relx.api.trials import Trials, score_clusters, use
 from spacy_relx.config.components import CLUSTERER, CONFIGS
-from spacy_relx.config.overrides import LEARNERS
 from spacy_relx.corpus.parsing import Resources
 from spacy_relx.formats.sources import Reader
 from spacy_relx.pipeline.learner import PairLearner

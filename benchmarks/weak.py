@@ -11,7 +11,7 @@ from pathlib import Path
 import spacy_relx
 from spacy_relx.api.annotating import annotate
 from spacy_relx.api.building import Recipe
-from spacy_relx.config.overrides import SUPERVISED
+from spacy_relx.api.overrides import SUPERVISED
 from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.relation import PLAIN

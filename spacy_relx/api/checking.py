@@ -6,7 +6,6 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..config.overrides import SUPERVISED
 from ..corpus.parsing import Resources
 from ..errors import InputError
 from ..formats.counting import count_records
@@ -25,6 +24,7 @@ from ..util.workers import Workers
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
+from .overrides import SUPERVISED
 
 
 @dataclass(frozen=True)

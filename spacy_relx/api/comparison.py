@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from ..config.components import FEATURIZER, NETWORKS, PROPAGATION
-from ..config.overrides import LEARNERS
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, InputError, TrainingError
 from ..formats.files import COMPARISON_MARKER
@@ -24,6 +23,7 @@ from ..util.workers import Workers
 from ..viz.curves import write_curves
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
+from .overrides import LEARNERS
 from .trials import Trials, use
 
 SCORE_TABLE = "scores.csv"

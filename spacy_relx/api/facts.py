@@ -7,8 +7,9 @@ from ..aggregation import graphs, rows
 from ..aggregation.entities import Spellings
 from ..aggregation.evidence import Evidence
 from ..aggregation.table import FactTable
-from ..config.checks import check_ranges
+from ..config.checks import checked
 from ..config.components import LINKER, defaults
+from ..config.ranges import Count, Probability
 from ..errors import InputError, OutputError
 from ..formats.facts import Table, read_aliases
 from ..formats.outputs import Output
@@ -62,7 +63,8 @@ def facts(
     schema: says which relations are symmetric, where the records do not.
     threshold: the least score of a relation. min_support: the least number of sentences of a fact.
     """
-    check_ranges("facts", threshold=threshold, min_support=min_support)
+    checked(Probability | None, threshold, "facts", "threshold")
+    checked(Count, min_support, "facts", "min_support")
     target = None if output is None else _output(Path(output), [paths_of(source), aliases, schema])
     _refuse_tables(source)
     select = target.select if target else None

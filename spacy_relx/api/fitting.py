@@ -4,7 +4,6 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..config.overrides import LEARNERS
 from ..corpus.parsing import Resources
 from ..errors import TrainingError
 from ..formats.facts import Table
@@ -13,6 +12,7 @@ from ..labeling.tables import Tables
 from ..training.fitting import FitReport, fit_pipeline
 from ..util.workers import Workers
 from .building import PathLike, Recipe
+from .overrides import LEARNERS
 
 
 def build(config: PathLike | None = None, **recipe: Any) -> Language:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from spacy.util import is_package
 
-from ..config.overrides import PATHS, read_overlay
 from .building import Recipe
+from .overrides import PATHS, read_overlay
 
 
 def recipe_inputs(plan: Recipe) -> Iterator[object]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..config.components import CANDIDATES, LINKER
-from ..config.overrides import OURS
 from ..errors import ConfigError, ModelError
 from ..features.encoding import SERVING_LIBRARIES
 from ..formats.files import DISCOVERY_MARKER
@@ -18,6 +17,7 @@ from ..pipeline.writer import RelationWriter
 from ..training.reporting import warn_of_unlearned
 from ..util.extras import EXTRAS
 from .building import PathLike, add_rules, add_text_cleaning, load_pipeline
+from .overrides import OURS
 
 
 def load_model(

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from ..config.overrides import SUPERVISED
 from ..corpus.corpus import load_corpus
 from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
@@ -30,6 +29,7 @@ from .annotating import as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
 from .models import load_model
+from .overrides import SUPERVISED
 
 
 @dataclass(frozen=True)

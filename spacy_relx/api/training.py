@@ -7,7 +7,6 @@ from typing import Any
 from spacy.language import Language
 
 from ..config.components import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
-from ..config.overrides import STUDENTS
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, TrainingError
 from ..formats.facts import Table
@@ -34,6 +33,7 @@ from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
 from .inputs import recipe_inputs
 from .models import load_model, save_model
+from .overrides import STUDENTS
 
 LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"
 
@@ -167,7 +167,8 @@ def _remove_teacher(nlp: Language, learner: str) -> None:
         nlp.remove_pipe(teacher)
         nlp.remove_pipe(FEATURIZER)
         network: Any = nlp.get_pipe(learner)
-        network.teacher = settings["teacher"] = None
+        settings["teacher"] = None
+        network.settings = replace(network.settings, teacher=None)
 
 
 def _check_sources(nlp: Language, tables: Tables) -> None:

@@ -11,7 +11,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..config.components import CANDIDATES, FEATURIZER
-from ..config.overrides import LEARNERS
 from ..corpus.corpus import Corpus, load_corpus
 from ..corpus.parsing import IN_PROCESS, Resources
 from ..doc.candidates import Pairs
@@ -26,6 +25,7 @@ from ..pipeline.network import Network
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from .building import Recipe, add_component
+from .overrides import LEARNERS
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def use(
     learner = nlp.get_pipe(name)
     assert isinstance(learner, PairLearner)
     learner.check_pipeline()
-    if isinstance(learner, Network) and (learner.encoder or learner.teacher):
+    if isinstance(learner, Network) and (learner.encoder or learner.settings.teacher):
         raise ConfigError(
             "Configs are compared on one base pipeline, so a network can neither train its "
             "encoder nor have a teacher. Use `train` and `evaluate`.",

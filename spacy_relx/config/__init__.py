@@ -1,1 +1,1 @@
-"""The components' names and settings, and how configs and overrides are read."""
+"""The components' names and settings, and how a config's values are checked."""

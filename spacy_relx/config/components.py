@@ -1,10 +1,20 @@
 """The names of the components' factories, and their default settings."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from thinc.api import Config
+
+from .settings.classifier import ClassifierSettings
+from .settings.clusterer import ClustererSettings
+from .settings.common import Settings
+from .settings.featurizer import FeaturizerSettings
+from .settings.mentions import CandidatesSettings, LinkerSettings
+from .settings.networks import JointSettings, NeuralSettings
+from .settings.propagation import PropagationSettings
+from .settings.ruler import RulerSettings
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
@@ -19,10 +29,27 @@ NETWORKS = NEURAL, JOINT = "neural_rel", "joint_rel_tagger"
 #: The registered function that fits a learner, which imports the components and not the reverse.
 INITIALIZER = "spacy_relx.Initializer.v1"
 
+#: The class of each factory's settings, in the order in which a pipeline has the components.
+SETTINGS: dict[str, type[Settings]] = {
+    CLEANER: Settings,
+    RESTORER: Settings,
+    LINKER: LinkerSettings,
+    CANDIDATES: CandidatesSettings,
+    RULER: RulerSettings,
+    FEATURIZER: FeaturizerSettings,
+    PROPAGATION: PropagationSettings,
+    CLASSIFIER: ClassifierSettings,
+    CLUSTERER: ClustererSettings,
+    NEURAL: NeuralSettings,
+    JOINT: JointSettings,
+}
+
 
 def defaults(factory: str) -> dict[str, Any]:
-    return settings_in(DEFAULTS["components"][factory])
+    """Return a factory's default settings, as a config block."""
+    return asdict(SETTINGS[factory]())
 
 
 def settings_in(block: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a component's config block without the name of its factory."""
     return {key: value for key, value in block.items() if key != "factory"}

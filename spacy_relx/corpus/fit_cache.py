@@ -11,8 +11,8 @@ import srsly
 from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import recording_warnings, warn
-from ..pipeline.stored import from_files, to_files
 from ..util.cache import optional_cache
+from ..util.serialization import from_files, to_files
 from .fingerprint import fingerprint
 from .packing import content_of
 

@@ -3,34 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import srsly
 
+from ..config.settings.featurizer import EncoderSettings
 from ..encoder.model import FILES, Encoder, has_gpu
 from ..util.cache import open_cache
 from ..util.extras import require
 
 # All that a saved pipeline needs to run its encoder. Version 1 of tokenizers has another API.
 SERVING_LIBRARIES = {"onnxruntime": "onnxruntime>=1.20", "tokenizers": "tokenizers<1"}
-
-
-@dataclass(frozen=True)
-class EncoderSettings:
-    """See docs/components.md."""
-
-    enabled: bool
-    model: str
-    sentence_model: str
-    entailment_model: str
-    n_checks: int
-    device: str
-    share: float
-    given_share: float
-    min_chance: float
-    groups: Mapping[str, float]
 
 
 class HoldsEncoder:

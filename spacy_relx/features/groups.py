@@ -6,6 +6,7 @@ context before, between and after them.
 
 import numpy as np
 
+from ..config.ranges import CountOrZero
 from .batch import PairBatch
 from .registry import feature_group
 from .terms import Terms
@@ -26,7 +27,7 @@ def between_words(batch: PairBatch) -> list[Terms]:
 
 
 @feature_group("outer_words")
-def outer_words(batch: PairBatch, window: int = 2) -> list[Terms]:
+def outer_words(batch: PairBatch, window: CountOrZero = 2) -> list[Terms]:
     """The words just before and just after the pair."""
     return [
         Terms.of(name, slots.rows, batch["LOWER"][slots.tokens])
@@ -48,7 +49,7 @@ def entity_types(batch: PairBatch) -> list[Terms]:
 
 
 @feature_group("pos_tags", needs=["tagger"])
-def pos_tags(batch: PairBatch, window: int = 2) -> list[Terms]:
+def pos_tags(batch: PairBatch, window: CountOrZero = 2) -> list[Terms]:
     """The parts of speech in each of the five parts, and their 2-grams between the arguments."""
     tags = np.where(batch["TAG"] == 0, batch["POS"], batch["TAG"])
     return [
@@ -58,7 +59,7 @@ def pos_tags(batch: PairBatch, window: int = 2) -> list[Terms]:
 
 
 @feature_group("chunks", needs=["tagger", "parser"])
-def chunks(batch: PairBatch, window: int = 2) -> list[Terms]:
+def chunks(batch: PairBatch, window: CountOrZero = 2) -> list[Terms]:
     """The function of each noun chunk that has its head in one of the five parts."""
     is_inner = batch.has("DEP", "compound", "nmod", "amod", "flat", "nummod", "pnc")
     is_head = batch.has("POS", "NOUN", "PROPN", "PRON") & ~is_inner

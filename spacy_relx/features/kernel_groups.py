@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from ..config.ranges import Count, CountOrZero, Fraction
 from .batch import PairBatch
 from .instances import Argument, Instance, Parse, Phrase, instances
 from .lexicons import WORDNET_POS, sense
@@ -22,7 +23,7 @@ TREE_WINDOW = 6
 
 
 @feature_group("shallow_tree", needs=["tagger", "parser"], role="wording", kernel="compiled")
-def shallow_tree(batch: PairBatch, decay: float = 0.5, contiguous: bool = False) -> "KernelRows":
+def shallow_tree(batch: PairBatch, decay: Fraction = 0.5, contiguous: bool = False) -> "KernelRows":
     """Zelenko et al. (2003): the phrases from one mention to the other, down to their chunks."""
 
     def item(pair: Instance) -> np.ndarray:
@@ -42,7 +43,7 @@ def shallow_tree(batch: PairBatch, decay: float = 0.5, contiguous: bool = False)
 
 @feature_group("dependency_tree", needs=["tagger", "parser"], role="wording", kernel="compiled")
 def dependency_subtree(
-    batch: PairBatch, decay: float = 0.5, contiguous: bool = True
+    batch: PairBatch, decay: Fraction = 0.5, contiguous: bool = True
 ) -> "KernelRows":
     """Culotta and Sorensen (2004): the smallest dependency subtree that holds both mentions."""
 
@@ -72,7 +73,7 @@ def dependency_subtree(
 
 
 @feature_group("enclosed_tree", needs=["tagger", "parser"], role="wording", kernel="compiled")
-def path_enclosed_tree(batch: PairBatch, decay: float = 0.4) -> "KernelRows":
+def path_enclosed_tree(batch: PairBatch, decay: Fraction = 0.4) -> "KernelRows":
     """Zhang et al. (2006): all fragments of the constituents from one mention to the other."""
 
     def item(pair: Instance) -> np.ndarray:
@@ -93,7 +94,7 @@ def path_enclosed_tree(batch: PairBatch, decay: float = 0.4) -> "KernelRows":
 
 
 @feature_group("shortest_path", needs=["tagger", "parser"], role="wording", kernel="compiled")
-def shortest_path(batch: PairBatch, max_words: int = 10, normalize: bool = True) -> "KernelRows":
+def shortest_path(batch: PairBatch, max_words: Count = 10, normalize: bool = True) -> "KernelRows":
     """Bunescu and Mooney (2005): the words of the dependency path, and the arrows between them."""
     ups = iter(np.split(batch.arcs[1], np.cumsum(batch.paths.length)[:-1]))
     is_joined = iter(batch.paths.top >= 0)
@@ -121,7 +122,7 @@ def shortest_path(batch: PairBatch, max_words: int = 10, normalize: bool = True)
 def _subsequence_group(part: Literal["before", "between", "after"]) -> None:
     @feature_group(f"subsequences_{part}", needs=["tagger"], role="wording", kernel="compiled")
     def subsequences(
-        batch: PairBatch, decay: float = 0.75, max_length: int = 4, window: int = 4
+        batch: PairBatch, decay: Fraction = 0.75, max_length: Count = 4, window: CountOrZero = 4
     ) -> "KernelRows":
         """Bunescu and Mooney (2006): from one mention to the other, and on to one side."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from ..config.ranges import Count, CountOrZero
 from .batch import PairBatch
 from .instances import Instance, each_pair
 from .registry import feature_group
@@ -38,7 +39,7 @@ def between_positions(pair: Instance, numbered: bool = False) -> Iterator[str]:
 
 @feature_group("outer_positions")
 @each_pair
-def outer_positions(pair: Instance, window: int = 2) -> Iterator[str]:
+def outer_positions(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
     """The first, second and further words before the pair and after it."""
     for side, tokens in (("before", pair.before(window)), ("after", pair.after(window))):
         yield from (f"{side} {n} {pair.parse.words[token]}" for n, token in enumerate(tokens, 1))
@@ -46,7 +47,7 @@ def outer_positions(pair: Instance, window: int = 2) -> Iterator[str]:
 
 @feature_group("between_lemmas", role="wording")
 def between_lemmas(
-    batch: PairBatch, bigrams: bool = True, stop_words: bool = True, max_words: int | None = None
+    batch: PairBatch, bigrams: bool = True, stop_words: bool = True, max_words: Count | None = None
 ) -> list[Terms]:
     """The lemmas between the arguments. Pairs more than `max_words` apart have none."""
     slots = batch.between
@@ -79,14 +80,14 @@ def overlap(pair: Instance) -> Iterator[str]:
 
 @feature_group("token_tags", needs=["tagger"])
 @each_pair
-def token_tags(pair: Instance, window: int = 2) -> Iterator[str]:
+def token_tags(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
     """The part of speech at each place in the five parts."""
     return (f"{place} {pair.parse.tags[token]}" for place, token in _places(pair, window))
 
 
 @feature_group("chunk_tags", needs=["tagger", "parser"])
 @each_pair
-def chunk_tags(pair: Instance, window: int = 2) -> Iterator[str]:
+def chunk_tags(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
     """The IOB tag and the function at each place in the five parts. Only heads have a function."""
     parse = pair.parse
     for place, token in _places(pair, window):
@@ -98,7 +99,7 @@ def chunk_tags(pair: Instance, window: int = 2) -> Iterator[str]:
 
 @feature_group("chunk_heads", needs=["tagger", "parser"], role="wording")
 @each_pair
-def chunk_heads(pair: Instance, window: int = 2) -> Iterator[str]:
+def chunk_heads(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
     """The heads of the chunks between, before and after; and the labels of those between."""
     parse = pair.parse
     own = {parse.chunks[token] for argument in pair.arguments for token in argument.tokens}

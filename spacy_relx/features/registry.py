@@ -1,6 +1,6 @@
 """The registry of feature groups, which users can add to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from typing import Any, Literal
@@ -70,3 +70,9 @@ def get_group(name: str) -> FeatureGroup:
             f"`@spacy_relx.feature_group`, or choose from {sorted(_groups)}."
         )
     return _groups[name]
+
+
+def check_groups(names: Iterable[str]) -> None:
+    """Raise if one of these is not the name of a feature group."""
+    for name in names:
+        get_group(name)

@@ -7,11 +7,11 @@ product of two pairs is the weighted mean of their groups' cosines.
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..config.settings.featurizer import Weighting
 from ..doc.candidates import Pairs
 from ..errors import ConfigError
 from ..learn.kernels import Kernel, KernelRows
@@ -33,17 +33,6 @@ MAX_DENSE_TERMS = 256
 MEAN_SHRINKAGE = 4
 SPREAD_SHRINKAGE = 0.1
 SELECTION_SAMPLE = 1000
-
-
-@dataclass(frozen=True)
-class Weighting:
-    """The featurizer's settings that say how features become a similarity."""
-
-    similarity: Literal["cosine", "jensen_shannon"]
-    normalize: Literal["groups", "whole"]
-    idf_power: float
-    min_count: int
-    select: bool
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..config.ranges import CountOrZero
 from .instances import Argument, Instance, Parse, each_pair, meeting
 from .registry import feature_group
 
@@ -111,7 +112,7 @@ def _role(parse: Parse, argument: Argument) -> tuple[str | None, int]:
 
 @feature_group("conjunctions", needs=["tagger", "parser"], role="wording")
 @each_pair
-def conjunctions(pair: Instance, window: int = 2) -> Iterator[str]:
+def conjunctions(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
     """Whole contexts with both types (Mintz et al., 2009): rare, and so seldom wrong."""
     parse, (first, second) = pair.parse, pair.in_text_order
     between = " ".join(f"{parse.words[token]}/{parse.pos[token]}" for token in pair.between)

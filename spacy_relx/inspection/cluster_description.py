@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import starmap
-from typing import Literal
 
 import numpy as np
 
+from ..config.settings.clusterer import Naming
 from ..doc.candidates import Pairs
 from ..features.reading import GAP, HEAD, TAIL, link_words
 from ..learn.naming import discriminative, shared
@@ -19,8 +19,6 @@ MIN_PHRASE_SHARE = 0.05
 MIN_KEYWORD_SHARE, SECOND_WORD_SHARE = 0.1, 0.5
 N_TYPES = 5
 _MARKS = {"(": "bracket", ",": "comma", ":": "colon", "-": "dash", GAP: "near"}
-
-Naming = Literal["phrases", "dcm", "shared_words", "root_word"]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..config.ranges import Count, CountOrZero, Fraction, NonNegative
 from .alignment import Facts, Link, NamedPairs
 from .patterns import Inducer, Pattern
 
@@ -33,11 +34,11 @@ class LearnedRule:
 class Bootstrapping:
     """See docs/components.md."""
 
-    rounds: int
-    min_support: int
-    min_confidence: float
-    growth: float
-    caution: float
+    rounds: CountOrZero
+    min_support: Count
+    min_confidence: Fraction
+    growth: NonNegative
+    caution: NonNegative
     one_tail: bool
     teach: bool
 

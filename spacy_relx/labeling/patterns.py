@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from spacy.tokens import Span
 
+from ..config.ranges import CountOrZero, Fraction, NonNegative
 from ..doc.candidates import Pairs
 from ..doc.sentences import sentence_starts, sentences_around
 from ..rules.matching import MAX_SENTENCE_TOKENS, within
@@ -116,8 +117,8 @@ class Dipre:
     specificity: a pattern is kept if its mentions times its characters are more than this.
     """
 
-    window: int = 2
-    specificity: float = 8.0
+    window: CountOrZero = 2
+    specificity: NonNegative = 8.0
 
     def inducer(self, readings: Readings) -> Inducer:
         contexts = readings.contexts(self.window)
@@ -154,9 +155,9 @@ class Snowball:
     between_weight: the rest is shared by the other two. min_match: to join a cluster or match it.
     """
 
-    window: int = 2
-    between_weight: float = 0.6
-    min_match: float = 0.6
+    window: CountOrZero = 2
+    between_weight: Fraction = 0.6
+    min_match: Fraction = 0.6
 
     def inducer(self, readings: Readings) -> Inducer:
         from sklearn.feature_extraction import DictVectorizer

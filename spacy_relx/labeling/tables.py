@@ -10,8 +10,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..config.checks import check_ranges, make, make_part
+from ..config.checks import checked, make_part
 from ..config.components import DEFAULTS
+from ..config.ranges import NonNegative, ProperFraction
 from ..corpus.corpus import Corpus
 from ..doc.candidates import Pairs
 from ..errors import ConfigError, TrainingError, warn
@@ -41,8 +42,8 @@ MAX_REMOTENESS = 5.0
 class KbSettings:
     """See docs/components.md."""
 
-    doubt: float
-    negatives: float
+    doubt: NonNegative
+    negatives: NonNegative
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Tables:
     held_out: float | None = None
 
     def __post_init__(self) -> None:
-        check_ranges("--held-out", held_out=self.held_out)
+        checked(ProperFraction | None, self.held_out, "--held-out", "held_out")
         if self.held_out is not None and self.kb is None:
             raise ConfigError("--held-out hides a part of the known facts, so it needs --kb.")
         if self.aliases is not None and not self:
@@ -86,9 +87,9 @@ class TableLabeler:
     ) -> None:
         self._candidates, self._skipped, self._share = candidates, skipped, tables.held_out
         settings = sources_of(candidates.nlp)
-        self._patterns = make_part(SEEDS, "patterns", KINDS, settings[SEEDS].pop("patterns"))
-        self._bootstrapping = make(SEEDS, "`sources.seeds`", Bootstrapping, settings[SEEDS])
-        self._settings = make(KB, "`sources.kb`", KbSettings, settings[KB])
+        self._patterns = make_part(KINDS, settings[SEEDS].pop("patterns"), SEEDS, "patterns")
+        self._bootstrapping = checked(Bootstrapping, settings[SEEDS], SEEDS, "sources.seeds")
+        self._settings = checked(KbSettings, settings[KB], KB, "sources.kb")
         self._tables: dict[str, Table] = {
             source: table if name_of(table, "") else list(table)  # type: ignore[arg-type]
             for source, table in ((SEEDS, tables.seeds), (KB, tables.kb))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import log_expit, log_softmax
 
+from ..config.ranges import Count, CountOrZero
 from .estimators import LinearScorer, Scorer, Trainer
 from .label_powerset import UNRELATED, LabelPowerset
 from .vectors import Vectors
@@ -103,7 +104,7 @@ class Pooled(EachMention):
 class AtLeastOne(EachMention):
     """Each mention either says the bag's label or nothing, and one says it (Riedel, 2010)."""
 
-    rounds: int = 2
+    rounds: CountOrZero = 2
 
     def classes(self, bags: Bags, guess: Guess) -> np.ndarray:
         classes = bags.truth
@@ -116,7 +117,7 @@ class AtLeastOne(EachMention):
 class MultiR(EachMention):
     """An averaged perceptron, updated where a bag's mentions do not add up to its labels."""
 
-    epochs: int = 10
+    epochs: Count = 10
 
     def classes(self, bags: Bags, guess: Guess) -> np.ndarray:
         return bags.assigned(np.zeros(bags.views.shape))
@@ -155,7 +156,7 @@ class MimlRe(EachMention):
     A bag's classifier sees which relations its mentions have, and so learns which go together.
     """
 
-    rounds: int = 3
+    rounds: CountOrZero = 3
 
     def classes(self, bags: Bags, guess: Guess) -> np.ndarray:
         from sklearn.linear_model import LogisticRegression

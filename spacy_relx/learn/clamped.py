@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..config.ranges import Count, Positive
 from .calibration import observed_threshold
 from .graph import clamp, neighbor_graph
 from .label_powerset import UNRELATED, LabelPowerset
@@ -91,8 +92,8 @@ class Clamped:
     seen_types_only: a relation can hold only between the types that it was seen with.
     """
 
-    n_neighbors: int | None = 10
-    width: float = 1.0
+    n_neighbors: Count | None = 10
+    width: Positive = 1.0
     rebalance: bool = True
     seen_types_only: bool = True
 

@@ -1,13 +1,13 @@
 """Discovery: cluster the graph, then fit a bounded model that assigns any pair."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from .partitions import Partition, Request
+from ..config.settings.clusterer import ClustererSettings
+from .partitions import Markov, Partition, Request
 from .pooling import EntityPairs
 from .projections import Projection, cca_projection
 from .ridge import LandmarkBasis, LandmarkModel, Ridge
@@ -27,18 +27,10 @@ Groups = list[np.ndarray]
 
 
 @dataclass(frozen=True)
-class ClusteringSettings:
-    n_clusters: int | None
-    max_clusters: int
-    diffusion_time: float
-    n_neighbors: int
-    n_landmarks: int
-    shared_weight: float
-    min_similarity: float
-    seed: int
-    partition: Partition
-    grouping: Literal["wording", "types", "none"]
-    min_mentions: int | None
+class ClusteringSettings(ClustererSettings):
+    """The clusterer's settings, with the partition that its `partition` block chooses."""
+
+    partitioner: Partition = field(default_factory=Markov)
 
 
 @dataclass(frozen=True)
@@ -137,7 +129,7 @@ def _partition(
         settings.diffusion_time,
         settings.seed,
     )
-    clusters = settings.partition(nodes[rows], sizes[rows], request)
+    clusters = settings.partitioner(nodes[rows], sizes[rows], request)
     groups = [rows[clusters == number] for number in np.unique(clusters[clusters != UNASSIGNED])]
     return sorted(groups, key=len, reverse=True)[: settings.n_clusters or settings.max_clusters]
 

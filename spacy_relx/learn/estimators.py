@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from ..config.ranges import Count, Positive
 from .vectors import Vectors
 
 
@@ -93,7 +94,7 @@ class Estimator:
 class LinearSvm(Estimator):
     """One against the rest."""
 
-    C: float = 1.0
+    C: Positive = 1.0
 
     def _make(self, seed: int) -> Any:
         from sklearn.svm import LinearSVC
@@ -103,7 +104,7 @@ class LinearSvm(Estimator):
 
 @dataclass(frozen=True)
 class MaxEnt(Estimator):
-    C: float = 30.0
+    C: Positive = 30.0
 
     def _make(self, seed: int) -> Any:
         from sklearn.linear_model import LogisticRegression
@@ -114,7 +115,7 @@ class MaxEnt(Estimator):
 @dataclass(frozen=True)
 class NaiveBayes(Estimator):
     is_binary: ClassVar[bool] = True
-    smoothing: float = 0.3
+    smoothing: Positive = 0.3
 
     def _make(self, seed: int) -> Any:
         from sklearn.naive_bayes import MultinomialNB
@@ -130,7 +131,7 @@ class NaiveBayes(Estimator):
 @dataclass(frozen=True)
 class DecisionTree(Estimator):
     is_binary: ClassVar[bool] = True
-    min_leaf: int = 3
+    min_leaf: Count = 3
     criterion: Literal["entropy", "gini"] = "entropy"
 
     def _make(self, seed: int) -> Any:
@@ -154,7 +155,7 @@ class Svm(Estimator):
     """One against the rest, with the similarity as its kernel."""
 
     is_quadratic: ClassVar[bool] = True
-    C: float = 3.0
+    C: Positive = 3.0
 
     def trainer(self, vectors: Vectors, seed: int) -> Trainer:
         from sklearn.svm import SVC

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from ..config.ranges import Count, Fraction, Positive, Share
 from .clamped import gaussian
 from .elongated import ray_clusters, spectrum, widest_gap
 from .graph import neighbor_graph
@@ -77,9 +79,9 @@ class KMeans(Partition):
     be a cluster. A number that stands at a clear gap, and is reproduced, therefore comes first.
     """
 
-    resamples: int = 20
-    share: float = 0.9
-    max_count: int = 12
+    resamples: Count = 20
+    share: Share = 0.9
+    max_count: Count = 12
 
     def split(self, pairs: Vectors, request: Request) -> np.ndarray:
         some = _some(pairs, request.seed)
@@ -117,8 +119,8 @@ class Elongated(Partition):
     """
 
     is_quadratic: ClassVar[bool] = True
-    elongation: float = 0.2
-    widths: Sequence[float] = (0.3, 0.35, 0.4, 0.5)
+    elongation: Fraction = 0.2
+    widths: Annotated[Sequence[Positive], Field(min_length=1)] = (0.3, 0.35, 0.4, 0.5)
 
     def split(self, pairs: Vectors, request: Request) -> np.ndarray:
         some = _some(pairs, request.seed).gram()
@@ -147,9 +149,9 @@ class Agglomerative(Partition):
 
     is_quadratic: ClassVar[bool] = True
     linkage: Literal["average", "complete", "single"] = "average"
-    cut: float = 0.3
-    min_size: int = 2
-    min_share: float = 0.0
+    cut: Share = 0.3
+    min_size: Count = 2
+    min_share: Share = 0.0
 
     @property
     def lone(self) -> int:

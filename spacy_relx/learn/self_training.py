@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr
 
+from ..config.ranges import Count, CountOrZero, Fraction
 from ..util.progress import track
 from .training_pairs import UNKNOWN
 from .vectors import Vectors
@@ -21,10 +22,10 @@ class Bootstrap:
     projections: the size of the committee. keep: each feature's chance to be seen by a member.
     """
 
-    rounds: int = 0
-    batch: int = 100
-    projections: int = 10
-    keep: float = 0.5
+    rounds: CountOrZero = 0
+    batch: Count = 100
+    projections: Count = 10
+    keep: Fraction = 0.5
 
     def grow(
         self,

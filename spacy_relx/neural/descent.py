@@ -9,25 +9,11 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Adam
 
+from ..config.settings.networks import Schedule
 from ..util.progress import logger, track
 
 # A small set is gone through more often than `epochs` says, until it has had so many updates.
 MIN_UPDATES = 100
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """The learning rate falls linearly to nothing at the last epoch.
-
-    patience: the epochs with no gain on the dev data after which to stop.
-    batch_size: in passages, most of which are one sentence.
-    """
-
-    epochs: int
-    patience: int
-    batch_size: int
-    learn_rate: float
-    dropout: float
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..attribution.sentence import MAX_REJECTED, exemptions
-from ..config.checks import check_ranges
-from ..config.components import CANDIDATES, defaults
+from ..config.components import CANDIDATES
+from ..config.settings.mentions import CandidatesSettings
 from ..doc import storage
 from ..doc.candidates import LINKED, PLAIN_CHUNK, Candidates, anchor_mentions, set_candidates
 from ..doc.extensions import check_extension
@@ -57,37 +57,16 @@ class CandidatesState:
 
 
 class RelationCandidates(Stored, Pipe):
-    """Finds a Doc's mentions, and the pairs of them that are worth a decision.
-
-    mentions: "ents", "chunks", or the key of a span group.
-    sentence_window: how many sentence breaks a pair may cross.
-    max_distance: each mention is paired with at most this many of those that follow it.
-    check_language: whether sentences in another language than the pipeline's are left out.
-    check_parties: whether the components after it drop a relation that is someone else's.
-    """
+    """Finds a Doc's mentions, and the pairs of them that are worth a decision."""
 
     state: CandidatesState
     state_type = CandidatesState
     upgrades = (Upgrade(pins={"check_language": False, "check_parties": False}),)
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        *,
-        mentions: str,
-        sentence_window: int,
-        max_distance: int,
-        check_language: bool,
-        check_parties: bool,
-    ) -> None:
-        check_ranges(name, sentence_window=sentence_window, max_distance=max_distance)
+    def __init__(self, nlp: Language, name: str, settings: CandidatesSettings) -> None:
         check_extension()
-        self.nlp, self.name = nlp, name
-        self.mentions = mentions
-        self.sentence_window = sentence_window
-        self.max_distance = max_distance
-        self.check_language, self.check_parties = check_language, check_parties
+        self.nlp, self.name, self.settings = nlp, name, settings
+        self.mentions = settings.mentions
         self.state = CandidatesState()
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
@@ -96,7 +75,7 @@ class RelationCandidates(Stored, Pipe):
     @classmethod
     def default(cls, nlp: Language) -> "RelationCandidates":
         """One that takes the entities as mentions, and is not added to the pipeline."""
-        return cls(nlp, CANDIDATES, **defaults(CANDIDATES))
+        return cls(nlp, CANDIDATES, CandidatesSettings())
 
     @classmethod
     def of(cls, nlp: Language) -> "RelationCandidates":
@@ -163,7 +142,7 @@ class RelationCandidates(Stored, Pipe):
         if found.n_capped:
             warn(
                 f"A long list of names was capped: each mention is paired with only the next "
-                f"{self.max_distance} (`max_distance` of {self.name})."
+                f"{self.settings.max_distance} (`max_distance` of {self.name})."
             )
         return doc
 
@@ -278,7 +257,7 @@ class RelationCandidates(Stored, Pipe):
     def _expects_one_language(self, doc: Doc) -> bool:
         """Labels and given pairs are the user's own choice, in whatever language."""
         is_chosen = storage.get_state(doc, "labeled") or storage.get_state(doc, "pairs")
-        return self.check_language and not (self.state.is_multilingual or is_chosen)
+        return self.settings.check_language and not (self.state.is_multilingual or is_chosen)
 
     def _gazetteer(self, entries: list[tuple[str, str]], needs_article: bool) -> Gazetteer:
         """Return that of the terms or of a table's names, and make it anew if they have changed."""
@@ -326,8 +305,8 @@ class RelationCandidates(Stored, Pipe):
         breaks = sentence_starts(doc)
         sentence = np.searchsorted(breaks[~is_inner[breaks]], starts, side="right")
         following = np.arange(1, len(mentions) + 1)
-        reach = np.searchsorted(sentence, sentence + self.sentence_window, side="right")
-        cap = np.minimum(reach, following + self.max_distance)
+        reach = np.searchsorted(sentence, sentence + self.settings.sentence_window, side="right")
+        cap = np.minimum(reach, following + self.settings.max_distance)
         partners = Slots.ranges(following, cap)
 
         labels = [mention.label_ for mention in mentions]

@@ -1,14 +1,13 @@
 """The `relation_classifier` component."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 from spacy.language import Language
 
-from ..config.checks import make, make_part, refuse_unused
-from ..config.components import CLASSIFIER, PROPAGATION, defaults
+from ..config.checks import checked, make_part, refuse_unused
+from ..config.components import PROPAGATION
+from ..config.settings.classifier import ClassifierSettings
 from ..corpus.limits import PairLimit
 from ..errors import ConfigError
 from ..features.space import FeatureSpace
@@ -26,47 +25,28 @@ from .feature_based import FeatureBasedComponent, Model
 class RelationClassifier(FeatureBasedComponent):
     """Detects relations, then classifies them. The settings are in docs/components.md."""
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        *,
-        threshold: float | None,
-        weights: Mapping[str, float],
-        estimator: Mapping[str, Any],
-        detect: bool,
-        seen_types_only: bool,
-        bootstrap: Mapping[str, Any],
-        bags: Mapping[str, Any],
-        max_unlabeled: int,
-        seed: int,
-    ) -> None:
-        super().__init__(nlp, name, threshold, weights, max_unlabeled, seed)
-        self.seen_types_only = seen_types_only
-        self.method = Classification(
-            make_part(name, "estimator", ESTIMATORS, estimator),
-            detect,
-            make(name, "`bootstrap`", Bootstrap, bootstrap),
-            make_part(name, "bags", BAG_METHODS, bags),
-        )
-        self.splits_labels = isinstance(self.method.bags, MultiR | MimlRe)
-        if bags["name"] != "each_mention" and self.method.bootstrap.rounds:
+    def __init__(self, nlp: Language, name: str, settings: ClassifierSettings) -> None:
+        super().__init__(nlp, name, settings)
+        estimator = make_part(ESTIMATORS, settings.estimator, name, "estimator")
+        bootstrap = checked(Bootstrap, settings.bootstrap, name, "bootstrap")
+        bags = make_part(BAG_METHODS, settings.bags, name, "bags")
+        if not bootstrap.rounds:
+            refuse_unused(bootstrap, list(asdict(bootstrap)), name, "while `bootstrap.rounds` is 0")
+        elif settings.bags["name"] != "each_mention":
             raise ConfigError("`bags` and `bootstrap` both choose the labels. Use one.", name)
-        if isinstance(self.method.bags, MultiR):
-            if detect:
+        if isinstance(bags, MultiR):
+            if settings.detect:
                 raise ConfigError("The bags' method 'multir' needs `detect = false`.", name)
-            refuse_unused(
-                name, "on 'multir', a perceptron", defaults(CLASSIFIER), estimator=estimator
-            )
-        if not self.method.bootstrap.rounds:
-            settings = asdict(self.method.bootstrap)
-            refuse_unused(name, "while `bootstrap.rounds` is 0", asdict(Bootstrap()), **settings)
+            refuse_unused(settings, ["estimator"], name, "on 'multir', a perceptron")
+        self.method = Classification(estimator, settings.detect, bootstrap, bags)
+        self.seen_types_only = settings.seen_types_only
+        self.splits_labels = isinstance(bags, MultiR | MimlRe)
 
     @property
     def limit(self) -> PairLimit | None:
         featurizer = self.featurizer
         has_kernel = (
-            featurizer.has_kernel(self.weights) or featurizer.weighting.similarity != "cosine"
+            featurizer.has_kernel(self.weights) or featurizer.settings.similarity != "cosine"
         )
         if self.method.estimator.is_quadratic:
             n_unlabeled = self.max_unlabeled if self.method.bootstrap.rounds else 0

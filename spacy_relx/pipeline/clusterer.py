@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,8 +10,9 @@ import numpy as np
 from spacy.language import Language
 from spacy.strings import get_string_id
 
-from ..config.checks import check_ranges, check_weights, refuse_unused
-from ..config.components import CLUSTERER, defaults
+from ..config.checks import make_part, refuse_unused
+from ..config.components import CLUSTERER
+from ..config.settings.clusterer import ClustererSettings
 from ..corpus.corpus import Corpus
 from ..corpus.limits import MAX_QUADRATIC_PAIRS, PairLimit
 from ..doc.candidates import Pairs
@@ -19,14 +20,15 @@ from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
 from ..features import reading
 from ..features.extractor import are_parsed
+from ..features.registry import check_groups
 from ..features.space import BATCH_PAIRS, FeatureSpace
 from ..features.token_table import is_one_of
 from ..formats.cluster_table import read_cluster_edits
 from ..inspection.cluster import Cluster, leading, merged
-from ..inspection.cluster_description import Members, Naming, describe
+from ..inspection.cluster_description import Members, describe
 from ..labeling.labels import Label, Labels
 from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters
-from ..learn.partitions import Markov
+from ..learn.partitions import PARTITIONS, Markov
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
 from ..util.words import count
@@ -59,34 +61,21 @@ class ClustererState:
 class SpectralClusterer(PairLearner):
     """Discovers relation types in unlabeled text. The settings are in docs/components.md."""
 
+    settings: ClusteringSettings
     state: ClustererState
     state_type = ClustererState
     upgrades = (Upgrade(),)
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        *,
-        weights: Mapping[str, float],
-        given_weights: Mapping[str, float],
-        max_pairs: int,
-        syntax: reading.Syntax,
-        naming: Naming,
-        settings: ClusteringSettings,
-    ) -> None:
-        super().__init__(nlp, name)
-        check_weights(name, weights)
-        check_weights(name, given_weights)
-        check_ranges(name, max_pairs=max_pairs, max_path_length=syntax.max_path_length)
-        numbers = {k: v for k, v in vars(settings).items() if k not in ("partition", "grouping")}
-        check_ranges(name, **numbers)
-        if not isinstance(settings.partition, Markov):
-            walk = {key: numbers[key] for key in ("n_neighbors", "diffusion_time")}
-            refuse_unused(name, "unless `partition.name` is 'markov'", defaults(CLUSTERER), **walk)
-        self.weights, self.given_weights = dict(weights), dict(given_weights)
-        self.max_pairs, self.syntax, self.settings = max_pairs, syntax, settings
-        self.naming = naming
+    def __init__(self, nlp: Language, name: str, settings: ClustererSettings) -> None:
+        partitioner = make_part(PARTITIONS, settings.partition, name, "partition")
+        super().__init__(nlp, name, ClusteringSettings(**vars(settings), partitioner=partitioner))
+        check_groups([*settings.weights, *settings.given_weights])
+        if not isinstance(partitioner, Markov):
+            reason = "unless `partition.name` is 'markov'"
+            refuse_unused(settings, ["n_neighbors", "diffusion_time"], name, reason)
+        self.syntax = reading.Syntax(
+            settings.max_path_length, settings.value_types, settings.ignored_types
+        )
 
     @property
     def clusters(self) -> list[Cluster]:
@@ -115,9 +104,12 @@ class SpectralClusterer(PairLearner):
             entity_pairs.update(reading.entity_pairs(pairs).keys.tolist())
             return len(entity_pairs) - before
 
-        kernels = [self.featurizer.has_kernel(each) for each in (self.weights, self.given_weights)]
-        is_quadratic = self.settings.partition.is_quadratic or any(kernels)
-        if is_quadratic and self.max_pairs > MAX_QUADRATIC_PAIRS:
+        kernels = [
+            self.featurizer.has_kernel(each)
+            for each in (self.settings.weights, self.settings.given_weights)
+        ]
+        is_quadratic = self.settings.partitioner.is_quadratic or any(kernels)
+        if is_quadratic and self.settings.max_pairs > MAX_QUADRATIC_PAIRS:
             return PairLimit(self.name, CLUSTERER, count=compared)
         return None
 
@@ -194,13 +186,13 @@ class SpectralClusterer(PairLearner):
         random = np.random.default_rng(self.settings.seed)
         phrases = reading.phrases(pairs, is_parsed)
         support = reading.support(pairs, phrases)
-        chosen = pairs[rows := sample(np.arange(len(pairs)), self.max_pairs, random)]
+        chosen = pairs[rows := sample(np.arange(len(pairs)), self.settings.max_pairs, random)]
         corpus.skipped[NOT_SAMPLED] += len(pairs) - len(chosen)
         entities = reading.entity_pairs(chosen) if self._pools else None
         if limit := self.limit:
             limit.check(len(np.unique(entities.keys) if entities else chosen), corpus.name)
         is_given = chosen.given.mean() > 0.5
-        weights = self.given_weights if is_given else self.weights
+        weights = self.settings.given_weights if is_given else self.settings.weights
         described = self.described(chosen, weights, self.memory(corpus, weights))
         space, vectors = described.space, described.vectors
         evidence = Evidence(chosen.type_pairs()[1], None if is_given else support[rows], entities)
@@ -221,7 +213,7 @@ class SpectralClusterer(PairLearner):
         self.state = ClustererState(space, model, is_parsed, types, [], ids, ids[-1] + 1)
         members = Members(pairs, phrases, support, *map(np.array, self._assign(pairs)[:2]))
         clusters = describe(
-            members, self.naming, self.syntax.value_types, self.nlp.Defaults.stop_words
+            members, self.settings.naming, self.syntax.value_types, self.nlp.Defaults.stop_words
         )
         self.state = replace(self.state, clusters=clusters)
         if (wanted := self.settings.n_clusters) and len(self.clusters) < wanted:

@@ -1,328 +1,133 @@
-"""The spaCy factories.
+"""The spaCy factories of the components.
 
 spaCy imports this module whenever anyone makes a pipeline, so it imports the components, and with
 them SciPy and scikit-learn, only when one is added.
 """
 
-from typing import Any, Literal
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature
+from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from thinc.api import Model
 
-from ..config.components import (
-    CANDIDATES,
-    CLASSIFIER,
-    CLEANER,
-    CLUSTERER,
-    FEATURIZER,
-    JOINT,
-    LINKER,
-    NEURAL,
-    PROPAGATION,
-    RESTORER,
-    RULER,
-    defaults,
-)
+from ..config import components
+from ..config.checks import checked
+from ..config.settings.classifier import ClassifierSettings
+from ..config.settings.clusterer import ClustererSettings
+from ..config.settings.common import Settings
+from ..config.settings.featurizer import FeaturizerSettings
+from ..config.settings.mentions import CandidatesSettings, LinkerSettings
+from ..config.settings.networks import JointSettings, NeuralSettings
+from ..config.settings.propagation import PropagationSettings
+from ..config.settings.ruler import RulerSettings
 from ..neural import architectures  # noqa: F401 - the default configs name them
 
+Maker = Callable[..., Pipe]
+
 _SCORE_WEIGHTS = {"rel_micro_f": 1.0, "rel_micro_p": 0.0, "rel_micro_r": 0.0, "rel_per_type": None}
+_WRITER = {"assigns": ["doc._.relations"], "default_score_weights": _SCORE_WEIGHTS}
 
 
-@Language.factory(CLEANER)
-def make_cleaner(nlp: Language, name: str) -> Pipe:
+def _factory(factory: str, **meta: Any) -> Callable[[Maker], Maker]:
+    """Register a function of a pipeline, a name and checked settings as a spaCy factory.
+
+    spaCy reads a factory's settings from its signature, so that is made from the class of settings.
+    It includes the retired ones, since a stored config must still load: see `Stored`.
+    """
+    kind, defaults = components.SETTINGS[factory], components.defaults(factory)
+
+    def register(make: Maker) -> Maker:
+        @wraps(make, assigned=("__module__", "__name__", "__qualname__"))
+        def make_from_block(nlp: Language, name: str, **block: Any) -> Pipe:
+            return make(nlp, name, checked(kind, {key: block[key] for key in defaults}, name))
+
+        required = [Parameter(key, Parameter.KEYWORD_ONLY) for key in defaults]
+        retired = [Parameter(key, Parameter.KEYWORD_ONLY, default=None) for key in kind.retired]
+        first = [Parameter(key, Parameter.POSITIONAL_OR_KEYWORD) for key in ("nlp", "name")]
+        make_from_block.__signature__ = Signature([*first, *required, *retired])  # type: ignore[attr-defined]
+        return Language.factory(factory, default_config=defaults, **meta)(make_from_block)
+
+    return register
+
+
+@_factory(components.CLEANER)
+def make_cleaner(nlp: Language, name: str, settings: Settings) -> Pipe:
     from .cleaner import TextCleaner
 
     return TextCleaner(nlp, name)
 
 
-@Language.factory(RESTORER, retokenizes=True)
-def make_restorer(nlp: Language, name: str) -> Pipe:
+@_factory(components.RESTORER, retokenizes=True)
+def make_restorer(nlp: Language, name: str, settings: Settings) -> Pipe:
     from .cleaner import TextRestorer
 
     return TextRestorer(name)
 
 
-@Language.factory(LINKER, default_config=defaults(LINKER), assigns=["doc.spans"])
-def make_linker(
-    nlp: Language,
-    name: str,
-    person_types: list[str],
-    organization_types: list[str],
-    pronouns: bool,
-    min_confidence: float,
-) -> Pipe:
+@_factory(components.LINKER, assigns=["doc.spans"])
+def make_linker(nlp: Language, name: str, settings: LinkerSettings) -> Pipe:
     from .linker import MentionLinker
 
-    return MentionLinker(
-        nlp,
-        name,
-        person_types=person_types,
-        organization_types=organization_types,
-        pronouns=pronouns,
-        min_confidence=min_confidence,
-    )
+    return MentionLinker(nlp, name, settings)
 
 
-@Language.factory(CANDIDATES, default_config=defaults(CANDIDATES), assigns=["doc.spans"])
-def make_candidates(
-    nlp: Language,
-    name: str,
-    mentions: str,
-    sentence_window: int,
-    max_distance: int,
-    check_language: bool,
-    check_parties: bool,
-) -> Pipe:
+@_factory(components.CANDIDATES, assigns=["doc.spans"])
+def make_candidates(nlp: Language, name: str, settings: CandidatesSettings) -> Pipe:
     from .candidates import RelationCandidates
 
-    return RelationCandidates(
-        nlp,
-        name,
-        mentions=mentions,
-        sentence_window=sentence_window,
-        max_distance=max_distance,
-        check_language=check_language,
-        check_parties=check_parties,
-    )
+    return RelationCandidates(nlp, name, settings)
 
 
-@Language.factory(
-    RULER,
-    default_config=defaults(RULER),
-    assigns=["doc._.relations"],
-    default_score_weights=_SCORE_WEIGHTS,
-)
-def make_ruler(nlp: Language, name: str, threshold: float | None) -> Pipe:
+@_factory(components.RULER, **_WRITER)
+def make_ruler(nlp: Language, name: str, settings: RulerSettings) -> Pipe:
     from .ruler import RelationRuler
 
-    return RelationRuler(nlp, name, threshold=threshold)
+    return RelationRuler(nlp, name, settings)
 
 
-@Language.factory(FEATURIZER, default_config=defaults(FEATURIZER))
-def make_featurizer(
-    nlp: Language,
-    name: str,
-    groups: dict[str, float],
-    settings: dict[str, dict[str, Any]],
-    similarity: str,
-    normalize: str,
-    idf_power: float,
-    min_count: int,
-    select: bool,
-    noun_groups: list[str],
-    encoder: dict[str, Any],
-) -> Pipe:
-    from ..config.checks import make
-    from ..features.encoding import EncoderSettings
-    from ..features.space import Weighting
+@_factory(components.FEATURIZER)
+def make_featurizer(nlp: Language, name: str, settings: FeaturizerSettings) -> Pipe:
     from .featurizer import RelationFeaturizer
 
-    scaling = {"normalize": normalize, "idf_power": idf_power, "min_count": min_count}
-    weighting = make(name, name, Weighting, {"similarity": similarity, "select": select, **scaling})
-    return RelationFeaturizer(
-        name,
-        groups=groups,
-        settings=settings,
-        weighting=weighting,
-        noun_groups=noun_groups,
-        encoder=make(name, "`encoder`", EncoderSettings, encoder),
-    )
+    return RelationFeaturizer(name, settings)
 
 
-@Language.factory(
-    PROPAGATION,
-    default_config=defaults(PROPAGATION),
-    requires=["doc.spans"],
-    assigns=["doc._.relations"],
-    default_score_weights=_SCORE_WEIGHTS,
-)
-def make_propagation(
-    nlp: Language,
-    name: str,
-    threshold: float | None,
-    n_neighbors: int,
-    alpha: float,
-    ridge: float,
-    n_landmarks: int,
-    shared_weight: float,
-    diffusion_weight: float,
-    min_similarity: float,
-    max_unlabeled: int,
-    max_crowd: int,
-    seed: int,
-    weights: dict[str, float],
-    method: dict[str, Any],
-) -> Pipe:
-    from ..learn.propagation import PropagationSettings
+@_factory(components.PROPAGATION, requires=["doc.spans"], **_WRITER)
+def make_propagation(nlp: Language, name: str, settings: PropagationSettings) -> Pipe:
     from .propagation import LabelPropagation
 
-    settings = PropagationSettings(
-        n_neighbors,
-        alpha,
-        ridge,
-        n_landmarks,
-        shared_weight,
-        diffusion_weight,
-        min_similarity,
-        seed,
-    )
-    return LabelPropagation(
-        nlp,
-        name,
-        threshold=threshold,
-        weights=weights,
-        max_unlabeled=max_unlabeled,
-        max_crowd=max_crowd,
-        method=method,
-        settings=settings,
-    )
+    return LabelPropagation(nlp, name, settings)
 
 
-@Language.factory(
-    CLASSIFIER,
-    default_config=defaults(CLASSIFIER),
-    requires=["doc.spans"],
-    assigns=["doc._.relations"],
-    default_score_weights=_SCORE_WEIGHTS,
-)
-def make_classifier(
-    nlp: Language,
-    name: str,
-    threshold: float | None,
-    detect: bool,
-    seen_types_only: bool,
-    max_unlabeled: int,
-    seed: int,
-    weights: dict[str, float],
-    estimator: dict[str, Any],
-    bootstrap: dict[str, Any],
-    bags: dict[str, Any],
-) -> Pipe:
+@_factory(components.CLASSIFIER, requires=["doc.spans"], **_WRITER)
+def make_classifier(nlp: Language, name: str, settings: ClassifierSettings) -> Pipe:
     from .classifier import RelationClassifier
 
-    return RelationClassifier(
-        nlp,
-        name,
-        threshold=threshold,
-        weights=weights,
-        estimator=estimator,
-        detect=detect,
-        seen_types_only=seen_types_only,
-        bootstrap=bootstrap,
-        bags=bags,
-        max_unlabeled=max_unlabeled,
-        seed=seed,
-    )
+    return RelationClassifier(nlp, name, settings)
 
 
-@Language.factory(
-    CLUSTERER,
-    default_config=defaults(CLUSTERER),
-    requires=["doc.spans"],
-    assigns=["doc._.relations"],
-)
-def make_clusterer(
-    nlp: Language,
-    name: str,
-    n_clusters: int | None,
-    max_clusters: int,
-    diffusion_time: float,
-    n_neighbors: int,
-    n_landmarks: int,
-    shared_weight: float,
-    min_similarity: float,
-    max_path_length: int,
-    value_types: list[str],
-    ignored_types: list[str],
-    max_pairs: int,
-    seed: int,
-    weights: dict[str, float],
-    given_weights: dict[str, float],
-    partition: dict[str, Any],
-    grouping: Literal["wording", "types", "none"],
-    min_mentions: int | None,
-    naming: Literal["phrases", "dcm", "shared_words", "root_word"],
-) -> Pipe:
-    from ..config.checks import make_part
-    from ..features.reading import Syntax
-    from ..learn.clustering import ClusteringSettings
-    from ..learn.partitions import PARTITIONS
+@_factory(components.CLUSTERER, requires=["doc.spans"], assigns=["doc._.relations"])
+def make_clusterer(nlp: Language, name: str, settings: ClustererSettings) -> Pipe:
     from .clusterer import SpectralClusterer
 
-    settings = ClusteringSettings(
-        n_clusters=n_clusters,
-        max_clusters=max_clusters,
-        diffusion_time=diffusion_time,
-        n_neighbors=n_neighbors,
-        n_landmarks=n_landmarks,
-        shared_weight=shared_weight,
-        min_similarity=min_similarity,
-        seed=seed,
-        partition=make_part(name, "partition", PARTITIONS, partition),
-        grouping=grouping,
-        min_mentions=min_mentions,
-    )
-    return SpectralClusterer(
-        nlp,
-        name,
-        weights=weights,
-        given_weights=given_weights,
-        max_pairs=max_pairs,
-        syntax=Syntax(max_path_length, value_types, ignored_types),
-        naming=naming,
-        settings=settings,
-    )
+    return SpectralClusterer(nlp, name, settings)
 
 
-@Language.factory(
-    NEURAL,
-    default_config=defaults(NEURAL),
-    requires=["doc.spans"],
-    assigns=["doc._.relations"],
-    default_score_weights=_SCORE_WEIGHTS,
-)
-def make_neural(
-    nlp: Language,
-    name: str,
-    model: Model,
-    threshold: float | None,
-    train_on: Literal["given", "predicted"],
-    teacher: str | None,
-    training: dict[str, Any],
-    seed: int,
-) -> Pipe:
+@_factory(components.NEURAL, requires=["doc.spans"], **_WRITER)
+def make_neural(nlp: Language, name: str, settings: NeuralSettings) -> Pipe:
     from .neural import NeuralRelations
 
-    return NeuralRelations(
-        nlp,
-        name,
-        model,
-        threshold=threshold,
-        train_on=train_on,
-        teacher=teacher,
-        training=training,
-        seed=seed,
-    )
+    return NeuralRelations(nlp, name, settings)
 
 
-@Language.factory(
-    JOINT,
-    default_config=defaults(JOINT),
+@_factory(
+    components.JOINT,
     assigns=["doc.spans", "doc._.relations"],
     default_score_weights=_SCORE_WEIGHTS,
 )
-def make_joint(
-    nlp: Language,
-    name: str,
-    model: Model,
-    threshold: float | None,
-    teacher: str | None,
-    training: dict[str, Any],
-    seed: int,
-) -> Pipe:
+def make_joint(nlp: Language, name: str, settings: JointSettings) -> Pipe:
     from .joint import JointTagger
 
-    return JointTagger(
-        nlp, name, model, threshold=threshold, teacher=teacher, training=training, seed=seed
-    )
+    return JointTagger(nlp, name, settings)

@@ -1,7 +1,7 @@
 """What the components that learn from labels, on the featurizer's vectors, have in common."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logit
 from spacy.language import Language
 
-from ..config.checks import check_ranges, check_weights
+from ..config.settings.common import FeatureBasedSettings
 from ..corpus.corpus import Corpus
 from ..corpus.crowding import Describer
 from ..corpus.fit_cache import FitCache
@@ -19,6 +19,7 @@ from ..errors import InputError, warn
 from ..features.familiarity import familiarity, known_words
 from ..features.priors import Prior
 from ..features.reading import distance_penalty, passage_keys
+from ..features.registry import check_groups
 from ..features.space import FeatureSpace
 from ..features.token_table import TokenTable
 from ..formats.sources import Source
@@ -43,7 +44,6 @@ COLLAPSE_SHARE = 0.95
 COLLAPSE_SAMPLE = 500
 NOT_SAMPLED = "unlabeled pairs beyond a random sample (see `max_unlabeled`)"
 REPEATS = "unlabeled pairs that repeat another word for word"
-_NO_SETTINGS = ("nlp", "state", "choices", "_configured_threshold")
 NOT_USED = "unlabeled pairs, which this method does not learn from"
 
 Model = PropagationModel | NeighborModel | ClassifierModel
@@ -80,19 +80,10 @@ class FeatureBasedComponent(SupervisedComponent):
     #: Whether it may give a mention only one of the relations that its two names have.
     splits_labels = False
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        threshold: float | None,
-        weights: Mapping[str, float],
-        max_unlabeled: int,
-        seed: int,
-    ) -> None:
-        super().__init__(nlp, name, threshold, seed)
-        check_weights(name, weights)
-        check_ranges(name, max_unlabeled=max_unlabeled)
-        self.weights, self.max_unlabeled = dict(weights), max_unlabeled
+    def __init__(self, nlp: Language, name: str, settings: FeatureBasedSettings) -> None:
+        super().__init__(nlp, name, settings)
+        check_groups(settings.weights)
+        self.weights, self.max_unlabeled = settings.weights, settings.max_unlabeled
 
     def fit_model(
         self, data: TrainingPairs, outcomes: LabelPowerset, space: FeatureSpace
@@ -135,7 +126,7 @@ class FeatureBasedComponent(SupervisedComponent):
         with self.featurizer.encoding(corpus.resources.cache):
             memory = self.memory(corpus, self.weights)
             fit = partial(self._fit_with_gate, matrix, crowd, memory, corpus.resources.workers)
-            settings = {k: v for k, v in vars(self).items() if k not in _NO_SETTINGS}
+            settings = replace(self.settings, threshold=None)
             schema = self.candidates.schema
             inputs = *vars(matrix).values(), crowd, settings, dict(schema), sorted(schema.symmetric)
             state = memory.get_or_compute(SupervisedState, fit, *inputs)

@@ -1,20 +1,19 @@
 """The `relation_featurizer` component."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..config.checks import check_arguments, check_weights, refuse_unused
-from ..config.components import FEATURIZER, defaults
+from ..config.checks import check_keywords, refuse_unused
+from ..config.settings.featurizer import FeaturizerSettings
 from ..doc.candidates import Pairs
 from ..errors import ConfigError, ModelError, TrainingError, warn
-from ..features.encoding import EncoderSettings, HoldsEncoder
+from ..features.encoding import HoldsEncoder
 from ..features.extractor import Extractor, provided_by
-from ..features.registry import get_group
-from ..features.space import FeatureSpace, Weighting
+from ..features.registry import check_groups, get_group
+from ..features.space import FeatureSpace
 from ..util.extras import require
 from ..util.words import count
 
@@ -24,34 +23,21 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
 
     It learns nothing: each learner keeps the space that it was fitted in, so that fitting one
     cannot change another.
-
-    groups: the weight of each feature group. 0 turns one off.
-    settings: keyword arguments for the groups' functions.
     """
 
-    def __init__(
-        self,
-        name: str,
-        *,
-        groups: Mapping[str, float],
-        settings: Mapping[str, Mapping[str, Any]],
-        weighting: Weighting,
-        noun_groups: Sequence[str],
-        encoder: EncoderSettings,
-    ) -> None:
-        self.name = name
-        self.groups, self.settings, self.weighting = dict(groups), dict(settings), weighting
-        self.encoder_settings, self.noun_groups = encoder, [get_group(g).name for g in noun_groups]
-        check_weights(name, {**groups, **encoder.groups})
-        for group, arguments in settings.items():
-            check_arguments(name, repr(group), get_group(group).function, arguments, skip=1)
-        if strays := [each for each in encoder.groups if "encoder" not in get_group(each).needs]:
-            raise ConfigError(f"Weigh {strays[0]} in `groups`, not in `encoder.groups`.", name)
-        if weighting.similarity == "jensen_shannon":
-            if encoder.enabled:
+    def __init__(self, name: str, settings: FeaturizerSettings) -> None:
+        self.name, self.settings, self.encoder_settings = name, settings, settings.encoder
+        check_groups([*settings.groups, *settings.noun_groups])
+        for group, arguments in settings.settings.items():
+            function = get_group(group).function
+            check_keywords(function, arguments, name, f"settings.{group}", skip=1)
+        for group in settings.encoder.groups:
+            if "encoder" not in get_group(group).needs:
+                raise ConfigError(f"Weigh {group} in `groups`, not in `encoder.groups`.", name)
+        if settings.similarity == "jensen_shannon":
+            if settings.encoder.enabled:
                 raise ConfigError("Jensen-Shannon takes no vectors: leave out --optimize accuracy.")
-            scaling = {"normalize": weighting.normalize, "idf_power": weighting.idf_power}
-            refuse_unused(name, "on Jensen-Shannon", defaults(FEATURIZER), **scaling)
+            refuse_unused(settings, ["normalize", "idf_power"], name, "on Jensen-Shannon")
         self._reported: set[str] = set()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -59,7 +45,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
 
     def in_use(self, weights: Mapping[str, float]) -> dict[str, float]:
         """The groups that are on, once `weights` override our own."""
-        return {name: w for name, w in sorted({**self.groups, **weights}.items()) if w > 0}
+        return {name: w for name, w in sorted({**self.settings.groups, **weights}.items()) if w > 0}
 
     def has_kernel(self, weights: Mapping[str, float]) -> bool:
         """Whether any of the groups that are on is a kernel. Raises if one cannot run."""
@@ -80,7 +66,9 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
             raise ConfigError(
                 f"Weigh {costly[0]} in `encoder.groups`, and enable the encoder.", self.name
             )
-        if set(weights) > (of_nouns := set(self.noun_groups) & set(weights)) and _are_names(pairs):
+        if set(weights) > (
+            of_nouns := set(self.settings.noun_groups) & set(weights)
+        ) and _are_names(pairs):
             weights = {name: weight for name, weight in weights.items() if name not in of_nouns}
         needs = Extractor.of(list(weights), {}).needs
         provided = provided_by(_docs_of(pairs), needs)
@@ -97,10 +85,10 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
                 f"The pipeline has no {' and no '.join(sorted(missing))}, so these feature groups "
                 f"are left out: {', '.join(name for name in weights if name not in usable)}."
             )
-        extractor = Extractor.of([*usable, *encoded], self.settings, self.encoder)
-        space = FeatureSpace.fit(extractor, weights | encoded, self.weighting, pairs)
+        extractor = Extractor.of([*usable, *encoded], self.settings.settings, self.encoder)
+        space = FeatureSpace.fit(extractor, weights | encoded, self.settings.weighting, pairs)
         if not (len(space.keys) or space.projections or any(g.kernel for g in extractor.groups)):
-            least = count(self.weighting.min_count, "pair")
+            least = count(self.settings.min_count, "pair")
             raise TrainingError(
                 f"No feature is on {least} (`min_count`), of {len(pairs):,}.", self.name
             )
@@ -108,7 +96,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
 
     def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
         """The groups of a fitted space, once it is sure that they describe pairs as they did."""
-        extractor = Extractor.of(list(space.weights), self.settings, self.encoder)
+        extractor = Extractor.of(list(space.weights), self.settings.settings, self.encoder)
         if missing := extractor.needs - provided_by(_docs_of(pairs), extractor.needs):
             raise ModelError(
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "

@@ -11,6 +11,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..config.components import FEATURIZER, INITIALIZER
+from ..config.settings.common import Settings
 from ..corpus.corpus import Corpus
 from ..corpus.fit_cache import MIN_PAIRS, FitCache
 from ..corpus.limits import PairLimit
@@ -40,8 +41,8 @@ class Described:
 class PairLearner(Stored, RelationWriter):
     """A component that is fitted in one go on a corpus, and writes relations."""
 
-    def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
-        super().__init__(nlp, name, threshold)
+    def __init__(self, nlp: Language, name: str, settings: Settings) -> None:
+        super().__init__(nlp, name, settings)
         self.state: Any = None
 
     def fit(self, corpus: Corpus) -> None:
@@ -116,6 +117,7 @@ class PairLearner(Stored, RelationWriter):
 
     def check_pipeline(self) -> None:
         """Raises if a component that this one needs is not before it, or a library is missing."""
+        self.drop_retired_settings(refuse=True)
         _ = self.candidates, self.featurizer, self.limit
 
     def require_fitted(self) -> None:
@@ -149,5 +151,6 @@ class PairLearner(Stored, RelationWriter):
         is_ours = all(str(group.function.__module__).startswith("spacy_relx.") for group in groups)
         if not (corpus.resources.cache and is_ours and len(corpus.pairs) >= MIN_PAIRS):
             return FitCache()
-        settings = {k: v for k, v in vars(featurizer).items() if k != "encoder" and k[0] != "_"}
-        return FitCache.of(self.nlp, settings, featurizer.encoder and featurizer.encoder.card)
+        return FitCache.of(
+            self.nlp, featurizer.settings, featurizer.encoder and featurizer.encoder.card
+        )

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
-from ..config.checks import check_ranges
+from ..config.settings.mentions import LinkerSettings
 from ..doc import storage
 from ..doc.candidates import LINKED
 from ..doc.hidden import Visible
@@ -27,25 +27,11 @@ class MentionLinker(Pipe):
     """Gives each mention the full name of what it refers to, as `span._.relx_entity`.
 
     In parsed English whose mentions are not given, it adds pronouns and missed short names.
-
-    person_types, organization_types: in any letter case, as the recognizer or the labels have them.
-    min_confidence: the share of a pronoun's salience that one person must have.
     """
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        *,
-        person_types: Sequence[str],
-        organization_types: Sequence[str],
-        pronouns: bool,
-        min_confidence: float,
-    ) -> None:
-        check_ranges(name, min_confidence=min_confidence)
-        self.nlp, self.name = nlp, name
-        self.kinds = kinds_of(person_types, organization_types)
-        self.pronouns, self.min_confidence = pronouns, min_confidence
+    def __init__(self, nlp: Language, name: str, settings: LinkerSettings) -> None:
+        self.nlp, self.name, self.settings = nlp, name, settings
+        self.kinds = kinds_of(settings.person_types, settings.organization_types)
 
     def __call__(self, doc: Doc) -> Doc:
         candidates = self._candidates
@@ -58,8 +44,10 @@ class MentionLinker(Pipe):
             kinds = self._kinds_of(mentions)
         names = link_names(mentions, kinds)
         linked = list(zip(mentions, names, strict=True))
-        if may_add and self.pronouns:
-            for token, name in resolve_pronouns(visible.doc, mentions, names, self.min_confidence):
+        if may_add and self.settings.pronouns:
+            for token, name in resolve_pronouns(
+                visible.doc, mentions, names, self.settings.min_confidence
+            ):
                 added.append(Span(visible.doc, token.i, token.i + 1, name.mentions[0].label))
                 linked.append((added[-1], name))
         _write_names(linked, visible.outward)
@@ -78,7 +66,7 @@ class MentionLinker(Pipe):
         for mention, kind in zip(mentions, self._kinds_of(mentions), strict=True):
             if kind != OTHER and len(mention) > 1:
                 labels[mention[-1 if kind == PERSON else 0].text] = mention.label
-            if kind == PERSON and self.pronouns:
+            if kind == PERSON and self.settings.pronouns:
                 labels |= dict.fromkeys(("he", "He", "him", "she", "She"), mention.label)
         tokens = tokens_with(doc, "ORTH", labels) if self._may_add(doc) else []
         inside = {

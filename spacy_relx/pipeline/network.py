@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import replace
@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from pydantic import InstanceOf
 from spacy.language import Language
 from spacy.pipeline import EntityRecognizer, TrainablePipe
 from spacy.pipeline.tok2vec import Tok2Vec
@@ -18,7 +19,8 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..config.checks import make
+from ..config.checks import checked
+from ..config.settings.networks import NetworkSettings
 from ..corpus.corpus import Corpus
 from ..corpus.running import run_components, words_and_spaces
 from ..doc import storage
@@ -27,7 +29,7 @@ from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..features.vector_table import vector_digests
 from ..labeling.label_matrix import build_label_matrix
 from ..labeling.labels import TEACHER, Labels
-from ..neural.descent import BestEpoch, Schedule, descend
+from ..neural.descent import BestEpoch, descend
 from ..neural.finetuned import LIBRARIES, EncoderShim, library
 from ..neural.listening import (
     check_tensors,
@@ -53,28 +55,17 @@ class Network(SupervisedComponent, TrainablePipe):
     """`spacy train` calls `initialize` and `update`; `fit` does the same on a corpus.
 
     Its `state` has `label_counts`, and `depends_on`: the digests of what it must be run with.
-
-    teacher: a learner before it, whose answers for the unlabeled pairs it learns in `fit`.
     """
 
+    settings: NetworkSettings
     files = (*SupervisedComponent.files, WEIGHTS_FILE)
     #: Whether all mentions of a known fact come as one Example.
     uses_bags = False
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        model: Model,
-        *,
-        threshold: float | None,
-        teacher: str | None,
-        training: Mapping[str, Any],
-        seed: int,
-    ) -> None:
-        super().__init__(nlp, name, threshold, seed)
+    def __init__(self, nlp: Language, name: str, settings: NetworkSettings) -> None:
+        super().__init__(nlp, name, settings)
+        model: Model = checked(InstanceOf[Model], settings.model, name, "model")
         self.vocab, self.model, self.cfg, self.scorer = nlp.vocab, model, dict[str, Any](), None
-        self.teacher, self.schedule = teacher, make(name, "`training`", Schedule, training)
         #: Of the last `fit`, if that had dev data.
         self.best_epoch: BestEpoch | None = None
         self._untrained = deepcopy(model)
@@ -122,7 +113,7 @@ class Network(SupervisedComponent, TrainablePipe):
         teachers = (
             each
             for each in components_of(self.nlp, SupervisedComponent)
-            if each.name == self.teacher
+            if each.name == self.settings.teacher
         )
         return next((each.encoding(cache) for each in teachers), nullcontext())
 
@@ -200,15 +191,15 @@ class Network(SupervisedComponent, TrainablePipe):
 
     def passages(self, corpus: Corpus) -> tuple[list[Doc], list[Doc]]:
         """What all sources of labels teach, and the dev data, as short labeled Docs."""
-        taught = corpus
-        if self.teacher is not None:  # it has counted what is skipped
+        taught, teacher = corpus, self.settings.teacher
+        if teacher is not None:  # it has counted what is skipped
             labels = [*corpus.weak_labels, self._teachers_labels(corpus)]
             taught = replace(corpus, weak_labels=labels, skipped=Counter())
         draw = np.random.default_rng(self.seed)
         matrix = with_assumed_negatives(build_label_matrix(taught), draw)
         corpus.sources, train, dev = taught.sources, list[Doc](), list[Doc]()
-        if self.teacher is not None and TEACHER not in corpus.sources:
-            warn(f"{self.teacher} had no unlabeled pair to teach {self.name}. Give --unlabeled.")
+        if teacher is not None and TEACHER not in corpus.sources:
+            warn(f"{teacher} had no unlabeled pair to teach {self.name}. Give --unlabeled.")
         for doc, is_dev in Passages(corpus, matrix).all(self.uses_bags, draw):
             (dev if is_dev else train).append(doc)
         return train, dev
@@ -232,7 +223,7 @@ class Network(SupervisedComponent, TrainablePipe):
             self.initialize(lambda: train)
             pipes = sharing(self.nlp, self.encoder) if self.encoder else [self]
             dev_score = (lambda: self._scored(dev)) if dev else None
-            self.best_epoch = descend(pipes, train, self.schedule, self.seed, dev_score)
+            self.best_epoch = descend(pipes, train, self.settings.training, self.seed, dev_score)
 
     @contextmanager
     def _undoing_on_failure(self) -> Iterator[None]:
@@ -263,10 +254,11 @@ class Network(SupervisedComponent, TrainablePipe):
         return self.dev_score(examples)
 
     def _teachers_labels(self, corpus: Corpus) -> Labels:
-        teacher = dict(self.nlp.components).get(self.teacher or "")
+        teacher = dict(self.nlp.components).get(self.settings.teacher or "")
         if not isinstance(teacher, SupervisedComponent) or teacher is self or teacher.state is None:
             raise ConfigError(
-                f"`teacher` must name a fitted learner before it, not {self.teacher!r}.", self.name
+                f"`teacher` must name a fitted learner before it, not {self.settings.teacher!r}.",
+                self.name,
             )
         return teacher.as_labels(corpus.pairs)
 

@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from thinc.api import Model, to_numpy
+from thinc.api import to_numpy
 
+from ..config.settings.networks import NeuralSettings
 from ..doc import storage
 from ..doc.candidates import Pairs, set_candidates
 from ..errors import ConfigError
@@ -35,20 +36,13 @@ class NeuralState:
 class NeuralRelations(Network):
     """Decides on each candidate pair with a Thinc network. The settings are in docs/neural.md."""
 
+    settings: NeuralSettings
     state: NeuralState
     state_type = NeuralState
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        model: Model,
-        *,
-        train_on: Literal["given", "predicted"],
-        **settings: Any,
-    ) -> None:
-        super().__init__(nlp, name, model, **settings)
-        self.train_on, self.uses_bags = train_on, model.get_ref("bags").attrs["uses_bags"]
+    def __init__(self, nlp: Language, name: str, settings: NeuralSettings) -> None:
+        super().__init__(nlp, name, settings)
+        self.uses_bags = self.model.get_ref("bags").attrs["uses_bags"]
 
     @property
     def outcomes(self) -> LabelPowerset:
@@ -60,7 +54,7 @@ class NeuralRelations(Network):
 
     def check_pipeline(self) -> None:
         super().check_pipeline()
-        if self.train_on == "predicted" and self.recognizers and not self._is_annotated:
+        if self.settings.train_on == "predicted" and self.recognizers and not self._is_annotated:
             raise ConfigError(
                 'train_on = "predicted" needs a recognizer that is trained already, or one in '
                 "`annotating_components` of `spacy train`.",
@@ -79,7 +73,7 @@ class NeuralRelations(Network):
 
     def example(self, passage: Doc) -> Example:
         example = super().example(passage)
-        if self.train_on == "given":
+        if self.settings.train_on == "given":
             return example
         doc = passage.copy() if example.predicted is passage else example.predicted
         doc.spans.clear()  # or an annotating `relation_candidates` would take the given mentions
@@ -123,7 +117,7 @@ class NeuralRelations(Network):
         return 2 * float((found & gold).sum()) / max(found.sum() + gold.sum(), 1)
 
     def _targets(self, examples: Sequence[Example]) -> Targets:
-        return Targets.of(examples, self.candidates, self.train_on == "predicted")
+        return Targets.of(examples, self.candidates, self.settings.train_on == "predicted")
 
     def _loss(self, logits: Any, truth: np.ndarray, weights: np.ndarray) -> tuple[float, Any]:
         """Cross-entropy, and its gradient."""

@@ -1,19 +1,19 @@
 """The `label_propagation_rel` component."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 from spacy.language import Language
 
-from ..config.checks import check_ranges, make_part, refuse_unused
-from ..config.components import PROPAGATION, defaults
+from ..config.checks import make_part, refuse_unused
+from ..config.components import PROPAGATION
+from ..config.settings.common import FeatureBasedSettings
+from ..config.settings.propagation import PropagationSettings
 from ..corpus.limits import PairLimit
 from ..features.space import FeatureSpace
 from ..learn.clamped import Clamped
 from ..learn.label_powerset import LabelPowerset
-from ..learn.propagation import PropagationSettings, fit_propagation
+from ..learn.propagation import fit_propagation
 from ..learn.training_pairs import TrainingPairs
 from .feature_based import FeatureBasedComponent, Model
 
@@ -26,31 +26,21 @@ class Regression:
 class LabelPropagation(FeatureBasedComponent):
     """Learns relations from labeled and unlabeled text. The settings are in docs/components.md."""
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        *,
-        threshold: float | None,
-        weights: Mapping[str, float],
-        max_unlabeled: int,
-        max_crowd: int,
-        method: Mapping[str, Any],
-        settings: PropagationSettings,
-    ) -> None:
-        super().__init__(nlp, name, threshold, weights, max_unlabeled, settings.seed)
-        check_ranges(name, max_crowd=max_crowd, **asdict(settings))
-        self.max_crowd = max_crowd
-        part: object = make_part(
-            name, "method", {"regression": Regression, "clamped": Clamped}, method
-        )
-        self.settings, self.clamped = settings, part if isinstance(part, Clamped) else None
+    settings: PropagationSettings
+
+    def __init__(self, nlp: Language, name: str, settings: PropagationSettings) -> None:
+        super().__init__(nlp, name, settings)
+        methods = {"regression": Regression, "clamped": Clamped}
+        part: object = make_part(methods, settings.method, name, "method")
+        self.clamped = part if isinstance(part, Clamped) else None
         self.reads_both_ways = not self.clamped
         if self.clamped:
             self.seen_types_only = self.clamped.seen_types_only
-            unused = {key: value for key, value in asdict(settings).items() if key != "seed"}
+            used = {"method", *asdict(FeatureBasedSettings())}
             reason = f"on the method 'clamped'. In `method` it has {list(asdict(self.clamped))}"
-            refuse_unused(name, reason, defaults(PROPAGATION), max_crowd=max_crowd, **unused)
+            refuse_unused(
+                settings, [key for key in asdict(settings) if key not in used], name, reason
+            )
 
     @property
     def limit(self) -> PairLimit | None:
@@ -64,8 +54,8 @@ class LabelPropagation(FeatureBasedComponent):
         """A kernel has no sketch, and an encoder would take hours over so many."""
         featurizer = self.featurizer
         is_costly = featurizer.has_kernel(self.weights) or featurizer.encoder_settings.enabled
-        has_sketch = featurizer.weighting.similarity == "cosine"
-        return self.max_crowd if has_sketch and not (is_costly or self.clamped) else 0
+        has_sketch = featurizer.settings.similarity == "cosine"
+        return self.settings.max_crowd if has_sketch and not (is_costly or self.clamped) else 0
 
     def fit_model(
         self, data: TrainingPairs, outcomes: LabelPowerset, space: FeatureSpace

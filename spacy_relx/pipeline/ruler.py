@@ -16,6 +16,7 @@ from spacy.training import Example
 
 from ..attribution.objection import CHECKS_OF_RULES, Objection
 from ..attribution.sentence import Attribution
+from ..config.settings.ruler import RulerSettings
 from ..corpus.running import run_components
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, Candidates, get_candidates
@@ -43,8 +44,8 @@ class RelationRuler(RelationWriter):
 
     runs_alone = True
 
-    def __init__(self, nlp: Language, name: str, *, threshold: float | None) -> None:
-        super().__init__(nlp, name, threshold)
+    def __init__(self, nlp: Language, name: str, settings: RulerSettings) -> None:
+        super().__init__(nlp, name, settings)
         self._set = RuleSet(nlp, self._parse)
 
     def __len__(self) -> int:
@@ -138,7 +139,7 @@ class RelationRuler(RelationWriter):
         """
         found = found or get_candidates(doc)
         matches = list(self._matches(doc, found, hedged=False))
-        if not matches or found.given or not self.candidates.check_parties:
+        if not matches or found.given or not self.candidates.settings.check_parties:
             return matches
         attribution = Attribution(visible := Visible(doc), found.mentions)
 

@@ -1,24 +1,20 @@
-"""Saving components: dataclasses of arrays become JSON and npz, and never a pickle."""
+"""Saving and loading a component, and migrating what an earlier release saved."""
 
 import dataclasses
-import io
 import json
 import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from types import MappingProxyType, UnionType
-from typing import Any, Self, get_args, get_origin, get_type_hints
+from types import MappingProxyType
+from typing import Any, Self
 
-import numpy as np
 import srsly
-from scipy.sparse import csr_array
 from spacy.language import Language
 
 from ..errors import ModelError
-
-_FILES = ("state.json", "arrays.npz")
+from ..util.serialization import FILES, to_files, with_arrays
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,8 +24,8 @@ class Upgrade:
     A field that the older state lacks gets its dataclass's default, and needs no `state` function.
 
     pins: the settings that are new, each with the value that keeps the older behaviour. Loading
-        sets the component's attribute of that name and its entry in the pipeline's config, so the
-        value stays when the pipeline is saved again.
+        sets them in the component's `settings` and in the pipeline's config, so that they stay
+        when the pipeline is saved again.
     state: turns the older state into the newer one. Both are JSON, with names in place of arrays.
     """
 
@@ -47,9 +43,10 @@ class Stored:
 
     nlp: Language
     name: str
+    settings: Any
     state: Any
     state_type: Any
-    files: tuple[str, ...] = _FILES
+    files: tuple[str, ...] = FILES
     choices: Mapping[str, Any] = MappingProxyType({})
     upgrades: tuple[Upgrade, ...] = ()
 
@@ -78,11 +75,25 @@ class Stored:
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         self.state, self.choices, pins = self._load(files, where)
-        for setting, value in pins.items():
-            setattr(self, setting, value)
-        for name, component in self.nlp.components:
-            if component is self:
-                self.nlp.get_pipe_config(name).update(pins)
+        self.settings = dataclasses.replace(self.settings, **pins)
+        self._config_block.update(pins)
+        self.drop_retired_settings(refuse=False)
+
+    def drop_retired_settings(self, refuse: bool) -> None:
+        """Take the settings that no longer exist out of the pipeline's config.
+
+        refuse: whether to raise if one has a chosen value, as is right before training.
+        """
+        for key, retired in self.settings.retired.items():
+            if refuse:
+                retired.refuse(key, self._config_block.get(key), self.name)
+            self._config_block.pop(key, None)
+
+    @property
+    def _config_block(self) -> dict[str, Any]:
+        """Return the component's own block of the pipeline's config, if it is in the pipeline."""
+        names = (name for name, component in self.nlp.components if component is self)
+        return next(map(self.nlp.get_pipe_config, names), {})
 
     @classmethod
     def _read_files(cls, folder: str | os.PathLike[str]) -> dict[str, bytes]:
@@ -108,71 +119,10 @@ class Stored:
                 pins.update(upgrade.pins)
                 if upgrade.state and state is not None:
                     state = upgrade.state(state)
-            return _with_arrays(state, files, cls.state_type), content["choices"], pins
+            return with_arrays(state, files, cls.state_type), content["choices"], pins
         except ModelError:
             raise
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise ModelError(
-                f"The model's files, {_FILES}, are damaged or missing.", where
+                f"The model's files, {FILES}, are damaged or missing.", where
             ) from error
-
-
-def to_files(value: Any, compress: bool = True, **more: Any) -> dict[str, bytes]:
-    arrays: dict[str, Any] = {}
-    content = {**more, "state": _encode(value, "state", arrays)}
-    (np.savez_compressed if compress else np.savez)(packed := io.BytesIO(), **arrays)
-    return dict(zip(_FILES, (json.dumps(content).encode(), packed.getvalue()), strict=True))
-
-
-def from_files(files: Mapping[str, bytes], kind: Any) -> Any:
-    return _with_arrays(json.loads(files["state.json"])["state"], files, kind)
-
-
-def _with_arrays(state: Any, files: Mapping[str, bytes], kind: Any) -> Any:
-    with np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False) as arrays:
-        return _decode(state, kind, arrays)
-
-
-def _encode(value: Any, path: str, arrays: dict[str, Any]) -> Any:
-    if isinstance(value, np.ndarray):
-        arrays[path] = value
-        return path
-    if isinstance(value, csr_array):
-        parts = [value.data, value.indices, value.indptr]
-        return {"parts": _encode(parts, path, arrays), "shape": list(map(int, value.shape))}
-    if dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, dict):
-        return {key: _encode(item, f"{path}.{key}", arrays) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_encode(item, f"{path}.{number}", arrays) for number, item in enumerate(value)]
-    return value
-
-
-def _arm(value: Any, kinds: tuple[Any, ...]) -> Any:
-    """Of the types in a union, the dataclass that has these fields; or else the first."""
-    for kind in filter(dataclasses.is_dataclass, kinds):
-        if set(value) == {field.name for field in dataclasses.fields(kind)}:
-            return kind
-    return kinds[0]
-
-
-def _decode(value: Any, kind: Any, arrays: Any) -> Any:
-    """Rebuild a value from its type annotation. The file never names a class."""
-    origin, arguments = get_origin(kind), get_args(kind)
-    if value is None:
-        return None
-    if origin is UnionType:
-        return _decode(value, _arm(value, arguments), arrays)
-    if kind is np.ndarray:
-        return arrays[value]
-    if kind is csr_array:
-        return csr_array(tuple(arrays[part] for part in value["parts"]), tuple(value["shape"]))
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _decode(item, hints[name], arrays) for name, item in value.items()})
-    if origin is dict:
-        return {key: _decode(item, arguments[1], arrays) for key, item in value.items()}
-    if origin in (list, tuple):
-        return origin(_decode(item, arguments[0], arrays) for item in value)
-    return value

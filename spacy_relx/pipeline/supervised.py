@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.tokens import Span
 from spacy.training import Example
 
-from ..config.checks import check_ranges
+from ..config.settings.common import SupervisedSettings
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..labeling.labels import TEACHER, Label, Labels
@@ -25,10 +24,11 @@ class SupervisedComponent(PairLearner):
     #: Whether it learns the mentions too, so that those of the base pipeline do not matter.
     finds_mentions = False
 
-    def __init__(self, nlp: Language, name: str, threshold: float | None, seed: int) -> None:
-        super().__init__(nlp, name, threshold)
-        check_ranges(name, seed=seed)
-        self.seed = seed
+    settings: SupervisedSettings
+
+    @property
+    def seed(self) -> int:
+        return self.settings.seed
 
     @property
     def outcomes(self) -> LabelPowerset:

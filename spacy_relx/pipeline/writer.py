@@ -14,8 +14,10 @@ from spacy.util import minibatch
 
 from ..attribution.objection import Objection
 from ..attribution.sentence import Attribution
-from ..config.checks import check_ranges
+from ..config.checks import checked
 from ..config.components import CANDIDATES
+from ..config.ranges import Probability
+from ..config.settings.common import Settings
 from ..doc import storage
 from ..doc.candidates import MENTIONS, get_candidates
 from ..doc.extensions import check_extension
@@ -35,10 +37,9 @@ class RelationWriter(Pipe):
     #: Whether it makes its own candidates in a pipeline that has no `relation_candidates`.
     runs_alone = False
 
-    def __init__(self, nlp: Language, name: str, threshold: float | None = None) -> None:
+    def __init__(self, nlp: Language, name: str, settings: Settings) -> None:
         check_extension()
-        check_ranges(name, threshold=threshold)
-        self.nlp, self.name, self._configured_threshold = nlp, name, threshold
+        self.nlp, self.name, self.settings = nlp, name, settings
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
         """Each Doc's relations, without writing them, and so before their modality is read."""
@@ -47,12 +48,11 @@ class RelationWriter(Pipe):
     @property
     def threshold(self) -> float | None:
         """The least score to report. None leaves it to the model."""
-        return self.choices.get("threshold", self._configured_threshold)
+        return self.choices.get("threshold", getattr(self.settings, "threshold", None))
 
     @threshold.setter
     def threshold(self, value: float | None) -> None:
-        check_ranges(self.name, threshold=value)
-        self.choices = {"threshold": value}
+        self.choices = {"threshold": checked(Probability | None, value, self.name, "threshold")}
 
     @property
     def threshold_in_force(self) -> float:
@@ -95,7 +95,7 @@ class RelationWriter(Pipe):
         candidates, visible = self.candidates, Visible(doc)
         symmetric, kept = candidates.schema.symmetric, dict[Any, Relation]()
         found = get_candidates(doc) if MENTIONS in doc.spans else None
-        is_checked = candidates.check_parties and found is not None and not found.given
+        is_checked = candidates.settings.check_parties and found is not None and not found.given
         attribution = Attribution(visible, found.mentions if found and is_checked else ())
         for relation in compress(relations, is_native([each.head for each in relations])):
             label = relation.label or ""

@@ -16,8 +16,8 @@ from spacy.util import is_package
 
 from ..api.annotating import as_records
 from ..api.building import PathLike, Recipe, add_component
+from ..api.overrides import SUPERVISED
 from ..config.components import CLUSTERER, FEATURIZER, PROPAGATION, RULER
-from ..config.overrides import SUPERVISED
 from ..corpus.fingerprint import fingerprint
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, OutputError, TrainingError

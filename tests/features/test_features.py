@@ -108,7 +108,7 @@ def test_a_pairs_vector_does_not_depend_on_its_batch(nlp):
 def test_similarity_is_the_weighted_mean_of_the_groups_cosines(nlp):
     pairs = pairs_of(nlp, "[Ada|PERSON] left [Quillon|ORG]", "[Ada|PERSON] sued [Quillon|ORG]")
     featurizer = nlp.get_pipe("relation_featurizer")
-    weights = dict.fromkeys(featurizer.groups, 0) | {"entity_types": 3, "between_words": 1}
+    weights = dict.fromkeys(featurizer.settings.groups, 0) | {"entity_types": 3, "between_words": 1}
     space = featurizer.fit_space(pairs, weights)
     vectors = space.transform(featurizer.extractor_for(space, pairs), pairs)
     np.testing.assert_allclose(vectors.similarity(vectors), [[1, 0.75], [0.75, 1]], atol=1e-6)
@@ -150,7 +150,7 @@ def test_a_group_is_found_through_its_entry_point(blank, tmp_path, monkeypatch):
 
 def test_a_model_refuses_features_that_have_changed(nlp):
     fitted(nlp, ASKED + TOLD, featurizer={"groups": {"test_ending": 2.0}})
-    nlp.get_pipe("relation_featurizer").settings["test_ending"] = {"marks": "?"}
+    nlp.get_pipe("relation_featurizer").settings.settings["test_ending"] = {"marks": "?"}
     with pytest.raises(RelxError, match="trained on other features"):
         found_in(nlp, "[Eve|PERSON] joined [Acme|ORG]")
 

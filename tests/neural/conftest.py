@@ -6,8 +6,8 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 
 import spacy_relx
+from spacy_relx.api.overrides import read_overlay
 from spacy_relx.config.components import CONFIGS, DEFAULTS
-from spacy_relx.config.overrides import read_overlay
 from tests.neural.helpers import MILLER, MODEL, TEXTS, TOY, TRAINING, TRANSFORMER, WIDTH
 
 

@@ -3,8 +3,8 @@
 import spacy
 
 import spacy_relx
+from spacy_relx.api.overrides import read_overlay
 from spacy_relx.config.components import CONFIGS, NEURAL
-from spacy_relx.config.overrides import read_overlay
 from tests.helpers import FIRMS, PEOPLE, about_people, doc_of
 
 NAMES = sorted(p.stem for p in CONFIGS.glob("*.cfg") if NEURAL in read_overlay(p).learners)

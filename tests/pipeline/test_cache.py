@@ -82,7 +82,7 @@ def test_a_fit_is_recalled_only_if_nothing_has_changed(nlp, monkeypatch):
     assert fitted() == (first, 1)
     assert fitted(cache=False) == (first, 2)
     assert fitted(about_people("{P} joined {F}.", "1 r 0"))[1] == 3
-    made.featurizer.groups["layout"] = 2.0
+    made.featurizer.settings.groups["layout"] = 2.0
     assert fitted()[1] == 4
 
 

@@ -11,9 +11,9 @@ import srsly
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.api.building import Recipe
+from spacy_relx.api.overrides import LEARNERS
 from spacy_relx.api.trials import Trials, score_clusters, use
 from spacy_relx.config.components import CLUSTERER, CONFIGS, NETWORKS
-from spacy_relx.config.overrides import LEARNERS
 from spacy_relx.formats.sources import Reader
 from tests.helpers import SAMPLE, about_people, add_pipes, doc_of, found_in, record, unlabeled
 

@@ -26,9 +26,9 @@ def test_an_upgrade_migrates_the_state_and_pins_a_setting_once(blank, tmp_path, 
         old = spacy.load(tmp_path / "old")
         old.to_disk(tmp_path / "new")
         for nlp in (old, spacy.load(tmp_path / "new")):
-            assert nlp.get_pipe(NAME).max_distance == 7
+            assert nlp.get_pipe(NAME).settings.max_distance == 7
             assert nlp.get_pipe(NAME).state.symmetric == ["met", "married"]
-        assert spacy.blank("en").add_pipe(NAME).max_distance == 30
+        assert spacy.blank("en").add_pipe(NAME).settings.max_distance == 30
     before, after = (
         json.loads((tmp_path / folder / NAME / "state.json").read_text())["format_version"]
         for folder in ("old", "new")

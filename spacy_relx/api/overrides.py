@@ -9,10 +9,7 @@ from typing import Any
 
 from thinc.api import Config
 
-from ..errors import ConfigError
-from ..formats.decoding import reading
-from ..util.words import one_line
-from .components import (
+from ..config.components import (
     CLASSIFIER,
     CLUSTERER,
     CONFIGS,
@@ -20,10 +17,14 @@ from .components import (
     FEATURIZER,
     NETWORKS,
     PROPAGATION,
+    SETTINGS,
     settings_in,
 )
+from ..errors import ConfigError
+from ..formats.decoding import reading
+from ..util.words import one_line
 
-OURS = frozenset(name for name, block in DEFAULTS["components"].items() if "factory" in block)
+OURS = frozenset(SETTINGS)
 PATHS = ("paths.base", "paths.schema", "paths.terms")
 SUPERVISED = (PROPAGATION, CLASSIFIER)
 STUDENTS = (*SUPERVISED, *NETWORKS)
@@ -113,6 +114,9 @@ def set_setting(
                 f"settings of the components {', '.join(sorted(components))}.",
                 where,
             )
+        if retired := SETTINGS[path[1]].retired.get(path[2]):
+            retired.refuse(path[2], value, where)
+            return
         block = DEFAULTS["components"][path[1]]
         if path[2] not in block or (path[2] == "factory" and value != path[1]):
             choices = list(settings_in(block))

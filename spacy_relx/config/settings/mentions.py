@@ -1,0 +1,37 @@
+"""The settings of the components that find, link and pair mentions."""
+
+from dataclasses import dataclass
+
+from ..ranges import Count, CountOrZero, Fraction
+from .common import Settings, default
+
+
+@dataclass(frozen=True)
+class LinkerSettings(Settings):
+    """The settings of `mention_linker`."""
+
+    person_types: list[str] = default(["PERSON", "PER"])
+    """The mention types of people, in any letter case. Types learned from these count too."""
+    organization_types: list[str] = default(["ORG", "ORGANIZATION", "COMPANY"])
+    """The mention types of organizations, likewise."""
+    pronouns: bool = True
+    """Whether to resolve pronouns."""
+    min_confidence: Fraction = 0.85
+    """The share of a pronoun's salience that one person must have. Higher resolves fewer, and more
+    of them rightly."""
+
+
+@dataclass(frozen=True)
+class CandidatesSettings(Settings):
+    """The settings of `relation_candidates`."""
+
+    mentions: str = "ents"
+    """`ents`, `chunks`, or the key of a span group, whose spans may nest and overlap."""
+    sentence_window: CountOrZero = 0
+    """How many sentence breaks a pair may cross."""
+    max_distance: Count = 30
+    """Each mention is paired with at most this many of those that follow it."""
+    check_language: bool = True
+    """Whether a sentence in another language than the pipeline's gives no relations."""
+    check_parties: bool = True
+    """Whether the components after it drop a relation that belongs to someone else."""
