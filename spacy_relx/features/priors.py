@@ -7,7 +7,7 @@ import numpy as np
 
 from ..doc.candidates import Pairs
 from ..doc.schema import Schema
-from ..learn.label_powerset import UNRELATED, LabelPowerset
+from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
 from .reading import distance_penalty
 from .token_table import TokenTable
 
@@ -37,10 +37,13 @@ class Prior:
         """Count the types of labeled pairs in text order, given their (pairs, classes)."""
         kinds, kind = pairs.type_pairs()
         types: dict[str, dict[str, dict[str, int]]] = {name: {} for name in names}
-        for pair, column in np.argwhere(classes[:, 1:]).tolist():
-            backward, label = divmod(column, len(names))
-            head, tail = kinds[kind[pair]][:: -1 if backward else 1]
-            tails = types[names[label]].setdefault(head, {})
+        columns = ClassColumns(names)
+        for pair, column in np.argwhere(classes).tolist():
+            if column == UNRELATED:
+                continue
+            label, forward = columns.label(column)
+            head, tail = kinds[kind[pair]][:: 1 if forward else -1]
+            tails = types[label].setdefault(head, {})
             tails[tail] = tails.get(tail, 0) + 1
         usual = float(np.median(distances[classes[:, 1:].any(axis=1)]))
         return cls(types, usual, is_parsed, seen_types_only)

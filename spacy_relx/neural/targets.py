@@ -13,7 +13,7 @@ from ..doc import storage
 from ..doc.candidates import MENTIONS, Candidates, Pairs, get_candidates
 from ..errors import ConfigError, InputError, TrainingError
 from ..labeling.annotations import CANDIDATE_RULE
-from ..learn.label_powerset import UNRELATED, LabelPowerset
+from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
 from ..pipeline.candidates import RelationCandidates
 
 #: A label, or None for unrelated; and whether the pair's first argument is the head.
@@ -71,12 +71,12 @@ class Targets:
 
     def classes(self, names: Sequence[str]) -> np.ndarray:
         """(bags, classes), boolean. Other labels than these are passed over."""
-        column = {name: 1 + number for number, name in enumerate(names)}
-        classes = np.zeros((len(self.claims), 1 + 2 * len(names)), bool)
+        columns = ClassColumns(names)
+        classes = np.zeros((len(self.claims), len(columns)), bool)
         for row, claims in enumerate(self.claims):
             for name, is_forward in claims:
-                if name in column:
-                    classes[row, column[name] + (0 if is_forward else len(names))] = True
+                if name in names:
+                    classes[row, columns.column(name, is_forward)] = True
         classes[:, UNRELATED] = ~classes.any(axis=1)
         return classes
 

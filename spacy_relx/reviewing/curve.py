@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..labeling.labels import Label
+from ..learn.label_powerset import ClassColumns
 from .active_learner import ActiveLearner, Fit
 from .workspace import ANSWERED, Workspace
 
@@ -42,13 +43,13 @@ def learning_curve(workspace: Workspace) -> dict[str, Any]:
 
 def _right_and_found(guide: ActiveLearner, fit: Fit, labels: list[Label]) -> tuple[int, int]:
     rows = np.array([label.pair for label in labels])
-    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.reported[:, 1:]
+    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.reported
     n_right = n_found = 0
     for label, own in zip(labels, scores, strict=True):
         if own.max() < fit.model.threshold:
             continue
-        backward, name = divmod(int(own.argmax()), len(fit.names))
-        is_turned = backward == label.forward and label.name not in fit.schema.symmetric
+        name, forward = ClassColumns(fit.names).label(int(own.argmax()))
+        is_turned = forward != label.forward and label.name not in fit.schema.symmetric
         n_found += 1
-        n_right += fit.names[name] == label.name and not is_turned
+        n_right += name == label.name and not is_turned
     return n_right, n_found
