@@ -28,6 +28,7 @@ from ..errors import ConfigError, InputError, ModelError, RelxError, warn
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import Patterns, RelationRuler
+from ..util.options import RecipeOptions, options_of
 from ..util.words import one_line
 from .overrides import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
 
@@ -58,6 +59,11 @@ class Recipe:
     rules: Patterns | None = None
     seed: int | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Recipe":
+        """Make the recipe from a command's shared options."""
+        return cls(**options_of(RecipeOptions, options))
 
     def learner(self, choices: Sequence[str]) -> str:
         """Of these components, the one that the config is for; or else the first."""

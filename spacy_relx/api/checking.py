@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from spacy.language import Language
 
@@ -19,8 +19,8 @@ from ..pipeline.lookup import components_of
 from ..pipeline.supervised import SupervisedComponent
 from ..pipeline.writer import RelationWriter
 from ..scoring.findings import Findings, Split, compare_labels, overlap
+from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import track
-from ..util.workers import Workers
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
@@ -37,31 +37,24 @@ class Check:
     skipped: Counter[str]
 
 
+@with_shared_options
 def check(
     labeled: Source,
     *,
     test: Source | None = None,
     output: PathLike | None = None,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    cache: bool = True,
-    n_process: int = 1,
-    scheduler: str | None = None,
-    **recipe: Any,
+    **options: Unpack[BuildOptions],
 ) -> Check:
     """Look at labeled documents as `train` would, and list what is amiss.
 
     test: the documents that the model will be scored on.
     output: a .json file for every case.
-    recipe: the fields of `Recipe`, such as `base` and `schema`.
     """
-    plan, resources = Recipe(**recipe), Resources(cache, Workers(n_process, scheduler))
+    plan, resources = Recipe.of(options), Resources.of(options)
     inputs = [paths_of(labeled), paths_of(test), *recipe_inputs(plan)]
     target = report_output(output, "check", inputs)
     select = target.select if target else None
-    reader = Reader(text_column, id_column, format, skip_damaged, select=select)
+    reader = Reader.of(options, select)
     nlp, findings = plan.build(plan.learner(SUPERVISED)), Findings()
     train = _read_split(nlp, reader, labeled, findings, resources)
     held = None if test is None else _read_split(nlp, reader, test, findings, resources)

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any
+from typing import Unpack
 
 from ..config.components import FEATURIZER, NETWORKS, PROPAGATION
 from ..corpus.parsing import Resources
@@ -18,8 +18,8 @@ from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.learner import PairLearner
+from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import track
-from ..util.workers import Workers
 from ..viz.curves import write_curves
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
@@ -62,6 +62,7 @@ class Comparison:
         return curves
 
 
+@with_shared_options
 def compare(
     labeled: Source,
     *,
@@ -71,14 +72,7 @@ def compare(
     unlabeled: Source | None = None,
     shares: Sequence[float] = SHARES,
     draws: int = 3,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    cache: bool = True,
-    n_process: int = 1,
-    scheduler: str | None = None,
-    **recipe: Any,
+    **options: Unpack[BuildOptions],
 ) -> Comparison:
     """Fit each config on more and more of the labels, and write `scores.csv` and `curves.svg`.
 
@@ -86,23 +80,22 @@ def compare(
 
     test: labeled documents to score on. By default a quarter of `labeled` is set aside.
     shares: of the labeled documents. draws: how many random draws to make of each share.
-    recipe: the fields of `Recipe` but `config`, which all the configs share.
     """
     if not shares or not all(0 < share <= 1 for share in shares) or draws < 1:
         raise ConfigError("Each share must be above 0 and at most 1, and draws 1 or more.")
     if isinstance(configs, str | os.PathLike) or not configs:
         raise ConfigError(f"`configs` takes a list of names or files, not {configs!r}.")
-    given = Recipe(**recipe)
+    given = Recipe.of(options)
     recipes = {
         os.fspath(config): _for_its_learner(replace(given, config=config)) for config in configs
     }
     if unused := set(given.overrides).difference(*(each.overrides for each in recipes.values())):
         raise ConfigError(f"None of these configs would use {min(unused)!r}.")
-    common, resources = _for_its_learner(given), Resources(cache, Workers(n_process, scheduler))
+    common, resources = _for_its_learner(given), Resources.of(options)
     inputs = [path for each in recipes.values() for path in recipe_inputs(each)]
     inputs += map(paths_of, (labeled, test, unlabeled))
     target = Output(output, "compare", inputs, is_folder=True)
-    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    reader = Reader.of(options, target.select)
     with target.writing() as folder:
         nlp = common.build(PROPAGATION)
         for each in recipes.values():

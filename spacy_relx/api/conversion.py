@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from ..doc.storage import GIVEN_MENTIONS
 from ..errors import InputError
@@ -13,6 +14,7 @@ from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.writing import output_format, records_output, write_records
+from ..util.options import InputOptions, with_shared_options
 
 
 @dataclass
@@ -35,25 +37,22 @@ class Conversion:
     n_unrelated: int = 0
 
 
+@with_shared_options
 def convert(
     source: Source,
     *,
     output: str | os.PathLike[str],
-    format: str | None = None,
     to: str | None = None,
-    skip_damaged: bool = False,
-    text_column: str = "text",
-    id_column: str | None = None,
+    **options: Unpack[InputOptions],
 ) -> Conversion:
     """Write the same documents and annotations in another format.
 
-    format: the input's, where it is not to be recognised from the content.
     to: the output's: records, docbin, prodigy, label-studio, doccano or brat. By default, that of
         its extension.
     """
     name = output_format(Path(output), to)
     target = records_output(Path(output), name, paths_of(source))
-    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    reader = Reader.of(options, target.select)
     result = Conversion(reader.formats, name, reader.skipped, reader.adjusted)
 
     def counted(items: Iterable[Item]) -> Iterator[Record]:

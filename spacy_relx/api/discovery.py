@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -20,8 +20,8 @@ from ..formats.sources import Reader, Source, describe, paths_of
 from ..inspection.cluster import Cluster
 from ..pipeline.clusterer import SpectralClusterer
 from ..training.fitting import FitReport
+from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import logger
-from ..util.workers import Workers
 from ..viz.overview import Overview, overview
 from ..viz.report import write_report
 from .annotating import as_records
@@ -40,32 +40,23 @@ class Discovery:
     report: FitReport
 
 
+@with_shared_options
 def discover(
     source: Source,
     *,
     output: PathLike,
     n_clusters: int | None = None,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    cache: bool = True,
-    n_process: int = 1,
-    scheduler: str | None = None,
-    **recipe: Any,
+    **options: Unpack[BuildOptions],
 ) -> Discovery:
     """Find the relation types in documents, and write the results in the folder `output`.
 
     These are `model`, `relations.jsonl`, `report.html` and `clusters.csv`.
 
     n_clusters: how many to make. By default the data decides.
-    cache: whether to keep parses, features and encodings on disk for later runs.
-    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
-    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
-    plan, resources = Recipe(**recipe), Resources(cache, Workers(n_process, scheduler))
+    plan, resources = Recipe.of(options), Resources.of(options)
     target = Output(output, "discover", [paths_of(source), *recipe_inputs(plan)], is_folder=True)
-    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    reader = Reader.of(options, target.select)
     with target.writing() as folder:
         nlp = plan.build(plan.learner([CLUSTERER]), n_clusters=n_clusters)
         clusterer = nlp.get_pipe(CLUSTERER)
@@ -73,7 +64,7 @@ def discover(
         records = list(as_records(nlp, reader.read(source)))
         limits = list(filter(None, [clusterer.limit]))
         with (
-            clusterer.featurizer.encoding(cache),
+            clusterer.featurizer.encoding(resources.cache),
             load_corpus(
                 clusterer.candidates,
                 None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from spacy.language import Language
 from spacy.util import minibatch
@@ -26,6 +26,7 @@ from ..pipeline.writer import RelationWriter
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from ..training.held_out import FactRanking
+from ..util.options import EvaluationOptions, RunOptions, with_shared_options
 from ..util.progress import track
 from ..util.workers import Workers
 from ..viz.curves import write_precision_recall
@@ -36,6 +37,7 @@ from .models import load_model
 MODES = ("given", "predicted")
 
 
+@with_shared_options
 def evaluate(
     model: PathLike | Language,
     gold: Source,
@@ -43,10 +45,7 @@ def evaluate(
     output: PathLike | None = None,
     threshold: float | None = None,
     mentions: Sequence[str] = MODES,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    n_process: int = 1,
-    scheduler: str | None = None,
+    **options: Unpack[EvaluationOptions],
 ) -> dict[str, Any]:
     """Score a pipeline on labeled documents, and optionally save the scores as JSON.
 
@@ -57,10 +56,10 @@ def evaluate(
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
-    resources = Resources(workers=Workers(n_process, scheduler))
+    resources = Resources(workers=Workers.of(options))
     target, nlp = report_output(output, "evaluate", paths_of(gold)), load_model(model)
     select = target.select if target else None
-    reader = Reader(format=format, skip_damaged=skip_damaged, select=select)
+    reader = Reader.of(options, select)
     records = as_short_records(nlp, reader.read(gold))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
@@ -84,6 +83,7 @@ def evaluate(
     return scores
 
 
+@with_shared_options
 def evaluate_facts(
     model: PathLike | Language,
     source: Source,
@@ -91,23 +91,18 @@ def evaluate_facts(
     *,
     aliases: Table | None = None,
     output: PathLike | None = None,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    n_process: int = 1,
-    scheduler: str | None = None,
+    **options: Unpack[RunOptions],
 ) -> dict[str, Any]:
     """Rank the facts that a pipeline sees in some text, and score that against a table.
 
     kb: facts that it was not trained on. Recall counts those whose names meet in the text.
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
     """
-    resources = Resources(workers=Workers(n_process, scheduler))
+    resources = Resources(workers=Workers.of(options))
     target = report_output(output, "evaluate", inputs := [paths_of(source), kb, aliases])
     plot = Output(target.path.with_suffix(".svg"), "evaluate", inputs) if target else None
     nlp, select = load_model(model), target.select if target else None
-    reader = Reader(text_column, id_column, format, skip_damaged, select=select)
+    reader = Reader.of(options, select)
     records = as_short_records(nlp, reader.read(source))
     names = Names(() if aliases is None else read_aliases(aliases))
     facts = Facts.within(read_facts(kb), Vocabulary((r.text for r in records), names))

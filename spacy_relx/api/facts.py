@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Unpack
 
 from ..aggregation import graphs, rows
 from ..aggregation.entities import Spellings
@@ -20,6 +21,7 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..linking.name import kinds_of
 from ..util.extras import require
+from ..util.options import RecordOptions, with_shared_options
 from ..util.progress import track
 from ..viz.facts import write_facts_page
 from .building import PathLike
@@ -45,6 +47,7 @@ _WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
 FACT_FILES = tuple(suffix for suffix in _WRITERS if suffix != NEO4J)
 
 
+@with_shared_options
 def facts(
     source: Source,
     *,
@@ -53,8 +56,7 @@ def facts(
     schema: PathLike | None = None,
     threshold: float = 0.0,
     min_support: int = 1,
-    format: str | None = None,
-    skip_damaged: bool = False,
+    **options: Unpack[RecordOptions],
 ) -> FactTable:
     """Gather the relations of records or Docs into facts, and optionally export them.
 
@@ -68,7 +70,7 @@ def facts(
     target = None if output is None else _output(Path(output), [paths_of(source), aliases, schema])
     _refuse_tables(source)
     select = target.select if target else None
-    reader = Reader(format=format, skip_damaged=skip_damaged, select=select)
+    reader = Reader.of(options, select)
     types = defaults(LINKER)
     kinds = kinds_of(types["person_types"], types["organization_types"])
     spellings = Spellings(kinds, () if aliases is None else read_aliases(aliases))

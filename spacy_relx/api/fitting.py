@@ -1,6 +1,6 @@
 """Building and fitting a pipeline in Python."""
 
-from typing import Any
+from typing import Any, Unpack
 
 from spacy.language import Language
 
@@ -10,7 +10,7 @@ from ..formats.facts import Table
 from ..formats.sources import Reader, Source
 from ..labeling.tables import Tables
 from ..training.fitting import FitReport, fit_pipeline
-from ..util.workers import Workers
+from ..util.options import FitOptions, with_shared_options
 from .building import PathLike, Recipe
 from .overrides import LEARNERS
 
@@ -24,6 +24,7 @@ def build(config: PathLike | None = None, **recipe: Any) -> Language:
     return plan.build(plan.learner(LEARNERS))
 
 
+@with_shared_options
 def fit(
     nlp: Language,
     labeled: Source | None = None,
@@ -34,13 +35,7 @@ def fit(
     kb: Table | None = None,
     aliases: Table | None = None,
     held_out: float | None = None,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    cache: bool = True,
-    n_process: int = 1,
-    scheduler: str | None = None,
+    **options: Unpack[FitOptions],
 ) -> FitReport:
     """Fit the relation components of a pipeline, in place. If it fails, they stay as they were.
 
@@ -53,15 +48,10 @@ def fit(
 
     dev: labeled documents to calibrate the scores on, instead of cross-validating.
     seeds, kb, aliases, held_out: as for `train`.
-    text_column, id_column: the columns to read from a CSV or TSV file.
-    format: that of the labeled files, if it is not to be recognised from their content.
-    skip_damaged: whether to count and pass over a record that cannot be read.
-    cache: whether to keep parses, features and encodings on disk for later runs.
-    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     """
     if labeled is None and unlabeled is None:
         raise TrainingError("Give `fit` labeled documents, unlabeled ones, or both.")
-    reader = Reader(text_column, id_column, format, skip_damaged)
+    reader = Reader.of(options)
     return fit_pipeline(
         nlp,
         labeled,
@@ -69,6 +59,6 @@ def fit(
         dev,
         reader=reader,
         skip=nlp.disabled,
-        resources=Resources(cache, Workers(n_process, scheduler)),
+        resources=Resources.of(options),
         tables=Tables(seeds, kb, aliases, held_out),
     )

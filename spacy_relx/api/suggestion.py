@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from spacy.language import Language
@@ -24,7 +24,7 @@ from ..pipeline.lookup import components_of
 from ..pipeline.network import Network
 from ..scoring.relations import judged_pairs, place
 from ..training.active_learning import choose
-from ..util.workers import Workers
+from ..util.options import BuildOptions, RecipeOptions, options_of, with_shared_options
 from .annotating import as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
@@ -42,6 +42,7 @@ class Suggestions:
     skipped: Counter[str]
 
 
+@with_shared_options
 def suggest(
     source: Source,
     *,
@@ -49,14 +50,7 @@ def suggest(
     output: PathLike,
     model: PathLike | Language | None = None,
     labeled: Source | None = None,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    cache: bool = True,
-    n_process: int = 1,
-    scheduler: str | None = None,
-    **recipe: Any,
+    **options: Unpack[BuildOptions],
 ) -> Suggestions:
     """Write the `n` pairs that are most worth labeling, each as a partial record.
 
@@ -65,18 +59,18 @@ def suggest(
 
     model: a trained pipeline. Without one, one is fitted on `labeled`, if that has a relation.
     labeled: the labels so far. Their pairs are not asked for again.
-    recipe: the fields of `Recipe`, for when there is no model.
     """
-    path, resources = Path(output), Resources(cache, Workers(n_process, scheduler))
+    path, resources = Path(output), Resources.of(options)
     if n < 1:
         raise ConfigError(f"The number of pairs must be 1 or more, not {n}.")
     if path.suffix.lower() != ".jsonl":
         raise OutputError("The output's name must end in .jsonl.", path)
-    inputs = [paths_of(source), paths_of(labeled), *recipe_inputs(Recipe(**recipe))]
-    target, learner = Output(path, "suggest", inputs), _learner(model, recipe)
-    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    inputs = [paths_of(source), paths_of(labeled), *recipe_inputs(Recipe.of(options))]
+    target = Output(path, "suggest", inputs)
+    learner = _learner(model, options_of(RecipeOptions, options))
+    reader = Reader.of(options, target.select)
     nlp = learner.nlp
-    with target.writing() as scratch, learner.featurizer.encoding(cache):
+    with target.writing() as scratch, learner.featurizer.encoding(resources.cache):
         known = as_short_records(nlp, reader.read(labeled))
         taught = [record for record in known if record.is_labeled]
         taught = taught if model is None and any(record.labels for record in taught) else []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from spacy.language import Language
 
@@ -27,7 +27,7 @@ from ..pipeline.supervised import SupervisedComponent
 from ..training.fitting import FitReport, fit_pipeline
 from ..training.recognizer import train_recognizer
 from ..training.reporting import warn_of_unlearned
-from ..util.workers import Workers
+from ..util.options import BuildOptions, with_shared_options
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
@@ -51,6 +51,7 @@ class Training:
     learned_files: dict[str, Path] = field(default_factory=dict)
 
 
+@with_shared_options
 def train(
     labeled: Source | None = None,
     *,
@@ -64,14 +65,7 @@ def train(
     clusters: PathLike | None = None,
     train_ner: bool = False,
     distill: bool = False,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
-    cache: bool = True,
-    n_process: int = 1,
-    scheduler: str | None = None,
-    **recipe: Any,
+    **options: Unpack[BuildOptions],
 ) -> Training:
     """Train a pipeline and save it in the folder `output`.
 
@@ -85,27 +79,24 @@ def train(
     train_ner: also train spaCy's entity recognizer on the labeled mentions.
     distill: fit the default learner first, and let the config's network learn its answers for the
         unlabeled text too. Only the network is saved.
-    cache: whether to keep parses, features and encodings on disk for later runs.
-    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
-    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config`, `schema` and `rules`.
     """
-    plan, tables = Recipe(**recipe), Tables(seeds, kb, aliases, held_out)
+    plan, tables = Recipe.of(options), Tables(seeds, kb, aliases, held_out)
     documents = map(paths_of, (labeled, unlabeled, dev))
     inputs = [*documents, seeds, kb, aliases, clusters, *recipe_inputs(plan)]
     target = Output(output, "train", inputs, is_folder=True, editable=["learned_*"])
-    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
-    resources = Resources(cache, Workers(n_process, scheduler))
+    reader = Reader.of(options, target.select)
+    resources = Resources.of(options)
     with target.writing() as folder:
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
         learner = plan.learner(STUDENTS)
         if distill and learner not in NETWORKS:
             raise ConfigError("--distill needs the --config of a network, such as zeng2014_cnn.")
-        options: dict[str, Any] = {"teacher": PROPAGATION} if distill else {}
+        settings: dict[str, Any] = {"teacher": PROPAGATION} if distill else {}
         if clusters is None:
-            nlp = plan.build(learner, **options)
+            nlp = plan.build(learner, **settings)
         else:
-            nlp = plan.build(learner, onto=_named_clusters(Path(clusters), recipe), **options)
+            nlp = plan.build(learner, onto=_named_clusters(Path(clusters), plan), **settings)
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
         _check_sources(nlp, tables)
         has_text = labeled is not None or unlabeled is not None
@@ -179,12 +170,12 @@ def _check_sources(nlp: Language, tables: Tables) -> None:
             raise ConfigError(f"The settings in `sources.{name}` have no effect without --{name}.")
 
 
-def _named_clusters(folder: Path, recipe: dict[str, Any]) -> Language:
+def _named_clusters(folder: Path, plan: Recipe) -> Language:
     if not all((folder / entry).is_file() for entry in (CLUSTER_TABLE, DISCOVERY_MARKER)):
         raise TrainingError(
             f"A folder from `discover` has {CLUSTER_TABLE} and a model, and this does not.", folder
         )
-    if fixed := [f"--{key}" for key in ("base", "mentions") if recipe.get(key) is not None]:
+    if fixed := [f"--{key}" for key in ("base", "mentions") if getattr(plan, key) is not None]:
         raise ConfigError(f"With --clusters, {' and '.join(fixed)} stay as `discover` had them.")
     nlp = load_model(folder / MODEL_FOLDER)
     clusterer: Any = nlp.get_pipe(CLUSTERER)

@@ -1,18 +1,19 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
+from ..util.options import BuildOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped, print_table
+from .options import split_arguments, with_shared_flags
 
 _SHOWN_CASES = 3
 
 
-@options.building
+@with_shared_flags(without=["rules"])
 def command(
     labeled: Annotated[list[str], Argument(metavar="LABELED", help="Labeled files or folders.")],
     test: Annotated[
@@ -21,14 +22,11 @@ def command(
     output: Annotated[
         Path | None, Option("--output", "-o", help="A JSON file for every case.")
     ] = None,
-    config: options.ConfigName = None,
-    **shared: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Count the labels, and find misaligned spans, missed pairs, contradictions and overlap."""
-    paths, overrides = options.split_arguments(labeled)
-    result = spacy_relx.check(
-        paths, test=test, output=output, config=config, overrides=overrides, **shared
-    )
+    paths, options["overrides"] = split_arguments(labeled)
+    result = spacy_relx.check(paths, test=test, output=output, **options)
     splits = {"train": result.train, **({"test": result.test} if result.test else {})}
     for name, split in splits.items():
         print(

@@ -1,18 +1,19 @@
 from pathlib import Path
 from statistics import mean
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..errors import ConfigError, InputError
+from ..util.options import BuildOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped, print_table
+from .options import Unlabeled, split_arguments, with_shared_flags
 
 
-@options.building
+@with_shared_flags(without=["config", "rules"])
 def command(
     labeled: Annotated[
         list[str], Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
@@ -26,16 +27,16 @@ def command(
         Path | None,
         Option(help="Labeled documents to score on.", show_default="a quarter of LABELED"),
     ] = None,
-    unlabeled: options.Unlabeled = None,
+    unlabeled: Unlabeled = None,
     shares: Annotated[
         str | None,
         Option(metavar="P,Q,...", help="Shares of the labels.", show_default="0.1,0.25,0.5,1"),
     ] = None,
     draws: Annotated[int, Option(help="How many random draws to make of each share.")] = 3,
-    **shared: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Fit several configs on more and more of the labels, and draw their learning curves."""
-    paths, overrides = options.split_arguments(labeled)
+    paths, options["overrides"] = split_arguments(labeled)
     if not paths:
         raise InputError("Name a file of labeled documents to compare the configs on.")
     lists: dict[str, Any] = {} if configs is None else {"configs": _items(configs)}
@@ -49,8 +50,7 @@ def command(
         test=test,
         unlabeled=unlabeled,
         draws=draws,
-        overrides=overrides,
-        **shared,
+        **options,
         **lists,
     )
     sizes = sorted({run.labeled for run in result.runs})

@@ -1,43 +1,36 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..errors import InputError
+from ..util.options import BuildOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped, print_table
+from .options import INPUT_HELP, split_arguments, with_shared_flags
 
 _SHOWN_CLUSTERS = 15
 
 
-@options.building
+@with_shared_flags(without=["rules"])
 def command(
-    source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
+    source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
     output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
     n_clusters: Annotated[
         int | None, Option(help="How many clusters to make.", show_default="the data decides")
     ] = None,
-    config: options.ConfigName = None,
-    **shared: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Find the relation types in unlabeled text.
 
     Any setting can be overridden, as in --components.spectral_rel_clusterer.max_clusters 60.
     """
-    paths, overrides = options.split_arguments(source)
+    paths, options["overrides"] = split_arguments(source)
     if not paths:
         raise InputError("Name a file or folder to discover relations in.")
-    result = spacy_relx.discover(
-        paths,
-        output=output,
-        n_clusters=n_clusters,
-        config=config,
-        overrides=overrides,
-        **shared,
-    )
+    result = spacy_relx.discover(paths, output=output, n_clusters=n_clusters, **options)
     report, clusters = result.report, result.clusters
     print(
         f"{count(report.n_documents, 'document')}, {count(report.n_mentions, 'mention')}, "

@@ -1,14 +1,15 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..errors import ConfigError
+from ..util.options import EvaluationOptions, RunOptions, options_of
 from ..util.words import count
-from . import options
 from .console import done, print_fact_scores, print_skipped, print_table
+from .options import Aliases, Model, Threshold, with_shared_flags
 
 _TITLES = {
     "given": "On given mentions (the pipeline is handed the gold ones)",
@@ -18,8 +19,9 @@ _COLUMNS = ("precision", "recall", "f1", "gold", "predicted")
 _SHOWN_MISSES = 3
 
 
+@with_shared_flags()
 def command(
-    model: options.Model,
+    model: Model,
     gold: Annotated[
         list[Path],
         Argument(metavar="GOLD", help="Labeled files; with --kb, any text."),
@@ -27,31 +29,26 @@ def command(
     output: Annotated[
         Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
     ] = None,
-    threshold: options.Threshold = None,
+    threshold: Threshold = None,
     kb: Annotated[Path | None, Option(help="Score against this table of facts instead.")] = None,
-    aliases: options.Aliases = None,
-    text_column: options.TextColumn = "text",
-    id_column: options.IdColumn = None,
-    format: options.Format = None,
-    skip_damaged: options.SkipDamaged = False,
-    n_process: options.NProcess = 1,
-    scheduler: options.Scheduler = None,
+    aliases: Aliases = None,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Score a pipeline on labeled documents, and show where relations were lost."""
     if kb and threshold is not None:
         raise ConfigError("--kb scores all thresholds at once, so leave out --threshold.")
     if aliases and not kb:
         raise ConfigError("--aliases needs --kb.")
-    shared: dict[str, Any] = {"output": output, "format": format, "skip_damaged": skip_damaged}
-    shared |= {"n_process": n_process, "scheduler": scheduler}
     if kb:
         scores = spacy_relx.evaluate_facts(
-            model, gold, kb, aliases=aliases, text_column=text_column, id_column=id_column, **shared
+            model, gold, kb, aliases=aliases, output=output, **options
         )
         print_fact_scores(scores, output and output.with_suffix(".svg"))
         print_skipped(scores["skipped"])
         return
-    scores = spacy_relx.evaluate(model, gold, threshold=threshold, **shared)
+    # Labeled files are no tables, so the options about columns do not apply.
+    shared = options_of(EvaluationOptions, options)
+    scores = spacy_relx.evaluate(model, gold, output=output, threshold=threshold, **shared)
     for mode, title in _TITLES.items():
         print(title)
         _print_scores(scores[mode])

@@ -1,38 +1,42 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..doc.foreign import FOREIGN
+from ..util.options import OPTIONS, RunOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped, print_table
+from .options import INPUT_HELP, Model, Threshold, with_shared_flags
 
 if TYPE_CHECKING:
     from ..api.extract.extraction import Extraction
 
 
+@with_shared_flags()
 def command(
-    model: options.Model,
-    source: Annotated[list[Path], Argument(metavar="IN", help=options.INPUT_HELP)],
+    model: Model,
+    source: Annotated[list[Path], Argument(metavar="IN", help=INPUT_HELP)],
     output: Annotated[
         Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv, .tsv or .xlsx).")
     ],
-    threshold: options.Threshold = None,
-    rules: options.Rules = None,
-    terms: options.Terms = None,
-    schema: options.SchemaFile = None,
+    threshold: Threshold = None,
+    rules: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FILE|builtin", help="Rules to run too: a JSONL file, or the built-in ones."
+        ),
+    ] = None,
+    terms: Annotated[Path | None, Option(help=OPTIONS["terms"].help)] = None,
+    schema: Annotated[
+        Path | None, Option(help="A YAML or JSON file of the relations that --rules may find.")
+    ] = None,
     fast: Annotated[
         bool, Option("--fast", help="Parse only the sentences with two usable mentions.")
     ] = False,
-    n_process: options.NProcess = 1,
-    scheduler: options.Scheduler = None,
-    text_column: options.TextColumn = "text",
-    id_column: options.IdColumn = None,
-    format: options.Format = None,
-    skip_damaged: options.SkipDamaged = False,
+    **options: Unpack[RunOptions],
 ) -> None:
     """Find the relations in documents. After an interruption, the same command goes on."""
     result = spacy_relx.extract(
@@ -44,12 +48,7 @@ def command(
         terms=terms,
         schema=schema,
         fast=fast,
-        n_process=n_process,
-        scheduler=scheduler,
-        text_column=text_column,
-        id_column=id_column,
-        format=format,
-        skip_damaged=skip_damaged,
+        **options,
     )
     if result.n_resumed:
         print(f"An interrupted run had already done {count(result.n_resumed, 'document')}.")

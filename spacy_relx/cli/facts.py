@@ -1,29 +1,32 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..doc.relation import MODALITIES
+from ..util.options import RecordOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped, print_table
+from .options import Aliases, with_shared_flags
 
 _OUTPUT_HELP = ".csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j, for a folder."
 
 
+@with_shared_flags()
 def command(
     source: Annotated[
         list[Path], Argument(metavar="IN", help="Records from `extract`, or annotations.")
     ],
     output: Annotated[Path, Option("--output", "-o", help=_OUTPUT_HELP)],
-    aliases: options.Aliases = None,
-    schema: options.SchemaFile = None,
+    aliases: Aliases = None,
+    schema: Annotated[
+        Path | None, Option(help="A YAML or JSON file that says which relations are symmetric.")
+    ] = None,
     threshold: Annotated[float, Option(help="The least score of a relation.")] = 0.0,
     min_support: Annotated[int, Option(help="The least number of sentences of a fact.")] = 1,
-    format: options.Format = None,
-    skip_damaged: options.SkipDamaged = False,
+    **options: Unpack[RecordOptions],
 ) -> None:
     """Gather relations into one row a fact, with its support and the sentences that say it."""
     table = spacy_relx.facts(
@@ -33,8 +36,7 @@ def command(
         schema=schema,
         threshold=threshold,
         min_support=min_support,
-        format=format,
-        skip_damaged=skip_damaged,
+        **options,
     )
     print(f"{count(table.n_relations, 'relation')} gave {count(len(table), 'fact')}.")
     if counts := table.counts:

@@ -1,6 +1,5 @@
-"""The options that several commands share."""
+"""The flags and arguments that several commands share, and the parser of dotted overrides."""
 
-import functools
 import inspect
 import json
 from collections.abc import Callable, Sequence
@@ -10,98 +9,59 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..errors import ConfigError
+from ..util.options import OPTIONS, expanded_signature
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A pipeline folder or installed package.")]
+Command = Callable[..., None]
+
 INPUT_HELP = "Files or folders of text, tables, documents, records or annotations."
+Model = Annotated[str, Argument(metavar="MODEL", help="A pipeline folder or installed package.")]
 Unlabeled = Annotated[
     list[Path] | None,
     Option(help=f"More text to learn from; repeat the option for each. {INPUT_HELP}"),
 ]
-Base = Annotated[
-    str | None, Option(help="The spaCy pipeline to build on.", show_default="en_core_web_md")
-]
-Optimize = Annotated[
-    str | None,
-    Option(
-        metavar="efficiency|accuracy",
-        help="accuracy adds a frozen encoder.",
-        show_default="efficiency",
-    ),
-]
-NoCache = Annotated[
-    bool, Option("--no-cache", help="Keep no parses, features or encodings on disk.")
-]
-NProcess = Annotated[int, Option(help="The number of processes.")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")
-]
-ConfigName = Annotated[
-    str | None, Option("--config", metavar="NAME|FILE", help="Settings to lay over the defaults.")
-]
-Mentions = Annotated[
-    str | None,
-    Option(metavar="ents|chunks|SPANS_KEY", help="Where mentions come from.", show_default="ents"),
-]
-Terms = Annotated[Path | None, Option(help="A CSV of names (term, label) that become mentions.")]
-SchemaFile = Annotated[
-    Path | None, Option("--schema", help="A YAML or JSON file of relations and argument types.")
-]
-Rules = Annotated[
-    list[str] | None,
-    Option(metavar="FILE|builtin", help="A JSONL file of rules, or the built-in English ones."),
-]
 Aliases = Annotated[
     Path | None, Option(help="A CSV (alias, name) of other spellings of a table's names.")
 ]
-Seed = Annotated[int | None, Option(help="The random seed.", show_default="0")]
 Threshold = Annotated[
-    float | None, Option(help="The least score to report.", show_default="the model's own")
-]
-TextColumn = Annotated[str, Option(help="The column of a CSV or TSV that holds the text.")]
-IdColumn = Annotated[str | None, Option(help="The column of a CSV or TSV that holds the id.")]
-Format = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The input's format.", show_default="recognised from the content"),
-]
-SkipDamaged = Annotated[
-    bool, Option("--skip-damaged", help="Name the records that cannot be read, and go on.")
+    float | None, Option(help="The lowest score to report.", show_default="the model's own")
 ]
 
 
-def _shared(
-    schema: SchemaFile = None,
-    base: Base = None,
-    optimize: Optimize = None,
-    mentions: Mentions = None,
-    terms: Terms = None,
-    seed: Seed = None,
-    text_column: TextColumn = "text",
-    id_column: IdColumn = None,
-    format: Format = None,
-    skip_damaged: SkipDamaged = False,
-    no_cache: NoCache = False,
-    n_process: NProcess = 1,
-    scheduler: Scheduler = None,
-) -> None:
-    """Only its signature is used."""
+def with_shared_flags(without: Sequence[str] = ()) -> Callable[[Command], Command]:
+    """Give a command a flag for each of its `**options`, as `util.options` declares them.
+
+    without: the options that the command does not offer. Overrides have a syntax of their own, so
+        they never get a flag.
+    """
+
+    def add_flags(command: Command) -> Command:
+        signature, shared = expanded_signature(command)
+        parameters = [
+            _as_flag(parameter) if name in shared else parameter
+            for name, parameter in signature.parameters.items()
+            if name not in (*without, "overrides")
+        ]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return add_flags
 
 
-def building(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of all that build a pipeline, in place of its `**shared`."""
-
-    @functools.wraps(command)
-    def run(*, no_cache: bool, **options: Any) -> None:
-        command(cache=not no_cache, **options)
-
-    *own, _ = inspect.signature(command).parameters.values()
-    parameters = [*own, *inspect.signature(_shared).parameters.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+def _as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
+    shared, name = OPTIONS[parameter.name], parameter.name.replace("_", "-")
+    flag = Option(
+        f"--{name}/--no-{name}" if shared.default is True else f"--{name}",
+        help=shared.help,
+        metavar=shared.metavar,
+        show_default=shared.shown_default or True,
+    )
+    value_type = shared.flag_type | None if shared.flag_type else parameter.annotation
+    return parameter.replace(annotation=Annotated[value_type, flag])
 
 
 def split_arguments(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:
-    """The input paths, and spaCy's dotted overrides: `--components.NAME.SETTING VALUE`."""
+    """Separate input paths from spaCy's dotted overrides: `--components.NAME.SETTING VALUE`."""
     paths, overrides = [], {}
     remaining = iter(words)
     for word in remaining:

@@ -1,28 +1,28 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..errors import InputError
+from ..util.options import BuildOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped
+from .options import INPUT_HELP, split_arguments, with_shared_flags
 
 
-@options.building
+@with_shared_flags(without=["rules"])
 def command(
-    source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
+    source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
     project: Annotated[Path, Option(help="The folder that keeps your answers. It may be new.")],
     port: Annotated[
         int | None, Option(help="The port on 127.0.0.1.", show_default="8742, or any free one")
     ] = None,
-    config: options.ConfigName = None,
-    **shared: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Build an extractor in the browser: explore, teach, audit, and take it away."""
-    paths, overrides = options.split_arguments(source)
+    paths, options["overrides"] = split_arguments(source)
     if not paths:
         raise InputError("Name a file or folder to review.")
     spacy_relx.review(
@@ -30,9 +30,7 @@ def command(
         project=project,
         port=port,
         on_ready=_announce,
-        config=config,
-        overrides=overrides,
-        **shared,
+        **options,
     )
     print(f"Stopped. Your answers are in {project}: the same command goes on from here.")
 

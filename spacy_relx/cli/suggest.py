@@ -1,30 +1,30 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
 from ..errors import InputError
+from ..util.options import BuildOptions
 from ..util.words import count
-from . import options
 from .console import done, print_skipped
+from .options import INPUT_HELP, split_arguments, with_shared_flags
 
 
-@options.building
+@with_shared_flags(without=["rules"])
 def command(
-    source: Annotated[list[str], Argument(metavar="IN", help=options.INPUT_HELP)],
+    source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
     n: Annotated[int, Option("--n", help="How many pairs to choose.")],
     output: Annotated[Path, Option("--output", "-o", help="The .jsonl file to write them to.")],
     model: Annotated[str | None, Option(help="A trained pipeline, whose doubts to settle.")] = None,
     labeled: Annotated[
         list[Path] | None, Option(help="The labels so far; repeat the option for each file.")
     ] = None,
-    config: options.ConfigName = None,
-    **shared: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Choose the pairs that are most worth labeling next."""
-    paths, overrides = options.split_arguments(source)
+    paths, options["overrides"] = split_arguments(source)
     if not paths:
         raise InputError("Name a file or folder to choose pairs from.")
     result = spacy_relx.suggest(
@@ -33,9 +33,7 @@ def command(
         output=output,
         model=model,
         labeled=labeled,
-        config=config,
-        overrides=overrides,
-        **shared,
+        **options,
     )
     why = "that the model is least sure of" if result.is_guided else "that are typical of the text"
     print(f"Chose {count(len(result.records), 'pair')} {why}, among {result.n_pairs:,}.")

@@ -1,15 +1,16 @@
 from collections import Counter
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 import spacy_relx
 
+from ..util.options import BuildOptions
 from ..util.words import count
-from . import options
 from .console import done, print_fact_scores, print_skipped, print_table
+from .options import Aliases, Unlabeled, split_arguments, with_shared_flags
 
 if TYPE_CHECKING:
     from ..training.fitting import FitReport
@@ -17,20 +18,19 @@ if TYPE_CHECKING:
 _SHOWN_PATTERNS = 5
 
 
-@options.building
+@with_shared_flags()
 def command(
     output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
     labeled: Annotated[
         list[str] | None, Argument(metavar="LABELED", help="Labeled files or folders.")
     ] = None,
-    unlabeled: options.Unlabeled = None,
+    unlabeled: Unlabeled = None,
     dev: Annotated[Path | None, Option(help="Labeled documents to calibrate or stop on.")] = None,
-    rules: options.Rules = None,
     seeds: Annotated[
         Path | None, Option(help="A CSV (head, relation, tail) of a few example pairs.")
     ] = None,
     kb: Annotated[Path | None, Option(help="A CSV (head, relation, tail) of known facts.")] = None,
-    aliases: options.Aliases = None,
+    aliases: Aliases = None,
     held_out: Annotated[
         float | None, Option(help="The share of --kb to hide, and score the model on.")
     ] = None,
@@ -43,20 +43,18 @@ def command(
     distill: Annotated[
         bool, Option("--distill", help="Let a network learn from the default learner's answers.")
     ] = False,
-    config: options.ConfigName = None,
-    **shared: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Train a pipeline from labels, rules, example pairs or known facts, and unlabeled text.
 
     Any setting can be overridden, as in --components.relation_candidates.sentence_window 1.
     """
-    paths, overrides = options.split_arguments(labeled or [])
+    paths, options["overrides"] = split_arguments(labeled or [])
     result = spacy_relx.train(
         paths or None,
         output=output,
         unlabeled=unlabeled,
         dev=dev,
-        rules=rules,
         seeds=seeds,
         kb=kb,
         aliases=aliases,
@@ -64,9 +62,7 @@ def command(
         clusters=clusters,
         train_ner=train_ner,
         distill=distill,
-        config=config,
-        overrides=overrides,
-        **shared,
+        **options,
     )
     if (report := result.report) is None:
         ruler: Any = result.nlp.get_pipe("relation_ruler")

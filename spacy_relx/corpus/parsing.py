@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from ..errors import warn
 from ..pipeline.cleaner import around_base
 from ..util.cache import Cache, optional_cache
+from ..util.options import FitOptions, options_of
 from ..util.workers import Workers
 from .fingerprint import fingerprint
 from .packing import Packed, content_of, pack, packed, unpack, unpacked
@@ -34,6 +35,11 @@ class Resources:
 
     cache: bool = False
     workers: Workers = field(default_factory=Workers)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Resources":
+        """Make the resources that a command's shared options ask for."""
+        return cls(options_of(FitOptions, options)["cache"], Workers.of(options))
 
 
 IN_PROCESS = Resources()

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..errors import InputError, warn
+from ..util.options import OPTIONS, InputOptions, options_of
 from . import documents, tables
 from .annotations import label_studio, registry
 from .annotations.reading import Export, read_record, read_records
@@ -26,6 +27,7 @@ from .skipped import NotInput, Skipped
 Item = Record | DocItem
 #: A path, or any number of texts, records, Docs and `Path`s.
 Source = str | os.PathLike[str] | Iterable[str | dict[str, Any] | Doc | os.PathLike[str] | Item]
+FileFilter = Callable[[Path, list[Path]], list[Path]]
 
 _TEXT_SUFFIXES = (".txt", ".text")
 SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *tables.SUFFIXES, *documents.SUFFIXES)
@@ -39,22 +41,26 @@ class _Final(InputError):
 class Reader:
     """Reads sources lazily and in order, and counts in `skipped` what it passes over.
 
-    format: the name of the files' format, where it is not to be recognised from their content.
-    skip_damaged: whether a record that cannot be read is counted and named, instead of an error.
+    text_column, id_column, format, skip_damaged: see `InputOptions`.
     select: is given each named path and its files, and returns those to read. The guard of an
         output uses it.
     adjusted: what was kept, but not as it stood, by cause. A warning lists it too.
     formats: how many files of each format were read.
     """
 
-    text_column: str = "text"
-    id_column: str | None = None
-    format: str | None = None
-    skip_damaged: bool = False
-    select: Callable[[Path, list[Path]], list[Path]] | None = None
+    text_column: str = OPTIONS["text_column"].default
+    id_column: str | None = OPTIONS["id_column"].default
+    format: str | None = OPTIONS["format"].default
+    skip_damaged: bool = OPTIONS["skip_damaged"].default
+    select: FileFilter | None = None
     skipped: Skipped = field(default_factory=Skipped)
     adjusted: Counter[str] = field(default_factory=Counter)
     formats: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], select: FileFilter | None = None) -> "Reader":
+        """Make the reader that a command's shared options ask for."""
+        return cls(**options_of(InputOptions, options), select=select)
 
     def read(self, source: Source | None) -> Iterator[Item]:
         if isinstance(source, str | os.PathLike):

@@ -17,7 +17,6 @@ from ..doc.storage import get_relations
 from ..errors import RelxError, recording_warnings
 from ..formats.sources import Reader
 from ..util.words import one_line
-from ..util.workers import Workers
 from .places import Place, bounds_of, digest_of
 
 ANSWERS, CORPUS, PIPELINE, RESULT = "answers.jsonl", "corpus.jsonl", "pipeline", "result.json"
@@ -28,7 +27,7 @@ def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
         training = train(folder / ANSWERS, output=folder / PIPELINE, **options)
     assert training.report is not None
     nlp, findings = training.nlp, []
-    resources = Resources(options["cache"], Workers(options["n_process"], options["scheduler"]))
+    resources = Resources.of(options)
     records = as_short_records(nlp, Reader().read(folder / CORPUS))
     for record, doc in zip(records, annotate(nlp, records, resources=resources), strict=True):
         digest = digest_of(record.text)

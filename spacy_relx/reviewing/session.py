@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from spacy.glossary import GLOSSARY
 from spacy.language import Language
@@ -24,8 +24,14 @@ from ..errors import ConfigError, OutputError, TrainingError
 from ..formats.files import REVIEW_MARKER, cannot_write
 from ..formats.sources import Reader, Source, describe
 from ..pipeline.candidates import RelationCandidates
+from ..util.options import (
+    BuildOptions,
+    RecipeOptions,
+    WorkerOptions,
+    options_of,
+    with_shared_options,
+)
 from ..util.words import count
-from ..util.workers import Workers
 from .clusters import Clusters
 from .exploring import Exploring
 from .exports import Exports
@@ -49,28 +55,22 @@ class ReviewSession:
     Whatever changes the project returns `{"change": id}`, for `undo`, once that is on disk.
 
     project: the folder that holds the answers, and the exports.
-    recipe: the fields of `Recipe`, such as `base`, `optimize`, `config` and `schema`.
     """
 
+    @with_shared_options
     def __init__(
         self,
         source: Source,
         *,
         project: PathLike,
-        text_column: str = "text",
-        id_column: str | None = None,
-        format: str | None = None,
-        skip_damaged: bool = False,
-        cache: bool = True,
-        n_process: int = 1,
-        scheduler: str | None = None,
-        **recipe: Any,
+        **options: Unpack[BuildOptions],
     ) -> None:
-        if recipe.get("rules") is not None:
+        if options.get("rules") is not None:
             raise ConfigError("A review takes no file of rules. Add each with `explore.add_rule`.")
-        self.project, recipe = Path(project).absolute(), _with_full_paths(recipe)
-        resources = Resources(cache, Workers(n_process, scheduler))
-        reader, plan = Reader(text_column, id_column, format, skip_damaged), Recipe(**recipe)
+        self.project = Path(project).absolute()
+        recipe = _with_full_paths(options_of(RecipeOptions, options))
+        resources = Resources.of(options)
+        reader, plan = Reader.of(options), Recipe(**recipe)
         self.skipped, learner = reader.skipped, plan.learner(SUPERVISED)
         items = list(reader.read(source))
         if not any(item.text.strip() for item in items):
@@ -91,11 +91,11 @@ class ReviewSession:
             self.mentions, self.relations = Mentions(workspace), Relations(workspace)
             self.explore, self.teach = Exploring(workspace, self.clusters), Teaching(workspace)
             stack.callback(self.teach.close)
-            options = {**recipe, "cache": cache, "n_process": n_process, "scheduler": scheduler}
-            models = Models(workspace, models_folder, options, stamp)
+            training = {**recipe, "cache": resources.cache, **options_of(WorkerOptions, options)}
+            models = Models(workspace, models_folder, training, stamp)
             stack.callback(models.close)
             self.trust = Trust(workspace, models)
-            self.exports = Exports(workspace, self.trust, exports_folder, learner, options)
+            self.exports = Exports(workspace, self.trust, exports_folder, learner, training)
             self.skipped[LAPSED] += len(lapses(workspace))
             self._closing = stack.pop_all()
 

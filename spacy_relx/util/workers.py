@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import ConfigError, WorkerError, warn
 from .extras import require
+from .options import OPTIONS, WorkerOptions, options_of
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -54,12 +55,15 @@ class Workers:
     scheduler: the address of a Dask scheduler, whose workers then run the tasks.
     """
 
-    n_process: int = 1
-    scheduler: str | None = None
+    n_process: int = OPTIONS["n_process"].default
+    scheduler: str | None = OPTIONS["scheduler"].default
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Workers":
+        """Make the workers that a command's shared options ask for."""
+        return cls(**options_of(WorkerOptions, options))
 
     def __post_init__(self) -> None:
-        if self.n_process < 1:
-            raise ConfigError(f"The number of processes must be 1 or more, not {self.n_process}.")
         if self.scheduler is not None:
             require("distributed")
             if self.n_process > 1:

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Unpack
 
 from spacy.language import Language
 
@@ -20,6 +21,7 @@ from ...formats.relation_table import COLUMNS
 from ...formats.skipped import Skipped
 from ...formats.sources import Item, Reader, Source, paths_of
 from ...pipeline.ruler import Patterns
+from ...util.options import RunOptions, with_shared_options
 from ...util.progress import track
 from ...util.workers import Workers
 from ..annotating import as_records, with_threshold
@@ -70,6 +72,7 @@ class Extraction:
             raise InputError(self.skipped.places[FAILED][0])
 
 
+@with_shared_options
 def extract(
     model: PathLike | Language,
     source: Source,
@@ -80,12 +83,7 @@ def extract(
     terms: PathLike | None = None,
     schema: PathLike | None = None,
     fast: bool = False,
-    n_process: int = 1,
-    scheduler: str | None = None,
-    text_column: str = "text",
-    id_column: str | None = None,
-    format: str | None = None,
-    skip_damaged: bool = False,
+    **options: Unpack[RunOptions],
 ) -> Extraction:
     """Find the relations in documents, holding only a few shards of them in memory at a time.
 
@@ -97,15 +95,14 @@ def extract(
     terms: a table of names (term, label) that become mentions.
     schema: limits the rules to its relations, and to the types that it allows them.
     fast: parse only the sentences in which two mentions could be related.
-    n_process, scheduler: how many processes do the work, or the address of a Dask cluster.
     """
-    path, workers = Path(output), Workers(n_process, scheduler)
+    path, workers = Path(output), Workers.of(options)
     is_table = path.suffix.lower() in tables.SUFFIXES
     if not is_table and path.suffix.lower() != ".jsonl":
         raise OutputError("The output's name must end in .jsonl, .csv, .tsv or .xlsx.", path)
     target = Output(path, "extract", [paths_of(source), rules, terms, schema])
     nlp = load_model(model, rules, terms, schema)
-    reader = Reader(text_column, id_column, format, skip_damaged, select=target.select)
+    reader = Reader.of(options, target.select)
     finish = _write_table if is_table else None
     with with_threshold(nlp, threshold) as in_force, journaling(target, finish) as journal:
         totals = Extraction(skipped=reader.skipped, threshold=in_force)

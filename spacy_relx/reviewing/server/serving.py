@@ -7,10 +7,11 @@ import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from ...errors import ConfigError
 from ...util.extras import require
+from ...util.options import BuildOptions, with_shared_options
 from ...util.progress import logger
 from ..session import ReviewSession
 
@@ -28,19 +29,19 @@ def _print_link(link: str, _: object) -> None:
     print(link, flush=True)
 
 
+@with_shared_options
 def review(
     source: "Source",
     *,
     project: "str | PathLike[str]",
     port: int | None = None,
     on_ready: Callable[[str, ReviewSession], object] = _print_link,
-    **options: Any,
+    **options: Unpack[BuildOptions],
 ) -> None:
     """Serve the review page on this machine, until Ctrl-C.
 
     port: by default 8742, or any that is free if that is not.
     on_ready: called with the link, which holds this start's token, and the session.
-    options: those of `ReviewSession`.
     """
     uvicorn, _ = require("uvicorn"), require("fastapi")
     from .app import make_app
