@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nltk.corpus import wordnet
 
-TARGET = Path(__file__).parent.parent / "spacy_relx" / "features" / "data" / "wordnet.tsv.gz"
+TARGET = Path(__file__).parent.parent / "spacy_relx" / "doc" / "data" / "wordnet.tsv.gz"
 
 
 def main() -> None:

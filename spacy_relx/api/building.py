@@ -27,7 +27,8 @@ from ..config.components import (
 from ..errors import ConfigError, InputError, ModelError, RelxError, warn
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
-from ..pipeline.ruler import Patterns, RelationRuler
+from ..pipeline.ruler import RelationRuler
+from ..rules.files import Patterns
 from ..util.options import RecipeOptions, options_of
 from ..util.words import one_line
 from .overrides import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
@@ -187,7 +188,7 @@ def add_rules(
     assert isinstance(ruler, RelationRuler)
     ruler.add_patterns(rules)
     if schema := ruler.candidates.schema:
-        for rule in (r for r in ruler.rules if r.label not in schema and not ruler.is_builtin(r)):
+        for rule in (r for r in ruler.rules if r.label not in schema and not r.is_builtin):
             cause = f"The label {rule.label!r} is not in the schema, which has {list(schema)}."
             raise InputError(cause, rule.where)
         ruler.rules = [rule for rule in ruler.rules if rule.label in schema]

@@ -12,8 +12,8 @@ from ..formats.files import DISCOVERY_MARKER
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.learner import PairLearner
 from ..pipeline.lookup import components_of
-from ..pipeline.ruler import Patterns
 from ..pipeline.writer import RelationWriter
+from ..rules.files import Patterns
 from ..training.reporting import warn_of_unlearned
 from ..util.extras import EXTRAS
 from .building import PathLike, add_rules, add_text_cleaning, load_pipeline

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from spacy.tokens import Span, Token
 
-from ..features.lexicons import sense
+from ..doc.wordnet import sense
 from ..syntax.grammar import NOUNS, PLURALS, clause_opened_by, is_profession, true_governor
 from .objection import OTHER_GOVERNOR, OTHER_SUBJECT, STAND_IN, THIRD_PARTY, Objection
 

@@ -9,8 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.hidden import Visible
-from ..doc.sentences import sentence_starts
-from ..rules.matching import within
+from ..doc.sentences import sentence_starts, within
 from .brackets import bracket_objections
 from .objection import Objection
 from .parallels import Pair, Parallel, is_out_of_order, parallels
@@ -29,16 +28,17 @@ class _Context(NamedTuple):
 
 
 class Attribution:
-    """Answers questions about the pairs of one Doc. All spans are those of `visible.doc`."""
+    """Checks the pairs of one Doc against its parse. It takes and returns spans of the original."""
 
     def __init__(self, visible: Visible, mentions: Iterable[Span]) -> None:
-        self._doc = visible.doc
+        self._visible, self._doc = visible, visible.doc
         self._mentions = sorted(map(visible.inward, mentions), key=lambda span: span.start)
         self._edges = [*sentence_starts(self._doc).tolist(), len(self._doc)]
         self._contexts: dict[tuple[int, int], _Context] = {}
 
     def objections(self, head: Span, tail: Span) -> Iterator[Objection]:
         """Yield the reasons to think that the sentence's words are about someone else."""
+        head, tail = self._visible.inward(head), self._visible.inward(tail)
         mentions = self._context(head, tail).mentions
         yield from bracket_objections(head, tail, mentions)
         yield from bracket_objections(tail, head, mentions)
@@ -47,15 +47,21 @@ class Attribution:
     def true_pairs(self, head: Span, tail: Span, counts: Callable[[Objection], bool]) -> list[Pair]:
         """Return the pairs to which a relation that was found for these two really belongs.
 
-        Mostly that is the pair itself. Of several, the first is the one with the full wording.
-        counts: whether an objection is reason enough to drop this relation.
+        Mostly that is the pair itself. Of several, the first is the one whose clause is complete.
+
+        counts: says whether an objection is reason enough to drop this relation.
         """
-        context = self._context(head, tail)
-        found = (parallel.pairs_like(head, tail) for parallel in context.parallels)
-        pairs = next((pairs for pairs in found if pairs is not None), None)
-        if pairs is None:
-            pairs = [] if is_out_of_order(head, tail, context.sentence) else [(head, tail)]
+        inward, outward = self._visible.inward, self._visible.outward
+        pairs = [(outward(a), outward(b)) for a, b in self._in_parallel(inward(head), inward(tail))]
         return [] if pairs and any(map(counts, self.objections(*pairs[0]))) else pairs
+
+    def _in_parallel(self, head: Span, tail: Span) -> list[Pair]:
+        """Return the pair itself, or those that parallel lists or clauses put in its place."""
+        context = self._context(head, tail)
+        for parallel in context.parallels:
+            if (pairs := parallel.pairs_like(head, tail)) is not None:
+                return pairs
+        return [] if is_out_of_order(head, tail, context.sentence) else [(head, tail)]
 
     def _context(self, head: Span, tail: Span) -> _Context:
         first, last = sorted(bisect_right(self._edges, span.start) for span in (head, tail))
@@ -80,12 +86,11 @@ def exemptions(labeled: Sequence[Doc]) -> dict[str, list[str]]:
         relations = [relation for relation in storage.get_relations(doc) if relation.label]
         if not relations:
             continue
-        visible = Visible(doc)
-        attribution = Attribution(visible, doc.spans.get(storage.GIVEN_MENTIONS, ()))
+        attribution = Attribution(Visible(doc), doc.spans.get(storage.GIVEN_MENTIONS, ()))
         for relation in relations:
-            label, ends = str(relation.label), map(visible.inward, (relation.head, relation.tail))
-            totals[label] += 1
-            failures.update({(label, each.check) for each in attribution.objections(*ends)})
+            objections = attribution.objections(relation.head, relation.tail)
+            totals[label := str(relation.label)] += 1
+            failures.update({(label, each.check) for each in objections})
     overall = Counter(check for _, check in failures.elements())
     exempt = {
         label: sorted(

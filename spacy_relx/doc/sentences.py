@@ -7,7 +7,8 @@ break at dashes, colons and abbreviations, and each such false break would lose 
 
 import re
 import zlib
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -101,6 +102,14 @@ def sentences_around(span: Span, starts: np.ndarray) -> Span:
     end = starts[after] if after < len(starts) else len(span.doc)
     whole = trimmed(span.doc[starts[first - 1] : end])
     return span.doc[min(whole.start, span.start) : max(whole.end, span.end)]
+
+
+def within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
+    """Return the spans that start in a sentence, out of some that are in text order."""
+    start, end = (
+        bisect_left(spans, at, key=lambda span: span.start) for at in (sentence.start, sentence.end)
+    )
+    return spans[start:end]
 
 
 def in_one_sentence(first: Span, second: Span) -> bool:

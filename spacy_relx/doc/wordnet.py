@@ -2,9 +2,13 @@
 
 import gzip
 import re
-from collections import defaultdict
-from functools import cache
-from importlib.resources import files
+from functools import cache, lru_cache
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+#: WordNet's part of speech for each of the universal tags that the excerpt covers.
+WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v"}
 
 _ENDING = re.compile(r"(?:s|es|ies|ed|ied|ing|ly)$")
 # WordNet lists only lemmas, and no ending leads to these.
@@ -36,6 +40,22 @@ def is_english(word: str) -> bool:
     return is_listed or bool(_IRREGULAR.fullmatch(word))
 
 
+@lru_cache(20_000)
+def sense(lemma: str, pos: str) -> tuple[str, ...]:
+    """Return a word's class, such as noun.person, then its commonest sense and its hypernyms.
+
+    The result is empty for a word that WordNet lacks.
+
+    pos: "n" or "v".
+    """
+    synsets, line = _synsets(), _line_of_lemma(pos).get(lemma)
+    found = [synsets.classes[line]] if line else []
+    while line:
+        found.append(synsets.names[line])
+        line = int(synsets.hypernyms[line])
+    return tuple(found)
+
+
 @cache
 def words_in(*classes: str) -> frozenset[str]:
     """Return the lemmas whose commonest sense is in one of the classes.
@@ -43,20 +63,35 @@ def words_in(*classes: str) -> frozenset[str]:
     A class is one of WordNet's lexicographer files, such as "noun.act", or a whole part of speech:
     "noun" or "verb".
     """
-    found = (
-        lemmas
-        for name, lemmas in _lemmas_by_class().items()
-        if name in classes or name.partition(".")[0] in classes
-    )
-    return frozenset(" ".join(found).split())
+    synsets = _synsets()
+    wanted = {name for name in set(synsets.classes) if {name, name.partition(".")[0]} & {*classes}}
+    lemmas = compress(synsets.lemmas, map(wanted.__contains__, synsets.classes))
+    return frozenset(" ".join(lemmas).split())
+
+
+class _Synsets(NamedTuple):
+    """The columns of the file that scripts/build_wordnet.py wrote, indexed by line from 1."""
+
+    names: list[str]
+    classes: list[str]
+    hypernyms: list[str]
+    lemmas: list[str]
 
 
 @cache
-def _lemmas_by_class() -> dict[str, str]:
-    """Return the lemmas of each lexicographer file, separated by spaces."""
-    packed = files("spacy_relx").joinpath("features/data/wordnet.tsv.gz").read_bytes()
-    synsets = defaultdict(list)
-    for line in gzip.decompress(packed).decode().splitlines():
-        _, name, _, lemmas = line.split("\t")
-        synsets[name].append(lemmas)
-    return {name: " ".join(lemmas) for name, lemmas in synsets.items()}
+def _synsets() -> _Synsets:
+    packed = Path(__file__).with_name("data").joinpath("wordnet.tsv.gz").read_bytes()
+    cells = gzip.decompress(packed).decode().removesuffix("\n").replace("\n", "\t").split("\t")
+    width = len(_Synsets._fields)
+    return _Synsets(*(["", *cells[column::width]] for column in range(width)))
+
+
+@cache
+def _line_of_lemma(pos: str) -> dict[str, int]:
+    synsets = _synsets()
+    return {
+        lemma: line
+        for line, name in enumerate(synsets.classes)
+        if name[:1] == pos
+        for lemma in synsets.lemmas[line].split()
+    }

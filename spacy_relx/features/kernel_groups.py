@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from ..config.ranges import Count, CountOrZero, Fraction
+from ..doc.wordnet import WORDNET_POS, sense
 from .batch import PairBatch
 from .instances import Argument, Instance, Parse, Phrase, instances
-from .lexicons import WORDNET_POS, sense
 from .positional import level
 from .registry import feature_group
 from .trees import Tree, dependency_tree, enclosed_tree, hashed, table, tree_table

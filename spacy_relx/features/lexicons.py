@@ -1,13 +1,13 @@
 """Feature groups that look words up: in lists of names, and in WordNet."""
 
-import gzip
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from ..doc.wordnet import WORDNET_POS, sense
 from .batch import PairBatch
 from .groups import SIDES
 from .instances import Instance, instances
@@ -16,7 +16,6 @@ from .terms import Terms
 from .token_table import Slots
 
 DATA = Path(__file__).with_name("data")
-WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v"}
 
 
 @feature_group("name_lists", role="arguments")
@@ -71,22 +70,6 @@ def wordnet_path(batch: PairBatch) -> list[Terms]:
     ]
 
 
-@lru_cache(20_000)
-def sense(lemma: str, pos: str) -> tuple[str, ...]:
-    """A word's field, such as noun.person, then its commonest sense and that one's hypernyms.
-
-    pos: "n" or "v". It is empty for a word that WordNet lacks.
-    """
-    lines, line_of = _wordnet()
-    names: list[str] = []
-    line = line_of.get(f"{pos} {lemma}")
-    while line:
-        name, field, above, _ = lines[line - 1].split("\t")
-        names += [name] if names else [field, name]
-        line = int(above)
-    return tuple(names)
-
-
 def _senses(batch: PairBatch, slots: Slots, pos: str, part: slice) -> tuple[np.ndarray, np.ndarray]:
     """A part of each token's `sense`, as rows and string ids. Each lemma is looked up once."""
     lemmas, lemma = np.unique(batch.lemmas[slots.tokens], return_inverse=True)
@@ -95,18 +78,6 @@ def _senses(batch: PairBatch, slots: Slots, pos: str, part: slice) -> tuple[np.n
     ids = np.array([batch.intern(name) for names in senses for name in names], np.uint64)
     found = Slots.ranges(edges[lemma], edges[lemma + 1])
     return slots.rows[found.rows], ids[found.tokens]
-
-
-@cache
-def _wordnet() -> tuple[list[str], dict[str, int]]:
-    """The lines that scripts/build_wordnet.py wrote, and the number of each word's line."""
-    lines = gzip.decompress((DATA / "wordnet.tsv.gz").read_bytes()).decode().splitlines()
-    line_of = {}
-    for number, line in enumerate(lines, 1):
-        _, field, _, words = line.split("\t")
-        for word in words.split():
-            line_of[f"{field[0]} {word}"] = number
-    return lines, line_of
 
 
 @cache

@@ -13,9 +13,9 @@ from spacy.tokens import Span
 
 from ..config.ranges import CountOrZero, Fraction, NonNegative
 from ..doc.candidates import Pairs
-from ..doc.sentences import sentence_starts, sentences_around
-from ..rules.matching import MAX_SENTENCE_TOKENS, within
+from ..doc.sentences import sentence_starts, sentences_around, within
 from ..rules.paths import path_between
+from ..rules.rule_set import MAX_SENTENCE_TOKENS
 from ..rules.templates import spelled, write_template
 from ..syntax.graph import Graph
 

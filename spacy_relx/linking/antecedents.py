@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Token
 
-from ..features.lexicons import sense
+from ..doc.wordnet import sense
 from ..syntax.grammar import NOUNS
 from .gender import FEMALE, MALE
 from .spelling import Spelling

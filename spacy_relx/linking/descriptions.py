@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ..doc.candidates import PLAIN_CHUNK
-from ..features.lexicons import sense
+from ..doc.wordnet import sense
 from ..names.normalizing import SOFT_GAP
 from .gender import gender_of
 from .name import ORGANIZATION, OTHER, PERSON, Name

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from spacy.tokens import Token
 
-from ..features.lexicons import sense
+from ..doc.wordnet import sense
 from .antecedents import PRONOUNS, SAYING, Candidate
 from .quotations import Quotations
 from .spelling import Spelling

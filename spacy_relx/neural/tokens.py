@@ -8,9 +8,9 @@ from spacy.tokens import Doc
 from thinc.api import HashEmbed, Model
 from thinc.types import Ragged
 
+from ..doc.wordnet import WORDNET_POS, sense
 from ..errors import ConfigError
 from ..features.batch import word_vectors
-from ..features.lexicons import WORDNET_POS, sense
 from .arrays import Array, Backward, side_by_side, take
 from .instances import Instances
 from .needs import annotations_to_read

@@ -96,18 +96,21 @@ class RelationWriter(Pipe):
         symmetric, kept = candidates.schema.symmetric, dict[Any, Relation]()
         found = get_candidates(doc) if MENTIONS in doc.spans else None
         is_checked = candidates.settings.check_parties and found is not None and not found.given
-        attribution = Attribution(visible, found.mentions if found and is_checked else ())
+        attribution = Attribution(visible, found.mentions) if found and is_checked else None
         for relation in compress(relations, is_native([each.head for each in relations])):
             label = relation.label or ""
-            pairs = [(visible.inward(relation.head), visible.inward(relation.tail))]
-            if is_checked and relation.cluster is None:
+            pairs = [(relation.head, relation.tail)]
+            if attribution and relation.cluster is None:
                 pairs = attribution.true_pairs(*pairs[0], partial(self.accepts, relation))
-            modality = modality_of(*pairs[0], label) if pairs else "unknown"
+            if not pairs:
+                continue
+            head, tail = map(visible.inward, pairs[0])
+            modality = modality_of(head, tail, label)
             for head, tail in pairs:
                 moved = replace(
                     relation,
-                    head=visible.outward(head),
-                    tail=visible.outward(tail),
+                    head=head,
+                    tail=tail,
                     modality=modality,
                     symmetric=relation.symmetric or label in symmetric,
                 )

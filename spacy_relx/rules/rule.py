@@ -1,9 +1,11 @@
 """One rule, as a user writes it. It is checked when it is made."""
 
 import json
+import pathlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..errors import InputError
@@ -14,6 +16,8 @@ from .templates import Wording, read_marked, read_template
 KINDS = ("pattern", "regex", "path", "example")
 KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score", "symmetric")
 ROLE = "ROLE"
+BUILTIN_FILE = pathlib.Path(__file__).with_name("builtin.jsonl")
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,15 @@ class Rule:
         return cls(data, where, label.strip(), name, float(score), types, symmetric, **form)
 
     @property
+    def is_builtin(self) -> bool:
+        return str(self.where).startswith(str(BUILTIN_FILE))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Return every word that occurs in the rule as it was written, in lower case."""
+        return frozenset(_WORD.findall(str(self.data).lower()))
+
+    @property
     def needs(self) -> list[frozenset[str]]:
         """For spaCy's patterns: the sentence must have a word of each of these sets."""
         nodes = [*(self.tokens or ()), *(node["RIGHT_ATTRS"] for node in self.tree or ())]
@@ -83,7 +96,7 @@ class Rule:
         )
         return [frozenset([value.lower()]) for value in values if isinstance(value, str)]
 
-    @property
+    @cached_property
     def named_types(self) -> set[str]:
         slots = (types for wording in self.wordings for types in wording.types)
         return {name for types in (*self.types, *slots) for name in types}

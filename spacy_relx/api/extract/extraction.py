@@ -20,7 +20,7 @@ from ...formats.record import Record
 from ...formats.relation_table import COLUMNS
 from ...formats.skipped import Skipped
 from ...formats.sources import Item, Reader, Source, paths_of
-from ...pipeline.ruler import Patterns
+from ...rules.files import Patterns
 from ...util.options import RunOptions, with_shared_options
 from ...util.progress import track
 from ...util.workers import Workers

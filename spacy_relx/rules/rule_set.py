@@ -1,8 +1,7 @@
 """Running a list of rules over a Doc."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from spacy.tokens import Doc, Span
 from ..doc.candidates import PLAIN_CHUNK
 from ..doc.hidden import Visible
 from ..doc.relation import PLAIN
-from ..doc.sentences import sentence_starts
+from ..doc.sentences import sentence_starts, within
 from ..errors import InputError, warn
 from ..modality import modality_of
 from ..syntax.graph import Graph
@@ -67,28 +66,38 @@ class _Search:
                 yield Match(head, tail, self.rule)
 
 
-@dataclass
 class RuleSet:
-    """parse: for templates, which are parsed on their first use, when the pipeline has loaded.
+    """Holds a list of rules, and finds their matches sentence by sentence.
 
-    finders: those that are already made.
+    parse: parses a template. That happens on its first use, when the whole pipeline has loaded.
     """
 
-    nlp: Language
-    parse: Parser
-    rules: Sequence[Rule] = ()
-    finders: Mapping[Rule, Finder | None] = field(default_factory=dict)
+    def __init__(self, nlp: Language, parse: Parser) -> None:
+        self.nlp, self.parse = nlp, parse
+        self._finders: dict[Rule, Finder | None] = {}
 
-    def __post_init__(self) -> None:
-        known, vocab = self.finders, self.nlp.vocab
-        self.finders = {r: known[r] if r in known else spacy_finder(r, vocab) for r in self.rules}
+    @property
+    def rules(self) -> list[Rule]:
+        return list(self._finders)
+
+    @rules.setter
+    def rules(self, rules: Iterable[Rule]) -> None:
+        """Replace the rules. If spaCy refuses one of them, the earlier ones stay."""
+        known, vocab = self._finders, self.nlp.vocab
+        self._finders = {r: known[r] if r in known else spacy_finder(r, vocab) for r in rules}
+        for derived in ("_idle_path", "_has_chunks", "_searches"):
+            vars(self).pop(derived, None)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(sorted({rule.label for rule in self.rules}))
 
     def check(self, doc: Doc) -> None:
         """Raises if a rule cannot run on Docs like this one."""
         if problem := self._idle_path:
             raise InputError(*problem)
         list(self.matches(doc, [], {}))
-        for find in filter(None, self.finders.values()):
+        for find in filter(None, self._finders.values()):
             list(find(Sentence(doc[:], [], Graph(doc[:], []), False)))
 
     def matches(
@@ -157,7 +166,7 @@ class RuleSet:
     @cached_property
     def _searches(self) -> list[_Search]:
         searches = []
-        for rule, finder in self.finders.items():
+        for rule, finder in self._finders.items():
             if finder:
                 searches.append(_Search(rule, finder, rule.types, rule.needs))
             if rule.path:
@@ -185,13 +194,6 @@ def _sentences(doc: Doc) -> Iterator[Span]:
             warn(f"Rules read a sentence of over {MAX_SENTENCE_TOKENS} tokens in parts.")
         for first in range(start, end, MAX_SENTENCE_TOKENS):
             yield doc[first : min(first + MAX_SENTENCE_TOKENS, end)]
-
-
-def within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
-    start, end = (
-        bisect_left(spans, at, key=lambda span: span.start) for at in (sentence.start, sentence.end)
-    )
-    return spans[start:end]
 
 
 def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
