@@ -10,6 +10,7 @@ from .features.batch import PairBatch
 from .features.registry import feature_group
 from .features.terms import Terms
 from .pipeline import factories as _factories  # noqa: F401 - registers the components
+from .pipeline.rescorer import Rescorer
 from .training import registry as _registry  # noqa: F401 - registers what `spacy train` calls
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ __all__ = [
     "Relation",
     "RelxError",
     "RelxWarning",
+    "Rescorer",
     "ReviewSession",
     "Terms",
     "build",

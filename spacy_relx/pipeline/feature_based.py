@@ -35,6 +35,7 @@ from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from ..util.workers import Workers
 from .learner import PREDICT_PAIRS
+from .rescorer import Parameters
 from .stored import Upgrade
 from .supervised import SupervisedComponent, read_class
 
@@ -65,6 +66,7 @@ class SupervisedState:
     examples: list[PairExample | None]
     gate: "SupervisedState | None" = None
     known_words: np.ndarray | None = None
+    rescoring: Parameters | None = None
 
 
 class FeatureBasedComponent(SupervisedComponent):
@@ -72,7 +74,7 @@ class FeatureBasedComponent(SupervisedComponent):
 
     state: SupervisedState
     state_type = SupervisedState
-    upgrades = (Upgrade(),)  # version 2 added `known_words`
+    upgrades = (Upgrade(), Upgrade())  # version 2 added `known_words`, and 3 `rescoring`
     #: Whether the model gets each pair both ways round, or only in text order.
     reads_both_ways = False
     #: Whether a relation can hold only between the types that it was seen with.

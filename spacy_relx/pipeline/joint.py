@@ -24,6 +24,7 @@ from .candidates import CandidatesState
 from .linker import MentionLinker
 from .lookup import components_of
 from .network import Network
+from .rescorer import Parameters
 
 OVERLAPPING = "overlapping mentions, which tags cannot hold"
 UNTAGGABLE = "relations that one role for each mention cannot express"
@@ -41,6 +42,7 @@ class JointState:
     types: list[str]
     candidates: CandidatesState = field(default_factory=CandidatesState)
     depends_on: dict[str, str] = field(default_factory=dict)
+    rescoring: Parameters | None = None
 
 
 class Found(list[Relation]):

@@ -41,8 +41,10 @@ from ..neural.listening import (
     weights_digest,
 )
 from ..neural.passages import Passages, with_assumed_negatives
+from ..neural.targets import Targets
 from ..training.recognizer import mark_as_entities
 from .lookup import components_of
+from .stored import Upgrade
 from .supervised import SupervisedComponent
 
 WEIGHTS_FILE = "weights.msgpack"
@@ -58,6 +60,7 @@ class Network(SupervisedComponent, TrainablePipe):
     """
 
     settings: NetworkSettings
+    upgrades = (Upgrade(),)  # version 2 added `rescoring`
     files = (*SupervisedComponent.files, WEIGHTS_FILE)
     #: Whether all mentions of a known fact come as one Example.
     uses_bags = False
@@ -145,6 +148,7 @@ class Network(SupervisedComponent, TrainablePipe):
         vectors = next(vector_digests(self.nlp.vocab)) if self._uses_vectors else ""
         self.state = replace(self.state, depends_on={"vectors": vectors})
         self._trusts_encoder = True
+        self._fit_rescorer_on([])  # `spacy train` holds nothing out for it
         if self.libraries:  # `spacy package` cannot see them
             listed = self.nlp.meta.get("requirements", ())
             self.nlp.meta["requirements"] = sorted({*listed, *self.libraries})
@@ -222,8 +226,9 @@ class Network(SupervisedComponent, TrainablePipe):
                 pipe.initialize(lambda: train, nlp=self.nlp)
             self.initialize(lambda: train)
             pipes = sharing(self.nlp, self.encoder) if self.encoder else [self]
-            dev_score = (lambda: self._scored(dev)) if dev else None
+            dev_score = (lambda: self.dev_score(self._encoded(dev))) if dev else None
             self.best_epoch = descend(pipes, train, self.settings.training, self.seed, dev_score)
+            self._fit_rescorer_on(dev)
 
     @contextmanager
     def _undoing_on_failure(self) -> Iterator[None]:
@@ -248,10 +253,17 @@ class Network(SupervisedComponent, TrainablePipe):
         self.model = model
         relink(self.nlp, self.name, model)
 
-    def _scored(self, examples: Sequence[Example]) -> float:
+    def _encoded(self, examples: Sequence[Example]) -> Sequence[Example]:
+        """Run the shared encoder, as it is now, on the Examples that the network is to read."""
         if encoder := self.encoder:
             list(run_components([encoder], (each.predicted for each in examples)))
-        return self.dev_score(examples)
+        return examples
+
+    def _fit_rescorer_on(self, examples: Sequence[Example]) -> None:
+        if self.rescorer:
+            targets = Targets.of(self._encoded(examples), self.candidates, on_predicted=False)
+            truth = np.repeat(targets.truth(self.labels, self.outcomes)[0], targets.bags)
+            self.fit_rescorer(targets.pairs, self.probabilities(targets.pairs), truth)
 
     def _teachers_labels(self, corpus: Corpus) -> Labels:
         teacher = dict(self.nlp.components).get(self.settings.teacher or "")

@@ -21,6 +21,7 @@ from ..neural.instances import Instances
 from ..neural.listening import send_no_gradient
 from ..neural.targets import Targets
 from .network import Network
+from .rescorer import Parameters
 
 # Bounds the memory of a step, however many pairs a sentence has.
 PAIRS_AT_ONCE = 128
@@ -31,6 +32,7 @@ class NeuralState:
     label_counts: dict[str, int]
     outcomes: LabelPowerset
     depends_on: dict[str, str] = field(default_factory=dict)
+    rescoring: Parameters | None = None
 
 
 class NeuralRelations(Network):
@@ -69,7 +71,9 @@ class NeuralRelations(Network):
         if not self.uses_bags:
             return super().all_scores(pairs, least)
         pairs, sizes = _by_names(pairs)
-        return self._named(pairs[np.cumsum(sizes) - sizes], self._of_bags(pairs, sizes), least)
+        return self._all_scores_from(
+            pairs[np.cumsum(sizes) - sizes], self._of_bags(pairs, sizes), least
+        )
 
     def example(self, passage: Doc) -> Example:
         example = super().example(passage)
@@ -112,7 +116,8 @@ class NeuralRelations(Network):
 
     def dev_score(self, examples: Sequence[Example]) -> float:
         targets = self._targets(examples)
-        found = self._reported(self._of_bags(targets.pairs, targets.bags)) > 0
+        scores = self._proposed(self._of_bags(targets.pairs, targets.bags))
+        found = (scores > 0) & (scores >= self.threshold_in_force)
         gold = self.outcomes.reported[targets.truth(self.labels, self.outcomes)[0]]
         return 2 * float((found & gold).sum()) / max(found.sum() + gold.sum(), 1)
 

@@ -176,7 +176,7 @@ def test_a_saved_model_holds_no_text_and_damage_is_named(blank, tmp_path):
 def test_every_setting_has_an_effect():
     changes = {"threshold": 1.0, "seed": 1, "model": {**SMALL, "lexical": []}}
     # These have tests of their own.
-    assert {*changes, "training", "train_on", "teacher"} == set(defaults(NEURAL))
+    assert {*changes, "training", "train_on", "teacher", "rescorer"} == set(defaults(NEURAL))
     schedule = {"epochs": 16, "batch_size": 5, "learn_rate": 0.01, "dropout": 0.3}
     configs = [{key: value} for key, value in changes.items()]
     configs += [{"training": TRAINING | {key: value}} for key, value in schedule.items()]

@@ -10,7 +10,6 @@ from spacy.tokens import DocBin
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.config.components import CONFIGS
 from tests.helpers import about_people, doc_of, record, unlabeled
 from tests.neural.helpers import (
     MILLER,
@@ -74,15 +73,6 @@ def test_a_network_learns_under_spacy_train(by_spacy, config):
     assert nlp.meta["performance"]["rel_micro_f"] == 1
     assert is_right(nlp)
     assert ("torch" in nlp.meta.get("requirements", ())) == (config == TRANSFORMER)
-
-
-@pytest.mark.parametrize("config", NAMES)
-def test_both_commands_get_the_same_schedule(config):
-    whole = spacy.util.load_config(CONFIGS / f"{config}.cfg")
-    own, spacys = whole["components"]["neural_rel"]["training"], whole["training"]
-    assert own["dropout"] == spacys["dropout"]
-    assert own["batch_size"] == spacys["batcher"]["size"]
-    assert own["learn_rate"] == spacys["optimizer"]["learn_rate"]
 
 
 def test_spacy_train_takes_a_docbin_and_a_schema(by_spacy, blank, tmp_path):

@@ -101,11 +101,12 @@ def outcome(nlp, component, config, corpus):
 @pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 @pytest.mark.parametrize("component", CHANGES)
 def test_every_setting_has_an_effect(nlp, component):
-    # The encoder, the bags and the checks have tests of their own.
+    # The encoder, the bags, the rescorer and the checks have tests of their own.
     assert set(CHANGES[component]) == set(DEFAULTS["components"][component]) - {
         "factory",
         "encoder",
         "bags",
+        "rescorer",
         "check_language",
         "check_parties",
     }

@@ -52,6 +52,9 @@ class SupervisedSettings(Settings):
     """The least score to report. Null leaves it to the model: see `threshold_in_force`."""
     seed: Seed = 0
     """The random seed."""
+    rescorer: Any = None
+    """A block that names a registered `Rescorer`, which scores the learner's relations again before
+    the threshold applies."""
 
 
 @dataclass(frozen=True)
