@@ -1,1 +1,1 @@
-"""Thinc layers that combine: token input, encoder, pooling and bags; and the joint models."""
+"""The Thinc layers of the relation networks and the joint models, and their training loop."""

@@ -1,6 +1,6 @@
-"""The names by which a config asks for the layers.
+"""Registers the layers under the names that a config uses for them.
 
-spaCy imports this for every pipeline, so it imports each layer only when one is made.
+spaCy imports this module for every pipeline, so each layer is imported only when one is made.
 """
 
 from typing import Literal
@@ -10,18 +10,18 @@ from thinc.api import Model, noop
 
 from ..errors import ConfigError
 
-Parts = list[Literal["all", "pieces", "arguments", "starts", "neighbors"]]
+TokenRanges = list[Literal["all", "pieces", "arguments", "starts", "neighbors"]]
 
 
-def _at_least(least: int, **settings: int) -> None:
+def _at_least(minimum: int, **settings: int) -> None:
     for name, value in settings.items():
-        if value < least:
-            raise ConfigError(f"`{name}` must be {least} or more, not {value}.")
+        if value < minimum:
+            raise ConfigError(f"`{name}` must be {minimum} or more, not {value}.")
 
 
 @registry.architectures("spacy_relx.RelationModel.v1")
 def make_relation_model(
-    tokens: Model, encoder: Model, pooling: Model, bags: Model, lexical: Parts
+    tokens: Model, encoder: Model, pooling: Model, bags: Model, lexical: TokenRanges
 ) -> Model:
     from .relations import relation_model
 
@@ -90,7 +90,7 @@ def make_bilstm(width: int) -> Model:
 
 
 @registry.architectures("spacy_relx.Pooling.v1")
-def make_pooling(reduce: Literal["max", "mean"], over: Parts) -> Model:
+def make_pooling(reduce: Literal["max", "mean"], over: TokenRanges) -> Model:
     from .pooling import pooling
 
     if not over:

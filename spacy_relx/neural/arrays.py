@@ -1,4 +1,7 @@
-"""Differentiable steps on rows that are grouped by length. Each returns its backward pass."""
+"""Differentiable operations on arrays. Each returns its result and its backward pass.
+
+Where there are `lengths`, the rows form consecutive groups of those sizes.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +15,7 @@ Backward = Callable[[Any], Any]
 
 
 def take(ops: Ops, rows: Array, indices: np.ndarray) -> tuple[Array, Backward]:
-    """Some rows, each any number of times."""
+    """Select rows by index. A row that is taken several times gets the sum of their gradients."""
     chosen = ops.asarray1i(indices.astype("i"))
 
     def backward(gradient: Array) -> Array:
@@ -24,21 +27,24 @@ def take(ops: Ops, rows: Array, indices: np.ndarray) -> tuple[Array, Backward]:
 
 
 def maximum(ops: Ops, rows: Array, lengths: np.ndarray) -> tuple[Array, Backward]:
+    """Return the maximum of each column over each group, (groups, width)."""
     sizes = ops.asarray1i(lengths.astype("i"))
     best, which = ops.reduce_max(ops.as_contig(rows), sizes)
     return best, lambda gradient: ops.backprop_reduce_max(ops.as_contig(gradient), which, sizes)
 
 
 def mean(ops: Ops, rows: Array, lengths: np.ndarray) -> tuple[Array, Backward]:
+    """Return the mean of each group's rows, (groups, width)."""
     sizes = ops.asarray1i(lengths.astype("i"))
     means = ops.reduce_mean(ops.as_contig(rows), sizes)
     return means, lambda gradient: ops.backprop_reduce_mean(ops.as_contig(gradient), sizes)
 
 
 def attend(ops: Ops, rows: Array, scores: Array, lengths: np.ndarray) -> tuple[Array, Backward]:
-    """Each group's rows, weighted by the softmax of their scores, which are one column.
+    """Return the sum of each group's rows, weighted by the softmax of their scores.
 
-    The backward pass gives the gradients of the rows and of the scores.
+    rows: (n, width). scores: (n, 1). The result is (groups, width).
+    The backward pass returns the gradients of the rows and of the scores.
     """
     sizes = ops.asarray1i(lengths.astype("i"))
     group = ops.asarray1i(np.repeat(np.arange(len(lengths), dtype="i"), lengths))
@@ -54,7 +60,7 @@ def attend(ops: Ops, rows: Array, scores: Array, lengths: np.ndarray) -> tuple[A
 
 
 def side_by_side(ops: Ops, parts: list[Array]) -> tuple[Array, Backward]:
-    """The backward pass gives a gradient for each part."""
+    """Join the arrays along their columns. The backward pass returns a gradient for each."""
     cuts = np.cumsum([part.shape[1] for part in parts])[:-1].tolist()
 
     def backward(gradient: Array) -> list[Array]:

@@ -1,6 +1,6 @@
-"""Encoders: from a vector for each token to one that knows its context.
+"""Convolutional and recurrent encoders, which give each token a vector that reflects its context.
 
-Sequences lie end to end, and no step reaches across from one to the next.
+The sequences of a batch are concatenated, and no layer reaches from one into the next.
 """
 
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ from .arrays import Array, Backward
 
 
 def convolution(width: int, windows: list[int]) -> Model:
-    """`width` filters of each window size, side by side, and then a ReLU."""
+    """Build a convolution with `width` filters for each window size, followed by a ReLU.
+
+    It maps (tokens, n_in) to (tokens, width * len(windows)).
+    """
     return Model(
         "convolution",
         _convolve,
@@ -34,21 +37,21 @@ def _init_convolution(model: Model, X: Ragged | None = None, Y: object = None) -
 
 
 def _convolve(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
-    """One product gives what each token adds at each offset, and these are then shifted."""
+    """Compute what each token adds at each offset in one product, then shift and sum the terms."""
     ops, rows, weights = model.ops, X.dataXd, model.get_param("W")
-    parts, outputs = rows @ weights.T, ops.alloc2f(len(rows), model.get_dim("nO"))
+    terms, outputs = rows @ weights.T, ops.alloc2f(len(rows), model.get_dim("nO"))
     taps = list(_taps(model, to_numpy(X.lengths)))
     for to, source, is_inside in taps:
-        outputs[to] += parts[source] * is_inside
+        outputs[to] += terms[source] * is_inside
     outputs = ops.xp.maximum(outputs + model.get_param("b"), 0)
 
     def backward(gradient: Ragged) -> Ragged:
-        d_outputs, d_parts = gradient.dataXd * (outputs > 0), ops.alloc2f(*parts.shape)
+        d_outputs, d_terms = gradient.dataXd * (outputs > 0), ops.alloc2f(*terms.shape)
         for to, source, is_inside in taps:
-            d_parts[source] = d_outputs[to] * is_inside
+            d_terms[source] = d_outputs[to] * is_inside
         model.inc_grad("b", d_outputs.sum(axis=0))
-        model.inc_grad("W", d_parts.T @ rows)
-        return Ragged(d_parts @ weights, X.lengths)
+        model.inc_grad("W", d_terms.T @ rows)
+        return Ragged(d_terms @ weights, X.lengths)
 
     return Ragged(outputs, X.lengths), backward
 
@@ -56,7 +59,11 @@ def _convolve(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward
 def _taps(
     model: Model, lengths: np.ndarray
 ) -> Iterator[tuple[tuple[slice, slice], tuple[slice, slice], Array]]:
-    """For each offset of each window: the outputs, the parts, and where no edge is between."""
+    """Yield, for each offset of each window, which terms are added to which outputs.
+
+    Each item has the slices of the outputs, the slices of the terms, and a mask that is false where
+    the offset would reach into another sequence.
+    """
     sequence, windows = np.repeat(np.arange(len(lengths)), lengths), model.attrs["windows"]
     width, size = model.get_dim("nO") // len(windows), len(sequence)
     offsets = [(number, k - (n - 1) // 2) for number, n in enumerate(windows) for k in range(n)]
@@ -69,18 +76,21 @@ def _taps(
 
 
 def bilstm(width: int) -> Model:
-    """An LSTM of `width` in each direction, side by side."""
+    """Build a bidirectional LSTM, from (tokens, n_in) to (tokens, 2 * width)."""
     return Model(
-        "bilstm", _both_ways, init=_init_both, layers=[lstm(width), lstm(width, reverse=True)]
+        "bilstm",
+        _forward_bilstm,
+        init=_init_bilstm,
+        layers=[lstm(width), lstm(width, reverse=True)],
     )
 
 
-def _init_both(model: Model, X: Ragged | None = None, Y: object = None) -> None:
+def _init_bilstm(model: Model, X: Ragged | None = None, Y: object = None) -> None:
     for layer in model.layers:
         layer.initialize(X=X)
 
 
-def _both_ways(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
+def _forward_bilstm(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
     (one, back_one), (other, back_other) = (layer(X, is_train) for layer in model.layers)
 
     def backward(gradient: Ragged) -> Ragged:
@@ -93,10 +103,13 @@ def _both_ways(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backwar
 
 
 def lstm(width: int, reverse: bool = False) -> Model:
-    """Its weights are W, for the input, and U, for the state before."""
+    """Build an LSTM, from (tokens, n_in) to (tokens, width).
+
+    W, (4 * width, n_in), weighs the input, and U, (4 * width, width), the previous state.
+    """
     return Model(
         "lstm",
-        _recur,
+        _forward_lstm,
         init=_init_lstm,
         dims={"nO": width},
         params={"W": None, "U": None, "b": None},
@@ -109,14 +122,15 @@ def _init_lstm(model: Model, X: Ragged | None = None, Y: object = None) -> None:
     ops, width = model.ops, model.get_dim("nO")
     model.set_param("W", glorot_uniform_init(ops, (4 * width, X.dataXd.shape[-1])))
     model.set_param("U", glorot_uniform_init(ops, (4 * width, width)))
-    # It starts out remembering.
+    # The forget gate's bias starts at 1, so that a new network keeps its cells.
     model.set_param("b", ops.asarray1f(np.repeat(np.array([0, 1, 0, 0], "f"), width)))
 
 
 def by_steps(lengths: np.ndarray, reverse: bool = False) -> tuple[np.ndarray, list[slice]]:
-    """The rows in the order of time, with the longest sequence first; and each step's part of them.
+    """Order concatenated sequences by time step, with the longest sequence first in each step.
 
-    The sequences that go on at a step are thus the first of those at the step before.
+    Returns the order of the rows, and the slice of that order for each step. The sequences that
+    reach a step are thus the first ones of the step before, as in PyTorch's packed sequences.
     """
     longest = np.argsort(-lengths, kind="stable")
     sizes, starts = lengths[longest], (np.cumsum(lengths) - lengths)[longest]
@@ -127,47 +141,54 @@ def by_steps(lengths: np.ndarray, reverse: bool = False) -> tuple[np.ndarray, li
 
 
 def going_on(before: slice, now: slice) -> slice:
-    """Of a step of `by_steps`, the rows whose sequences reach the next."""
+    """Return the rows of the step `before` whose sequences continue in the step `now`."""
     return slice(before.start, before.start + now.stop - now.start)
 
 
 def lstm_step(ops: Ops, gates: Array, cells: Array) -> tuple[Array, Array]:
-    """The states and cells. `gates` (input, forget, output, content) are squashed in place."""
+    """Compute one time step, and return the new states and cells, each (sequences, width).
+
+    gates: (sequences, 4 * width), for the input, forget and output gates and the candidate cells.
+        Their activation functions are applied in place.
+    """
     xp, width = ops.xp, cells.shape[1]
+    # sigmoid(x) = (tanh(x / 2) + 1) / 2, so one call of tanh serves all four.
     gates[:, : 3 * width] *= 0.5
     xp.tanh(gates, out=gates)
     gates[:, : 3 * width] = 0.5 * gates[:, : 3 * width] + 0.5
-    let_in, keep, let_out, content = (gates[:, k * width : (k + 1) * width] for k in range(4))
-    cells = keep * cells + let_in * content
-    return let_out * xp.tanh(cells), cells
+    input_gate, forget_gate, output_gate, candidate = (
+        gates[:, k * width : (k + 1) * width] for k in range(4)
+    )
+    cells = forget_gate * cells + input_gate * candidate
+    return output_gate * xp.tanh(cells), cells
 
 
-def _recur(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
+def _forward_lstm(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
     ops, xp, width = model.ops, model.ops.xp, model.get_dim("nO")
     W, U = model.get_param("W"), model.get_param("U")
     order, steps = by_steps(to_numpy(X.lengths), model.attrs["reverse"])
     inputs, restore = X.dataXd[ops.asarray(order)], ops.asarray(np.argsort(order))
     gates = inputs @ W.T + model.get_param("b")
-    states, cells, earlier_states, earlier_cells = (
+    states, cells, previous_states, previous_cells = (
         ops.alloc2f(len(order), width) for _ in range(4)
     )
     for before, now in zip([None, *steps], steps, strict=False):
         if before:
             last = going_on(before, now)
-            earlier_states[now], earlier_cells[now] = states[last], cells[last]
-            gates[now] += earlier_states[now] @ U.T
-        states[now], cells[now] = lstm_step(ops, gates[now], earlier_cells[now])
+            previous_states[now], previous_cells[now] = states[last], cells[last]
+            gates[now] += previous_states[now] @ U.T
+        states[now], cells[now] = lstm_step(ops, gates[now], previous_cells[now])
 
     def backward(gradient: Ragged) -> Ragged:
-        let_in, keep, let_out, content = xp.split(gates, 4, axis=1)
-        squashed = xp.tanh(cells)
-        to_cells = let_out * (1 - squashed**2)
+        input_gate, forget_gate, output_gate, candidate = xp.split(gates, 4, axis=1)
+        tanh_cells = xp.tanh(cells)
+        to_cells = output_gate * (1 - tanh_cells**2)
         d_gates = xp.hstack(
             [
-                content * let_in * (1 - let_in),
-                earlier_cells * keep * (1 - keep),
-                squashed * let_out * (1 - let_out),
-                let_in * (1 - content**2),
+                candidate * input_gate * (1 - input_gate),
+                previous_cells * forget_gate * (1 - forget_gate),
+                tanh_cells * output_gate * (1 - output_gate),
+                input_gate * (1 - candidate**2),
             ]
         )
         d_states, d_cells = gradient.dataXd[ops.asarray(order)], ops.alloc2f(len(order), width)
@@ -177,9 +198,9 @@ def _recur(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
             if before:
                 last = going_on(before, now)
                 d_states[last] += d_gates[now] @ U
-                d_cells[last] = d_cell * keep[now]
+                d_cells[last] = d_cell * forget_gate[now]
         model.inc_grad("W", d_gates.T @ inputs)
-        model.inc_grad("U", d_gates.T @ earlier_states)
+        model.inc_grad("U", d_gates.T @ previous_states)
         model.inc_grad("b", d_gates.sum(axis=0))
         return Ragged((d_gates @ W)[restore], X.lengths)
 

@@ -1,4 +1,4 @@
-"""A Hugging Face encoder that Thinc can train, and save with no pickle and no need of the hub."""
+"""Wraps a Hugging Face encoder so that Thinc can train it, and save it whole with no pickle."""
 
 import json
 import os
@@ -21,21 +21,23 @@ from .arrays import Array, Backward
 
 LIBRARIES = "torch", "transformers"
 MAX_PIECES, WARM_UP_STEPS = 512, 30
-# Sequences are run in groups of like length, so that little is padding.
+# Sequences are run in groups of similar length, of at most this many word pieces with padding.
 GROUP_PIECES = 512
 
 
 def library(name: str) -> ModuleType:
+    """Import a library of the `transformers` extra."""
     return require(name, "transformers")
 
 
 class EncoderShim(Shim):
-    """Takes lists of words, and gives the last layer at each word's first piece.
+    """Encodes lists of words, and gives the last layer at each word's first piece.
 
     A list with more words than the encoder has positions is read in parts.
-    The embeddings stay as they are, which halves the memory and the time of an update.
+    The word embeddings are frozen, which halves the memory and the time of an update.
 
-    rate: its learning rate, as a share of that of the layers on top.
+    name: a model on the Hugging Face hub, or a folder.
+    rate: its learning rate, as a fraction of that of the layers on top.
     """
 
     def __init__(self, name: str, rate: float) -> None:
@@ -54,20 +56,22 @@ class EncoderShim(Shim):
             raise ModelError(
                 f"The encoder cannot be loaded. {str(error).splitlines()[0]}", name
             ) from None
-        self._adopt(network, tokenizer.backend_tokenizer)
+        self._set_network(network, tokenizer.backend_tokenizer)
 
     def __call__(self, inputs: list[list[str]], is_train: bool) -> tuple[Array, Backward]:
         torch, network = library("torch"), self._model.train(is_train)
-        parts = [part for words in inputs for part in minibatch(words, self._room)]
+        parts = [part for words in inputs for part in minibatch(words, self._max_pieces)]
         encoded, outputs = list(map(self._pieces, parts)), dict[int, Any]()
         with torch.set_grad_enabled(is_train), self._precision(is_train):
-            for group in _groups([len(ids) for ids, _ in encoded]):
+            for group in _groups_by_length([len(ids) for ids, _ in encoded]):
                 ids = [torch.tensor(encoded[index][0], device=network.device) for index in group]
                 pad = torch.nn.utils.rnn.pad_sequence
                 padded = pad(ids, batch_first=True, padding_value=network.config.pad_token_id or 0)
                 mask = pad([torch.ones_like(each) for each in ids], batch_first=True)
                 states = network(input_ids=padded, attention_mask=mask).last_hidden_state
-                outputs |= {i: own[encoded[i][1]] for i, own in zip(group, states, strict=True)}
+                for index, pieces in zip(group, states, strict=True):
+                    _, word_starts = encoded[index]
+                    outputs[index] = pieces[word_starts]
             rows = torch.cat([outputs[index] for index in range(len(parts))]).float()
         return torch2xp(rows.detach()), lambda gradient: rows.backward(xp2torch(gradient))
 
@@ -103,43 +107,43 @@ class EncoderShim(Shim):
                 transformers.AutoConfig.for_model(**json.loads(config))
             )
             network.load_state_dict(library("safetensors.torch").load(weights), assign=True)
-            self._adopt(network, library("tokenizers").Tokenizer.from_str(tokenizer))
+            self._set_network(network, library("tokenizers").Tokenizer.from_str(tokenizer))
         return self
 
-    def _adopt(self, network: Any, tokenizer: Any) -> None:
+    def _set_network(self, network: Any, tokenizer: Any) -> None:
         network.get_input_embeddings().requires_grad_(False)
         tokenizer.no_padding()
         tokenizer.no_truncation()
         # In a user's text, "<mask>" is text.
         tokenizer.encode_special_tokens = True
         self._model, self._tokenizer, self._optimizer = network, tokenizer, None
-        self._before, (self._filler, *_), self._after = split_special_tokens(tokenizer, "_")
+        self._before, (self._placeholder, *_), self._after = split_special_tokens(tokenizer, "_")
         # RoBERTa never uses its first two positions.
         limit = min(network.config.max_position_embeddings - 2, MAX_PIECES)
-        self._room = limit - len(self._before) - len(self._after)
+        self._max_pieces = limit - len(self._before) - len(self._after)
         _prepare_for_forks()
 
     def _pieces(self, words: list[str]) -> tuple[list[int], list[int]]:
-        """The ids, and where each word starts. Past the limit, long words lose their ends."""
+        """Return the piece ids, and where each word starts. Long words are cut until all fit."""
         spaced = [f" {word}" if word.strip() else " _" for word in words]
         encoded = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
-        pieces = [each.ids or [self._filler] for each in encoded]
+        pieces = [each.ids or [self._placeholder] for each in encoded]
         sizes = np.array(list(map(len, pieces)))
-        most = min(sizes.max(), self._room)
-        while sizes.clip(max=most).sum() > self._room:
-            most -= 1
-        ids, sizes = [piece for each in pieces for piece in each[:most]], sizes.clip(max=most)
+        cap = min(sizes.max(), self._max_pieces)
+        while sizes.clip(max=cap).sum() > self._max_pieces:
+            cap -= 1
+        ids, sizes = [piece for each in pieces for piece in each[:cap]], sizes.clip(max=cap)
         starts = len(self._before) + np.cumsum(sizes) - sizes
         return [*self._before, *ids, *self._after], starts.tolist()
 
     def _precision(self, is_train: bool) -> AbstractContextManager[Any]:
-        """Training is in bfloat16 where the processor has it, which is about twice as fast."""
+        """Train in bfloat16 where the device supports it, which is about twice as fast."""
         torch, device = library("torch"), self._model.device.type
-        has_it = torch.cuda.is_bf16_supported() if device == "cuda" else cpu_has_bfloat16()
-        return torch.autocast(device, torch.bfloat16, enabled=is_train and has_it)
+        has_bfloat16 = torch.cuda.is_bf16_supported() if device == "cuda" else cpu_has_bfloat16()
+        return torch.autocast(device, torch.bfloat16, enabled=is_train and has_bfloat16)
 
 
-def _groups(lengths: list[int]) -> Iterator[list[int]]:
+def _groups_by_length(lengths: list[int]) -> Iterator[list[int]]:
     group: list[int] = []
     for index in np.argsort(lengths, kind="stable").tolist():
         if group and lengths[index] * (len(group) + 1) > GROUP_PIECES:
@@ -151,6 +155,6 @@ def _groups(lengths: list[int]) -> Iterator[list[int]]:
 
 @cache
 def _prepare_for_forks() -> None:
-    """PyTorch's threads do not survive a fork, and it would hang."""
+    """Limit a forked child to one thread, as PyTorch would wait for threads that are gone."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: library("torch").set_num_threads(1))

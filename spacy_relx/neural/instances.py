@@ -1,4 +1,4 @@
-"""What a network is given: for each pair, a window of tokens."""
+"""The input of a relation network: a window of tokens for each pair."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,18 +11,20 @@ from ..doc.sentences import sentence_starts
 from ..features.batch import PairBatch
 from ..features.token_table import Slots, TokenTable
 
-# A window is the pair's sentences, but at most this many tokens before and after the pair, twice
-# as many between, and as many of each argument. So the cost of a pair is bounded.
+# A window holds those tokens of the pair's sentences that lie at most this far from the start or
+# the end of an argument, which bounds the cost of a pair.
 CONTEXT = 30
 
 
 @dataclass(frozen=True)
 class Instances:
-    """A pair is read from its first argument to its second, whichever comes first in the text.
+    """A batch of pairs, grouped into bags, with the positions of their windows.
 
-    docs: all that the pairs refer to. A listener needs the very batch that its encoder saw.
-    bags: how many consecutive pairs each bag has.
-    truth: in training, each bag's outcome.
+    A pair is read from its first argument to its second, whichever comes first in the text.
+
+    docs: the Docs to encode. A listener needs the very batch that its `tok2vec` saw.
+    bags: (bags,), the number of consecutive pairs in each bag.
+    truth: (bags,), each bag's gold outcome, in training.
     """
 
     docs: list[Doc]
@@ -38,7 +40,11 @@ class Instances:
         truth: np.ndarray | None = None,
         all_docs: bool = False,
     ) -> "Instances":
-        """By default each pair is a bag of its own, and only the Docs that have one are read."""
+        """Make a batch of these pairs.
+
+        bags: by default, each pair is a bag of its own.
+        all_docs: whether to encode also the Docs that have none of the pairs.
+        """
         docs = pairs.docs if all_docs else [pairs.docs[i] for i in np.unique(pairs.doc_index)]
         return cls(list(docs), pairs, np.ones(len(pairs), int) if bags is None else bags, truth)
 
@@ -48,13 +54,13 @@ class Instances:
 
     @cached_property
     def windows(self) -> Slots:
-        """Positions in `batch`."""
+        """Return the tokens of each pair's window, as positions in `batch`."""
         batch = self.batch
-        firsts = np.cumsum([0, *map(len, batch.docs)])
+        doc_starts = np.cumsum([0, *map(len, batch.docs)])
         starts = (
-            sentence_starts(doc) + first for doc, first in zip(batch.docs, firsts, strict=False)
+            sentence_starts(doc) + first for doc, first in zip(batch.docs, doc_starts, strict=False)
         )
-        edges = np.unique(np.concatenate([*starts, firsts]))
+        edges = np.unique(np.concatenate([*starts, doc_starts]))
         start, end = batch.starts.min(axis=1), batch.ends.max(axis=1)
         start = np.maximum(edges[np.searchsorted(edges, start, "right") - 1], start - CONTEXT)
         end = np.minimum(edges[np.searchsorted(edges, end)], end + CONTEXT)
@@ -67,46 +73,50 @@ class Instances:
 
     @cached_property
     def lengths(self) -> np.ndarray:
+        """Return the number of tokens in each window."""
         return self.windows.count(len(self.pairs))
 
     @cached_property
     def tokens(self) -> np.ndarray:
-        """The windows' tokens, as positions in `docs` laid end to end."""
-        firsts = dict(zip(map(id, self.docs), np.cumsum([0, *map(len, self.docs)]), strict=False))
-        own = np.array([firsts[id(self.pairs.docs[index])] for index in self.pairs.doc_index])
-        return self.windows.tokens + (own - self.batch.doc_bounds[:, 0])[self.windows.rows]
+        """Return the tokens of all windows, as positions in the concatenated `docs`."""
+        doc_starts = dict(
+            zip(map(id, self.docs), np.cumsum([0, *map(len, self.docs)]), strict=False)
+        )
+        offsets = np.array(
+            [doc_starts[id(self.pairs.docs[index])] for index in self.pairs.doc_index]
+        )
+        return self.windows.tokens + (offsets - self.batch.doc_bounds[:, 0])[self.windows.rows]
 
     @cached_property
     def distances(self) -> np.ndarray:
-        """(window tokens, 2): from each argument; negative before it, and 0 within."""
+        """Return each window token's distance from each argument, (window tokens, 2).
+
+        It is negative before the argument, and 0 within it.
+        """
         rows, tokens = self.windows.rows, self.windows.tokens[:, None]
-        return np.minimum(tokens - self.batch.starts[rows], 0) + np.maximum(
-            tokens + 1 - self.batch.ends[rows], 0
-        )
+        before = np.minimum(tokens - self.batch.starts[rows], 0)
+        after = np.maximum(tokens + 1 - self.batch.ends[rows], 0)
+        return before + after
 
     @cached_property
     def arguments(self) -> tuple[np.ndarray, np.ndarray]:
-        """(pairs, 2) each: where the arguments start and end among the windows' tokens."""
+        """Return where the arguments start and end among the window tokens, each (pairs, 2)."""
         size = self.batch.doc_bounds.max() + 1
-        keys, base = (
-            self.windows.rows * size + self.windows.tokens,
-            np.arange(len(self.pairs)) * size,
-        )
-        starts, ends = (
-            np.searchsorted(keys, base[:, None] + each)
-            for each in (self.batch.starts, self.batch.ends)
-        )
+        keys = self.windows.rows * size + self.windows.tokens  # sorted by pair, then by token
+        base = np.arange(len(self.pairs))[:, None] * size
+        starts = np.searchsorted(keys, base + self.batch.starts)
+        ends = np.searchsorted(keys, base + self.batch.ends)
         return starts, ends
 
     @cached_property
     def edges(self) -> np.ndarray:
-        """(pairs, 2): where each window starts and ends."""
+        """Return where each window starts and ends among the window tokens, (pairs, 2)."""
         ends = np.cumsum(self.lengths)
         return np.column_stack([ends - self.lengths, ends])
 
     @cached_property
     def on_path(self) -> np.ndarray:
-        """For each window token, whether the dependency path passes through it."""
+        """Return whether each window token lies on its pair's dependency path."""
         size, path = self.batch.doc_bounds.max(), self.batch.on_path
         return np.isin(
             self.windows.rows * size + self.windows.tokens, path.rows * size + path.tokens

@@ -1,4 +1,4 @@
-"""The network of `joint_rel_tagger`: one encoder, under a mention tagger and a relation head."""
+"""The network of `joint_rel_tagger`: one encoder under a mention tagger and a relation head."""
 
 from collections.abc import Sequence
 
@@ -13,27 +13,31 @@ from .marked import Marked, Wanted
 from .schemes import BEGIN, END, SINGLE, best_tags, count_tags, places_of, to_spans
 from .transformer import MAX_WORDS
 
-#: The tokens' states, sentence by sentence, and what is marked on them.
+#: The encoder's state for each token, sentence by sentence, and the batch that they belong to.
 Encoded = tuple[Ragged, Marked]
 
 
 class Head(Model):
-    """From `Encoded` to logits. Its backward pass gives the gradient of the states' rows."""
+    """The base class of relation heads, which map `Encoded` to logits.
+
+    A head's backward pass returns the gradient of the token states, (tokens, width).
+    """
 
     def wanted(self, marked: Marked) -> Wanted:
+        """Return the gold column and the weight of each row of the head's logits."""
         raise NotImplementedError
 
     def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
-        """(pairs, outcomes)."""
+        """Return the probability of each outcome for each pair, (pairs, outcomes)."""
         raise NotImplementedError
 
     def count_lost(self, marked: Marked) -> int:
-        """The labeled relations that it has no way to tell."""
+        """Count the labeled relations that this head cannot express."""
         return 0
 
 
 def joint_model(tok2vec: Model, encoder: Model, head: Head) -> Model:
-    """`Marked` to the logits of the mention tags, and those of the head."""
+    """Build the network, from a `Marked` to the logits of the mention tags and of the head."""
     layers = [tok2vec, Dropout(), encoder, Dropout()]
     reader: Model = Model("reader", _read, init=_init_reader, layers=layers)
     tagger = Linear(init_W=zero_init)
@@ -44,7 +48,10 @@ def joint_model(tok2vec: Model, encoder: Model, head: Head) -> Model:
 def find_mentions(
     model: Model, states: Ragged, docs: Sequence[Doc]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Their bounds in the Docs laid end to end, and their kinds. None starts or ends in a space."""
+    """Decode the mentions, none of which starts or ends with a whitespace token.
+
+    Returns their bounds in the concatenated Docs, (mentions, 2), and their type ids.
+    """
     scores = to_numpy(model.get_ref("tagger").predict(states.dataXd))
     is_space = np.concatenate([doc.to_array("IS_SPACE") for doc in docs]) > 0
     is_edge = np.isin(places_of(np.arange(scores.shape[1])), (BEGIN, END, SINGLE))
@@ -59,7 +66,7 @@ def head_of(model: Model) -> Head:
 
 
 def wanted(model: Model, marked: Marked) -> list[Wanted]:
-    """For each of the model's two outputs."""
+    """Return the targets of the model's two outputs: the mention tags, and the head."""
     mentions = marked.tags(marked.kinds), marked.token_weights(marked.kinds >= 0)
     return [mentions, head_of(model).wanted(marked)]
 

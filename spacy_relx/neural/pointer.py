@@ -1,4 +1,4 @@
-"""Each mention's last token points at those of earlier ones (Katiyar and Cardie, 2017)."""
+"""A relation head in which each mention points at earlier ones (Katiyar and Cardie, 2017)."""
 
 import numpy as np
 from thinc.api import Dropout, Linear, Maxout, Model, to_numpy, zero_init
@@ -12,14 +12,16 @@ from .marked import Marked, Wanted
 
 # Bounds the memory of a prediction, however many pairs a Doc has.
 PAIRS_AT_ONCE = 256
-# The distances that are told apart: in tokens, and in mentions.
+# The bucket edges for the distance between two mentions: in tokens, and in mentions.
 TOKEN_GAPS, MENTION_GAPS = (1, 2, 3, 5, 8, 12, 20), (2, 3, 4)
 
 
 class Pointer(Head):
-    """V·f(W1·earlier + W2·later + W3·between), for each directed label and for "unrelated".
+    """Scores a pair as V·f(W1·earlier + W2·later + W3·between), with a logit for each outcome.
 
-    Each earlier mention has a softmax of its own, so a mention can have any number of partners.
+    Each pair has a softmax of its own, so a mention can have any number of relations.
+
+    width: the size of the hidden layer.
     """
 
     def __init__(self, width: int) -> None:
@@ -29,7 +31,7 @@ class Pointer(Head):
         super().__init__("pointer", _point, init=_init, layers=layers)
 
     def wanted(self, marked: Marked) -> Wanted:
-        return marked.known.truth, marked.known.weights
+        return marked.training_gold.truth, marked.training_gold.weights
 
     def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
         parts = (slice(at, at + PAIRS_AT_ONCE) for at in range(0, len(marked.pairs), PAIRS_AT_ONCE))
@@ -39,7 +41,7 @@ class Pointer(Head):
 
 def _init(model: Model, X: Encoded | None = None, Y: object = None) -> None:
     assert X is not None
-    (hidden, _, output), inputs = model.layers, _describe(model, *X, slice(1))[0]
+    (hidden, _, output), inputs = model.layers, _pair_features(model, *X, slice(1))[0]
     hidden.initialize(X=inputs)
     output.initialize(X=hidden.predict(inputs), Y=model.ops.alloc2f(1, len(X[1].outcomes)))
 
@@ -50,15 +52,21 @@ def _point(
     ops, (hidden, drop, output), (states, marked) = model.ops, model.layers, encoded
     if not len(marked.pairs):
         return ops.alloc2f(0, output.get_dim("nO")), lambda _: ops.alloc2f(*states.dataXd.shape)
-    inputs, back_inputs = _describe(model, states, marked, rows)
+    inputs, back_inputs = _pair_features(model, states, marked, rows)
     mixed, back_hidden = hidden(inputs, is_train)
     kept, back_drop = drop(mixed, is_train)
     logits, back_output = output(kept, is_train)
     return logits, lambda d: back_inputs(back_hidden(back_drop(back_output(d))))
 
 
-def _describe(model: Model, states: Ragged, marked: Marked, rows: slice) -> tuple[Array, Backward]:
-    """A row a pair: the last tokens, the maximum over the stretch between, types and distance."""
+def _pair_features(
+    model: Model, states: Ragged, marked: Marked, rows: slice
+) -> tuple[Array, Backward]:
+    """Return a vector for each of these pairs.
+
+    It joins the states of the two mentions' last tokens, the maximum of the states from the earlier
+    mention to the later one, the one-hot types, and the bucketed distances.
+    """
     ops, ends = model.ops, marked.pairs.ends[rows]
     lasts, later_start = marked.bounds[ends, 1] - 1, marked.bounds[ends[:, 1], 0]
     between = np.minimum(lasts[:, 0], later_start).clip(later_start - MAX_BETWEEN)

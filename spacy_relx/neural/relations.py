@@ -5,13 +5,13 @@ from thinc.types import Ragged
 
 from .arrays import Array, Backward, side_by_side
 from .instances import Instances
-from .pooling import Part, pooling
+from .pooling import TokenRange, pooling
 
 
 def relation_model(
-    tokens: Model, encoder: Model, pool: Model, bags: Model, lexical: list[Part]
+    tokens: Model, encoder: Model, pool: Model, bags: Model, lexical: list[TokenRange]
 ) -> Model:
-    """Instances to logits, (bags, outcomes).
+    """Build the network, from `Instances` to logits of the shape (bags, outcomes).
 
     lexical: ranges of tokens, as for `pooling`, whose mean input bypasses the encoder.
     """

@@ -1,7 +1,7 @@
-"""Spans as a tag for each token, and relations as a role for each span. Plain arrays.
+"""Tagging schemes on plain arrays: spans as BILOU tags, and relations as a role for each span.
 
-Tag 0 is outside any span. Each kind of span then has four: begin, inside, end and single, which
-is also known as BILOU. A kind is a mention's type, or its role in a relation.
+Tag 0 is outside any span. Each label then has four tags, one for each position in a span: begin,
+inside, end and single. A span's label is a mention's type, or its role in a relation.
 """
 
 import numpy as np
@@ -13,17 +13,17 @@ OUTSIDE, NO_ROLE = 0, -1
 BEGIN, INSIDE, END, SINGLE = PLACES = range(4)
 
 
-def count_tags(n_kinds: int) -> int:
-    return 1 + len(PLACES) * n_kinds
+def count_tags(n_labels: int) -> int:
+    return 1 + len(PLACES) * n_labels
 
 
 def places_of(tags: np.ndarray) -> np.ndarray:
-    """BEGIN, INSIDE, END or SINGLE; and -1 outside."""
+    """Return each tag's position in its span: BEGIN, INSIDE, END, SINGLE, or -1 for outside."""
     return np.where(tags == OUTSIDE, -1, (tags - 1) % len(PLACES))
 
 
 def without_overlaps(bounds: np.ndarray) -> np.ndarray:
-    """Which of these (start, end) tags can hold: of two that overlap, the earlier or outer one."""
+    """Return a mask of the spans to keep: of two that overlap, the earlier or the outer one."""
     is_kept, reached = np.zeros(len(bounds), bool), 0
     for index in np.lexsort((-bounds[:, 1], bounds[:, 0])).tolist():
         if bounds[index, 0] >= reached:
@@ -31,31 +31,37 @@ def without_overlaps(bounds: np.ndarray) -> np.ndarray:
     return is_kept
 
 
-def to_tags(bounds: np.ndarray, kinds: np.ndarray, n_tokens: int) -> np.ndarray:
-    """bounds: (spans, 2), which do not overlap."""
+def to_tags(bounds: np.ndarray, labels: np.ndarray, n_tokens: int) -> np.ndarray:
+    """Return a tag for each token.
+
+    bounds: (spans, 2), the starts and ends of spans that do not overlap.
+    labels: (spans,), their label ids.
+    """
     within, tags = Slots.ranges(*bounds.T), np.full(n_tokens, OUTSIDE)
     starts, ends = bounds[within.rows].T
     is_first, is_last = within.tokens == starts, within.tokens == ends - 1
     places = np.select([is_first & is_last, is_first, is_last], [SINGLE, BEGIN, END], INSIDE)
-    tags[within.tokens] = 1 + len(PLACES) * kinds[within.rows] + places
+    tags[within.tokens] = 1 + len(PLACES) * labels[within.rows] + places
     return tags
 
 
 def to_spans(tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The bounds and the kinds, from tags in which every span that begins also ends."""
+    """Return the bounds and the label ids of the spans in well-formed tags."""
     places = places_of(tags)
     starts, lasts = (np.flatnonzero(np.isin(places, (edge, SINGLE))) for edge in (BEGIN, END))
     return np.column_stack([starts, lasts + 1]), (tags[starts] - 1) // len(PLACES)
 
 
 def best_tags(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """For each sequence, the well-formed tags with the greatest sum of scores (Viterbi).
+    """Return each sequence's well-formed tags with the highest total score (Viterbi decoding).
 
-    scores: (tokens, tags), the sequences end to end.
+    scores: (tokens, tags), for the concatenated sequences.
+    lengths: (sequences,), their numbers of tokens.
     """
     every = np.arange(scores.shape[1])
     places = places_of(every)
     continues, is_open = np.isin(places, (INSIDE, END)), np.isin(places, (BEGIN, INSIDE))
+    # A tag that continues a span can follow only these two tags of its own label.
     begin = np.where(continues, every - places, OUTSIDE)
     inside = begin + continues
 
@@ -78,22 +84,27 @@ def best_tags(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def to_roles(ends: np.ndarray, links: np.ndarray, n_mentions: int) -> np.ndarray:
-    """Twice a relation's number for its head, and one more for its tail. A mention keeps its first.
+    """Return each mention's role: 2r for the head of relation r, 2r + 1 for its tail, or NO_ROLE.
 
-    ends: (pairs, 2) mentions. links: (pairs, 2, relations), boolean: forwards, and backwards.
+    A mention has one role, so a relation that conflicts with an earlier one is dropped.
+
+    ends: (pairs, 2), the indices of each pair's mentions.
+    links: (pairs, 2, relations), whether each relation holds forwards, and backwards.
     """
     roles = np.full(n_mentions, NO_ROLE)
     for row, backward, label in np.argwhere(links).tolist():
-        pair, wanted = ends[row], 2 * label + np.array([backward, 1 - backward])
-        if ((roles[pair] == NO_ROLE) | (roles[pair] == wanted)).all():
-            roles[pair] = wanted
+        pair, needed = ends[row], 2 * label + np.array([backward, 1 - backward])
+        if ((roles[pair] == NO_ROLE) | (roles[pair] == needed)).all():
+            roles[pair] = needed
     return roles
 
 
 def to_links(ends: np.ndarray, roles: np.ndarray, gaps: np.ndarray, n_labels: int) -> np.ndarray:
-    """Each mention with a role is linked to the nearest that has the other role of its relation.
+    """Link each mention to the nearest one that has the other role of the same relation.
 
-    gaps: how far apart each pair is. The result is as `links` of `to_roles`.
+    This is the decoding of Zheng et al. (2017). It returns `links` as `to_roles` takes them.
+
+    gaps: (pairs,), how far apart the mentions of each pair are.
     """
     first, second = roles[ends].T
     rows = np.flatnonzero((first != NO_ROLE) & (first ^ 1 == second))

@@ -1,4 +1,4 @@
-"""Relations as tags: a place in a mention, a relation and a role (Zheng et al., 2017)."""
+"""A relation head that tags each token with a relation and a role (Zheng et al., 2017)."""
 
 import numpy as np
 from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
@@ -13,10 +13,11 @@ from .schemes import NO_ROLE, OUTSIDE, PLACES, count_tags, places_of, to_links, 
 
 
 class RoleTagger(Head):
-    """An LSTM of `width` that is fed each token's state and the tag before.
+    """Decodes role tags with an LSTM that reads each token's state and the previous tag.
 
-    The output layer also reads the state itself, without which a small corpus teaches it nothing.
+    The output layer also reads the state itself. Without that, it learns nothing on a small corpus.
 
+    width: the size of the LSTM.
     role_weight: how much more a token with a role counts in the loss than one without.
     """
 
@@ -26,20 +27,20 @@ class RoleTagger(Head):
         super().__init__("role_tagger", _tag, init=_init, layers=layers, attrs=attrs)
 
     def wanted(self, marked: Marked) -> Wanted:
-        answers = marked.known
+        gold = marked.training_gold
         links, ends, roles = _links(marked), marked.pairs.ends, _roles(marked)
-        surest = np.zeros(len(roles))
-        np.maximum.at(surest, ends, (answers.weights * links.any(axis=(1, 2)))[:, None])
-        is_unrelated = answers.is_settled & (surest == 0)
-        weights = np.where(roles == NO_ROLE, is_unrelated, self.attrs["role_weight"] * surest)
+        best_weight = np.zeros(len(roles))
+        np.maximum.at(best_weight, ends, (gold.weights * links.any(axis=(1, 2)))[:, None])
+        is_unrelated = gold.is_settled & (best_weight == 0)
+        weights = np.where(roles == NO_ROLE, is_unrelated, self.attrs["role_weight"] * best_weight)
         return marked.tags(roles), marked.token_weights(weights)
 
     def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
         outcomes, ends = marked.outcomes, marked.pairs.ends
-        chances = self._decode(states, marked)[marked.bounds[:, 0]]
-        roles = np.where(marked.is_flat, chances.argmax(axis=1) - 1, NO_ROLE)
+        probabilities = self._decode(states, marked)[marked.bounds[:, 0]]
+        roles = np.where(marked.is_flat, probabilities.argmax(axis=1) - 1, NO_ROLE)
         links = to_links(ends, roles, marked.gaps, len(outcomes.symmetric)).reshape(len(ends), -1)
-        scores = np.sqrt(chances.max(axis=1)[ends].prod(axis=1, keepdims=True))
+        scores = np.sqrt(probabilities.max(axis=1)[ends].prod(axis=1, keepdims=True))
         # A mention has one role, so a pair has one label.
         found = scores * (links @ outcomes.members[:, 1:].T) * (outcomes.reported.sum(axis=1) == 1)
         found[:, UNRELATED] = 1 - found.sum(axis=1)
@@ -48,38 +49,42 @@ class RoleTagger(Head):
     def count_lost(self, marked: Marked) -> int:
         links, outcomes = _links(marked), marked.outcomes
         roles = np.where(marked.is_flat, _roles(marked), NO_ROLE)
-        told = to_links(marked.pairs.ends, roles, marked.gaps, len(outcomes.symmetric))
-        return int((links & ~told).sum())
+        expressed = to_links(marked.pairs.ends, roles, marked.gaps, len(outcomes.symmetric))
+        return int((links & ~expressed).sum())
 
     def _decode(self, states: Ragged, marked: Marked) -> np.ndarray:
-        """(tokens, 1 + roles): from left to right, among the tags that agree with the mentions."""
+        """Return each token's probabilities of no role and of each role, (tokens, 1 + roles).
+
+        Decoding is greedy, from left to right, among the tags that agree with the mentions' bounds.
+        """
         ops, xp, (decoder, _, output) = self.ops, self.ops.xp, self.layers
         order, steps = by_steps(to_numpy(states.lengths))
         places = places_of(marked.tags(np.zeros_like(marked.kinds)))[order, None]
-        # For each token: outside, or its place in its mention with any role.
+        # A token's choices are outside, or its own BILOU position with any role.
         in_roles = np.arange(1, output.get_dim("nO"), len(PLACES)) + places.clip(0)
         choices = xp.asarray(np.column_stack([np.full(len(order), OUTSIDE), in_roles]))
         is_barred = xp.asarray(places < 0) & (choices != OUTSIDE)
-        of_state, of_tag = xp.split(decoder.get_param("W").T, [states.dataXd.shape[-1]])
+        state_weights, tag_weights = xp.split(decoder.get_param("W").T, [states.dataXd.shape[-1]])
         rows = states.dataXd[xp.asarray(order)]
-        inputs = rows @ of_state + decoder.get_param("b")
-        U, chances = decoder.get_param("U"), ops.alloc2f(*choices.shape)
+        inputs = rows @ state_weights + decoder.get_param("b")
+        U, probabilities = decoder.get_param("U"), ops.alloc2f(*choices.shape)
         hidden = cells = ops.alloc2f(steps[0].stop, decoder.get_dim("nO"))
         tags = ops.alloc1i(len(hidden))
         for now in steps:
-            going_on = xp.arange(now.stop - now.start)
-            gates = inputs[now] + of_tag[tags[going_on]] + hidden[going_on] @ U.T
-            hidden, cells = lstm_step(ops, gates, cells[going_on])
-            logits = output.predict(xp.hstack([hidden, rows[now]]))[going_on[:, None], choices[now]]
-            chances[now] = ops.softmax(xp.where(is_barred[now], -xp.inf, logits))
-            tags = choices[now][going_on, chances[now].argmax(axis=1)]
-        return to_numpy(chances)[np.argsort(order)]
+            active = xp.arange(now.stop - now.start)
+            gates = inputs[now] + tag_weights[tags[active]] + hidden[active] @ U.T
+            hidden, cells = lstm_step(ops, gates, cells[active])
+            logits = output.predict(xp.hstack([hidden, rows[now]]))[active[:, None], choices[now]]
+            probabilities[now] = ops.softmax(xp.where(is_barred[now], -xp.inf, logits))
+            tags = choices[now][active, probabilities[now].argmax(axis=1)]
+        return to_numpy(probabilities)[np.argsort(order)]
 
 
 def _links(marked: Marked) -> np.ndarray:
-    answers = marked.known
-    told = marked.outcomes.reported[answers.truth, 1:] & (answers.weights > 0)[:, None]
-    return told.reshape(len(told), 2, len(marked.outcomes.symmetric))
+    """Return the gold relations, as the `links` that `to_roles` takes."""
+    gold = marked.training_gold
+    links = marked.outcomes.reported[gold.truth, 1:] & (gold.weights > 0)[:, None]
+    return links.reshape(len(links), 2, len(marked.outcomes.symmetric))
 
 
 def _roles(marked: Marked) -> np.ndarray:
@@ -96,12 +101,12 @@ def _init(model: Model, X: Encoded | None = None, Y: object = None) -> None:
 
 
 def _tag(model: Model, encoded: Encoded, is_train: bool) -> tuple[Array, Backward]:
-    """For training, in which the tag before is the right one."""
+    """Run the forward pass of training, which feeds the LSTM the gold previous tag."""
     ops, (decoder, drop, output), (states, marked) = model.ops, model.layers, encoded
     before, lengths = np.roll(marked.tags(_roles(marked)), 1), to_numpy(states.lengths)
     before[np.cumsum(lengths) - lengths] = OUTSIDE
-    fed = ops.asarray2f((before[:, None] == np.arange(output.get_dim("nO"))).astype("f"))
-    inputs = Ragged(ops.xp.hstack([states.dataXd, fed]), states.lengths)
+    one_hot = ops.asarray2f((before[:, None] == np.arange(output.get_dim("nO"))).astype("f"))
+    inputs = Ragged(ops.xp.hstack([states.dataXd, one_hot]), states.lengths)
     decoded, back_decoder = decoder(inputs, is_train)
     kept, back_drop = drop(decoded.dataXd, is_train)
     both, split = side_by_side(ops, [kept, states.dataXd])

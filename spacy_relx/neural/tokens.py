@@ -1,5 +1,6 @@
-"""Token input: what is known of a word, and of its place relative to the pair."""
+"""Input layers, which embed each token's word and its position relative to the pair."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
@@ -9,13 +10,12 @@ from thinc.api import HashEmbed, Model
 from thinc.types import Ragged
 
 from ..doc.wordnet import WORDNET_POS, sense
-from ..errors import ConfigError
+from ..errors import ConfigError, ModelError
 from ..features.batch import word_vectors
 from .arrays import Array, Backward, side_by_side, take
 from .instances import Instances
-from .needs import annotations_to_read
 
-#: Beside spaCy's attributes: the word's field in WordNet, and the hypernym of its commonest sense.
+#: Two attributes beyond spaCy's: the WordNet field, and the hypernym of the most frequent sense.
 WORDNET = {"FIELD": 0, "HYPERNYM": 2}
 ATTRIBUTES = (
     "ORTH",
@@ -32,6 +32,7 @@ ATTRIBUTES = (
     "ENT_IOB",
     *WORDNET,
 )
+# The annotation that a Doc must have for each attribute.
 _NEEDS = {
     **{name: name for name in ("LEMMA", "POS", "TAG", "DEP", "ENT_IOB")},
     **dict.fromkeys(WORDNET, "POS"),
@@ -42,7 +43,10 @@ VECTOR_LENGTH = 5.0
 
 
 def word_embedding(attrs: list[str], rows: list[int], width: int, static_vectors: bool) -> Model:
-    """Docs to an array each: a word's static vector, and a hashed embedding of each attribute."""
+    """Build a `tok2vec` that joins a hashed embedding of each attribute and the static vector.
+
+    rows: the size of each attribute's hash table.
+    """
     if unknown := [name for name in attrs if name not in ATTRIBUTES]:
         raise ConfigError(f"There is no attribute {unknown[0]!r}. Choose from {list(ATTRIBUTES)}.")
     if len(attrs) != len(rows) or not attrs:
@@ -62,7 +66,9 @@ def _init_words(model: Model, X: list[Doc] | None = None, Y: object = None) -> N
 def _embed_words(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Array], Backward]:
     ops, attrs = model.ops, model.attrs
     wanted = {_NEEDS[name] for name in attrs["attrs"] if name in _NEEDS}
-    keys = _keys(docs, attrs["attrs"], annotations_to_read(model, docs, wanted, is_train))
+    keys = _attribute_keys(
+        docs, attrs["attrs"], _annotations_to_read(model, docs, wanted, is_train)
+    )
     embedded = [
         table(ops.asarray(column), is_train)
         for table, column in zip(model.layers, keys, strict=True)
@@ -74,24 +80,46 @@ def _embed_words(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Ar
     rows, split = side_by_side(ops, parts)
 
     def backward(gradients: list[Array]) -> list[Doc]:
-        for (_, back), gradient in zip(
-            embedded, split(ops.xp.concatenate(gradients)), strict=False
-        ):
+        d_parts = split(ops.xp.concatenate(gradients))  # the static vectors' gradient is not used
+        for (_, back), gradient in zip(embedded, d_parts, strict=False):
             back(gradient)
         return []
 
     return ops.xp.split(rows, np.cumsum(list(map(len, docs)))[:-1].tolist()), backward
 
 
-def _keys(docs: list[Doc], names: list[str], usable: list[str]) -> list[np.ndarray]:
+def _annotations_to_read(
+    model: Model, docs: list[Doc], wanted: Collection[str], is_train: bool
+) -> list[str]:
+    """Return the annotations that the layer had in training, and check that the Docs have them.
+
+    The first training batch decides which they are, since the Examples for `initialize` are not
+    annotated. They are kept in the model's attribute `needs`, which is None until then.
+    """
+    docs = [doc for doc in docs if len(doc) > 1]
+    if model.attrs["needs"] is None and is_train and docs:
+        model.attrs["needs"] = sorted(
+            name for name in wanted if all(doc.has_annotation(name) for doc in docs)
+        )
+    needs = model.attrs["needs"] or []
+    for name in needs:
+        if not all(doc.has_annotation(name) for doc in docs):
+            raise ModelError(
+                f"The network was trained with {name}, which this Doc lacks. Run the whole "
+                "pipeline that it was trained with, or train it again."
+            )
+    return needs
+
+
+def _attribute_keys(docs: list[Doc], names: list[str], usable: list[str]) -> list[np.ndarray]:
+    """Return the tokens' keys for each attribute, or zeros if its annotation is not usable."""
     read = ["LEMMA", "POS", *(name for name in names if name not in WORDNET)]
     table = np.concatenate([doc.to_array(read).reshape(-1, len(read)) for doc in docs])
     columns, strings = dict(zip(read, table.T, strict=True)), docs[0].vocab.strings
     if "POS" in usable and not WORDNET.keys().isdisjoint(names):
         senses = [_senses(strings[lemma], strings[pos]) for lemma, pos in table[:, :2].tolist()]
-        columns |= zip(
-            WORDNET, np.array(senses, np.uint64).reshape(-1, len(WORDNET)).T, strict=True
-        )
+        keys = np.array(senses, np.uint64).reshape(-1, len(WORDNET))
+        columns |= zip(WORDNET, keys.T, strict=True)
     blank = np.zeros(len(table), np.uint64)
     return [
         np.ascontiguousarray(columns[n] if _NEEDS.get(n) in (None, *usable) else blank)
@@ -110,25 +138,25 @@ def _senses(lemma: str, pos: str) -> list[int]:
 def token_input(
     tok2vec: Model, position_width: int, max_position: int, type_width: int, path_width: int
 ) -> Model:
-    """Instances to their windows: each token's vector, and embeddings of its place in the pair.
+    """Build the layer that gives each window token its `tok2vec` vector and position embeddings.
 
-    These are of its distance to each argument, of the type of the argument that it is in, and of
-    whether it is on the dependency path. A width of 0 leaves one out.
+    These embed its distance from each argument, the arguments' types, and whether it lies on the
+    dependency path. A width of 0 leaves one out.
     """
-    kinds = {
+    features = {
         "first": position_width,
         "second": position_width,
         "type": type_width,
         "path": path_width,
     }
-    used = {kind: width for kind, width in kinds.items() if width}
+    used = {feature: width for feature, width in features.items() if width}
     tables: list[Model] = [
         HashEmbed(width, 8 * max_position + 100, seed=seed)
         for seed, width in enumerate(used.values())
     ]
     return Model(
         "token_input",
-        _place_tokens,
+        _embed_windows,
         init=_init_tokens,
         layers=[tok2vec, *tables],
         attrs={"kinds": list(used), "max_position": max_position, "needs": None},
@@ -141,24 +169,24 @@ def _init_tokens(model: Model, X: Instances | None = None, Y: object = None) -> 
         table.initialize()
 
 
-def _place_tokens(model: Model, instances: Instances, is_train: bool) -> tuple[Ragged, Backward]:
+def _embed_windows(model: Model, instances: Instances, is_train: bool) -> tuple[Ragged, Backward]:
     ops, (tok2vec, *tables) = model.ops, model.layers
     vectors, back_to_docs = tok2vec(instances.docs, is_train)
-    words, back_to_words = take(
-        ops, ops.xp.concatenate([ops.asarray2f(v) for v in vectors]), instances.tokens
-    )
-    kinds, limit = model.attrs["kinds"], model.attrs["max_position"]
-    has_parse = annotations_to_read(model, instances.docs, ["DEP"] * ("path" in kinds), is_train)
-    keys = (_place_keys(instances, kind, limit, bool(has_parse)) for kind in kinds)
-    places = [
+    joined = ops.xp.concatenate([ops.asarray2f(each) for each in vectors])
+    words, back_to_words = take(ops, joined, instances.tokens)
+    features, limit = model.attrs["kinds"], model.attrs["max_position"]
+    wanted = ["DEP"] if "path" in features else []
+    has_parse = _annotations_to_read(model, instances.docs, wanted, is_train)
+    keys = (_position_keys(instances, feature, limit, bool(has_parse)) for feature in features)
+    positions = [
         table(ops.asarray(each.astype(np.uint64)), is_train)
         for table, each in zip(tables, keys, strict=True)
     ]
-    rows, split = side_by_side(ops, [words, *(part for part, _ in places)])
+    rows, split = side_by_side(ops, [words, *(part for part, _ in positions)])
 
     def backward(gradient: Ragged) -> Instances:
-        d_words, *d_places = split(gradient.dataXd)
-        for (_, back), each in zip(places, d_places, strict=True):
+        d_words, *d_positions = split(gradient.dataXd)
+        for (_, back), each in zip(positions, d_positions, strict=True):
             back(each)
         cuts = np.cumsum(list(map(len, instances.docs)))[:-1].tolist()
         back_to_docs(ops.xp.split(back_to_words(d_words), cuts))
@@ -167,16 +195,13 @@ def _place_tokens(model: Model, instances: Instances, is_train: bool) -> tuple[R
     return Ragged(rows, ops.asarray1i(instances.lengths.astype("i"))), backward
 
 
-def _place_keys(instances: Instances, kind: str, limit: int, has_parse: bool) -> np.ndarray:
-    if kind == "path":
+def _position_keys(instances: Instances, feature: str, limit: int, has_parse: bool) -> np.ndarray:
+    if feature == "path":
         return instances.on_path if has_parse else np.zeros(len(instances.tokens))
-    if kind == "type":
-        # Every token is told both types, and so is each filter.
+    if feature == "type":
+        # A token outside the arguments gets a key for both types, so that every filter sees them.
         first, second = instances.batch.types[instances.windows.rows].T
         within = instances.distances == 0
-        return np.where(
-            within[:, 0],
-            first,
-            np.where(within[:, 1], second + np.uint64(1), first ^ (second >> np.uint64(1))),
-        )
-    return instances.distances[:, int(kind == "second")].clip(-limit, limit) + limit
+        both = first ^ (second >> np.uint64(1))
+        return np.select([within[:, 0], within[:, 1]], [first, second + np.uint64(1)], both)
+    return instances.distances[:, int(feature == "second")].clip(-limit, limit) + limit

@@ -1,4 +1,4 @@
-"""A fine-tuned transformer as token input: for each pair with markers, or once for a Doc."""
+"""Input layers on a fine-tuned transformer: run on each pair with markers, or once on a Doc."""
 
 import numpy as np
 from spacy.tokens import Doc
@@ -17,12 +17,15 @@ MAX_TYPE_WORDS, MAX_WORDS = 3, 200
 
 
 def marked_transformer(name: str, rate: float) -> Model:
-    """Instances to their windows. An argument's first token gets its opening marker's state."""
+    """Build the layer that encodes each window with typed markers around its arguments.
+
+    An argument's first token gets the state of its opening marker (Baldini Soares et al., 2019).
+    """
     return Model("marked_transformer", _read_marked, init=_init, shims=[EncoderShim(name, rate)])
 
 
 def transformer_tok2vec(name: str, rate: float) -> Model:
-    """Docs to an array each. Each sentence is read alone, and a very long one in parts."""
+    """Build a `tok2vec` that encodes each sentence alone, and a very long one in parts."""
     return Model("transformer_tok2vec", _read_docs, init=_init, shims=[EncoderShim(name, rate)])
 
 
@@ -42,8 +45,8 @@ def _read_marked(model: Model, instances: Instances, is_train: bool) -> tuple[Ra
     words = [[batch.text(key)] for key in batch["ORTH"][instances.windows.tokens].tolist()]
     for row, types in enumerate(batch.types.tolist()):
         for side, (edge, around_type) in enumerate(MARKERS):
-            kind = words_of(batch.text(types[side])).split()[:MAX_TYPE_WORDS]
-            words[starts[row, side]][:0] = [edge, around_type, *kind, around_type]
+            type_words = words_of(batch.text(types[side])).split()[:MAX_TYPE_WORDS]
+            words[starts[row, side]][:0] = [edge, around_type, *type_words, around_type]
             words[ends[row, side] - 1].append(edge)
     sequences = [
         [word for each in words[start:end] for word in each] for start, end in instances.edges
@@ -63,7 +66,9 @@ def _read_docs(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Arra
     ]
     states, back = _encode(model, sequences or [["_"]], is_train)
     *arrays, _ = model.ops.xp.split(states, np.cumsum(list(map(len, docs))).tolist())
-    return (
-        arrays,
-        lambda gradients: back(model.ops.xp.concatenate(gradients)) if sequences else None,
-    )
+
+    def backward(gradients: list[Array]) -> None:
+        if sequences:
+            back(model.ops.xp.concatenate(gradients))
+
+    return arrays, backward
