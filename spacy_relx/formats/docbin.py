@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 
 from ..doc.storage import GIVEN_MENTIONS, is_labeled
 from ..errors import InputError
-from .annotations.sheet import PREDICTION_KEYS, count_keys
+from .annotations.outgoing import PREDICTION_KEYS, count_keys
 from .docs import DocItem, record_to_doc
 from .record import FIELDS, PREDICTED, Record
 from .skipped import Skipped

@@ -14,7 +14,7 @@ from ..errors import InputError, warn
 from ..util.options import OPTIONS, InputOptions, options_of
 from . import documents, tables
 from .annotations import label_studio, registry
-from .annotations.reading import Export, read_record, read_records
+from .annotations.reading import FileGroup, read_record, read_records
 from .annotations.registry import DOCBIN, Format, annotations_of
 from .decoding import read_text
 from .docbin import read_docbin
@@ -96,7 +96,7 @@ class Reader:
         wanted = registry.format_named(self.format) if self.format else None
         named = [each for path in paths for each in self._files(path, len(paths) > 1, wanted)]
         files, before = dict.fromkeys(file for file, _ in named), self.adjusted.copy()
-        export, given = Export(list(files)), set(paths)
+        export, given = FileGroup(list(files)), set(paths)
         passed_over: list[NotInput] = []
         for file, name in named:
             if (beside := annotations_of(file)) in files:
@@ -137,17 +137,17 @@ class Reader:
         return [(file, file.relative_to(root).as_posix()) for file in files]
 
     def _read_file(
-        self, path: Path, name: str, wanted: Format | None, export: Export, is_named: bool
+        self, path: Path, name: str, wanted: Format | None, export: FileGroup, is_named: bool
     ) -> Iterator[Item]:
         suffix = suffix_of(path)
-        kind = registry.require(wanted, path) if wanted else registry.recognize(path)
+        kind = registry.check_format(wanted, path) if wanted else registry.recognize(path)
         if kind is registry.RECORDS and not is_named and registry.is_foreign_json(path):
             raise NotInput('It has no records with a "text".', path, "JSON files with no records")
         items: Iterable[Item | InputError]
         if kind is DOCBIN:
             known_as, items = kind.name, read_docbin(path, name)
         elif kind:
-            is_labeled = export.says_what_is_related(kind, path)
+            is_labeled = export.is_labeled(kind, path)
             items = read_records(kind, path, name, self.skipped, self.adjusted, is_labeled)
             known_as = kind.name
         elif suffix in _TEXT_SUFFIXES:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..errors import OutputError
 from .annotations import brat, doccano, label_studio, prodigy
+from .annotations.outgoing import outgoing_records
 from .annotations.registry import format_named
-from .annotations.sheet import sheets
 from .docbin import write_docbin
 from .jsonl import write_jsonl
 from .outputs import Output
@@ -52,7 +52,7 @@ def write_records(output: Output, records: Iterable[Record], name: str) -> Skipp
         elif name == "docbin":
             write_docbin(scratch, records, lost)
         elif name == "brat":
-            brat.write(scratch, sheets(records, lost))
+            brat.write(scratch, outgoing_records(records, lost))
         else:
-            _PROGRAMS[name](scratch, sheets(records, lost))
+            _PROGRAMS[name](scratch, outgoing_records(records, lost))
     return +lost

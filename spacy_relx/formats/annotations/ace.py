@@ -1,4 +1,4 @@
-"""ACE's APF. Offsets count the characters of the .sgm outside its tags, and ends are inclusive."""
+"""Reads ACE's APF. Offsets count the .sgm's characters outside tags, and ends are inclusive."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from ..decoding import read_beside, reading
 from .draft import Draft
 
 _UNREAD = {"event": "events", "value": "values", "timex2": "time expressions"}
-_CLAIMS = {"Other": "uncertain", "Future": "uncertain", "Past": "former"}
+_MODALITIES = {"Other": "uncertain", "Future": "uncertain", "Past": "former"}
 
 
 def parse(path: Path) -> Draft:
@@ -37,20 +37,20 @@ def _document(path: Path) -> Element:
     except ElementTree.ParseError as error:
         raise InputError(f"Broken XML: {error}.") from None
     if len(documents) != 1:
-        raise InputError(f"An APF file has one <document>, and this has {len(documents)}.")
+        raise InputError(f"An APF file must have one <document>, but this has {len(documents)}.")
     return documents[0]
 
 
 def _add_entity(draft: Draft, entity: Element) -> None:
-    """A mention is its head, since its extent takes in whole clauses."""
+    """Add an entity's mentions. Each is its head, since its extent can take in whole clauses."""
     mentions, names = entity.findall("entity_mention"), []
     subtype = {"subtype": entity.get("SUBTYPE")} if entity.get("SUBTYPE") else {}
     for mention in mentions:
         words = (mention.findall("head/charseq") or mention.findall("extent/charseq"))[0]
         start, end, quote = int(words.attrib["START"]), int(words.attrib["END"]) + 1, words.text
-        draft.span(mention.attrib["ID"], start, end, entity.attrib["TYPE"], **subtype)
+        draft.add_span(mention.attrib["ID"], start, end, entity.attrib["TYPE"], **subtype)
         if quote and "&" not in quote:  # the .sgm may spell it "&amp;"
-            draft.quote(start, end, quote)
+            draft.add_quote(start, end, quote)
         if quote and mention.get("TYPE") == "NAM":
             names.append(quote)
     if names:
@@ -59,13 +59,15 @@ def _add_entity(draft: Draft, entity: Element) -> None:
 
 def _add_relation(draft: Draft, relation: Element) -> None:
     label = ".".join(filter(None, (relation.attrib["TYPE"], relation.get("SUBTYPE"))))
-    claim = _CLAIMS.get(relation.get("MODALITY", "")) or _CLAIMS.get(relation.get("TENSE", ""))
-    fields = {"modality": claim} if claim else {}
+    modality = _MODALITIES.get(relation.get("MODALITY", "")) or _MODALITIES.get(
+        relation.get("TENSE", "")
+    )
+    fields = {"modality": modality} if modality else {}
     mentions = relation.findall("relation_mention")
     draft.lost["relations that no sentence mentions"] += not mentions
     for mention in mentions:
         roles = {a.get("ROLE"): a.get("REFID") for a in mention.iter("relation_mention_argument")}
         for older in mention.iter("rel_mention_arg"):  # as ACE 2004 has it
             roles[f"Arg-{older.get('ARGNUM')}"] = older.get("ENTITYMENTIONID")
-        draft.relation(roles.pop("Arg-1"), roles.pop("Arg-2"), label, **fields)
+        draft.add_relation(roles.pop("Arg-1"), roles.pop("Arg-2"), label, **fields)
         draft.lost["times of relations"] += len(roles)

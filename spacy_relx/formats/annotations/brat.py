@@ -1,4 +1,4 @@
-"""brat's standoff files: for each document a .txt, and an .ann with one annotation a line."""
+"""Reads and writes brat's standoff format: for each document a .txt, and an .ann."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...util.words import one_line
 from ..decoding import read_beside, read_text, reading
 from .draft import Draft
-from .sheet import Sheet, count_keys
+from .outgoing import OutgoingRecord, count_keys
 
 SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _LINE = re.compile(r"(?P<id>[TREAMN#]\S*|\*)\s+(?P<body>[^\t]+)(?:\t(?P<quote>.*))?")
@@ -28,33 +28,27 @@ def parse(path: Path) -> Draft:
     draft = Draft(read_beside(path, ".txt"), {})
     lines, spellings = _lines(path), _spellings(path.with_name(SETTINGS[0]))
     triggers = {key: words[0].rpartition(":")[2] for key, words, _ in lines if key[0] == "E"}
-    claims: dict[str, set[str]] = {}
+    modalities: dict[str, set[str]] = {}
     for key, words, _ in lines:
-        if (
-            key[0] in "AM"
-            and words[0].lower() in _MODALITIES
-            and words[1][0] in "ER"
-            and not words[2:]
-        ):
-            claims.setdefault(words[1], set()).add(_MODALITIES[words[0].lower()])
+        is_flag_on_relation = key[0] in "AM" and len(words) == 2 and words[1][0] in "ER"
+        if is_flag_on_relation and words[0].lower() in _MODALITIES:
+            modalities.setdefault(words[1], set()).add(_MODALITIES[words[0].lower()])
         elif key[0] in _UNREAD:
             draft.lost[_UNREAD[key[0]]] += 1
     linked: set[str] = set()
 
     def link(key: str, label: str, *arguments: str, **fields: object) -> None:
-        """What denies or doubts an event does so for every relation that it takes part in."""
+        """Add a relation. It is negated or uncertain if it, or an event in it, is marked so."""
         ends = [argument.rpartition(":")[2] for argument in arguments]
         linked.update((key, *ends))
-        if found := {claim for each in (key, *ends) for claim in claims.get(each, ())}:
+        if found := {modality for each in (key, *ends) for modality in modalities.get(each, ())}:
             fields["modality"] = "uncertain" if "uncertain" in found else "negated"
-            draft.adjusted['relations both negated and speculated, read as "uncertain"'] += (
-                len(found) > 1
-            )
-        draft.adjusted["events as arguments, replaced by their triggers"] += sum(
-            end in triggers for end in ends
-        )
+            if len(found) > 1:
+                draft.adjusted['relations both negated and speculated, read as "uncertain"'] += 1
+        n_events = sum(end in triggers for end in ends)
+        draft.adjusted["events as arguments, replaced by their triggers"] += n_events
         head, tail = (triggers.get(end, end) for end in ends)
-        draft.relation(head, tail, label, **fields)
+        draft.add_relation(head, tail, label, **fields)
 
     for key, (label, *words), quote in lines:
         label = spellings.get(label, label)
@@ -71,13 +65,13 @@ def parse(path: Path) -> Draft:
         elif key == "*":
             for pair in combinations(words, 2):
                 link(key, label, *pair, symmetric=True)
-    draft.lost["attributes"] += sum(len(claims[key]) for key in claims.keys() - linked)
+    draft.lost["attributes"] += sum(len(modalities[key]) for key in modalities.keys() - linked)
     draft.mark_if_untouched()
     return draft
 
 
 def _lines(path: Path) -> list[tuple[str, list[str], str | None]]:
-    """Each annotation's id, its words, and the text that it quotes."""
+    """Return each annotation's id, its fields, and the text that it quotes."""
     lines = []
     with reading(path) as file:
         for number, line in enumerate(map(str.strip, file), 1):
@@ -86,7 +80,7 @@ def _lines(path: Path) -> list[tuple[str, list[str], str | None]]:
             if found and re.fullmatch(_SHAPES.get(line[0], ".+"), " ".join(words)):
                 lines.append((found["id"], words, found["quote"]))
             elif line:
-                raise InputError(f"Line {number} is no brat annotation: {line[:70]!r}.")
+                raise InputError(f"Line {number} is not a brat annotation: {line[:70]!r}.")
     return lines
 
 
@@ -98,28 +92,31 @@ def _spellings(settings: Path) -> dict[str, str]:
 
 def _add_span(draft: Draft, key: str, label: str, offsets: str, quote: str | None) -> None:
     pieces = [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
-    draft.span(key, min(pieces)[0], max(end for _, end in pieces), label)
+    draft.add_span(key, min(pieces)[0], max(end for _, end in pieces), label)
     if len(pieces) == 1:
-        draft.quote(*pieces[0], quote)
+        draft.add_quote(*pieces[0], quote)
         return
     draft.adjusted["spans in several pieces, read from the first to the last"] += 1
     position = 0
     for start, end in pieces if quote else ():
-        draft.quote(start, end, quote and quote[position : position + end - start])
+        draft.add_quote(start, end, quote and quote[position : position + end - start])
         position += end - start + 1
 
 
-class _Names(dict[str, str]):
-    """Names that brat and file systems take, each different from the rest in any letter case."""
+class _SafeNames(dict[str, str]):
+    """Maps names to spellings that brat and file systems accept, distinct in any letter case.
+
+    forbidden: a pattern for the characters to replace with "_".
+    """
 
     def __init__(self, forbidden: str) -> None:
         self._forbidden = forbidden
         self._uses: dict[str, int] = {}
 
     def new(self, wanted: str) -> str:
-        name = stem = (
-            re.sub(self._forbidden, "_", wanted).encode()[:200].decode(errors="ignore") or "_"
-        )
+        """Return a spelling that has not been used yet, even if the name has."""
+        allowed = re.sub(self._forbidden, "_", wanted)
+        name = stem = allowed.encode()[:200].decode(errors="ignore") or "_"
         while name.casefold() in self._uses:
             self._uses[stem.casefold()] += 1
             name = f"{stem}-{self._uses[stem.casefold()]}"
@@ -133,23 +130,23 @@ class _Names(dict[str, str]):
         return self.setdefault(wanted, self.new(plain))
 
 
-def write(folder: Path, sheets: Iterable[Sheet]) -> None:
-    files = _Names(r"^\.|[^\w.-]|(?i:(?<=^con|^prn|^aux|^nul)$)")
-    names, types, relations = _Names(_NOT_IN_LABELS), dict[str, None](), dict[str, None]()
-    for sheet in sheets:
-        sheet.count_all_but()
-        sheet.count_if_unlabeled()
-        count_keys([sheet.own], ["id"], "documents", sheet.lost)
-        name = files.new(wanted := str(sheet.own.get("id", "document")))
-        sheet.lost["the spelling of ids that cannot be file names"] += name != wanted
-        lines = [_span_line(sheet, n, names) for n in range(len(sheet.spans))]
+def write(folder: Path, records: Iterable[OutgoingRecord]) -> None:
+    files = _SafeNames(r"^\.|[^\w.-]|(?i:(?<=^con|^prn|^aux|^nul)$)")
+    names, types, relations = _SafeNames(_NOT_IN_LABELS), dict[str, None](), dict[str, None]()
+    for record in records:
+        record.count_lost_fields()
+        record.count_if_unlabeled()
+        count_keys([record.metadata], ["id"], "documents", record.lost)
+        name = files.new(wanted := str(record.metadata.get("id", "document")))
+        record.lost["the spelling of ids that cannot be file names"] += name != wanted
+        lines = [_span_line(record, n, names) for n in range(len(record.spans))]
         lines += [
             f"R{n}\t{names[r['label']]} Arg1:T{r['head'] + 1} Arg2:T{r['tail'] + 1}\n"
-            for n, r in enumerate(sheet.relations, 1)
+            for n, r in enumerate(record.relations, 1)
         ]
-        types |= dict.fromkeys(names[span["label"]] for span in sheet.spans)
-        relations |= dict.fromkeys(names[each["label"]] for each in sheet.relations)
-        (folder / f"{name}.txt").write_bytes(sheet.text.encode())
+        types |= dict.fromkeys(names[span["label"]] for span in record.spans)
+        relations |= dict.fromkeys(names[each["label"]] for each in record.relations)
+        (folder / f"{name}.txt").write_bytes(record.text.encode())
         (folder / f"{name}.ann").write_bytes("".join(lines).encode())
     _write_settings(folder, types, relations, {k: v for k, v in names.items() if k != v})
 
@@ -175,10 +172,10 @@ def _write_settings(
         (folder / SETTINGS[1]).write_bytes("\n".join(["[labels]", *shown, "[drawing]\n"]).encode())
 
 
-def _span_line(sheet: Sheet, number: int, names: _Names) -> str:
-    """An annotation is one line, so a span over a line break or a tab is written in pieces."""
-    span = sheet.spans[number]
-    pieces = list(re.compile(r"\S+(?: +\S+)*").finditer(sheet.text, span["start"], span["end"]))
+def _span_line(record: OutgoingRecord, number: int, names: _SafeNames) -> str:
+    """Return a span's line. One that has a line break or a tab is written in fragments."""
+    span = record.spans[number]
+    pieces = list(re.compile(r"\S+(?: +\S+)*").finditer(record.text, span["start"], span["end"]))
     offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
     quote = " ".join(piece[0] for piece in pieces)
     return f"T{number + 1}\t{names[span['label']]} {offsets}\t{quote}\n"

@@ -1,4 +1,4 @@
-"""DocRED's JSON. Relations link entities, each a group of mentions, and records link mentions.
+"""Reads DocRED's JSON, whose relations link entities (groups of mentions) and not mentions.
 
 A relation goes to the pairs of mentions that show it best. The other pairs of the two entities
 stay unknown, so the record is partial, and it lists the unrelated pairs of each sentence.
@@ -9,7 +9,7 @@ from itertools import accumulate, chain, combinations, product
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from .draft import Draft, TokenDraft, has, others
+from .draft import Draft, TokenDraft, has, other_keys
 from .labels import NO_RELATION
 
 
@@ -25,54 +25,52 @@ def fits(item: Any) -> bool:
 
 
 def parse(item: Any) -> Draft:
-    own = others(item, "vertexSet", "sents", "labels")
-    own = {"id": own["title"], **own} if "title" in own else own
-    draft = TokenDraft([*chain(*item["sents"])], own)
-    starts = dict(enumerate(accumulate(map(len, item["sents"]), initial=0)))
+    metadata = other_keys(item, "vertexSet", "sents", "labels")
+    metadata = {"id": metadata["title"], **metadata} if "title" in metadata else metadata
+    draft = TokenDraft([*chain(*item["sents"])], metadata)
+    starts = list(accumulate(map(len, item["sents"]), initial=0))
     entities: dict[int, list[_Mention]] = defaultdict(list)
     sentences: dict[int, list[_Mention]] = defaultdict(list)
     for entity, group in enumerate(item["vertexSet"]):
         for each in group:
             sentence, (start, end) = each["sent_id"], each["pos"]
-            if (
-                sentence + 1 not in starts
-                or sentence < 0
-                or not 0 <= start < end <= len(item["sents"][sentence])
-            ):
+            exists = 0 <= sentence < len(item["sents"])
+            if not (exists and 0 <= start < end <= len(item["sents"][sentence])):
                 raise InputError(f"Sentence {sentence} has no tokens from {start} to {end}.")
-            mention = _Mention(
-                entity, sentence, starts[sentence] + start, starts[sentence] + end - 1
-            )
+            offset = starts[sentence]
+            mention = _Mention(entity, sentence, offset + start, offset + end - 1)
             if mention in draft.spans:
                 draft.lost["spans that repeat another"] += 1
                 continue
-            draft.tokens(mention, mention.first, mention.last, each.get("type"))
-            draft.name(mention, each.get("name"))
+            draft.add_token_span(mention, mention.first, mention.last, each.get("type"))
+            draft.add_name(mention, each.get("name"))
             entities[entity].append(mention)
             sentences[sentence].append(mention)
         draft.corefer_by_longest(entities[entity])
     draft.is_labeled = "labels" in item
     if not draft.is_labeled:
         return draft
-    draft.own["partial"] = True
+    draft.metadata["partial"] = True
     for label in item["labels"]:
         pairs = list(product(entities[label["h"]], entities[label["t"]]))
         if not pairs:
-            raise InputError(f"A label links {label['h']} and {label['t']}, and one is no entity.")
-        for head, tail in _best(pairs, label.get("evidence") or []):
-            draft.relation(head, tail, label["r"])
+            raise InputError(
+                f"A label links {label['h']} and {label['t']}, but one is not an entity."
+            )
+        for head, tail in _best_mention_pairs(pairs, label.get("evidence") or []):
+            draft.add_relation(head, tail, label["r"])
     related = {frozenset((label["h"], label["t"])) for label in item["labels"]}
     for one, other in chain.from_iterable(combinations(each, 2) for each in sentences.values()):
         both = frozenset((one.entity, other.entity))
         if len(both) == 2 and both not in related and one[1:] != other[1:]:
-            draft.relation(one, other, NO_RELATION)
+            draft.add_relation(one, other, NO_RELATION)
     return draft
 
 
-def _best(
+def _best_mention_pairs(
     pairs: list[tuple[_Mention, _Mention]], evidence: list[int]
 ) -> list[tuple[_Mention, _Mention]]:
-    """Those that share a sentence, or else the nearest; within the evidence, if any pair is."""
+    """Choose the pairs that share a sentence, or else the nearest. Prefer those in the evidence."""
     pairs = [(head, tail) for head, tail in pairs if head[1:] != tail[1:]] or pairs
     pairs = [pair for pair in pairs if all(m.sentence in evidence for m in pair)] or pairs
     together = [(head, tail) for head, tail in pairs if head.sentence == tail.sentence]

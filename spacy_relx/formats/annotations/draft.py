@@ -1,4 +1,4 @@
-"""Building a record from another program's annotations, and counting what does not fit in."""
+"""Builds a record from another tool's annotations, and counts what a record cannot hold."""
 
 import re
 from collections import Counter
@@ -12,28 +12,29 @@ from ..record import FIELDS, PREDICTED, SELF_LINKS
 from . import labels
 from .offsets import Quote, locate, resembles
 
-#: What code meets when it takes apart a value of the wrong shape.
+#: The exceptions that a parser raises when it is given a value of the wrong shape.
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
-class LeftOut(Exception):
-    """A task that is sound but holds no labels. Its argument is the cause to count."""
+class TaskLeftOut(Exception):
+    """Raised for a task that is well formed but has no labels. Its argument is the reason."""
 
 
 class Draft:
-    """Spans and relations under the keys that the file gives them, in any order.
+    """A record under construction: spans and relations by the file's own keys, in any order.
 
-    own: the record's id, and the user's keys, which pass through.
-    utf16: whether the program counts offsets in UTF-16 units, in which an emoji is two.
-    hints: like quotes, but they may be spelled otherwise, or be wrong.
-    lost, adjusted: what was left out, and what was kept in another form, by cause.
-    task: what two annotators' answers to one task share, where each is a record of its own.
+    metadata: the record's id, and the user's keys, which are passed through.
+    utf16: whether the tool counts offsets in UTF-16 units, in which an emoji is two.
+    quotes: the text that the file says is at some offsets. It must match.
+    hints: like quotes, but they may be spelled differently, or be wrong.
+    lost, adjusted: counts, by reason, of what was left out and what was kept in another form.
+    task: identifies the task, in formats where each annotator's answer to it is a record.
     """
 
-    def __init__(self, text: str, own: Mapping[str, Any], *, utf16: bool = False) -> None:
+    def __init__(self, text: str, metadata: Mapping[str, Any], *, utf16: bool = False) -> None:
         if not isinstance(text, str):
             raise InputError(f"The text must be a string, not {text!r:.70}.")
-        self.text, self.own, self.utf16 = text, dict(own), utf16
+        self.text, self.metadata, self.utf16 = text, dict(metadata), utf16
         self.spans: dict[Hashable, dict[str, Any]] = {}
         self.relations: list[tuple[Hashable, Hashable, dict[str, Any]]] = []
         self.quotes: list[Quote] = []
@@ -46,40 +47,43 @@ class Draft:
         self._dropped: set[Hashable] = set()
         self._names: dict[Hashable, str] = {}
 
-    def span(self, key: Hashable, start: int, end: int, label: Any, /, **fields: Any) -> None:
-        _require_whole(start, end)
+    def add_span(self, key: Hashable, start: int, end: int, label: Any, /, **fields: Any) -> None:
+        _require_integers(start, end)
         if key in self.spans:
             raise InputError(f"Two spans have the id {key!r}.")
         typed = {} if label in (None, "", labels.UNTYPED) else {"label": label}
         self.spans[key] = {"start": start, "end": end, **typed, **fields}
 
-    def quote(self, start: int, end: int, text: str | None) -> None:
-        """What the file says that the text is at these offsets."""
+    def add_quote(self, start: int, end: int, text: str | None) -> None:
+        """Note the text that the file says is at these offsets."""
         if text is not None:
             self.quotes.append((start, end, text))
 
-    def name(self, key: Hashable, name: Any) -> None:
-        """What a corpus calls a span. It need not be the very text, so a misfit is no damage."""
+    def add_name(self, key: Hashable, name: Any) -> None:
+        """Note a corpus's name for a span. It need not match the text exactly."""
         if name and isinstance(name, str):
             self._names[key] = name
             self.hints.append((self.spans[key]["start"], self.spans[key]["end"], name))
 
-    def relation(self, head: Hashable, tail: Hashable, label: Any, /, **fields: Any) -> None:
+    def add_relation(self, head: Hashable, tail: Hashable, label: Any, /, **fields: Any) -> None:
         if not label:
             label = "related"
             self.adjusted['relations with no label, named "related"'] += 1
         self.relations.append((head, tail, {**labels.parse(label), **fields}))
 
-    def ask(self, head: Hashable, tail: Hashable, label: str | None) -> None:
-        """Make this the only pair, and give its answer if there is one. SemEval spells the
-        direction in the label, and so do the corpora that were made from it."""
+    def set_pair(self, head: Hashable, tail: Hashable, label: str | None) -> None:
+        """Make this the record's only candidate pair, and give it its label if there is one.
+
+        SemEval spells the direction in the label, and so do the corpora that were made from it.
+        """
         self.pair, self.is_labeled = (head, tail), label is not None
         if label is not None:
             ends = (tail, head) if label.endswith("(e2,e1)") else (head, tail)
             name = re.sub(r"\(e[12],e[12]\)$", "", label)
-            self.relation(*ends, labels.NO_RELATION if name == "Other" else name)
+            self.add_relation(*ends, labels.NO_RELATION if name == "Other" else name)
 
     def corefer(self, keys: Sequence[Hashable], name: str) -> None:
+        """Mark these spans as mentions of the entity with this name."""
         for key in keys:
             self.spans[key]["entity"] = one_line(name)
 
@@ -88,7 +92,7 @@ class Draft:
         self.corefer(keys, max(names, key=len, default=""))
 
     def drop(self, key: Hashable, cause: str) -> None:
-        """Count something that is no span, but that a relation may point at."""
+        """Count something that is left out as a span, but that a relation may point at."""
         self._dropped.add(key)
         self.lost[cause] += 1
 
@@ -97,16 +101,18 @@ class Draft:
         self.relations, self.is_labeled, self.is_reviewed = [], False, False
 
     def mark_if_untouched(self) -> None:
-        """For programs that export a document alike whether or not anybody has opened it."""
+        """Treat a document with no annotations as unlabeled, since nobody may have opened it."""
         if not (self.spans or self.relations):
             self.is_labeled = False
             self.adjusted["documents with no annotations, read as plain text"] += 1
 
     def finish(self) -> dict[str, Any]:
-        """The record's data."""
-        own = {_own_key(key): value for key, value in self.own.items() if key != PREDICTED}
-        data = {"id": own.pop("id")} if "id" in own else {}
-        spans = self._located()
+        """Check the offsets and the relations, and return the record's data."""
+        metadata = {
+            _metadata_key(key): value for key, value in self.metadata.items() if key != PREDICTED
+        }
+        data = {"id": metadata.pop("id")} if "id" in metadata else {}
+        spans = self._checked_spans()
         index = {key: number for number, key in enumerate(spans)}
         data["text"] = self.text
         if spans or self.is_labeled:
@@ -115,16 +121,17 @@ class Draft:
             if not all(key in index for key in self.pair):
                 raise InputError("One of the pair's two spans is empty.")
             if self._is_one_span(*self.pair):
-                raise LeftOut(SELF_LINKS)
+                raise TaskLeftOut(SELF_LINKS)
             data["pairs"] = [[index[key] for key in self.pair]]
         if self.is_labeled:
-            data["relations"] = self._linked(index)
-        return data | own
+            data["relations"] = self._checked_relations(index)
+        return data | metadata
 
     def _is_one_span(self, head: Hashable, tail: Hashable) -> bool:
         return all(self.spans[head][edge] == self.spans[tail][edge] for edge in ("start", "end"))
 
-    def _located(self) -> dict[Hashable, dict[str, Any]]:
+    def _checked_spans(self) -> dict[Hashable, dict[str, Any]]:
+        """Return the spans that are not empty, with their offsets counted in characters."""
         given = [(span["start"], span["end"]) for span in self.spans.values()]
         found, is_repaired = locate(self.text, given, self.quotes, self.hints, self.utf16)
         kept = {}
@@ -140,48 +147,49 @@ class Draft:
                 self.drop(key, "empty spans")
         return kept
 
-    def _linked(self, index: Mapping[Hashable, int]) -> list[dict[str, Any]]:
+    def _checked_relations(self, index: Mapping[Hashable, int]) -> list[dict[str, Any]]:
+        """Return the relations by the indices of their spans, without repeats and self-links."""
         related = {(head, tail) for head, tail, fields in self.relations if fields["label"]}
         kept: dict[Hashable, dict[str, Any]] = {}
         for head, tail, fields in self.relations:
-            claim = (head, tail, fields["label"], fields.get("modality"))
+            identity = (head, tail, fields["label"], fields.get("modality"))
             if missing := [key for key in (head, tail) if key not in index]:
                 if not self._dropped.issuperset(missing):
-                    raise InputError(f"A relation points at {missing[0]!r}, which is no span.")
+                    raise InputError(f"A relation points at {missing[0]!r}, which is not a span.")
                 self.lost["relations to something that is not a span of the text"] += 1
             elif self._is_one_span(head, tail):
                 self.lost[SELF_LINKS] += 1
             elif fields["label"] is None and (head, tail) in related:
                 self.lost['"no relation" labels on pairs that also have a relation'] += 1
-            elif claim in kept:
+            elif identity in kept:
                 self.lost["relations that repeat another"] += 1
             else:
-                kept[claim] = {"head": index[head], "tail": index[tail], **fields}
+                kept[identity] = {"head": index[head], "tail": index[tail], **fields}
         return list(kept.values())
 
 
 class TokenDraft(Draft):
-    """For formats that have tokens and no text. The text is the tokens with spaces between."""
+    """A draft for formats that have tokens and no text. It joins the tokens with spaces."""
 
-    def __init__(self, tokens: list[str], own: Mapping[str, Any]) -> None:
+    def __init__(self, tokens: list[str], metadata: Mapping[str, Any]) -> None:
         if not isinstance(tokens, list):
             raise InputError(f"The tokens must be a list, not {tokens!r:.70}.")
-        super().__init__(" ".join(tokens), own)
+        super().__init__(" ".join(tokens), metadata)
         self._starts = [0, *accumulate(len(token) + 1 for token in tokens)]
 
-    def tokens(self, key: Hashable, first: int, last: int, label: Any = None) -> None:
-        """A span from its first to its last token, both included."""
-        _require_whole(first, last)
+    def add_token_span(self, key: Hashable, first: int, last: int, label: Any = None) -> None:
+        """Add a span from its first to its last token, both included."""
+        _require_integers(first, last)
         if not 0 <= first <= last < len(self._starts) - 1:
             raise InputError(
                 f"The span from token {first} to token {last} does not lie in the text, which has "
                 f"{count(len(self._starts) - 1, 'token')}. This format's offsets count tokens."
             )
-        self.span(key, self._starts[first], self._starts[last + 1] - 1, label)
+        self.add_span(key, self._starts[first], self._starts[last + 1] - 1, label)
 
 
-def others(item: Mapping[str, Any], *used: str, id_key: str = "id") -> dict[str, Any]:
-    """The keys that a reader has no use for."""
+def other_keys(item: Mapping[str, Any], *used: str, id_key: str = "id") -> dict[str, Any]:
+    """Return the item without the `used` keys, and with `id_key` renamed to "id"."""
     return {"id" if key == id_key else key: item[key] for key in item if key not in used}
 
 
@@ -193,11 +201,12 @@ def any_has(items: Any, *keys: str) -> bool:
     return isinstance(items, list) and any(has(item, *keys) for item in items)
 
 
-def _require_whole(start: Any, end: Any) -> None:
+def _require_integers(start: Any, end: Any) -> None:
     if type(start) is not int or type(end) is not int:
-        raise InputError(f"Offsets are whole numbers, not {start!r:.30} and {end!r:.30}.")
+        raise InputError(f"Offsets must be whole numbers, not {start!r:.30} and {end!r:.30}.")
 
 
-def _own_key(key: str) -> str:
+def _metadata_key(key: str) -> str:
+    """Rename a user's key if it would collide with a field of our records."""
     is_taken = key.strip().lower() in FIELDS and key not in ("id", "partial")
     return f"{key}_original" if is_taken else key

@@ -1,4 +1,4 @@
-"""FewRel's JSON: for each relation its sentences. A mention lists every token that it covers."""
+"""Reads FewRel's JSON, which groups sentences by relation. A mention lists all its tokens."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..jsonl import Entry, read_entries
-from .draft import Draft, TokenDraft, any_has, has, others
+from .draft import Draft, TokenDraft, any_has, has, other_keys
 
 
 def fits(item: Any) -> bool:
@@ -14,7 +14,7 @@ def fits(item: Any) -> bool:
 
 
 def entries(path: Path) -> Iterator[Entry]:
-    """The sentences, each with the name of its group as its "relation"."""
+    """Yield the sentences, each with the name of its group as its "relation"."""
     numbers = count(1)
     for entry in read_entries(path):
         if not _is_grouped(entry.value):
@@ -27,14 +27,14 @@ def entries(path: Path) -> Iterator[Entry]:
 
 
 def parse(item: Any) -> Draft:
-    draft = TokenDraft(item["tokens"], others(item, "tokens", "h", "t", "relation"))
+    draft = TokenDraft(item["tokens"], other_keys(item, "tokens", "h", "t", "relation"))
     for role in "ht":
         name, kb_id, (first, *more) = item[role]
-        draft.tokens(role, first[0], first[-1])
-        draft.name(role, name)
+        draft.add_token_span(role, first[0], first[-1])
+        draft.add_name(role, name)
         draft.spans[role]["kb_id"] = kb_id
         draft.lost["further mentions of an argument"] += len(more)
-    draft.ask("h", "t", item.get("relation"))
+    draft.set_pair("h", "t", item.get("relation"))
     return draft
 
 

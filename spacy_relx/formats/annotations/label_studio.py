@@ -1,4 +1,4 @@
-"""Label Studio's JSON: tasks, each with its data, people's annotations and predictions."""
+"""Reads and writes Label Studio's JSON: tasks, each with data, annotations and predictions."""
 
 import re
 from collections.abc import Iterable
@@ -7,8 +7,8 @@ from typing import Any
 
 from ...errors import InputError
 from ..jsonl import write_array
-from .draft import Draft, LeftOut, has, others
-from .sheet import Sheet
+from .draft import Draft, TaskLeftOut, has, other_keys
+from .outgoing import OutgoingRecord
 
 #: The columns by which the flat exports, JSON-MIN and CSV, are known.
 FLAT_KEYS = ("annotator", "annotation_id", "lead_time")
@@ -29,19 +29,21 @@ def parse(task: Any) -> Draft:
     if "data" not in task and "result" in task:
         raise InputError(f"This is one annotation from Label Studio's target storage. {ADVICE}")
     given = task.get("annotations") or task.get("completions") or []
-    answers = [answer for answer in given if not _is_void(answer)]
+    answers = [answer for answer in given if not _is_rejected(answer)]
     if given and not answers:
-        raise LeftOut("tasks that were skipped, cancelled or rejected")
+        raise TaskLeftOut("tasks that were skipped, cancelled or rejected")
     predictions = [each for each in task.get("predictions") or [] if isinstance(each, dict)]
-    results = max(reversed(answers or predictions or [{"result": []}]), key=_authority)["result"]
+    best = max(reversed(answers or predictions), key=_priority, default={"result": []})
+    results = best["result"]
     key = _text_key(task["data"], results)
     _require_text(task["data"][key], results)
-    own = {name: task[name] for name in ("id", "meta") if task.get(name) not in (None, {})}
-    draft = Draft(task["data"][key], own | others(task["data"], key))
+    metadata = {name: task[name] for name in ("id", "meta") if task.get(name) not in (None, {})}
+    draft = Draft(task["data"][key], metadata | other_keys(task["data"], key))
     draft.lost["further annotators' answers to a task"] += max(len(answers) - 1, 0)
     draft.lost["answers that were cancelled or rejected"] += len(given) - len(answers)
     draft.lost["drafts that were never submitted"] += len(task.get("drafts") or [])
-    draft.lost["predictions beside the answer that was read"] += len(predictions[not answers :])
+    unread = predictions if answers else predictions[1:]
+    draft.lost["predictions beside the answer that was read"] += len(unread)
     for number, result in enumerate(results):
         if result["type"] == "relation":
             _add_relation(draft, result)
@@ -50,25 +52,26 @@ def parse(task: Any) -> Draft:
         else:
             draft.drop(result.get("id"), f"results that are no span of a text ({result['type']})")
             if answers and result["type"].endswith("labels"):
-                draft.own["partial"] = True  # what the lost span was related to is unknown
+                draft.metadata["partial"] = True  # what the lost span was related to is unknown
     if not answers:
         draft.mark_unreviewed()
         draft.adjusted["tasks that nobody has annotated, read as unlabeled text"] += 1
     return draft
 
 
-def _is_void(answer: dict[str, Any]) -> bool:
+def _is_rejected(answer: dict[str, Any]) -> bool:
     last_review = (answer.get("reviews") or [{}])[-1]
     is_rejected = last_review.get("accepted") is False or answer.get("last_action") == "rejected"
     return bool(is_rejected or answer.get("was_cancelled") or answer.get("skipped"))
 
 
-def _authority(answer: dict[str, Any]) -> tuple[bool, str]:
+def _priority(answer: dict[str, Any]) -> tuple[bool, str]:
+    """Rank an answer: the ground truth goes first, and then the latest."""
     return bool(answer.get("ground_truth")), answer.get("updated_at") or ""
 
 
 def _text_key(data: dict[str, Any], results: list[dict[str, Any]]) -> str:
-    """The labeling config says which field was shown, and an export does not include it."""
+    """Guess which field of a task was annotated, since an export lacks the labeling config."""
     texts = [key for key in data if isinstance(data[key], str)]
     texts.sort(key=lambda key: (bool(_ADDRESS.fullmatch(data[key])), -len(data[key])))
     if not texts:
@@ -82,7 +85,7 @@ def _require_text(text: str, results: list[dict[str, Any]]) -> None:
         return
     spans = [result["value"] for result in results if result["type"] == "labels"]
     if not spans:
-        raise LeftOut("tasks that hold only the address of their text")
+        raise TaskLeftOut("tasks that hold only the address of their text")
     if not all(span.get("text") and span["text"] in text for span in spans):
         raise InputError(
             f'The task holds only the address of its text, {text[:70]!r}, as with valueType="url". '
@@ -94,38 +97,39 @@ def _add_span(draft: Draft, key: Any, value: dict[str, Any]) -> None:
     label, *more = value.get("labels") or [None]
     draft.lost["further types of a span"] += len(more) + (key in draft.spans)
     if key not in draft.spans:
-        draft.span(key, value["start"], value["end"], label)
-        if "\\n" not in (value.get("text") or ""):  # how it quotes a line break, and a true \n too
-            draft.quote(value["start"], value["end"], value.get("text"))
+        draft.add_span(key, value["start"], value["end"], label)
+        # Its quotes spell a line break as \n, which cannot be told from those two characters.
+        if "\\n" not in (value.get("text") or ""):
+            draft.add_quote(value["start"], value["end"], value.get("text"))
 
 
 def _add_relation(draft: Draft, result: dict[str, Any]) -> None:
     ends, direction = (result["from_id"], result["to_id"]), result.get("direction")
     head, tail = reversed(ends) if direction == "left" else ends
     for label in result.get("labels") or [None]:
-        draft.relation(head, tail, label, **({"symmetric": True} if direction == "bi" else {}))
+        draft.add_relation(head, tail, label, **({"symmetric": True} if direction == "bi" else {}))
 
 
-def write(path: Path, sheets: Iterable[Sheet]) -> None:
-    write_array(path, map(_task, sheets))
+def write(path: Path, records: Iterable[OutgoingRecord]) -> None:
+    write_array(path, map(_task, records))
 
 
-def _task(sheet: Sheet) -> dict[str, Any]:
-    sheet.count_all_but("symmetric", "source")
-    task: dict[str, Any] = {"data": {**sheet.own, "text": sheet.text}}
-    by_people = [relation for relation in sheet.relations if not relation.get("source")]
-    if sheet.is_reviewed or by_people:
-        task["annotations"] = [{"result": _results(sheet, by_people)}]
-    if sheet.spans and not sheet.is_reviewed:
-        sources = sorted({r["source"] for r in sheet.relations if r.get("source")})
+def _task(record: OutgoingRecord) -> dict[str, Any]:
+    record.count_lost_fields("symmetric", "source")
+    task: dict[str, Any] = {"data": {**record.metadata, "text": record.text}}
+    by_people = [relation for relation in record.relations if not relation.get("source")]
+    if record.is_reviewed or by_people:
+        task["annotations"] = [{"result": _results(record, by_people)}]
+    if record.spans and not record.is_reviewed:
+        sources = sorted({r["source"] for r in record.relations if r.get("source")})
         version = ", ".join(sources) or "spacy-relx"
         task["predictions"] = [
-            {"model_version": version, "result": _results(sheet, sheet.relations)}
+            {"model_version": version, "result": _results(record, record.relations)}
         ]
     return task
 
 
-def _results(sheet: Sheet, relations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _results(record: OutgoingRecord, relations: list[dict[str, Any]]) -> list[dict[str, Any]]:
     regions = [
         {
             "id": f"s{number}",
@@ -135,11 +139,11 @@ def _results(sheet: Sheet, relations: list[dict[str, Any]]) -> list[dict[str, An
             "value": {
                 "start": span["start"],
                 "end": span["end"],
-                "text": sheet.quote(span),
+                "text": record.text_of(span),
                 "labels": [span["label"]],
             },
         }
-        for number, span in enumerate(sheet.spans)
+        for number, span in enumerate(record.spans)
     ]
     return regions + [
         {

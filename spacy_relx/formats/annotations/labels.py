@@ -1,4 +1,4 @@
-"""What annotation programs have no field for is spelled in their labels."""
+"""Spells in a label what annotation tools have no field for, and reads it back."""
 
 import re
 from typing import Any
@@ -11,7 +11,7 @@ _QUALIFIED = re.compile(r"(.+)--(negated|uncertain|former)", re.DOTALL)
 
 
 def spell(relation: dict[str, Any]) -> str:
-    """With its modality, so that nobody takes "works_for--negated" for the plain fact."""
+    """Return the label with its modality, as in "works_for--negated"."""
     if relation["label"] is None:
         return NO_RELATION
     qualified = f"{relation['label']}--{relation.get('modality')}"
@@ -19,7 +19,7 @@ def spell(relation: dict[str, Any]) -> str:
 
 
 def parse(label: str) -> dict[str, Any]:
-    """A relation's label, and its modality if the label spells one."""
+    """Return a relation's label, and its modality if the label spells one."""
     if is_unrelated(label):
         return {"label": None}
     qualified = _QUALIFIED.fullmatch(label)

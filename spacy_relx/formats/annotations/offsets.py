@@ -1,4 +1,4 @@
-"""Programs count characters in different ways. The text that they quote shows which."""
+"""Converts a tool's offsets to characters, finding from its quotes how the tool counted."""
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +10,7 @@ from ...util.words import count
 
 Bounds = tuple[int, int]
 Quote = tuple[int, int, str]
+#: One way of counting. It maps a tool's offsets to characters, or to None if they lie outside.
 Counting = Callable[[Bounds], Bounds | None]
 
 
@@ -20,10 +21,10 @@ def utf16_length(text: str) -> int:
 def locate(
     text: str, spans: Sequence[Bounds], quotes: Sequence[Quote], hints: Sequence[Quote], utf16: bool
 ) -> tuple[list[Bounds], bool]:
-    """The spans in characters of the text, and whether that took a repair.
+    """Return the spans in characters of the text, and whether their offsets had to be repaired.
 
     One way of counting must explain a whole document: all its quotes, and as many of its hints as
-    any does. With neither, the format's own way gives place only to one that cuts fewer words.
+    any other way does. With neither, the format's own way is used unless another cuts fewer words.
     """
     faults, ranked = [], []
     for attempt, counting in enumerate(_countings(text, utf16, bool(quotes))):
@@ -48,16 +49,26 @@ def locate(
 
 
 def resembles(text: str, hint: str) -> bool:
-    """Whether they differ only as tokenizers make them: in case, accents, spaces or punctuation."""
+    """Return whether two strings differ only in case, accents, spaces or punctuation."""
     one, other = (unicodedata.normalize("NFKD", each).casefold() for each in (text, hint))
     return [*filter(str.isalnum, one)] == [*filter(str.isalnum, other)]
 
 
 def _countings(text: str, utf16: bool, is_quoted: bool) -> Iterator[Counting]:
-    """The format's own first. A file's line ends and BOM often change after it was annotated."""
-    emoji = [1 + utf16, 2 - utf16] if utf16_length(text) > len(text) else [1]
-    line_ends = [{}, {"\r": 0}] if "\r" in text else [{}, {"\n": 2}][: 1 + is_quoted]
-    for bom, widths, wide in product(range(1 + is_quoted), line_ends, emoji):
+    """Yield the ways in which the offsets may have been counted, the format's own first.
+
+    They differ in the width of an emoji, of a line end, and of a byte order mark. A file's line
+    ends and mark often change after it was annotated.
+    """
+    emoji = [1]
+    if utf16_length(text) > len(text):
+        emoji = [2, 1] if utf16 else [1, 2]
+    line_ends: list[dict[str, int]] = [{}]
+    if "\r" in text:
+        line_ends.append({"\r": 0})
+    elif is_quoted:
+        line_ends.append({"\n": 2})
+    for bom, widths, wide in product([0, 1] if is_quoted else [0], line_ends, emoji):
         places: Sequence[int] = range(len(text) + 1)
         if bom or widths or wide > 1:
             units = (widths.get(each, wide if each > "\uffff" else 1) for each in text)
@@ -78,6 +89,7 @@ def _counting(text: str, places: Sequence[int], skips_returns: bool) -> Counting
 def _faults(
     text: str, spans: Sequence[Bounds], quotes: Sequence[Quote], counting: Counting
 ) -> Iterator[str]:
+    """Yield a message for each span or quote that this way of counting does not explain."""
     for start, end, quote in (*((start, end, None) for start, end in spans), *quotes):
         name = f"The span from {start} to {end}"
         if not (bounds := counting((start, end))):
@@ -87,7 +99,7 @@ def _faults(
 
 
 def _cuts(text: str, start: int, end: int) -> Iterator[str]:
-    """A span's first and last characters, where they are spaces or their word goes on."""
+    """Yield the span's first and last characters, if they are spaces or lie inside a word."""
     for edge, inner in ((start, text[start:end][:1]), (end, text[start:end][-1:])):
         if inner.isspace() or (0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum()):
             yield inner

@@ -1,4 +1,4 @@
-"""Prodigy's tasks, as `db-out` exports them and as `rel.manual` and `ner.manual` load them."""
+"""Reads Prodigy's tasks from `db-out`, and writes them for `rel.manual` and `ner.manual`."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,9 +10,9 @@ from ...doc.storage import GIVEN_MENTIONS
 from ...errors import InputError, warn
 from ..docbin import tokenized
 from ..jsonl import Entry, read_entries, write_lines
-from .draft import Draft, LeftOut, any_has, has, others
+from .draft import Draft, TaskLeftOut, any_has, has, other_keys
 from .offsets import utf16_length
-from .sheet import PREDICTION_KEYS, Sheet
+from .outgoing import PREDICTION_KEYS, OutgoingRecord
 
 _TASK_KEYS = ("text", "tokens", "spans", "relations", "answer", "_input_hash", "_task_hash")
 _SPAN_KEYS = ("start", "end", "label", "text", "type", "token_start", "token_end")
@@ -30,14 +30,16 @@ def fits(task: Any) -> bool:
 
 
 def entries(path: Path) -> Iterator[Entry]:
-    """Whoever answers a task again corrects their earlier answer."""
+    """Yield the tasks. An answer is left out if its annotator answered the task again later."""
     last = {}
-    with suppress(InputError):  # the second pass comes to it again
+    with suppress(InputError):  # the second pass reports it
         for entry in read_entries(path):
             last[_answer_key(entry.value)] = entry.number
     for entry in read_entries(path):
         if (key := _answer_key(entry.value)) is not None and last[key] != entry.number:
-            entry = entry._replace(value=LeftOut("answers that their annotator later corrected"))
+            entry = entry._replace(
+                value=TaskLeftOut("answers that their annotator later corrected")
+            )
         yield entry
 
 
@@ -50,10 +52,10 @@ def _answer_key(task: Any) -> int | None:
 
 def parse(task: Any) -> Draft:
     if cause := _REFUSALS.get(task.get("answer")):
-        raise LeftOut(cause)
+        raise TaskLeftOut(cause)
     if "pages" in task and "text" not in task:
         raise InputError("Prodigy's tasks with pages are not read. Save each page as a task.")
-    draft, tokens = Draft(task["text"], others(task, *_TASK_KEYS)), task.get("tokens") or []
+    draft, tokens = Draft(task["text"], other_keys(task, *_TASK_KEYS)), task.get("tokens") or []
     relations = task.get("relations") or []
     may_drift = "\r" in draft.text or utf16_length(draft.text) > len(draft.text)
     if may_drift:
@@ -62,8 +64,8 @@ def parse(task: Any) -> Draft:
     def add(span: dict[str, Any]) -> tuple[Any, ...]:
         start, end, label = key = _key(span)
         if key not in draft.spans:
-            draft.span(key, start, end, label, **others(span, *_SPAN_KEYS))
-            draft.quote(start, end, span.get("text"))
+            draft.add_span(key, start, end, label, **other_keys(span, *_SPAN_KEYS))
+            draft.add_quote(start, end, span.get("text"))
         return key
 
     spans = task.get("spans") or []
@@ -86,9 +88,9 @@ def parse(task: Any) -> Draft:
         return at_offsets.get(key[:2]) or add(span)
 
     for relation in relations:
-        fields = others(relation, *_RELATION_KEYS, *PREDICTION_KEYS)
+        fields = other_keys(relation, *_RELATION_KEYS, *PREDICTION_KEYS)
         head, child = argument(relation, "head"), argument(relation, "child")
-        draft.relation(head, child, relation.get("label"), **fields)
+        draft.add_relation(head, child, relation.get("label"), **fields)
     draft.is_labeled = task.get("relations") is not None
     if "answer" not in task and (not relations or any(r.get("source") for r in relations)):
         draft.mark_unreviewed()
@@ -101,12 +103,12 @@ def _key(span: dict[str, Any]) -> tuple[Any, ...]:
     return span["start"], span["end"], span.get("label")
 
 
-def write(path: Path, sheets: Iterable[Sheet]) -> None:
-    write_lines(path, map(_task, sheets))
+def write(path: Path, records: Iterable[OutgoingRecord]) -> None:
+    write_lines(path, map(_task, records))
 
 
-def _task(sheet: Sheet) -> dict[str, Any]:
-    doc = tokenized(sheet.record.without("relations", "pairs"))
+def _task(record: OutgoingRecord) -> dict[str, Any]:
+    doc = tokenized(record.original.without("relations", "pairs"))
     tokens = [
         {
             "text": t.text,
@@ -123,19 +125,19 @@ def _task(sheet: Sheet) -> dict[str, Any]:
     places = [
         {"start": m.start_char, "end": m.end_char, "label": span["label"]}
         | {"token_start": m.start, "token_end": m.end - 1}
-        for span, m in zip(sheet.spans, mentions, strict=True)
+        for span, m in zip(record.spans, mentions, strict=True)
     ]
-    task = {**others(sheet.own, *_TASK_KEYS), "text": sheet.text, "tokens": tokens}
-    sheet.lost.update(
-        f'"{key}" of documents, a key of Prodigy' for key in sheet.own if key in _TASK_KEYS
+    task = {**other_keys(record.metadata, *_TASK_KEYS), "text": record.text, "tokens": tokens}
+    record.lost.update(
+        f'"{key}" of documents, a key of Prodigy' for key in record.metadata if key in _TASK_KEYS
     )
-    task["spans"] = [span | place for span, place in zip(sheet.spans, places, strict=True)]
-    if sheet.record.is_labeled:
-        task["relations"] = [_arc(relation, places) for relation in sheet.relations]
-    return task | {"answer": "accept"} if sheet.is_reviewed else task
+    task["spans"] = [span | place for span, place in zip(record.spans, places, strict=True)]
+    if record.original.is_labeled:
+        task["relations"] = [_arc(relation, places) for relation in record.relations]
+    return task | {"answer": "accept"} if record.is_reviewed else task
 
 
 def _arc(relation: dict[str, Any], places: list[dict[str, Any]]) -> dict[str, Any]:
     head, child = places[relation["head"]], places[relation["tail"]]
     ends = {"head": head["token_end"], "child": child["token_end"]}
-    return {**others(relation, "tail"), **ends, "head_span": head, "child_span": child}
+    return {**other_keys(relation, "tail"), **ends, "head_span": head, "child_span": child}

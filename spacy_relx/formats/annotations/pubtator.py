@@ -1,4 +1,4 @@
-"""PubTator: for each abstract its title, its text, and a line for each mention and relation.
+"""Reads PubTator: for each abstract its title, its text, and a line for each annotation.
 
 A relation links two concepts and names none of their mentions, so the abstract is unlabeled.
 """
@@ -43,8 +43,8 @@ def parse(block: tuple[str, ...]) -> Draft:
     for key, line in enumerate(block[len(passages) :]):
         if mention := _MENTION.fullmatch(line):
             start, end, name, label, concept = mention.groups()
-            draft.span(key, int(start), int(end), label)
-            draft.name(key, name)
+            draft.add_span(key, int(start), int(end), label)
+            draft.add_name(key, name)
             if concept not in _NO_CONCEPT:
                 concepts[label, concept].append(key)
         elif line.count("\t") >= 3:

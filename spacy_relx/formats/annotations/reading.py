@@ -1,4 +1,4 @@
-"""From the entries of a file, in any format, to records."""
+"""Turns the entries of a file, in any of the formats, into records."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -11,41 +11,46 @@ from ..files import suffix_of
 from ..record import SELF_LINKS, Record
 from ..skipped import Skipped
 from ..span_offsets import check_offsets
-from .draft import MALFORMED, LeftOut
-from .registry import Format, recognize, sound_drafts
+from .draft import MALFORMED, TaskLeftOut
+from .registry import Format, readable_drafts, recognize
 
 
 def read_records(
-    kind: Format,
+    file_format: Format,
     path: Path,
     name: str,
     skipped: Skipped,
     adjusted: Counter[str],
     is_labeled: bool = True,
 ) -> Iterator[Record | InputError]:
-    """Each record, or what is wrong with it. Those without an id are cited by `name` and place."""
+    """Yield each record, or the error that it has.
+
+    name: the file's name as records without an id cite it, along with their position.
+    skipped, adjusted: are updated with what was left out, and what was kept in another form.
+    is_labeled: if false, relations are ignored and every record is unlabeled.
+    """
     answered: set[Hashable] = set()
-    for unit, number, value in kind.entries(path):
+    for unit, number, value in file_format.entries(path):
         origin = f"{path}, {unit} {number}" if unit else str(path)
         position = f"{name}:{number}" if unit else name
         try:
-            with _as_input_error(kind, origin):
-                if isinstance(value, InputError | LeftOut):
+            with _as_input_error(file_format, origin):
+                if isinstance(value, InputError | TaskLeftOut):
                     raise value
-                if kind.parse is None:
+                if file_format.parse is None:
                     record = read_record(value, origin, position, skipped, path)
                 else:
-                    draft = kind.parse(value)
+                    draft = file_format.parse(value)
                     if draft.task is not None and draft.task in answered:
-                        raise LeftOut("further annotators' answers to a task")
-                    if kind.is_one_document and not draft.own.get("id"):
-                        draft.own["id"] = name[: name.lower().rfind(suffix_of(path))] or name
+                        raise TaskLeftOut("further annotators' answers to a task")
+                    if file_format.is_one_document and not draft.metadata.get("id"):
+                        draft.metadata["id"] = name[: name.lower().rfind(suffix_of(path))] or name
                     draft.is_labeled &= is_labeled
                     record = Record(draft.finish(), origin, position)
                     answered.add(draft.task)
                     skipped.add_all(draft.lost, origin)
                     adjusted.update(+draft.adjusted)
-        except LeftOut as cause:
+        except TaskLeftOut as cause:
             skipped.add(str(cause), origin)
         except InputError as error:
             yield error
@@ -56,43 +61,51 @@ def read_records(
 def read_record(
     value: Any, origin: str, position: str | int, skipped: Skipped, source: object
 ) -> Record:
-    """Return a record that a user wrote in our own format. source: its file, for a warning."""
+    """Return a record that a user wrote in our own format.
+
+    source: its file, which a warning names.
+    """
     record = Record(value, origin, position)
     check_offsets(record, source)
     skipped.add(SELF_LINKS, origin, record.n_self_links)
     return record
 
 
-class Export:
-    """The files that are read together. Where a file is one document, they are one export."""
+class FileGroup:
+    """The files that are read together. In a format of one document a file, they are one export."""
 
     def __init__(self, files: list[Path]) -> None:
         self.files = files
-        self._verdicts: dict[Format | Path, bool] = {}
+        self._is_labeled: dict[Format | Path, bool] = {}
 
-    def says_what_is_related(self, kind: Format, path: Path) -> bool:
-        """An export with spans and not one relation does not say that every pair is unrelated."""
-        key = kind if kind.is_one_document else path
-        if key not in self._verdicts:
-            files = (file for file in self.files if _is_in(kind, file))
-            self._verdicts[key] = not _has_only_spans(kind, files if key is kind else [path])
-            if not self._verdicts[key]:
+    def is_labeled(self, file_format: Format, path: Path) -> bool:
+        """Return False, with a warning, if this file's export has spans but not one relation.
+
+        Such an export is from a project that labeled only entities, so its pairs are unknown.
+        """
+        key = file_format if file_format.is_one_document else path
+        if key not in self._is_labeled:
+            files = (file for file in self.files if _is_in(file_format, file))
+            self._is_labeled[key] = not _has_only_spans(
+                file_format, files if key is file_format else [path]
+            )
+            if not self._is_labeled[key]:
                 warn(
                     f"{path}: This export has entities but no relations, so it is read as "
-                    f"unlabeled text with mentions. {kind.hint}".strip()
+                    f"unlabeled text with mentions. {file_format.hint}".strip()
                 )
-        return self._verdicts[key]
+        return self._is_labeled[key]
 
 
-def _is_in(kind: Format, path: Path) -> bool:
+def _is_in(file_format: Format, path: Path) -> bool:
     with suppress(InputError):
-        return suffix_of(path) in kind.suffixes and recognize(path) is kind
+        return suffix_of(path) in file_format.suffixes and recognize(path) is file_format
     return False
 
 
-def _has_only_spans(kind: Format, paths: Iterable[Path]) -> bool:
+def _has_only_spans(file_format: Format, paths: Iterable[Path]) -> bool:
     has_spans = False
-    for draft in sound_drafts(kind, paths):
+    for draft in readable_drafts(file_format, paths):
         if draft.relations or draft.pair:
             return False
         has_spans |= bool(draft.spans) and draft.is_reviewed
@@ -100,14 +113,13 @@ def _has_only_spans(kind: Format, paths: Iterable[Path]) -> bool:
 
 
 @contextmanager
-def _as_input_error(kind: Format, origin: str) -> Iterator[None]:
+def _as_input_error(file_format: Format, origin: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         raise InputError(error.cause, error.where or origin) from None
     except KeyError as error:
-        raise InputError(f"The {kind.name} record lacks {error}.", origin) from None
+        raise InputError(f"The {file_format.name} record lacks {error}.", origin) from None
     except MALFORMED as error:
-        raise InputError(
-            f"This is not laid out as a {kind.name} record is: {error}.", origin
-        ) from None
+        cause = f"This is not laid out as a {file_format.name} record is: {error}."
+        raise InputError(cause, origin) from None

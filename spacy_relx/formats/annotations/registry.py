@@ -1,4 +1,4 @@
-"""The formats by name, and which of them a file has."""
+"""Lists the formats by name, and recognizes which one a file has."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ from . import (
     ubiai,
     webanno,
 )
-from .draft import MALFORMED, Draft, LeftOut, any_has, has
+from .draft import MALFORMED, Draft, TaskLeftOut, any_has, has
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SAMPLE = 50
@@ -44,10 +44,13 @@ def _whole_file(path: Path) -> Iterator[Entry]:
 
 @dataclass(frozen=True)
 class Format:
-    """parse: makes a draft of the value of one of a file's `entries`. None for the native formats.
+    """An annotation format: how to recognize it, and how to read it.
+
+    parse: turns the value of one entry into a draft. It is None for the native formats.
     fits_value, fits_head: whether a JSON value, or the start of a file, is in this format. A
-        format with neither is known by its suffix.
-    hint: what to do about an export that has no relations.
+        format with neither is recognized by its suffix.
+    entries: splits a file into its records.
+    hint: tells the user what to do about an export that has no relations.
     """
 
     name: str
@@ -76,17 +79,28 @@ _ALL = (
     Format("label-studio", label_studio.parse, label_studio.fits, hint="Export as JSON."),
     Format("doccano", doccano.parse, doccano.fits, hint='Export as "JSONL(relation)".'),
     Format("brat", brat.parse, entries=_whole_file, suffixes=(".ann",)),
-    Format("webanno", webanno.parse, None, webanno.fits, _whole_file, (".tsv", ".txt")),
+    Format(
+        "webanno",
+        webanno.parse,
+        fits_head=webanno.fits,
+        entries=_whole_file,
+        suffixes=(".tsv", ".txt"),
+    ),
     Format("ubiai", ubiai.parse, ubiai.fits),
-    Format("semeval", semeval.parse, None, semeval.fits, semeval.entries, (".txt",)),
+    Format(
+        "semeval",
+        semeval.parse,
+        fits_head=semeval.fits,
+        entries=semeval.entries,
+        suffixes=(".txt",),
+    ),
     Format(
         "pubtator",
         pubtator.parse,
-        None,
-        pubtator.fits,
-        pubtator.entries,
-        (pubtator.SUFFIX, ".txt"),
-        "PubTator's relations link concepts, not mentions, and are not read.",
+        fits_head=pubtator.fits,
+        entries=pubtator.entries,
+        suffixes=(pubtator.SUFFIX, ".txt"),
+        hint="PubTator's relations link concepts, not mentions, and are not read.",
     ),
     Format("spert", spert.parse, spert.fits),
     Format("dygie", dygie.parse, dygie.fits),
@@ -105,6 +119,7 @@ SUFFIXES = (*JSON_SUFFIXES, *_BY_SUFFIX)
 
 
 def format_named(name: str) -> Format:
+    """Return the format of this name, ignoring case, spaces, hyphens and underscores."""
     for each in _ALL:
         if re.sub(r"[\s_-]", "", name.lower()) == each.name.replace("-", ""):
             return each
@@ -112,7 +127,7 @@ def format_named(name: str) -> Format:
 
 
 def recognize(path: Path) -> Format | None:
-    """None for what is in none of the formats, such as a text, a table or a PDF."""
+    """Return the file's format, or None if it has none of them, as a text, table or PDF does."""
     suffix = suffix_of(path)
     if suffix in _BY_SUFFIX or suffix in documents.SUFFIXES:
         return _BY_SUFFIX.get(suffix)
@@ -132,20 +147,20 @@ def recognize(path: Path) -> Format | None:
 
 
 def is_foreign_json(path: Path) -> bool:
-    """Whether a file that is in no other format shows no sign of holding records either."""
+    """Return whether a JSON file in no other format shows no sign of holding records either."""
     is_like_record = re.search(r'"\s*(text|spans|tokens|sents)\s*"\s*:', _head(path), re.IGNORECASE)
     values = _sample(path)
     return bool(values) and not (is_like_record or any(has(value, "text") for value in values))
 
 
-def require(wanted: Format, path: Path) -> Format:
-    """The format that the user named, unless the file neither looks nor reads like it."""
+def check_format(wanted: Format, path: Path) -> Format:
+    """Return the format that the user named, unless the file neither looks nor reads like it."""
     found, fits = recognize(path), wanted.fits_value
     values = _sample(path) if fits else []
     is_broken = found is RECORDS and fits and not any(isinstance(each, dict) for each in values)
     if found is wanted or is_broken or (fits and any(map(fits, values))):
         return wanted
-    if (wanted is DOCBIN and not found) or any(sound_drafts(wanted, [path])):
+    if (wanted is DOCBIN and not found) or any(readable_drafts(wanted, [path])):
         return wanted
     looks = found.name if found else "a text, a table or a document"
     raise ConfigError(
@@ -155,18 +170,19 @@ def require(wanted: Format, path: Path) -> Format:
     )
 
 
-def sound_drafts(kind: Format, paths: Iterable[Path]) -> Iterator[Draft]:
-    if (parse := kind.parse) is None:
+def readable_drafts(file_format: Format, paths: Iterable[Path]) -> Iterator[Draft]:
+    """Yield the drafts of these files, passing silently over entries that cannot be read."""
+    if (parse := file_format.parse) is None:
         return
     for path in paths:
         with suppress(InputError):
-            for entry in kind.entries(path):
-                with suppress(LeftOut, *MALFORMED):
+            for entry in file_format.entries(path):
+                with suppress(TaskLeftOut, *MALFORMED):
                     yield parse(entry.value)
 
 
 def annotations_of(path: Path) -> Path | None:
-    """The file whose text this one holds, if there is one."""
+    """Return the annotation file that goes with this text file, if there is one."""
     suffix = {".txt": ".ann", ".sgm": ".apf.xml"}.get(path.suffix)
     return path.with_suffix(suffix) if suffix and path.with_suffix(suffix).is_file() else None
 
@@ -182,6 +198,6 @@ def _sample(path: Path) -> list[Any]:
     try:
         for entry in islice(read_entries(path), _SAMPLE):
             values.append(entry.value)
-    except InputError:  # reading the file will come to it again
+    except InputError:  # reading the file reports it
         values.append(None)
     return values

@@ -1,4 +1,4 @@
-"""SemEval-2010 Task 8: a numbered sentence with two tagged words, then its label and a comment."""
+"""Reads SemEval-2010 Task 8: a numbered sentence with two tags, then a label and a comment."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def fits(head: str) -> bool:
 
 
 def entries(path: Path) -> Iterator[Entry]:
-    """The lines from one numbered sentence up to the next."""
+    """Yield the lines from each numbered sentence up to the next."""
     first, block = 0, list[str]()
     with reading(path) as file:
         for number, line in enumerate(map(str.strip, file), 1):
@@ -49,9 +49,9 @@ def parse(block: list[str]) -> Draft:
             places[part] = len(text)
         else:
             text += part
-    own = {"comment": " ".join(comments)} if any(comments) else {}
-    draft = Draft(text, {"id": sentence[1], **own})
+    metadata = {"comment": " ".join(comments)} if any(comments) else {}
+    draft = Draft(text, {"id": sentence[1], **metadata})
     for tag in ("e1", "e2"):
-        draft.span(tag, places[f"<{tag}>"], places[f"</{tag}>"], None)
-    draft.ask("e1", "e2", labels[0] if labels else None)
+        draft.add_span(tag, places[f"<{tag}>"], places[f"</{tag}>"], None)
+    draft.set_pair("e1", "e2", labels[0] if labels else None)
     return draft

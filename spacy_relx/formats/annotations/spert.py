@@ -1,8 +1,8 @@
-"""SpERT's JSON. Offsets count tokens, and ends are exclusive."""
+"""Reads SpERT's JSON. Offsets count tokens, and ends are exclusive."""
 
 from typing import Any
 
-from .draft import Draft, TokenDraft, has, others
+from .draft import Draft, TokenDraft, has, other_keys
 
 
 def fits(item: Any) -> bool:
@@ -10,11 +10,11 @@ def fits(item: Any) -> bool:
 
 
 def parse(item: Any) -> Draft:
-    own = others(item, "tokens", "entities", "relations", id_key="orig_id")
-    draft = TokenDraft(item["tokens"], own)
+    metadata = other_keys(item, "tokens", "entities", "relations", id_key="orig_id")
+    draft = TokenDraft(item["tokens"], metadata)
     for number, entity in enumerate(item["entities"]):
-        draft.tokens(number, entity["start"], entity["end"] - 1, entity["type"])
+        draft.add_token_span(number, entity["start"], entity["end"] - 1, entity["type"])
     for relation in item.get("relations") or []:
-        draft.relation(relation["head"], relation["tail"], relation["type"])
+        draft.add_relation(relation["head"], relation["tail"], relation["type"])
     draft.is_labeled = "relations" in item
     return draft

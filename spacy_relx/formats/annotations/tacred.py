@@ -1,8 +1,8 @@
-"""TACRED's JSON: one pair a record. Offsets count tokens, and ends are inclusive."""
+"""Reads TACRED's JSON, with one pair a record. Offsets count tokens, and ends are inclusive."""
 
 from typing import Any
 
-from .draft import Draft, TokenDraft, has, others
+from .draft import Draft, TokenDraft, has, other_keys
 
 _OWN_PREFIXES = ("subj_", "obj_", "stanford_")
 
@@ -13,9 +13,11 @@ def fits(item: Any) -> bool:
 
 def parse(item: Any) -> Draft:
     used = (key for key in item if key.startswith(_OWN_PREFIXES))
-    draft = TokenDraft(item["token"], others(item, "token", "relation", *used))
+    draft = TokenDraft(item["token"], other_keys(item, "token", "relation", *used))
     for role in ("subj", "obj"):
-        draft.tokens(role, item[f"{role}_start"], item[f"{role}_end"], item.get(f"{role}_type"))
+        draft.add_token_span(
+            role, item[f"{role}_start"], item[f"{role}_end"], item.get(f"{role}_type")
+        )
     draft.lost["parses that came with the tokens"] += "stanford_head" in item
-    draft.ask("subj", "obj", item.get("relation"))
+    draft.set_pair("subj", "obj", item.get("relation"))
     return draft

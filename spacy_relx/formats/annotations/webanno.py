@@ -1,4 +1,4 @@
-"""WebAnno TSV 3, which INCEpTION exports: a row for each token, and columns for each layer."""
+"""Reads WebAnno TSV 3, from INCEpTION: a row for each token, and columns for each layer."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,9 +19,10 @@ _LONGEST_GAP = 1000
 
 
 class _Layer(NamedTuple):
-    """kind: SP for spans, CH for chains, RL for relations, whose last feature is their base.
+    """An annotation layer, as the file's header declares it.
 
-    main: the feature that holds the label, if any can.
+    kind: SP for spans, CH for chains, or RL for relations, whose last feature names their spans.
+    main: the feature that holds the label, if there is one.
     """
 
     kind: str
@@ -56,7 +57,7 @@ def parse(path: Path) -> Draft:
     comments = (line for line in lines if re.match(r"#(?!FORMAT=|T_|Text=|Sentence\.id=)", line))
     draft.lost["comment lines"] += sum(1 for _ in comments)
     for row in rows:
-        draft.quote(row.start, row.end, row.token)
+        draft.add_quote(row.start, row.end, row.token)
         cells = iter(row.cells)
         for layer in layers:
             columns = {feature: next(cells) for feature in layer.features}
@@ -73,7 +74,10 @@ def parse(path: Path) -> Draft:
 
 
 def _body(lines: Iterable[str], n_columns: int) -> tuple[str, list[_Row]]:
-    """The file lacks what stood between sentences. Line breaks stand in for it."""
+    """Return the text and its token rows.
+
+    The file lacks the text between sentences, so line breaks stand in for it.
+    """
     parts: list[str] = []
     sentence: list[str] = []
     rows, length, shift = [], 0, 0
@@ -96,25 +100,30 @@ def _body(lines: Iterable[str], n_columns: int) -> tuple[str, list[_Row]]:
 
 
 def _add_spans(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, str]) -> None:
-    """The tokens of one span share a number in brackets. A lone token's span may have none."""
+    """Add or extend the spans on a token.
+
+    The tokens of one span share a number in brackets. A span of one token may have none.
+    """
     stacked = {feature: list(_values(cell)) for feature, cell in columns.items()}
     unnamed = [(None, number, None) for _, number, _ in stacked[layer.features[0]]]
-    for label, number, _ in (unnamed if layer.main is None else stacked.pop(layer.main)) or [
-        (None, None, None)
-    ]:
+    spans = unnamed if layer.main is None else stacked.pop(layer.main)
+    for label, number, _ in spans or [(None, None, None)]:
         if (key := (layer.name, number or row.id)) in draft.spans:
             draft.spans[key]["end"] = row.end
             continue
-        draft.span(key, row.start, row.end, label)
+        draft.add_span(key, row.start, row.end, label)
         for feature, values in stacked.items():
-            is_set = any(value and (own == number or "." in feature) for value, own, _ in values)
+            is_set = any(
+                value and (its_number == number or "." in feature)
+                for value, its_number, _ in values
+            )
             if is_set and not feature.startswith("ROLE_"):
                 name = "slots" if "." in feature else f"values of the feature {feature}"
                 draft.lost[name] += 1
 
 
 def _add_relations(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, str]) -> None:
-    """A relation stands on its target's row, as the source's token and both spans' numbers."""
+    """Add the relations that end on a token. Each names its source token and its spans' numbers."""
     *features, base = layer.features
     stacked = {feature: [value for value, *_ in _values(columns[feature])] for feature in features}
     labels = [] if layer.main is None else stacked.pop(layer.main)
@@ -124,11 +133,14 @@ def _add_relations(draft: Draft, layer: _Layer, row: _Row, columns: dict[str, st
         label = labels[position] if position < len(labels) else None
         spans = base.removeprefix("BT_")
         head, tail = (spans, source or token), (spans, target or row.id)
-        draft.relation(head, tail, layer.name.split(".")[-1] if layer.main is None else label)
+        draft.add_relation(head, tail, layer.name.split(".")[-1] if layer.main is None else label)
 
 
 def _main_feature(layer: _Layer, columns: Iterator[tuple[str, ...]]) -> str | None:
-    """Takes the layer's columns. Slots, which have two, have dots in their names."""
+    """Choose the feature that most likely holds the layer's label.
+
+    columns: the cells of each column. This consumes those of the layer.
+    """
     values = {
         feature: {value for cell in set(next(columns, ())) for value, *_ in _values(cell) if value}
         for feature in layer.features
@@ -138,7 +150,7 @@ def _main_feature(layer: _Layer, columns: Iterator[tuple[str, ...]]) -> str | No
         (f for f in features if not (values[f] and values[f] <= {"true", "false"})),
         key=lambda f: (
             f not in ("value", "label"),
-            "." in f or f == "identifier",
+            "." in f or f == "identifier",  # a slot has a dot in its name
             not values[f],
             not _LABEL_LIKE.search(f),
         ),
@@ -147,7 +159,7 @@ def _main_feature(layer: _Layer, columns: Iterator[tuple[str, ...]]) -> str | No
 
 
 def _values(cell: str) -> Iterator[tuple[str | None, int | None, int | None]]:
-    """Each stacked value, None if it is unset, and the numbers in its brackets."""
+    """Yield each value stacked in a cell, or None if unset, with the numbers in its brackets."""
     for value, first, second in _VALUE.findall(cell) if cell != "_" else ():
         name = None if value in ("*", "_") else _unescaped(value)
         yield name, int(first or 0) or None, int(second or 0) or None

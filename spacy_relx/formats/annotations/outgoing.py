@@ -1,4 +1,4 @@
-"""A record as annotation programs can show it, and the count of what they cannot hold."""
+"""Prepares records for annotation tools, and counts what a tool's format cannot hold."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -15,15 +15,16 @@ PREDICTION_KEYS = ("score", "source", "rule", "cluster")
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """Every span and relation has a label that is a name.
+class OutgoingRecord:
+    """A record that is ready to be written for a tool: every span and relation has a label.
 
-    own: the id, the user's keys, and "partial" if the other pairs are not known to be unrelated.
-    is_reviewed: whether it holds people's labels, and not a model's or none.
+    metadata: the id, the user's keys, and "partial" if unlabeled pairs may still be related.
+    is_reviewed: whether people labeled it, as opposed to a model or nobody.
+    lost: counts, by reason, of what the format cannot hold. The writer adds to it.
     """
 
-    record: Record
-    own: dict[str, Any]
+    original: Record
+    metadata: dict[str, Any]
     spans: list[dict[str, Any]]
     relations: list[dict[str, Any]]
     is_reviewed: bool
@@ -31,43 +32,46 @@ class Sheet:
 
     @property
     def text(self) -> str:
-        return self.record.text
+        return self.original.text
 
-    def quote(self, span: dict[str, Any]) -> str:
+    def text_of(self, span: dict[str, Any]) -> str:
         return self.text[span["start"] : span["end"]]
 
-    def count_all_but(self, *held: str) -> None:
-        """Count the further keys of spans and relations, but for those that the format holds."""
+    def count_lost_fields(self, *held: str) -> None:
+        """Count as lost the optional fields of spans and relations, except those in `held`."""
         count_keys(self.spans, (*_SPAN_KEYS, *held), "spans", self.lost)
         count_keys(self.relations, (*_RELATION_KEYS, *held), "relations", self.lost)
 
     def count_if_unlabeled(self) -> None:
-        """For formats in which a document with spans and no relations says that it has none."""
-        if self.spans and not self.record.is_labeled:
+        """Count as lost that the record is unlabeled, which some formats have no way to say."""
+        if self.spans and not self.original.is_labeled:
             self.lost["marks that a document is unlabeled, which the format cannot hold"] += 1
 
 
-def sheets(records: Iterable[Record], skipped: Skipped) -> Iterator[Sheet]:
-    """Yield each record's sheet, and then count in `skipped` what its writer has left out."""
+def outgoing_records(records: Iterable[Record], skipped: Skipped) -> Iterator[OutgoingRecord]:
+    """Yield each record ready for writing, and then add what its writer lost to `skipped`."""
     for record in records:
         lost = Counter[str]()
-        own = {key: value for key, value in record.data.items() if key not in (*FIELDS, PREDICTED)}
+        metadata = {
+            key: value for key, value in record.data.items() if key not in (*FIELDS, PREDICTED)
+        }
         if record.id is not None:
-            own = {"id": record.id, **own}
+            metadata = {"id": record.id, **metadata}
         if record.data.get("partial") or record.has("pairs"):
-            own["partial"] = True
+            metadata["partial"] = True
         spans = [{**s, "label": s.get("label") or labels.UNTYPED} for s in record.items("spans")]
         relations = [_spelled(r, lost) for r in (*record.items("relations"), *_unrelated(record))]
         if record.has("pairs"):
             lost["lists of the only pairs to judge, which the format cannot hold"] += 1
         is_reviewed = record.is_labeled and not _is_predicted(record)
-        yield Sheet(record, own, spans, relations, is_reviewed, lost)
+        yield OutgoingRecord(record, metadata, spans, relations, is_reviewed, lost)
         skipped.add_all(lost, record.origin)
 
 
 def count_keys(
     items: Iterable[dict[str, Any]], held: Collection[str], owners: str, lost: Counter[str]
 ) -> None:
+    """Count in `lost` each key of the items that is not `held`. `owners` names the items."""
     keys = (key for item in items for key in item if key not in held and item[key] is not None)
     lost.update(f'"{key}" of {owners}, which the format cannot hold' for key in keys)
 
@@ -85,7 +89,7 @@ def _spelled(relation: dict[str, Any], lost: Counter[str]) -> dict[str, Any]:
 
 
 def _unrelated(record: Record) -> list[dict[str, Any]]:
-    """The listed pairs that are unrelated because no relation names them."""
+    """Return a relation with no label for each listed pair that has no relation."""
     if not record.is_labeled or record.data.get("partial") or _is_predicted(record):
         return []
     answered = {frozenset((r["head"], r["tail"])) for r in record.items("relations")}
