@@ -59,7 +59,7 @@ def attend(ops: Ops, rows: Array, scores: Array, lengths: np.ndarray) -> tuple[A
     return sums, backward
 
 
-def side_by_side(ops: Ops, parts: list[Array]) -> tuple[Array, Backward]:
+def concatenate(ops: Ops, parts: list[Array]) -> tuple[Array, Backward]:
     """Join the arrays along their columns. The backward pass returns a gradient for each."""
     cuts = np.cumsum([part.shape[1] for part in parts])[:-1].tolist()
 

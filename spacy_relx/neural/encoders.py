@@ -126,7 +126,7 @@ def _init_lstm(model: Model, X: Ragged | None = None, Y: object = None) -> None:
     model.set_param("b", ops.asarray1f(np.repeat(np.array([0, 1, 0, 0], "f"), width)))
 
 
-def by_steps(lengths: np.ndarray, reverse: bool = False) -> tuple[np.ndarray, list[slice]]:
+def time_major(lengths: np.ndarray, reverse: bool = False) -> tuple[np.ndarray, list[slice]]:
     """Order concatenated sequences by time step, with the longest sequence first in each step.
 
     Returns the order of the rows, and the slice of that order for each step. The sequences that
@@ -140,7 +140,7 @@ def by_steps(lengths: np.ndarray, reverse: bool = False) -> tuple[np.ndarray, li
     return order, list(map(slice, [0, *ends], ends))
 
 
-def going_on(before: slice, now: slice) -> slice:
+def continuing(before: slice, now: slice) -> slice:
     """Return the rows of the step `before` whose sequences continue in the step `now`."""
     return slice(before.start, before.start + now.stop - now.start)
 
@@ -166,7 +166,7 @@ def lstm_step(ops: Ops, gates: Array, cells: Array) -> tuple[Array, Array]:
 def _forward_lstm(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backward]:
     ops, xp, width = model.ops, model.ops.xp, model.get_dim("nO")
     W, U = model.get_param("W"), model.get_param("U")
-    order, steps = by_steps(to_numpy(X.lengths), model.attrs["reverse"])
+    order, steps = time_major(to_numpy(X.lengths), model.attrs["reverse"])
     inputs, restore = X.dataXd[ops.asarray(order)], ops.asarray(np.argsort(order))
     gates = inputs @ W.T + model.get_param("b")
     states, cells, previous_states, previous_cells = (
@@ -174,7 +174,7 @@ def _forward_lstm(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Back
     )
     for before, now in zip([None, *steps], steps, strict=False):
         if before:
-            last = going_on(before, now)
+            last = continuing(before, now)
             previous_states[now], previous_cells[now] = states[last], cells[last]
             gates[now] += previous_states[now] @ U.T
         states[now], cells[now] = lstm_step(ops, gates[now], previous_cells[now])
@@ -196,7 +196,7 @@ def _forward_lstm(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Back
             d_cell = d_cells[now] + d_states[now] * to_cells[now]
             d_gates[now] *= xp.hstack([d_cell, d_cell, d_states[now], d_cell])
             if before:
-                last = going_on(before, now)
+                last = continuing(before, now)
                 d_states[last] += d_gates[now] @ U
                 d_cells[last] = d_cell * forget_gate[now]
         model.inc_grad("W", d_gates.T @ inputs)

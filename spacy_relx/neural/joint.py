@@ -9,12 +9,12 @@ from thinc.types import Ragged
 
 from ..doc.sentences import sentence_parts
 from .arrays import Array, Backward
-from .marked import Marked, Wanted
-from .schemes import BEGIN, END, SINGLE, best_tags, count_tags, places_of, to_spans
+from .joint_batch import JointBatch, LossTargets
+from .schemes import BEGIN, END, SINGLE, count_tags, positions_of, to_spans, viterbi
 from .transformer import MAX_WORDS
 
 #: The encoder's state for each token, sentence by sentence, and the batch that they belong to.
-Encoded = tuple[Ragged, Marked]
+Encoded = tuple[Ragged, JointBatch]
 
 
 class Head(Model):
@@ -23,21 +23,21 @@ class Head(Model):
     A head's backward pass returns the gradient of the token states, (tokens, width).
     """
 
-    def wanted(self, marked: Marked) -> Wanted:
+    def loss_targets(self, batch: JointBatch) -> LossTargets:
         """Return the gold column and the weight of each row of the head's logits."""
         raise NotImplementedError
 
-    def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
+    def probabilities(self, states: Ragged, batch: JointBatch) -> np.ndarray:
         """Return the probability of each outcome for each pair, (pairs, outcomes)."""
         raise NotImplementedError
 
-    def count_lost(self, marked: Marked) -> int:
+    def count_inexpressible(self, batch: JointBatch) -> int:
         """Count the labeled relations that this head cannot express."""
         return 0
 
 
 def joint_model(tok2vec: Model, encoder: Model, head: Head) -> Model:
-    """Build the network, from a `Marked` to the logits of the mention tags and of the head."""
+    """Build the network, from a `JointBatch` to the logits of the mention tags and of the head."""
     layers = [tok2vec, Dropout(), encoder, Dropout()]
     reader: Model = Model("reader", _read, init=_init_reader, layers=layers)
     tagger = Linear(init_W=zero_init)
@@ -54,9 +54,9 @@ def find_mentions(
     """
     scores = to_numpy(model.get_ref("tagger").predict(states.dataXd))
     is_space = np.concatenate([doc.to_array("IS_SPACE") for doc in docs]) > 0
-    is_edge = np.isin(places_of(np.arange(scores.shape[1])), (BEGIN, END, SINGLE))
+    is_edge = np.isin(positions_of(np.arange(scores.shape[1])), (BEGIN, END, SINGLE))
     scores[np.ix_(is_space, is_edge)] = -np.inf
-    return to_spans(best_tags(scores, to_numpy(states.lengths)))
+    return to_spans(viterbi(scores, to_numpy(states.lengths)))
 
 
 def head_of(model: Model) -> Head:
@@ -65,13 +65,13 @@ def head_of(model: Model) -> Head:
     return head
 
 
-def wanted(model: Model, marked: Marked) -> list[Wanted]:
+def loss_targets(model: Model, batch: JointBatch) -> list[LossTargets]:
     """Return the targets of the model's two outputs: the mention tags, and the head."""
-    mentions = marked.tags(marked.kinds), marked.token_weights(marked.kinds >= 0)
-    return [mentions, head_of(model).wanted(marked)]
+    mentions = batch.tags(batch.type_ids), batch.token_weights(batch.type_ids >= 0)
+    return [mentions, head_of(model).loss_targets(batch)]
 
 
-def _init(model: Model, X: Marked | None = None, Y: object = None) -> None:
+def _init(model: Model, X: JointBatch | None = None, Y: object = None) -> None:
     assert X is not None
     (reader, tagger, head), docs = model.layers, list(X.pairs.docs)
     states = reader.initialize(X=docs).predict(docs)
@@ -79,11 +79,11 @@ def _init(model: Model, X: Marked | None = None, Y: object = None) -> None:
     head.initialize(X=(states, X))
 
 
-def _forward(model: Model, marked: Marked, is_train: bool) -> tuple[list[Array], Backward]:
+def _forward(model: Model, batch: JointBatch, is_train: bool) -> tuple[list[Array], Backward]:
     reader, tagger, head = model.layers
-    states, back_reader = reader(list(marked.pairs.docs), is_train)
+    states, back_reader = reader(list(batch.pairs.docs), is_train)
     tags, back_tagger = tagger(states.dataXd, is_train)
-    logits, back_head = head((states, marked), is_train)
+    logits, back_head = head((states, batch), is_train)
     return [tags, logits], lambda d: back_reader(back_tagger(d[0]) + back_head(d[1]))
 
 

@@ -62,7 +62,7 @@ def upstream_encoder(nlp: Language, model: Model) -> Tok2Vec | None:
     )
 
 
-def sharing(nlp: Language, encoder: Tok2Vec) -> list[Any]:
+def pipes_sharing(nlp: Language, encoder: Tok2Vec) -> list[Any]:
     """Return the encoder and the pipes that listen to it, in the pipeline's order."""
     return [
         pipe
@@ -94,10 +94,10 @@ def check_tensors(nlp: Language, encoder: Tok2Vec, docs: Sequence[Doc], name: st
     variants = [start, *(clean(start, nlp.tokenizer) or ())[:1]]
     expected = (to_numpy(vectors[0]) for vectors in encoder.predict(variants))
     if not any(e.shape == found.shape and np.allclose(found, e, atol=1e-2) for e in expected):
-        raise mismatch(name)
+        raise wrong_encoder_error(name)
 
 
-def mismatch(name: str) -> ModelError:
+def wrong_encoder_error(name: str) -> ModelError:
     """Return the error for a network that runs after the wrong `tok2vec`."""
     return ModelError(
         "This network was trained with another tok2vec than the one that runs before it. Keep "

@@ -6,9 +6,9 @@ from thinc.types import Ragged
 
 from ..features.batch import MAX_BETWEEN
 from ..features.token_table import Slots
-from .arrays import Array, Backward, maximum, side_by_side, take
+from .arrays import Array, Backward, concatenate, maximum, take
 from .joint import Encoded, Head
-from .marked import Marked, Wanted
+from .joint_batch import JointBatch, LossTargets
 
 # Bounds the memory of a prediction, however many pairs a Doc has.
 PAIRS_AT_ONCE = 256
@@ -30,12 +30,12 @@ class Pointer(Head):
         layers: list[Model] = [hidden, Dropout(), Linear(init_W=zero_init)]
         super().__init__("pointer", _point, init=_init, layers=layers)
 
-    def wanted(self, marked: Marked) -> Wanted:
-        return marked.training_gold.truth, marked.training_gold.weights
+    def loss_targets(self, batch: JointBatch) -> LossTargets:
+        return batch.training_gold.truth, batch.training_gold.weights
 
-    def probabilities(self, states: Ragged, marked: Marked) -> np.ndarray:
-        parts = (slice(at, at + PAIRS_AT_ONCE) for at in range(0, len(marked.pairs), PAIRS_AT_ONCE))
-        logits = [_point(self, (states, marked), False, rows)[0] for rows in parts]
+    def probabilities(self, states: Ragged, batch: JointBatch) -> np.ndarray:
+        parts = (slice(at, at + PAIRS_AT_ONCE) for at in range(0, len(batch.pairs), PAIRS_AT_ONCE))
+        logits = [_point(self, (states, batch), False, rows)[0] for rows in parts]
         return to_numpy(self.ops.softmax(self.ops.xp.vstack(logits)))
 
 
@@ -49,10 +49,10 @@ def _init(model: Model, X: Encoded | None = None, Y: object = None) -> None:
 def _point(
     model: Model, encoded: Encoded, is_train: bool, rows: slice = slice(None)
 ) -> tuple[Array, Backward]:
-    ops, (hidden, drop, output), (states, marked) = model.ops, model.layers, encoded
-    if not len(marked.pairs):
+    ops, (hidden, drop, output), (states, batch) = model.ops, model.layers, encoded
+    if not len(batch.pairs):
         return ops.alloc2f(0, output.get_dim("nO")), lambda _: ops.alloc2f(*states.dataXd.shape)
-    inputs, back_inputs = _pair_features(model, states, marked, rows)
+    inputs, back_inputs = _pair_features(model, states, batch, rows)
     mixed, back_hidden = hidden(inputs, is_train)
     kept, back_drop = drop(mixed, is_train)
     logits, back_output = output(kept, is_train)
@@ -60,26 +60,26 @@ def _point(
 
 
 def _pair_features(
-    model: Model, states: Ragged, marked: Marked, rows: slice
+    model: Model, states: Ragged, batch: JointBatch, rows: slice
 ) -> tuple[Array, Backward]:
     """Return a vector for each of these pairs.
 
     It joins the states of the two mentions' last tokens, the maximum of the states from the earlier
     mention to the later one, the one-hot types, and the bucketed distances.
     """
-    ops, ends = model.ops, marked.pairs.ends[rows]
-    lasts, later_start = marked.bounds[ends, 1] - 1, marked.bounds[ends[:, 1], 0]
+    ops, ends = model.ops, batch.pairs.ends[rows]
+    lasts, later_start = batch.bounds[ends, 1] - 1, batch.bounds[ends[:, 1], 0]
     between = np.minimum(lasts[:, 0], later_start).clip(later_start - MAX_BETWEEN)
     starts, stops = np.column_stack([lasts, between]), np.column_stack([lasts, later_start]) + 1
     taken, back_taken = take(ops, states.dataXd, Slots.ranges(starts.ravel(), stops.ravel()).tokens)
     pooled, back_pooled = maximum(ops, taken, (stops - starts).ravel())
     features = [
-        marked.kinds[ends[:, :1]] == np.arange(len(marked.types)),
-        marked.kinds[ends[:, 1:]] == np.arange(len(marked.types)),
-        marked.gaps[rows, None] >= TOKEN_GAPS,
+        batch.type_ids[ends[:, :1]] == np.arange(len(batch.types)),
+        batch.type_ids[ends[:, 1:]] == np.arange(len(batch.types)),
+        batch.gaps[rows, None] >= TOKEN_GAPS,
         np.diff(ends) >= MENTION_GAPS,
     ]
-    inputs, split = side_by_side(
+    inputs, split = concatenate(
         ops, [pooled.reshape(len(ends), -1), ops.asarray2f(np.hstack(features).astype("f"))]
     )
     return inputs, lambda d: back_taken(back_pooled(split(d)[0].reshape(pooled.shape)))

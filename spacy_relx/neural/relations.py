@@ -3,7 +3,7 @@
 from thinc.api import Dropout, Model
 from thinc.types import Ragged
 
-from .arrays import Array, Backward, side_by_side
+from .arrays import Array, Backward, concatenate
 from .instances import Instances
 from .pooling import TokenRange, pooling
 
@@ -35,7 +35,7 @@ def _forward(model: Model, instances: Instances, is_train: bool) -> tuple[Array,
     encoded, back_encoder = encoder(Ragged(rows, inputs.lengths), is_train)
     pooled = [pool((encoded.dataXd, instances), is_train)]
     pooled += [lexical((rows, instances), is_train)] if lexical.attrs["over"] else []
-    joined, split = side_by_side(model.ops, [part for part, _ in pooled])
+    joined, split = concatenate(model.ops, [part for part, _ in pooled])
     vectors, back_vectors = drop_vectors(joined, is_train)
     logits, back_bags = bags((vectors, instances), is_train)
 

@@ -7,19 +7,19 @@ inside, end and single. A span's label is a mention's type, or its role in a rel
 import numpy as np
 
 from ..features.token_table import Slots
-from .encoders import by_steps, going_on
+from .encoders import continuing, time_major
 
 OUTSIDE, NO_ROLE = 0, -1
-BEGIN, INSIDE, END, SINGLE = PLACES = range(4)
+BEGIN, INSIDE, END, SINGLE = POSITIONS = range(4)
 
 
 def count_tags(n_labels: int) -> int:
-    return 1 + len(PLACES) * n_labels
+    return 1 + len(POSITIONS) * n_labels
 
 
-def places_of(tags: np.ndarray) -> np.ndarray:
+def positions_of(tags: np.ndarray) -> np.ndarray:
     """Return each tag's position in its span: BEGIN, INSIDE, END, SINGLE, or -1 for outside."""
-    return np.where(tags == OUTSIDE, -1, (tags - 1) % len(PLACES))
+    return np.where(tags == OUTSIDE, -1, (tags - 1) % len(POSITIONS))
 
 
 def without_overlaps(bounds: np.ndarray) -> np.ndarray:
@@ -40,38 +40,38 @@ def to_tags(bounds: np.ndarray, labels: np.ndarray, n_tokens: int) -> np.ndarray
     within, tags = Slots.ranges(*bounds.T), np.full(n_tokens, OUTSIDE)
     starts, ends = bounds[within.rows].T
     is_first, is_last = within.tokens == starts, within.tokens == ends - 1
-    places = np.select([is_first & is_last, is_first, is_last], [SINGLE, BEGIN, END], INSIDE)
-    tags[within.tokens] = 1 + len(PLACES) * labels[within.rows] + places
+    positions = np.select([is_first & is_last, is_first, is_last], [SINGLE, BEGIN, END], INSIDE)
+    tags[within.tokens] = 1 + len(POSITIONS) * labels[within.rows] + positions
     return tags
 
 
 def to_spans(tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the bounds and the label ids of the spans in well-formed tags."""
-    places = places_of(tags)
-    starts, lasts = (np.flatnonzero(np.isin(places, (edge, SINGLE))) for edge in (BEGIN, END))
-    return np.column_stack([starts, lasts + 1]), (tags[starts] - 1) // len(PLACES)
+    positions = positions_of(tags)
+    starts, lasts = (np.flatnonzero(np.isin(positions, (edge, SINGLE))) for edge in (BEGIN, END))
+    return np.column_stack([starts, lasts + 1]), (tags[starts] - 1) // len(POSITIONS)
 
 
-def best_tags(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def viterbi(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Return each sequence's well-formed tags with the highest total score (Viterbi decoding).
 
     scores: (tokens, tags), for the concatenated sequences.
     lengths: (sequences,), their numbers of tokens.
     """
     every = np.arange(scores.shape[1])
-    places = places_of(every)
-    continues, is_open = np.isin(places, (INSIDE, END)), np.isin(places, (BEGIN, INSIDE))
+    positions = positions_of(every)
+    continues, is_open = np.isin(positions, (INSIDE, END)), np.isin(positions, (BEGIN, INSIDE))
     # A tag that continues a span can follow only these two tags of its own label.
-    begin = np.where(continues, every - places, OUTSIDE)
+    begin = np.where(continues, every - positions, OUTSIDE)
     inside = begin + continues
 
     def best_closed(totals: np.ndarray) -> np.ndarray:
         return np.where(is_open, -np.inf, totals).argmax(axis=1)
 
-    order, steps = by_steps(lengths)
+    order, steps = time_major(lengths)
     totals, came_from = scores[order].astype(float), np.zeros(scores.shape, np.int32)
     totals[: np.count_nonzero(lengths), continues] = -np.inf
-    moves = [(going_on(steps[i - 1], now), now) for i, now in enumerate(steps) if i]
+    moves = [(continuing(steps[i - 1], now), now) for i, now in enumerate(steps) if i]
     for before, now in moves:
         earlier = totals[before]
         best_open = np.where(earlier[:, begin] > earlier[:, inside], begin, inside)

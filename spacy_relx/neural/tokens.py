@@ -12,7 +12,7 @@ from thinc.types import Ragged
 from ..doc.wordnet import WORDNET_POS, sense
 from ..errors import ConfigError, ModelError
 from ..features.batch import word_vectors
-from .arrays import Array, Backward, side_by_side, take
+from .arrays import Array, Backward, concatenate, take
 from .instances import Instances
 
 #: Two attributes beyond spaCy's: the WordNet field, and the hypernym of the most frequent sense.
@@ -77,7 +77,7 @@ def _embed_words(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Ar
     if attrs["vector_width"]:
         words = np.concatenate([doc.to_array("ORTH") for doc in docs])
         parts.append(ops.asarray2f(VECTOR_LENGTH * word_vectors(docs[0].vocab, words)))
-    rows, split = side_by_side(ops, parts)
+    rows, split = concatenate(ops, parts)
 
     def backward(gradients: list[Array]) -> list[Doc]:
         d_parts = split(ops.xp.concatenate(gradients))  # the static vectors' gradient is not used
@@ -182,7 +182,7 @@ def _embed_windows(model: Model, instances: Instances, is_train: bool) -> tuple[
         table(ops.asarray(each.astype(np.uint64)), is_train)
         for table, each in zip(tables, keys, strict=True)
     ]
-    rows, split = side_by_side(ops, [words, *(part for part, _ in positions)])
+    rows, split = concatenate(ops, [words, *(part for part, _ in positions)])
 
     def backward(gradient: Ragged) -> Instances:
         d_words, *d_positions = split(gradient.dataXd)

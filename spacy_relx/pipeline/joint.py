@@ -16,8 +16,8 @@ from ..doc.candidates import Candidates, Pairs, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
 from ..learn.label_powerset import LabelPowerset
-from ..neural.joint import find_mentions, head_of, wanted
-from ..neural.marked import Answers, Marked
+from ..neural.joint import find_mentions, head_of, loss_targets
+from ..neural.joint_batch import JointBatch, JointGold
 from ..neural.targets import Targets, are_complete, are_settled
 from ..scoring.relations import RelationScorer
 from .candidates import CandidatesState
@@ -110,9 +110,11 @@ class JointTagger(Network):
         marked = self._marked(examples, targets)
         self._skipped = {
             OVERLAPPING: int((~marked.is_flat).sum()),
-            UNTAGGABLE: head_of(self.model).count_lost(marked),
+            UNTAGGABLE: head_of(self.model).count_inexpressible(marked),
         }
-        self.model.initialize(X=Marked(targets.pairs[:1].compacted(), self.state.types, outcomes))
+        self.model.initialize(
+            X=JointBatch(targets.pairs[:1].compacted(), self.state.types, outcomes)
+        )
 
     def learn(self, examples: Sequence[Example]) -> float:
         if not any(len(each.predicted) for each in examples):
@@ -171,21 +173,21 @@ class JointTagger(Network):
         return found
 
     def _chances(self, states: Ragged, pairs: Pairs) -> np.ndarray:
-        marked = Marked(pairs, self.state.types, self.outcomes)
+        marked = JointBatch(pairs, self.state.types, self.outcomes)
         return head_of(self.model).probabilities(states, marked) * self.allowed(pairs)
 
-    def _marked(self, examples: Sequence[Example], targets: Targets | None = None) -> Marked:
+    def _marked(self, examples: Sequence[Example], targets: Targets | None = None) -> JointBatch:
         targets = targets or Targets.of(examples, self.candidates, on_predicted=False)
         pairs, (truth, weights) = targets.pairs, targets.truth(self.labels, self.outcomes)
         is_complete = are_complete(examples) | self._trusts_any_passage
         is_settled = are_settled(pairs[weights > 0], self.candidates)
-        answers = Answers(truth, weights, is_complete, is_settled)
-        return Marked(pairs, self.state.types, self.outcomes, answers)
+        answers = JointGold(truth, weights, is_complete, is_settled)
+        return JointBatch(pairs, self.state.types, self.outcomes, answers)
 
-    def _loss(self, marked: Marked, scores: Sequence[Any]) -> tuple[float, list[Any]]:
+    def _loss(self, marked: JointBatch, scores: Sequence[Any]) -> tuple[float, list[Any]]:
         """Cross-entropy, and its gradients."""
         ops, loss, gradients = self.model.ops, 0.0, []
-        for logits, (truth, weights) in zip(scores, wanted(self.model, marked), strict=True):
+        for logits, (truth, weights) in zip(scores, loss_targets(self.model, marked), strict=True):
             chances, right = ops.softmax(logits), (ops.xp.arange(len(truth)), ops.xp.asarray(truth))
             scale = ops.xp.asarray(weights.astype("f") / len(marked.sizes))
             loss -= float(scale @ ops.xp.log(chances[right].clip(1e-12)))

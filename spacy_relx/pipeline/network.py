@@ -29,19 +29,19 @@ from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..features.vector_table import vector_digests
 from ..labeling.label_matrix import build_label_matrix
 from ..labeling.labels import TEACHER, Labels
-from ..neural.descent import BestEpoch, descend
 from ..neural.finetuned import LIBRARIES, EncoderShim, library
 from ..neural.listening import (
     check_tensors,
     forget_batch,
-    mismatch,
+    pipes_sharing,
     relink,
-    sharing,
     upstream_encoder,
     weights_digest,
+    wrong_encoder_error,
 )
 from ..neural.passages import Passages, with_assumed_negatives
 from ..neural.targets import Targets
+from ..neural.training_loop import BestEpoch, train_pipes
 from ..training.recognizer import mark_as_entities
 from .lookup import components_of
 from .stored import Upgrade
@@ -105,7 +105,11 @@ class Network(SupervisedComponent, TrainablePipe):
     def partners(self) -> list[Any]:
         """The pipes that `fit` trains with it: to change an encoder alone would ruin them."""
         encoder = self.encoder
-        return [pipe for pipe in sharing(self.nlp, encoder) if pipe is not self] if encoder else []
+        return (
+            [pipe for pipe in pipes_sharing(self.nlp, encoder) if pipe is not self]
+            if encoder
+            else []
+        )
 
     @property
     def recognizers(self) -> list[EntityRecognizer]:
@@ -178,7 +182,7 @@ class Network(SupervisedComponent, TrainablePipe):
             raise ModelError("It was trained with other word vectors. Put them back.", self.name)
         if encoder := self.encoder:
             if not self._trusts_encoder and expected.get("encoder") != weights_digest(encoder):
-                raise mismatch(self.name)
+                raise wrong_encoder_error(self.name)
             self._trusts_encoder = True
             check_tensors(self.nlp, encoder, docs, self.name)
 
@@ -225,9 +229,11 @@ class Network(SupervisedComponent, TrainablePipe):
             for pipe in filter(is_untrained, self.partners):
                 pipe.initialize(lambda: train, nlp=self.nlp)
             self.initialize(lambda: train)
-            pipes = sharing(self.nlp, self.encoder) if self.encoder else [self]
+            pipes = pipes_sharing(self.nlp, self.encoder) if self.encoder else [self]
             dev_score = (lambda: self.dev_score(self._encoded(dev))) if dev else None
-            self.best_epoch = descend(pipes, train, self.settings.training, self.seed, dev_score)
+            self.best_epoch = train_pipes(
+                pipes, train, self.settings.training, self.seed, dev_score
+            )
             self._fit_rescorer_on(dev)
 
     @contextmanager

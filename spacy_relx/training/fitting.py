@@ -21,7 +21,7 @@ from ..labeling.labels import KB
 from ..labeling.rule_labels import from_rules, from_same_names
 from ..labeling.tables import Tables, sources_of
 from ..mentions.type_mapping import Coverage
-from ..neural.descent import BestEpoch
+from ..neural.training_loop import BestEpoch
 from ..pipeline.candidates import MENTION_ADVICE, RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.feature_based import FeatureBasedComponent

@@ -25,7 +25,7 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Item
 from ..mentions.spans import retyped
 from ..mentions.type_mapping import Comparison, learn_type_mapping
-from ..neural.descent import endless_batches
+from ..neural.training_loop import endless_batches
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..util.progress import track

@@ -82,7 +82,10 @@ def test_damage_is_named_and_can_be_passed_over(name, content, place, cause, tmp
         ({"a.json": '{"result": [], "task": {}, "completed_by": 1}'}, "target storage"),
         ({"a.jsonl": '{"pages": [], "answer": "accept"}'}, "tasks with pages"),
         ({"a.tsv": " # custom.Name | value\n\n#id=1\n#text=Mira\n1-1\tMira\tB-PER"}, "TSV 2"),
-        ({"a.ann": "T1\tPER 0 4\tMira\nR2\tknows Arg1:T1", "a.txt": "Mira"}, "Line 2 is not a brat"),
+        (
+            {"a.ann": "T1\tPER 0 4\tMira\nR2\tknows Arg1:T1", "a.txt": "Mira"},
+            "Line 2 is not a brat",
+        ),
     ],
 )
 def test_skipping_is_not_advised_where_nothing_could_be_read(files, cause, tmp_path):

@@ -13,7 +13,7 @@ from tests.neural.helpers import MILLER, MODEL, TEXTS, TOY, TRAINING, TRANSFORME
 
 @pytest.fixture(autouse=True)
 def few_updates(monkeypatch):
-    monkeypatch.setattr("spacy_relx.neural.descent.MIN_UPDATES", 45)
+    monkeypatch.setattr("spacy_relx.neural.training_loop.MIN_UPDATES", 45)
 
 
 @pytest.fixture(scope="session")

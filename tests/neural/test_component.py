@@ -141,7 +141,7 @@ def test_fitting_again_starts_afresh_and_a_failure_changes_nothing(monkeypatch):
     spacy_relx.fit(nlp, TOY)
     before = scores(nlp.pipe(TEXTS))
     assert before == scores(fitted().pipe(TEXTS))
-    monkeypatch.setattr("spacy_relx.pipeline.network.descend", lambda *_: 1 / 0)
+    monkeypatch.setattr("spacy_relx.pipeline.network.train_pipes", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         spacy_relx.fit(nlp, about_people("{P} sued {F}.", "0 sued 1"))
     assert scores(nlp.pipe(TEXTS)) == before

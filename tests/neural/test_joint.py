@@ -15,7 +15,7 @@ from spacy_relx import RelxError
 from spacy_relx.config.components import CONFIGS, JOINT
 from spacy_relx.doc.candidates import Pairs, get_candidates
 from spacy_relx.neural import schemes
-from spacy_relx.neural.joint import wanted
+from spacy_relx.neural.joint import loss_targets
 from spacy_relx.pipeline.joint import OVERLAPPING, UNTAGGABLE
 from tests.helpers import about_people, doc_of, found_in, record, triples, unlabeled
 from tests.neural.helpers import TEXTS, TOY, answers, gold, is_right, run, scores, with_names
@@ -58,7 +58,7 @@ def saved(request, tmp_path_factory):
     nlp = spacy.blank("en")
     add_tagger(nlp, request.param, epochs=30)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("spacy_relx.neural.descent.MIN_UPDATES", 1)
+        patch.setattr("spacy_relx.neural.training_loop.MIN_UPDATES", 1)
         spacy_relx.fit(nlp, [*TOY, record("It rained then.")])
     assert is_right(nlp)
     nlp.to_disk(path := tmp_path_factory.mktemp(request.param))
@@ -84,7 +84,7 @@ def test_of_overlapping_spans_the_earlier_or_outer_is_kept():
 
 def test_the_best_tags_are_those_of_an_exhaustive_search():
     def is_well_formed(tags):
-        places, kinds = schemes.places_of(np.array([0, *tags, 0])), (np.r_[0, tags, 0] - 1) // 4
+        places, kinds = schemes.positions_of(np.array([0, *tags, 0])), (np.r_[0, tags, 0] - 1) // 4
         is_open = np.isin(places[:-1], (schemes.BEGIN, schemes.INSIDE))
         continues = np.isin(places[1:], (schemes.INSIDE, schemes.END))
         return (is_open == continues).all() and (kinds[:-1] == kinds[1:])[is_open].all()
@@ -96,7 +96,7 @@ def test_the_best_tags_are_those_of_an_exhaustive_search():
         max(every[len(rows)], key=lambda tags: rows[range(len(rows)), tags].sum())
         for rows in np.split(table, lengths.cumsum()[:-1])
     ]
-    assert schemes.best_tags(table, lengths).tolist() == [tag for own in expected for tag in own]
+    assert schemes.viterbi(table, lengths).tolist() == [tag for own in expected for tag in own]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_what_a_partial_record_leaves_open_is_not_learned(head):
     text = "[Mira|PERSON] founded [Quillon|ORG] near [Norvik|ORG]"
     records = [record(text, "0 founded 1"), record(text, "0 founded 1", partial=True)]
     tagger, examples = initialized(head, records)
-    (_, of_mentions), (_, of_head) = wanted(tagger.model, tagger._marked(examples))
+    (_, of_mentions), (_, of_head) = loss_targets(tagger.model, tagger._marked(examples))
     assert of_mentions.tolist() == [1, 1, 1, 1, 1, 1, 0, 1, 0, 1]
     expected = [1, 1, 1, 1] if head == "pointer" else [2, 1, 2, 1, 1, 2, 0, 2, 0, 0]
     assert of_head.tolist() == expected
@@ -159,7 +159,7 @@ def test_what_a_partial_record_leaves_open_is_not_learned(head):
 
 def test_with_only_partial_records_an_unmarked_word_is_no_mention():
     tagger, examples = initialized("pointer", [TOY[0] | {"partial": True}])
-    assert wanted(tagger.model, tagger._marked(examples))[0][1].all()
+    assert loss_targets(tagger.model, tagger._marked(examples))[0][1].all()
 
 
 @pytest.mark.parametrize("head", HEADS)

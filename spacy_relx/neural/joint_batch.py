@@ -12,11 +12,11 @@ from ..learn.label_powerset import LabelPowerset
 from .schemes import to_tags, without_overlaps
 
 #: For each row of some logits, the gold column and a weight, which is 0 where the gold is unknown.
-Wanted = tuple[np.ndarray, np.ndarray]
+LossTargets = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Answers:
+class JointGold:
     """The gold labels of a batch.
 
     truth: (pairs,), each pair's outcome.
@@ -32,7 +32,7 @@ class Answers:
 
 
 @dataclass(frozen=True)
-class Marked:
+class JointBatch:
     """A batch of Docs, with their mentions and candidate pairs.
 
     pairs: each in text order.
@@ -42,10 +42,10 @@ class Marked:
     pairs: Pairs
     types: Sequence[str]
     outcomes: LabelPowerset
-    gold: Answers | None = None
+    gold: JointGold | None = None
 
     @property
-    def training_gold(self) -> Answers:
+    def training_gold(self) -> JointGold:
         assert self.gold is not None, "only a training batch has gold labels"
         return self.gold
 
@@ -60,7 +60,7 @@ class Marked:
         return self.pairs.bounds + (np.cumsum(self.sizes) - self.sizes)[self.pairs.doc_of, None]
 
     @cached_property
-    def kinds(self) -> np.ndarray:
+    def type_ids(self) -> np.ndarray:
         """Return each mention's index in `types`, or -1 if its type is not there."""
         numbers = {name: number for number, name in enumerate(self.types)}
         return np.array([numbers.get(each.label_, -1) for each in self.pairs.mentions], int)

@@ -25,7 +25,7 @@ class BestEpoch:
     f1: float
 
 
-def descend(
+def train_pipes(
     pipes: Sequence[Any],
     examples: Sequence[Example],
     schedule: Schedule,
