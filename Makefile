@@ -2,18 +2,22 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.ready
+DEMO_READY := $(VENV)/.demo-ready
 
 .PHONY: setup demo test lint
 
 setup: $(READY)
 
-$(READY): pyproject.toml scripts/install_base.py
+# Both targets install into one environment. The demo needs no extra, only `build` for its wheel.
+$(READY): PACKAGES := --editable ".[dev]"
+$(DEMO_READY): PACKAGES := --editable . build
+$(READY) $(DEMO_READY): pyproject.toml scripts/install_base.py
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet $(PACKAGES)
 	$(BIN)/python scripts/install_base.py
 	touch $@
 
-demo: $(READY)
+demo: $(DEMO_READY)
 	$(BIN)/python -m spacy project run all
 	$(BIN)/python -m spacy project run extract
 	$(BIN)/python -m spacy project run discover
