@@ -10,9 +10,10 @@ import numpy as np
 
 from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
+from spacy_relx.doc.char_ranges import char_range
 from spacy_relx.doc.storage import get_relations
 from spacy_relx.labeling.descriptions import from_descriptions
-from spacy_relx.scoring.relations import RelationScorer, place
+from spacy_relx.scoring.relations import RelationScorer
 from spacy_relx.training.active_learning import choose
 from spacy_relx.viz.curves import write_curves
 
@@ -160,8 +161,10 @@ def _calibration_error(trials: Trials, made) -> float:
         found = made.predict(trials.test)
     outcomes = []
     for doc, relations in zip(trials.test, found, strict=True):
-        gold = {(place(r.head), place(r.tail), r.label) for r in get_relations(doc)}
-        outcomes += [(r.score, (place(r.head), place(r.tail), r.label) in gold) for r in relations]
+        gold = {(char_range(r.head), char_range(r.tail), r.label) for r in get_relations(doc)}
+        outcomes += [
+            (r.score, (char_range(r.head), char_range(r.tail), r.label) in gold) for r in relations
+        ]
     score, is_right = np.array(outcomes).T
     return abs(np.bincount((10 * score).astype(int).clip(max=9), score - is_right)).sum() / len(
         score

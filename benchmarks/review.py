@@ -25,8 +25,8 @@ from threadpoolctl import threadpool_limits
 
 import spacy_relx
 from spacy_relx.corpus.running import by_length
-from spacy_relx.reviewing.audit import Audit, Finding, in_random_order
-from spacy_relx.reviewing.places import Claim, Place, digest_of
+from spacy_relx.reviewing.audit import Audit, Prediction, in_random_order
+from spacy_relx.reviewing.pair_ids import PairClaim, PairId, digest_of
 
 from . import corpora, large
 from .accuracy import SEEDS, Figures, given_scores, percent
@@ -93,18 +93,18 @@ def folder_with(records: list[dict]) -> Iterator[Path]:
         yield Path(folder)
 
 
-def gold_claims(records: list[dict]) -> dict[str, Claim]:
+def gold_claims(records: list[dict]) -> dict[str, PairClaim]:
     claims = {}
     for record in records:
         bounds = [(span["start"], span["end"]) for span in record["spans"]]
         for each in record["relations"]:
             digest = digest_of(record["text"])
-            place, forward = Place.of(digest, bounds[each["head"]], bounds[each["tail"]])
-            claims[str(place)] = Claim(place, each["label"], forward)
+            pair_id, forward = PairId.of(digest, bounds[each["head"]], bounds[each["tail"]])
+            claims[str(pair_id)] = PairClaim(pair_id, each["label"], forward)
     return claims
 
 
-def answer_by(server: Server, gold: dict[str, Claim]) -> str:
+def answer_by(server: Server, gold: dict[str, PairClaim]) -> str:
     question = server.get("question")
     _, label, forward = gold.get(question["pair"], (None, None, True))
     return server.answer(question, label, forward)
@@ -143,27 +143,29 @@ def audits() -> Figures:
                 pair, *gold.get(pair, (None, None))[1:], version=question["version"]
             )
             session.teach.wait()
-        findings = [f for f in session.trust.model.findings if str(f.claim.place) not in answered]
-    truth = {each.claim: gold.get(str(each.claim.place)) == each.claim for each in findings}
+        predictions = [
+            f for f in session.trust.model.predictions if str(f.claim.pair_id) not in answered
+        ]
+    truth = {each.claim: gold.get(str(each.claim.pair_id)) == each.claim for each in predictions}
 
-    def precision(some: list[Finding], label: str | None = None, least: float = 0) -> float:
+    def precision(some: list[Prediction], label: str | None = None, least: float = 0) -> float:
         own = (f for f in some if label in (None, f.claim.label) and f.score >= least)
         return statistics.mean(truth[each.claim] for each in own)
 
-    labels = sorted({each.claim.label for each in findings})
+    labels = sorted({each.claim.label for each in predictions})
     held, held_by_label, widths, promises = [], [], [], []
     for seed in range(N_AUDITS):
-        drawn = in_random_order(findings, seed)
+        drawn = in_random_order(predictions, seed)
         audit = Audit(drawn, {each.claim: truth[each.claim] for each in drawn[:100]})
         for label in (None, *labels):
             estimate = audit.among(label).estimate
-            is_held = estimate.low <= precision(findings, label) <= estimate.high
+            is_held = estimate.low <= precision(predictions, label) <= estimate.high
             (held_by_label if label else held).append(is_held)
         widths.append(audit.estimate.high - audit.estimate.low)
         for target in (0.7, 0.75, 0.8, 0.85, 0.9):
-            if sure := audit.cuts(target)[0]:
-                promises.append(precision(findings, least=sure.threshold) >= target)
-    yield f"The true precision of {len(findings)} findings", percent(precision(findings))
+            if sure := audit.cutoffs(target)[0]:
+                promises.append(precision(predictions, least=sure.threshold) >= target)
+    yield f"The true precision of {len(predictions)} predictions", percent(precision(predictions))
     yield "Intervals that hold it, after 100 verdicts", percent(np.mean(held))
     yield "The same for each relation", percent(np.mean(held_by_label))
     yield "The widest interval", f"{max(widths):.3f}"

@@ -12,6 +12,7 @@ from spacy.language import Language
 from ..corpus.corpus import load_corpus
 from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
+from ..doc.char_ranges import char_range
 from ..errors import ConfigError, ModelError, OutputError, TrainingError, warn
 from ..formats.docs import as_question, record_to_doc
 from ..formats.jsonl import write_jsonl
@@ -22,7 +23,7 @@ from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.feature_based import FeatureBasedComponent
 from ..pipeline.lookup import components_of
 from ..pipeline.network import Network
-from ..scoring.relations import judged_pairs, place
+from ..scoring.relations import judged_pairs
 from ..training.active_learning import choose
 from ..util.options import BuildOptions, RecipeOptions, options_of, with_shared_options
 from .annotating import as_short_records
@@ -132,12 +133,12 @@ def _unasked(
     for record in known:
         if record.has("pairs") or record.is_labeled:
             answered = judged_pairs(doc := record_to_doc(nlp, record))
-            listed = [frozenset(map(place, pair)) for pair in doc._.relx_pairs or ()]
+            listed = [frozenset(map(char_range, pair)) for pair in doc._.relx_pairs or ()]
             asked |= {(record.text, pair) for pair in (*(answered or ()), *listed)}
             whole |= {record.text} if answered is None else set()
     texts = [doc.text for doc in pool.docs]
     for row, index in enumerate(pool.doc_index.tolist()):
-        key = (texts[index], frozenset(map(place, pool.spans(row))))
+        key = (texts[index], frozenset(map(char_range, pool.spans(row))))
         if texts[index] in whole or key in asked:
             skipped.add("pairs that are labeled already, or repeat another", origins[index])
         else:

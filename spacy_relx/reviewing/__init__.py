@@ -1,1 +1,5 @@
-"""A review: what a user decides about a corpus, and the models that follow from it."""
+"""Runs a review: stores what a user decides about a corpus, and trains models on it.
+
+Start at `session.py`. `store.py` is the database, `workspace.py` derives the current state from it,
+and each attribute of a `ReviewSession` has a module of its own.
+"""

@@ -1,7 +1,7 @@
-"""The model that chooses the questions, and is fitted again after every answer.
+"""Chooses the questions of a review with a quick model that is refitted after every answer.
 
-It is the default learner without its step over the graph. All that does not depend on the labels
-is computed once, and for a bounded pool of pairs, so that a fit takes a fraction of a second.
+The model is the default learner without its graph step. Whatever does not depend on the labels is
+computed once, for a bounded pool of pairs, so that a fit takes a fraction of a second.
 """
 
 import threading
@@ -28,15 +28,20 @@ from .catalog import Catalog
 POOL_PAIRS = 6000
 MAX_LANDMARKS = 800
 N_TYPICAL, N_CHOSEN = 60, 12
-# Every so many questions, one is asked for being unfamiliar.
-EXPLORING_TURN = 4
+# One question in this many is about an unfamiliar pair, and not an uncertain one.
+EXPLORATION_PERIOD = 4
 
-Why = Literal["typical", "doubtful", "unfamiliar", "described", "outdated", "chosen"]
+#: Why a pair is asked about. The page has a sentence for each but "chosen", the user's own pick.
+Reason = Literal["typical", "doubtful", "unfamiliar", "described", "outdated", "chosen"]
 
 
 @dataclass(frozen=True)
-class Fit:
-    """rows: the labeled pairs, in the catalog. labels: one for each."""
+class FittedModel:
+    """Holds one fit of the active learner, with the labels that it was fitted on.
+
+    rows: the catalog row of each of the `labels`.
+    names: the relations, in the order of the model's columns.
+    """
 
     rows: np.ndarray
     labels: Sequence[Label]
@@ -47,7 +52,13 @@ class Fit:
 
 
 class ActiveLearner:
-    """pool: the rows that it chooses among, in a random order that favours close pairs."""
+    """Fits a quick model on the answers, and picks the pairs whose labels would help it most.
+
+    earlier: the active learner of the previous catalog, whose feature space is reused.
+
+    Its attribute `drawn` holds all listed rows, in a random order that favours close pairs. `pool`
+    holds the first `POOL_PAIRS` of them, sorted; the model chooses among those.
+    """
 
     def __init__(
         self, learner: LabelPropagation, catalog: Catalog, earlier: "ActiveLearner | None" = None
@@ -57,29 +68,32 @@ class ActiveLearner:
         order = draw(catalog.chances, random)
         self.drawn = order[catalog.is_listed[order]]
         self.pool = np.sort(self.drawn[:POOL_PAIRS])
-        readings = catalog.pairs[self.pool].both_ways()
+        directed_pairs = catalog.pairs[self.pool].both_ways()
         self.space: FeatureSpace = (
             earlier.space
             if earlier
-            else learner.featurizer.fit_space(readings, learner.weights, cheap=True)
+            else learner.featurizer.fit_space(directed_pairs, learner.weights, cheap=True)
         )
         self._roles = self.space.has_role("arguments"), self.space.has_role("wording")
-        plain = learner.vectors(self.space, readings)
+        plain = learner.vectors(self.space, directed_pairs)
         weight = learner.settings.shared_weight
         self.view: Projection = (
             earlier.view if earlier else cca_projection(plain, self._roles[0], weight, random)
         )
         self._pool_vectors = self.view.extend(plain)
-        self._known, self._position, self._lock = plain[:0], dict[int, int](), threading.Lock()
+        self._computed, self._position, self._lock = plain[:0], dict[int, int](), threading.Lock()
 
     @cached_property
     def typical(self) -> np.ndarray:
-        """The rows to ask about while there is no relation to learn."""
+        """Return representative rows, to ask about while no relation has a label."""
         chances, seed = self.catalog.chances[self.pool], self.learner.seed
         return self.pool[representatives(self._pool_vectors[::2], chances, N_TYPICAL, seed)]
 
-    def fit(self, labels: Sequence[Label], schema: Schema) -> Fit | None:
-        """None unless there is a relation among the labels, whose `pair` is a catalog's row."""
+    def fit(self, labels: Sequence[Label], schema: Schema) -> FittedModel | None:
+        """Fit the model, or return None if no label names a relation.
+
+        labels: each has a catalog row as its `pair`.
+        """
         if not any(label.name for label in labels):
             return None
         rows, catalog = np.array([label.pair for label in labels]), self.catalog
@@ -89,10 +103,10 @@ class ActiveLearner:
         )
         settings = replace(self.learner.settings, n_landmarks=MAX_LANDMARKS)
         model, _ = fit_propagation(data, outcomes, *self._roles, settings, self.view)
-        return Fit(rows, labels, table.names, model, prior, schema)
+        return FittedModel(rows, labels, table.names, model, prior, schema)
 
-    def probabilities(self, fit: Fit, rows: np.ndarray | None = None) -> np.ndarray:
-        """(pairs, outcomes), of these rows or else of the pool."""
+    def probabilities(self, fit: FittedModel, rows: np.ndarray | None = None) -> np.ndarray:
+        """Return the class probabilities of these rows, or of the pool: (n_pairs, n_classes)."""
         vectors = self._pool_vectors if rows is None else self.view.extend(self.vectors(rows))
         rows = self.pool if rows is None else rows
         pairs, distances = self.catalog.pairs[rows], self.catalog.distances[rows]
@@ -100,56 +114,59 @@ class ActiveLearner:
         return replace(fit.model, views=[]).predict_proba(vectors, log_prior)
 
     def choose(
-        self, fit: Fit, closed: Sequence[int], clustered: Sequence[int], turn: int
-    ) -> list[tuple[int, Why]]:
-        """The rows that `suggest` would choose, the best first.
+        self, fit: FittedModel, excluded: Sequence[int], clustered: Sequence[int], n_answered: int
+    ) -> list[tuple[int, Reason]]:
+        """Choose rows to ask about as `suggest` would, the best first, each with its reason.
 
-        Most unfamiliar pairs of running text are noise, so it asks only about those that would be
-        reported, and those that stand for a cluster.
+        Most unfamiliar pairs of running text are noise, so exploration is limited to pairs that the
+        model would report and pairs that represent a cluster.
 
-        closed: rows not to ask about. turn: how many were answered so far.
+        excluded: rows not to ask about.
+        clustered: rows that represent a cluster.
+        n_answered: the number of answers so far, which says when it is time to explore.
         """
-        if not (is_open := ~np.isin(self.pool, closed)).any():
+        if not (is_open := ~np.isin(self.pool, excluded)).any():
             return []
         counts, probabilities = Counter(each.name for each in fit.labels), self.probabilities(fit)
         n_labeled = np.array([counts[name] for name in fit.names])
         weights = doubts(probabilities, fit.model.outcomes, n_labeled)[is_open]
         reported = self.pool[probabilities[:, 1:].max(axis=1) >= fit.model.threshold]
-        # The two kinds take turns.
-        drawn = (
-            reported
-            if turn // EXPLORING_TURN % 2
-            else np.intersect1d(clustered, self.pool).astype(int)
-        )
-        drawn = np.random.default_rng(turn).permutation(np.setdiff1d(drawn, closed))
+        # Exploration alternates between the reported pairs and the clustered ones.
+        is_odd_period = n_answered // EXPLORATION_PERIOD % 2
+        explorable = reported if is_odd_period else np.intersect1d(clustered, self.pool).astype(int)
+        drawn = np.random.default_rng(n_answered).permutation(np.setdiff1d(explorable, excluded))
         landmarks = fit.model.regression.landmarks
 
-        def place(rows: np.ndarray) -> Placed:
+        def embed(rows: np.ndarray) -> Placed:
             vectors = self._pool_vectors[2 * np.searchsorted(self.pool, rows)]
             return vectors.dense, vectors.similarity(landmarks).max(axis=1)
 
         pool = self.pool[is_open]
-        doubtful, new = worth_asking(pool, weights, drawn, place, N_CHOSEN, self.learner.seed)
-        chosen: list[tuple[int, Why]] = [(row, "doubtful") for row in doubtful.tolist()]
-        for number, row in enumerate(new.tolist()):
-            chosen.insert(
-                (-1 - turn) % EXPLORING_TURN + number * EXPLORING_TURN, (row, "unfamiliar")
-            )
+        uncertain, unfamiliar = worth_asking(
+            pool, weights, drawn, embed, N_CHOSEN, self.learner.seed
+        )
+        chosen: list[tuple[int, Reason]] = [(row, "doubtful") for row in uncertain.tolist()]
+        next_exploration = (-1 - n_answered) % EXPLORATION_PERIOD
+        for number, row in enumerate(unfamiliar.tolist()):
+            chosen.insert(next_exploration + number * EXPLORATION_PERIOD, (row, "unfamiliar"))
         return chosen
 
-    def likeness(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """(rows, others), whichever way round they are most alike."""
+    def similarity(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Return how similar two sets of pairs are, in their closer direction: (rows, others)."""
         one, other = (self.view.extend(self.vectors(each)) for each in (rows, others))
         return one[::2].similarity(other).reshape(len(rows), -1, 2).max(axis=2)
 
     def vectors(self, rows: np.ndarray) -> Vectors:
-        """Both readings of each pair. They are kept, as each fit needs the same ones again."""
+        """Return the feature vectors of each pair in both directions: two rows for a pair.
+
+        They are cached, since every fit needs those of the labeled pairs again.
+        """
         with self._lock:
             if new := [row for row in dict.fromkeys(rows.tolist()) if row not in self._position]:
                 more = self.learner.vectors(
                     self.space, self.catalog.pairs[np.array(new)].both_ways()
                 )
-                self._known = Vectors.concatenate([self._known, more])
+                self._computed = Vectors.concatenate([self._computed, more])
                 self._position.update({row: n for n, row in enumerate(new, len(self._position))})
             positions = np.array([self._position[row] for row in rows.tolist()])
-            return self._known[(2 * positions[:, None] + [0, 1]).ravel()]
+            return self._computed[(2 * positions[:, None] + [0, 1]).ravel()]

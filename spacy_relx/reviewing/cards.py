@@ -1,4 +1,4 @@
-"""A pair as plain data, to be shown."""
+"""Describes a pair in its sentence as plain data, which the page shows as a card."""
 
 from typing import Any
 
@@ -11,8 +11,8 @@ from ..formats.relation_table import cited_passage
 from ..modality import modality_of
 from ..names import normalizing
 from ..util.words import one_line
-from ..viz.pieces import marked_pieces
-from .places import Place
+from ..viz.highlighting import marked_pieces
+from .pair_ids import PairId
 from .store import ANSWER
 from .workspace import Workspace
 
@@ -21,27 +21,30 @@ N_TOKENS_BEFORE = 40
 
 
 def card(
-    workspace: Workspace, place: Place, forward: bool = True, is_long: bool = False
+    workspace: Workspace, pair_id: PairId, forward: bool = True, is_long: bool = False
 ) -> dict[str, Any]:
-    """`pieces` is the sentence, in which the roles "head" and "tail" follow `forward`.
+    """Return a pair's mentions, sentence, document and stored answer.
 
-    is_long: with the whole sentence, the words before it, and the tokens that a mention may have.
+    The sentence is under "pieces", as `marked_pieces` cuts it.
+
+    forward: whether to mark the first mention as the head.
+    is_long: give more of the sentence, the words before it, and its tokens for fixing a mention.
     """
     texts, catalog = workspace.texts, workspace.catalog
-    if (row := catalog.row(place)) is None:
-        index, first, second = texts.locate(place)
+    if (row := catalog.row(pair_id)) is None:
+        index, first, second = texts.locate(pair_id)
     else:
         index, (first, second) = int(catalog.doc_index[row]), catalog.pairs.spans(row)
     doc, record = texts.docs[index], texts.records[index]
     sentence = cited_passage(doc[first.start : max(first.end, second.end)], texts.starts[index])
     origin = sentence.start_char
-    one, other = (range(start - origin, end - origin) for start, end in place.mentions)
+    one, other = (range(start - origin, end - origin) for start, end in pair_id.mentions)
     head, tail = (one, other) if forward else (other, one)
     quoted = record.text[origin : sentence.end_char]
     source = Citer(record).source(record.offset + first.start_char)
-    answer = workspace.store[ANSWER].get(str(place))
+    answer = workspace.store[ANSWER].get(str(pair_id))
     data = {
-        "pair": str(place),
+        "pair": str(pair_id),
         "forward": forward,
         "mentions": [_mention(first), _mention(second)],
         "pieces": marked_pieces(quoted, head, tail, LONG_CONTEXT if is_long else SHORT_CONTEXT),
@@ -66,5 +69,6 @@ def modality(visible: Visible, head: Span, tail: Span, label: str | None) -> str
 
 
 def _mention(span: Span) -> dict[str, Any]:
+    """Return a mention as plain data, with its entity's full name if that is not its text."""
     text, entity = map(normalizing.visible, (span.text, storage.full_name(span)))
     return {**storage.span_fields(span), "text": text, "entity": entity if entity != text else None}

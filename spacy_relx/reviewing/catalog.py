@@ -1,25 +1,32 @@
-"""All the pairs of a review as arrays, for one state of its mentions."""
+"""Lists all candidate pairs of a review as arrays, for one state of its mentions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
 
 from ..doc.candidates import Candidates, Pairs
+from ..doc.char_ranges import char_range
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
 from ..features.reading import Syntax, distance_penalty
 from ..training.active_learning import chances_of
-from .places import Claim, Place, bounds_of
+from .pair_ids import PairClaim, PairId
 from .texts import Texts
 
 
 class Catalog:
-    """For each pair, in text order:
+    """Holds the candidate pairs in text order, and translates between their rows and ids.
 
-    distances: its `distance_penalty`. chances: of being related, going by that.
-    head_first: whether syntax makes the first mention the head.
-    is_listed: whether it is in the corpus, and is not the same as an earlier one.
+    found: the candidates of each Doc, with the user's fixes applied.
+    earlier: the previous catalog. What it computed for unchanged Docs is reused.
+
+    These arrays have an item for each pair:
+
+    distances: its `distance_penalty`.
+    chances: the prior probability that it is related, going by that distance.
+    head_first: whether the syntax makes its first mention the head.
+    is_listed: whether it is in the current corpus, and does not repeat an earlier pair.
     """
 
     def __init__(
@@ -35,7 +42,7 @@ class Catalog:
         self.pairs = pairs = as_given.in_text_order()
         self.doc_index = pairs.doc_index
         self._edges = np.searchsorted(self.doc_index, np.arange(len(found) + 1))
-        self._offsets = np.array(list(map(bounds_of, pairs.mentions)), int).reshape(-1, 2)
+        self._offsets = np.array(list(map(char_range, pairs.mentions)), int).reshape(-1, 2)
         self.distances, self.head_first = np.empty(len(pairs)), np.empty(len(pairs), bool)
         is_new = np.ones(len(pairs), bool)
         if earlier:
@@ -47,45 +54,53 @@ class Catalog:
         ends = syntax.oriented(as_given[is_new], self.is_parsed).ends
         self.head_first[is_new] = ends[:, 0] < ends[:, 1]
         self.chances = chances_of(pairs, self.distances)
-        self._looked_up: dict[Place, int | None] = {}
+        self._looked_up: dict[PairId, int | None] = {}
         self.is_listed = self.doc_index < texts.n_current
         for _, *copies in texts.indices.values():
             for row in chain.from_iterable(map(self.rows_of, copies)):
-                self.is_listed[row] &= self.row(self.place(row)) == row
+                self.is_listed[row] &= self.row(self.pair_id(row)) == row
 
     def __len__(self) -> int:
         return len(self.pairs)
 
+    def __contains__(self, pair_id: PairId) -> bool:
+        return self.row(pair_id) is not None
+
     def rows_of(self, index: int) -> range:
-        """Those of one Doc."""
+        """Return the rows of the Doc with this index."""
         return range(*self._edges[index : index + 2])
 
     def allows(self, schema: Schema, label: str, row: int, forward: bool) -> bool:
-        """Whether the pair's types may have this relation, this way round."""
+        """Return whether the schema allows this relation for a pair's types, in this direction."""
         first, second = self.pairs.spans(row)
         head, tail = (first, second) if forward else (second, first)
         return (not schema or label in schema) and schema.allows(label, head.label_, tail.label_)
 
-    def admits(self, schema: Schema, claim: Claim) -> bool:
-        """Whether a claim is about a candidate, and the schema allows it."""
-        place, label, forward = claim
-        row = self.row(place)
+    def admits(self, schema: Schema, claim: PairClaim) -> bool:
+        """Return whether a claim is about a candidate pair, and the schema allows it."""
+        pair_id, label, forward = claim
+        row = self.row(pair_id)
         return row is not None and (label is None or self.allows(schema, label, row, forward))
 
-    def place(self, row: int) -> Place:
+    def pair_id(self, row: int) -> PairId:
+        """Return the id of the pair in this row."""
         first, second = map(tuple, self._offsets[self.pairs.ends[row]].tolist())
-        return Place(self.texts.digests[self.doc_index[row]], first, second)
+        return PairId(self.texts.digests[self.doc_index[row]], first, second)
 
-    def row(self, place: Place) -> int | None:
-        """None if it is not a candidate."""
-        if place not in self._looked_up:
-            self._looked_up[place] = next(self.rows(place), None)
-        return self._looked_up[place]
+    def row(self, pair_id: PairId) -> int | None:
+        """Return the first row that has this id, or None if the pair is not a candidate."""
+        if pair_id not in self._looked_up:
+            self._looked_up[pair_id] = next(self.rows(pair_id), None)
+        return self._looked_up[pair_id]
 
-    def rows(self, place: Place) -> Iterator[int]:
-        """One for each copy of its text."""
-        for rows in map(self.rows_of, self.texts.indices.get(place.digest, ())):
+    def rows(self, pair_id: PairId) -> Iterator[int]:
+        """Yield the pair's row in each copy of its text."""
+        for rows in map(self.rows_of, self.texts.indices.get(pair_id.digest, ())):
             offsets = self._offsets[self.pairs.ends[rows.start : rows.stop]]
-            yield from (
-                rows[i] for i in np.flatnonzero((offsets == place.mentions).all(axis=(1, 2)))
-            )
+            is_match = (offsets == pair_id.mentions).all(axis=(1, 2))
+            yield from (rows[i] for i in np.flatnonzero(is_match))
+
+    def find_rows(self, subjects: Iterable[str]) -> list[int]:
+        """Return the rows of these stored pair ids, leaving out pairs that are not candidates."""
+        rows = (self.row(PairId.parse(subject)) for subject in subjects)
+        return [row for row in rows if row is not None]

@@ -1,6 +1,6 @@
-"""Exploring: the clusters, and what a user makes of them.
+"""Lists the discovered clusters, and lets a user name, flip, discard, merge and split them.
 
-A cluster is kept as its members' places, so one that was edited outlasts a new clustering.
+A cluster is stored as the ids of its pairs, so one that was edited outlasts a new clustering.
 """
 
 from collections import Counter
@@ -12,52 +12,67 @@ from ..errors import ConflictError, InputError
 from ..util.progress import logger
 from .cards import card
 from .catalog import Catalog
-from .directions import Arguments, reversed_in
-from .members import Member, clustered, headed, lesser_half, varied, wordings_of
-from .places import Place, flipped
-from .relations import Relations
-from .store import ANSWER, CLUSTER, SETTING, Entry, Key
-from .workspace import Workspace, tidy
+from .members import (
+    ArgumentCounts,
+    Member,
+    are_reversed,
+    find_clusters,
+    interleave_phrases,
+    phrases_of,
+    phrases_to_split_off,
+)
+from .pair_ids import PairId, cluster_claims, flipped
+from .relations import RelationEditor
+from .store import ANSWER, CLUSTER, SETTING, EntryKey, StoredEntry
+from .workspace import Workspace, clean_input
 
 N_PHRASES, N_EXAMPLES = 8, 12
-# A new cluster with less than this share of its members left is an edited one over again.
-LEAST_NEW = 0.5
+# A new cluster is dropped unless this share of its members is in no edited cluster.
+MIN_NEW_SHARE = 0.5
 
 
 class Clusters:
+    """Shows and edits the clusters. This is `ReviewSession.clusters`.
+
+    An edit takes the `version` of the cluster as the caller read it, and raises a ConflictError if
+    the cluster has changed since.
+    """
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._store = workspace, workspace.store
         self._summaries: dict[str, tuple[tuple[Catalog, int], dict[str, Any]]] = {}
 
-    def discover(self, stamp: str, resources: Resources) -> None:
-        """Cluster again, unless it was done for this `stamp` of the corpus and the pipeline."""
-        if self._store.value(SETTING, "clustered") == stamp:
+    def discover(self, input_hash: str, resources: Resources) -> None:
+        """Cluster the corpus, unless that was already done for this hash of corpus and pipeline."""
+        if self._store.value(SETTING, "clustered") == input_hash:
             return
         logger.info("Clustering")
         catalog, stored = self._workspace.catalog, self._store[CLUSTER]
         edited = {id: each for id, (_, each) in stored.items() if each["is_edited"]}
         taken = {subject for each in edited.values() for subject, _ in each["members"]}
         new = []
-        for members in clustered(self._workspace.clusterer, catalog, resources):
-            free = [each for each in members if str(catalog.place(each[0])) not in taken]
-            if len(free) >= LEAST_NEW * len(members):
-                new.append(_value(catalog, free, is_edited=False))
+        for members in find_clusters(self._workspace.clusterer, catalog, resources):
+            free = [each for each in members if str(catalog.pair_id(each[0])) not in taken]
+            if len(free) >= MIN_NEW_SHARE * len(members):
+                new.append(_stored_form(catalog, free, is_edited=False))
         gone = {(CLUSTER, id): None for id in stored if id not in edited}
-        self._workspace.write({**gone, **self._added(new), (SETTING, "clustered"): stamp})
+        self._workspace.write(
+            {**gone, **self._with_new_ids(new), (SETTING, "clustered"): input_hash}
+        )
 
     def all(self) -> list[dict[str, Any]]:
-        """The named ones first, the discarded ones last, and otherwise from the largest."""
+        """Return a summary of each cluster: named ones first, discarded ones last, and by size."""
         summaries = [self._summary(id, entry) for id, entry in self._store[CLUSTER].items()]
         found = (each for each in summaries if each["size"])
         return sorted(found, key=lambda c: (c["is_discarded"], not c["name"], -c["size"], c["id"]))
 
     def one(self, id: int, phrase: str | None = None) -> dict[str, Any]:
-        """With examples: of every wording in turn, or only of this one."""
+        """Return a cluster's summary with examples: of varied phrases, or only of this one."""
         catalog, entry = self._workspace.catalog, self._entry(id)
         members = _members(catalog, entry.value)
-        worded = zip(members, wordings_of(catalog, members), strict=True)
-        shown = [member for member, own in worded if phrase in (None, own)][:N_EXAMPLES]
-        examples = [card(self._workspace, catalog.place(row), forward) for row, forward in shown]
+        with_phrases = zip(members, phrases_of(catalog, members), strict=True)
+        shown = [member for member, own in with_phrases if phrase in (None, own)][:N_EXAMPLES]
+        examples = [card(self._workspace, catalog.pair_id(row), forward) for row, forward in shown]
         return {
             **self._summary(str(id), entry),
             "examples": examples,
@@ -65,7 +80,7 @@ class Clusters:
         }
 
     def name(self, id: int, version: int, name: str | None) -> dict[str, Any]:
-        """Make the cluster's examples teach this relation. None takes the name away.
+        """Make the cluster's pairs weak labels for this relation. None takes the name away.
 
         If it is the only cluster of a relation, a name that is new renames that relation.
         Otherwise the answers that gave its pairs the old name get the new one with it.
@@ -75,25 +90,28 @@ class Clusters:
             stored, catalog = self._stored(id), workspace.catalog
             if not name:
                 return self._edit(id, version, name=None, is_discarded=False)
-            old, new = stored["name"], self._allowed(name, catalog, _members(catalog, stored))
+            old, new = stored["name"], self._checked_name(name, catalog, _members(catalog, stored))
             self._store.require({key: version})
-            namesakes = [each for each in workspace.named_clusters() if each["name"] == old]
-            is_respelled = new == old != tidy(name) and old not in workspace.texts.candidates.schema
-            if namesakes == [stored] and (is_respelled or new not in workspace.identities):
-                return Relations(workspace).rename(old, name)
-            values: dict[Key, Any] = {
+            is_only = [c for c in workspace.named_clusters() if c["name"] == old] == [stored]
+            changes_case = new == old and old != clean_input(name)
+            is_respelled = changes_case and old not in workspace.texts.candidates.schema
+            if is_only and (is_respelled or new not in workspace.identities):
+                return RelationEditor(workspace).rename(old, name)
+            values: dict[EntryKey, Any] = {
                 key: {**stored, "is_edited": True, "name": new, "is_discarded": False}
             }
-            for subject, _ in stored["members"] if old and old != new else ():
-                if (answer := self._store.value(ANSWER, subject)) and answer["label"] == old:
-                    values[ANSWER, subject] = {**answer, "label": new}
+            if old and old != new:
+                for subject, _ in stored["members"]:
+                    if (answer := self._store.value(ANSWER, subject)) and answer["label"] == old:
+                        values[ANSWER, subject] = {**answer, "label": new}
             return workspace.write(values)
 
     def flip(self, id: int, version: int) -> dict[str, Any]:
+        """Swap the head and the tail of each of the cluster's pairs."""
         return self._edit(id, version, members=flipped(self._stored(id))["members"])
 
     def discard(self, id: int, version: int, is_discarded: bool = True) -> dict[str, Any]:
-        """Put the cluster aside, with its name, or restore it. Meanwhile it teaches nothing."""
+        """Put the cluster aside, or restore it. Meanwhile it keeps its name and gives no labels."""
         return self._edit(id, version, is_discarded=is_discarded)
 
     def compare(self, ids: Sequence[int]) -> list[dict[str, Any]]:
@@ -106,14 +124,15 @@ class Clusters:
         members = [_members(catalog, each) for each in parts]
         if len(parts) < 2 or not all(members):
             raise InputError("Choose two or more clusters to merge.")
-        arguments = [Arguments(headed(catalog, own)) for own in members]
-        lead = arguments[next((n for n, each in enumerate(parts) if each["name"]), 0)]
+        arguments = [ArgumentCounts(catalog, own) for own in members]
+        reference = arguments[next((n for n, each in enumerate(parts) if each["name"]), 0)]
         return [
             {
                 "id": id,
-                "is_flipped": own is not lead and own.runs_against(lead),
-                "is_certain": own is lead or reversed_in(own.types, lead.types) is not None,
-                "example": card(self._workspace, catalog.place(row), forward),
+                "is_flipped": own is not reference and own.is_reverse_of(reference),
+                "is_certain": own is reference
+                or are_reversed(own.types, reference.types) is not None,
+                "example": card(self._workspace, catalog.pair_id(row), forward),
             }
             for id, own, ((row, forward), *_) in zip(ids, arguments, members, strict=True)
         ]
@@ -123,7 +142,8 @@ class Clusters:
     ) -> dict[str, Any]:
         """Merge clusters into the first, which keeps its id.
 
-        flip: the ids of those whose heads and tails to swap; by default, as `compare` says.
+        versions: the version of each cluster, by id.
+        flip: the ids of the clusters to flip first. By default, those that `compare` names.
         """
         advised = [each["id"] for each in self.compare(list(versions)) if each["is_flipped"]]
         flip = advised if flip is None else flip
@@ -131,43 +151,49 @@ class Clusters:
         parts = [flipped(self._stored(id)) if id in flip else self._stored(id) for id in versions]
         if len(names := {each["name"] for each in parts} - {None}) > 1:
             raise InputError(
-                f"These are named {' and '.join(sorted(names))}. Give them one name first."
+                f"These clusters are named {' and '.join(sorted(names))}. Give them one name first."
             )
         members = dict(member for each in parts for member in _members(catalog, each))
         first, *others = keys = [(CLUSTER, str(id)) for id in versions]
-        whole = _value(catalog, [*members.items()], name=next(iter(names), None))
+        whole = _stored_form(catalog, [*members.items()], name=next(iter(names), None))
         whole["members"] += _absent(catalog, *parts)
         expected = dict(zip(keys, versions.values(), strict=True))
         return self._workspace.write({first: whole, **dict.fromkeys(others)}, expected)
 
     def split(self, id: int, version: int, chosen: Collection[str] = ()) -> dict[str, Any]:
-        """These wordings become a new cluster, with no name. Without any, the features decide."""
+        """Move some of a cluster's pairs into a new, unnamed cluster, whose `id` is in the result.
+
+        chosen: the phrases to move. By default, the cluster is split where its features differ
+            most.
+        """
         catalog, stored, key = self._workspace.catalog, self._stored(id), (CLUSTER, str(id))
         members = _members(catalog, stored)
-        wordings = wordings_of(catalog, members)
-        chosen = set(chosen) or lesser_half(self._workspace.guide, catalog, members, wordings)
+        member_phrases = phrases_of(catalog, members)
+        chosen = set(chosen) or phrases_to_split_off(
+            self._workspace.active_learner, catalog, members, member_phrases
+        )
         kept: list[Member] = []
         moved: list[Member] = []
-        for member, wording in zip(members, wordings, strict=True):
-            (moved if wording in chosen else kept).append(member)
+        for member, phrase in zip(members, member_phrases, strict=True):
+            (moved if phrase in chosen else kept).append(member)
         if not (kept and moved):
-            raise InputError("A split needs some wordings on either side.")
+            raise InputError("To split a cluster, choose some of its phrases, but not all.")
         same = {field: stored[field] for field in ("name", "origin", "is_discarded")}
-        rest = {**stored, **_value(catalog, kept, **same)}
+        rest = {**stored, **_stored_form(catalog, kept, **same)}
         rest["members"] += _absent(catalog, stored)
-        return self._write_new(_value(catalog, moved), {key: rest}, {key: version})
+        return self._write_new(_stored_form(catalog, moved), {key: rest}, {key: version})
 
     def add(
         self, catalog: Catalog, members: Sequence[Member], name: str, rule: str
     ) -> dict[str, Any]:
-        """The matches of a rule, as a named cluster."""
-        name = self._allowed(name, catalog, members)
+        """Store the matches of a rule as a named cluster."""
+        name = self._checked_name(name, catalog, members)
         return self._write_new(
-            _value(catalog, members, name=name, origin="rule", rule=rule), {}, {}
+            _stored_form(catalog, members, name=name, origin="rule", rule=rule), {}, {}
         )
 
-    def _allowed(self, name: str, catalog: Catalog, members: Sequence[Member]) -> str:
-        """The relation's name, unless these members could teach nothing of it."""
+    def _checked_name(self, name: str, catalog: Catalog, members: Sequence[Member]) -> str:
+        """Return a relation's name, or raise if the schema allows it for none of the members."""
         name, schema = self._workspace.relation_named(name), self._workspace.schema
         if members and not any(catalog.allows(schema, name, *member) for member in members):
             raise InputError(
@@ -176,33 +202,38 @@ class Clusters:
         return name
 
     def _is_backward(self, id: str) -> bool:
-        """Whether the cluster's types run against those of its relation's other examples."""
+        """Return whether the cluster's types are the reverse of its relation's other examples'."""
         workspace, stored = self._workspace, self._store.value(CLUSTER, id)
         catalog, name = workspace.catalog, stored["name"]
         if not name or name in workspace.schema.symmetric:
             return False
-        others = [each for each in workspace.named_clusters() if each is not stored]
-        members = [m for each in others if each["name"] == name for m in _members(catalog, each)]
-        answers = (
-            (catalog.row(c.place), c.forward) for c in workspace.answers() if c.label == name
-        )
-        members += ((row, forward) for row, forward in answers if row is not None)
-        own, rest = (Arguments(headed(catalog, m)) for m in (_members(catalog, stored), members))
-        return bool(reversed_in(own.types, rest.types))
+        others: list[Member] = []
+        for cluster in workspace.named_clusters():
+            if cluster["name"] == name and cluster is not stored:
+                others += _members(catalog, cluster)
+        for claim in workspace.answers():
+            if claim.label == name and (row := catalog.row(claim.pair_id)) is not None:
+                others.append((row, claim.forward))
+        own_types = ArgumentCounts(catalog, _members(catalog, stored)).types
+        return bool(are_reversed(own_types, ArgumentCounts(catalog, others).types))
 
     def _write_new(
-        self, value: dict[str, Any], others: Mapping[Key, Any], expected: Mapping[Key, int]
+        self,
+        value: dict[str, Any],
+        others: Mapping[EntryKey, Any],
+        expected: Mapping[EntryKey, int],
     ) -> dict[str, Any]:
+        """Write a new cluster, and other values in the same change. The result has its `id`."""
         with self._store.lock:
-            ((_, id),) = new = self._added([value])
+            ((_, id),) = new = self._with_new_ids([value])
             return {**self._workspace.write({**others, **new}, expected), "id": int(id)}
 
-    def _added(self, values: Sequence[dict[str, Any]]) -> dict[Key, Any]:
-        """Under ids that were never used."""
+    def _with_new_ids(self, values: Sequence[dict[str, Any]]) -> dict[EntryKey, Any]:
+        """Return the entries that store these clusters under ids that were never used."""
         first = 1 + max(map(int, self._store.subjects_ever(CLUSTER)), default=0)
         return {(CLUSTER, str(id)): value for id, value in enumerate(values, first)}
 
-    def _entry(self, id: int) -> Entry:
+    def _entry(self, id: int) -> StoredEntry:
         if (entry := self._store[CLUSTER].get(str(id))) is None:
             raise ConflictError(f"There is no cluster {id}. It may have been merged into another.")
         return entry
@@ -214,12 +245,13 @@ class Clusters:
         key, value = (CLUSTER, str(id)), {**self._stored(id), "is_edited": True, **fields}
         return self._workspace.write({key: value}, {key: version})
 
-    def _summary(self, id: str, entry: Entry) -> dict[str, Any]:
+    def _summary(self, id: str, entry: StoredEntry) -> dict[str, Any]:
+        """Return a cluster as the page lists it. This is cached for each version and catalog."""
         catalog, (version, stored) = self._workspace.catalog, entry
-        if (kept := self._summaries.get(id)) and kept[0] == (catalog, version):
-            return kept[1]
+        if (cached := self._summaries.get(id)) and cached[0] == (catalog, version):
+            return cached[1]
         members = _members(catalog, stored)
-        counts = Counter(wordings_of(catalog, members)).most_common(N_PHRASES)
+        counts = Counter(phrases_of(catalog, members)).most_common(N_PHRASES)
         summary = {
             "id": int(id),
             "version": version,
@@ -229,7 +261,7 @@ class Clusters:
             "n_absent": len(stored["members"]) - len(members),
             "phrases": [phrase for phrase, _ in counts],
             "phrase_counts": [number for _, number in counts],
-            "types": Arguments(headed(catalog, members)).usual_types,
+            "types": ArgumentCounts(catalog, members).usual_types,
             "rule": stored.get("rule"),
             "is_discarded": stored["is_discarded"],
         }
@@ -238,26 +270,26 @@ class Clusters:
 
 
 def _members(catalog: Catalog, stored: dict[str, Any]) -> list[Member]:
-    """Those that are still candidates."""
-    rows = ((catalog.row(Place.read(subject)), forward) for subject, forward in stored["members"])
+    """Return the members of a stored cluster that are still candidates."""
+    rows = ((catalog.row(claim.pair_id), claim.forward) for claim in cluster_claims(stored))
     return [(row, forward) for row, forward in rows if row is not None]
 
 
 def _absent(catalog: Catalog, *clusters: dict[str, Any]) -> list[list[Any]]:
-    """Return the stored members that are no candidates now. They are kept, as they may return."""
+    """Return the stored members that are not candidates now. They are kept, as they may return."""
     members = (member for each in clusters for member in each["members"])
-    return [member for member in members if catalog.row(Place.read(member[0])) is None]
+    return [member for member in members if PairId.parse(member[0]) not in catalog]
 
 
-def _value(catalog: Catalog, members: Sequence[Member], **fields: Any) -> dict[str, Any]:
-    """A cluster as it is stored."""
-    members, n_varied = varied(catalog, members)
+def _stored_form(catalog: Catalog, members: Sequence[Member], **fields: Any) -> dict[str, Any]:
+    """Return a cluster of these members as it is stored. `fields` override the defaults."""
+    members, n_varied = interleave_phrases(catalog, members)
     return {
         "name": None,
         "origin": "cluster",
         "is_edited": True,
         "is_discarded": False,
         "n_varied": n_varied,
-        "members": [[str(catalog.place(row)), forward] for row, forward in members],
+        "members": [[str(catalog.pair_id(row)), forward] for row, forward in members],
         **fields,
     }

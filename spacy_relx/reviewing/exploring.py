@@ -1,4 +1,4 @@
-"""Exploring: finding pairs by a search or by a rule."""
+"""Finds pairs by a search or by a rule."""
 
 from functools import cached_property
 from typing import Any, Literal
@@ -6,20 +6,24 @@ from typing import Any, Literal
 import numpy as np
 
 from ..config.components import RULER
+from ..doc.char_ranges import char_range
 from ..errors import InputError
 from ..pipeline.ruler import RelationRuler
 from .cards import card
 from .catalog import Catalog
 from .clusters import N_EXAMPLES, Clusters
 from .members import Member
-from .places import Place, bounds_of
+from .pair_ids import PairId
 from .search import WordIndex
-from .workspace import Workspace, tidy
+from .store import ANSWER
+from .workspace import Workspace, clean_input
 
-PAGE = 30
+PAGE_SIZE = 30
 
 
 class Exploring:
+    """Searches the pairs, and tries and adds rules. This is `ReviewSession.explore`."""
+
     def __init__(self, workspace: Workspace, clusters: Clusters) -> None:
         self._workspace, self._clusters = workspace, clusters
 
@@ -30,29 +34,33 @@ class Exploring:
         show: Literal["all", "answered"] = "all",
         start: int = 0,
     ) -> dict[str, Any]:
-        """One page of the pairs whose sentence has these words. Answered ones come newest first."""
+        """Return the `total` number of pairs whose sentence has these words, and a page of `hits`.
+
+        types: the entity types of the two mentions, in either order. An empty one matches any.
+        show: "answered" lists only the answered pairs, the newest first.
+        start: the number of hits to pass over.
+        """
         workspace, catalog = self._workspace, self._workspace.catalog
         with workspace.parsing:
-            rows = self._index.search(catalog, tidy(query), types)
+            rows = self._index.search(catalog, clean_input(query), types)
         if show == "answered":
-            answered = (catalog.row(claim.place) for claim in workspace.answers())
-            newest = np.array([row for row in answered if row is not None][::-1], int)
+            newest = np.array(catalog.find_rows(workspace.store[ANSWER])[::-1], int)
             rows = newest[np.isin(newest, rows)]
         hits = [
-            card(workspace, catalog.place(row), bool(catalog.head_first[row]))
-            for row in rows[start : start + PAGE].tolist()
+            card(workspace, catalog.pair_id(row), bool(catalog.head_first[row]))
+            for row in rows[start : start + PAGE_SIZE].tolist()
         ]
         return {"total": len(rows), "hits": hits}
 
     def try_rule(self, pattern: str) -> dict[str, Any]:
-        """What a template such as "[ORG] bought [ORG]" matches."""
+        """Return the `total` matches of a template like "[ORG] bought [ORG]", and some `hits`."""
         catalog, members = self._matches(pattern)
         shown = members[:: len(members) // N_EXAMPLES + 1]
-        hits = [card(self._workspace, catalog.place(row), forward) for row, forward in shown]
+        hits = [card(self._workspace, catalog.pair_id(row), forward) for row, forward in shown]
         return {"total": len(members), "hits": hits}
 
     def add_rule(self, name: str, pattern: str) -> dict[str, Any]:
-        """Its matches become a cluster with this name."""
+        """Store a template's matches as a cluster with this name, whose `id` is in the result."""
         catalog, members = self._matches(pattern)
         if not members:
             raise InputError("The rule matches no pair in this text.")
@@ -63,9 +71,10 @@ class Exploring:
         return WordIndex(self._workspace.texts)
 
     def _matches(self, pattern: str) -> tuple[Catalog, list[Member]]:
-        catalog, pattern = self._workspace.catalog, tidy(pattern)
-        members = self._workspace.kept(
-            "rule", (catalog, pattern), lambda _: self._match(catalog, pattern)
+        """Return a template's matches, cached because the page tries a rule before it adds it."""
+        catalog, pattern = self._workspace.catalog, clean_input(pattern)
+        members = self._workspace.cached(
+            "rule", (catalog, pattern), lambda: self._match(catalog, pattern)
         )
         return catalog, members
 
@@ -78,7 +87,7 @@ class Exploring:
             ruler.check_pipeline(is_final=False)
             for doc, found, digest in zip(texts.docs, catalog.found, texts.digests, strict=True):
                 for head, tail, _ in ruler.matches(doc, found=found):
-                    place, forward = Place.of(digest, bounds_of(head), bounds_of(tail))
-                    if (row := catalog.row(place)) is not None:
+                    pair_id, forward = PairId.of(digest, char_range(head), char_range(tail))
+                    if (row := catalog.row(pair_id)) is not None:
                         members[row] = forward
         return list(members.items())

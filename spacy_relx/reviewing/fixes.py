@@ -1,4 +1,4 @@
-"""From the mentions that the pipeline found to those that the user's fixes and answers leave."""
+"""Applies the user's fixes and answers to the mentions that the pipeline found."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -8,51 +8,55 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc.candidates import Candidates
+from ..doc.char_ranges import CharRange, char_range, overlaps
 from ..mentions.spans import in_text_order, preferring, retyped
 from ..pipeline.candidates import RelationCandidates
-from .letters import unwrapped
-from .places import Bounds, Place, bounds_of, overlap
+from .normalized_text import unwrapped
+from .pair_ids import PairId
 from .store import ANSWER, MENTION, NAME, VERDICT, Entries
 
-#: What a mention has become, by where it was. None: it is no mention.
-LabelPowerset = dict[Bounds, Span | None]
+#: What each mention has become, by its original range. None means that it was removed.
+FixedMentions = dict[CharRange, Span | None]
 
 
 @dataclass
 class TextFixes:
-    """What the user has decided about the mentions of one text.
+    """Holds what the user has decided about the mentions of one text.
 
-    pairs: those that have an answer or a verdict.
+    pairs: the pairs that have an answer or a verdict.
     answered: the type of each of their mentions, or None if it was not stored.
-    changed: the bounds and type that each fixed mention has now, or None if it is no mention.
+    changed: the range and type that each fixed mention has now, or None if it was removed.
     """
 
-    pairs: list[tuple[Bounds, Bounds]] = field(default_factory=list)
-    answered: dict[Bounds, str | None] = field(default_factory=dict)
-    changed: dict[Bounds, tuple[Bounds, str] | None] = field(default_factory=dict)
+    pairs: list[tuple[CharRange, CharRange]] = field(default_factory=list)
+    answered: dict[CharRange, str | None] = field(default_factory=dict)
+    changed: dict[CharRange, tuple[CharRange, str] | None] = field(default_factory=dict)
 
 
-class Fixes:
+class MentionFixes:
+    """Reads from the store's entries all that changes the mentions and candidate pairs."""
+
     def __init__(self, entries: Entries) -> None:
         texts: dict[str, TextFixes] = defaultdict(TextFixes)
         verdicts = [(subject, own[-1]) for subject, (_, own) in entries.get(VERDICT, {}).items()]
         answers = [(subject, answer) for subject, (_, answer) in entries.get(ANSWER, {}).items()]
         for subject, decision in (*verdicts, *answers):
-            place, types = Place.read(subject), decision.get("types", (None, None))
-            texts[place.digest].pairs.append(place.mentions)
-            texts[place.digest].answered.update(zip(place.mentions, types, strict=True))
+            pair_id, types = PairId.parse(subject), decision.get("types", (None, None))
+            texts[pair_id.digest].pairs.append(pair_id.mentions)
+            texts[pair_id.digest].answered.update(zip(pair_id.mentions, types, strict=True))
         for _, fix in entries.get(MENTION, {}).values():
             now = fix["is"] and ((fix["is"]["start"], fix["is"]["end"]), fix["is"]["label"])
             texts[fix["digest"]].changed[*fix["was"]] = now
-        #: By digest.
+        #: The fixes of single mentions, by the digest of their text.
         self.texts: Mapping[str, TextFixes] = dict(texts)
         names = sorted(entries.get(NAME, {}).values(), key=lambda entry: entry.version)
+        #: The fixes for all documents: by a name and its type, the new type or None to remove it.
         self.types: Mapping[tuple[str, str], str | None] = {
             (unwrapped(fix["text"]), fix["was"]): fix["is"] for _, fix in names
         }
 
     def cuts(self, digest: str) -> list[int]:
-        """The offsets at which a token must end, whatever the tokenizer says."""
+        """Return the offsets in a text at which a token must end, whatever the tokenizer says."""
         own = self.texts.get(digest, TextFixes())
         moved = [bounds for bounds, _ in filter(None, own.changed.values())]
         return [edge for bounds in (*own.answered, *moved) for edge in bounds]
@@ -63,7 +67,7 @@ class Fixes:
         digest: str,
         found: Candidates,
         pairing: RelationCandidates,
-        in_any_copy: Collection[Bounds],
+        in_any_copy: Collection[CharRange],
     ) -> Candidates:
         """Return a Doc's candidates as the user's decisions leave them, or `found` if unchanged.
 
@@ -72,8 +76,8 @@ class Fixes:
         in_any_copy: the mentions that were found in this text, which may occur more than once.
         """
         own = self.texts.get(digest, TextFixes())
-        before = {bounds_of(span): span for span in found.mentions}
-        now: LabelPowerset = {bounds: self._retyped(span) for bounds, span in before.items()}
+        before = {char_range(span): span for span in found.mentions}
+        now: FixedMentions = {bounds: self._retyped(span) for bounds, span in before.items()}
         lost = [bounds for bounds in own.answered if bounds not in in_any_copy]
         for bounds in lost:
             label = own.answered[bounds]
@@ -99,24 +103,25 @@ class Fixes:
         return _with_pairs(pairing.pair_up(doc, mentions), own.pairs, pairing)
 
     def _retyped(self, span: Span) -> Span | None:
+        """Apply any fix that was made to this name in all documents. None means it is removed."""
         if not self.types or (key := (unwrapped(span.text), span.label_)) not in self.types:
             return span
         label = self.types[key]
         return None if label is None else retyped(span, label)
 
 
-def _type_at(found: Candidates, bounds: Bounds) -> str:
+def _type_at(found: Candidates, bounds: CharRange) -> str:
     """Return the type of a mention that overlaps these characters, if there is one."""
-    return next((s.label_ for s in found.mentions if overlap(bounds_of(s), bounds)), "")
+    return next((s.label_ for s in found.mentions if overlaps(char_range(s), bounds)), "")
 
 
 def _with_pairs(
-    found: Candidates, pairs: Collection[tuple[Bounds, Bounds]], pairing: RelationCandidates
+    found: Candidates, pairs: Collection[tuple[CharRange, CharRange]], pairing: RelationCandidates
 ) -> Candidates:
-    """Add those of the pairs that are no candidates, as when a sentence now ends between them."""
+    """Add any of the pairs that is not a candidate, as when a sentence now ends within it."""
     if not pairs:
         return found
-    position = {bounds_of(span): number for number, span in enumerate(found.mentions)}
+    position = {char_range(span): number for number, span in enumerate(found.mentions)}
     known, schema = set(map(tuple, found.pairs.tolist())), pairing.schema
     wanted = {(position[a], position[b]) for a, b in pairs if a in position and b in position}
     missing = {
@@ -127,13 +132,14 @@ def _with_pairs(
     return replace(found, pairs=np.array(sorted(known | missing))) if missing else found
 
 
-def _with_given_pairs(found: Candidates, now: LabelPowerset) -> Candidates:
+def _with_given_pairs(found: Candidates, now: FixedMentions) -> Candidates:
+    """Return the pairs that came with the input, between the mentions as they are now."""
     mentions = in_text_order(span for span in now.values() if span is not None)
-    position = {bounds_of(span): number for number, span in enumerate(mentions)}
+    position = {char_range(span): number for number, span in enumerate(mentions)}
     pairs: dict[frozenset[int], list[int]] = {}
     for pair in found.pairs:
-        spans = (now[bounds_of(found.mentions[end])] for end in pair)
-        ends = [position[bounds_of(span)] for span in spans if span is not None]
+        spans = (now[char_range(found.mentions[end])] for end in pair)
+        ends = [position[char_range(span)] for span in spans if span is not None]
         if len(set(ends)) == 2:
             pairs.setdefault(frozenset(ends), ends)
     return replace(found, mentions=mentions, pairs=np.array([*pairs.values()], int).reshape(-1, 2))

@@ -1,14 +1,17 @@
-"""Groups of pairs, each with its direction: finding them, wording, ordering and halving them."""
+"""Finds, orders, splits and compares groups of directed pairs, such as the members of a cluster."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
+from operator import eq
 
 import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
+from ..doc.storage import full_name
 from ..errors import InputError, TrainingError
 from ..features.reading import phrases
 from ..labeling.label_matrix import MAX_PER_WORDING
@@ -21,21 +24,28 @@ MAX_SPLIT_SAMPLE = 2000
 
 #: A row of the catalog, and whether its first mention is the head.
 Member = tuple[int, bool]
+#: How often each head and tail, as types or as names, occur together.
+PairCounts = Counter[tuple[str, str]]
 
 
-def headed(catalog: Catalog, members: Sequence[Member]) -> Pairs:
+def oriented_pairs(catalog: Catalog, members: Sequence[Member]) -> Pairs:
+    """Return the members as pairs that have the head first."""
     rows, forward = np.array(members, int).reshape(-1, 2).T
     return catalog.pairs[rows].swapped(forward == 0)
 
 
-def wordings_of(catalog: Catalog, members: Sequence[Member]) -> list[str]:
-    return phrases(headed(catalog, members), catalog.is_parsed)
+def phrases_of(catalog: Catalog, members: Sequence[Member]) -> list[str]:
+    """Return the phrase that links each member's mentions, such as "X joined Y"."""
+    return phrases(oriented_pairs(catalog, members), catalog.is_parsed)
 
 
-def clustered(
+def find_clusters(
     clusterer: SpectralClusterer, catalog: Catalog, resources: Resources
 ) -> list[list[Member]]:
-    """The largest cluster first, and in each the firmest member. Too little text has none."""
+    """Cluster the listed pairs, and return each cluster's members, the highest score first.
+
+    The largest cluster comes first. The list is empty if there is too little text to cluster.
+    """
     rows = np.flatnonzero(catalog.is_listed)
     pairs = catalog.pairs[rows].swapped(catalog.pairs.given[rows] & ~catalog.head_first[rows])
     corpus = Corpus(catalog.texts.docs, 0, 0, pairs, "", Counter(), resources=resources)
@@ -48,31 +58,81 @@ def clustered(
     return sorted(found.values(), key=len, reverse=True)
 
 
-def varied(catalog: Catalog, members: Sequence[Member]) -> tuple[list[Member], int]:
-    """The members, taking turns by wording; and how many come before the mere repetitions."""
-    wordings = wordings_of(catalog, members)
-    counts, seen, turns = Counter(wordings), Counter[str](), []
-    for wording in wordings:
-        seen[wording] += 1
-        is_spare = seen[wording] > MAX_PER_WORDING
-        turns.append((is_spare, seen[wording] / counts[wording] ** 0.5))
-    order = sorted(range(len(members)), key=turns.__getitem__)
-    return [members[i] for i in order], sum(not is_spare for is_spare, _ in turns)
+def interleave_phrases(catalog: Catalog, members: Sequence[Member]) -> tuple[list[Member], int]:
+    """Order the members so that any first few of them have varied phrases.
+
+    A phrase comes up in proportion to the square root of its frequency. Members that repeat a
+    phrase too often go last, and the number of those before them is returned too.
+    """
+    member_phrases = phrases_of(catalog, members)
+    totals, seen, sort_keys = Counter(member_phrases), Counter[str](), []
+    for phrase in member_phrases:
+        seen[phrase] += 1
+        is_surplus = seen[phrase] > MAX_PER_WORDING
+        sort_keys.append((is_surplus, seen[phrase] / totals[phrase] ** 0.5))
+    order = sorted(range(len(members)), key=sort_keys.__getitem__)
+    return [members[i] for i in order], sum(not is_surplus for is_surplus, _ in sort_keys)
 
 
-def lesser_half(
-    guide: ActiveLearner, catalog: Catalog, members: Sequence[Member], wordings: Sequence[str]
+def phrases_to_split_off(
+    active_learner: ActiveLearner,
+    catalog: Catalog,
+    members: Sequence[Member],
+    member_phrases: Sequence[str],
 ) -> set[str]:
-    """Of the members' wordings, divided where their features differ most."""
-    common = dict(Counter(wordings).most_common(MAX_SPLIT_SAMPLE))
-    if len(common) < 2:
-        raise InputError("All its pairs are worded alike, so there is nothing to split it by.")
+    """Divide the members' phrases in two by k-means, and return those of the smaller part."""
+    counts = dict(Counter(member_phrases).most_common(MAX_SPLIT_SAMPLE))
+    if len(counts) < 2:
+        raise InputError("All pairs of this cluster have the same phrase, so it cannot be split.")
     examples: dict[str, Member] = {}
-    for wording, member in zip(wordings, members, strict=True):
-        examples.setdefault(wording, member)
-    pairs = headed(catalog, [examples[wording] for wording in common])
-    vectors = guide.learner.vectors(guide.space, pairs).without(guide.space.has_role("arguments"))
-    sizes = np.array(list(common.values()))
-    halves = k_means(vectors.explicit(), 2, guide.learner.seed, weights=np.sqrt(sizes))
-    lesser = np.bincount(halves, sizes).argmin()
-    return {wording for wording, half in zip(common, halves, strict=True) if half == lesser}
+    for phrase, member in zip(member_phrases, members, strict=True):
+        examples.setdefault(phrase, member)
+    pairs = oriented_pairs(catalog, [examples[phrase] for phrase in counts])
+    learner, space = active_learner.learner, active_learner.space
+    vectors = learner.vectors(space, pairs).without(space.has_role("arguments"))
+    sizes = np.array(list(counts.values()))
+    parts = k_means(vectors.explicit(), 2, learner.seed, weights=np.sqrt(sizes))
+    smaller = np.bincount(parts, sizes).argmin()
+    return {phrase for phrase, part in zip(counts, parts, strict=True) if part == smaller}
+
+
+class ArgumentCounts:
+    """Counts how often each pair of types, and of names, is the head and tail in a group."""
+
+    def __init__(self, catalog: Catalog, members: Sequence[Member]) -> None:
+        pairs = oriented_pairs(catalog, members)
+        self._spans = [pairs.spans(row) for row in range(len(pairs))]
+        self.types = Counter((head.label_, tail.label_) for head, tail in self._spans)
+
+    @cached_property
+    def names(self) -> PairCounts:
+        return Counter((full_name(head), full_name(tail)) for head, tail in self._spans)
+
+    @property
+    def usual_types(self) -> tuple[str, str] | None:
+        """Return the commonest types of head and tail, or None for an empty group."""
+        return self.types.most_common(1)[0][0] if self.types else None
+
+    def is_reverse_of(self, other: "ArgumentCounts") -> bool:
+        """Return whether one of the two groups must be flipped to agree with the other.
+
+        The types decide. If they cannot, as for "bought" and "was sold to", shared names do.
+        Failing those, a type that is on different sides in the two groups does.
+        """
+        for one, others in ((self.types, other.types), (self.names, other.names)):
+            if (is_reversed := are_reversed(one, others)) is not None:
+                return is_reversed
+        own, theirs = self.usual_types or (), other.usual_types or ()
+        return sum(map(eq, own, theirs[::-1])) > sum(map(eq, own, theirs))
+
+
+def are_reversed(one: PairCounts, other: PairCounts) -> bool | None:
+    """Return whether the heads of one group are mostly the tails of the other; None if unclear."""
+    same = opposite = either = 0
+    for (head, tail), number in one.items():
+        if head == tail:
+            either += number * other[head, tail]
+        else:
+            same += number * other[head, tail]
+            opposite += number * other[tail, head]
+    return None if abs(same - opposite) <= either else opposite > same

@@ -1,8 +1,8 @@
-"""Upgrading a review's database from format version 1, whole or not at all.
+"""Upgrades a review's database from format version 1, whole or not at all.
 
-Version 1 stored neither the relations' keys nor the audit's threshold, and kept only the texts
-that had an answer, a verdict or a fixed mention. Its log gives the keys. The model that it last
-trained gives the threshold, and the other texts.
+Version 1 stored neither the relations' keys nor the audit's threshold, and kept only the texts that
+had an answer, a verdict or a fixed mention. Its log gives the keys. The model that it last trained
+gives the threshold, and the other texts.
 """
 
 import json
@@ -15,12 +15,21 @@ from typing import Any
 from ..doc.schema import Schema
 from ..errors import InputError
 from ..formats.record import Record
-from .audit import Audit, in_random_order, read_findings, read_verdicts
-from .job import ANSWERS, RESULT
-from .keys import identities
-from .places import digest_of
-from .store import ANSWER, CLUSTER, FORMAT_VERSION, KEY, RELATION, SETTING, THRESHOLD, Key, Store
-from .thresholds import choose
+from .audit import Audit, choose_threshold, in_random_order, read_predictions, read_verdicts
+from .pair_ids import digest_of
+from .relation_keys import identities
+from .store import (
+    ANSWER,
+    CLUSTER,
+    FORMAT_VERSION,
+    KEY,
+    RELATION,
+    SETTING,
+    THRESHOLD,
+    EntryKey,
+    Store,
+)
+from .training_job import ANSWERS, RESULT
 
 _NAME_FIELDS = {ANSWER: "label", CLUSTER: "name"}
 
@@ -32,7 +41,7 @@ def upgrade(store: Store, models: Path, exports: Path, schema: Schema, seed: int
     known = store.documents()
     records = _exported([*models.glob(f"*/{ANSWERS}"), exports / ANSWERS])
     with store.transaction():
-        store.keep({digest: data for digest, data in records if digest not in known})
+        store.add_documents({digest: data for digest, data in records if digest not in known})
         store.write({**_keys(store, schema), **_threshold(store, models, seed)})
         store.mark_as_upgraded()
 
@@ -45,7 +54,7 @@ def _exported(paths: Iterable[Path]) -> Iterator[tuple[str, dict[str, Any]]]:
                 yield digest_of(record.text), record.without("relations", "partial").data
 
 
-def _keys(store: Store, schema: Schema) -> dict[Key, Any]:
+def _keys(store: Store, schema: Schema) -> dict[EntryKey, Any]:
     """Number the relations as version 1 did, and date each by its first use under any name."""
     since = dict.fromkeys(schema, 0)
     standing = (row for row in store.history() if not row.is_undone)
@@ -64,19 +73,16 @@ def _keys(store: Store, schema: Schema) -> dict[Key, Any]:
     }
 
 
-def _threshold(store: Store, models: Path, seed: int) -> dict[Key, Any]:
+def _threshold(store: Store, models: Path, seed: int) -> dict[EntryKey, Any]:
     """Work out again the threshold that the page last showed, if its model is still there."""
-    target = store.value(SETTING, "target")
-    for path in models.glob(f"*/{RESULT}") if target else ():
+    if not (target := store.value(SETTING, "target")):
+        return {}
+    for path in models.glob(f"*/{RESULT}"):
         with suppress(OSError, ValueError, KeyError):
             result = json.loads(path.read_bytes())
-            findings = [
-                each
-                for each in read_findings(result["findings"])
-                if str(each.claim.place) not in store[ANSWER]
-            ]
-            audit = Audit(in_random_order(findings, seed), read_verdicts(store.entries))
-            return {
-                (THRESHOLD, str(target)): choose(audit, target, result["threshold"], None).stored
-            }
+            predictions = read_predictions(result["findings"])
+            unanswered = [p for p in predictions if str(p.claim.pair_id) not in store[ANSWER]]
+            audit = Audit(in_random_order(unanswered, seed), read_verdicts(store.entries))
+            choice = choose_threshold(audit, target, result["threshold"], None)
+            return {(THRESHOLD, str(target)): choice.stored}
     return {}

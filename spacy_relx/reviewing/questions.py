@@ -1,153 +1,230 @@
-"""From the labels so far to the next questions, each with a guess and the reason for it."""
+"""Turns the labels so far into the next questions, each with a guess and the reason for it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 
-from .active_learner import ActiveLearner, Fit, Why
-from .described import described_pairs
-from .places import Claim, Place
+from ..learn.sampling import diverse
+from ..util.words import words_of
+from .active_learner import ActiveLearner, FittedModel, Reason
+from .pair_ids import PairClaim, PairId
+from .search import similarity_to
 from .store import ANSWER, CLUSTER, SKIP, VERDICT
 from .workspace import ANSWERED, Workspace
 
-N_QUEUED, N_OF_CLUSTER = 24, 6
-LEAST_LIKENESS, LEAST_SCORE = 0.3, 0.15
+N_QUEUED = 24
+# This many members represent each cluster that the user has not dealt with.
+N_PER_CLUSTER = 6
+MIN_SIMILARITY, MIN_GUESS_SCORE = 0.3, 0.15
 # A relation whose two directions differ by less than this takes its direction from syntax.
-LEAST_FOR_DIRECTION = 0.02
+MIN_DIRECTION_MARGIN = 0.02
+# A relation is searched for by its description until it has this many examples.
+ENOUGH_EXAMPLES = 3
+# That search returns this many pairs, and looks at no more than this many.
+N_DESCRIBED, MAX_SEARCHED = 12, 50_000
 
 
 @dataclass(frozen=True)
-class Question:
-    """guess: the likeliest relation, unless none has a chance. score: its probability, if known.
+class ReviewQuestion:
+    """Holds a pair to ask the user about, with the active learner's guess.
 
+    forward: whether the first mention is shown as the head.
+    guess: the likeliest relation, or None if no relation is plausible.
+    score: the probability of the likeliest relation, if a model made the guess.
     directions: for each relation, whether the first mention is the likelier head.
-    like: the most similar examples: one of the guessed relation, and one of anything else.
+    like: the most similar labeled pairs: one of the guessed relation, and one of anything else.
     """
 
-    place: Place
-    why: Why
+    pair_id: PairId
+    why: Reason
     forward: bool
     guess: str | None = None
     score: float | None = None
     directions: dict[str, bool] = field(default_factory=dict)
-    like: Sequence[tuple[Claim, dict[str, Any]]] = ()
+    like: Sequence[tuple[PairClaim, dict[str, Any]]] = ()
 
 
-def next_questions(workspace: Workspace, guide: ActiveLearner, fit: Fit | None) -> list[Question]:
-    """Skipped pairs come up again only when no other is left."""
-    store = workspace.store
-    done = _rows(guide, [*store[ANSWER], *store[VERDICT]])
-    skipped = _rows(guide, store[SKIP])
-    closed = done | skipped
-    described = dict(described_pairs(workspace, guide, fit, closed)[: N_QUEUED // 2])
-    chosen: list[tuple[int, Why]]
-    if fit:
-        clustered = _clustered(workspace, guide)
-        chosen = guide.choose(fit, list(closed), clustered, len(store[ANSWER]))
-    else:
-        chosen = [(row, "typical") for row in guide.typical.tolist()]
-    outdated = dict(_outdated(workspace, guide, fit)) if fit else {}
-    whys: dict[int, Why] = dict.fromkeys(outdated, "outdated")
-    whys.update(dict.fromkeys(described, "described"))
-    for row, why in chain(chosen, ((int(row), "typical") for row in guide.drawn)):
-        if len(whys) >= N_QUEUED:
-            break
-        if row not in closed:
-            whys.setdefault(row, why)
-    if not whys:
-        # The one that was skipped longest ago comes first.
-        oldest = sorted(store[SKIP], key=lambda subject: store.version(SKIP, subject))
-        again = (guide.catalog.row(Place.read(subject)) for subject in oldest)
-        left = [row for row in again if row is not None and row not in done]
-        whys = dict.fromkeys(left[:N_QUEUED], "typical")
-    return ask(guide, fit, whys, outdated | described)
+class QuestionChooser:
+    """Chooses questions and makes their guesses, for one fit of the active learner.
 
+    fit: None while no label names a relation.
+    """
 
-def ask(
-    guide: ActiveLearner,
-    fit: Fit | None,
-    whys: dict[int, Why],
-    wanted: dict[int, str] | None = None,
-) -> list[Question]:
-    """About these rows. wanted: the relation for whose sake a row is asked."""
-    catalog, rows, wanted = guide.catalog, np.array(list(whys), int), wanted or {}
-    plain = [
-        Question(catalog.place(row), why, bool(catalog.head_first[row]), wanted.get(row))
-        for row, why in whys.items()
-    ]
-    if not (fit and whys):
-        return plain
-    scores = guide.probabilities(fit, rows) @ fit.model.outcomes.members[:, 1:]
-    likeness, questions = guide.likeness(rows, fit.rows), []
-    for row, question, own, alike in zip(
-        rows, plain, scores.reshape(len(rows), 2, -1), likeness, strict=True
-    ):
-        directions = {
-            name: bool(forward > backward)
-            if abs(forward - backward) > LEAST_FOR_DIRECTION
-            else question.forward
-            for name, (forward, backward) in zip(fit.names, own.T, strict=True)
-        }
-        guess: str | None = question.guess or fit.names[own.max(axis=0).argmax()]
-        score = None if question.guess else float(own.max())
-        if score is not None and score < LEAST_SCORE:
-            guess = None
-        like = list(_nearest(guide, fit, np.where(fit.rows == row, 0, alike), guess))
-        forward = directions.get(guess or "", question.forward)
-        questions.append(
-            Question(question.place, question.why, forward, guess, score, directions, like)
+    def __init__(
+        self, workspace: Workspace, active_learner: ActiveLearner, fit: FittedModel | None
+    ) -> None:
+        self._workspace, self._store = workspace, workspace.store
+        self._learner, self._fit = active_learner, fit
+        self.catalog = active_learner.catalog
+
+    def next_questions(self) -> list[ReviewQuestion]:
+        """Return the questions to ask next, the best first.
+
+        Rejections that a later relation may have outdated come first, then pairs that fit the
+        description of a new relation, and then the active learner's choice. Skipped pairs come up
+        again only when no other is left.
+        """
+        store, catalog = self._store, self.catalog
+        decided = set(catalog.find_rows([*store[ANSWER], *store[VERDICT]]))
+        excluded = decided | set(catalog.find_rows(store[SKIP]))
+        outdated = dict(self._outdated_rejections())
+        described = dict(self._described_pairs(excluded)[: N_QUEUED // 2])
+        reasons: dict[int, Reason] = dict.fromkeys(outdated, "outdated")
+        reasons.update(dict.fromkeys(described, "described"))
+        for row, why in self._ranked_pairs(excluded):
+            if len(reasons) >= N_QUEUED:
+                break
+            if row not in excluded:
+                reasons.setdefault(row, why)
+        if not reasons:
+            oldest_first = sorted(store[SKIP], key=lambda subject: store.version(SKIP, subject))
+            skipped = [row for row in catalog.find_rows(oldest_first) if row not in decided]
+            reasons = dict.fromkeys(skipped[:N_QUEUED], "typical")
+        return self.questions_about(reasons, outdated | described)
+
+    def questions_about(
+        self, reasons: Mapping[int, Reason], sought: Mapping[int, str]
+    ) -> list[ReviewQuestion]:
+        """Return a question about each row of `reasons`.
+
+        sought: for a row that is asked for the sake of one relation, that relation.
+        """
+        catalog, fit, rows = self.catalog, self._fit, np.array(list(reasons), int)
+        questions = [
+            ReviewQuestion(
+                catalog.pair_id(row), why, bool(catalog.head_first[row]), sought.get(row)
+            )
+            for row, why in reasons.items()
+        ]
+        if not (fit and reasons):
+            return questions
+        scores = self._learner.probabilities(fit, rows) @ fit.model.outcomes.members[:, 1:]
+        scores = scores.reshape(len(rows), 2, -1)
+        # A pair that is asked again must not be shown as its own nearest example.
+        is_itself = rows[:, None] == fit.rows
+        similarity = np.where(is_itself, 0, self._learner.similarity(rows, fit.rows))
+        return [
+            self._with_guess(fit, *each) for each in zip(questions, scores, similarity, strict=True)
+        ]
+
+    def _with_guess(
+        self, fit: FittedModel, question: ReviewQuestion, scores: np.ndarray, similarity: np.ndarray
+    ) -> ReviewQuestion:
+        """Return the question with the model's guess, its directions and the nearest examples.
+
+        scores: (2, n_relations), with the first and then the second mention as the head.
+        similarity: (n_labels,), of the pair to each labeled pair.
+        """
+        directions = {}
+        for name, (forward, backward) in zip(fit.names, scores.T, strict=True):
+            is_clear = abs(forward - backward) > MIN_DIRECTION_MARGIN
+            directions[name] = bool(forward > backward) if is_clear else question.forward
+        guess, score = question.guess, None
+        if not guess:
+            score = float(scores.max())
+            guess = fit.names[scores.max(axis=0).argmax()] if score >= MIN_GUESS_SCORE else None
+        return replace(
+            question,
+            forward=directions.get(guess or "", question.forward),
+            guess=guess,
+            score=score,
+            directions=directions,
+            like=list(self._nearest_examples(fit, similarity, guess)),
         )
-    return questions
 
+    def _nearest_examples(
+        self, fit: FittedModel, similarity: np.ndarray, guess: str | None
+    ) -> Iterator[tuple[PairClaim, dict[str, Any]]]:
+        """Yield the most similar example of the guessed relation, and that of anything else."""
+        has_guess = np.array([label.name == guess for label in fit.labels])
+        for is_eligible in (has_guess, ~has_guess):
+            best = int(np.where(is_eligible, similarity, 0).argmax())
+            if is_eligible[best] and similarity[best] >= MIN_SIMILARITY:
+                label = fit.labels[best]
+                claim = PairClaim(self.catalog.pair_id(label.pair), label.name, label.forward)
+                shown = round(float(similarity[best]), 2)
+                yield claim, {"likeness": shown, "is_answer": label.source == ANSWERED}
 
-def _rows(guide: ActiveLearner, subjects: Iterable[str]) -> set[int]:
-    rows = (guide.catalog.row(Place.read(subject)) for subject in subjects)
-    return {row for row in rows if row is not None}
+    def _ranked_pairs(self, excluded: Collection[int]) -> Iterator[tuple[int, Reason]]:
+        """Yield the active learner's choice, and after it all other pairs in a random order."""
+        learner = self._learner
+        if self._fit:
+            clustered = self._cluster_representatives() or learner.typical.tolist()
+            n_answered = len(self._store[ANSWER])
+            yield from learner.choose(self._fit, list(excluded), clustered, n_answered)
+        else:
+            yield from ((row, "typical") for row in learner.typical.tolist())
+        yield from ((int(row), "typical") for row in learner.drawn)
 
+    def _cluster_representatives(self) -> list[int]:
+        """Return the first few rows of each cluster that is neither named nor discarded."""
+        return self.catalog.find_rows(
+            subject
+            for _, cluster in self._store[CLUSTER].values()
+            if not (cluster["name"] or cluster["is_discarded"])
+            for subject, _ in cluster["members"][:N_PER_CLUSTER]
+        )
 
-def _outdated(workspace: Workspace, guide: ActiveLearner, fit: Fit) -> Iterator[tuple[int, str]]:
-    """Rejected rows that are most like a relation which came later, each with that relation."""
-    store = workspace.store
-    first_uses = {name: identity.since for name, identity in workspace.identities.items()}
-    newest, seen_at = max(first_uses.values(), default=0), {}
-    for row in (label.pair for label in fit.labels if not label.name):
-        subject = str(guide.catalog.place(row))
-        if (version := max(store.version(kind, subject) for kind in (ANSWER, SKIP))) < newest:
-            seen_at[row] = version
-    if not seen_at:
-        return
-    examples = {label.pair: label.name for label in fit.labels if label.name}
-    likeness = guide.likeness(np.array(list(seen_at)), np.array(list(examples)))
-    names = list(examples.values())
-    for (row, version), alike in zip(seen_at.items(), likeness, strict=True):
-        name = names[alike.argmax()]
-        if alike.max() >= LEAST_LIKENESS and version < first_uses.get(name, 0):
-            yield row, name
+    def _outdated_rejections(self) -> Iterator[tuple[int, str]]:
+        """Yield each rejected row that resembles a relation added later, with that relation."""
+        if not (fit := self._fit):
+            return
+        added_at = {name: each.since for name, each in self._workspace.identities.items()}
+        newest, seen_at = max(added_at.values(), default=0), {}
+        for row in (label.pair for label in fit.labels if not label.name):
+            subject = str(self.catalog.pair_id(row))
+            version = max(self._store.version(kind, subject) for kind in (ANSWER, SKIP))
+            if version < newest:
+                seen_at[row] = version
+        if not seen_at:
+            return
+        examples = {label.pair: label.name for label in fit.labels if label.name}
+        similarities = self._learner.similarity(np.array(list(seen_at)), np.array(list(examples)))
+        names = list(examples.values())
+        for (row, version), similarity in zip(seen_at.items(), similarities, strict=True):
+            name = names[similarity.argmax()]
+            if similarity.max() >= MIN_SIMILARITY and version < added_at.get(name, 0):
+                yield row, name
 
+    def _described_pairs(self, excluded: Collection[int]) -> list[tuple[int, str]]:
+        """Return rows that fit a relation with too few examples, each with that relation.
 
-def _clustered(workspace: Workspace, guide: ActiveLearner) -> list[int]:
-    """The first few of each cluster that has not been dealt with; or else the typical pairs."""
-    places = (
-        Place.read(subject)
-        for _, cluster in workspace.store[CLUSTER].values()
-        if not (cluster["name"] or cluster["is_discarded"])
-        for subject, _ in cluster["members"][:N_OF_CLUSTER]
-    )
-    rows = [row for row in map(guide.catalog.row, places) if row is not None]
-    return rows or guide.typical.tolist()
+        The relations take turns.
+        """
+        n_labels = Counter(label.name for label in (self._fit.labels if self._fit else ()))
+        by_relation = []
+        for name, relation in self._workspace.relations.items():
+            description = relation["description"]
+            if n_labels[name] < (ENOUGH_EXAMPLES if description else 1):
+                rows = self._workspace.cached(
+                    f"described {name}",
+                    (self._learner, description),
+                    partial(self._search_by_description, name, description),
+                )
+                by_relation.append([(row, name) for row in rows if row not in excluded])
+        # The relation with the most rows left comes first, so they take turns across fits too.
+        by_relation.sort(key=len, reverse=True)
+        return [each for each in chain(*zip_longest(*by_relation)) if each]
 
-
-def _nearest(
-    guide: ActiveLearner, fit: Fit, likeness: np.ndarray, guess: str | None
-) -> Iterator[tuple[Claim, dict[str, Any]]]:
-    is_same = np.array([label.name == guess for label in fit.labels])
-    for side in (is_same, ~is_same):
-        best = int(np.where(side, likeness, 0).argmax())
-        if side[best] and likeness[best] >= LEAST_LIKENESS:
-            label = fit.labels[best]
-            claim = Claim(guide.catalog.place(label.pair), label.name, label.forward)
-            shown = round(float(likeness[best]), 2)
-            yield claim, {"likeness": shown, "is_answer": label.source == ANSWERED}
+    def _search_by_description(self, name: str, description: str) -> list[int]:
+        """Return a varied choice of the rows that best fit a relation's name and description."""
+        learner, catalog, schema = self._learner, self.catalog, self._workspace.schema
+        rows = np.sort(learner.drawn[:MAX_SEARCHED])
+        doc = self._workspace.parse(f"{description}\n\n{words_of(name)}")
+        type_pairs, type_pair_of = catalog.pairs[rows].type_pairs()
+        is_allowed = np.array(
+            [schema.allows(name, a, b) or schema.allows(name, b, a) for a, b in type_pairs]
+        )
+        scores = similarity_to(doc, catalog, rows) ** 2 * catalog.chances[rows]
+        scores *= is_allowed[type_pair_of]
+        best = np.argsort(-scores, kind="stable")[: min(4 * N_DESCRIBED, np.count_nonzero(scores))]
+        if not len(best):
+            return []
+        points = learner.vectors(rows[best])[::2].dense
+        varied = best[diverse(points, scores[best], N_DESCRIBED, learner.learner.seed)]
+        return rows[varied[np.argsort(-scores[varied], kind="stable")]].tolist()

@@ -1,4 +1,4 @@
-"""A review as records: to train on, to extract from, and with the user's word over the model's."""
+"""Turns a review into records: to train on, to extract from, and to make facts of."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -15,21 +15,21 @@ from ..doc.sentences import sentences_around
 from ..formats.citations import SENTENCE
 from ..formats.pieces import joined
 from ..formats.record import Record
-from .audit import Finding, read_verdicts
+from .audit import Prediction, read_verdicts
 from .cards import modality
 from .catalog import Catalog
-from .letters import unwrapped
-from .places import Claim
+from .normalized_text import unwrapped
+from .pair_ids import PairClaim
 from .workspace import ANSWERED, Workspace
 
 REVIEW = "review"
 
-#: A claim by its words and not its place: the pair in its sentence, the label, and the direction.
+#: A claim by its words, wherever they stand: the pair in its sentence, the label, the direction.
 Statement = tuple[tuple[str, ...], str | None, bool]
 
 
 def training_records(workspace: Workspace, catalog: Catalog) -> Iterator[dict[str, Any]]:
-    """Every document, as a partial record: those with no answer are the unlabeled text."""
+    """Yield every document as a partial record. Those with no label are the unlabeled text."""
     texts, symmetric = workspace.texts, workspace.schema.symmetric
     relations = defaultdict(list)
     for label in workspace.labels(catalog):
@@ -46,41 +46,41 @@ def training_records(workspace: Workspace, catalog: Catalog) -> Iterator[dict[st
             own = _with_mentions(record, catalog.found[index])
             yield {**own, "relations": relations[index], "partial": True}
         elif index < texts.n_current:
-            yield {**_as_fixed(catalog, index), "partial": True}
+            yield {**_with_fixes(catalog, index), "partial": True}
 
 
 def corpus_records(catalog: Catalog) -> Iterator[dict[str, Any]]:
-    """To extract from."""
-    return (_as_fixed(catalog, index) for index in range(catalog.texts.n_current))
+    """Yield the current documents, with their fixed mentions, for the model to extract from."""
+    return (_with_fixes(catalog, index) for index in range(catalog.texts.n_current))
 
 
-def reviewed_records(workspace: Workspace, findings: Iterable[Finding]) -> Iterator[Record]:
-    """Yield the corpus with these findings, less those judged wrong, and all that was accepted."""
+def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) -> Iterator[Record]:
+    """Yield the records with these predictions, less the rejected ones, plus accepted claims."""
     catalog, texts, schema = workspace.catalog, workspace.texts, workspace.schema
     symmetric, entries = schema.symmetric, workspace.store.entries
     judged = read_verdicts(entries, symmetric)
-    refused = [claim for claim, is_right in judged.items() if not is_right]
-    refused += (claim for claim in workspace.answers() if not claim.label)
+    rejected = [claim for claim, is_right in judged.items() if not is_right]
+    rejected += (claim for claim in workspace.answers() if not claim.label)
     # A copy of a document may have been edited, or a new one may repeat a sentence.
-    wrong = {_statement(catalog, c) for c in refused if catalog.row(c.place) is not None}
-    reported: dict[Claim, tuple[float, str | None]] = {
-        claim: (round(score, 4), mood)
-        for claim, score, mood in findings
-        if claim not in judged and not (wrong and _is_among(catalog, claim, wrong))
+    wrong = {_statement(catalog, c) for c in rejected if c.pair_id in catalog}
+    reported: dict[PairClaim, tuple[float, str | None]] = {
+        claim: (round(score, 4), stated_modality)
+        for claim, score, stated_modality in predictions
+        if claim not in judged and not (wrong and _was_rejected(catalog, claim, wrong))
     }
     accepted = [claim for claim in workspace.answers() if claim.label]
     accepted += (claim for claim, is_right in read_verdicts(entries).items() if is_right)
     reported |= {claim: (1.0, None) for claim in accepted if catalog.admits(schema, claim)}
     relations, visible = defaultdict(list), cache(Visible)
-    for claim, (score, mood) in reported.items():
-        for row in catalog.rows(claim.place):
+    for claim, (score, stated_modality) in reported.items():
+        for row in catalog.rows(claim.pair_id):
             head, tail = catalog.pairs.spans(row)[:: 1 if claim.forward else -1]
             sentence = _sentence(catalog, row)
             fields = {
                 "label": claim.label,
                 "score": score,
                 "source": REVIEW,
-                "modality": mood or modality(visible(head.doc), head, tail, claim.label),
+                "modality": stated_modality or modality(visible(head.doc), head, tail, claim.label),
                 SENTENCE: [sentence.start_char, sentence.end_char],
                 "symmetric": claim.label in symmetric,
             }
@@ -102,8 +102,9 @@ def _sentence(catalog: Catalog, row: int) -> Span:
     return sentences_around(pair, catalog.texts.starts[catalog.doc_index[row]])
 
 
-def _statement(catalog: Catalog, claim: Claim) -> Statement:
-    row = catalog.row(claim.place)
+def _statement(catalog: Catalog, claim: PairClaim) -> Statement:
+    """Return a claim by its words, so that it can be recognized in another document."""
+    row = catalog.row(claim.pair_id)
     assert row is not None
     (first, second), sentence = catalog.pairs.spans(row), _sentence(catalog, row)
     names = (unwrapped(storage.full_name(span)) for span in (first, second))
@@ -112,24 +113,26 @@ def _statement(catalog: Catalog, claim: Claim) -> Statement:
     return (*names, before, between, unwrapped(sentence.text)), claim.label, claim.forward
 
 
-def _is_among(catalog: Catalog, claim: Claim, wrong: Collection[Statement]) -> bool:
-    """Whether the same words were judged not to state this, or to state no relation at all."""
+def _was_rejected(catalog: Catalog, claim: PairClaim, wrong: Collection[Statement]) -> bool:
+    """Return whether the same words were judged not to state this, or to state no relation."""
     words, *_ = statement = _statement(catalog, claim)
     return statement in wrong or (words, None, True) in wrong
 
 
 def _with_mentions(record: Record, found: Candidates) -> dict[str, Any]:
-    """The record's data, with these candidates in place of any that it has."""
+    """Return a record's data, with these candidates in place of any that it has."""
     data = {**record.data, "spans": list(map(storage.span_fields, found.mentions))}
     return {**data, "pairs": found.pairs.tolist()} if found.given else data
 
 
-def _as_fixed(catalog: Catalog, index: int) -> dict[str, Any]:
+def _with_fixes(catalog: Catalog, index: int) -> dict[str, Any]:
+    """Return a record's data, with its mentions written out if the user has changed any."""
     record, found = catalog.texts.records[index], catalog.found[index]
     return record.data if found is catalog.texts.found[index] else _with_mentions(record, found)
 
 
 def _relation(catalog: Catalog, row: int, forward: bool, fields: dict[str, Any]) -> dict[str, Any]:
+    """Return a relation as records hold it, with its mentions numbered within their Doc."""
     first = catalog.pairs.doc_of.searchsorted(catalog.doc_index[row])
     head, tail = (catalog.pairs.ends[row] - first).tolist()[:: 1 if forward else -1]
     return {"head": head, "tail": tail, **fields}

@@ -1,22 +1,28 @@
-"""The user's list of relations: adding, describing, renaming, merging and removing them."""
+"""Lets a user add, describe, rename, merge and remove relations."""
 
 from typing import Any
 
 from ..errors import InputError
-from .places import flipped
-from .store import ANSWER, CLUSTER, KEY, RELATION, VERDICT, Key
-from .workspace import Workspace, tidy
+from .pair_ids import flipped
+from .store import ANSWER, CLUSTER, KEY, RELATION, VERDICT, EntryKey
+from .workspace import Workspace, clean_input
 
 
-class Relations:
+class RelationEditor:
+    """Edits the user's list of relations. This is `ReviewSession.relations`."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._store = workspace, workspace.store
 
     def add(
         self, name: str, description: str = "", symmetric: bool = False, version: int = 0
     ) -> dict[str, Any]:
-        """Or change one. Until it has a few answers, pairs that fit its description are asked."""
-        value = {"description": tidy(description), "symmetric": symmetric}
+        """Add a relation, or change one. While it has few answers, pairs that fit it are asked.
+
+        description: words that a sentence with this relation would use.
+        version: the relation's version as the caller read it, or 0 to add a new one.
+        """
+        value = {"description": clean_input(description), "symmetric": symmetric}
         with self._store.lock:
             key = RELATION, self._workspace.relation_named(name)
             if self._store.version(*key) and not version:
@@ -39,7 +45,7 @@ class Relations:
             identity, is_flipped = identities[old], False
             if name == old:  # only its letter case changes
                 self._refuse_in_schema(old)
-                name = tidy(new)
+                name = clean_input(new)
             elif name in identities:
                 if not merge:
                     raise InputError(
@@ -53,12 +59,12 @@ class Relations:
             return workspace.write({**values, (KEY, name): identity._asdict()})
 
     def run_opposite_ways(self, one: str, other: str) -> bool:
-        """Whether the heads in one relation's examples are the tails in the other's."""
+        """Return whether the heads in one relation's examples are the tails in the other's."""
         arguments = self._workspace.arguments
-        return {one, other} <= arguments.keys() and arguments[one].runs_against(arguments[other])
+        return {one, other} <= arguments.keys() and arguments[one].is_reverse_of(arguments[other])
 
     def remove(self, name: str) -> dict[str, Any]:
-        """With its answers and verdicts. Its clusters lose their name."""
+        """Remove a relation with its answers and verdicts. Its clusters lose their name."""
         with self._store.lock:
             self._require(name)
             self._refuse_in_schema(name)
@@ -72,21 +78,23 @@ class Relations:
         if name in self._workspace.texts.candidates.schema:
             raise InputError(f"{name!r} is in the schema. Change it there.")
 
-    def _renamed(self, old: str, new: str | None, is_flipped: bool = False) -> dict[Key, Any]:
+    def _renamed(self, old: str, new: str | None, is_flipped: bool = False) -> dict[EntryKey, Any]:
+        """Return the values that rename a relation everywhere, or remove it if `new` is None."""
+
         def relabeled(decision: dict[str, Any]) -> dict[str, Any]:
             return {**decision, "label": new, "forward": decision["forward"] != is_flipped}
 
         store = self._store
-        values: dict[Key, Any] = {(RELATION, old): None}
+        values: dict[EntryKey, Any] = {(RELATION, old): None}
         if new and (new == old or new not in self._workspace.identities):
             values[RELATION, new] = store.value(RELATION, old)
         elif new and new not in store[RELATION] and (own := store.value(RELATION, old)):
             # The relation that takes over stays as it is, but gains a description if it has none.
-            heir = self._workspace.relations.get(new, {})
-            description = heir.get("description") or own["description"]
+            target = self._workspace.relations.get(new, {})
+            description = target.get("description") or own["description"]
             values[RELATION, new] = {
                 "description": description,
-                "symmetric": bool(heir.get("symmetric")),
+                "symmetric": bool(target.get("symmetric")),
             }
         for subject, (_, answer) in store[ANSWER].items():
             if answer["label"] == old:
@@ -101,5 +109,5 @@ class Relations:
             others = [each for each in verdicts if each["label"] != old]
             renamed = [relabeled(each) for each in verdicts if each["label"] == old]
             if renamed:
-                values[VERDICT, subject] = [*renamed, *others] if new else others or None
+                values[VERDICT, subject] = [*renamed, *others] if new else (others or None)
         return values

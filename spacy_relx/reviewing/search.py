@@ -1,4 +1,4 @@
-"""Finding pairs by their words, names and types, or by what a description means."""
+"""Finds pairs by their words, names and types, or by the meaning of a description."""
 
 from collections import defaultdict
 
@@ -13,11 +13,11 @@ from .catalog import Catalog
 from .texts import Texts
 
 # Below this cosine, two words have no more in common than any two.
-LEAST_LIKENESS = 0.35
+MIN_SIMILARITY = 0.35
 
 
 class WordIndex:
-    """The tokens of all Docs, laid end to end."""
+    """Searches the tokens of all Docs, which it holds end to end in one array."""
 
     def __init__(self, texts: Texts) -> None:
         self._nlp = texts.candidates.nlp
@@ -36,11 +36,12 @@ class WordIndex:
             self._lemmas[word].add(lemma or word)
 
     def search(self, catalog: Catalog, query: str, types: tuple[str, str]) -> np.ndarray:
-        """The rows whose sentence has all the words, in any form. A type's name finds its mentions.
+        """Return the rows whose sentence has all the words of the query, in any inflection.
 
-        Pairs that the words name or link come first.
+        A word such as ORG matches the mentions of that type. Pairs that have the words in or
+        between their mentions come first.
 
-        types: one for each mention, in either order. An empty one is any.
+        types: the entity types of the two mentions, in either order. An empty one matches any.
         """
         pairs = catalog.pairs
         own = pairs.types[pairs.ends]
@@ -50,37 +51,43 @@ class WordIndex:
         start, end = bounds[:, 0, 0], bounds[:, :, 1].max(axis=1)
         before = self._sentences[np.searchsorted(self._sentences, start, side="right") - 1]
         after = self._sentences[np.searchsorted(self._sentences, end)]
-        merit, words = catalog.chances.copy(), []
+        scores, words = catalog.chances.copy(), []
         for term in query.split():
             if term.isupper() and (is_typed := is_one_of(own, [term]).any(axis=1)).any():
                 is_hit &= is_typed
             else:
                 words += [t.text for t in self._nlp.make_doc(term) if not t.is_punct] or [term]
         for word in words:
-            seen = np.r_[0, np.cumsum(self._has(folded(word)))]
+            # With this running count, a range of tokens has the word if the count rises over it.
+            seen = np.r_[0, np.cumsum(self._token_mask(folded(word)))]
             is_hit &= seen[after] > seen[before]
             is_named = (seen[bounds[:, :, 1]] > seen[bounds[:, :, 0]]).any(axis=1)
-            merit += (seen[end] > seen[start]) + 0.5 * is_named
+            scores += (seen[end] > seen[start]) + 0.5 * is_named
         rows = np.flatnonzero(is_hit)
-        return rows[np.argsort(-merit[rows], kind="stable")]
+        return rows[np.argsort(-scores[rows], kind="stable")]
 
-    def _has(self, word: str) -> np.ndarray:
+    def _token_mask(self, word: str) -> np.ndarray:
+        """Return for each token of the corpus whether it is a form of this word."""
         lemmas = {word, *self._lemmas.get(word, ())}
         forms = [form for lemma in lemmas for form in self._by_word.get(lemma, ())]
         return np.isin(self._forms.ravel(), forms)
 
 
-def likeness_to(description: Doc, catalog: Catalog, rows: np.ndarray) -> np.ndarray:
-    """For each pair, how near its best linking word comes to a word of the description."""
+def similarity_to(description: Doc, catalog: Catalog, rows: np.ndarray) -> np.ndarray:
+    """Return how close each pair's best linking word is to a word of the description: (rows,).
+
+    This is the cosine of their word vectors, or 1 for the same lemma, less `MIN_SIMILARITY`. It is
+    never negative.
+    """
     words = [t for t in description if t.is_alpha and not t.is_stop]
     # The nouns of "a person works for a company" are mostly its arguments, and not its link.
-    shares = np.array([0.85 if t.pos_ == "NOUN" else 1.0 for t in words])
-    vocab, likeness = description.vocab, [np.empty(0)]
+    word_weights = np.array([0.85 if t.pos_ == "NOUN" else 1.0 for t in words])
+    wanted = [(t.lemma_ or t.text).lower() for t in words]
+    vocab, similarity = description.vocab, [np.empty(0)]
     for batch in in_batches(catalog.pairs[rows]):
         slots = batch.keywords if catalog.is_parsed else batch.between
         slots = slots.where(~batch.in_mention[slots.tokens] & (batch["IS_STOP"] == 0)[slots.tokens])
         keys, key = np.unique(batch.lemmas[slots.tokens], return_inverse=True)
-        wanted = [(t.lemma_ or t.text).lower() for t in words]
         linking = [batch.text(each).lower() for each in keys.tolist()]
         cosines = np.equal.outer(np.array(linking, str), np.array(wanted, str)).astype(float)
         if vocab.vectors.size and cosines.size:
@@ -89,6 +96,6 @@ def likeness_to(description: Doc, catalog: Catalog, rows: np.ndarray) -> np.ndar
             )
             cosines = np.maximum(cosines, one @ other.T)
         best = np.zeros(len(batch))
-        np.maximum.at(best, slots.rows, (cosines * shares).max(axis=1, initial=0)[key])
-        likeness.append(best)
-    return (np.concatenate(likeness) - LEAST_LIKENESS).clip(0)
+        np.maximum.at(best, slots.rows, (cosines * word_weights).max(axis=1, initial=0)[key])
+        similarity.append(best)
+    return (np.concatenate(similarity) - MIN_SIMILARITY).clip(0)

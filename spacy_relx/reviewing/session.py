@@ -1,4 +1,4 @@
-"""A review as a Python object. The page is a view of it."""
+"""Opens a review as a Python object, which does all that the page does."""
 
 import hashlib
 import json
@@ -32,29 +32,29 @@ from ..util.options import (
     with_shared_options,
 )
 from ..util.words import count
+from .answering import Answering
 from .clusters import Clusters
 from .exploring import Exploring
 from .exports import Exports
-from .lapsed import described, lapses
-from .mentions import Mentions
+from .final_model import FinalModelTrainer
+from .lapsed_decisions import describe_lapsed, lapsed_decisions
+from .mentions import MentionEditor
 from .migration import upgrade
-from .models import Models
-from .relations import Relations
+from .relations import RelationEditor
 from .store import ANSWER, SKIP, VERDICT, Store
-from .teaching import Teaching
 from .texts import Texts
 from .trust import Trust
-from .workspace import ANSWERED, TEACHING, Workspace
+from .workspace import ANSWERED, TRAINING_KINDS, Workspace
 
 LAPSED = "decisions that no longer apply, which the page lists"
 
 
 class ReviewSession:
-    """Opens a project, or starts one. Its parts are described in docs/review.md.
+    """Opens a review project, or starts one. docs/review.md describes its attributes.
 
     Whatever changes the project returns `{"change": id}`, for `undo`, once that is on disk.
 
-    project: the folder that holds the answers, and the exports.
+    project: the folder that holds the answers and the exports.
     """
 
     @with_shared_options
@@ -77,7 +77,7 @@ class ReviewSession:
             raise TrainingError("There is no text to review.", describe(source))
         nlp = _pipeline(plan, learner)
         with ExitStack() as stack:
-            store = Store(_prepared(self.project) / REVIEW_MARKER)
+            store = Store(_prepare_folder(self.project) / REVIEW_MARKER)
             stack.callback(store.close)
             models_folder, exports_folder = self.project / ".models", self.project / "exports"
             seed = nlp.get_pipe_config(PROPAGATION)["seed"]
@@ -85,18 +85,18 @@ class ReviewSession:
             texts = Texts(nlp, list(as_records(nlp, items)), store, resources, self.skipped)
             self._workspace = workspace = Workspace(nlp, texts, store)
             _require_pairs(workspace, describe(source))
-            stamp = _stamp(nlp, texts, plan.merged({"seed": plan.seed}, learner))
+            input_hash = _input_hash(nlp, texts, plan.merged({"seed": plan.seed}, learner))
             self.clusters = Clusters(workspace)
-            self.clusters.discover(stamp, resources)
-            self.mentions, self.relations = Mentions(workspace), Relations(workspace)
-            self.explore, self.teach = Exploring(workspace, self.clusters), Teaching(workspace)
+            self.clusters.discover(input_hash, resources)
+            self.mentions, self.relations = MentionEditor(workspace), RelationEditor(workspace)
+            self.explore, self.teach = Exploring(workspace, self.clusters), Answering(workspace)
             stack.callback(self.teach.close)
             training = {**recipe, "cache": resources.cache, **options_of(WorkerOptions, options)}
-            models = Models(workspace, models_folder, training, stamp)
+            models = FinalModelTrainer(workspace, models_folder, training, input_hash)
             stack.callback(models.close)
             self.trust = Trust(workspace, models)
             self.exports = Exports(workspace, self.trust, exports_folder, learner, training)
-            self.skipped[LAPSED] += len(lapses(workspace))
+            self.skipped[LAPSED] += len(lapsed_decisions(workspace))
             self._closing = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -106,25 +106,29 @@ class ReviewSession:
         self.close()
 
     def close(self) -> None:
+        """Stop any training, and release the project's database."""
         self._closing.close()
 
     def undo(self, change: int) -> None:
-        """Refused if a later change has built on it."""
+        """Undo a change, or raise a ConflictError if a later one has built on it."""
         self._workspace.store.undo(change)
         self._workspace.changed.set()
 
     def lapsed(self) -> list[dict[str, Any]]:
         """List the decisions that are kept but no longer apply, each with its words and cause."""
-        return [described(self._workspace, lapse) for lapse in lapses(self._workspace)]
+        return [
+            describe_lapsed(self._workspace, each) for each in lapsed_decisions(self._workspace)
+        ]
 
     def status(self) -> dict[str, Any]:
-        """Return the counts and the relations that every view shows.
+        """Return the counts and the relations that every view of the page shows.
 
-        n_lapsed: the decisions that no longer apply. n_unused: the answers that teach nothing.
+        "n_lapsed" counts the decisions that no longer apply, and "n_unused" the answers that the
+        model is not trained on.
         """
         workspace, store = self._workspace, self._workspace.store
-        catalog, last = workspace.catalog, self.teach.round
-        n_unused = workspace.kept("unused", store.revision(*TEACHING), lambda _: self._n_unused())
+        catalog, last = workspace.catalog, self.teach.latest
+        n_unused = workspace.cached("unused", store.revision(*TRAINING_KINDS), self._n_unused)
         types = {name: each.usual_types for name, each in workspace.arguments.items()}
         return {
             "project": self.project.resolve().name,
@@ -132,13 +136,15 @@ class ReviewSession:
             "n_pairs": int(catalog.is_listed.sum()),
             "n_answers": len(store[ANSWER]),
             "n_unused": n_unused,
-            "n_lapsed": len(lapses(workspace)),
+            "n_lapsed": len(lapsed_decisions(workspace)),
             "n_skipped": len(store[SKIP]),
             "n_audited": len(store[VERDICT]),
             "relations": [
                 {**each, "types": types.get(name)} for name, each in workspace.relations.items()
             ],
-            "types": workspace.kept("types", catalog, lambda _: _types(catalog.pairs.mentions)),
+            "types": workspace.cached(
+                "types", catalog, lambda: _entity_types(catalog.pairs.mentions)
+            ),
             "is_retraining": self.teach.is_retraining,
             "retraining_seconds": last.seconds,
         }
@@ -150,7 +156,7 @@ class ReviewSession:
 
 
 def _with_full_paths(recipe: dict[str, Any]) -> dict[str, Any]:
-    """Training reads the files again later, and its command is run in another folder."""
+    """Return the recipe with absolute paths, as it is used again later and from other folders."""
     recipe = dict(recipe)
     for key in ("base", "config", "schema", "terms"):
         value = recipe.get(key)
@@ -163,7 +169,11 @@ def _with_full_paths(recipe: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pipeline(plan: Recipe, learner: str) -> Language:
-    """With the recipe's mentions. Its method is for the final model, and need not be quick."""
+    """Build the review's own pipeline: the recipe's mentions, with the default components.
+
+    The learner and the features that the recipe chooses may be slow, so only the final model has
+    them.
+    """
     nlp = plan.build(learner)
     for name in (learner, FEATURIZER):
         nlp.remove_pipe(name)
@@ -174,7 +184,8 @@ def _pipeline(plan: Recipe, learner: str) -> Language:
     return nlp
 
 
-def _prepared(project: Path) -> Path:
+def _prepare_folder(project: Path) -> Path:
+    """Create the project's folder for this user alone, or refuse one that holds other files."""
     try:
         project.mkdir(0o700, parents=True, exist_ok=True)
         if not os.path.lexists(project / REVIEW_MARKER):
@@ -197,14 +208,15 @@ def _require_pairs(workspace: Workspace, where: str) -> None:
         )
 
 
-def _stamp(nlp: Language, texts: Texts, config: dict[str, Any]) -> str:
+def _input_hash(nlp: Language, texts: Texts, config: dict[str, Any]) -> str:
+    """Return a hash of the pipeline, its config and the corpus."""
     digest = hashlib.sha256(fingerprint(nlp, (pipe for _, pipe in nlp.pipeline)))
     for part in (config, *(record.data for record in texts.corpus)):
         digest.update(json.dumps(part, default=str).encode())
     return digest.hexdigest()
 
 
-def _types(mentions: Iterable[Span]) -> dict[str, str]:
-    """The commonest first, each with spaCy's words for it."""
+def _entity_types(mentions: Iterable[Span]) -> dict[str, str]:
+    """Return the mentions' types, the commonest first, each with spaCy's explanation of it."""
     counts = Counter(span.label_ for span in mentions)
     return {name: GLOSSARY.get(name, "") for name, _ in counts.most_common()}

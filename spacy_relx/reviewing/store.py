@@ -1,4 +1,4 @@
-"""All that a user has decided, in SQLite: a log of changes, each of which can be undone."""
+"""Stores all that a user has decided in SQLite, as a log of changes that can each be undone."""
 
 import json
 import sqlite3
@@ -35,23 +35,23 @@ CREATE TABLE documents (digest TEXT PRIMARY KEY, record TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_STANDING = """SELECT kind, subject, change, value FROM entries JOIN changes ON id = change
+_SELECT_LOG = """SELECT kind, subject, change, value FROM entries JOIN changes ON id = change
     WHERE NOT is_undone ORDER BY change"""
-_ELSEWHERE = "This was changed in the meantime, perhaps in another tab. That change stands."
+_CONFLICT = "This was changed in the meantime, perhaps in another tab. That change stands."
 
-#: A kind, and what an entry of that kind is about.
-Key = tuple[str, str]
+#: An entry's kind, and its subject: the pair, cluster or other thing that it is about.
+EntryKey = tuple[str, str]
 
 
-class Entry(NamedTuple):
-    """version: the change that wrote it."""
+class StoredEntry(NamedTuple):
+    """Holds an entry's current value, and as its version the id of the change that wrote it."""
 
     version: int
     value: Any
 
 
-class Row(NamedTuple):
-    """An entry as the log holds it, whether or not it still stands."""
+class LogRow(NamedTuple):
+    """Holds one row of the log, which may have been undone or overwritten since."""
 
     id: int
     change: int
@@ -61,88 +61,93 @@ class Row(NamedTuple):
     value: Any
 
 
-#: By kind and subject.
-Entries = Mapping[str, Mapping[str, Entry]]
+#: The current entries, by kind and then by subject.
+Entries = Mapping[str, Mapping[str, StoredEntry]]
 
 
 class Store:
-    """A change is on disk before it is seen. One process holds the file at a time.
+    """Reads and writes a review's database, and holds its current entries in memory.
 
-    Readers take no lock, since a kind's entries are replaced whole and never altered.
+    A change is on disk before it is visible, and one process has the file open at a time. Readers
+    take no lock, since the entries of a kind are replaced whole and never altered.
     """
 
     def __init__(self, path: Path) -> None:
         self.path, self.lock, self._revisions = path, threading.RLock(), Counter[str]()
-        with self._guarded():
+        with self._locked():
             if is_new := not path.exists():
                 path.touch(0o600)
             self._database = sqlite3.connect(path, timeout=0, check_same_thread=False)
         try:
-            with self._guarded():
+            with self._locked():
                 self.format_version = self._prepare(is_new)
                 self.entries: Entries = self._read()
         except BaseException:
             self._database.close()
             raise
 
-    def __getitem__(self, kind: str) -> Mapping[str, Entry]:
-        """By subject, the oldest first."""
+    def __getitem__(self, kind: str) -> Mapping[str, StoredEntry]:
+        """Return the entries of one kind by subject, the oldest first."""
         return self.entries.get(kind, {})
 
     def value(self, kind: str, subject: str) -> Any:
+        """Return an entry's value, or None if there is no such entry."""
         return entry.value if (entry := self[kind].get(subject)) else None
 
     def version(self, kind: str, subject: str) -> int:
-        """0 if there is no such entry."""
+        """Return the id of the change that wrote an entry, or 0 if there is no such entry."""
         return entry.version if (entry := self[kind].get(subject)) else 0
 
     def revision(self, *kinds: str) -> int:
-        """Grows whenever an entry of these kinds changes."""
+        """Return a number that grows whenever an entry of these kinds changes."""
         return sum(self._revisions[kind] for kind in kinds)
 
     @property
     def next_change(self) -> int:
-        """The id that the next change will have, for a caller who holds the lock."""
-        with self._guarded():
+        """Return the id that the next change will have. The caller must hold `lock`."""
+        with self._locked():
             return 1 + (self._database.execute("SELECT MAX(id) FROM changes").fetchone()[0] or 0)
 
-    def history(self) -> list[Row]:
+    def history(self) -> list[LogRow]:
         """Return the whole log, the oldest row first."""
         query = """SELECT entries.rowid, change, is_undone, kind, subject, value
             FROM entries JOIN changes ON id = change ORDER BY change"""
-        with self._guarded():
+        with self._locked():
             rows = self._database.execute(query)
-            return [Row._make([*row, json.loads(value)]) for *row, value in rows]
+            return [LogRow._make([*row, json.loads(value)]) for *row, value in rows]
 
     def subjects_ever(self, kind: str) -> list[str]:
-        """Also those that were removed or undone."""
-        with self._guarded():
+        """Return every subject that this kind ever had, also if it was removed or undone."""
+        with self._locked():
             query = "SELECT DISTINCT subject FROM entries WHERE kind = ?"
             return [subject for (subject,) in self._database.execute(query, [kind])]
 
-    def with_values(self, values: Mapping[Key, Any], change: int = 0) -> Entries:
-        """The entries as they would be after this change."""
+    def with_values(self, values: Mapping[EntryKey, Any], change: int = 0) -> Entries:
+        """Return the entries as they would be after writing these values."""
         changed = {kind: dict(self[kind]) for kind in {kind for kind, _ in values}}
         for (kind, subject), value in values.items():
             _apply(changed[kind], subject, change, json.dumps(value))
         return {**self.entries, **changed}
 
     def documents(self) -> dict[str, dict[str, Any]]:
-        with self._guarded():
+        """Return the stored copies of the records, by the digest of their text."""
+        with self._locked():
             rows = self._database.execute("SELECT digest, record FROM documents ORDER BY rowid")
             return {digest: json.loads(record) for digest, record in rows}
 
-    def require(self, expected: Mapping[Key, int]) -> None:
+    def require(self, expected: Mapping[EntryKey, int]) -> None:
         """Raise a ConflictError unless these entries have these versions."""
         if any(self.version(*key) != seen for key, seen in expected.items()):
-            raise ConflictError(_ELSEWHERE)
+            raise ConflictError(_CONFLICT)
 
-    def write(self, values: Mapping[Key, Any], expected: Mapping[Key, int] | None = None) -> int:
+    def write(
+        self, values: Mapping[EntryKey, Any], expected: Mapping[EntryKey, int] | None = None
+    ) -> int:
         """Write one change, and return its id. The value None removes an entry.
 
-        expected: the versions that the writer saw. If one has moved on, nothing is written.
+        expected: the versions that the writer saw. If one has changed, a ConflictError is raised.
         """
-        with self._guarded():
+        with self._locked():
             self.require(expected or {})
             with self.transaction():
                 database = self._database
@@ -153,21 +158,21 @@ class Store:
             self._revisions.update({kind for kind, _ in values})
         return change
 
-    def rewrite(self, rows: Iterable[Row]) -> None:
-        """Give rows of the log another subject or value. This is for a review that is opening."""
+    def rewrite(self, rows: Iterable[LogRow]) -> None:
+        """Give rows of the log another subject or value. Use this only while a review opens."""
         changed = [(row.subject, json.dumps(row.value), row.id) for row in rows]
         with self.transaction():
             statement = "UPDATE entries SET subject = ?, value = ? WHERE rowid = ?"
             self._database.executemany(statement, changed)
             self.entries = self._read()
 
-    def keep(self, documents: Mapping[str, dict[str, Any]]) -> None:
+    def add_documents(self, documents: Mapping[str, dict[str, Any]]) -> None:
         """Store a copy of these records, each under the digest of its text."""
         rows = ((digest, json.dumps(data, default=str)) for digest, data in documents.items())
         with self.transaction():
             self._database.executemany("INSERT OR REPLACE INTO documents VALUES (?, ?)", rows)
 
-    def forget(self, digests: Iterable[str]) -> None:
+    def delete_documents(self, digests: Iterable[str]) -> None:
         """Delete the copies of these texts."""
         with self.transaction():
             self._database.executemany("DELETE FROM documents WHERE digest = ?", zip(digests))
@@ -179,7 +184,7 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Put all that the block writes on disk together, or nothing if the block fails."""
-        with self._guarded():
+        with self._locked():
             if self._database.in_transaction:
                 yield
                 return
@@ -193,13 +198,13 @@ class Store:
                 raise
 
     def undo(self, change: int) -> None:
-        """Only while no later change has built on it."""
-        with self._guarded():
+        """Undo a change, or raise a ConflictError if a later one has overwritten any of it."""
+        with self._locked():
             query = self._database.execute
             keys = query("SELECT kind, subject FROM entries WHERE change = ?", [change]).fetchall()
-            latest = {(kind, subject): id for kind, subject, id, _ in query(_STANDING)}
+            latest = {(kind, subject): id for kind, subject, id, _ in query(_SELECT_LOG)}
             if not keys or any(latest.get(key) != change for key in keys):
-                raise ConflictError(_ELSEWHERE)
+                raise ConflictError(_CONFLICT)
             with self._database:
                 query("UPDATE changes SET is_undone = 1 WHERE id = ?", [change])
             self.entries = self._read()
@@ -230,14 +235,15 @@ class Store:
         database.executescript("BEGIN EXCLUSIVE; COMMIT;")
         return version
 
-    def _read(self) -> dict[str, dict[str, Entry]]:
-        entries: dict[str, dict[str, Entry]] = {}
-        for kind, subject, change, value in self._database.execute(_STANDING):
+    def _read(self) -> dict[str, dict[str, StoredEntry]]:
+        entries: dict[str, dict[str, StoredEntry]] = {}
+        for kind, subject, change, value in self._database.execute(_SELECT_LOG):
             _apply(entries.setdefault(kind, {}), subject, change, value)
         return entries
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
+        """Hold the lock, and turn the database's failures into errors that name the file."""
         try:
             with self.lock:
                 yield
@@ -249,8 +255,8 @@ class Store:
             raise OutputError(cause, self.path) from None
 
 
-def _apply(entries: dict[str, Entry], subject: str, change: int, encoded: str) -> None:
+def _apply(entries: dict[str, StoredEntry], subject: str, change: int, encoded: str) -> None:
     if (value := json.loads(encoded)) is None:
         entries.pop(subject, None)
     else:
-        entries[subject] = Entry(change, value)
+        entries[subject] = StoredEntry(change, value)

@@ -1,4 +1,4 @@
-"""The documents of a review: parsed once, and then with their mentions as the user fixed them."""
+"""Parses the documents of a review once, and gives their candidates as the user has fixed them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from ..corpus.corpus import CAPPED
 from ..corpus.parsing import Resources, process
 from ..doc.candidates import Candidates, get_candidates
+from ..doc.char_ranges import char_range
 from ..doc.sentences import sentence_starts
 from ..errors import InputError
 from ..formats.docs import record_to_doc
@@ -21,19 +22,23 @@ from ..formats.skipped import Skipped
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.writer import RelationWriter
 from ..util.progress import track
-from .fixes import Fixes
-from .following import follow
-from .places import Place, bounds_of, digest_of
+from .fixes import MentionFixes
+from .pair_ids import PairId, digest_of
+from .relocation import relocate_decisions
 from .store import ANSWER, VERDICT, Store
 
 
 class Texts:
-    """corpus: the records as they were read. pieces: the Docs of each, as a long one has several.
+    """Holds the parsed documents of a review.
 
-    The other lists have an item for each Doc. Those from `n_current` on are no longer in the
-    corpus. Their answers still teach, and what was judged wrong in them stays out of the facts.
+    corpus: the records as they were read.
+    pieces: the indices of each record's Docs. A long record has several.
+    current: the record of each text that is in the corpus, by digest.
+    indices: the indices of the Docs that have a text, by digest.
 
-    current: by digest, the record of each text that is in the corpus.
+    `records`, `digests`, `docs`, `starts` (of sentences) and `found` (candidates) have an item for
+    each Doc. The Docs from `n_current` on have left the corpus. Their answers are still trained on,
+    and what was judged wrong in them stays out of the facts.
     """
 
     def __init__(
@@ -47,7 +52,7 @@ class Texts:
         self.candidates = RelationCandidates.of(nlp)
         for record in corpus:
             skipped.add("relations that came with the input", record.id, len(record.labels))
-        self.corpus = [_unanswered(record) for record in corpus]
+        self.corpus = [_without_relations(record) for record in corpus]
         self.records: list[Record] = []
         self.pieces = []
         for own in (pieces_of(record, nlp.max_length) for record in self.corpus):
@@ -56,17 +61,17 @@ class Texts:
         self.n_current = len(self.records)
         self.digests = [digest_of(record.text) for record in self.records]
         self.current = dict(zip(self.digests, self.records, strict=True))
-        parse = partial(_parsed, nlp, resources=resources)
-        self._former = follow(store, self.current, parse, nlp.max_length)
-        fixes = Fixes(store.entries)
-        decided = {Place.read(pair).digest for pair in (*store[ANSWER], *store[VERDICT])}
+        parse = partial(_parse, nlp, resources=resources)
+        self._former = relocate_decisions(store, self.current, parse, nlp.max_length)
+        fixes = MentionFixes(store.entries)
+        decided = {PairId.parse(pair).digest for pair in (*store[ANSWER], *store[VERDICT])}
         for digest in sorted(self._former.keys() & decided):
             self.records.append(self._former[digest])
             self.digests.append(digest)
         self.indices: dict[str, list[int]] = {}
         for index, digest in enumerate(self.digests):
             self.indices.setdefault(digest, []).append(index)
-        self.docs = list(_parsed(nlp, self.records, resources, map(fixes.cuts, self.digests)))
+        self.docs = list(_parse(nlp, self.records, resources, map(fixes.cuts, self.digests)))
         self.starts = list(map(sentence_starts, self.docs))
         self.found = list(map(get_candidates, self.docs))
         for record, found in zip(self.records, self.found, strict=True):
@@ -76,20 +81,20 @@ class Texts:
         """Return a text of the corpus, or a former one that a decision refers to."""
         return self.current.get(digest) or self._former.get(digest)
 
-    def locate(self, place: Place) -> tuple[int, Span, Span]:
-        """The Doc's position, and the pair's words with no types."""
-        for index in self.indices.get(place.digest, ()):
-            first, second = (self.docs[index].char_span(*bounds) for bounds in place.mentions)
+    def locate(self, pair_id: PairId) -> tuple[int, Span, Span]:
+        """Return the index of a pair's Doc and its untyped spans, even if it is no candidate."""
+        for index in self.indices.get(pair_id.digest, ()):
+            first, second = (self.docs[index].char_span(*bounds) for bounds in pair_id.mentions)
             if first and second and first != second:
                 return index, first, second
-        raise InputError(f"There is no pair {place}.")
+        raise InputError(f"There is no pair {pair_id}.")
 
-    def fixed(self, fixes: Fixes) -> Iterator[Candidates]:
-        """Each Doc's candidates: the very ones that were found, unless a fix touches them."""
+    def fixed(self, fixes: MentionFixes) -> Iterator[Candidates]:
+        """Yield each Doc's candidates: the very object in `found`, unless a fix changes them."""
         for doc, found, digest in zip(self.docs, self.found, self.digests, strict=True):
             if digest in fixes.texts:
                 copies = (self.found[index] for index in self.indices[digest])
-                known = {bounds_of(span) for copy in copies for span in copy.mentions}
+                known = {char_range(span) for copy in copies for span in copy.mentions}
                 yield fixes.apply(doc, digest, found, self.candidates, known)
             elif fixes.types:
                 yield fixes.apply(doc, digest, found, self.candidates, ())
@@ -97,7 +102,7 @@ class Texts:
                 yield found
 
 
-def _parsed(
+def _parse(
     nlp: Language,
     records: Sequence[Record],
     resources: Resources,
@@ -114,7 +119,7 @@ def _parsed(
         yield doc
 
 
-def _unanswered(record: Record) -> Record:
-    """With its id written out, so that it is cited alike in whatever file it lands."""
+def _without_relations(record: Record) -> Record:
+    """Return a record without labels, and with an explicit id so that exports cite it alike."""
     plain = record.without("relations", "partial", PREDICTED, FAILURE, QUESTION)
     return replace(plain, data={**plain.data, "id": record.id})

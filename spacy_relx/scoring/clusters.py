@@ -10,8 +10,9 @@ from scipy.optimize import linear_sum_assignment
 from spacy.tokens import Doc
 
 from ..doc import storage
+from ..doc.char_ranges import char_range
 from ..doc.relation import Relation
-from .relations import judged_pairs, place
+from .relations import judged_pairs
 
 Answer = tuple[str, bool]  # a label, and whether its head is the discovered head
 
@@ -57,18 +58,18 @@ class ClusterScorer:
     votes: dict[str, Counter[Answer | None]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, gold: Doc, relations: Iterable[Relation]) -> None:
-        found = {frozenset((place(r.head), place(r.tail))): r for r in relations}
+        found = {frozenset((char_range(r.head), char_range(r.tail))): r for r in relations}
         judged, related = judged_pairs(gold), set()
         for truth in storage.get_relations(gold):
             if truth.label is None:
                 continue
-            related.add(pair := frozenset((place(truth.head), place(truth.tail))))
+            related.add(pair := frozenset((char_range(truth.head), char_range(truth.tail))))
             self.classes.append(truth.label)
             self.clusters.append(found[pair].label if pair in found else None)
             if pair in found:
-                agrees = truth.label in self.symmetric or place(found[pair].head) == place(
-                    truth.head
-                )
+                agrees = truth.label in self.symmetric or char_range(
+                    found[pair].head
+                ) == char_range(truth.head)
                 self.votes[str(found[pair].label)][truth.label, agrees] += 1
         for pair in found.keys() - related:
             if judged is None or pair in judged:

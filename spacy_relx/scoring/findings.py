@@ -9,15 +9,16 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import get_candidates
+from ..doc.char_ranges import char_range
 from ..doc.schema import Schema
 from ..doc.sentences import sentence_starts, sentences_around
 from ..util.words import one_line
-from .relations import judged_pairs, place
+from .relations import judged_pairs
 
 FEW_EXAMPLES = 5
 
 #: A sentence, and where two mentions stand in it.
-Question = tuple[str, tuple[int, ...]]
+PairInSentence = tuple[str, tuple[int, ...]]
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Split:
     n_pairs: int = 0
     labels: Counter[str] = field(default_factory=Counter)
     types: Counter[str] = field(default_factory=Counter)
-    answers: dict[Question, tuple[frozenset[str], str]] = field(default_factory=dict)
+    answers: dict[PairInSentence, tuple[frozenset[str], str]] = field(default_factory=dict)
     facts: dict[tuple[str, ...], str] = field(default_factory=dict)
 
     def add(self, gold: Doc, processed: Doc, origin: str) -> None:
@@ -51,11 +52,11 @@ class Split:
         self.n_pairs += len(found.pairs)
         self.types.update(mention.label_ for mention in found.mentions)
         pairs = [(found.mentions[i], found.mentions[j]) for i, j in found.pairs.tolist()]
-        proposed = {frozenset(map(place, pair)) for pair in pairs}
+        proposed = {frozenset(map(char_range, pair)) for pair in pairs}
         judged, said = judged_pairs(gold), defaultdict[frozenset, set[str]](set)
         for relation in storage.get_relations(gold):
             head, tail, label = relation.head, relation.tail, relation.label
-            key = frozenset(map(place, (head, tail)))
+            key = frozenset(map(char_range, (head, tail)))
             is_turned = tail.start < head.start and label not in self.schema.symmetric
             said[key].add("unrelated" if label is None else label + " (reversed)" * is_turned)
             if label is None:
@@ -69,15 +70,17 @@ class Split:
                 cause = _why_missed(relation.span, starts, found.given)
                 self.findings.add(f"Relations that are no candidate: {cause}", origin, shown)
         for pair in pairs:
-            if (key := frozenset(map(place, pair))) in said or judged is None or key in judged:
+            if (key := frozenset(map(char_range, pair))) in said or judged is None or key in judged:
                 self._note_answer(pair, starts, frozenset(said.get(key, ["unrelated"])), origin)
 
     def _note_answer(
         self, pair: tuple[Span, Span], starts: np.ndarray, answer: frozenset[str], origin: str
     ) -> None:
-        first, second = sorted(pair, key=place)
+        first, second = sorted(pair, key=char_range)
         sentence = sentences_around(first.doc[first.start : max(first.end, second.end)], starts)
-        offsets = tuple(at - sentence.start_char for at in (*place(first), *place(second)))
+        offsets = tuple(
+            at - sentence.start_char for at in (*char_range(first), *char_range(second))
+        )
         earlier, where = self.answers.setdefault((sentence.text.strip(), offsets), (answer, origin))
         shown = f"{one_line(first.text)!r} and {one_line(second.text)!r} are {_listed(answer)}"
         if answer != earlier:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS, get_candidates
+from ..doc.char_ranges import CharRange, char_range
 from ..doc.relation import Relation
 
-Place = tuple[int, int]
-Triple = tuple[Place, Place, str]
+SpanTriple = tuple[CharRange, CharRange, str]
 STAGES = ("mention", "candidate", "decision")
 
 
@@ -63,10 +63,10 @@ class RelationScorer:
             scores["type_micro"] = _prf(sum(self.per_type.values(), PRFScore()))
         return scores
 
-    def _triples(self, relations: Iterable[Relation]) -> set[Triple]:
+    def _triples(self, relations: Iterable[Relation]) -> set[SpanTriple]:
         triples = set()
         for relation in relations:
-            head, tail = place(relation.head), place(relation.tail)
+            head, tail = char_range(relation.head), char_range(relation.tail)
             if relation.label in self.symmetric:
                 head, tail = sorted([head, tail])
             if relation.label is not None:
@@ -74,11 +74,7 @@ class RelationScorer:
         return triples
 
 
-def place(span: Span) -> Place:
-    return span.start_char, span.end_char
-
-
-def judged_pairs(gold: Doc) -> set[frozenset[Place]] | None:
+def judged_pairs(gold: Doc) -> set[frozenset[CharRange]] | None:
     """The pairs that a gold Doc has an answer for, or None if it has one for all."""
     listed = storage.get_pairs(gold)
     if storage.get_state(gold, "partial"):
@@ -86,26 +82,26 @@ def judged_pairs(gold: Doc) -> set[frozenset[Place]] | None:
     if listed is None:
         return None
     labeled = [(relation.head, relation.tail) for relation in storage.get_relations(gold)]
-    return {frozenset(map(place, pair)) for pair in (*listed, *labeled)}
+    return {frozenset(map(char_range, pair)) for pair in (*listed, *labeled)}
 
 
 def _trace(
-    missed: list[Triple], found: set[Triple], gold: Doc, predicted: Doc
+    missed: list[SpanTriple], found: set[SpanTriple], gold: Doc, predicted: Doc
 ) -> list[dict[str, Any]]:
     """Say of each missed relation whether the mention, the candidate or the decision was lost."""
     if not missed:
         return []
-    places: list[Place] = []
+    ranges: list[CharRange] = []
     proposed = set()
     if MENTIONS in predicted.spans:
         candidates = get_candidates(predicted)
-        places = [place(mention) for mention in candidates.mentions]
-        proposed = {frozenset((places[i], places[j])) for i, j in candidates.pairs.tolist()}
+        ranges = [char_range(mention) for mention in candidates.mentions]
+        proposed = {frozenset((ranges[i], ranges[j])) for i, j in candidates.pairs.tolist()}
     instead = defaultdict(list)
     for head, tail, label in sorted(found):
         instead[head, tail].append(label)
         instead[tail, head].append(f"{label} (reversed)")
-    text, document, mentions, traced = gold.text, storage.get_state(gold, "id"), set(places), []
+    text, document, mentions, traced = gold.text, storage.get_state(gold, "id"), set(ranges), []
     for head, tail, label in missed:
         pair = frozenset((head, tail))
         stage = "decision" if pair in proposed else "candidate" if pair <= mentions else "mention"
@@ -122,7 +118,9 @@ def _trace(
     return traced
 
 
-def _score_labels(scores: dict[str, PRFScore], found: set[Triple], wanted: set[Triple]) -> None:
+def _score_labels(
+    scores: dict[str, PRFScore], found: set[SpanTriple], wanted: set[SpanTriple]
+) -> None:
     for label in {triple[2] for triple in wanted | found}:
         scores.setdefault(label, PRFScore()).score_set(
             {triple for triple in found if triple[2] == label},
@@ -130,12 +128,12 @@ def _score_labels(scores: dict[str, PRFScore], found: set[Triple], wanted: set[T
         )
 
 
-def _by_type(triples: set[Triple]) -> set[Triple]:
+def _by_type(triples: set[SpanTriple]) -> set[SpanTriple]:
     """A label such as ACE's "ORG-AFF.Employment" is a type and a subtype."""
     return {(head, tail, label.partition(".")[0]) for head, tail, label in triples}
 
 
-def _pairs(triples: set[Triple]) -> set[frozenset[Place]]:
+def _pairs(triples: set[SpanTriple]) -> set[frozenset[CharRange]]:
     return {frozenset(triple[:2]) for triple in triples}
 
 

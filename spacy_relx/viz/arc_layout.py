@@ -13,7 +13,7 @@ from itertools import count
 import numpy as np
 from spacy.tokens import Span
 
-from .lettering import cut_to_width, printable, text_width
+from .text_metrics import cut_to_width, printable, text_width
 
 WORD_SIZE, TAG_SIZE, LABEL_SIZE = 16, 10, 12
 _SPACE, _PADDING, _PORT_GAP, _LANE_HEIGHT, _TIER_RISE, _TIER_DROP = 4.5, 4, 12, 23, 6, 15
@@ -25,16 +25,16 @@ _WITHIN_WORD, _WITHIN_MENTION = 100, 1000
 
 
 @dataclass(eq=False)
-class Mention:
+class DrawnMention:
     span: Span
     tag: str
     tooltip: str
 
 
 @dataclass(eq=False)
-class Link:
-    head: Mention
-    tail: Mention
+class DrawnRelation:
+    head: DrawnMention
+    tail: DrawnMention
     label: str
     modality: str
     symmetric: bool
@@ -64,7 +64,7 @@ class Word:
 class Box:
     """The part of a mention that is on one line."""
 
-    mention: Mention
+    mention: DrawnMention
     line: int
     left: float
     right: float
@@ -85,7 +85,7 @@ class End:
 class Arc:
     """The part of a link that is on one line."""
 
-    link: Link
+    relation: DrawnRelation
     label: str
     left: End
     right: End
@@ -94,7 +94,7 @@ class Arc:
 
 
 @dataclass
-class Line:
+class TextLine:
     words: list[Word]
     boxes: list[Box] = field(default_factory=list)
     arcs: list[Arc] = field(default_factory=list)
@@ -130,8 +130,11 @@ class _Levels:
 
 
 def lay_out(
-    passage: Span, mentions: Sequence[Mention], links: Sequence[Link], width: float
-) -> list[Line]:
+    passage: Span,
+    mentions: Sequence[DrawnMention],
+    relations: Sequence[DrawnRelation],
+    width: float,
+) -> list[TextLine]:
     mentions = sorted(mentions, key=lambda mention: (len(mention.span), mention.span.start))
     words = _words(passage, mentions)
     tokens = [word.token for word in words]
@@ -141,15 +144,15 @@ def lay_out(
         )
         for mention in mentions
     }
-    _make_room(words, places, links)
-    lines = [Line(row) for row in _wrap(words, width - 2 * _GUTTER)]
-    _add_arcs(lines, _add_boxes(lines, places), links, width)
+    _make_room(words, places, relations)
+    lines = [TextLine(row) for row in _wrap(words, width - 2 * _GUTTER)]
+    _add_arcs(lines, _add_boxes(lines, places), relations, width)
     for line in lines:
         _stack_arcs(line, width)
     return lines
 
 
-def _words(passage: Span, mentions: Sequence[Mention]) -> list[Word]:
+def _words(passage: Span, mentions: Sequence[DrawnMention]) -> list[Word]:
     # A mention of white space alone needs something to put its box around.
     blanks = {mention.span.start for mention in mentions if mention.span.text.isspace()}
     words: list[Word] = []
@@ -163,13 +166,15 @@ def _words(passage: Span, mentions: Sequence[Mention]) -> list[Word]:
     return words
 
 
-def _make_room(words: list[Word], places: dict[Mention, range], links: Sequence[Link]) -> None:
+def _make_room(
+    words: list[Word], places: dict[DrawnMention, range], relations: Sequence[DrawnRelation]
+) -> None:
     """Widen each mention to hold its tag and its arcs' ends, and mark what belongs on one line."""
-    n_ends: dict[Mention, int] = defaultdict(int)
-    for link in links:
-        n_ends[link.head] += 1
-        n_ends[link.tail] += 1
-        first, last = sorted(places[mention].start for mention in (link.head, link.tail))
+    n_ends: dict[DrawnMention, int] = defaultdict(int)
+    for relation in relations:
+        n_ends[relation.head] += 1
+        n_ends[relation.tail] += 1
+        first, last = sorted(places[mention].start for mention in (relation.head, relation.tail))
         for word in words[first:last]:
             word.break_cost += 1
     for mention, place in places.items():
@@ -204,11 +209,11 @@ def _wrap(words: list[Word], width: float) -> Iterator[list[Word]]:
         start = end
 
 
-def _add_boxes(lines: list[Line], places: dict[Mention, range]) -> dict[Mention, Box]:
+def _add_boxes(lines: list[TextLine], places: dict[DrawnMention, range]) -> dict[DrawnMention, Box]:
     """Shorter mentions come first, and so lie within longer ones. Returns the first box of each."""
     numbered = [(number, word) for number, line in enumerate(lines) for word in line.words]
     tiers = [_Levels() for _ in lines]
-    first: dict[Mention, Box] = {}
+    first: dict[DrawnMention, Box] = {}
     for mention, place in places.items():
         own = numbered[place.start : place.stop]
         for number in range(own[0][0], own[-1][0] + 1):
@@ -223,44 +228,50 @@ def _add_boxes(lines: list[Line], places: dict[Mention, range]) -> dict[Mention,
 
 
 def _add_arcs(
-    lines: list[Line], boxes: dict[Mention, Box], links: Sequence[Link], width: float
+    lines: list[TextLine],
+    boxes: dict[DrawnMention, Box],
+    relations: Sequence[DrawnRelation],
+    width: float,
 ) -> None:
     """An arc between two lines is drawn on just those, and each half names the other's mention."""
-    ends = _ends(lines, boxes, links)
-    for link in links:
-        head, tail = ends[link, "head"], ends[link, "tail"]
-        head_line, tail_line = boxes[link.head].line, boxes[link.tail].line
+    ends = _ends(lines, boxes, relations)
+    for relation in relations:
+        head, tail = ends[relation, "head"], ends[relation, "tail"]
+        head_line, tail_line = boxes[relation.head].line, boxes[relation.tail].line
         if head_line == tail_line:
             left, right = sorted([head, tail], key=lambda end: end.x)
-            lines[head_line].arcs.append(Arc(link, link.label, left, right))
+            lines[head_line].arcs.append(Arc(relation, relation.label, left, right))
             continue
-        sign = "↔" if link.symmetric else "→"
+        sign = "↔" if relation.symmetric else "→"
         for own, other, end, label in (
-            (head_line, tail_line, head, f"{link.label} {sign} {_name(link.tail)}"),
-            (tail_line, head_line, tail, f"{_name(link.head)} {sign} {link.label}"),
+            (head_line, tail_line, head, f"{relation.label} {sign} {_name(relation.tail)}"),
+            (tail_line, head_line, tail, f"{_name(relation.head)} {sign} {relation.label}"),
         ):
             left, right = (end, End(width)) if own < other else (End(0), end)
-            lines[own].arcs.append(Arc(link, label, left, right))
+            lines[own].arcs.append(Arc(relation, label, left, right))
 
 
 def _ends(
-    lines: list[Line], boxes: dict[Mention, Box], links: Sequence[Link]
-) -> dict[tuple[Link, str], End]:
+    lines: list[TextLine], boxes: dict[DrawnMention, Box], relations: Sequence[DrawnRelation]
+) -> dict[tuple[DrawnRelation, str], End]:
     """Spread the ends along the top of each box, in the order in which their arcs nest."""
     meeting = defaultdict(list)
-    for number, link in enumerate(links):
-        for role, own, other in (("head", link.head, link.tail), ("tail", link.tail, link.head)):
+    for number, relation in enumerate(relations):
+        for role, own, other in (
+            ("head", relation.head, relation.tail),
+            ("tail", relation.tail, relation.head),
+        ):
             goes_on = other.span.start > own.span.start
             order = goes_on, -other.span.start, -number if goes_on else number
-            meeting[own].append((order, link, role))
+            meeting[own].append((order, relation, role))
     ends = {}
     for mention, arriving in meeting.items():
         box = boxes[mention]
         left, right = _landing(box, lines[box.line].boxes, _PORT_GAP * len(arriving))
         step = (right - left) / len(arriving)
-        for index, (_, link, role) in enumerate(sorted(arriving, key=lambda each: each[0])):
+        for index, (_, relation, role) in enumerate(sorted(arriving, key=lambda each: each[0])):
             x = left + step * (index + 0.5)
-            ends[link, role] = End(x, box.top, has_arrow=role == "tail" or link.symmetric)
+            ends[relation, role] = End(x, box.top, has_arrow=role == "tail" or relation.symmetric)
     return ends
 
 
@@ -274,7 +285,7 @@ def _landing(box: Box, others: Sequence[Box], needed: float) -> tuple[float, flo
     return (left, right) if right - left >= needed else (box.left, box.right)
 
 
-def _stack_arcs(line: Line, width: float) -> None:
+def _stack_arcs(line: TextLine, width: float) -> None:
     """Short arcs go lowest. A label slides along its arc to where the fewest higher ones rise."""
     line.arcs.sort(key=lambda arc: arc.right.x - arc.left.x)
     legs = np.array([(arc.left.x, arc.right.x) for arc in line.arcs])
@@ -290,6 +301,6 @@ def _stack_arcs(line: Line, width: float) -> None:
         arc.y = floor - lane * _LANE_HEIGHT
 
 
-def _name(mention: Mention) -> str:
+def _name(mention: DrawnMention) -> str:
     name = printable(mention.span.text)
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

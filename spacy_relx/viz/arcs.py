@@ -14,9 +14,9 @@ from ..doc.candidates import MENTIONS, anchor_mentions
 from ..doc.relation import Relation, display_label
 from ..errors import ConfigError, InputError, OutputError
 from ..formats.outputs import Output
-from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, Link, Mention, lay_out
-from .lettering import printable, reads_leftward, text_width
+from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, DrawnMention, DrawnRelation, lay_out
 from .rendering import fill_template, type_colors
+from .text_metrics import printable, reads_leftward, text_width
 
 FORMATS = ("html", "svg")
 MIN_WIDTH = 300
@@ -83,9 +83,9 @@ def _draw(passages: Sequence[Span], width: int) -> str:
     relations = cache(storage.get_relations)
     blocks, types = [], set()
     for passage in passages:
-        mentions, links = _contents(passage, relations(passage.doc))
+        mentions, drawn = _contents(passage, relations(passage.doc))
         types |= {mention.span.label_ for mention in mentions}
-        if lines := lay_out(passage, mentions, links, width - 2 * _MARGIN):
+        if lines := lay_out(passage, mentions, drawn, width - 2 * _MARGIN):
             blocks.append((lines, reads_leftward(passage.text)))
     widest = max((line.width for lines, _ in blocks for line in lines), default=0)
     return fill_template(
@@ -99,7 +99,9 @@ def _draw(passages: Sequence[Span], width: int) -> str:
     )
 
 
-def _contents(passage: Span, relations: Sequence[Relation]) -> tuple[list[Mention], list[Link]]:
+def _contents(
+    passage: Span, relations: Sequence[Relation]
+) -> tuple[list[DrawnMention], list[DrawnRelation]]:
     """The mentions and relations that lie wholly in the passage."""
 
     def is_within(span: Span) -> bool:
@@ -113,23 +115,23 @@ def _contents(passage: Span, relations: Sequence[Relation]) -> tuple[list[Mentio
     same_words: dict[tuple[int, int], list[Span]] = {}
     for span in (*filter(is_within, found), *(end for r in related for end in (r.head, r.tail))):
         same_words.setdefault((span.start, span.end), []).append(span)
-    mentions = {bounds: _mention(spans) for bounds, spans in same_words.items()}
-    links = [
-        _link(r, mentions[r.head.start, r.head.end], mentions[r.tail.start, r.tail.end])
+    mentions = {bounds: _drawn_mention(spans) for bounds, spans in same_words.items()}
+    drawn = [
+        _drawn_relation(r, mentions[r.head.start, r.head.end], mentions[r.tail.start, r.tail.end])
         for r in related
     ]
-    return list(mentions.values()), links
+    return list(mentions.values()), drawn
 
 
-def _mention(spans: Sequence[Span]) -> Mention:
+def _drawn_mention(spans: Sequence[Span]) -> DrawnMention:
     """Spans of the same words share a box, whatever their types."""
     span, entity = spans[0], storage.get_entity(spans[0])
     types = "/".join(dict.fromkeys(each.label_ for each in spans if each.label_))
     tag = printable(" · ".join(filter(None, [types, "" if entity == span.text else entity])))
-    return Mention(span, tag, f"{printable(span.text)}\n{tag}".strip())
+    return DrawnMention(span, tag, f"{printable(span.text)}\n{tag}".strip())
 
 
-def _link(relation: Relation, head: Mention, tail: Mention) -> Link:
+def _drawn_relation(relation: Relation, head: DrawnMention, tail: DrawnMention) -> DrawnRelation:
     label = printable(display_label(str(relation.label), relation.modality))
     fields = storage.plain_fields(relation) | {"score": f"{relation.score:.2f}"}
     tooltip = [f"{head.span.text} {relation.label} {tail.span.text}"] + [
@@ -137,7 +139,7 @@ def _link(relation: Relation, head: Mention, tail: Mention) -> Link:
         for name in ("modality", "score", "source", "rule")
         if fields.get(name)
     ]
-    return Link(
+    return DrawnRelation(
         head, tail, label, relation.modality, relation.symmetric, "\n".join(map(printable, tooltip))
     )
 

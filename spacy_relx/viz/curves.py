@@ -16,7 +16,7 @@ Curves = Mapping[str, Mapping[int, Sequence[float]]]
 
 
 @dataclass(frozen=True)
-class _Line:
+class _Curve:
     """points: for each number of labels, x, and y of the mean, the lowest and the highest score."""
 
     name: str
@@ -49,7 +49,7 @@ def write_curves(path: Path, curves: Curves, title: str, x_name: str, y_name: st
     lines, name_y = [], -np.inf
     for name in sorted(curves, key=lambda name: points[name][-1][1]):
         name_y = max(points[name][-1][1], name_y + _LINE_HEIGHT)
-        lines.append(_Line(name, color(list(curves).index(name)), points[name], name_y))
+        lines.append(_Curve(name, color(list(curves).index(name)), points[name], name_y))
     write_template(
         path,
         "curves.svg",

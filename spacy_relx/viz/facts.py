@@ -7,7 +7,7 @@ from typing import Any
 
 from ..aggregation.fact import Citation, Entity, Fact
 from ..formats.skipped import Skipped
-from .pieces import marked_pieces
+from .highlighting import marked_pieces
 from .rendering import type_colors, write_template
 
 MAX_FACTS = 20_000

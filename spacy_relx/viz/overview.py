@@ -19,7 +19,7 @@ from ..learn.map import plane_coordinates
 from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
 from ..util.words import one_line
-from .pieces import marked_pieces
+from .highlighting import marked_pieces
 
 MAP_POINTS = 1500
 N_FURTHER_EXAMPLES = 20

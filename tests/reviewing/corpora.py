@@ -25,7 +25,7 @@ def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def taught(session):
+def labels_of(session):
     """The exported labels, as head, label, tail and weight."""
     found = []
     for data in read_lines(session.exports.write("answers.jsonl")):

@@ -1,19 +1,19 @@
 import pytest
 
-from spacy_relx.reviewing.audit import Audit, Finding, in_random_order
-from spacy_relx.reviewing.places import Claim, Place, digest_of
+from spacy_relx.reviewing.audit import Audit, Prediction, in_random_order
+from spacy_relx.reviewing.pair_ids import PairClaim, PairId, digest_of
 
-FINDINGS = [
-    Finding(Claim(Place(digest_of(str(n)), (0, 1), (2, 3)), "ab"[n % 2]), n / 400)
+PREDICTIONS = [
+    Prediction(PairClaim(PairId(digest_of(str(n)), (0, 1), (2, 3)), "ab"[n % 2]), n / 400)
     for n in range(400)
 ]
-ORDERED = in_random_order(FINDINGS, seed=0)
+ORDERED = in_random_order(PREDICTIONS, seed=0)
 
 
 def test_the_order_is_the_same_for_any_part_of_the_findings():
-    part = FINDINGS[::-3]
+    part = PREDICTIONS[::-3]
     assert in_random_order(part, seed=0) == [each for each in ORDERED if each in part]
-    assert in_random_order(FINDINGS, seed=1) != ORDERED
+    assert in_random_order(PREDICTIONS, seed=1) != ORDERED
 
 
 def test_verdicts_on_one_relation_do_not_bias_the_whole():
@@ -26,6 +26,6 @@ def test_verdicts_on_one_relation_do_not_bias_the_whole():
 @pytest.mark.parametrize(("n_checked", "is_sure"), [(40, False), (400, True)])
 def test_a_threshold_is_sure_only_with_enough_verdicts(n_checked, is_sure):
     audit = Audit(ORDERED, {each.claim: each.score >= 0.49 for each in ORDERED[:n_checked]})
-    sure, likely = audit.cuts(0.95)
+    sure, likely = audit.cutoffs(0.95)
     assert likely.threshold == 0.49
     assert sure == (likely if is_sure else None)

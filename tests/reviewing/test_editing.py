@@ -4,7 +4,7 @@ import pytest
 
 from spacy_relx.errors import InputError
 from tests.helpers import unlabeled
-from tests.reviewing.corpora import FOUNDED, JOINED, cluster_of, corpus, pair_of, taught
+from tests.reviewing.corpora import FOUNDED, JOINED, cluster_of, corpus, labels_of, pair_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
@@ -20,7 +20,7 @@ def name(session, word, relation):
 
 def outdated(session):
     session.teach.wait()
-    return [each for each in session.teach.round.queue if each.why == "outdated"]
+    return [each for each in session.teach.latest.questions if each.why == "outdated"]
 
 
 def test_a_verdict_and_a_place_in_a_cluster_move_with_a_fixed_name(session):
@@ -40,7 +40,7 @@ def test_an_answer_does_not_move_onto_other_words(reopen, steps):
     session.teach.answer(pair := pair_of(session, ""), "works_for")
     for bounds in steps:
         pair = session.mentions.fix(pair, 0, "PERSON", bounds)["pair"]
-    assert (taught(session), session.teach.about(pair)["answer"]) == ([], None)
+    assert (labels_of(session), session.teach.about(pair)["answer"]) == ([], None)
     (lapse,) = session.lapsed()
     assert "onto other words" in lapse["cause"]
 
@@ -120,13 +120,13 @@ def test_a_cluster_that_runs_against_its_relation_says_so(session):
 
 def test_a_restored_cluster_has_its_name_and_key(session, reopen):
     named, id = name(session, "joined", "works_for"), cluster_of(session, "joined")["id"]
-    before = taught(session)
+    before = labels_of(session)
     discarded = session.clusters.discard(id, named["change"])
-    assert (taught(session), keys(session)) == ([], {})
+    assert (labels_of(session), keys(session)) == ([], {})
     session.relations.add("other")
     session = reopen()
     session.clusters.discard(id, discarded["change"], is_discarded=False)
-    assert (taught(session), keys(session)) == (before, {"works_for": 1, "other": 2})
+    assert (labels_of(session), keys(session)) == (before, {"works_for": 1, "other": 2})
 
 
 def test_renaming_a_relations_only_cluster_renames_the_relation(session):
@@ -136,7 +136,7 @@ def test_renaming_a_relations_only_cluster_renames_the_relation(session):
     session.relations.add("other")
     name(session, "joined", "works_for")
     assert keys(session) == {"works_for": 1, "other": 2}
-    assert {each[1] for each in taught(session)} == {"works_for"}
+    assert {each[1] for each in labels_of(session)} == {"works_for"}
 
 
 def test_renaming_one_of_two_clusters_takes_its_own_answers_along(reopen):
@@ -155,7 +155,7 @@ def test_relations_are_merged_only_on_request_and_then_run_one_way(session):
     with pytest.raises(InputError, match="'works_for' already"):
         session.relations.rename("employs", "Works_for")
     session.relations.rename("employs", "works_for", merge=True)
-    assert [each[:2] for each in taught(session)] == [
+    assert [each[:2] for each in labels_of(session)] == [
         ("Mira Voss", "works_for"),
         ("Oren Hale", "works_for"),
     ]

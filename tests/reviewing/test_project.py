@@ -9,7 +9,7 @@ import pytest
 import spacy_relx
 from spacy_relx.errors import ConflictError, RelxError
 from tests.helpers import SAMPLE, unlabeled
-from tests.reviewing.corpora import JOINED, SUED, cluster_of, corpus, pair_of, taught
+from tests.reviewing.corpora import JOINED, SUED, cluster_of, corpus, labels_of, pair_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
@@ -22,9 +22,9 @@ def answer_mira(session):
 
 def test_answers_outlast_a_new_start_and_a_grown_corpus(session, reopen):
     answer_mira(session)
-    assert taught(reopen()) == [MIRA]
+    assert labels_of(reopen()) == [MIRA]
     grown = reopen([*corpus("{P} left {F}."), *corpus()[::-1]])
-    assert taught(grown) == [MIRA]
+    assert labels_of(grown) == [MIRA]
     assert (grown.status()["n_pairs"], grown.status()["n_unused"]) == (32, 0)
 
 
@@ -32,7 +32,7 @@ def test_answers_outlast_a_new_start_and_a_grown_corpus(session, reopen):
 def test_the_answer_about_an_edited_or_removed_document_still_teaches(session, reopen, edited):
     answer_mira(session)
     later = reopen([*edited, *corpus()[1:]])
-    assert taught(later) == [MIRA]
+    assert labels_of(later) == [MIRA]
     assert later.status()["n_pairs"] == 23 + len(edited)
     assert later.explore.search("Mira joined Quillon")["total"] == 0
 
@@ -42,7 +42,7 @@ def test_answers_outlast_a_base_pipeline_that_finds_other_mentions(reopen):
     session = reopen(texts, base="en_core_web_md")
     (hit,) = session.explore.search("joined", ("PERSON", "ORG"))["hits"]
     session.teach.answer(hit["pair"], "works_for")
-    assert taught(reopen(texts)) == [("John Smith", "works_for", "Microsoft", 1)]
+    assert labels_of(reopen(texts)) == [("John Smith", "works_for", "Microsoft", 1)]
 
 
 def test_an_answer_about_part_of_a_token_outlasts_a_pipeline_that_reads_the_layout(reopen):
@@ -50,7 +50,7 @@ def test_an_answer_about_part_of_a_token_outlasts_a_pipeline_that_reads_the_layo
     session = reopen([data])
     session.teach.answer(pair_of(session, ""), "works_for")
     session = reopen([f"Staff\n\n{data['text']}"], base="en_core_web_md")
-    assert (taught(session), session.lapsed()) == ([("Mira", "works_for", "Quil-\nlon", 1)], [])
+    assert (labels_of(session), session.lapsed()) == ([("Mira", "works_for", "Quil-\nlon", 1)], [])
 
 
 def test_an_edited_cluster_outlasts_a_new_clustering_and_no_id_is_used_again(session, reopen):
@@ -74,11 +74,11 @@ def test_undo_restores_the_earlier_answer_for_good(session, reopen):
     session.undo(second)
     with pytest.raises(ConflictError):
         session.undo(second)
-    assert taught(session) == [MIRA]
+    assert labels_of(session) == [MIRA]
     session = reopen()
-    assert taught(session) == [MIRA]
+    assert labels_of(session) == [MIRA]
     session.undo(first)
-    assert taught(session) == session.status()["relations"] == []
+    assert labels_of(session) == session.status()["relations"] == []
 
 
 def test_copies_of_a_text_are_asked_once_and_keep_their_own_mentions(reopen):
@@ -90,7 +90,7 @@ def test_copies_of_a_text_are_asked_once_and_keep_their_own_mentions(reopen):
     session.teach.answer(hit["pair"], "works_for")
     session = reopen([one, one, other])
     assert session.status()["n_pairs"] == 2
-    assert taught(session) == [("Mira", "works_for", "Quillon", 1)]
+    assert labels_of(session) == [("Mira", "works_for", "Quillon", 1)]
 
 
 def test_answers_that_a_later_schema_forbids_are_kept_and_counted(session, reopen):
@@ -98,9 +98,9 @@ def test_answers_that_a_later_schema_forbids_are_kept_and_counted(session, reope
     session.teach.answer(pair_of(session, "sued"), "sued")
     session.teach.answer(pair_of(session, "founded"), "founded", forward=False)
     session = reopen(schema=SAMPLE / "schema.yml")
-    assert (session.status()["n_unused"], taught(session)) == (2, [MIRA])
+    assert (session.status()["n_unused"], labels_of(session)) == (2, [MIRA])
     assert session.teach.question()
-    assert len(taught(reopen())) == 3
+    assert len(labels_of(reopen())) == 3
 
 
 def test_a_project_inside_its_corpus_is_not_read_as_text(tmp_path, reopen):

@@ -14,7 +14,7 @@ from spacy.cli import app
 from typer.testing import CliRunner
 
 import spacy_relx.cli
-from tests.reviewing.corpora import corpus, taught
+from tests.reviewing.corpora import corpus, labels_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
@@ -79,7 +79,7 @@ def test_answers_outlast_a_kill(tmp_path):
         server.process.kill()
     source, project = tmp_path / "texts.jsonl", tmp_path / "project"
     with spacy_relx.ReviewSession(source, project=project, base="blank:en") as session:
-        assert sorted(each[1] for each in taught(session)) == ["r0", "r1", "r2", "r3", "r4"]
+        assert sorted(each[1] for each in labels_of(session)) == ["r0", "r1", "r2", "r3", "r4"]
 
 
 def test_the_terminal_stays_quiet_up_to_ctrl_c_during_training(tmp_path):

@@ -18,7 +18,7 @@ import spacy_relx
 from spacy_relx.errors import OutputError
 from spacy_relx.reviewing.store import Store
 from spacy_relx.util.words import one_line
-from tests.reviewing.corpora import read_lines, taught
+from tests.reviewing.corpora import labels_of, read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
@@ -54,7 +54,7 @@ def edited(article):
 
 
 def answers_of(session):
-    own = (each for each in taught(session) if each[3] == 1)
+    own = (each for each in labels_of(session) if each[3] == 1)
     return {(one_line(head), label, one_line(tail)) for head, label, tail, _ in own}
 
 

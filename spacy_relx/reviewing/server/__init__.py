@@ -1,1 +1,1 @@
-"""The review page: a local server over a `ReviewSession`, and its static files."""
+"""Serves the review page: a local web server over a `ReviewSession`, and its static files."""

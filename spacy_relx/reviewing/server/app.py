@@ -1,4 +1,4 @@
-"""The routes. Each calls one method of the session."""
+"""Defines the routes of the review page. Each calls one public method of the session."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -22,9 +22,10 @@ Flag = Annotated[bool, Body(embed=True)]
 
 
 def make_app(session: ReviewSession) -> FastAPI:
+    """Return the web application that serves the page and its API for this session."""
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(openapi_url=None, default_response_class=JSONResponse)
-    for routes in (_general, _clusters, _exploring, _teaching, _trust, _exports):
+    for routes in (_general, _clusters, _exploring, _answering, _trust, _exports):
         routes(api := APIRouter(prefix="/api"), session)
         app.include_router(api)
     app.get("/")(lambda: FileResponse(STATIC / "index.html"))
@@ -127,7 +128,7 @@ def _exploring(api: APIRouter, session: ReviewSession) -> None:
         return relations.remove(name)
 
 
-def _teaching(api: APIRouter, session: ReviewSession) -> None:
+def _answering(api: APIRouter, session: ReviewSession) -> None:
     teach = session.teach
     api.get("/question")(teach.question)
     api.get("/pairs/{pair}")(teach.about)

@@ -17,7 +17,10 @@ HEADERS = {
 
 
 class Guard:
-    """The token is never a cookie, which a browser would send to every port of this machine."""
+    """Wraps an ASGI application, and refuses a foreign host or origin and a wrong token.
+
+    The token is never a cookie, which a browser would send to every port of this machine.
+    """
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self._app, self._token = app, token.encode()
@@ -34,14 +37,15 @@ class Guard:
         await app(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> str | None:
+        """Return why a request is refused, or None if it is allowed."""
         if (host := request.headers.get("host")) not in self._hosts:
             return "This page answers only at 127.0.0.1."
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return "This page answers only to itself."
+        if request.scope["path"].startswith("/static/"):
+            return None
         given = request.headers.get("authorization", "").removeprefix("Bearer ")
         given = given or request.query_params.get("token", "")
-        if request.scope["path"].startswith("/static/") or compare_digest(
-            given.encode(), self._token
-        ):
+        if compare_digest(given.encode(), self._token):
             return None
         return "Open the link that `spacy relx review` printed. Each start has a new one."

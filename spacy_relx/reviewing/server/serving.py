@@ -1,4 +1,4 @@
-"""The twin of `spacy relx review`."""
+"""Starts the server of the review page. This is `spacy relx review` as a Python function."""
 
 import errno
 import logging
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from ...formats.sources import Source
 
-HOST, USUAL_PORT = "127.0.0.1", 8742
+HOST, DEFAULT_PORT = "127.0.0.1", 8742
 # By default, a request would wait 5 ms for the thread that retrains, and do so many times over.
 SWITCH_SECONDS = 0.0001
 
@@ -48,7 +48,7 @@ def review(
     from .guard import Guard
 
     with (
-        _listening(port) as listener,
+        _listen(port) as listener,
         ReviewSession(source, project=project, **options) as session,
     ):
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
@@ -74,7 +74,7 @@ def review(
 
 @contextmanager
 def _while_serving() -> Iterator[None]:
-    """Threads take quick turns, and the stages of each refit are not logged."""
+    """Make threads switch quickly, and keep the stages of each refit out of the log."""
     interval, level = sys.getswitchinterval(), logger.level
     sys.setswitchinterval(SWITCH_SECONDS)
     logger.setLevel(max(logger.getEffectiveLevel(), logging.WARNING))
@@ -85,14 +85,14 @@ def _while_serving() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _listening(port: int | None) -> socket.socket:
-    """Before the corpus is read, so that a busy port is known at once."""
+def _listen(port: int | None) -> socket.socket:
+    """Open the server's socket before the corpus is read, so that a busy port fails at once."""
     try:
-        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+        listener = socket.create_server((HOST, DEFAULT_PORT if port is None else port))
     except (OSError, OverflowError) as error:
         is_busy = getattr(error, "errno", None) == errno.EADDRINUSE
         if is_busy and port is None:
-            return _listening(0)
+            return _listen(0)
         cause = "is in use" if is_busy else f"cannot be used ({error})"
         raise ConfigError(f"Port {port} {cause}. Give --port another, or leave it out.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,4 +1,4 @@
-"""The model that is audited and taken away: the one that `train` makes of the answers."""
+"""Trains the model that is audited and exported: the one that `train` makes of the answers."""
 
 import hashlib
 import json
@@ -16,47 +16,56 @@ from typing import Any
 from ..errors import RelxError, TrainingError, WorkerError
 from ..formats.files import cannot_write
 from ..formats.jsonl import write_lines
-from . import job
-from .audit import Finding, in_random_order, read_findings
+from . import training_job
+from .audit import Prediction, in_random_order, read_predictions
 from .records import corpus_records, training_records
 from .store import ANSWER, DRAW, MENTION, NAME
-from .workspace import TEACHING, Workspace
+from .workspace import TRAINING_KINDS, Workspace
 
-_OVERTAKEN = "The answers changed while the model was trained. Try again."
+_SUPERSEDED = "The answers changed while the model was trained. Try again."
 
 
 @dataclass(frozen=True)
-class Model:
-    """findings: what it reports in the corpus, in the order in which to audit them."""
+class FinalModel:
+    """Holds a trained model's folder, its own threshold, and its predictions on the corpus.
+
+    predictions: in the order in which to audit them.
+    """
 
     folder: Path
     threshold: float
     warnings: list[str]
-    findings: list[Finding]
+    predictions: list[Prediction]
 
 
-class Models:
-    """Each is kept in a folder that is named for all that it was made from.
+class FinalModelTrainer:
+    """Trains the final model in another process whenever it is needed and out of date.
 
-    options: for `train`. stamp: of the corpus, the base pipeline and those options.
+    The latest model is kept in a subfolder that is named by a hash of all that it was made from.
+
+    options: the keyword arguments for `train`.
+    input_hash: a hash of the corpus, the base pipeline and those options.
     """
 
     def __init__(
-        self, workspace: Workspace, folder: Path, options: dict[str, Any], stamp: str
+        self, workspace: Workspace, folder: Path, options: dict[str, Any], input_hash: str
     ) -> None:
         self._workspace, self._folder = workspace, folder
-        self._options, self._stamp = options, stamp
-        self._latest: tuple[str, Future[Model]] | None = None
+        self._options, self._input_hash = options, input_hash
+        self._latest: tuple[str, Future[FinalModel]] | None = None
         self._lock, self._runner = threading.Lock(), ThreadPoolExecutor(1, "relx-train")
         self._process: subprocess.Popen[bytes] | None = None
         self._is_open = True
 
     def is_ready(self) -> bool:
-        """Whether `current` would not wait. Training starts if it must."""
+        """Return whether `current` would return at once. This starts training if it is needed."""
         return self._training().done()
 
-    def current(self) -> Model:
-        """That of the answers as they stand. A failure is reported once, and then tried again."""
+    def current(self) -> FinalModel:
+        """Return the model of the answers as they stand, and wait for it if need be.
+
+        A failure is raised once. The next call tries again.
+        """
         while True:
             training = self._training()
             try:
@@ -65,89 +74,93 @@ class Models:
                 continue
             except RelxError:
                 if self._training() is not training:
-                    continue  # a new answer overtook it
+                    continue  # a new answer has started another training
                 with self._lock:
                     if self._latest and self._latest[1] is training:
                         self._latest = None
                 raise
 
     def close(self) -> None:
+        """Stop any training, and refuse to start another."""
         with self._lock:
             self._latest, self._is_open = None, False
             self._interrupt()
         self._runner.shutdown(cancel_futures=True)
 
-    def _training(self) -> Future[Model]:
-        """It starts if it must, and ends any older one."""
+    def _training(self) -> Future[FinalModel]:
+        """Return the training on the current answers, starting it and stopping any older one."""
         with self._lock:
             if not self._is_open:
                 raise WorkerError("The review has stopped.")
-            stamp = self._current_stamp()
-            if not self._latest or self._latest[0] != stamp:
+            input_hash = self._current_hash()
+            if not self._latest or self._latest[0] != input_hash:
                 self._interrupt()
-                self._latest = stamp, self._runner.submit(self._made, stamp)
+                self._latest = input_hash, self._runner.submit(self._load_or_train, input_hash)
             return self._latest[1]
 
     def _interrupt(self) -> None:
         if self._process:
             self._process.kill()
 
-    def _current_stamp(self) -> str:
+    def _current_hash(self) -> str:
+        """Return a hash of the inputs and of all the decisions that training depends on."""
         workspace, store = self._workspace, self._workspace.store
 
-        def digest(_: object) -> str:
-            parts: list[Any] = [self._stamp, sorted(workspace.schema.symmetric)]
+        def digest() -> str:
+            parts: list[Any] = [self._input_hash, sorted(workspace.schema.symmetric)]
             for kind in (ANSWER, MENTION, NAME):
                 parts.append({subject: entry.value for subject, entry in store[kind].items()})
             parts.append(workspace.named_clusters())
             return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
-        return workspace.kept("stamp", store.revision(*TEACHING), digest)
+        return workspace.cached("model hash", store.revision(*TRAINING_KINDS), digest)
 
-    def _made(self, stamp: str) -> Model:
-        folder = self._folder / stamp
+    def _load_or_train(self, input_hash: str) -> FinalModel:
+        folder = self._folder / input_hash
         with suppress(OSError, ValueError, KeyError):
             return self._read(folder)
         try:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
-            self._train(stamp, folder)
+            self._train(input_hash, folder)
             for other in set(self._folder.iterdir()) - {folder}:
                 shutil.rmtree(other, ignore_errors=True)
             return self._read(folder)
         except OSError as error:
             raise cannot_write(error, folder) from None
 
-    def _train(self, stamp: str, folder: Path) -> None:
+    def _train(self, input_hash: str, folder: Path) -> None:
+        """Write the job's input files, and run it."""
         workspace = self._workspace
         with workspace.store.lock:
-            if self._current_stamp() != stamp:
-                raise WorkerError(_OVERTAKEN)
+            if self._current_hash() != input_hash:
+                raise WorkerError(_SUPERSEDED)
             catalog = workspace.catalog
             if not any(label.name for label in workspace.labels(catalog)):
                 raise TrainingError(
                     "There is no relation to learn yet. Name a cluster, or accept a pair."
                 )
             records = list(training_records(workspace, catalog))
-        write_lines(folder / job.ANSWERS, records)
-        write_lines(folder / job.CORPUS, corpus_records(catalog))
+        write_lines(folder / training_job.ANSWERS, records)
+        write_lines(folder / training_job.CORPUS, corpus_records(catalog))
         try:
-            self._run_job(stamp, folder)
+            self._run_job(input_hash, folder)
         finally:
-            (folder / job.CORPUS).unlink()
+            (folder / training_job.CORPUS).unlink()
 
-    def _run_job(self, stamp: str, folder: Path) -> None:
-        command = [sys.executable, "-P", "-m", job.__name__]
-        order = json.dumps([folder, self._options], default=str).encode() + b"\n"
+    def _run_job(self, input_hash: str, folder: Path) -> None:
+        """Run `training_job` on this folder, and raise its last line of output if it fails."""
+        command = [sys.executable, "-P", "-m", training_job.__name__]
+        request = json.dumps([folder, self._options], default=str).encode() + b"\n"
         with tempfile.TemporaryFile() as log:
             with self._lock:
-                if not self._latest or self._latest[0] != stamp:
-                    raise WorkerError(_OVERTAKEN)
+                if not self._latest or self._latest[0] != input_hash:
+                    raise WorkerError(_SUPERSEDED)
                 process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
                 self._process = process
             with suppress(BrokenPipeError), process:
                 assert process.stdin is not None
-                process.stdin.write(order)
+                process.stdin.write(request)
                 process.stdin.flush()
                 process.wait()
             if not process.wait():
@@ -158,11 +171,11 @@ class Models:
             raise WorkerError("Training was stopped, perhaps for lack of memory.")
         raise WorkerError(lines[-1])
 
-    def _read(self, folder: Path) -> Model:
-        result = json.loads((folder / job.RESULT).read_bytes())
+    def _read(self, folder: Path) -> FinalModel:
+        result = json.loads((folder / training_job.RESULT).read_bytes())
         workspace = self._workspace
-        catalog, findings = workspace.catalog, read_findings(result["findings"])
-        current = (each for each in findings if catalog.row(each.claim.place) is not None)
+        catalog, predictions = workspace.catalog, read_predictions(result["findings"])
+        current = (each for each in predictions if each.claim.pair_id in catalog)
         draws = {pair: first_id for pair, (_, first_id) in workspace.store[DRAW].items()}
         ordered = in_random_order(current, workspace.learner.seed, draws)
-        return Model(folder, result["threshold"], result["warnings"], ordered)
+        return FinalModel(folder, result["threshold"], result["warnings"], ordered)

@@ -1,13 +1,13 @@
-"""A text without its layout, so that two versions of it can be compared."""
+"""Strips the layout from a text, so that two versions of it can be compared."""
 
 import re
 import unicodedata
 from array import array
 from bisect import bisect_left
 
+from ..doc.char_ranges import CharRange
 from ..doc.layout import blocks
 from ..names.normalizing import SOFT_GAP, canonical
-from .places import Bounds
 
 # Wrapping a line may add a hyphen to a word, or break the word at one that it has.
 _HYPHEN = r"\u00ad\s*|(?<=[^\d\s])[-‐‑][\s>]*(?=[^\W\d_])"
@@ -18,8 +18,8 @@ _LAYOUT = re.compile(
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”„«»–—‐", '\'\'"""""---')
 
 
-class Letters:
-    """The characters of a text that an editor would not change by laying it out differently.
+class NormalizedText:
+    """Holds the characters of a text that do not depend on its layout, with their offsets.
 
     plain: those characters, decomposed, with plain quotation marks and dashes.
     """
@@ -40,13 +40,13 @@ class Letters:
         self.plain = "".join(parts).translate(_PLAIN_PUNCTUATION)
 
     def position(self, offset: int) -> int:
-        """Return the index in `plain` of the first letter at or after an offset in the text."""
+        """Return the index in `plain` of the first character at or after an offset in the text."""
         return bisect_left(self._offsets, offset)
 
-    def bounds_in(self, other: "Letters", bounds: Bounds, shift: int) -> Bounds | None:
-        """Return a span's offsets in another text, whose letters come `shift` positions later.
+    def bounds_in(self, other: "NormalizedText", bounds: CharRange, shift: int) -> CharRange | None:
+        """Return a span's offsets in another text, whose `plain` has it `shift` positions later.
 
-        The result is None for a span that has no letters.
+        The result is None for a span that is all layout.
         """
         start, end = bounds
         first, last = self.position(start), self.position(end) - 1
@@ -54,12 +54,12 @@ class Letters:
             return None
         new_start, new_end = other._offsets[first + shift], other._offsets[last + shift] + 1
         # A name such as "C#" begins or ends with a character that is otherwise layout.
-        before, after = (
-            self.text[start : self._offsets[first]],
-            self.text[self._offsets[last] + 1 : end],
-        )
-        new_start -= len(before) * other.text.endswith(before, 0, new_start)
-        new_end += len(after) * other.text.startswith(after, new_end)
+        before = self.text[start : self._offsets[first]]
+        after = self.text[self._offsets[last] + 1 : end]
+        if other.text.endswith(before, 0, new_start):
+            new_start -= len(before)
+        if other.text.startswith(after, new_end):
+            new_end += len(after)
         return new_start, new_end
 
 

@@ -1,6 +1,6 @@
-"""Training and extracting in a process of its own, so that the page stays quick.
+"""Trains and extracts in a process of its own, so that the page stays responsive.
 
-It reads one line of JSON, and ends as soon as its parent does.
+The process reads its folder and options as one line of JSON, and ends as soon as its parent does.
 """
 
 import json
@@ -13,33 +13,37 @@ from typing import Any
 from ..api.annotating import annotate, as_short_records
 from ..api.training import train
 from ..corpus.parsing import Resources
+from ..doc.char_ranges import char_range
 from ..doc.storage import get_relations
 from ..errors import RelxError, recording_warnings
 from ..formats.sources import Reader
 from ..util.words import one_line
-from .places import Place, bounds_of, digest_of
+from .pair_ids import PairId, digest_of
 
 ANSWERS, CORPUS, PIPELINE, RESULT = "answers.jsonl", "corpus.jsonl", "pipeline", "result.json"
 
 
 def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
+    """Train on the answers in a folder, and return the model's predictions on the corpus there."""
     with recording_warnings() as messages:
         training = train(folder / ANSWERS, output=folder / PIPELINE, **options)
     assert training.report is not None
-    nlp, findings = training.nlp, []
+    nlp, predictions = training.nlp, []
     resources = Resources.of(options)
     records = as_short_records(nlp, Reader().read(folder / CORPUS))
     for record, doc in zip(records, annotate(nlp, records, resources=resources), strict=True):
         digest = digest_of(record.text)
         for relation in get_relations(doc):
-            place, forward = Place.of(digest, bounds_of(relation.head), bounds_of(relation.tail))
-            findings.append(
-                [str(place), relation.label, forward, relation.score, relation.modality]
+            head, tail = char_range(relation.head), char_range(relation.tail)
+            pair_id, forward = PairId.of(digest, head, tail)
+            predictions.append(
+                [str(pair_id), relation.label, forward, relation.score, relation.modality]
             )
-    return {"threshold": training.report.threshold, "warnings": messages, "findings": findings}
+    return {"threshold": training.report.threshold, "warnings": messages, "findings": predictions}
 
 
 def _end_with_parent() -> None:
+    """Exit when standard input closes, which it does however the parent process ends."""
     while os.read(sys.stdin.fileno(), 1):
         pass
     os._exit(1)

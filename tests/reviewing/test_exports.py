@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 
 import spacy_relx.cli
 from spacy_relx.errors import TrainingError
-from spacy_relx.reviewing.places import Place, digest_of
-from spacy_relx.reviewing.wheels import next_build
+from spacy_relx.reviewing.exports import next_build
+from spacy_relx.reviewing.pair_ids import PairId, digest_of
 from tests.helpers import SAMPLE, doc_of
 from tests.reviewing.corpora import read_lines
 
@@ -30,15 +30,15 @@ def gold_answers():
     for data in GOLD:
         for each in data["relations"]:
             ends = (data["spans"][each[end]] for end in ("head", "tail"))
-            place, forward = Place.of(
+            pair_id, forward = PairId.of(
                 digest_of(data["text"]), *((span["start"], span["end"]) for span in ends)
             )
-            yield str(place), (each["label"], forward)
+            yield str(pair_id), (each["label"], forward)
 
 
 def triple(pair, label, forward):
-    place = Place.read(pair)
-    names = [TEXTS[place.digest][start:end] for start, end in place.mentions]
+    pair_id = PairId.parse(pair)
+    names = [TEXTS[pair_id.digest][start:end] for start, end in pair_id.mentions]
     head, tail = names if forward else names[::-1]
     return head, label, tail
 
@@ -66,7 +66,7 @@ def reviewed(tmp_path_factory):
             answers[pair] = gold.get(pair, (None, True))
             session.teach.answer(pair, *answers[pair])
         model = session.trust.model
-        scores = {str(f.claim.place): f.score for f in model.findings}
+        scores = {str(f.claim.pair_id): f.score for f in model.predictions}
         middle = median(score for pair, score in scores.items() if pair not in answers)
         verdicts = {}
         for _ in range(25):
@@ -126,11 +126,11 @@ def test_train_makes_the_same_pipeline_from_the_exported_answers(reviewed):
         docs = nlp.pipe(doc_of(nlp, {"text": d["text"], "spans": d["spans"]}) for d in GOLD)
         return [(r.head.text, r.label, r.tail.text, r.score) for d in docs for r in d._.relations]
 
-    threshold, findings = session.trust.report()["threshold"], session.trust.model.findings
+    threshold, predictions = session.trust.report()["threshold"], session.trust.model.predictions
     assert found(trained) == found(exported)
-    audited = sorted(each.score for each in findings if each.score >= threshold)
+    audited = sorted(each.score for each in predictions if each.score >= threshold)
     assert sorted(each[-1] for each in found(exported)) == pytest.approx(audited, abs=1e-4)
-    assert 0 < len(audited) < len(findings)
+    assert 0 < len(audited) < len(predictions)
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 
 from spacy_relx.errors import ConflictError, InputError
 from tests.helpers import SAMPLE, unlabeled
-from tests.reviewing.corpora import JOINED, cluster_of, corpus, pair_of, taught
+from tests.reviewing.corpora import JOINED, cluster_of, corpus, labels_of, pair_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
@@ -19,7 +19,7 @@ def test_only_answers_are_labels(session):
     session.trust.judge(pair_of(session, "Nina sued"), "sued_by", False, False)
     founded = cluster_of(session, "founded")
     session.clusters.discard(founded["id"], founded["version"])
-    assert taught(session) == [
+    assert labels_of(session) == [
         ("Oren Hale", None, "Brantex Motors", 1),
         ("Mira Voss", "sued_by", "Quillon Labs", 1),
     ]
@@ -54,7 +54,9 @@ def test_a_rejection_is_asked_once_more_for_a_later_relation(session, reply):
     teach.answer(pair_of(session, "Tom sued"), "sued_by", forward=False)
     teach.answer(pair_of(session, "Nina sued"), None)
     teach.wait()
-    assert [str(each.place) for each in teach.round.queue if each.why == "outdated"] == [early]
+    assert [str(each.pair_id) for each in teach.latest.questions if each.why == "outdated"] == [
+        early
+    ]
 
     teach.answer(pair_of(session, "Ada founded"), None)  # it comes up while the guide is refitted
     question = teach.question()
@@ -65,7 +67,7 @@ def test_a_rejection_is_asked_once_more_for_a_later_relation(session, reply):
         teach.answer(early, reply, False, question["version"])
     assert teach.question()["pair"] != early
     teach.wait()
-    assert "outdated" not in {each.why for each in teach.round.queue}
+    assert "outdated" not in {each.why for each in teach.latest.questions}
 
 
 def test_tabs_that_do_not_wait_for_the_guide_are_asked_every_pair(session):
@@ -99,16 +101,16 @@ def test_skipped_pairs_come_back_last_and_in_turn(reopen):
 def test_a_named_cluster_teaches_by_guesses_which_give_way_to_answers(session):
     sued = cluster_of(session, "sued")
     named = session.clusters.name(sued["id"], sued["version"], "sued")
-    guesses = taught(session)
+    guesses = labels_of(session)
     assert {(label, weight) for _, label, _, weight in guesses} == {("sued", 0.5)}
     with pytest.raises(ConflictError):
         session.clusters.flip(sued["id"], sued["version"])
     session.clusters.flip(sued["id"], named["change"])
-    assert taught(session) == [(tail, "sued", head, 0.5) for head, _, tail, _ in guesses]
+    assert labels_of(session) == [(tail, "sued", head, 0.5) for head, _, tail, _ in guesses]
     firm, _, person, _ = guesses[0]
     session.teach.answer(pair_of(session, f"{firm} sued {person}"), None)
-    assert taught(session)[0] == (firm, None, person, 1)
-    assert len(taught(session)) == len(guesses)
+    assert labels_of(session)[0] == (firm, None, person, 1)
+    assert len(labels_of(session)) == len(guesses)
 
 
 @pytest.mark.parametrize("chosen", [["X founded Y"], []])
@@ -125,7 +127,7 @@ def test_a_split_reverses_a_merge(session, chosen):
 def test_a_rule_teaches_its_matches(session):
     assert session.explore.try_rule("[PERSON] founded [ORG]")["total"] == 8
     session.explore.add_rule("founded", "[PERSON] founded [ORG]")
-    assert {each[1::2] for each in taught(session)} == {("founded", 0.5)}
+    assert {each[1::2] for each in labels_of(session)} == {("founded", 0.5)}
     with pytest.raises(InputError, match="matches no pair"):
         session.explore.add_rule("left", "[PERSON] left [ORG]")
 
@@ -142,9 +144,9 @@ def test_renaming_merging_and_removing_relations(session):
     session.teach.answer(pair_of(session, "joined"), "joined")
     session.teach.answer(pair_of(session, "founded"), "works_for")
     session.relations.rename("joined", "WORKS_FOR", merge=True)
-    assert [each[1] for each in taught(session)] == ["works_for"] * 2
+    assert [each[1] for each in labels_of(session)] == ["works_for"] * 2
     removed = session.relations.remove("works_for")
-    assert taught(session) == []
+    assert labels_of(session) == []
     session.undo(removed["change"])
     session.relations.rename("works_for", "Works_For")
     assert [(r["name"], r["n_answers"]) for r in session.status()["relations"]] == [
@@ -171,7 +173,7 @@ def test_an_answer_moves_with_its_mention(reopen, fields):
     pair = session.mentions.fix(pair, 0, "PERSON", (0, 9))["pair"]
     fixed = session.mentions.fix(pair, 1, "ORG")
     session = reopen(texts)
-    assert taught(session) == [("Quillon", "employs", "Mira Voss", 1)]
+    assert labels_of(session) == [("Quillon", "employs", "Mira Voss", 1)]
     assert session.teach.about(pair)["mentions"][1]["label"] == "ORG"
     session.undo(fixed["change"])
     assert session.teach.about(pair)["mentions"][1]["label"] == "GPE"
@@ -181,11 +183,11 @@ def test_a_name_is_removed_everywhere_and_its_answers_wait(session):
     session.teach.answer(pair := pair_of(session, "Mira joined Quillon"), "works_for")
     fixed = session.mentions.fix(pair, 0, None, everywhere=True)
     assert (fixed["pair"], session.explore.search("Mira")["total"]) == (None, 0)
-    assert (session.status()["n_unused"], taught(session)) == (1, [])
+    assert (session.status()["n_unused"], labels_of(session)) == (1, [])
     with pytest.raises(ConflictError, match="no longer a pair"):
         session.teach.answer(pair, None, version=2)
     session.undo(fixed["change"])
-    assert (session.status()["n_unused"], len(taught(session))) == (0, 1)
+    assert (session.status()["n_unused"], len(labels_of(session))) == (0, 1)
 
 
 def test_a_fix_leaves_the_other_mentions_of_its_text_alone(reopen):

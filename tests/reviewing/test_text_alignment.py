@@ -7,14 +7,14 @@ import unicodedata
 
 import pytest
 
-from spacy_relx.reviewing.letters import unwrapped
-from spacy_relx.reviewing.tracing import Anchor, Version, trace
+from spacy_relx.reviewing.normalized_text import unwrapped
+from spacy_relx.reviewing.text_alignment import Anchor, TextVersion, align
 
 SENTENCE = "Zoë Voss said “I co-founded Halden Bank” in May."
 
 
 def version(text, id="a.txt"):
-    return Version(id, text, [found.end() for found in re.finditer(r"[.?]\s+|\n\n", text)])
+    return TextVersion(id, text, [found.end() for found in re.finditer(r"[.?]\s+|\n\n", text)])
 
 
 def anchor_of(text, *names, start=0, digest="old"):
@@ -24,7 +24,7 @@ def anchor_of(text, *names, start=0, digest="old"):
 
 def found_again(old, new, *names, start=0):
     anchor = anchor_of(old, *names, start=start)
-    moved = trace([anchor], {"old": version(old)}, {"new": version(new)}).get(anchor)
+    moved = align([anchor], {"old": version(old)}, {"new": version(new)}).get(anchor)
     return moved and moved.spans
 
 
@@ -70,8 +70,8 @@ def test_two_splitters_need_not_agree():
     text = "Dr. Voss joined Quillon. It grew."
     anchor, whole, cut = anchor_of(text, "Voss", "Quillon"), [], [4, 25]
     for one, other in ((whole, cut), (cut, whole)):
-        old, new = Version(0, text, one), Version(0, f"{text}\n", other)
-        assert trace([anchor], {"old": old}, {"new": new})[anchor].spans == anchor.spans
+        old, new = TextVersion(0, text, one), TextVersion(0, f"{text}\n", other)
+        assert align([anchor], {"old": old}, {"new": new})[anchor].spans == anchor.spans
 
 
 def test_a_name_keeps_the_marks_at_its_edges():
@@ -82,9 +82,9 @@ def test_the_copies_of_a_sentence_are_told_apart_by_their_context():
     one, other = "Mira is here. She joined Quillon. ", "Ada came too. She joined Quillon. "
     anchors = [anchor_of(one + other, "She", "Quillon", start=at) for at in (0, len(one))]
     old = {"old": version(one + other)}
-    swapped = trace(anchors, old, {"new": version(other + one)})
+    swapped = align(anchors, old, {"new": version(other + one)})
     assert [swapped[each].spans[0][0] for each in anchors] == [len(other) + 14, 14]
-    assert list(trace(anchors, old, {"new": version(other)})) == anchors[1:]
+    assert list(align(anchors, old, {"new": version(other)})) == anchors[1:]
 
 
 def test_a_sentence_does_not_move_into_the_copy_that_another_document_had():
@@ -92,7 +92,7 @@ def test_a_sentence_does_not_move_into_the_copy_that_another_document_had():
     anchors = [anchor_of(text, "Mira", "Quillon", digest=id) for id, text in texts.items()]
     anchors.append(anchor_of(texts["b"], "Ada", "Norvik", digest="b"))
     old = {id: version(text, id) for id, text in texts.items()}
-    traced = trace(anchors, old, {"new": version(f"{texts['b']} More.", "renamed")})
+    traced = align(anchors, old, {"new": version(f"{texts['b']} More.", "renamed")})
     assert set(traced) == set(anchors[1:])
 
 
@@ -109,7 +109,7 @@ def test_every_word_is_found_after_shuffling_inserting_and_wrapping(seed):
     mixed = draw.sample([*sentences, *map(sentence, range(12, 15))], 15)
     new = textwrap.fill(" ".join(mixed), draw.randint(15, 80))
     anchors = [Anchor("old", (word.span(),)) for word in re.finditer(r"\S+", old)]
-    traced = trace(anchors, {"old": version(old)}, {"new": version(new)})
+    traced = align(anchors, {"old": version(old)}, {"new": version(new)})
     assert len(set(traced.values())) == len(anchors)
     for (_, [before]), (_, [after]) in traced.items():
         assert new[slice(*after)].replace("\n", "") == old[slice(*before)]

@@ -2,12 +2,12 @@
 
 import pytest
 
-from spacy_relx.reviewing.audit import Finding, in_random_order
-from spacy_relx.reviewing.places import Claim, Place
+from spacy_relx.reviewing.audit import Prediction, in_random_order
+from spacy_relx.reviewing.pair_ids import PairClaim, PairId
 from spacy_relx.reviewing.records import reviewed_records
 from spacy_relx.reviewing.store import DRAW
 from tests.helpers import unlabeled
-from tests.reviewing.corpora import JOINED, SUED, cluster_of, corpus, pair_of, taught
+from tests.reviewing.corpora import JOINED, SUED, cluster_of, corpus, labels_of, pair_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
@@ -26,11 +26,11 @@ def document(*sentences, id="a.txt", between=" "):
 def facts(session):
     """Those of a model that takes every pair for works_for."""
     catalog = session._workspace.catalog
-    places = {catalog.place(row) for row in range(len(catalog))}
-    places -= {claim.place for claim in session._workspace.answers()}
-    findings = [Finding(Claim(place, "works_for"), 0.5) for place in places]
+    pair_ids = {catalog.pair_id(row) for row in range(len(catalog))}
+    pair_ids -= {claim.pair_id for claim in session._workspace.answers()}
+    predictions = [Prediction(PairClaim(pair_id, "works_for"), 0.5) for pair_id in pair_ids]
     found = {}
-    for record in reviewed_records(session._workspace, findings):
+    for record in reviewed_records(session._workspace, predictions):
         for each in record.items("relations"):
             head = record.items("spans")[each["head"]]
             found[" ".join(record.text[head["start"] : head["end"]].split())] = each["score"]
@@ -65,7 +65,7 @@ def test_decisions_follow_their_sentences_there_and_back(decided, reopen, edited
     for source in (edited, [document(*ALL)]):
         session = reopen(source)
         assert (facts(session), session.lapsed()) == (FACTS, [])
-        assert len(taught(session)) == session.status()["n_answers"] == 1
+        assert len(labels_of(session)) == session.status()["n_answers"] == 1
         assert session.explore.search(show="answered")["total"] == 1
 
 
@@ -81,7 +81,7 @@ def test_decisions_on_changed_sentences_are_listed_and_return_with_them(decided,
     ]
     assert ("Eva Roth", "head") in session.lapsed()[1]["pieces"]
     assert session.status()["n_lapsed"] == 4 == session.skipped.total()
-    assert taught(session) == [IVO]
+    assert labels_of(session) == [IVO]
     session = reopen([document("Back again.", *ALL)])
     assert (facts(session), session.lapsed()) == (FACTS, [])
 
@@ -104,7 +104,7 @@ def test_a_fact_judged_wrong_does_not_return_through_an_edited_copy(decided, reo
 def test_a_fact_judged_wrong_stays_out_when_only_another_document_has_its_sentence(reopen):
     other = document("News.", WRONG, id="b.txt")
     session = reopen([document(WRONG), other])
-    session.trust.judge(str(session._workspace.catalog.place(0)), "works_for", True, False)
+    session.trust.judge(str(session._workspace.catalog.pair_id(0)), "works_for", True, False)
     assert facts(reopen([other])) == {}
 
 
@@ -133,9 +133,9 @@ def test_a_moved_answer_can_be_changed_and_undone(reopen):
     session = reopen([document("One.", ANSWERED)])
     second = session.teach.answer(pair_of(session, ""), None, version=first)["change"]
     session = reopen([document("Two.", ANSWERED)])
-    assert [each[1] for each in taught(session)] == [None]
+    assert [each[1] for each in labels_of(session)] == [None]
     session.undo(second)
-    assert taught(session) == [IVO]
+    assert labels_of(session) == [IVO]
 
 
 def test_of_decisions_on_two_versions_of_a_pair_the_later_stands(reopen):
@@ -148,7 +148,7 @@ def test_of_decisions_on_two_versions_of_a_pair_the_later_stands(reopen):
         decide(second, "other", True, *verdict)
     session._workspace.write({("setting", "texts"): None})  # as in a database of version 1
     session = reopen([new])
-    assert ([each[1] for each in taught(session)], session.lapsed()) == (["other"], [])
+    assert ([each[1] for each in labels_of(session)], session.lapsed()) == (["other"], [])
     assert facts(session) == {"Ivo Lind": 1}
 
 
@@ -164,9 +164,9 @@ def test_edited_clusters_follow_and_an_emptied_one_is_listed(session, reopen):
     named = session.clusters.name(joined["id"], joined["version"], "employs")
     session.clusters.flip(joined["id"], named["change"])
     session.clusters.discard(sued["id"], sued["version"])
-    before = taught(session)
+    before = labels_of(session)
     session = reopen(corpus(f"News. {JOINED}", f"{SUED}\n"))
-    assert taught(session) == before
+    assert labels_of(session) == before
     found = [(c["id"], c["size"], c["is_discarded"]) for c in session.clusters.all()]
     assert found == [(joined["id"], 8, False), (sued["id"], 8, True)]
     (lapse,) = reopen(corpus(SUED)).lapsed()
@@ -175,10 +175,12 @@ def test_edited_clusters_follow_and_an_emptied_one_is_listed(session, reopen):
 
 def test_pairs_keep_their_order_in_the_audit(session, reopen):
     def order(session):
-        hits = {Place.read(hit["pair"]): hit for hit in session.explore.search()["hits"]}
+        hits = {PairId.parse(hit["pair"]): hit for hit in session.explore.search()["hits"]}
         draws = {pair: first for pair, (_, first) in session._workspace.store[DRAW].items()}
-        drawn = in_random_order((Finding(Claim(place, "r"), 1) for place in hits), 0, draws)
-        return [hits[each.claim.place]["pieces"] for each in drawn]
+        drawn = in_random_order(
+            (Prediction(PairClaim(pair_id, "r"), 1) for pair_id in hits), 0, draws
+        )
+        return [hits[each.claim.pair_id]["pieces"] for each in drawn]
 
     session = reopen(corpus(JOINED, SUED))
     session.trust.judge(pair_of(session, "sued"), "r", True, True)

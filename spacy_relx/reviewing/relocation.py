@@ -1,8 +1,8 @@
-"""Moving a review's decisions into the current versions of its documents, when it is opened.
+"""Moves a review's decisions into the current versions of its documents, when it is opened.
 
 The database keeps a copy of every text. A decision whose sentence stands unchanged in a text that
-is new since the last start moves there, with its history, so that it can still be undone. Any
-other stays with the old copy, and applies again if its sentence comes back.
+is new since the last start moves there, with its history, so that it can still be undone. Any other
+stays with the old copy, and applies again if its sentence comes back.
 """
 
 from collections import defaultdict
@@ -15,10 +15,11 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..doc.candidates import get_candidates
+from ..doc.char_ranges import CharRange
 from ..doc.sentences import sentence_starts
 from ..formats.pieces import pieces_of
 from ..formats.record import Record
-from .places import Bounds, Place, subject_of, with_members_moved
+from .pair_ids import PairId, subject_of, with_members_moved
 from .store import (
     ANSWER,
     CLUSTER,
@@ -28,20 +29,20 @@ from .store import (
     SKIP,
     VERDICT,
     Entries,
-    Key,
-    Row,
+    EntryKey,
+    LogRow,
     Store,
 )
-from .tracing import Anchor, Version, trace
+from .text_alignment import Anchor, TextVersion, align
 
-Parse = Callable[[Sequence[Record]], Iterable[Doc]]
+ParseRecords = Callable[[Sequence[Record]], Iterable[Doc]]
 
-# A pair is either taught or audited, so its answers and verdicts move as one.
-_TOGETHER = ((ANSWER, VERDICT), (SKIP,))
+# A pair is either answered or audited, so its answers and verdicts move as one.
+_MOVED_TOGETHER = ((ANSWER, VERDICT), (SKIP,))
 
 
-def follow(
-    store: Store, current: Mapping[str, Record], parse: Parse, max_length: int
+def relocate_decisions(
+    store: Store, current: Mapping[str, Record], parse: ParseRecords, max_length: int
 ) -> dict[str, Record]:
     """Bring the store up to date with the current texts, which are given by digest.
 
@@ -59,26 +60,29 @@ def follow(
     # Once an audit has begun, every pair must keep its place in the order, judged or not.
     needed = old.keys() if store[VERDICT] else {anchor.digest for anchor in anchors}
     sources = {digest: record for digest, record in old.items() if digest in needed}
-    traced: dict[Anchor, Anchor] = {}
+    aligned: dict[Anchor, Anchor] = {}
     if sources and new:
-        # Undoing a fix brings back the one before it, so those that no longer stand move too.
+        # Undoing a fix brings back the one before it, so overwritten fixes move too.
         anchors.update(_fix_anchor(row.value) for row in store.history() if row.kind == MENTION)
-        traced = _traced(anchors, sources, new, parse, max_length)
+        aligned = _align_anchors(anchors, sources, new, parse, max_length)
     pairs = {
         subject_of(one.digest, *one.spans): subject_of(other.digest, *other.spans)
-        for one, other in traced.items()
+        for one, other in aligned.items()
     }
     with store.transaction():
-        draws = _draws(store, pairs)
-        store.rewrite(_moved_rows(store, pairs, traced))
-        store.write({**draws, **_repeated(store, pairs), (SETTING, "texts"): sorted(current)})
+        draws = _draw_entries(store, pairs)
+        store.rewrite(_moved_rows(store, pairs, aligned))
+        store.write(
+            {**draws, **_merged_decisions(store, pairs), (SETTING, "texts"): sorted(current)}
+        )
         referred = {anchor.digest for anchor in _anchors(store.entries)}
-        store.keep({digest: record.data for digest, record in new.items()})
-        store.forget(old.keys() - referred)
+        store.add_documents({digest: record.data for digest, record in new.items()})
+        store.delete_documents(old.keys() - referred)
     return {digest: record for digest, record in old.items() if digest in referred}
 
 
 def _anchors(entries: Entries) -> Iterator[Anchor]:
+    """Yield the spans that the current decisions are about."""
     subjects = [subject for kind in (ANSWER, VERDICT, SKIP) for subject in entries.get(kind, {})]
     for _, cluster in entries.get(CLUSTER, {}).values():
         subjects += (subject for subject, _ in cluster["members"] if cluster["is_edited"])
@@ -87,28 +91,28 @@ def _anchors(entries: Entries) -> Iterator[Anchor]:
 
 
 def _pair_anchor(subject: str) -> Anchor:
-    place = Place.read(subject)
-    return Anchor(place.digest, place.mentions)
+    pair_id = PairId.parse(subject)
+    return Anchor(pair_id.digest, pair_id.mentions)
 
 
 def _fix_anchor(fix: dict[str, Any]) -> Anchor:
-    spans: list[Bounds] = [(fix["was"][0], fix["was"][1])]
+    spans: list[CharRange] = [(fix["was"][0], fix["was"][1])]
     if now := fix["is"]:
         spans.append((now["start"], now["end"]))
     return Anchor(fix["digest"], tuple(spans))
 
 
-def _traced(
+def _align_anchors(
     anchors: Collection[Anchor],
     old: Mapping[str, Record],
     new: Mapping[str, Record],
-    parse: Parse,
+    parse: ParseRecords,
     max_length: int,
 ) -> dict[Anchor, Anchor]:
-    """Trace the anchors, and with them every candidate pair of the old texts."""
+    """Find the anchors, and with them every candidate pair of the old texts, in the new texts."""
     wanted = {anchor for anchor in anchors if anchor.digest in old}
     starts: dict[str, list[int]] = defaultdict(list)
-    # An earlier release took longer texts whole.
+    # A stored text may be longer than `max_length` allows now.
     pieces = [
         (digest, piece)
         for digest, record in (*old.items(), *new.items())
@@ -120,34 +124,39 @@ def _traced(
         if digest in old:
             found, shift = get_candidates(doc), piece.offset
             mentions = [(span.start_char + shift, span.end_char + shift) for span in found.mentions]
-            places = (Place.of(digest, mentions[a], mentions[b])[0] for a, b in found.pairs)
-            wanted.update(Anchor(digest, place.mentions) for place in places)
+            pair_ids = (PairId.of(digest, mentions[a], mentions[b])[0] for a, b in found.pairs)
+            wanted.update(Anchor(digest, pair_id.mentions) for pair_id in pair_ids)
     sources, targets = (
-        {digest: Version(record.id, record.text, starts[digest]) for digest, record in own.items()}
+        {
+            digest: TextVersion(record.id, record.text, starts[digest])
+            for digest, record in own.items()
+        }
         for own in (old, new)
     )
-    return trace(sorted(wanted), sources, targets)
+    return align(sorted(wanted), sources, targets)
 
 
-def _draws(store: Store, pairs: Mapping[str, str]) -> dict[Key, Any]:
+def _draw_entries(store: Store, pairs: Mapping[str, str]) -> dict[EntryKey, Any]:
     """Return the entries by which moved pairs keep their place in the audit's order."""
     if not store[VERDICT]:
         return {}
     # If two versions of a pair move to one place, the one that was judged last is drawn there.
     ordered = sorted(pairs, key=lambda subject: store.version(VERDICT, subject))
-    values: dict[Key, Any] = {(DRAW, subject): None for subject in pairs if subject in store[DRAW]}
+    values: dict[EntryKey, Any] = {
+        (DRAW, subject): None for subject in pairs if subject in store[DRAW]
+    }
     for subject in ordered:
         if pairs[subject] not in store[VERDICT]:
             values[DRAW, pairs[subject]] = store.value(DRAW, subject) or subject
     return values
 
 
-def _repeated(store: Store, pairs: Mapping[str, str]) -> dict[Key, Any]:
+def _merged_decisions(store: Store, pairs: Mapping[str, str]) -> dict[EntryKey, Any]:
     """Return the entries that join the decisions made on two versions of one pair.
 
-    Release 0.1.0 asked about a pair again after any edit to its document. The later word stands.
+    Release 0.1.0 asked about a pair again after any edit to its document. The later decision wins.
     """
-    values: dict[Key, Any] = {}
+    values: dict[EntryKey, Any] = {}
     for kind in (ANSWER, VERDICT):
         versions = defaultdict(list)
         for subject in store[kind].keys() & pairs.keys():
@@ -166,17 +175,20 @@ def _repeated(store: Store, pairs: Mapping[str, str]) -> dict[Key, Any]:
 
 
 def _moved_rows(
-    store: Store, pairs: Mapping[str, str], traced: Mapping[Anchor, Anchor]
-) -> Iterator[Row]:
-    """Return the rows of the log that change. No decision moves onto another one."""
-    histories: dict[Key, list[Row]] = defaultdict(list)
-    for row in store.history() if traced else ():
+    store: Store, pairs: Mapping[str, str], aligned: Mapping[Anchor, Anchor]
+) -> Iterator[LogRow]:
+    """Yield the rows of the log that change. No decision moves onto another one.
+
+    pairs: the new id of each pair that was found again, by its old one.
+    """
+    histories: dict[EntryKey, list[LogRow]] = defaultdict(list)
+    for row in store.history() if aligned else ():
         if row.kind == CLUSTER and row.value:
             if (cluster := with_members_moved(row.value, pairs)) != row.value:
                 yield row._replace(value=cluster)
         else:
             histories[row.kind, row.subject].append(row)
-    for kinds in _TOGETHER:
+    for kinds in _MOVED_TOGETHER:
         rows = {
             subject: [row for kind in kinds for row in histories.get((kind, subject), ())]
             for subject in (*pairs, *pairs.values())
@@ -187,21 +199,25 @@ def _moved_rows(
             if (target := pairs[subject]) not in taken:
                 taken.add(target)
                 yield from (row._replace(subject=target) for row in rows[subject])
-    yield from _moved_fixes(store, histories, traced)
+    yield from _moved_fixes(store, histories, aligned)
 
 
 def _moved_fixes(
-    store: Store, histories: Mapping[Key, list[Row]], traced: Mapping[Anchor, Anchor]
-) -> Iterator[Row]:
+    store: Store, histories: Mapping[EntryKey, list[LogRow]], aligned: Mapping[Anchor, Anchor]
+) -> Iterator[LogRow]:
+    """Yield the log's rows for each fix that moves. Of two with one target, the newer moves."""
     taken = {subject for kind, subject in histories if kind == MENTION}
-    for subject, (_, standing) in sorted(store[MENTION].items(), key=lambda e: -e[1].version):
-        if not (moved := traced.get(_fix_anchor(standing))):
+    for subject, (_, current_fix) in sorted(store[MENTION].items(), key=lambda e: -e[1].version):
+        if not (moved := aligned.get(_fix_anchor(current_fix))):
             continue
         if (target := subject_of(moved.digest, moved.spans[0])) in taken:
             continue
         taken.add(target)
         for row in histories[MENTION, subject]:
-            is_traced = (anchor := _fix_anchor(row.value)) in traced
-            fix, (digest, spans) = (row.value, traced[anchor]) if is_traced else (standing, moved)
+            # An earlier state of the fix that cannot be found again takes the current one's value.
+            is_aligned = (anchor := _fix_anchor(row.value)) in aligned
+            fix, (digest, spans) = (
+                (row.value, aligned[anchor]) if is_aligned else (current_fix, moved)
+            )
             now = fix["is"] and {**fix["is"], "start": spans[-1][0], "end": spans[-1][1]}
             yield row._replace(subject=target, value={"digest": digest, "was": spans[0], "is": now})
