@@ -8,7 +8,7 @@ import numpy as np
 from spacy.strings import get_string_id
 
 from ..doc.candidates import Pairs
-from ..learn.pooling import EntityPairs
+from ..learn.entity_pairs import EntityPairs
 from ..names.normalizing import visible
 from .batch import MAX_DIRECT_GAP, PairBatch
 from .space import in_batches

@@ -14,8 +14,8 @@ from scipy.sparse import csr_array
 from ..config.settings.featurizer import Weighting
 from ..doc.candidates import Pairs
 from ..errors import ConfigError
+from ..learn.feature_selection import select_features
 from ..learn.kernels import Kernel, KernelRows
-from ..learn.selection import select_features
 from ..learn.vectors import Vectors
 from ..util.progress import track
 from .batch import PairBatch

@@ -1,1 +1,1 @@
-"""What a person reads of a fitted model: examples, explanations and discovered clusters."""
+"""What a person can inspect in a fitted model: examples, explanations and discovered clusters."""

@@ -1,4 +1,4 @@
-"""A discovered relation type."""
+"""The clusters that discovery shows to the user, and how they are merged."""
 
 import re
 from collections import Counter
@@ -14,12 +14,13 @@ N_EXAMPLES = 6
 
 @dataclass(frozen=True)
 class Cluster:
-    """id: never changes, and is never used again once the cluster is merged away or dropped.
+    """A relation type that discovery has found.
 
-    label: what its relations are called: made from its phrases, until it is named.
+    id: never changes, and is never reused once the cluster is merged into another or dropped.
+    label: the label of its relations. It is made from its phrases until a user names it.
     size: how many pairs of the corpus it holds.
-    phrase_counts: its most distinctive wordings, with X for the head and Y for the tail.
-    type_counts: its commonest argument types, as "PERSON → ORG".
+    phrase_counts: its most distinctive phrases, with X for the head and Y for the tail.
+    type_counts: its most frequent argument types, as "PERSON → ORG".
     examples: typical pairs.
     is_named: whether a user chose the label.
     """
@@ -38,12 +39,12 @@ class Cluster:
 
     @property
     def types(self) -> tuple[str, str]:
-        """The commonest types of head and tail."""
+        """Return the most frequent types of the head and the tail."""
         head, _, tail = next(iter(self.type_counts)).partition(" → ")
         return head, tail
 
     def runs_against(self, other: "Cluster") -> bool:
-        """Whether its commonest head type is the other's tail type, and the other way round."""
+        """Return whether its head and tail types are the other cluster's, the other way round."""
         return self.types != other.types == self.types[::-1]
 
     def flipped(self) -> "Cluster":
@@ -67,9 +68,9 @@ def leading(clusters: Sequence[Cluster]) -> Cluster:
 
 
 def merged(clusters: Sequence[Cluster]) -> Cluster:
-    """One cluster with the id of the first, and the first name that a user gave."""
+    """Return one cluster with the id of the first, and the first name that a user gave."""
     named = leading(clusters)
-    by_turns = sorted(
+    interleaved = sorted(
         ((turn, example) for cluster in clusters for turn, example in enumerate(cluster.examples)),
         key=lambda item: item[0],
     )
@@ -79,7 +80,7 @@ def merged(clusters: Sequence[Cluster]) -> Cluster:
         size=sum(cluster.size for cluster in clusters),
         phrase_counts=_summed(cluster.phrase_counts for cluster in clusters),
         type_counts=_summed(cluster.type_counts for cluster in clusters),
-        examples=[example for _, example in by_turns[:N_EXAMPLES]],
+        examples=[example for _, example in interleaved[:N_EXAMPLES]],
         is_named=named.is_named,
     )
 

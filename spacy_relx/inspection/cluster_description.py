@@ -1,4 +1,4 @@
-"""How a cluster gets its phrases, its name and its examples."""
+"""Gives each cluster its phrases, its label and its examples."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,7 +11,6 @@ import numpy as np
 from ..config.settings.clusterer import Naming
 from ..doc.candidates import Pairs
 from ..features.reading import GAP, HEAD, TAIL, link_words
-from ..learn.naming import discriminative, shared
 from .cluster import N_EXAMPLES, N_PHRASES, Cluster
 from .examples import ExampleMaker, PairExample
 
@@ -23,7 +22,11 @@ _MARKS = {"(": "bracket", ",": "comma", ":": "colon", "-": "dash", GAP: "near"}
 
 @dataclass(frozen=True)
 class Members:
-    """Pairs, each with its phrase, support, cluster and score. A score of 0 means no cluster."""
+    """The pairs of a corpus, with the clusters that they were assigned to.
+
+    phrases, support, ids, scores: for each pair, its phrase, its weight as evidence of a relation,
+        its cluster, and its membership of that. A score of 0 means that it is in no cluster.
+    """
 
     pairs: Pairs
     phrases: list[str]
@@ -35,13 +38,18 @@ class Members:
 def describe(
     members: Members, naming: Naming, value_types: Collection[str], stop_words: Collection[str]
 ) -> list[Cluster]:
-    kinds, kind = members.pairs.type_pairs()
-    firmest_first = np.argsort(-members.scores, kind="stable")
+    """Return a `Cluster` for each id that has members.
+
+    naming: whether a label is made from the best phrase, or from keywords, and how.
+    value_types: mention types such as DATE. Clusters with such a tail choose their labels last.
+    """
+    type_pairs, type_pair_of = members.pairs.type_pairs()
+    best_first = np.argsort(-members.scores, type_pair_of="stable")
     rows_of: dict[int, list[int]] = defaultdict(list)
-    for row in firmest_first[members.scores[firmest_first] > 0].tolist():
+    for row in best_first[members.scores[best_first] > 0].tolist():
         rows_of[int(members.ids[row])].append(row)
     types = {
-        id: Counter(kinds[k] for k in kind[rows]).most_common(N_TYPES)
+        id: Counter(type_pairs[k] for k in type_pair_of[rows]).most_common(N_TYPES)
         for id, rows in rows_of.items()
     }
     overall, clusters = Counter(members.phrases), list[Cluster]()
@@ -53,44 +61,67 @@ def describe(
             [members.phrases[r] for r in rows], members.support[rows], overall
         )
         taken = {cluster.label for cluster in clusters}
-        wording = f"{HEAD} {keywords[id]} {TAIL}" if keywords.get(id) else next(iter(counts))
-        label = _make_label(wording, types[id][0][0], stop_words, taken)
+        phrase = f"{HEAD} {keywords[id]} {TAIL}" if keywords.get(id) else next(iter(counts))
+        label = _make_label(phrase, types[id][0][0], stop_words, taken)
         type_counts = {" → ".join(pair): count for pair, count in types[id]}
-        examples = _typical(members, rows, counts)
+        examples = _typical_examples(members, rows, counts)
         clusters.append(Cluster(id, label, len(rows), counts, type_counts, examples))
     return clusters
 
 
 def _keywords(pairs: Pairs, rows_of: dict[int, list[int]], naming: Naming) -> dict[int, str]:
-    """For each cluster its best word, and the second if that is nearly as good. Or none."""
+    """Return each cluster's best word, if it has one, and the second if that is nearly as good."""
     words = link_words(pairs, "top" if naming == "root_word" else "between")
     found = [Counter(word for row in rows for word in words[row]) for rows in rows_of.values()]
     if not (vocabulary := sorted(set().union(*found))):
         return {}
     counts = np.array([[each[word] for word in vocabulary] for each in found])
-    score = discriminative if naming == "dcm" else shared
+    score = dcm_scores if naming == "dcm" else common_word_scores
     sizes = np.array([len(rows) for rows in rows_of.values()])
     scores = score(counts, sizes) * (counts >= MIN_KEYWORD_SHARE * sizes[:, None])
     return {
         id: " ".join(
             vocabulary[word]
-            for word in np.argsort(-row, kind="stable")[:2]
+            for word in np.argsort(-row, type_pair_of="stable")[:2]
             if row[word] > SECOND_WORD_SHARE * row.max()
         )
         for id, row in zip(rows_of, scores, strict=True)
     }
 
 
+def dcm_scores(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Score words that are frequent in one cluster and rare in others (DCM; Fung et al., 2002).
+
+    counts: (clusters, words), how many of a cluster's members have each word.
+    sizes: (clusters,), their numbers of members.
+    """
+    within = np.log2(counts + 1) / np.log2(sizes[:, None] + 1)
+    if len(sizes) < 2:
+        return within
+    across = np.log(len(sizes) * within.max(axis=0) / within.sum(axis=0)) / np.log(len(sizes))
+    return within**2 * across**2 / np.maximum(np.hypot(within, across), 1e-12)
+
+
+def common_word_scores(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Score words by how often two members of a cluster both have them (Hasegawa et al., 2004).
+
+    The arguments are those of `dcm_scores`.
+    """
+    return counts * (counts - 1) / np.maximum(sizes * (sizes - 1), 1)[:, None]
+
+
 def _distinctive_phrases(
     inside: Sequence[str], support: Iterable[float], overall: Counter[str]
 ) -> dict[str, int]:
-    """The phrases with most support in a cluster that are rare outside it, and their counts."""
-    counts, merit = Counter(inside), defaultdict[str, float](float)
+    """Return the counts of the phrases with most support in a cluster that are rare outside it."""
+    counts, phrase_scores = Counter(inside), defaultdict[str, float](float)
     for phrase, weight in zip(inside, support, strict=True):
-        merit[phrase] += weight * (counts[phrase] / overall[phrase]) ** 0.25
-    ranked = sorted(counts, key=lambda phrase: (-round(merit[phrase], 6), len(phrase), phrase))
-    least = max(2, MIN_PHRASE_SHARE * max(counts.values()))
-    shown = [p for rank, p in enumerate(ranked) if counts[p] >= least or rank == 0]
+        phrase_scores[phrase] += weight * (counts[phrase] / overall[phrase]) ** 0.25
+    ranked = sorted(
+        counts, key=lambda phrase: (-round(phrase_scores[phrase], 6), len(phrase), phrase)
+    )
+    min_count = max(2, MIN_PHRASE_SHARE * max(counts.values()))
+    shown = [p for rank, p in enumerate(ranked) if counts[p] >= min_count or rank == 0]
     shown = shown if max(counts.values()) > 1 else ranked[: N_PHRASES // 2]
     return {phrase: counts[phrase] for phrase in shown[:N_PHRASES]}
 
@@ -98,7 +129,7 @@ def _distinctive_phrases(
 def _make_label(
     phrase: str, types: tuple[str, str], stop_words: Collection[str], taken: Collection[str]
 ) -> str:
-    """The words of a phrase: "president_of". The types are added where the words say little."""
+    """Make a new label such as "president_of" from a phrase, with types if its words say little."""
     tokens = re.findall(r"\w+", phrase)
     words = [token for token in tokens if token not in (HEAD, TAIL)]
     if not words:
@@ -106,14 +137,20 @@ def _make_label(
         tokens.insert(1, words[0])
     names = {HEAD: types[0] or HEAD, TAIL: types[1] or TAIL}
     typed = "_".join(names.get(token, token) for token in tokens)
-    is_telling = any(word in phrase and word not in stop_words and len(word) > 1 for word in words)
-    options = ["_".join(word for word in words if word != "s"), typed] if is_telling else [typed]
+    is_informative = any(
+        word in phrase and word not in stop_words and len(word) > 1 for word in words
+    )
+    options = (
+        ["_".join(word for word in words if word != "s"), typed] if is_informative else [typed]
+    )
     numbered = (f"{typed}_{number}" for number in range(2, len(taken) + 3))
     return next(label for label in (*options, *numbered) if label not in taken)
 
 
-def _typical(members: Members, rows: list[int], counts: dict[str, int]) -> list[PairExample]:
-    """The firmest members of the top phrases, in proportion, with no two naming the same pair."""
+def _typical_examples(
+    members: Members, rows: list[int], counts: dict[str, int]
+) -> list[PairExample]:
+    """Choose the best members, in proportion to their phrases' counts, each pair of names once."""
     seen: Counter[str] = Counter()
     order: dict[tuple[str, str], tuple[float, int, int]] = {}
     for rank, row in enumerate(rows):

@@ -1,4 +1,4 @@
-"""The example pairs that a model keeps, without their text."""
+"""The example pairs that a model stores, without their text."""
 
 import zlib
 from dataclasses import dataclass, replace
@@ -13,14 +13,14 @@ from ..formats.sources import Reader, Source
 
 @dataclass(frozen=True)
 class PairExample:
-    """A pair in the training corpus. A model keeps where it is, and not what it says.
+    """A pair in the training corpus. A model stores where it is, and not what it says.
 
     id: the document's id, or else its position.
     head, tail: character offsets in the document.
-    labels: its relations; none if it is unrelated.
-    checksum: of the document's text, to find it again.
-    similarity: to the pair that is being explained.
-    text: the passage from one argument to the other, once the corpus has been handed over.
+    labels: its relations, or none if it is unrelated.
+    checksum: the checksum of the document's text, by which it is found again.
+    similarity: its similarity to the pair that is being explained.
+    text: the passage from one argument to the other, which `with_texts` fills in.
     """
 
     id: str | int | None
@@ -53,7 +53,7 @@ def text_checksum(text: str) -> int:
 
 
 def with_texts(examples: list[PairExample], corpus: Source) -> list[PairExample]:
-    """The examples with their text filled in, where the corpus has their document."""
+    """Return the examples with their text filled in, where the corpus has their document."""
     wanted = {example.checksum for example in examples}
     texts = {
         checksum: text

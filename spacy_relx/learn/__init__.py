@@ -1,1 +1,1 @@
-"""The mathematics: arrays in, arrays out. Nothing here imports spaCy."""
+"""The learning algorithms, on plain arrays. Nothing here imports spaCy."""

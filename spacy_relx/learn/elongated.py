@@ -1,7 +1,7 @@
 """Spectral clustering that finds the number of clusters (Sanguinetti et al., 2005).
 
-In the leading eigenvectors, clusters lie along rays from the origin. With too few eigenvectors
-some cluster has no ray, and sits at the origin. So one is added until nothing is left there.
+In the leading eigenvectors, clusters lie along rays from the origin. With too few eigenvectors,
+some cluster has no ray and sits at the origin. So eigenvectors are added until none is left there.
 """
 
 import numpy as np
@@ -15,7 +15,10 @@ DENSE_LIMIT = 1200
 
 
 def elongated_distances(points: np.ndarray, centres: np.ndarray, elongation: float) -> np.ndarray:
-    """(points, centres). Distance along a centre's ray counts less, and across it more."""
+    """Return the squared distances, (points, centres), shrunk along each centre's ray.
+
+    elongation: below 1. It multiplies the part along the ray, and divides the part across it.
+    """
     lengths = np.linalg.norm(centres, axis=1)
     along = points @ unit_rows(centres).T
     across = ((points**2).sum(axis=1, keepdims=True) - along**2).clip(0)
@@ -26,7 +29,7 @@ def elongated_distances(points: np.ndarray, centres: np.ndarray, elongation: flo
 
 
 def elongated_k_means(points: np.ndarray, centres: np.ndarray, elongation: float) -> np.ndarray:
-    """Each point's centre. One that has no point stays where it is."""
+    """Run k-means with elongated distances from these centres, and return each point's cluster."""
     centres, clusters = centres.copy(), np.full(len(points), -1)
     for _ in range(MAX_STEPS):
         nearest = elongated_distances(points, centres, elongation).argmin(axis=1)
@@ -39,14 +42,17 @@ def elongated_k_means(points: np.ndarray, centres: np.ndarray, elongation: float
 
 
 def ray_clusters(
-    eigenvectors: np.ndarray, fewest: int, elongation: float
+    eigenvectors: np.ndarray, min_clusters: int, elongation: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that were needed, trying `fewest` first; and each row's cluster."""
-    most = eigenvectors.shape[1]
-    for count in range(min(fewest, most), most + 1):
+    """Use more and more eigenvectors, from `min_clusters` on, until no row is left at the origin.
+
+    Returns the columns of `eigenvectors`, (rows, max clusters), that were used, and the clusters.
+    """
+    max_clusters = eigenvectors.shape[1]
+    for count in range(min(min_clusters, max_clusters), max_clusters + 1):
         points = eigenvectors[:, :count]
         centres = _most_orthogonal(points)
-        if count < most:
+        if count < max_clusters:
             centres = np.vstack([centres, np.zeros(count)])
         clusters = elongated_k_means(points, centres, elongation)
         if count not in clusters:
@@ -55,7 +61,10 @@ def ray_clusters(
 
 
 def spectrum(graph: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues of D^-½ A D^-½ with no loops, and their vectors. It overwrites A."""
+    """Return the `count` largest eigenvalues of D^-½ A D^-½, and their vectors, (nodes, count).
+
+    graph: (nodes, nodes), the affinities A. Its diagonal is ignored, and it is overwritten.
+    """
     np.fill_diagonal(graph, 0)
     scale = 1 / np.sqrt(graph.sum(axis=1) + 1e-30)
     graph *= scale
@@ -70,7 +79,10 @@ def spectrum(graph: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.n
 
 
 def widest_gap(values: np.ndarray) -> tuple[float, int]:
-    """The greatest fall but the first, as a share of the value before; and how many precede it."""
+    """Find the largest drop in descending eigenvalues, apart from the drop after the first.
+
+    Returns the drop as a fraction of the eigenvalue before it, and how many eigenvalues precede it.
+    """
     if len(values) < 3:
         return 0.0, 2
     count = 2 + int(np.diff(values[1:]).argmin())
@@ -78,5 +90,5 @@ def widest_gap(values: np.ndarray) -> tuple[float, int]:
 
 
 def _most_orthogonal(points: np.ndarray) -> np.ndarray:
-    """The longest row, then each time the one that reaches furthest out of the span of those."""
+    """Choose initial centres: the longest row, then each time the one furthest from their span."""
     return points[linalg.qr(points.T, mode="r", pivoting=True)[1][: points.shape[1]]]

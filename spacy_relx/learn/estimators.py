@@ -1,4 +1,7 @@
-"""scikit-learn's classifiers, fitted by it and then kept as plain arrays."""
+"""Classifiers that scikit-learn fits, and that are then stored as plain arrays, with no pickle.
+
+A scorer maps vectors to scores of the shape (rows, classes).
+"""
 
 import warnings
 from collections.abc import Callable
@@ -13,7 +16,11 @@ from .vectors import Vectors
 
 @dataclass(frozen=True)
 class LinearScorer:
-    """is_binary: whether a feature counts only as there or not."""
+    """A fitted linear model.
+
+    coefficients: (features, classes).
+    is_binary: whether a feature counts only as present or absent.
+    """
 
     coefficients: np.ndarray
     intercepts: np.ndarray
@@ -26,6 +33,8 @@ class LinearScorer:
 
 @dataclass(frozen=True)
 class KernelScorer:
+    """A fitted kernel machine, with its support vectors and `dual`, (support vectors, classes)."""
+
     support: Vectors
     dual: np.ndarray
     intercepts: np.ndarray
@@ -37,9 +46,11 @@ class KernelScorer:
 
 @dataclass(frozen=True)
 class TreeScorer:
-    """For each node: the feature that it asks for, where to go without and with it, and its scores.
+    """A fitted decision tree over binary features.
 
-    A leaf has the children -1.
+    features: (nodes,), the feature that each node tests.
+    children: (nodes, 2), where to go without it and with it. A leaf has -1.
+    scores: (nodes, classes), log-probabilities.
     """
 
     features: np.ndarray
@@ -55,18 +66,21 @@ class TreeScorer:
 
 
 Scorer = LinearScorer | KernelScorer | TreeScorer
-# From some rows, their classes and their weights, to a score for each of those classes in order.
+#: Fits on some row indices, their classes and their weights. The scorer has a column for each class
+#: that occurs among them, in ascending order.
 Trainer = Callable[[np.ndarray, np.ndarray, np.ndarray], Scorer]
 
 
 @dataclass(frozen=True)
 class Estimator:
+    """The base class of classifiers. A subclass's fields are its settings."""
+
     #: Whether it compares every pair with every other. Only such an estimator can use a kernel.
     is_quadratic: ClassVar[bool] = False
     is_binary: ClassVar[bool] = False
 
     def trainer(self, vectors: Vectors, seed: int) -> Trainer:
-        """Does once whatever all fits on these vectors share."""
+        """Return a function that fits on some of these rows, after doing what all fits share."""
         from sklearn.exceptions import ConvergenceWarning
 
         matrix = vectors.explicit()
@@ -76,23 +90,23 @@ class Estimator:
             # Its warnings are about its own options, which users do not set.
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 warnings.filterwarnings("ignore", "The number of unique classes")
-                return self._kept(self._make(seed).fit(matrix[rows], classes, weights))
+                return self._to_scorer(self._make(seed).fit(matrix[rows], classes, weights))
 
         return train
 
     def _make(self, seed: int) -> Any:
         raise NotImplementedError
 
-    def _kept(self, fitted: Any) -> Scorer:
+    def _to_scorer(self, fitted: Any) -> Scorer:
         coefficients, intercepts = fitted.coef_.T, fitted.intercept_
-        if len(intercepts) == 1:
+        if len(intercepts) == 1:  # two classes share one margin
             coefficients, intercepts = coefficients * [-0.5, 0.5], intercepts * [-0.5, 0.5]
         return LinearScorer(coefficients.astype(np.float32), intercepts)
 
 
 @dataclass(frozen=True)
 class LinearSvm(Estimator):
-    """One against the rest."""
+    """A linear support vector machine, trained one-vs-rest."""
 
     C: Positive = 1.0
 
@@ -104,6 +118,8 @@ class LinearSvm(Estimator):
 
 @dataclass(frozen=True)
 class MaxEnt(Estimator):
+    """Multinomial logistic regression, also known as a maximum entropy model."""
+
     C: Positive = 30.0
 
     def _make(self, seed: int) -> Any:
@@ -114,6 +130,8 @@ class MaxEnt(Estimator):
 
 @dataclass(frozen=True)
 class NaiveBayes(Estimator):
+    """Multinomial naive Bayes on binary features, with additive smoothing."""
+
     is_binary: ClassVar[bool] = True
     smoothing: Positive = 0.3
 
@@ -122,7 +140,7 @@ class NaiveBayes(Estimator):
 
         return MultinomialNB(alpha=self.smoothing)
 
-    def _kept(self, fitted: Any) -> Scorer:
+    def _to_scorer(self, fitted: Any) -> Scorer:
         logs = fitted.feature_log_prob_.T
         centred = (logs - logs.mean(axis=1, keepdims=True)).astype(np.float32)
         return LinearScorer(centred, fitted.class_log_prior_, is_binary=True)
@@ -130,6 +148,8 @@ class NaiveBayes(Estimator):
 
 @dataclass(frozen=True)
 class DecisionTree(Estimator):
+    """A decision tree on binary features, whose leaves' counts are smoothed."""
+
     is_binary: ClassVar[bool] = True
     min_leaf: Count = 3
     criterion: Literal["entropy", "gini"] = "entropy"
@@ -141,7 +161,7 @@ class DecisionTree(Estimator):
             criterion=self.criterion, min_samples_leaf=self.min_leaf, random_state=seed
         )
 
-    def _kept(self, fitted: Any) -> Scorer:
+    def _to_scorer(self, fitted: Any) -> Scorer:
         tree = fitted.tree_
         counts = tree.value[:, 0] * tree.weighted_n_node_samples[:, None] + 1 / fitted.n_classes_
         children = np.column_stack([tree.children_left, tree.children_right])
@@ -152,7 +172,7 @@ class DecisionTree(Estimator):
 
 @dataclass(frozen=True)
 class Svm(Estimator):
-    """One against the rest, with the similarity as its kernel."""
+    """A support vector machine with the vectors' similarity as its kernel, trained one-vs-rest."""
 
     is_quadratic: ClassVar[bool] = True
     C: Positive = 3.0
@@ -163,18 +183,19 @@ class Svm(Estimator):
         gram = vectors.gram()
 
         def train(rows: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> Scorer:
-            own, names = np.empty((len(rows), len(rows))), np.unique(classes)
-            for position, row in enumerate(rows):  # row by row, to spare a third copy
-                own[position] = gram[row, rows]
-            dual, intercepts = np.zeros((len(rows), len(names))), np.zeros(len(names))
-            for column in range(len(names) == 2, len(names)):
+            sub_gram, labels = np.empty((len(rows), len(rows))), np.unique(classes)
+            for position, row in enumerate(rows):  # row by row, to avoid a third copy
+                sub_gram[position] = gram[row, rows]
+            dual, intercepts = np.zeros((len(rows), len(labels))), np.zeros(len(labels))
+            # Two classes need only one machine, whose margin they share.
+            for column in [1] if len(labels) == 2 else range(len(labels)):
                 machine = SVC(C=self.C, kernel="precomputed", cache_size=64)
-                machine.fit(own, classes == names[column], weights)
+                machine.fit(sub_gram, classes == labels[column], weights)
                 dual[machine.support_, column] = machine.dual_coef_[0]
                 intercepts[column] = machine.intercept_[0]
             used = np.flatnonzero(dual.any(axis=1))
             scorer = KernelScorer(vectors[rows[used]], dual[used], intercepts)
-            if len(names) == 2:
+            if len(labels) == 2:
                 return replace(
                     scorer,
                     dual=dual[used, 1:] * [-0.5, 0.5],

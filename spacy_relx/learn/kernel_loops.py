@@ -1,4 +1,7 @@
-"""The kernels' recursions, compiled. Each compares one item with many, and fills in `out`.
+"""The dynamic programs of the tree and sequence kernels, compiled with Numba.
+
+Each compares the item `x` with all the items in `nodes` and `offsets`, which are laid out as in
+`Structures`, and writes a value for each into `out`.
 
 Two rows share a feature where they have the same hash in the same column; 0 is no feature. A tree
 has a row for each node, parents before children: FIRST_CHILD, N_CHILDREN, KEY, then features.
@@ -17,7 +20,10 @@ LANES = 64
 
 @compiled
 def path_product(x: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
-    """Bunescu and Mooney (2005): the product of the features shared at each position."""
+    """Compute the shortest-path kernel (Bunescu and Mooney, 2005).
+
+    It is the product of the numbers of features shared at each position, or 0 if lengths differ.
+    """
     for item in range(len(out)):
         start = offsets[item]
         if len(x) and offsets[item + 1] - start == len(x):
@@ -33,7 +39,10 @@ def path_product(x: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, out: np.
 def subset_trees(
     x: np.ndarray, nodes: np.ndarray, offsets: np.ndarray, out: np.ndarray, decay: float
 ) -> None:
-    """Collins and Duffy (2001): the tree fragments in common. A node's KEY is its production."""
+    """Compute the subset-tree kernel, which counts common fragments (Collins and Duffy, 2001).
+
+    A node's KEY is its production.
+    """
     common = np.empty((len(x), np.diff(offsets).max()))
     for item in range(len(out)):
         y, total = nodes[offsets[item] : offsets[item + 1]], 0.0
@@ -59,10 +68,10 @@ def matching_trees(
     decay: float,
     gap_decay: float,
 ) -> None:
-    """Zelenko et al. (2003): shared features, from the roots down through matching children.
+    """Compute the tree kernel of Zelenko et al. (2003).
 
-    Nodes match if their KEYs agree. `gap_decay` is `decay` for all subsequences of children, and
-    0 for contiguous ones.
+    It counts shared features from the roots down, through subsequences of children whose KEYs
+    agree. `gap_decay` is `decay` to allow gaps in those subsequences, and 0 to forbid them.
     """
     longest = np.diff(offsets).max()
     matched = np.empty((len(x) * longest, 3), np.int64)  # a node of each, and their first children
@@ -85,7 +94,7 @@ def matching_trees(
         for pair in range(n_matched - 1, -1, -1):
             i, j, below = matched[pair, 0], matched[pair, 1], matched[pair, 2]
             total, width = float(_shared(x, i, y, j, FEATURES)), np.int64(y[j, N_CHILDREN])
-            # Of the subsequences that end before each child: their weight and weighted sum.
+            # The total weight and the weighted sum of the subsequences that end before each child.
             weights[: width + 1], sums[: width + 1] = 0, 0
             for a in range(x[i, FIRST_CHILD], x[i, FIRST_CHILD] + x[i, N_CHILDREN]):
                 row_weight = row_sum = 0.0
@@ -113,17 +122,18 @@ def subsequences(
     decay: float,
     max_length: float,
 ) -> None:
-    """Bunescu and Mooney (2006): the gappy subsequences of features in common, of every length."""
-    lengths, levels, fade = np.diff(offsets), int(max_length), np.float32(decay)
+    """Compute the subsequence kernel of Bunescu and Mooney (2006).
+
+    It counts common subsequences of features, up to `max_length` long, and penalizes their gaps.
+    """
+    lengths, levels, decay32 = np.diff(offsets), int(max_length), np.float32(decay)
     y = np.empty((lengths.max(), x.shape[1], LANES), np.uint32)
     # K' and K'' of the paper, for each length but the longest.
     prefixes = np.empty((lengths.max(), levels, LANES), np.float32)
     running = np.empty((levels, LANES), np.float32)
-    shared, ending, total = (
-        np.empty(LANES, np.float32),
-        np.empty(LANES, np.float32),
-        np.empty(LANES, np.float32),
-    )
+    shared = np.empty(LANES, np.float32)
+    ending = np.empty(LANES, np.float32)
+    total = np.empty(LANES, np.float32)
     for first in range(0, len(out), LANES):
         count = min(LANES, len(out) - first)
         longest = lengths[first : first + count].max()
@@ -143,14 +153,14 @@ def subsequences(
                         for lane in range(LANES):
                             shared[lane] += np.float32(y[j, column, lane] == feature)
                 for lane in range(LANES):
-                    shared[lane] *= fade * fade
+                    shared[lane] *= decay32 * decay32
                     ending[lane] = shared[lane]
                     total[lane] += shared[lane]
                 for level in range(1, levels):
                     for lane in range(LANES):
                         before, along = prefixes[j, level, lane], running[level, lane]
-                        prefixes[j, level, lane] = fade * before + along
-                        running[level, lane] = fade * along + ending[lane]
+                        prefixes[j, level, lane] = decay32 * before + along
+                        running[level, lane] = decay32 * along + ending[lane]
                         ending[lane] = shared[lane] * before
                         total[lane] += ending[lane]
         for lane in range(count):

@@ -1,4 +1,4 @@
-"""Similarities that compare two structures, such as trees, and have no short list of features."""
+"""Kernels: similarities between structures, such as trees, that have no short list of features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,9 +12,10 @@ BAG_KERNELS = ("polynomial", "jensen_shannon")
 
 @dataclass(frozen=True)
 class Structures:
-    """Tables of hashes laid end to end: item i is `nodes[offsets[i] : offsets[i + 1]]`.
+    """Many trees, sequences or sets, concatenated: item i is `nodes[offsets[i] : offsets[i + 1]]`.
 
-    What the rows and columns mean is up to the kernel.
+    nodes: (total rows, columns), hashes. The kernel decides what the rows and columns mean.
+    offsets: (items + 1,).
     """
 
     nodes: np.ndarray
@@ -22,7 +23,7 @@ class Structures:
 
     @classmethod
     def distinct(cls, items: Sequence[np.ndarray]) -> tuple["Structures", np.ndarray]:
-        """Each different item once, from the shortest to the longest, and where each item went."""
+        """Return the distinct items, shortest first, and each given item's index among them."""
         keys = [(len(item), item.tobytes()) for item in items]
         unique = sorted(dict(zip(keys, items, strict=True)).items(), key=lambda each: each[0])
         position = {key: number for number, (key, _) in enumerate(unique)}
@@ -45,18 +46,21 @@ class Structures:
 
 @dataclass(frozen=True)
 class Kernel:
-    """name: one of `BAG_KERNELS`, or a function in `kernel_loops`, which takes `parameters`."""
+    """A kernel function with its parameters.
+
+    name: one of `BAG_KERNELS`, or a function in `kernel_loops`, which takes the `parameters`.
+    """
 
     name: str
     parameters: list[float]
 
     def __call__(self, one: Structures, other: Structures) -> np.ndarray:
-        """(len(one), len(other))."""
+        """Return the kernel matrix, (len(one), len(other))."""
         values = np.zeros((len(one), len(other)))
         if not values.size:
             return values
         if self.name in BAG_KERNELS:
-            return self._of_bags(one, other)
+            return self._bag_kernel(one, other)
         from . import kernel_loops  # it needs Numba, which is an extra
 
         loop = getattr(kernel_loops, self.name)
@@ -65,25 +69,29 @@ class Kernel:
         return values
 
     def diagonal(self, items: Structures) -> np.ndarray:
-        """Each item's value with itself."""
+        """Return each item's kernel value with itself."""
         step = 256 if self.name in BAG_KERNELS else 1
-        blocks = (
-            items[rows] for rows in np.split(np.arange(len(items)), range(0, len(items), step))
-        )
+        cuts = range(0, len(items), step)
+        blocks = (items[rows] for rows in np.split(np.arange(len(items)), cuts))
         return np.concatenate([np.diag(self(block, block)) for block in blocks])
 
-    def _of_bags(self, one: Structures, other: Structures) -> np.ndarray:
-        """A bag has a row a feature: its hash and, for "polynomial", whether it is squared."""
+    def _bag_kernel(self, one: Structures, other: Structures) -> np.ndarray:
+        """Compute a kernel between sets of features.
+
+        A set has a row for each feature: its hash and, for "polynomial", whether it enters the
+        quadratic term.
+        """
         hashes, columns = np.unique(np.r_[one.nodes[:, 0], other.nodes[:, 0]], return_inverse=True)
-        left, right = (
-            csr_array(
-                (np.ones(len(part), np.float32), part, bags.offsets), (len(bags), len(hashes))
-            )
-            for bags, part in zip((one, other), np.split(columns, [len(one.nodes)]), strict=True)
-        )
+
+        def indicators(bags: Structures, columns: np.ndarray) -> csr_array:
+            ones = np.ones(len(columns), np.float32)
+            return csr_array((ones, columns, bags.offsets), (len(bags), len(hashes)))
+
+        left = indicators(one, columns[: len(one.nodes)])
+        right = indicators(other, columns[len(one.nodes) :])
         shared = _products(left, right)
         if self.name == "jensen_shannon":
-            return shared * _worth_of_a_shared_feature(np.diff(one.offsets), np.diff(other.offsets))
+            return shared * _jensen_shannon_weights(np.diff(one.offsets), np.diff(other.offsets))
         constant, linear, quadratic = self.parameters
         left.data = one.nodes[:, 1].astype(np.float32)
         return constant + linear * shared + quadratic * _products(left, right) ** 2
@@ -91,9 +99,10 @@ class Kernel:
 
 @dataclass(frozen=True)
 class KernelRows:
-    """Vectors in a kernel's feature space. Row r is the sum of `mix[r, i]` times item i.
+    """Vectors in a kernel's feature space. Row r is the sum over i of `mix[r, i]` times item i.
 
-    norms: the length of each item there.
+    norms: (items,), the length of each item in that space.
+    mix: (rows, items).
     """
 
     kernel: Kernel
@@ -103,6 +112,7 @@ class KernelRows:
 
     @classmethod
     def of(cls, kernel: Kernel, rows: Sequence[np.ndarray], normalize: bool = True) -> "KernelRows":
+        """Make a row of each structure, at unit length if `normalize` is set."""
         items, position = Structures.distinct(rows)
         norms = np.sqrt(kernel.diagonal(items))
         scales = np.divide(1, norms**normalize, out=np.zeros(len(items)), where=norms > 0)
@@ -140,7 +150,7 @@ class KernelRows:
 
 
 def _products(left: csr_array, right: csr_array) -> np.ndarray:
-    """left @ right.T. Nearly any two bags share something, so half of the work is done densely."""
+    """Return left @ right.T. Nearly any two sets share something, so one factor is made dense."""
     products = np.empty((left.shape[0], right.shape[0]), np.float32)
     for start in range(0, left.shape[0], 128):
         block = left[start : start + 128]
@@ -149,9 +159,12 @@ def _products(left: csr_array, right: csr_array) -> np.ndarray:
     return products
 
 
-def _worth_of_a_shared_feature(sizes: np.ndarray, other_sizes: np.ndarray) -> np.ndarray:
-    """Its part of 1 - JS, in bits, between two sets whose features are each equally likely."""
+def _jensen_shannon_weights(sizes: np.ndarray, other_sizes: np.ndarray) -> np.ndarray:
+    """Return what one shared feature adds to 1 - JS for sets of these sizes, (sizes, other sizes).
+
+    JS is the Jensen-Shannon divergence, in bits, between uniform distributions over the two sets.
+    """
     shares = 1 / np.arange(max(sizes.max(), other_sizes.max()) + 1).clip(1)
     q, r = shares[:, None], shares[None]
-    worth = (xlogy(q + r, q + r) - xlogy(q, q) - xlogy(r, r)) / (2 * np.log(2))
-    return worth.astype(np.float32)[sizes][:, other_sizes]
+    weights = (xlogy(q + r, q + r) - xlogy(q, q) - xlogy(r, r)) / (2 * np.log(2))
+    return weights.astype(np.float32)[sizes][:, other_sizes]

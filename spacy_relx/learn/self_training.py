@@ -1,4 +1,4 @@
-"""Self-training by a committee whose members each see some of the features (Zhang, 2004)."""
+"""Self-training by a committee whose members each see a random subset of the features."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,15 +11,18 @@ from ..util.progress import track
 from .training_pairs import UNKNOWN
 from .vectors import Vectors
 
-# From vectors, their known classes and their weights, to a class for every row.
+#: Trains on vectors, their known classes and their weights, and predicts a class for every row.
 Voter = Callable[[Vectors, np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """rounds: 0 turns it off. batch: how many unlabeled pairs each round adopts.
+    """Labels, in rounds, the pairs on which a committee agrees most (Zhang, 2004).
 
-    projections: the size of the committee. keep: each feature's chance to be seen by a member.
+    rounds: 0 turns it off.
+    batch: how many unlabeled pairs each round labels.
+    projections: the number of classifiers in the committee.
+    keep: the probability that a classifier sees a given feature.
     """
 
     rounds: CountOrZero = 0
@@ -35,7 +38,7 @@ class Bootstrap:
         vote: Voter,
         random: np.random.Generator,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The classes and weights, with the pairs on which the committee agrees most adopted."""
+        """Return the classes and the weights, (rows,) each, with the newly labeled rows added."""
         truth, weights = truth.copy(), weights.copy()
         shares = np.bincount(truth[truth != UNKNOWN])
         for _ in track(range(self.rounds), "Bootstrapping", "rounds") if self.rounds else ():
@@ -46,15 +49,15 @@ class Bootstrap:
                 view = vectors.without(random.random(vectors.n_columns) >= self.keep)
                 votes[np.arange(len(pool)), vote(view, truth, weights)[pool]] += 1
             entropy = entr(votes / self.projections).sum(axis=1).round(9)
-            adopted = _surest(votes.argmax(axis=1), entropy, shares)[: self.batch]
+            adopted = _by_agreement(votes.argmax(axis=1), entropy, shares)[: self.batch]
             truth[pool[adopted]], weights[pool[adopted]] = votes[adopted].argmax(axis=1), 1
         return truth, weights
 
 
-def _surest(classes: np.ndarray, entropy: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Rows from the lowest entropy up. Among equals the classes take turns, by their shares.
+def _by_agreement(classes: np.ndarray, entropy: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Order the rows by rising entropy. Ties alternate between classes, by their `shares`.
 
-    Most votes are unanimous, and without the turns the commonest class would take every place.
+    Most votes are unanimous, so the most frequent class would otherwise take every place.
     """
     order, turn = np.argsort(entropy, kind="stable"), np.empty(len(classes))
     for each in np.unique(classes):

@@ -27,7 +27,7 @@ from ..formats.cluster_table import read_cluster_edits
 from ..inspection.cluster import Cluster, leading, merged
 from ..inspection.cluster_description import Members, describe
 from ..labeling.labels import Label, Labels
-from ..learn.clustering import ClusteringSettings, ClusterModel, Evidence, fit_clusters
+from ..learn.clustering import ClusteringSettings, ClusterModel, PairInfo, fit_clusters
 from ..learn.partitions import PARTITIONS, Markov
 from ..learn.spectral import UNASSIGNED
 from ..learn.vectors import Vectors, sample
@@ -195,7 +195,7 @@ class SpectralClusterer(PairLearner):
         weights = self.settings.given_weights if is_given else self.settings.weights
         described = self.described(chosen, weights, self.memory(corpus, weights))
         space, vectors = described.space, described.vectors
-        evidence = Evidence(chosen.type_pairs()[1], None if is_given else support[rows], entities)
+        evidence = PairInfo(chosen.type_pairs()[1], None if is_given else support[rows], entities)
         model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
         if not model.n_clusters:
             raise TrainingError(

@@ -15,7 +15,7 @@ from ..doc.sentences import sentence_starts
 from ..formats.relation_table import cited_passage
 from ..inspection.cluster import Cluster
 from ..inspection.examples import ExampleMaker
-from ..learn.map import plane_coordinates
+from ..learn.tsne import plane_coordinates
 from ..learn.vectors import sample
 from ..pipeline.clusterer import SpectralClusterer
 from ..util.words import one_line

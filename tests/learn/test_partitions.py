@@ -5,13 +5,13 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
+from spacy_relx.inspection.cluster_description import common_word_scores, dcm_scores
 from spacy_relx.learn import partitions
 from spacy_relx.learn.elongated import elongated_distances, ray_clusters
+from spacy_relx.learn.entity_pairs import EntityPairs
+from spacy_relx.learn.feature_selection import entropy_without, select_features
 from spacy_relx.learn.kmeans import kept_together, separation
-from spacy_relx.learn.naming import discriminative, shared
-from spacy_relx.learn.partitions import Agglomerative, Elongated, KMeans, Request
-from spacy_relx.learn.pooling import EntityPairs
-from spacy_relx.learn.selection import entropy_without, select_features
+from spacy_relx.learn.partitions import Agglomerative, Elongated, KMeans, PartitionOptions
 from spacy_relx.learn.spectral import UNASSIGNED
 from spacy_relx.learn.vectors import unit_rows
 from tests.helpers import dense_vectors
@@ -25,8 +25,8 @@ def blobs(count, noise=0.05):
 
 
 def split(partition, points, n_clusters=None):
-    request = Request(n_clusters, 16, n_neighbors=10, diffusion_time=1, seed=0)
-    return partition(dense_vectors(points), np.ones(len(points), int), request)
+    options = PartitionOptions(n_clusters, 16, n_neighbors=10, diffusion_time=1, seed=0)
+    return partition(dense_vectors(points), np.ones(len(points), int), options)
 
 
 @pytest.mark.parametrize("count", range(2, 13))
@@ -37,7 +37,7 @@ def test_the_true_number_of_well_separated_clusters_is_found(partition, count):
 
 
 def test_stability_finds_it_with_no_help_from_a_gap(monkeypatch):
-    monkeypatch.setattr(partitions, "SURE", 2)
+    monkeypatch.setattr(partitions, "HIGH_STABILITY", 2)
     points, truth = blobs(5)
     assert adjusted_rand_score(truth, split(KMeans(), points)) == 1
 
@@ -49,7 +49,7 @@ def test_one_cluster_is_left_whole():
 def test_eigenvectors_are_added_until_the_origin_is_empty():
     truth = np.arange(100) % 5
     rays = np.eye(8)[truth] * np.random.default_rng(0).uniform(0.6, 1, (100, 1))
-    points, clusters = ray_clusters(rays, fewest=2, elongation=0.2)
+    points, clusters = ray_clusters(rays, min_clusters=2, elongation=0.2)
     assert (points.shape[1], adjusted_rand_score(truth, clusters)) == (5, 1)
 
 
@@ -113,8 +113,10 @@ def test_selection_keeps_what_makes_clusters_and_drops_noise():
 
 def test_names_by_hand():
     counts, sizes = np.array([[3, 3, 1], [0, 7, 0]]), np.array([3, 7])
-    np.testing.assert_allclose(discriminative(counts, sizes)[0], [0.5**0.5, 0, 0.25 / 1.25**0.5])
-    np.testing.assert_allclose(shared(counts, np.array([4, 7])), [[0.5, 0.5, 0], [0, 1, 0]])
+    np.testing.assert_allclose(dcm_scores(counts, sizes)[0], [0.5**0.5, 0, 0.25 / 1.25**0.5])
+    np.testing.assert_allclose(
+        common_word_scores(counts, np.array([4, 7])), [[0.5, 0.5, 0], [0, 1, 0]]
+    )
 
 
 def test_pooling_subtracts_mentions_in_the_rarer_order():

@@ -1,4 +1,4 @@
-"""PDF, Word, HTML, Markdown and e-mail files as running text."""
+"""Reads PDF, Word, HTML, Markdown and e-mail files as running text."""
 
 from .reader import SUFFIXES, is_document, read_document
 

@@ -1,4 +1,4 @@
-"""What the reader of one kind of document gives back."""
+"""What the reader of each document format returns."""
 
 import re
 from collections.abc import Iterable
@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Content:
-    """A document's running text, and what it says of itself.
+    """A document's running text, and its metadata.
 
-    left_out: parts that are not in the text, each as a cause and a place such as ", page 3".
+    page_starts: the offset in the text at which each page begins.
+    left_out: the parts that are not in the text, each as a reason and a place such as ", page 3".
     """
 
     text: str
@@ -21,7 +22,7 @@ class Content:
 
 
 class Unreadable(Exception):
-    """A document that is passed over. The message is the cause, in the plural."""
+    """Raised for a document that is skipped. The message names such documents, in the plural."""
 
 
 def declared_date(values: Iterable[str]) -> str | None:

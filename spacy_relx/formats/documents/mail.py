@@ -1,4 +1,4 @@
-"""E-mail messages."""
+"""Reads e-mail messages."""
 
 import mimetypes
 import re
@@ -34,7 +34,7 @@ _QUOTING = "//blockquote[@type='cite' or contains(@class, 'gmail_quote')]/descen
 
 
 def read_mail(data: bytes) -> tuple[Content, dict[str, bytes]]:
-    """A message's own words, and its attachments by name."""
+    """Return a message's text, without the earlier mail it quotes, and its attachments by name."""
     message = message_from_bytes(data.replace(b"\r\n", b"\n"), policy=policy.default)
     if not message.keys():
         raise Unreadable("damaged documents")
@@ -45,18 +45,18 @@ def read_mail(data: bytes) -> tuple[Content, dict[str, bytes]]:
         if _is_body(part):
             bodies.append(_text(part))
         else:
-            attachments[_free_name(part, attachments)] = _payload(part)
+            attachments[_unused_name(part, attachments)] = _payload(part)
     subject, text = _subject(message), BREAK.join(bodies)
     # What is forwarded is the point of the message, and new to whoever gets it.
     if _FORWARD.match(subject):
-        own = text = re.sub(r"(?m)^>(?!\d)[> ]*", "", text)
+        new_text = text = re.sub(r"(?m)^>(?!\d)[> ]*", "", text)
     elif _REPLY.match(subject) or "in-reply-to" in message or "references" in message:
-        own = _QUOTE.sub(BREAK, _HISTORY.split(text, maxsplit=1)[0])
+        new_text = _QUOTE.sub(BREAK, _HISTORY.split(text, maxsplit=1)[0])
     else:
-        own = text
+        new_text = text
     sent = getattr(message.get("date"), "datetime", None)
-    content = _content(own, subject, sent and sent.date().isoformat())
-    if own != text:
+    content = _content(new_text, subject, sent and sent.date().isoformat())
+    if new_text != text:
         content.left_out.append(("quotations of earlier e-mails in replies", ""))
     return content, attachments
 
@@ -70,7 +70,7 @@ def _content(text: str, subject: str = "", date: str | None = None) -> Content:
 
 
 def _subject(message: Any) -> str:
-    """Return the subject, in which Python would not give charset labels a browser's meanings."""
+    """Decode the subject, reading charset labels as a browser does and Python does not."""
     raw = next((value for key, value in message.raw_items() if key.lower() == "subject"), "")
     if not raw.isascii():  # it is in the body's charset, and was not encoded for mail
         raw = decode(raw.encode("ascii", "surrogateescape"), message.get_content_charset())
@@ -83,7 +83,7 @@ def _subject(message: Any) -> str:
 
 
 def _parts(part: Any) -> Iterator[Any]:
-    """The leaves of a message, with one of each set of alternatives."""
+    """Yield the leaf parts of a message, with only one of each set of alternatives."""
     if part.get_content_maintype() != "multipart":
         yield part
     elif not part.is_multipart():
@@ -106,7 +106,7 @@ def _is_body(part: MIMEPart) -> bool:
 
 
 def _text(part: Any) -> str:
-    """A body as plain text, with what it quotes behind ">"."""
+    """Return a body as plain text, with ">" before what it quotes."""
     text = decode(part.get_payload(decode=True), part.get_content_charset())
     if part.get_content_subtype() == "html":
         tree = parse(text)
@@ -127,7 +127,7 @@ def _payload(part: Any) -> bytes:
     return part.get_payload(0).as_bytes() if part.is_multipart() else part.get_payload(decode=True)
 
 
-def _free_name(part: MIMEPart, taken: dict[str, bytes]) -> str:
+def _unused_name(part: MIMEPart, taken: dict[str, bytes]) -> str:
     name = tidy(part.get_filename("")) or "attachment"
     if "." not in name or part.get_content_type() == "message/rfc822":
         suffix = mimetypes.guess_extension(part.get_content_type()) or ""

@@ -1,4 +1,4 @@
-"""Markdown, which is rendered as HTML and then read as a web page's blocks are."""
+"""Reads Markdown, by rendering it as HTML and taking that page's blocks."""
 
 import functools
 import re
@@ -22,8 +22,8 @@ _FRONT_MATTER = re.compile(
 # What programs for notes add to Markdown: [[page]], [[page|words]], ![[picture]] and > [!NOTE].
 _WIKI_MARKUP = re.compile(r"!\[\[.*?\]\]|^\[!\w+\][+-]?|\[\[(?:[^][|]*\|)?([^][]+)\]\](?![(\[])")
 _BLOCK_END = "\u2029"  # Unicode's paragraph separator
-_NEED_NO_END = ("a", "br", "hr", "img", "input", "li", "p", "span", "wbr")
-_UNSEEN_TOKENS = ("fence", "footnote_ref", "footnote_anchor")
+_NEED_NO_CLOSING_TAG = ("a", "br", "hr", "img", "input", "li", "p", "span", "wbr")
+_HIDDEN_TOKENS = ("fence", "footnote_ref", "footnote_anchor")
 
 
 def read_markdown(text: str) -> Content:
@@ -65,18 +65,18 @@ def _parser() -> Any:
     parser = MarkdownIt("js-default", {"html": True}).disable("code")
     parser.use(footnote_plugin, always_match_refs=True).use(tasklists_plugin)
     parser.core.ruler.before("inline", "standalone_lines", _prepare_lines)
-    for kind in _UNSEEN_TOKENS:
+    for kind in _HIDDEN_TOKENS:
         parser.add_render_rule(kind, lambda *_: "")
     parser.add_render_rule("html_inline", _render_tag)
     return parser
 
 
 def _render_tag(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
-    """Show a tag that its paragraph never closes as text, lest "<title>" swallow what follows."""
+    """Show a tag that its paragraph never closes as text, or "<title>" would hide what follows."""
     tag = tokens[index].content
     name = re.match(r"<([\w-]*)", tag)[1].lower()  # type: ignore[index]
     closings = (token.content.lower().startswith(f"</{name}") for token in tokens[index:])
-    return tag if not name or name in _NEED_NO_END or any(closings) else escape(tag)
+    return tag if not name or name in _NEED_NO_CLOSING_TAG or any(closings) else escape(tag)
 
 
 def _prepare_lines(state: Any) -> None:

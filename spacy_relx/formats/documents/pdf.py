@@ -1,4 +1,4 @@
-"""PDF files."""
+"""Reads PDF files."""
 
 import re
 from contextlib import closing
@@ -7,7 +7,7 @@ from typing import Any
 from ...doc.hyphens import Hyphens
 from ...util import extras
 from .content import Content, Unreadable
-from .pdf_lines import Line, page_lines
+from .pdf_lines import PdfLine, page_lines
 from .pdf_margins import without_margins
 from .pdf_paragraphs import paragraphs
 from .prose import BREAK, without_marker
@@ -44,20 +44,20 @@ def read_pdf(data: bytes) -> Content:
     return Content(text, title, "-".join(date.groups()) if date else None, None, starts, left_out)
 
 
-def _is_scan(page: Any, lines: list[Line]) -> bool:
-    """Whether a page shows something, but has no text to speak of."""
+def _is_scan(page: Any, lines: list[PdfLine]) -> bool:
+    """Return whether a page shows something, but has almost no text."""
     if sum(len(line.text) for line in lines) > _STAMP_LENGTH:
         return False
     if not lines and page.get_textpage().get_text_range().strip():
         return True  # Its fonts do not say which letters they draw.
     images = page.get_objects([extras.require("pypdfium2").raw.FPDF_PAGEOBJ_IMAGE])
-    least = page.get_width() * page.get_height() / 2 if lines else 0
+    min_area = page.get_width() * page.get_height() / 2 if lines else 0
     bounds = (image.get_bounds() for image in images)
-    return any((right - left) * (top - bottom) > least for left, bottom, right, top in bounds)
+    return any((right - left) * (top - bottom) > min_area for left, bottom, right, top in bounds)
 
 
-def _assemble(paragraphs: list[list[Line]], page_count: int) -> tuple[str, list[int]]:
-    """The text, and the offset at which each page begins in it."""
+def _assemble(paragraphs: list[list[PdfLine]], page_count: int) -> tuple[str, list[int]]:
+    """Return the text, and the offset at which each page begins in it."""
     hyphens = Hyphens([line.text for paragraph in paragraphs for line in paragraph])
     pieces: list[str] = []
     starts: list[int] = []

@@ -1,4 +1,4 @@
-"""The lines of a PDF page, with their places."""
+"""Extracts the lines of a PDF page, with their positions and font sizes."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from .prose import tidy
 
 _LINE_END_HYPHEN = "\x02"  # PDFium puts this in place of both the hyphen and the line break.
 _WORD = re.compile(r"[^\s\x02]+\x02?")
-# If raised, this is the mark of a note, and would spoil the name or the full stop beside it.
+# In superscript, this marks a footnote, and would spoil the name or the full stop beside it.
 _NOTE_MARK = re.compile(
     r"((?<=[^\W\d]{3})|(?<=[.,;:!?”’)]))\d{1,3}([,–]\d{1,3})*(?=\W*$)|^\d{1,3}(?=[^\W\d]{2})"
 )
@@ -25,11 +25,12 @@ _SECTION_NUMBER = re.compile(r"\d{1,2}(\.\d+)*\.?")
 
 
 @dataclass(slots=True, eq=False)
-class Line:
+class PdfLine:
     """A line, or a cell of a table. Lengths are in points, with the text turned upright.
 
     depth: how far its baseline lies below the top of the page.
-    lead: the width of its first word, which the line before may have had no room for.
+    size: its font size.
+    first_word_width: shows whether the line before ended because this word did not fit.
     """
 
     text: str
@@ -39,7 +40,7 @@ class Line:
     right: float
     depth: float
     size: float
-    lead: float
+    first_word_width: float
 
 
 class _Word(NamedTuple):
@@ -51,9 +52,9 @@ class _Word(NamedTuple):
     page_height: float
 
 
-def page_lines(page: Any, number: int) -> list[Line]:
-    """The lines in the order in which they are drawn, which nearly always is that of reading."""
-    lines: list[Line] = []
+def page_lines(page: Any, number: int) -> list[PdfLine]:
+    """Return a page's lines in the order of drawing, which is nearly always that of reading."""
+    lines: list[PdfLine] = []
     for row in _rows(_words(page)):
         # Wide gaps in a row as long as the line above only come of justifying it.
         above = lines[-1] if lines else None
@@ -67,13 +68,15 @@ def page_lines(page: Any, number: int) -> list[Line]:
             size = median_high(word.size for word in words)
             depth = median_high(word.depth for word in words)
             left, right = min(word.left for word in words), max(word.right for word in words)
-            lead = size if is_unspaced(text[0]) else first.right - first.left
-            lines.append(Line(text, number, first.page_height, left, right, depth, size, lead))
+            first_word_width = size if is_unspaced(text[0]) else first.right - first.left
+            lines.append(
+                PdfLine(text, number, first.page_height, left, right, depth, size, first_word_width)
+            )
     return lines
 
 
-def usual_size(lines: Iterable[Line]) -> float:
-    """The type size of most of the text."""
+def usual_size(lines: Iterable[PdfLine]) -> float:
+    """Return the font size of most of the text."""
     return median_high([line.size for line in lines for _ in line.text[::10]] or [0])
 
 
@@ -82,11 +85,11 @@ def _words(page: Any) -> Iterator[_Word]:
     characters = _upright_characters(raw, page)
     codes = (raw.FPDFText_GetUnicode(characters.raw, i) for i in range(characters.count_chars()))
     text = "".join(chr(min(code, sys.maxunicode)) for code in codes)
-    place = partial(_place, raw, characters.raw, page.get_bbox())
+    box_of = partial(_character_box, raw, characters.raw, page.get_bbox())
     for word in _WORD.finditer(text):
-        letters, first, last = word[0], place(word.start()), place(word.end() - 1)
+        letters, first, last = word[0], box_of(word.start()), box_of(word.end() - 1)
         base, mark = max(first, last, key=lambda end: end.size), _NOTE_MARK.search(letters)
-        if mark and place(word.start() + mark.start()).depth < base.depth - base.size / 5:
+        if mark and box_of(word.start() + mark.start()).depth < base.depth - base.size / 5:
             letters = letters[: mark.start()] + letters[mark.end() :]
         # PDFium gives a character beyond U+FFFF as two halves.
         letters = letters.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
@@ -98,7 +101,7 @@ def _words(page: Any) -> Iterator[_Word]:
 
 
 def _upright_characters(raw: Any, page: Any) -> Any:
-    """PDFium shuffles the lines of a page that is shown on its side."""
+    """Return the page's characters, after turning it upright: PDFium shuffles sideways lines."""
     characters, matrix, turns = page.get_textpage(), raw.FS_MATRIX(), []
     for index in range(0, characters.count_chars(), 25):
         raw.FPDFText_GetMatrix(characters.raw, index, matrix)
@@ -114,8 +117,8 @@ def _quarter_turns(matrix: Any) -> int:
     return round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
 
 
-def _place(raw: Any, characters: Any, page_box: tuple[float, ...], index: int) -> _Word:
-    """Where one character stands."""
+def _character_box(raw: Any, characters: Any, page_box: tuple[float, ...], index: int) -> _Word:
+    """Return the position and size of one character, as a word with no text."""
     matrix, box, x, y = raw.FS_MATRIX(), raw.FS_RECTF(), c_double(), c_double()
     raw.FPDFText_GetMatrix(characters, index, matrix)
     raw.FPDFText_GetLooseCharBox(characters, index, box)
@@ -131,7 +134,7 @@ def _place(raw: Any, characters: Any, page_box: tuple[float, ...], index: int) -
 
 
 def _rows(words: Iterable[_Word]) -> list[list[_Word]]:
-    """Words by baseline. PDFium's own line breaks also fall at superscripts."""
+    """Group words by their baseline. PDFium's own lines also break at superscripts."""
     rows: list[list[_Word]] = []
     for word in words:
         last = rows[-1][-1] if rows else None
@@ -143,9 +146,9 @@ def _rows(words: Iterable[_Word]) -> list[list[_Word]]:
 
 
 def _cells(row: list[_Word]) -> Iterator[list[_Word]]:
-    """A row, split at the gaps that are too wide for spaces, even in justified text."""
+    """Split a row at the gaps that are too wide for spaces, even in justified text."""
     gaps = [max(b.left - a.right, a.left - b.right) / b.size for a, b in pairwise(row)]
     widest = min(max(1.0, 2.5 * min(gaps, default=0)), 3.0)
-    is_labeled = any(label.fullmatch(row[0].text) for label in (BULLET, NUMBERING, _SECTION_NUMBER))
-    cuts = [i for i, gap in enumerate(gaps, 1) if gap > (3.0 if is_labeled and i == 1 else widest)]
+    is_item = any(marker.fullmatch(row[0].text) for marker in (BULLET, NUMBERING, _SECTION_NUMBER))
+    cuts = [i for i, gap in enumerate(gaps, 1) if gap > (3.0 if is_item and i == 1 else widest)]
     return (row[start:end] for start, end in pairwise([0, *cuts, len(row)]))

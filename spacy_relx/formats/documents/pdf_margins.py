@@ -1,6 +1,6 @@
-"""Finding a PDF's page headers, footers and numbers.
+"""Removes a PDF's page headers, footers and numbers.
 
-To repeat is not enough, nor to stand at a page's edge: body text does both.
+Neither repetition nor a place at the page's edge is enough to tell them: body text has both.
 """
 
 import re
@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...doc.punctuation import ends_sentence
-from .pdf_lines import Line, usual_size
+from .pdf_lines import PdfLine, usual_size
 
 _PAGE_NUMBER = re.compile(r"(page |p\. ?)?[-–— ]*(\d{1,3}|[ivx]{1,5})[-–— ]*((/|of) ?\d+)?", re.I)
 _NUMBER = re.compile(r"\b\d{1,5}\b")
@@ -16,31 +16,32 @@ _NUMBER = re.compile(r"\b\d{1,5}\b")
 _MARGIN, _RIM = 0.22, 0.065
 _MAX_ROWS = 3
 
-Row = list[Line]
+_Row = list[PdfLine]
 
 
-def without_margins(pages: list[list[Line]]) -> list[Line]:
+def without_margins(pages: list[list[PdfLine]]) -> list[PdfLine]:
+    """Return the lines of all pages, without headers, footers and page numbers."""
     body_size = usual_size(line for page in pages for line in page)
     found = [
-        (row, _marks(row, is_set_off), is_set_off)
+        (row, _signatures(row, is_set_off), is_set_off)
         for page in pages
         for row, is_set_off in _edge_rows(page)
         if not _is_body(row, body_size)
     ]
-    seen = Counter(mark for _, marks, _ in found for mark in marks)
-    dropped: set[Line] = set()
-    for row, marks, is_set_off in found:
-        least = (2 if len(pages) < 7 else 3) if is_set_off else max(3, len(pages) // 3)
+    seen = Counter(signature for _, signatures, _ in found for signature in signatures)
+    dropped: set[PdfLine] = set()
+    for row, signatures, is_set_off in found:
+        min_repeats = (2 if len(pages) < 7 else 3) if is_set_off else max(3, len(pages) // 3)
         # A very short file has no pages to compare.
-        is_evident = len(pages) < 3 and is_set_off and _is_evident(row, body_size)
-        if is_evident or any(seen[mark] >= least for mark in marks):
+        is_obvious = len(pages) < 3 and is_set_off and _is_obvious_margin(row, body_size)
+        if is_obvious or any(seen[signature] >= min_repeats for signature in signatures):
             dropped.update(row)
     return [line for page in pages for line in page if line not in dropped]
 
 
-def _edge_rows(page: list[Line]) -> Iterator[tuple[Row, bool]]:
-    """The rows in the top and bottom margins, and whether white space parts them from the rest."""
-    rows: list[Row] = []
+def _edge_rows(page: list[PdfLine]) -> Iterator[tuple[_Row, bool]]:
+    """Yield the rows in the top and bottom margins, and whether white space sets each off."""
+    rows: list[_Row] = []
     for line in sorted(page, key=lambda line: line.depth):
         if not rows or line.depth - rows[-1][0].depth > line.size / 2:
             rows.append([])
@@ -55,8 +56,8 @@ def _edge_rows(page: list[Line]) -> Iterator[tuple[Row, bool]]:
         yield from ((row, any(gaps[index:])) for index, row in enumerate(edge))
 
 
-def _is_body(row: Row, body_size: float) -> bool:
-    """Whether a row is a heading, or prose in the type of the body."""
+def _is_body(row: _Row, body_size: float) -> bool:
+    """Return whether a row is a heading, or prose in the font size of the body."""
     line = max(row, key=lambda line: len(line.text))
     is_prose = sum(map(str.islower, line.text.split())) >= 7 or (
         ends_sentence(line.text) and not line.text.isupper()
@@ -64,22 +65,22 @@ def _is_body(row: Row, body_size: float) -> bool:
     return _from_edge(line) > _RIM and line.size > body_size * (0.95 if is_prose else 1.25)
 
 
-def _marks(row: Row, is_set_off: bool) -> set[tuple[object, ...]]:
-    """What a header shares with those of other pages: its place, and its words or its count."""
+def _signatures(row: _Row, is_set_off: bool) -> set[tuple[object, ...]]:
+    """Return keys that a header shares across pages: its position, with its words or numbering."""
     place, page = round(_from_edge(row[0]) * 100), row[0].page
     text = " ".join(line.text for line in row)
     # Beside a page number that stands apart, the title of the current section may change.
     apart = [line.text for line in (row[0], row[-1]) if line.text.isdecimal()]
-    marks: set[tuple[object, ...]] = {(place, int(number[:9]) - page) for number in apart}
+    signatures: set[tuple[object, ...]] = {(place, int(number[:9]) - page) for number in apart}
     if is_set_off:
         words = _NUMBER.sub("", text)
-        marks |= {(place, int(number) - page, words) for number in _NUMBER.findall(text)}
-        marks.add((place, "" if _PAGE_NUMBER.fullmatch(text) else text))
-    return marks
+        signatures |= {(place, int(number) - page, words) for number in _NUMBER.findall(text)}
+        signatures.add((place, "" if _PAGE_NUMBER.fullmatch(text) else text))
+    return signatures
 
 
-def _is_evident(row: Row, body_size: float) -> bool:
-    """Whether a row is a page number, or small print that has one or lies at the very edge."""
+def _is_obvious_margin(row: _Row, body_size: float) -> bool:
+    """Return whether a row is a page number, or small print that has one or is at the very edge."""
     text = " ".join(line.text for line in row)
     is_small = all(line.size < 0.95 * body_size for line in row) and not ends_sentence(text)
     is_numbered = re.search(rf"\bpage {row[0].page + 1}\b", text, re.IGNORECASE)
@@ -88,5 +89,5 @@ def _is_evident(row: Row, body_size: float) -> bool:
     )
 
 
-def _from_edge(line: Line) -> float:
+def _from_edge(line: PdfLine) -> float:
     return min(line.depth, line.page_height - line.depth) / line.page_height

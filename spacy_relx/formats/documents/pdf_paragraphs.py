@@ -1,4 +1,4 @@
-"""Finding the paragraphs in a PDF's lines, from type size, spacing and where lines stop."""
+"""Groups a PDF's lines into paragraphs, by font size, spacing and where lines stop."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -6,17 +6,17 @@ from itertools import pairwise
 from statistics import median_low
 
 from ...doc.punctuation import BULLET, NUMBERING, ends_sentence, runs_on
-from .pdf_lines import Line, usual_size
+from .pdf_lines import PdfLine, usual_size
 
-_NARROWEST_COLUMN, _USUAL_COLUMN = 10, 20  # in multiples of the type size
+_NARROWEST_COLUMN, _USUAL_COLUMN = 10, 20  # in multiples of the font size
 _MAX_NOTES = 20
 
 
-def paragraphs(lines: list[Line]) -> list[list[Line]]:
+def paragraphs(lines: list[PdfLine]) -> list[list[PdfLine]]:
     columns = _columns(lines)
     room = {line: free for column in columns for line, free in _room(column)}
     spacing, body_size = _usual_spacing(columns), usual_size(lines)
-    found: list[list[Line]] = []
+    found: list[list[PdfLine]] = []
     for column in columns:
         if column[0].size < 1.07 * body_size:
             _put_notes_first(found, column[0])
@@ -28,7 +28,12 @@ def paragraphs(lines: list[Line]) -> list[list[Line]]:
     return found
 
 
-def _continues(last: Line, line: Line, room: float, spacing: float) -> bool:
+def _continues(last: PdfLine, line: PdfLine, room: float, spacing: float) -> bool:
+    """Return whether a line continues the paragraph that ends with `last`.
+
+    room: the width that `last` leaves free.
+    spacing: the usual distance between lines, in multiples of the font size.
+    """
     if not _is_same_size(last, line) or _starts_item(last.text, line.text):
         return False
     drop = (line.depth - last.depth) / line.size
@@ -41,18 +46,18 @@ def _continues(last: Line, line: Line, room: float, spacing: float) -> bool:
         return is_wide and runs_on(last.text, line.text) and not last.text.endswith(":")
     if runs_on(last.text, line.text) or last.text.endswith(("-", "\xad")):
         return True
-    return is_wide and room < line.lead + 1.5 * line.size
+    return is_wide and room < line.first_word_width + 1.5 * line.size
 
 
 def _starts_item(before: str, after: str) -> bool:
-    """Whether a line begins an item of a list. A number may also just end a sentence."""
+    """Return whether a line begins an item of a list. A number may also just end a sentence."""
     is_numbered = NUMBERING.match(after) and (before[-1:] in ".:;" or NUMBERING.match(before))
     return bool(is_numbered or BULLET.match(after))
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
-    """Runs of lines that stand one below the other."""
-    columns: list[list[Line]] = []
+def _columns(lines: list[PdfLine]) -> list[list[PdfLine]]:
+    """Split the lines into runs that stand one below the other."""
+    columns: list[list[PdfLine]] = []
     for line in lines:
         if not columns or not _is_below(columns[-1][-1], line):
             columns.append([])
@@ -60,10 +65,10 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
     return columns
 
 
-def _room(column: list[Line]) -> Iterator[tuple[Line, float]]:
-    """The width that each line leaves free.
+def _room(column: list[PdfLine]) -> Iterator[tuple[PdfLine, float]]:
+    """Yield each line with the width that it leaves free.
 
-    Margins change within a page, so the nearest lines that plainly wrap show where they are.
+    Margins change within a page, so they are taken from the nearest lines that clearly wrap.
     """
     wraps = [i for i, (a, b) in enumerate(pairwise(column)) if runs_on(a.text, b.text)]
     widest = max(max(line.right, line.left + _USUAL_COLUMN * line.size) for line in column)
@@ -75,8 +80,8 @@ def _room(column: list[Line]) -> Iterator[tuple[Line, float]]:
         yield line, margin - line.right
 
 
-def _usual_spacing(columns: list[list[Line]]) -> float:
-    """The distance between the lines of one sentence."""
+def _usual_spacing(columns: list[list[PdfLine]]) -> float:
+    """Return the distance between the lines of one sentence, in multiples of the font size."""
     drops = [
         (b.depth - a.depth) / b.size
         for column in columns
@@ -86,7 +91,7 @@ def _usual_spacing(columns: list[list[Line]]) -> float:
     return min(median_low(drops or [1.3]), 2.5)
 
 
-def _put_notes_first(found: list[list[Line]], line: Line) -> None:
+def _put_notes_first(found: list[list[PdfLine]], line: PdfLine) -> None:
     """Move footnotes out of the way of a sentence that may go on in a new column's first line."""
     for index in range(len(found) - 1, max(len(found) - _MAX_NOTES, 0) - 1, -1):
         first, last = found[index][0], found[index][-1]
@@ -99,14 +104,14 @@ def _put_notes_first(found: list[list[Line]], line: Line) -> None:
             return
 
 
-def _is_below(above: Line, line: Line) -> bool:
+def _is_below(above: PdfLine, line: PdfLine) -> bool:
     overlaps = line.left < above.right + 4 * line.size and line.right > above.left - 4 * line.size
     return line.page == above.page and line.depth > above.depth + line.size / 2 and overlaps
 
 
-def _is_wide(line: Line) -> bool:
+def _is_wide(line: PdfLine) -> bool:
     return line.right - line.left > _NARROWEST_COLUMN * line.size
 
 
-def _is_same_size(a: Line, b: Line) -> bool:
+def _is_same_size(a: PdfLine, b: PdfLine) -> bool:
     return abs(a.size - b.size) < 0.07 * max(a.size, b.size)

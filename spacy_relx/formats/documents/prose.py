@@ -1,4 +1,4 @@
-"""Running text: clean characters, lines joined, and a blank line between paragraphs."""
+"""Makes running text: with clean characters, joined lines, and blank lines between paragraphs."""
 
 import re
 import unicodedata
@@ -27,15 +27,20 @@ _BEFORE_NOTE = re.compile(r"([^\W\d]{3}|[.,;:!?\"'”’»])$")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def raised(before: str, text: str) -> str:
-    """Superscript as plain text. A number after a word marks a note; in km² or 10⁶ it does not."""
+def superscript(before: str, text: str) -> str:
+    """Return superscript as plain text, leaving out the mark of a footnote.
+
+    A number after a word or a stop marks a footnote. The one in km² or 10⁶ does not.
+
+    before: the text that precedes it.
+    """
     if mark := _BEFORE_NOTE.search(before[-3:]) and _NOTE_MARK.match(text):
         return text[mark.end() :]
     return text.translate(_SUPERSCRIPTS)
 
 
 def tidy(text: str) -> str:
-    """Text on one line, in the characters that one would type."""
+    """Return the text on one line, without invisible characters and ligatures."""
     text = _INVISIBLE.sub("", text).translate(_PLAIN)
     return unicodedata.normalize("NFC", one_line(text))
 
@@ -53,7 +58,10 @@ def paragraphs_of(text: str) -> list[str]:
 
 
 def unwrap(paragraph: str, hyphens: Hyphens = _NO_WORDS) -> str:
-    """Return a paragraph's lines as one. hyphens: knows how the document spells its words."""
+    """Join a paragraph's lines into one.
+
+    hyphens: knows how the document spells its words, and so which hyphens to keep.
+    """
     lines = [line for line in map(str.strip, paragraph.splitlines()) if line]
     return tidy("".join([*starmap(hyphens.leading_into, pairwise(lines)), *lines[-1:]]))
 

@@ -1,4 +1,4 @@
-"""From a document to its records. Whatever gives no text is counted and named."""
+"""Turns a document into records. Whatever gives no text is counted and named."""
 
 import mailbox
 import re
@@ -39,7 +39,7 @@ _NO_TITLE = re.compile(
 
 
 def is_document(path: Path) -> bool:
-    """Tell whether `read_document` reads this kind of file. Only Markdown may be gzipped."""
+    """Return whether `read_document` reads this kind of file. Only Markdown may be gzipped."""
     return path.suffix.lower() in SUFFIXES or suffix_of(path) in markdown.SUFFIXES
 
 

@@ -1,4 +1,4 @@
-"""Web pages.
+"""Reads the main text of web pages.
 
 Trafilatura finds the main text, but on short or unusual pages it drops or repeats paragraphs.
 So the text is taken from the page itself, and trafilatura has a vote on each block.
@@ -16,13 +16,13 @@ from .blocks import Block, blocks, parse
 from .content import Content, declared_date, declared_url
 from .prose import running_text, tidy, without_marker
 
-_AROUND = (
+_BOILERPLATE = (
     "//nav | //dialog | //footer[not(ancestor::blockquote)] | //*[@role='navigation'"
     " or @role='contentinfo' or @role='dialog' or @role='alertdialog' or @role='search']"
     " | //a[@class='headerlink'] | //sup[contains(@class, 'reference')]"
 )
 # Words in a class or an id that mark what surrounds an article, though not reliably.
-_MARK = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"(?<![a-z])(ads?|advert\w*|aside|banner|breadcrumbs?|comments?|consent\w*|cookies?\w*|copyright"
     r"|footer|gdpr|masthead|menu|nav|navbar|navigation|newsletter|noscript|promo|related|share"
     r"|sidebar|social|subscribe)(?![a-z])"
@@ -53,7 +53,7 @@ def read_webpage(data: bytes) -> Content:
     tree = parse(decode(data, _charset(data)))
     title = next(filter(None, (tree.xpath(f"normalize-space({path})") for path in _TITLES)), None)
     url, date = declared_url(tree.xpath(_URLS)), declared_date(_dates(tree))
-    for element in tree.xpath(_AROUND):
+    for element in tree.xpath(_BOILERPLATE):
         # One that was never closed has swallowed the article.
         if not element.xpath(".//main | .//h1[not(ancestor::dialog)]/following-sibling::p"):
             element.drop_tree()
@@ -81,16 +81,18 @@ def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
     extract = extras.require("trafilatura").extract
     extracted = extract(deepcopy(tree), fast=True, include_comments=False) or ""
     votes = {without_marker(tidy(line)) for line in re.split(r"[\n|]", extracted)}
-    marked = _marked(tree, found)
-    chosen = [b for b in found if b.text in votes and not b.is_link and b.element not in marked]
-    around = _common_ancestor(chosen, tree)
-    while around.tag in _PARTS:
-        around = around.getparent()
-    article = set(around.iter())
+    boilerplate = _boilerplate_elements(tree, found)
+    chosen = [
+        b for b in found if b.text in votes and not b.is_link and b.element not in boilerplate
+    ]
+    container = _common_ancestor(chosen, tree)
+    while container.tag in _PARTS:
+        container = container.getparent()
+    article = set(container.iter())
     is_short_page = sum(len(block.text) for block in chosen) <= _LONG
     for block in found:
         tag, is_inside, is_chosen = block.element.tag, block.element in article, block.text in votes
-        if block.element in marked:
+        if block.element in boilerplate:
             is_kept = is_inside and is_chosen and not block.is_link
         elif block.is_link:
             is_kept = is_chosen and (tag in ("td", *_HEADINGS) or ends_sentence(block.text))
@@ -103,8 +105,8 @@ def _main_text(tree: Any, found: list[Block]) -> Iterator[Block]:
             yield block
 
 
-def _marked(tree: Any, found: list[Block]) -> set[Any]:
-    """The elements in menus, sidebars and the like, by their names.
+def _boilerplate_elements(tree: Any, found: list[Block]) -> set[Any]:
+    """Return the elements in menus, sidebars and the like, going by their classes and ids.
 
     A wrapper such as "has-sidebar" is none of these: it holds the headline or most of the text.
     """
@@ -114,15 +116,17 @@ def _marked(tree: Any, found: list[Block]) -> set[Any]:
     for element in reversed(list(tree.iterdescendants())):
         lengths[element.getparent()] += lengths[element]
     wrappers = set(tree.xpath("(//h1 | //main)/ancestor-or-self::*"))
-    marked: set[Any] = set()
+    boilerplate: set[Any] = set()
     for element in tree.iterdescendants():
         # The id of a section or a heading is made from its title, such as "related-work".
         identifier = "" if element.tag in ("section", *_HEADINGS) else element.get("id", "")
         names = f"{element.tag} {element.get('class', '')} {identifier}".lower()
         is_wrapper = element in wrappers or lengths[element] > 0.8 * lengths[tree]
-        if element.getparent() in marked or (_MARK.search(names) and not is_wrapper):
-            marked.add(element)
-    return marked
+        if element.getparent() in boilerplate or (
+            _BOILERPLATE_NAME.search(names) and not is_wrapper
+        ):
+            boilerplate.add(element)
+    return boilerplate
 
 
 def _common_ancestor(chosen: list[Block], tree: Any) -> Any:

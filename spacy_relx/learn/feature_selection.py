@@ -1,4 +1,4 @@
-"""Choosing features with no labels: rank them by entropy, keep the best (Dash and Liu, 2000)."""
+"""Selects features without labels, by ranking them by entropy (Dash and Liu, 2000)."""
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -6,19 +6,19 @@ from scipy.special import entr
 
 from .kmeans import k_means, principal_coordinates, separation
 
-# This share of the rows must keep that share of their squared length.
+# At least MIN_COVERAGE of the rows must keep the fraction COVERED of their squared length.
 MIN_COVERAGE, COVERED = 0.9, 0.2
 # A vocabulary as small as this is kept whole.
-FEWEST = 128
+MIN_FEATURES = 128
 # Subsets are judged by how well they make this many clusters.
 N_CLUSTERS, DIMENSIONS = 12, 24
 
 
 def entropy_without(rows: csr_array) -> np.ndarray:
-    """For each column, how much the entropy of the rows' similarities rises when it is left out.
+    """Return, for each column, how much the entropy of the rows' similarities rises without it.
 
-    The similarity is exp(-αD), where α is such that the mean distance gives ½. D is between rows
-    at unit length. Otherwise a cluster that loses its word would just move to the origin, whole.
+    The similarity is exp(-αD), where α is such that the mean distance gives ½. D is measured at
+    unit length, or else a cluster that loses its word would only move to the origin as a whole.
     """
     products = (rows @ rows.T).toarray()
     everything = np.arange(len(products))
@@ -31,8 +31,9 @@ def entropy_without(rows: csr_array) -> np.ndarray:
         similarities = np.exp(-np.log(2) * n_pairs / max(total, 1e-9) * some)
         return entr(similarities) + entr(1 - similarities)
 
-    def both_ways(of_holders: np.ndarray, holders: np.ndarray) -> float:
-        return 2 * of_holders.sum(dtype=float) - of_holders[:, holders].sum(dtype=float)
+    def symmetric_sum(changed: np.ndarray, holders: np.ndarray) -> float:
+        """Sum a symmetric matrix that is zero outside the rows and columns `holders`."""
+        return 2 * changed.sum(dtype=float) - changed[:, holders].sum(dtype=float)
 
     columns, rises = csc_array(rows), np.zeros(rows.shape[1])
     for column in np.flatnonzero(np.diff(columns.indptr)):
@@ -43,14 +44,16 @@ def entropy_without(rows: csr_array) -> np.ndarray:
         before = distances[holders]
         rest = products[holders] - np.outer(values[holders], values)
         after = _distances(rest, np.diag(products) - values**2, holders)
-        left = total + both_ways(after - before, holders)
-        rises[column] = counts @ (entropy(steps, left) - entropy(steps, total))
-        rises[column] += both_ways(entropy(after, left) - entropy(before, left), holders)
+        new_total = total + symmetric_sum(after - before, holders)
+        rises[column] = counts @ (entropy(steps, new_total) - entropy(steps, total))
+        rises[column] += symmetric_sum(
+            entropy(after, new_total) - entropy(before, new_total), holders
+        )
     return rises
 
 
 def _distances(products: np.ndarray, squares: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """From some rows to all, at unit length. An empty row is unlike every other."""
+    """Return the distances from some rows to all, at unit length. An empty row is far from all."""
     inverse = (squares > 1e-6) / np.sqrt(squares.clip(1e-6))
     distances = np.sqrt((2 - 2 * products * inverse[rows, None] * inverse).clip(0))
     distances[np.arange(len(rows)), rows] = 0
@@ -58,19 +61,19 @@ def _distances(products: np.ndarray, squares: np.ndarray, rows: np.ndarray) -> n
 
 
 def select_features(rows: csr_array) -> np.ndarray:
-    """A mask: the top-ranked columns that give the best separated clusters, and cover the rows.
+    """Return a mask of the top-ranked columns that best separate clusters, and cover the rows.
 
-    Separation grows with the dimension, so it is measured in a fixed number of principal ones.
+    Separation grows with the dimension, so it is measured in a fixed number of principal axes.
     """
     from sklearn.preprocessing import normalize
 
-    if len(present := np.unique(rows.indices)) <= FEWEST:
+    if len(present := np.unique(rows.indices)) <= MIN_FEATURES:
         return np.ones(rows.shape[1], bool)
     ranked = present[np.argsort(-entropy_without(rows)[present], kind="stable")]
-    sizes = [int(size) for size in FEWEST * 2 ** np.arange(0, 12, 0.5) if size < len(ranked)]
+    sizes = [int(size) for size in MIN_FEATURES * 2 ** np.arange(0, 12, 0.5) if size < len(ranked)]
     squares = (rows * rows).sum(axis=1)
 
-    def merit(size: int) -> float:
+    def score(size: int) -> float:
         part = rows[:, ranked[:size]]
         if np.mean((part * part).sum(axis=1) >= COVERED * squares) < MIN_COVERAGE:
             return -np.inf
@@ -78,5 +81,5 @@ def select_features(rows: csr_array) -> np.ndarray:
         points = principal_coordinates((part @ part.T).toarray(), DIMENSIONS)
         return separation(points, k_means(points, N_CLUSTERS, seed=0))
 
-    best = max([len(ranked), *sizes], key=merit)
+    best = max([len(ranked), *sizes], key=score)
     return np.isin(np.arange(rows.shape[1]), ranked[:best]) | (best == len(ranked))

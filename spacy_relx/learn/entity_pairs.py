@@ -1,4 +1,4 @@
-"""One vector for all the mentions of a pair of entities (Hasegawa et al., 2004)."""
+"""Pools all the mentions of a pair of entities into one vector (Hasegawa et al., 2004)."""
 
 from dataclasses import dataclass
 
@@ -10,15 +10,19 @@ from .vectors import Vectors
 
 @dataclass(frozen=True)
 class EntityPairs:
-    """For each pair: a hash of its two names, in either order; and the order they stand in, ±1."""
+    """Says which two entities each pair of mentions names.
+
+    keys: (pairs,), a hash of the two names that ignores their order.
+    orders: (pairs,), 1 or -1, for the order in which they stand.
+    """
 
     keys: np.ndarray
     orders: np.ndarray
 
     def pool(self, vectors: Vectors) -> tuple[Vectors, np.ndarray, np.ndarray]:
-        """A unit vector for each entity pair, its first mention, and each mention's entity pair.
+        """Return each entity pair's unit vector and first row, and each row's entity pair.
 
-        Mentions in its commoner order are added, and those in the other order are subtracted.
+        Rows in the entity pair's more frequent order are added, and the others are subtracted.
         """
         _, first, owner = np.unique(self.keys, return_index=True, return_inverse=True)
         usual = np.sign(np.bincount(owner, self.orders) + 0.5 * self.orders[first])

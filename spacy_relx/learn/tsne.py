@@ -1,4 +1,4 @@
-"""A two-dimensional picture of some pairs."""
+"""Lays pairs out in two dimensions, for a map of the clusters."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ MIN_POINTS = 6
 
 
 def plane_coordinates(vectors: Vectors, seed: int) -> np.ndarray:
-    """(rows, 2) in the unit square, by t-SNE. It holds all similarities, so pass a sample."""
+    """Return t-SNE coordinates in the unit square, (rows, 2). It is quadratic, so pass a sample."""
     from sklearn.manifold import TSNE
 
     if len(vectors) < MIN_POINTS:
