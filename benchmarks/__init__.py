@@ -1,1 +1,1 @@
-"""Every figure in the docs. Run `python -m benchmarks --help`."""
+"""Measures every figure in the docs. Run `python -m benchmarks --help`."""

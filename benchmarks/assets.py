@@ -1,4 +1,4 @@
-"""Checking the corpora against project.yml. `spacy project assets` exits 0 on a wrong checksum."""
+"""Checks the corpora against project.yml, as `spacy project assets` exits 0 on a bad checksum."""
 
 import hashlib
 import sys

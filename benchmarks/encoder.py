@@ -1,4 +1,4 @@
-"""The figures of `--optimize accuracy`, of `suggest`, and of learning from descriptions."""
+"""Measures `--optimize accuracy`, `suggest`, and learning from descriptions."""
 
 import random
 from collections import Counter
@@ -43,27 +43,29 @@ PUBLISHED = {
 
 
 def semeval() -> Figures:
-    """Random labels and chosen ones, with both settings of --optimize."""
+    """Compare random labels with those that `suggest` chooses, with and without the encoder."""
     curves: dict[str, dict[int, list[float]]] = {}
     with parsed(corpora.semeval("train"), corpora.semeval("test")) as trials:
         for name, settings in (("accuracy", ACCURACY), ("efficiency", {})):
-            made = learner(trials, "default", settings)
-            drawn = curves[f"{name}, random"] = {8000: scores("SemEval", trials, made)}
+            component = learner(trials, "default", settings)
+            drawn = curves[f"{name}, random"] = {8000: scores("SemEval", trials, component)}
             yield f"SemEval F1, {name}, all labels", percent(*drawn[8000])
             chosen = curves[f"{name}, suggest"] = {size: [] for size in ROUNDS}
             for seed in SEEDS:
-                made = learner(trials, "default", settings | {"label_propagation_rel.seed": seed})
-                for size, score in zip(ROUNDS, _rounds(trials, made), strict=True):
+                component = learner(
+                    trials, "default", settings | {"label_propagation_rel.seed": seed}
+                )
+                for size, score in zip(ROUNDS, _active_learning(trials, component), strict=True):
                     chosen[size].append(score)
-            made = learner(trials, "default", settings)
+            component = learner(trials, "default", settings)
             for size in (80, 400, 800):
-                drawn[size] = scores("SemEval", trials, made, size, len(SEEDS))
+                drawn[size] = scores("SemEval", trials, component, size, len(SEEDS))
                 figure = f"{percent(*drawn[size])} / {percent(*chosen[size])}"
                 yield f"SemEval F1, {name}, {size} labels: random / chosen", figure
         alone = []
         for seed in SEEDS:
             few = replace(trials, labeled=[trials.labeled[i] for i in trials.draw(80, seed)])
-            alone += scores("SemEval", few, made)
+            alone += scores("SemEval", few, component)
         yield (
             "SemEval, efficiency: gain from the unlabeled text at 80",
             percent(*np.subtract(drawn[80], alone).tolist()),
@@ -80,16 +82,16 @@ def semeval() -> Figures:
 
 def conll04() -> Figures:
     with parsed(corpora.conll04("train"), corpora.conll04("test")) as trials:
-        made = learner(trials, "default", ACCURACY)
-        yield "CoNLL04 F1, accuracy, all sentences", percent(*scores("CoNLL04", trials, made))
+        component = learner(trials, "default", ACCURACY)
+        yield "CoNLL04 F1, accuracy, all sentences", percent(*scores("CoNLL04", trials, component))
         yield (
             "CoNLL04 F1, accuracy, 50 sentences",
-            percent(*scores("CoNLL04", trials, made, 50, len(SEEDS))),
+            percent(*scores("CoNLL04", trials, component, 50, len(SEEDS))),
         )
         errors = []
         for seed in SEEDS:
-            trials.fit(made, trials.draw(100, seed))
-            errors.append(_calibration_error(trials, made))
+            trials.fit(component, trials.draw(100, seed))
+            errors.append(_calibration_error(trials, component))
         yield "CoNLL04 calibration error, 100 sentences", f"{np.mean(errors):.3f}"
     with parsed(corpora.conll04("train"), corpora.conll04("test"), CONLL04_SCHEMA) as trials:
         found = trials.score(_from_descriptions(trials), [])["micro"]
@@ -110,16 +112,16 @@ def fewrel() -> Figures:
             f"{percent(found['b_cubed']['f1'])} [{found['n_clusters']}]",
         )
         docs = random.Random(0).sample(trials.labeled, len(records))
-        made, held = _from_descriptions(replace(trials, labeled=docs[0::2])), docs[1::2]
+        component, held_out = _from_descriptions(replace(trials, labeled=docs[0::2])), docs[1::2]
         scorer = RelationScorer(symmetric=used)
-        with made.featurizer.encoding(cache=True):
-            for doc, relations in zip(held, made.predict(held), strict=True):
+        with component.featurizer.encoding(cache=True):
+            for doc, relations in zip(held_out, component.predict(held_out), strict=True):
                 scorer.add(doc, doc, relations)
         yield "FewRel macro-F1 from names and descriptions", percent(scorer.scores()["macro_f1"])
 
 
 def models() -> Figures:
-    """On a part of SemEval's training file."""
+    """Compare three encoders, on a part of SemEval's training file."""
     records = corpora.semeval("train")
     random.Random(0).shuffle(records)
     with parsed(records[:2500], records[6000:7000]) as trials:
@@ -128,37 +130,41 @@ def models() -> Figures:
             "distilbert/distilroberta-base",
             "FacebookAI/roberta-base",
         ):
-            made = learner(trials, "default", ACCURACY | {f"{ENCODER}.model": model})
+            component = learner(trials, "default", ACCURACY | {f"{ENCODER}.model": model})
             found = (
-                percent(*scores("SemEval", trials, made, size, len(SEEDS))) for size in (80, None)
+                percent(*scores("SemEval", trials, component, size, len(SEEDS)))
+                for size in (80, None)
             )
             yield f"SemEval tuning F1, 80 / 2,500 labels, {model}", " / ".join(found)
 
 
-def _rounds(trials: Trials, made) -> Iterator[float]:
-    """As `suggest --labeled` does. Each Doc has one pair, so a pair's row is its Doc's too."""
+def _active_learning(trials: Trials, component) -> Iterator[float]:
+    """Yield the macro-F1 after each round of choosing labels, as `suggest --labeled` does.
+
+    Each Doc has one pair, so a pair's row is also its Doc's.
+    """
     pairs, chosen = Pairs.of(trials.labeled), []
     for size in ROUNDS:
         rest = np.setdiff1d(np.arange(len(pairs)), chosen)
-        with made.featurizer.encoding(cache=True):
-            chosen += rest[choose(made, pairs[rest], size - len(chosen))].tolist()
-        trials.fit(made, chosen)
-        yield trials.score(made, chosen)["macro_f1"]
+        with component.featurizer.encoding(cache=True):
+            chosen += rest[choose(component, pairs[rest], size - len(chosen))].tolist()
+        trials.fit(component, chosen)
+        yield trials.score(component, chosen)["macro_f1"]
 
 
 def _from_descriptions(trials: Trials):
-    made = learner(trials, "default", ACCURACY)
+    component = learner(trials, "default", ACCURACY)
     corpus = Corpus(list(trials.labeled), 0, 0, Pairs.of(trials.labeled), "", Counter())
-    with made.featurizer.encoding(cache=True):
-        corpus.weak_labels += from_descriptions(made, corpus)
-        made.fit(corpus)
-    return made
+    with component.featurizer.encoding(cache=True):
+        corpus.weak_labels += from_descriptions(component, corpus)
+        component.fit(corpus)
+    return component
 
 
-def _calibration_error(trials: Trials, made) -> float:
-    """Of the reported relations, in ten bins: the mean gap between score and precision."""
-    with made.featurizer.encoding(cache=True):
-        found = made.predict(trials.test)
+def _calibration_error(trials: Trials, component) -> float:
+    """Return the expected calibration error of the reported relations, over ten bins."""
+    with component.featurizer.encoding(cache=True):
+        found = component.predict(trials.test)
     outcomes = []
     for doc, relations in zip(trials.test, found, strict=True):
         gold = {(char_range(r.head), char_range(r.tail), r.label) for r in get_relations(doc)}
@@ -166,6 +172,5 @@ def _calibration_error(trials: Trials, made) -> float:
             (r.score, (char_range(r.head), char_range(r.tail), r.label) in gold) for r in relations
         ]
     score, is_right = np.array(outcomes).T
-    return abs(np.bincount((10 * score).astype(int).clip(max=9), score - is_right)).sum() / len(
-        score
-    )
+    bins = (10 * score).astype(int).clip(max=9)
+    return abs(np.bincount(bins, score - is_right)).sum() / len(score)

@@ -1,4 +1,4 @@
-"""How `facts` grows with the number of relations."""
+"""Measures how the time and memory of `facts` grow with the number of relations."""
 
 import random
 import tempfile
@@ -14,7 +14,7 @@ PER_RECORD = 4
 
 
 def scale() -> Figures:
-    """Made-up records with one name for every three relations, so that most facts are new."""
+    """Run `facts` on made-up records, with so many names that most facts are new."""
     runs = []
     with tempfile.TemporaryDirectory() as folder:
         for size in (100_000, 1_000_000):

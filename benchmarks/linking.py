@@ -1,4 +1,4 @@
-"""The linker: names on Re-DocRED, and pronouns on GAP."""
+"""Measures the linker: on names in Re-DocRED, and on pronouns in GAP."""
 
 import csv
 import json
@@ -21,7 +21,7 @@ def names() -> Figures:
 
 
 def _names(split: str) -> Figures:
-    """Over the pairs of mentions in a document. Two are merged if they have one full name."""
+    """Score the pairs of mentions in each document. Two are merged if they share a full name."""
     nlp = spacy.blank("en")
     linker = nlp.add_pipe("mention_linker")
     counts = {"equal strings": [0, 0], "the linker": [0, 0]}
@@ -48,7 +48,7 @@ def _names(split: str) -> Figures:
 
 
 def pronouns() -> Figures:
-    """From raw text. Where GAP says "neither", a third name cannot be judged, and is left out."""
+    """Score GAP from raw text. Where it says "neither", a third name cannot be judged."""
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("mention_linker")
     lines = read_bytes("rawtext/gap-test.tsv").decode().splitlines()
@@ -59,7 +59,7 @@ def pronouns() -> Figures:
 
 
 def judged(rows: list[dict[str, str]], docs: Iterator[Doc]) -> Iterator[bool]:
-    """An answer is right if it has all the words of the right name, or that has all of its."""
+    """Yield whether each answer is right: its words hold, or lie within, those of the gold name."""
     for row, doc in zip(rows, docs, strict=True):
         start = int(row["Pronoun-offset"])
         pronoun = doc.char_span(start, start + len(row["Pronoun"]), alignment_mode="expand")

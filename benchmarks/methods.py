@@ -1,4 +1,4 @@
-"""Each shipped config, and what the default learner gains from their parts."""
+"""Measures each shipped config, and what the default learner gains from their parts."""
 
 import random
 from dataclasses import replace
@@ -56,7 +56,10 @@ def discovery() -> Figures:
 
 
 def additions() -> Figures:
-    """On the tuning splits. The unlabeled pairs are few enough for a kernel."""
+    """Add or remove WordNet, feature selection and a tree kernel, on the tuning splits.
+
+    The unlabeled pairs are limited to as many as a kernel can take.
+    """
     variants = {
         "with WordNet": {},
         "without WordNet": {f"{GROUPS}.wordnet_arguments": 0},
@@ -65,7 +68,7 @@ def additions() -> Figures:
     }
     for corpus, trials in supervised_corpora(tuning=True):
         for name, settings in variants.items():
-            made = learner(
+            component = learner(
                 trials,
                 "default",
                 settings
@@ -75,19 +78,19 @@ def additions() -> Figures:
                 },
             )
             for size in ({"CoNLL04": 50, "SemEval": 80}[corpus], None):
-                found = scores(corpus, trials, made, size, draws=5)
+                found = scores(corpus, trials, component, size, draws=5)
                 yield f"{corpus} tuning F1, {size or 'all'} labeled, {name}", percent(*found)
 
 
 def cluster_counts() -> Figures:
-    """The ways to choose the number of clusters, on the default features and the tuning data."""
-    ways = {
+    """Compare the ways to choose the number of clusters, on the tuning data."""
+    methods = {
         "merging": {},
         "merging, without WordNet": {"given_weights__wordnet_arguments": 0},
         "stability": {"partition__name": "kmeans", "partition__max_count": 40},
         "elongated k-means": {"partition__name": "elongated"},
     }
-    found: dict[str, list[dict]] = {name: [] for name in ways}
+    found: dict[str, list[dict]] = {name: [] for name in methods}
     for records, counts in (
         (corpora.semeval("train"), (3, 5, 7, 9)),
         (corpora.scierc("train"), (7,)),
@@ -97,7 +100,7 @@ def cluster_counts() -> Figures:
             for count in counts:
                 kept = random.Random(count).sample(names, count)
                 docs = [doc for doc in trials.labeled if get_relations(doc)[0].label in kept]
-                for name, settings in ways.items():
+                for name, settings in methods.items():
                     found[name].append(
                         clustered(replace(trials, labeled=docs), "default", **settings)
                     )

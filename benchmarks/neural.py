@@ -1,4 +1,4 @@
-"""The networks. Each is trained by the whole command, and stops early on dev data."""
+"""Measures the networks. Each is trained by the whole command, and stops early on dev data."""
 
 import random
 import tempfile
@@ -25,26 +25,29 @@ JOINT_MODELS = ("zheng2017_tagging", "katiyar2017_pointer", "miller2000_joint", 
 
 @contextmanager
 def trained(config: str, *options: str | Path, **files: list[dict]) -> Iterator[tuple[Path, Cost]]:
-    """files: `labeled`, and records for the options of those names."""
+    """Run `train`, and yield the model's folder and what the command cost.
+
+    files: the `labeled` records, and records for the command's options of the other names.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        words = [*options, "--config", config, "-o", model := Path(folder, "model")]
+        arguments = [*options, "--config", config, "-o", model := Path(folder, "model")]
         for name, records in files.items():
             srsly.write_jsonl(path := Path(folder, f"{name}.jsonl"), records)
-            words += [path] if name == "labeled" else [f"--{name}", path]
-        yield model, measure("train", *words)
+            arguments += [path] if name == "labeled" else [f"--{name}", path]
+        yield model, measure("train", *arguments)
 
 
-def shown(figure: str, cost: Cost) -> str:
+def with_cost(figure: str, cost: Cost) -> str:
     return f"{figure} ({cost.seconds:.0f} s, {cost.gigabytes:.2f} GB)"
 
 
 def semeval(configs: tuple[str, ...] = SENTENCE_MODELS) -> Figures:
-    """A tenth of the training file is the dev data."""
+    """Score networks on SemEval. A tenth of the training file is the dev data."""
     train, test = corpora.semeval("train"), corpora.semeval("test")
     for config in configs:
         with trained(config, labeled=train) as (model, cost):
             scores = spacy_relx.evaluate(model, test, mentions=["given"])["given"]
-        yield f"SemEval F1, {config}", shown(percent(scores["macro_f1"]), cost)
+        yield f"SemEval F1, {config}", with_cost(percent(scores["macro_f1"]), cost)
         if config == "zeng2014_cnn":
             yield "Training it ÷ parsing SemEval", f"{cost.seconds / _parse_seconds(train):.1f}"
 
@@ -67,7 +70,10 @@ def conll04(configs: tuple[str, ...] = ("syntax_cnn",), mode: str = "given") -> 
     for config in configs:
         with trained(config, labeled=train, dev=dev) as (model, cost):
             scores = spacy_relx.evaluate(model, test, mentions=[mode])[mode]
-        yield f"CoNLL04 F1, {mode} mentions, {config}", shown(percent(scores["micro"]["f1"]), cost)
+        yield (
+            f"CoNLL04 F1, {mode} mentions, {config}",
+            with_cost(percent(scores["micro"]["f1"]), cost),
+        )
 
 
 def joint() -> Figures:
@@ -84,11 +90,11 @@ def gids(configs: tuple[str, ...] = BAG_MODELS) -> Figures:
             with trained(config, "--kb", table, unlabeled=train) as (model, cost):
                 scores = spacy_relx.evaluate_facts(model, test, hidden)
             figure = f"{scores['area']:.3f} / {percent(scores['precision_at'][300])}"
-            yield f"GIDS area / P@300, {config}", shown(figure, cost)
+            yield f"GIDS area / P@300, {config}", with_cost(figure, cost)
 
 
 def student(config: str = "zeng2014_cnn") -> Figures:
-    """With 400 labels, and the rest of the training file as unlabeled text."""
+    """Score a network on 400 labels, alone and distilled on the rest of the training file."""
     train, test = corpora.semeval("train"), corpora.semeval("test")
     labeled = random.Random(0).sample(train, 400)
     rest = corpora.unlabeled([record for record in train if record not in labeled])
@@ -96,4 +102,4 @@ def student(config: str = "zeng2014_cnn") -> Figures:
         with trained(config, *options, labeled=labeled, unlabeled=rest) as (model, cost):
             scores = spacy_relx.evaluate(model, test, mentions=["given"])["given"]
         name = " ".join([config, *options])
-        yield f"SemEval F1 from 400 labels, {name}", shown(percent(scores["macro_f1"]), cost)
+        yield f"SemEval F1 from 400 labels, {name}", with_cost(percent(scores["macro_f1"]), cost)

@@ -1,4 +1,4 @@
-"""Ordinary input: small texts with known facts, and the same sentences in other layouts."""
+"""Measures ordinary input: small texts with known facts, and one text in several layouts."""
 
 import html
 import tempfile
@@ -27,7 +27,7 @@ Triple = tuple[str, str, str]
 
 
 class Outcome(NamedTuple):
-    """What a pipeline made of one case."""
+    """The facts that a pipeline found, missed and got wrong in one case."""
 
     found: set[Triple]
     missed: set[Triple]
@@ -104,7 +104,7 @@ LISTS = {
 
 
 def lists() -> Figures:
-    """The sample's sentences as prose, and without their full stops as a list in each format."""
+    """Compare the sample's facts as prose with those of the same sentences as a list."""
     nlp = load_model("en_core_web_md", "builtin")
     sentences = [record["text"] for record in srsly.read_jsonl(SAMPLE / "train.jsonl")]
     expected = plain_facts(nlp, [" ".join(sentences)])
@@ -129,7 +129,7 @@ def hard_wrapped(text: str, width: int = 72) -> str:
 
 
 def _rows(nlp: Language, texts: Sequence[str]) -> Counter[tuple[Any, ...]]:
-    """Each relation, with its names as letters alone, since wrapping adds line breaks to them."""
+    """Count the relations, ignoring spaces in names, since wrapping adds line breaks to them."""
     return Counter(
         (number, _letters(r.head.text), r.label, _letters(r.tail.text), r.modality)
         for number, doc in enumerate(nlp.pipe(texts, batch_size=4))

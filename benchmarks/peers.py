@@ -1,6 +1,6 @@
-"""The graph methods against scikit-learn's, on the same vectors and one core.
+"""Compares the graph methods with scikit-learn's, on the same vectors and one core.
 
-FewRel's pairs are hidden among pairs of noun chunks from the other corpora, and are scored.
+FewRel's pairs are mixed with pairs of noun chunks from the other corpora, and only they are scored.
 """
 
 import time
@@ -91,7 +91,7 @@ def _graph(points: np.ndarray) -> csr_array:
 
 
 def _points() -> tuple[np.ndarray, np.ndarray]:
-    """As a dense matrix, since scikit-learn is far slower on a sparse one; and FewRel's labels."""
+    """Return the vectors and FewRel's labels. They are dense, as scikit-learn is then faster."""
     nlp = spacy.load("en_core_web_md")
     nlp.add_pipe("relation_candidates", config={"mentions": "chunks"})
     featurizer, fewrel = nlp.add_pipe("relation_featurizer"), corpora.fewrel()
