@@ -124,7 +124,7 @@ def alignment() -> Figures:
             labeler.add_mentions(corpus.docs)
             labeler.labels(corpus, 0)
             seconds.append(time.process_time() - start)
-            candidates.forget_style()
+            candidates.reset()
         figure = f"{seconds[1] / seconds[0]:.1f} ({seconds[1]:.1f} s, {seconds[0]:.1f} s)"
         yield "Alignment with 1,000,000 facts ÷ with 100,000", figure
         write_rows(text, ["text"], ({"text": each} for each in texts))

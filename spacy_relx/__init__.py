@@ -9,6 +9,8 @@ from .errors import RelxError, RelxWarning
 from .features.batch import PairBatch
 from .features.registry import feature_group
 from .features.terms import Terms
+from .linking.resolver import Entity, LinkOptions, Resolver
+from .mentions.sources import MentionSource
 from .pipeline import factories as _factories  # noqa: F401 - registers the components
 from .pipeline.rescorer import Rescorer
 from .training import registry as _registry  # noqa: F401 - registers what `spacy train` calls
@@ -30,11 +32,15 @@ if TYPE_CHECKING:
     from .viz.arcs import render
 
 __all__ = [
+    "Entity",
+    "LinkOptions",
+    "MentionSource",
     "PairBatch",
     "Relation",
     "RelxError",
     "RelxWarning",
     "Rescorer",
+    "Resolver",
     "ReviewSession",
     "Terms",
     "build",

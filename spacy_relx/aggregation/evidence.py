@@ -19,8 +19,9 @@ from ..doc.relation import MODALITIES
 from ..formats.citations import Citer, shown
 from ..formats.record import Record
 from ..formats.skipped import Skipped
-from ..linking.name import ORGANIZATION, lacks_only_legal_form, read_name, whole_name
+from ..linking.name import lacks_only_legal_form, read_name, whole_name
 from ..linking.related_firms import CONTEXT, is_called_a_relative
+from ..linking.resolver import ORGANIZATION
 from ..util.words import folded
 from .entities import Spellings
 from .fact import Citation

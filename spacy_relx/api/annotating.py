@@ -21,7 +21,9 @@ def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
     candidates = components_of(nlp, RelationWriter)[0].candidates
     for item in items:
         yield (
-            item if isinstance(item, Record) else item.to_record(candidates.own_mentions(item.doc))
+            item
+            if isinstance(item, Record)
+            else item.to_record(candidates.finder.own_mentions(item.doc))
         )
 
 

@@ -19,7 +19,7 @@ from ..formats.relation_table import is_relation_table
 from ..formats.settings import read_schema
 from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
-from ..linking.name import kinds_of
+from ..linking.resolver import categories_of
 from ..util.extras import require
 from ..util.options import RecordOptions, with_shared_options
 from ..util.progress import track
@@ -72,7 +72,7 @@ def facts(
     select = target.select if target else None
     reader = Reader.of(options, select)
     types = defaults(LINKER)
-    kinds = kinds_of(types["person_types"], types["organization_types"])
+    kinds = categories_of(types["person_types"], types["organization_types"])
     spellings = Spellings(kinds, () if aliases is None else read_aliases(aliases))
     for alias in spellings.aliases.ambiguous:
         reader.skipped.add("aliases of two different names", alias)

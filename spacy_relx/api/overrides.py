@@ -122,14 +122,14 @@ def set_setting(
             choices = list(settings_in(block))
             raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
     for part in sections:
+        if key == "@misc" and part == sections[-1] and not isinstance(config.get(part), dict):
+            config[part] = {}  # a registered part takes the place of its shorthand
         config = config.setdefault(part, {})
         if not isinstance(config, dict):
             raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
     if dotted.endswith(_OTHERS):
         config.update(dict.fromkeys([*config, *groups], value))
-    elif (key == "@architectures" or (key == "name" and len(path) == 4)) and config.get(
-        key
-    ) != value:
+    elif (key.startswith("@") or (key == "name" and len(path) == 4)) and config.get(key) != value:
         config.clear()  # the settings of another part
         config[key] = value
     else:
@@ -143,7 +143,9 @@ def in_order(settings: Mapping[str, Any]) -> dict[str, Any]:
     """
 
     def rank(key: str) -> tuple[bool, bool, int]:
-        resets = key.endswith((*_OTHERS, ".@architectures")) or key.split(".")[3:] == ["name"]
+        resets = key.endswith((*_OTHERS, ".@architectures", ".@misc")) or key.split(".")[3:] == [
+            "name"
+        ]
         return f".{FEATURIZER}." not in key, not resets, key.count(".") * resets
 
     return {key: settings[key] for key in sorted(settings, key=rank)}

@@ -80,7 +80,7 @@ def suggest(
         ]
         # Single answers do not say that the types they lack are of no interest.
         is_settled = any(not record.data.get("partial") for record in taught)
-        kept = () if is_settled else learner.candidates.base_types
+        kept = () if is_settled else learner.candidates.finder.base_types
         with load_corpus(
             learner.candidates,
             taught or None,

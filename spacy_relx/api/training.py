@@ -19,7 +19,7 @@ from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..labeling.labels import KB, SEEDS
 from ..labeling.tables import Tables
-from ..mentions.spans import ENTS
+from ..mentions.sources import EntityMentions
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
@@ -141,7 +141,7 @@ def train(
         save_model(nlp, folder)
         if report.learned_rules:
             write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))
-            if names := components_of(nlp, RelationCandidates)[0].state.table_names:
+            if names := components_of(nlp, RelationCandidates)[0].finder.table_names.names:
                 rows = ({"term": term, "label": label} for term, label in names)
                 write_rows(folder / LEARNED_TERMS, ("term", "label"), rows)
         if report.held_out:
@@ -196,9 +196,9 @@ def _discovery_text(folder: Path) -> list[Item]:
 
 def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader, seed: int) -> None:
     candidates: Any = nlp.get_pipe(CANDIDATES)
-    if candidates.mentions != ENTS or CLUSTERER in nlp.pipe_names:
+    if not isinstance(candidates.finder.source, EntityMentions) or CLUSTERER in nlp.pipe_names:
         raise ConfigError(
             "--train-ner replaces the entities, so it needs --mentions ents and no --clusters."
         )
     items = list(replace(reader, skipped=Skipped()).read(labeled))
-    train_recognizer(candidates, items, seed, reader.skipped)
+    train_recognizer(candidates.finder, items, seed, reader.skipped)

@@ -10,19 +10,19 @@ from ..errors import InputError
 from ..formats.docs import record_to_doc
 from ..formats.record import Record
 from ..formats.sources import Item
+from ..mentions.finder import MentionFinder
 from ..mentions.spans import in_text_order
-from ..pipeline.candidates import RelationCandidates
 from .running import words_and_spaces
 
 
-def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) -> Doc:
-    """A Doc of our own, in which any mentions that came with the item are marked as given.
+def copy_item(finder: MentionFinder, item: Item, keep_parse: bool = False) -> Doc:
+    """Return a new Doc for a record or a Doc. Mentions that come with it are marked as given.
 
     Its entities are not copied, nor by default its parse: spaCy's recognizer and parser add any
     label that they meet on a Doc to their own, which would damage the base pipeline.
     """
     if isinstance(item, Record):
-        return record_to_doc(candidates.nlp, item)
+        return record_to_doc(finder.nlp, item)
     original = item.doc
     if storage.parts_disagree(original):
         raise InputError(
@@ -31,17 +31,17 @@ def adopt(candidates: RelationCandidates, item: Item, keep_parse: bool = False) 
             item.origin,
         )
     words, spaces = words_and_spaces(original)
-    doc = Doc(candidates.nlp.vocab, words, spaces, **_annotations(original, keep_parse))
+    doc = Doc(finder.nlp.vocab, words, spaces, **_annotations(original, keep_parse))
     doc.user_data = dict(original.user_data)
     storage.set_state(doc, "id", item.id)
-    if (own := candidates.own_mentions(original)) is not None:
+    if (own := finder.own_mentions(original)) is not None:
         moved = [Span(doc, span.start, span.end, span.label_) for span in own]
         set_group(doc, storage.GIVEN_MENTIONS, in_text_order([*moved, *storage.get_arguments(doc)]))
     return doc
 
 
 def _annotations(doc: Doc, keep_parse: bool) -> dict[str, Any]:
-    """As arguments for a new Doc."""
+    """Return the annotations to keep, as keyword arguments for a new Doc."""
     found: dict[str, Any] = {}
     if keep_parse:
         for argument, name in (

@@ -12,7 +12,7 @@ from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 
 from ..doc import storage
-from ..doc.candidates import Pairs, anchor_mentions, get_candidates
+from ..doc.candidates import Pairs, get_candidates
 from ..doc.foreign import FOREIGN, foreign_sentences
 from ..doc.retokenizing import set_group
 from ..doc.schema import Schema
@@ -28,7 +28,7 @@ from ..pipeline.linker import MentionLinker
 from ..pipeline.writer import parsing_pipes
 from ..util.progress import track
 from ..util.words import count
-from .copying import adopt
+from .copying import copy_item
 from .limits import PairLimit
 from .parsing import Resources, process
 from .running import run_components
@@ -109,13 +109,15 @@ def load_corpus(
     reparses = any(isinstance(component, DependencyParser) for component in upstream)
     name = " and ".join(filter(None, map(describe, (labeled, unlabeled))))
     if taught:
-        candidates.forget_style()
+        candidates.reset()
     labeler = tables.read(candidates, [*taught, *others], reader.skipped) if tables else None
     if labeler:
-        candidates.set_table_names(())
+        candidates.finder.set_table_names(())
     with forgetting_strings(candidates.nlp):
         items, docs = [*taught, *held, *others], []
-        copies: Iterable[Doc] = (adopt(candidates, item, keep_parse=not reparses) for item in items)
+        copies: Iterable[Doc] = (
+            copy_item(candidates.finder, item, keep_parse=not reparses) for item in items
+        )
         for limit in limits:
             copies = list(limit.watch(copies, candidates, len(taught) + len(held), name, False))
         parsed = process(candidates.nlp, upstream, copies, resources)
@@ -123,15 +125,13 @@ def load_corpus(
             parsed = limit.watch(parsed, candidates, len(taught) + len(held), name, True)
         for doc in track(parsed, "Parsing", "docs", len(items)):
             doc.tensor = np.zeros((0,), np.float32)  # most of a Doc's memory, and of no use now
-            anchor_mentions(doc, candidates.mentions)
+            candidates.finder.anchor(doc)
             docs.append(doc)
         for doc in docs[: len(taught) + len(held)]:
             _add_arguments(doc, candidates)
         for doc in docs[len(taught) + len(held) :]:
             storage.clear_relations(doc)
-        candidates.learn_mentions(docs[: len(taught)], keep_types)
-        candidates.learn_symmetry(docs[: len(taught)])
-        candidates.learn_exemptions(docs[: len(taught)])
+        candidates.fit(docs[: len(taught)], keep_types)
         if labeler:
             labeler.add_mentions(docs)
         found = [get_candidates(candidates(doc)) for doc in run_components(linkers, docs)]
@@ -189,7 +189,7 @@ def _add_arguments(doc: Doc, candidates: RelationCandidates) -> None:
     """Give a labeled Doc that has relations but no mentions the pipeline's, and its arguments."""
     if storage.GIVEN_MENTIONS in doc.spans or not (arguments := storage.get_arguments(doc)):
         return
-    found = candidates.find_mentions(doc)
+    found = candidates.finder.find(doc)
     types = {span.end: span.label_ for span in found}
     typed = [span if span.label else retyped(span, types.get(span.end, "")) for span in arguments]
     set_group(doc, storage.GIVEN_MENTIONS, in_text_order(preferring(typed, found)))

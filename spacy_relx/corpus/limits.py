@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import TrainingError
-from ..pipeline.candidates import RelationCandidates
+from ..mentions.generator import CandidateGenerator
 from .running import by_length
 
 # Their similarities take 0.6 GB, and a support vector machine makes a copy twice that size.
@@ -17,10 +17,12 @@ MAX_QUADRATIC_PAIRS = 12_000
 
 @dataclass(frozen=True)
 class PairLimit:
-    """count: how many of some pairs are sure to be compared, given whether they are parsed.
+    """Refuses a corpus that has too many pairs for a method that compares them all.
 
-    max_unlabeled: no more of the unlabeled pairs than this are; None for all.
-    default: the learner to use instead.
+    component: the name of the learner that has the limit.
+    default: the learner to recommend instead.
+    max_unlabeled: how many unlabeled pairs are compared at most. None is all of them.
+    count: returns how many of some pairs are sure to be compared, given whether they are parsed.
     """
 
     component: str
@@ -29,6 +31,7 @@ class PairLimit:
     count: Callable[[Pairs, bool], int] = lambda pairs, _: len(pairs)
 
     def check(self, n_pairs: int, where: str) -> None:
+        """Raise a TrainingError if this many pairs are too many."""
         if n_pairs > MAX_QUADRATIC_PAIRS:
             raise TrainingError(
                 f"With these settings {self.component} compares every pair with every other, so it "
@@ -42,14 +45,16 @@ class PairLimit:
     def watch(
         self,
         docs: Iterable[Doc],
-        candidates: RelationCandidates,
+        candidates: CandidateGenerator,
         n_labeled: int,
         where: str,
         is_parsed: bool,
     ) -> Iterator[Doc]:
-        """Pass the Docs on, until too many pairs have gone by. The first `n_labeled` are labeled.
+        """Yield the Docs, and raise as soon as they have had too many pairs.
 
         Only mentions that come with a Doc, or that no labels will change, can be counted so early.
+
+        n_labeled: how many of the Docs, from the first, are labeled.
         """
         totals = [0, 0]
         for batch in by_length(enumerate(docs), lambda item: len(item[1].text)):

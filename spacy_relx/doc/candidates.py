@@ -10,6 +10,7 @@ from ..errors import ModelError
 from .retokenizing import anchor_groups, set_group
 from .storage import GIVEN_MENTIONS
 
+#: The span group of the mentions that were paired. Its `attrs` hold the pairs.
 MENTIONS = "relx_mentions"
 #: The mentions that the linker adds: pronouns, and short names that the recognizer missed.
 LINKED = "relx_linked"
@@ -19,7 +20,7 @@ PLAIN_CHUNK = "NP"
 
 @dataclass(frozen=True)
 class Candidates:
-    """The pairs of one Doc that are worth a decision.
+    """Holds the pairs of one Doc that are worth a decision.
 
     mentions: in text order.
     pairs: (n, 2) indices into `mentions`; in text order, unless they were given.
@@ -34,6 +35,7 @@ class Candidates:
 
 
 def set_candidates(doc: Doc, candidates: Candidates) -> None:
+    """Store a Doc's candidates on it."""
     attrs = {
         "pairs": candidates.pairs.astype("<i4").tobytes(),
         "given": candidates.given,
@@ -44,12 +46,13 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
     anchor_mentions(doc)
 
 
-def anchor_mentions(doc: Doc, *more: str) -> None:
-    """Keep our span groups, and those named in `more`, right when tokens are merged or split."""
-    anchor_groups(doc, (GIVEN_MENTIONS, LINKED, MENTIONS, *more))
+def anchor_mentions(doc: Doc, spans_key: str | None = None) -> None:
+    """Keep our span groups, and the user's `spans_key`, right when tokens are merged or split."""
+    anchor_groups(doc, (GIVEN_MENTIONS, LINKED, MENTIONS, *filter(None, [spans_key])))
 
 
 def get_candidates(doc: Doc) -> Candidates:
+    """Return the candidates that are stored on a Doc."""
     anchor_mentions(doc)
     group = doc.spans.get(MENTIONS)
     if group is None or "pairs" not in group.attrs:
@@ -66,7 +69,7 @@ def get_candidates(doc: Doc) -> Candidates:
 
 @dataclass(frozen=True)
 class Pairs:
-    """The candidate pairs of many Docs, as arrays.
+    """Holds the candidate pairs of many Docs, as arrays.
 
     Per mention: `mentions`, `doc_of` (an index into `docs`), `bounds` (token start and end
     within its Doc) and `types` (string ids). Per pair: `ends` (two indices into `mentions`)
@@ -83,10 +86,12 @@ class Pairs:
 
     @classmethod
     def of(cls, docs: Sequence[Doc]) -> "Pairs":
+        """Gather the candidates that are stored on these Docs."""
         return cls.from_candidates(docs, [get_candidates(doc) for doc in docs])
 
     @classmethod
     def from_candidates(cls, docs: Sequence[Doc], found: Sequence[Candidates]) -> "Pairs":
+        """Gather the candidates that were found for each of these Docs."""
         mentions = [mention for each in found for mention in each.mentions]
         counts = [len(each.mentions) for each in found]
         offsets = np.cumsum([0, *counts])[:-1]
@@ -109,7 +114,7 @@ class Pairs:
 
     @property
     def doc_index(self) -> np.ndarray:
-        """For each pair, the position of its Doc in `docs`."""
+        """The position in `docs` of each pair's Doc."""
         return self.doc_of[self.ends[:, 0]]
 
     def spans(self, row: int) -> tuple[Span, Span]:
@@ -117,28 +122,28 @@ class Pairs:
         return self.mentions[first], self.mentions[second]
 
     def type_pairs(self) -> tuple[list[tuple[str, str]], np.ndarray]:
-        """The distinct pairs of argument types, and the position of each pair's among them."""
-        kinds, index = np.unique(self.types[self.ends], axis=0, return_inverse=True)
+        """Return the distinct pairs of argument types, and each pair's position among them."""
+        distinct, index = np.unique(self.types[self.ends], axis=0, return_inverse=True)
         strings = self.docs[0].vocab.strings
-        return [
-            (strings[first], strings[second]) for first, second in kinds.tolist()
-        ], index.ravel()
+        names = [(strings[first], strings[second]) for first, second in distinct.tolist()]
+        return names, index.ravel()
 
     def swapped(self, where: np.ndarray | bool = True) -> "Pairs":
-        """The same pairs, with the two arguments changing places in the chosen rows."""
+        """Return the same pairs, with the two arguments changing places in the chosen rows."""
         swap = np.broadcast_to(where, len(self))[:, None]
         return replace(self, ends=np.where(swap, self.ends[:, ::-1], self.ends))
 
     def in_text_order(self) -> "Pairs":
+        """Return the same pairs, each with its earlier argument first."""
         return self.swapped(self.ends[:, 0] > self.ends[:, 1])
 
     def both_ways(self) -> "Pairs":
-        """Each pair twice: row 2i in text order, and row 2i + 1 the other way round."""
+        """Return each pair twice: row 2i in text order, and row 2i + 1 the other way round."""
         twice = self.in_text_order()[np.repeat(np.arange(len(self)), 2)]
         return twice.swapped(np.arange(len(twice)) % 2 == 1)
 
     def compacted(self) -> "Pairs":
-        """The same pairs, with only the Docs from their first to their last."""
+        """Return the same pairs, without the Docs before the first pair's and after the last's."""
         first, last = self.doc_index.min(), self.doc_index.max() + 1
         kept = slice(*np.searchsorted(self.doc_of, [first, last]).tolist())
         mentions = (

@@ -18,7 +18,7 @@ _SPAN = struct.Struct(">QQQllll")
 
 
 class AnchoredGroup(SpanGroup):
-    """A span group that finds its spans again by their characters when the tokens have changed.
+    """Finds its spans again by their characters when the Doc's tokens have changed.
 
     A span that has become part of a larger token grows to that token. None is removed.
     """

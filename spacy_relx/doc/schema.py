@@ -10,7 +10,7 @@ from ..errors import InputError
 
 @dataclass(frozen=True)
 class RelationType:
-    """What is known of one relation. An empty `head` or `tail` allows every type."""
+    """Holds what a schema says of one relation. An empty `head` or `tail` allows every type."""
 
     head: tuple[str, ...] = ()
     tail: tuple[str, ...] = ()
@@ -34,9 +34,9 @@ _MARKED = re.compile(r"(.*?)(?:\[([^\[\]|]*[^\[\]|\s])\s*\|(head|tail)\]|$)", re
 
 
 class Schema(Mapping[str, RelationType]):
-    """Relation types by label. An empty schema allows everything.
+    """Maps each label to its `RelationType`. An empty schema allows everything.
 
-    symmetric: further labels that are, which need not be among the types.
+    symmetric: further labels that are symmetric, which need not be among the types.
     """
 
     def __init__(
@@ -56,9 +56,9 @@ class Schema(Mapping[str, RelationType]):
             str(label): _relation_type(str(label), settings, where)
             for label, settings in (types or {}).items()
         }
-        self.symmetric = frozenset(
-            (*symmetric, *(label for label, kind in self.items() if kind.symmetric))
-        )
+        self.further_symmetric = list(symmetric)
+        own = (label for label, relation in self.items() if relation.symmetric)
+        self.symmetric = frozenset((*self.further_symmetric, *own))
 
     def __getitem__(self, label: str) -> RelationType:
         return self._types[label]
@@ -71,25 +71,25 @@ class Schema(Mapping[str, RelationType]):
 
     @property
     def mention_types(self) -> frozenset[str]:
-        return frozenset(name for kind in self.values() for name in kind.head + kind.tail)
+        return frozenset(name for each in self.values() for name in each.head + each.tail)
 
     def allows(self, label: str, head_type: str, tail_type: str) -> bool:
         return label not in self or self[label].allows(head_type, tail_type)
 
     def lists(self, label: str) -> bool:
-        """Whether it names the types of both arguments of this relation."""
+        """Return whether it names the types of both arguments of this relation."""
         return label in self and bool(self[label].head and self[label].tail)
 
     def allows_pair(self, one_type: str, other_type: str) -> bool:
-        """Whether any relation can hold between these types, in either direction."""
+        """Return whether any relation can hold between these types, in either direction."""
         return not self or any(
-            kind.allows(one_type, other_type) or kind.allows(other_type, one_type)
-            for kind in self.values()
+            relation.allows(one_type, other_type) or relation.allows(other_type, one_type)
+            for relation in self.values()
         )
 
 
 def read_example(marked: str) -> tuple[str, tuple[int, int], tuple[int, int]]:
-    """The text of "[Mira|head] joined [Quillon|tail].", and the characters of its head and tail."""
+    """Return the text of "[Mira|head] joined [Quillon|tail].", and the offsets of both names."""
     text, spans = "", []
     for before, name, role in _MARKED.findall(marked):
         text += before
@@ -120,8 +120,8 @@ def _relation_type(label: str, settings: Any, where: object) -> RelationType:
         if not isinstance(value, expected) or (
             expected is tuple and not all(isinstance(item, str) for item in value)
         ):
-            kind = {tuple: "a list of strings", bool: "true or false", str: "a string"}[expected]
-            raise InputError(f"Relation {label!r}: {key} must be {kind}.", where)
+            form = {tuple: "a list of strings", bool: "true or false", str: "a string"}[expected]
+            raise InputError(f"Relation {label!r}: {key} must be {form}.", where)
         values[key] = value
     if (claim := values.get("claim")) and not ("{head}" in claim and "{tail}" in claim):
         raise InputError(f"Relation {label!r}: its claim must have {{head}} and {{tail}}.", where)

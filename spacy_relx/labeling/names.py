@@ -7,7 +7,7 @@ from ..names.gazetteer import MAX_ACRONYM
 from ..names.matching import are_one_name, form_of, look_up
 from ..names.normalizing import canonical, name_key, skeleton, without_article, without_gaps
 
-# So many characters of a skeleton tell whether a corpus may have the name.
+# So many characters of a skeleton decide whether a corpus may have the name.
 PREFIX = 14
 # A word, or one character: of punctuation, or of a script that has no spaces.
 _PIECE = re.compile(r"[^\W_\u0e00-\U0010ffff]+|\S")
@@ -86,7 +86,7 @@ class Names:
 
 
 class Vocabulary:
-    """How a corpus's runs of words begin, by which most rows of a large table are dismissed."""
+    """Dismisses most rows of a large table quickly, as no run of words in the corpus begins so."""
 
     def __init__(self, texts: Iterable[str], names: Names) -> None:
         self._names, self._beginnings = names, set[int]()

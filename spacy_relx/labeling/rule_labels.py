@@ -83,7 +83,7 @@ def from_same_names(ruled: Sequence[Labels], corpus: Corpus, doubt: float) -> La
 def _report(ruler: RelationRuler, corpus: Corpus, fired: set[Rule]) -> None:
     present = {mention.label_ for mention in corpus.pairs.mentions}
     own = [rule for rule in ruler.rules if not rule.is_builtin]
-    names = ruler.candidates.state.style.types
+    names = ruler.candidates.finder.type_mapping.types
     types = {names.get(name, name) for rule in own for name in rule.named_types} - {PLAIN_CHUNK}
     absent = (
         f"No mention has the rules' types {sorted(types - present)}. They have {sorted(present)}."

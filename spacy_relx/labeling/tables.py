@@ -20,7 +20,7 @@ from ..features.extractor import are_parsed
 from ..formats.facts import KnownFact, Table, name_of, read_aliases, read_facts
 from ..formats.skipped import Skipped
 from ..formats.sources import Item
-from ..pipeline.candidates import RelationCandidates
+from ..mentions.generator import CandidateGenerator
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..syntax.parsers import why_no_paths
@@ -31,7 +31,7 @@ from .bootstrapping import Bootstrapping, LearnedRule
 from .labels import KB, PATTERNS, SEEDS, Labels
 from .names import Names, Vocabulary
 from .patterns import KINDS, Paths, Readings
-from .table_names import teach_names
+from .table_names import add_table_names
 
 NOT_IN_SCHEMA = "rows of a relation that the schema lacks"
 # Pairs more remote than this give no pattern and match none.
@@ -66,7 +66,7 @@ class Tables:
         return self.seeds is not None or self.kb is not None
 
     def read(
-        self, candidates: RelationCandidates, items: Sequence[Item], skipped: Skipped
+        self, candidates: CandidateGenerator, items: Sequence[Item], skipped: Skipped
     ) -> "TableLabeler":
         """Before the parse, so that a fault in a table or a setting shows at once."""
         return TableLabeler(self, candidates, items, skipped)
@@ -81,7 +81,7 @@ class TableLabeler:
     def __init__(
         self,
         tables: Tables,
-        candidates: RelationCandidates,
+        candidates: CandidateGenerator,
         items: Sequence[Item],
         skipped: Skipped,
     ) -> None:
@@ -111,7 +111,9 @@ class TableLabeler:
 
     def add_mentions(self, docs: Sequence[Doc]) -> None:
         rows = (row for source in self._tables for row in self._rows(source, Skipped()))
-        teach_names(self._candidates, docs, self.facts.values(), rows, self.names, self._skipped)
+        add_table_names(
+            self._candidates, docs, self.facts.values(), rows, self.names, self._skipped
+        )
 
     def without_held_out(self, corpus: Corpus, seed: int) -> Corpus:
         """What a seed or a labeled document pairs is learned from, and so is never hidden."""

@@ -1,4 +1,4 @@
-"""Other names that a text itself gives for something."""
+"""Finding the aliases that a text states, as with "also known as" or in brackets."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,8 @@ from spacy.tokens import Span
 
 from ..doc.sentences import in_one_sentence
 from ..names.matching import abbreviates
-from .name import ORGANIZATION, OTHER, is_country
+from .name import is_country
+from .resolver import ORGANIZATION, OTHER
 from .spelling import Spelling
 
 MAX_GAP = 12
@@ -28,23 +29,28 @@ _IN_OPENING = re.compile(
 def stated_aliases(
     mentions: Sequence[Span], own: Sequence[Spelling]
 ) -> Iterator[tuple[Spelling, Spelling]]:
-    """Each as the name and its alias, in text order."""
+    """Yield each name with an alias that the text states for it, in text order.
+
+    own: each mention's spelling.
+    """
     opening = 0 if mentions and mentions[0].start <= 1 else None
     for index in range(1, len(mentions)):
         before, mention = mentions[index - 1], mentions[index]
         if not 0 < mention.start - before.end <= MAX_GAP:
             continue
-        if _names_again(own[index - 1], before, own[index], mention, opening == index - 1):
+        if _is_alias(own[index - 1], before, own[index], mention, opening == index - 1):
             is_spelled_out = own[index - 1].is_acronym and len(own[index].name.words) > 1
             yield (own[index], own[index - 1]) if is_spelled_out else (own[index - 1], own[index])
             opening = index if opening == index - 1 else opening
-        elif opening is not None and _goes_on(mentions[opening], mention):
+        elif opening is not None and _is_further_alias(mentions[opening], mention):
             yield own[0], own[opening := index]
 
 
-def _names_again(
-    name: Spelling, first: Span, other: Spelling, second: Span, is_opening: bool
-) -> bool:
+def _is_alias(name: Spelling, first: Span, other: Spelling, second: Span, is_opening: bool) -> bool:
+    """Return whether the second of two neighbouring mentions is another name for the first.
+
+    is_opening: whether the first is the subject that the text opens with.
+    """
     doc = first.doc
     if doc[first.end].text[0] not in "(,;o":
         return False
@@ -65,10 +71,10 @@ def _names_again(
     if between == "(" and doc[second.end : second.end + 1].text == ")":
         # Not "Mira Voss (Lena Hale)" in a cast list, nor "Tarnby (Denmark)".
         is_alike = (
-            name.kind == ORGANIZATION and SequenceMatcher(None, spelled, letters).ratio() > 0.5
+            name.category == ORGANIZATION and SequenceMatcher(None, spelled, letters).ratio() > 0.5
         )
         # After a firm's name, brackets more often hold its owner, its exchange or a news agency.
-        is_defined = is_opening and name.kind == OTHER
+        is_defined = is_opening and name.category == OTHER
         return (is_alike or is_defined) and not is_country(other.name.words)
     if between == "or" and is_opening:
         return SequenceMatcher(None, spelled, letters).ratio() > 0.5
@@ -79,7 +85,8 @@ def _is_known_as(between: str, alias: Span) -> bool:
     return bool(_KNOWN_AS.fullmatch(between)) and not alias[0].like_num
 
 
-def _goes_on(name: Span, other: Span) -> bool:
+def _is_further_alias(name: Span, other: Span) -> bool:
+    """Return whether a mention continues the list of names with which a text opens."""
     if (
         name.label != other.label
         or other.start - name.end > MAX_GAP

@@ -20,7 +20,7 @@ SUBJECTS = ("nsubj", "nsubjpass")
 # WordNet's commonest sense of these is no person.
 _ALSO_PEOPLE = ("contact", "counterpart", "ex", "head", "hire", "replacement", "source")
 
-#: The logarithm of the factor by which each circumstance makes a candidate likelier.
+#: The logarithm of the factor by which each feature makes an antecedent likelier.
 WEIGHTS = {
     "sentences back": -1.0,
     "people between": -1.0,
@@ -47,11 +47,12 @@ WEIGHTS = {
 }
 
 
-class Candidate(NamedTuple):
-    """root: the word whose function it has, such as the first of its list.
+class Antecedent(NamedTuple):
+    """Holds a word that a pronoun may refer back to.
 
-    people: the probability that it stands for each. None is anyone without a known name.
-    salience: the part that does not depend on the pronoun.
+    root: the word whose grammatical function it has, such as the first of its list.
+    people: the probability that it stands for each person. None is anyone without a known name.
+    salience: the part of its log salience that does not depend on the pronoun.
     relative: the noun for another person that it only serves to describe, as in "Mira's sister".
     """
 
@@ -63,12 +64,12 @@ class Candidate(NamedTuple):
     relative: Token | None
 
     @classmethod
-    def of(cls, word: Token, gender: int, people: Mapping[Spelling | None, float]) -> "Candidate":
+    def of(cls, word: Token, gender: int, people: Mapping[Spelling | None, float]) -> "Antecedent":
         root, doc = word, word.doc
         while root.dep_ in ("appos", "conj") and root.head.pos_ in NOUNS:
             root = root.head
         is_noun = word.tag_ == "NN"
-        circumstances = {
+        factors = {
             "depth": math.log1p(len(list(root.ancestors))),
             "mentions": sum(p * math.log(len(name.mentions)) for name, p in people.items() if name),
             "subject": root.dep_ in SUBJECTS,
@@ -80,14 +81,16 @@ class Candidate(NamedTuple):
             "in brackets": word.i + 1 < len(doc) and doc[word.i + 1].text in (")", "]"),
             "taken for a thing": None in people and bool(word.ent_type),
         }
-        return cls(word, root, gender, people, weighed(circumstances), _relative_of(word))
+        return cls(word, root, gender, people, log_salience(factors), _relative_of(word))
 
 
-def weighed(circumstances: Mapping[str, float]) -> float:
-    return sum([WEIGHTS[name] * value for name, value in circumstances.items() if value])
+def log_salience(factors: Mapping[str, float]) -> float:
+    """Return the weighted sum of the factors, which are named as in `WEIGHTS`."""
+    return sum([WEIGHTS[name] * value for name, value in factors.items() if value])
 
 
 def is_person(noun: Token) -> bool:
+    """Return whether a common noun stands for a person."""
     word = noun.lemma_.lower() if noun.tag_ == "NNS" else noun.lower_
     return word in _ALSO_PEOPLE or sense(word, "n")[:1] == ("noun.person",)
 

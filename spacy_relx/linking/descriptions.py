@@ -1,4 +1,4 @@
-"""Telling names that identify someone from those that only do so within their document."""
+"""Deciding whether a name identifies someone beyond its own document."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,8 @@ from ..doc.candidates import PLAIN_CHUNK
 from ..doc.wordnet import sense
 from ..names.normalizing import SOFT_GAP
 from .gender import gender_of
-from .name import ORGANIZATION, OTHER, PERSON, Name
+from .name import Name
+from .resolver import ORGANIZATION, OTHER, PERSON
 
 
 def _words(text: str) -> frozenset[str]:
@@ -44,27 +45,27 @@ _ACTORS = ("noun.person", "noun.group", "noun.location")
 _UNSPACED_FULL_NAME = re.compile(r"[\u2e80-\ud7ff]{3}")
 
 
-def identifies(name: Name, kind: str, mention_type: str) -> bool:
+def identifies(name: Name, category: str, mention_type: str) -> bool:
     """Return whether a name is likely to mean the same in another document.
 
     "Hale", "President Hale" and "the company" do not.
     """
-    if kind == PERSON and not _is_full_name(name):
+    if category == PERSON and not _is_full_name(name):
         return False
-    if kind == ORGANIZATION and len(name.words) == 1 and name.words[0] in ORGANIZATION_NOUNS:
+    if category == ORGANIZATION and len(name.words) == 1 and name.words[0] in ORGANIZATION_NOUNS:
         return name.stem.isupper() and not name.has_article
     head = name.stem.partition(" of ")[0].rpartition(" ")[2].rpartition(SOFT_GAP)[2]
     if not (head.islower() and head.isalpha()):
         return True
     if name.has_article or _DETERMINERS.match(name.stem):
         return False
-    if kind == OTHER and mention_type not in ("", PLAIN_CHUNK):
+    if category == OTHER and mention_type not in ("", PLAIN_CHUNK):
         return True
     # The lower case of "Ban Ki-moon" is no common noun.
     if name.stem.endswith(SOFT_GAP + head) and not name.stem.islower():
         return True
     fields = sense(head, "n") or sense(head.removesuffix("s"), "n")
-    return not fields or (kind == OTHER and fields[0] not in _ACTORS)
+    return not fields or (category == OTHER and fields[0] not in _ACTORS)
 
 
 def is_type_of_people(mention_type: str, names: Iterable[str]) -> bool:
@@ -76,7 +77,10 @@ def is_type_of_people(mention_type: str, names: Iterable[str]) -> bool:
 
 
 def _is_full_name(name: Name) -> bool:
-    """A word with a digit is a code, and a numeral is a monarch's. Both identify."""
+    """Return whether a person's name has more than a surname.
+
+    A word with a digit is a code, and a numeral marks a monarch. Both count as full names.
+    """
     spelled = _AGE.sub("", name.stem).split(" ")
     while len(spelled) > 1 and _is_no_first_name(spelled[0], spelled[-1]):
         del spelled[0]

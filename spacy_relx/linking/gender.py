@@ -1,4 +1,4 @@
-"""Whether English would call someone "she" or "he", where a title or a first name suggests it."""
+"""Guessing from a title or a first name whether English would say "she" or "he"."""
 
 import gzip
 from functools import cache
@@ -6,7 +6,7 @@ from pathlib import Path
 
 FEMALE, UNKNOWN, MALE = -1, 0, 1
 
-#: They are no part of a name.
+#: The gender of each title. A title is no part of a name.
 TITLES = {
     **dict.fromkeys(("ms", "mrs", "miss", "madam", "madame", "mme", "dame", "frau"), FEMALE),
     **dict.fromkeys(("mr", "mister", "sir", "monsieur", "herr"), MALE),
@@ -22,7 +22,7 @@ _ROLES = {role: gender for gender, roles in _ROLES_BY_GENDER.items() for role in
 
 
 def gender_of(word: str) -> int:
-    """word: a title, a role or a first name, in lower case and without accents."""
+    """Return the gender of a title, a role or a first name, in lower case without accents."""
     return _genders().get(word, UNKNOWN)
 
 

@@ -1,4 +1,4 @@
-"""Short names that the recognizer missed, or took for a firm or a place."""
+"""Finding the short names that the recognizer missed, or took for a firm or a place."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,21 +6,22 @@ from collections.abc import Iterator, Sequence
 from spacy.tokens import Span, Token
 
 from .antecedents import PRONOUNS, SAYING
-from .name import ORGANIZATION, PERSON, is_country
+from .name import is_country
 from .pronouns import tokens_with
+from .resolver import ORGANIZATION, PERSON
 
 _BEFORE_THINGS = ("the", "a", "an", "in", "at")
 
 
-def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Span]:
-    """Lone words that end a person's full name or begin a firm's, with that name's type."""
+def missed_names(mentions: Sequence[Span], categories: Sequence[str]) -> Iterator[Span]:
+    """Yield the lone words that end a person's full name or begin a firm's, with its type."""
     full_names: dict[str, dict[str, Span]] = defaultdict(dict)
-    for mention, kind in zip(mentions, kinds, strict=True):
+    for mention, category in zip(mentions, categories, strict=True):
         if len(mention) < 2:
             continue
-        word = mention[-1 if kind == PERSON else 0]
+        word = mention[-1 if category == PERSON else 0]
         if word.is_title and not word.is_stop:
-            full_names[word.text].setdefault(kind, mention)
+            full_names[word.text].setdefault(category, mention)
     uses: dict[str, list[Token]] = defaultdict(list)
     clear = [text for text, names in full_names.items() if len(names) == 1]
     for token in tokens_with(mentions[0].doc, "ORTH", clear) if clear else ():
@@ -29,16 +30,16 @@ def missed_names(mentions: Sequence[Span], kinds: Sequence[str]) -> Iterator[Spa
     if not uses:
         return
     marked = {
-        index: kind
-        for span, kind in zip(mentions, kinds, strict=True)
+        index: category
+        for span, category in zip(mentions, categories, strict=True)
         for index in range(span.start, span.end)
     }
     for text, tokens in uses.items():
-        [(kind, name)] = full_names[text].items()
+        [(category, name)] = full_names[text].items()
         untyped = [t for t in tokens if t.i not in marked and not t.ent_type]
-        if kind == ORGANIZATION:
+        if category == ORGANIZATION:
             tokens = [token for token in untyped if token.i > name.start]
-        elif kind != PERSON or any(_is_thing(token, name) for token in tokens):
+        elif category != PERSON or any(_is_thing(token, name) for token in tokens):
             continue
         elif not any(marked.get(token.i) == PERSON or _acts_as_person(token) for token in tokens):
             tokens = untyped
@@ -52,7 +53,10 @@ def _stands_alone(token: Token) -> bool:
 
 
 def _is_thing(token: Token, person: Span) -> bool:
-    """As in "Henry Ford founded Ford", "at Ford" and "Ford said it"."""
+    """Return whether a surname is used for a firm or a place.
+
+    Examples are "Henry Ford founded Ford", "at Ford" and "Ford said it".
+    """
     doc = token.doc
     if doc[max(token.i - 1, 0)].lower_ in _BEFORE_THINGS:
         return True

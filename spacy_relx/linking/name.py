@@ -10,8 +10,7 @@ from ..features.lexicons import built_in_lists
 from ..names.normalizing import APOSTROPHES, CUT_WORD, canonical, visible, with_initials_joined
 from ..util.words import folded
 from .gender import TITLES
-
-PERSON, ORGANIZATION, OTHER = "person", "organization", "other"
+from .resolver import ORGANIZATION, PERSON
 
 _GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii"}
 _LEGAL_FORMS = {
@@ -32,10 +31,10 @@ _CONTEXT = 5_000
 
 
 class Name(NamedTuple):
-    """A name in its parts.
+    """Holds the parts of a name.
 
     stem: the canonical name, without a leading "the", the title and the suffix.
-    words: those of the stem, without case and accents.
+    words: the words of the stem, without case and accents.
     suffix: a person's generation, or else the legal form.
     """
 
@@ -46,13 +45,8 @@ class Name(NamedTuple):
     has_article: bool = False
 
 
-def kinds_of(person_types: Iterable[str], organization_types: Iterable[str]) -> dict[str, str]:
-    """Map each mention type, in lower case, to its kind."""
-    people = {name.casefold(): PERSON for name in person_types}
-    return {name.casefold(): ORGANIZATION for name in organization_types} | people
-
-
 def is_country(words: Iterable[str]) -> bool:
+    """Return whether these words, in lower case, are the name of a country."""
     return " ".join(words) in _countries()
 
 
@@ -62,19 +56,19 @@ def _countries() -> set[str]:
 
 
 @lru_cache(10_000)
-def read_name(text: str, kind: str) -> Name:
+def read_name(text: str, category: str) -> Name:
     """Split a name into its parts."""
     stem = canonical(_POSSESSIVE.sub("", text) if text.endswith("s") else text) or text
     # "U.S." is one word, but a person's initials stand for several.
-    stem = stem if kind == PERSON else with_initials_joined(stem)
+    stem = stem if category == PERSON else with_initials_joined(stem)
     words, title, suffix = stem.split() or [stem], "", list[str]()
     start, end = 0, len(stem)
     if has_article := len(words) > 1 and words[0].lower() == "the":
         start += len(words.pop(0)) + 1
-    while len(words) > 1 and kind == PERSON and words[0].lower() in TITLES:
+    while len(words) > 1 and category == PERSON and words[0].lower() in TITLES:
         title = words.pop(0).lower()
         start += len(title) + 1
-    while len(words) > 1 and (form := _suffix(words, kind)):
+    while len(words) > 1 and (form := _suffix(words, category)):
         suffix.insert(0, form)
         end -= len(words.pop()) + 1
     if suffix and len(words) > 1 and words[-1].lower() == "and":
@@ -85,6 +79,7 @@ def read_name(text: str, kind: str) -> Name:
 
 
 def lacks_only_legal_form(short: Name, full: Name) -> bool:
+    """Return whether two names differ only as "Brantex" and "Brantex AG" do."""
     return bool(full.suffix) and not short.suffix and short.words == full.words
 
 
@@ -104,11 +99,11 @@ def whole_name(text: str, start: int = 0, end: int | None = None) -> str:
     return visible(name)
 
 
-def _suffix(words: list[str], kind: str) -> str | None:
+def _suffix(words: list[str], category: str) -> str | None:
     """Return the suffix that the last word is, if it is one."""
     last = words[-1].lower()
-    if kind == PERSON:
+    if category == PERSON:
         return _GENERATIONS.get(last)
     # After a single word, "Company" may well be the name's own: Fast Company is not Fast.
-    is_firm = kind == ORGANIZATION and not (last == "company" and len(words) == 2)
+    is_firm = category == ORGANIZATION and not (last == "company" and len(words) == 2)
     return _LEGAL_FORMS.get(last) or (_FIRMS_FORMS.get(words[-1]) if is_firm else None)

@@ -1,4 +1,4 @@
-"""Who "she" and "he" are, and which firm "it" is, in parsed English.
+"""Resolving "she" and "he" to people, and "it" to firms, in parsed English.
 
 Every earlier name, pronoun and noun for a person competes by its salience, after Lappin and Leass
 (1994). A pronoun is resolved only if one named person has nearly all of it.
@@ -17,10 +17,10 @@ from spacy.tokens import Doc, Span, Token
 from ..doc.sentences import sentence_starts
 from ..features.token_table import is_one_of
 from ..syntax.grammar import dependents, subject_of
-from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Candidate, is_person, weighed
+from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Antecedent, is_person, log_salience
 from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
-from .name import ORGANIZATION, PERSON
 from .quotations import Quotations
+from .resolver import ORGANIZATION, PERSON
 from .speakers import Speakers
 from .spelling import Spelling
 
@@ -41,29 +41,31 @@ def resolve_pronouns(
     """
     # Finding a span's root is slow, and only people and firms can be antecedents.
     named = {
-        m.root.i: name for m, name in zip(mentions, names, strict=True) if name.kind in _ACTORS
+        m.root.i: name for m, name in zip(mentions, names, strict=True) if name.category in _ACTORS
     }
     quotations = cache(lambda: Quotations(doc))
     words = tokens_with(doc, "LOWER", (*PRONOUNS, "it", "its"))
-    yield from _firms([token for token in words if token.lower_ not in PRONOUNS], named, quotations)
+    yield from _resolve_firms(
+        [token for token in words if token.lower_ not in PRONOUNS], named, quotations
+    )
     pronouns = [token for token in words if token.lower_ in PRONOUNS and token.tag]
-    if not pronouns or all(name.kind != PERSON for name in named.values()):
+    if not pronouns or all(name.category != PERSON for name in named.values()):
         return
     sentence = np.searchsorted(sentence_starts(doc), np.arange(len(doc)), side="right")
     near = np.subtract.outer(sentence[[each.i for each in pronouns]], range(MAX_SENTENCES_BACK + 1))
-    found = _candidates(doc, mentions, named, np.isin(sentence, near, kind="table"))
+    found = _antecedents(doc, mentions, named, np.isin(sentence, near, kind="table"))
     waiting, numbers = sorted(found, key=lambda each: -each.word.i), sentence.tolist()
-    seen: dict[int, list[Candidate]] = {FEMALE: [], MALE: []}
+    seen: dict[int, list[Antecedent]] = {FEMALE: [], MALE: []}
     speakers = Speakers(quotations(), waiting, numbers)
     for pronoun in pronouns:
         while waiting and numbers[waiting[-1].word.i] <= numbers[pronoun.i]:
-            candidate = waiting.pop()
-            for gender in (candidate.gender,) if candidate.gender else seen:
-                seen[gender].append(candidate)
+            antecedent = waiting.pop()
+            for gender in (antecedent.gender,) if antecedent.gender else seen:
+                seen[gender].append(antecedent)
         gender, earliest = PRONOUNS[pronoun.lower_], numbers[pronoun.i] - MAX_SENTENCES_BACK
         rivals = [each for each in seen[gender][-MAX_RIVALS:] if numbers[each.word.i] >= earliest]
-        people = _chances(pronoun, *speakers.narrow(pronoun, rivals), numbers)
-        seen[gender].append(Candidate.of(pronoun, gender, people))
+        people = _probabilities(pronoun, *speakers.narrow(pronoun, rivals), numbers)
+        seen[gender].append(Antecedent.of(pronoun, gender, people))
         person = max(people, key=people.__getitem__)
         if person is not None and people[person] >= min_confidence:
             others = seen[-gender][-MAX_RIVALS:]
@@ -72,21 +74,25 @@ def resolve_pronouns(
 
 
 def tokens_with(doc: Doc, attribute: str, values: Iterable[str]) -> list[Token]:
-    """Far quicker than a loop over the Doc."""
+    """Return the tokens whose attribute has one of these values, without a loop over the Doc."""
     is_wanted = is_one_of(doc.to_array(attribute), values)
     return [doc[i] for i in np.flatnonzero(is_wanted).tolist()]
 
 
-def _candidates(
+def _antecedents(
     doc: Doc, mentions: Sequence[Span], named: Mapping[int, Spelling], is_near: np.ndarray
-) -> Iterator[Candidate]:
-    """People, and what may be one: "a spokesman", or a lone name that was taken for a firm."""
+) -> Iterator[Antecedent]:
+    """Yield the people, and what may be one: "a spokesman", or a lone name taken for a firm.
+
+    named: the names of people and firms, by the position of their mention's root.
+    is_near: for each token, whether a pronoun follows it closely enough.
+    """
     for index, name in named.items():
-        if name.kind == PERSON and is_near[index]:
-            yield Candidate.of(doc[index], name.gender, {name: 1.0})
+        if name.category == PERSON and is_near[index]:
+            yield Antecedent.of(doc[index], name.gender, {name: 1.0})
     is_covered = np.zeros(len(doc), bool)
     for mention in mentions:
-        if len(mention) > 1 or (mention.start in named and named[mention.start].kind == PERSON):
+        if len(mention) > 1 or (mention.start in named and named[mention.start].category == PERSON):
             is_covered[mention.start : mention.end] = True
     tags, deps, heads = doc.to_array(["TAG", "DEP", "HEAD"]).T
     described = np.flatnonzero(is_covered & (deps == _APPOSITION))
@@ -96,20 +102,24 @@ def _candidates(
     for index in np.flatnonzero((is_name | is_noun) & is_near & ~is_covered).tolist():
         token = doc[index]
         if is_noun[index] and is_person(token):
-            yield Candidate.of(token, gender_of_noun(token.lower_), {None: 1.0})
+            yield Antecedent.of(token, gender_of_noun(token.lower_), {None: 1.0})
         elif (
             is_name[index] and token.is_title and not (dependents(token, "det") or _is_place(token))
         ):
-            yield Candidate.of(token, UNKNOWN, {None: 1.0})
+            yield Antecedent.of(token, UNKNOWN, {None: 1.0})
 
 
 def _is_place(name: Token) -> bool:
     return name.head.lower_ in ("in", "at") or name.ent_type_ in ("DATE", "FAC", "LOC")
 
 
-def _chances(
-    pronoun: Token, rivals: Sequence[Candidate], ruled_out: set[Spelling], sentence: Sequence[int]
+def _probabilities(
+    pronoun: Token, rivals: Sequence[Antecedent], ruled_out: set[Spelling], sentence: Sequence[int]
 ) -> dict[Spelling | None, float]:
+    """Return the probability that a pronoun stands for each person. None is anyone unnamed.
+
+    sentence: the number of each token's sentence.
+    """
     if not any(person for rival in rivals for person in rival.people):
         return {None: 1.0}
     salience: dict[Spelling | None, float] = defaultdict(float)
@@ -118,30 +128,41 @@ def _chances(
     subject = _subject_over(pronoun)
     for rival in rivals:
         n_between = len(earlier) - bisect_right(earlier, rival.root.i)
-        circumstances = _circumstances(pronoun, subject, rival, n_between, sentence)
-        weight = math.exp(rival.salience + weighed(circumstances))
+        factors = _salience_factors(pronoun, subject, rival, n_between, sentence)
+        weight = math.exp(rival.salience + log_salience(factors))
         if _may_be_the_relative(pronoun, rival):
             salience[None] += weight
             continue
-        for person, chance in rival.people.items():
+        for person, probability in rival.people.items():
             if person not in ruled_out:
-                salience[person] += weight * chance
+                salience[person] += weight * probability
     total = sum(salience.values())
     return {person: value / total for person, value in salience.items() if value > total / 1000}
 
 
-def _may_be_the_relative(pronoun: Token, rival: Candidate) -> bool:
-    """After "Mira's sister came", "she" is more likely the sister than Mira."""
+def _may_be_the_relative(pronoun: Token, rival: Antecedent) -> bool:
+    """Return whether a pronoun may stand for the relative that an antecedent only describes.
+
+    After "Mira's sister came", "she" is more likely the sister than Mira.
+    """
     noun = rival.relative
     if noun is None or noun.i > pronoun.i:
         return False
     return gender_of_noun(noun.lower_) != -PRONOUNS[pronoun.lower_]
 
 
-def _circumstances(
-    pronoun: Token, subject: Token | None, rival: Candidate, n_between: int, sentence: Sequence[int]
+def _salience_factors(
+    pronoun: Token,
+    subject: Token | None,
+    rival: Antecedent,
+    n_between: int,
+    sentence: Sequence[int],
 ) -> dict[str, float]:
-    """subject: that of the pronoun's clause. n_between: the rivals between the two."""
+    """Return the values of the factors in `WEIGHTS` that depend on the pronoun.
+
+    subject: the subject of the pronoun's clause.
+    n_between: how many other antecedents stand between the two.
+    """
     word, root = rival.word, rival.root
     back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in SUBJECTS
     owns = not back and pronoun.dep_ == "poss"
@@ -163,12 +184,15 @@ def _circumstances(
 
 
 def _follows_its_report(speaker: Token) -> bool:
-    """After "A man was held, Baker said", the story is not about Baker."""
+    """Return whether a speaker is named only after what they said.
+
+    After "A man was held, Baker said", the story is not about Baker.
+    """
     return any(child.dep_ == "ccomp" for child in speaker.head.lefts)
 
 
-def _must_differ(pronoun: Token, subject: Token | None, rival: Candidate) -> bool:
-    """As in "Mira hired her", "she hired Mira" and "her sister Mira"."""
+def _must_differ(pronoun: Token, subject: Token | None, rival: Antecedent) -> bool:
+    """Return whether the grammar rules an antecedent out, as in "Mira hired her"."""
     name, root = rival.word, rival.root
     if pronoun.dep_ == "poss":
         return pronoun.head in (name, root, name.head) or pronoun.head.head == name
@@ -187,10 +211,13 @@ def _verb_of(token: Token) -> Token | None:
     return next((each for each in token.ancestors if each.pos_ in ("VERB", "AUX")), None)
 
 
-def _firms(
+def _resolve_firms(
     pronouns: Iterable[Token], named: Mapping[int, Spelling], quotations: Callable[[], Quotations]
 ) -> Iterator[tuple[Token, Spelling]]:
-    """Only where the grammar settles it: "Brantex said it bought", "Brantex sold its unit"."""
+    """Yield each "it" or "its" that the grammar ties to a firm, with the firm's name.
+
+    Examples are "Brantex said it bought" and "Brantex sold its unit".
+    """
     for token in pronouns:
         if (verb := _verb_of(token)) is None:
             continue
@@ -200,7 +227,7 @@ def _firms(
                 continue
             verb = verb.head
         subject = subject_of(verb)
-        if subject is None or subject.i not in named or named[subject.i].kind != ORGANIZATION:
+        if subject is None or subject.i not in named or named[subject.i].category != ORGANIZATION:
             continue
         between = token.doc[subject.right_edge.i + 1 : token.i]
         has_rival = any(word.tag_ in ("NN", "NNP") and word.ent_type_ != "DATE" for word in between)

@@ -1,4 +1,4 @@
-"""Where a text quotes someone, in straight, curly, double or single marks, or after a colon."""
+"""Finding quotations: in straight, curly, double or single marks, or after a colon."""
 
 import re
 from bisect import bisect_right
@@ -23,7 +23,7 @@ _MAX_LABEL = 4
 
 
 class Quotations:
-    """The outermost quotations of a Doc.
+    """Finds the outermost quotations of a Doc.
 
     One that is never closed ends with its paragraph, as each paragraph of a long quotation does.
     """
@@ -33,7 +33,7 @@ class Quotations:
         self._opener: str | None = None
         self._paragraph = 0
         # An apostrophe, as in "the workers' union", closes a quotation only if nothing else does.
-        self._doubtful_end: int | None = None
+        self._possible_end: int | None = None
         for token, mark in _marks(doc):
             self._read(token, mark)
         self._close(len(doc), is_marked=False)
@@ -66,10 +66,10 @@ class Quotations:
             self._close(index + 1)
         elif kind == "closing" and self._opener == "opening":
             if mark.string[mark.start() - 1].isalpha():
-                self._doubtful_end = self._doubtful_end or index + 1
+                self._possible_end = self._possible_end or index + 1
             else:
                 self._close(index + 1)
-        elif kind == self._opener == "opening" and self._doubtful_end:
+        elif kind == self._opener == "opening" and self._possible_end:
             self._close(index, is_marked=False)
             self._open(kind, index)
 
@@ -79,11 +79,14 @@ class Quotations:
 
     def _close(self, end: int, is_marked: bool = True) -> None:
         if self._opener is not None:
-            self._edges.append(end if is_marked else self._doubtful_end or end)
-        self._opener = self._doubtful_end = None
+            self._edges.append(end if is_marked else self._possible_end or end)
+        self._opener = self._possible_end = None
 
     def _opens(self, mark: re.Match[str]) -> bool:
-        """A mark that has a space on both sides, or on neither, takes turns."""
+        """Return whether a double quotation mark opens a quotation.
+
+        Marks that have a space on both sides, or on neither, open and close in turn.
+        """
         if mark[0] in ("``", "„", "«", "''", "”", "»"):
             return mark[0] in ("``", "„", "«")
         before = mark.string[mark.start() - 1].strip()
@@ -107,7 +110,7 @@ def _marks(doc: Doc) -> Iterator[tuple[Token, re.Match[str]]]:
 
 
 def _introduces_speech(colon: Token) -> bool:
-    """Return whether it is as in "Voss said: She left" or, in a transcript, "Voss: She left"."""
+    """Return whether a colon introduces speech, as in "Voss said: She left" or "Voss: No"."""
     for distance in range(1, _MAX_LABEL + 2):
         if distance > colon.i:
             return distance > 1

@@ -1,4 +1,4 @@
-"""Wordings that set a short name apart from the longer one that it seems to shorten.
+"""Phrases that show that a short name and a longer one are different firms.
 
 In "Brantex Motors is based in Oslo. Its parent, Brantex, grew", there are two firms. These tests
 read the text around a name, so they work without a parse, and on records.

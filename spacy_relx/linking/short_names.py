@@ -1,4 +1,4 @@
-"""Which names of one document are shorter spellings of another.
+"""Linking the short names in one document to their full names.
 
 A name is linked only if one fuller name fits it. Where two do, it stays as it is.
 """
@@ -14,7 +14,8 @@ from ..doc.sentences import in_one_sentence
 from ..names.matching import are_one_name, form_of
 from . import related_firms
 from .aliases import stated_aliases
-from .name import ORGANIZATION, PERSON, Name, is_country, lacks_only_legal_form
+from .name import Name, is_country, lacks_only_legal_form
+from .resolver import ORGANIZATION, PERSON
 from .spelling import Spelling, spellings_of
 
 # A word that so many names share, as in a directory, points to none of them.
@@ -31,11 +32,13 @@ _DIVISIONS = frozenset(
 )
 
 
-def link_names(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]:
-    """For each of the mentions, which are in text order, the full spelling of its name."""
-    own = spellings_of(mentions, kinds)
+def link_names(mentions: Sequence[Span], categories: Sequence[str]) -> list[Spelling]:
+    """Return the full spelling of each mention's name. The mentions are in text order."""
+    own = spellings_of(mentions, categories)
     spellings = list(dict.fromkeys(own))
-    firms = [(m, name) for m, name in zip(mentions, own, strict=True) if name.kind == ORGANIZATION]
+    firms = [
+        (m, name) for m, name in zip(mentions, own, strict=True) if name.category == ORGANIZATION
+    ]
     fullest = _fullest(spellings, _relatives(firms))
     named: dict[Spelling, Spelling] = {}
     for name, alias in stated_aliases(mentions, own):
@@ -43,7 +46,7 @@ def link_names(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]
     # The fullest may be a slip of the recognizer, so a person goes by their usual full name.
     usual: dict[Spelling, Spelling] = {}
     for spelling in sorted(spellings, key=lambda each: -len(each.mentions)):
-        if len(spelling.name.words) > 1 and spelling.kind == PERSON:
+        if len(spelling.name.words) > 1 and spelling.category == PERSON:
             usual.setdefault(fullest[spelling], spelling)
     roots = (named.get(fullest[spelling], fullest[spelling]) for spelling in own)
     return [usual.get(root, root) for root in roots]
@@ -60,6 +63,10 @@ def _relatives(firms: Sequence[tuple[Span, Spelling]]) -> set[Spelling]:
 
 
 def _fullest(spellings: Sequence[Spelling], apart: set[Spelling]) -> dict[Spelling, Spelling]:
+    """Map each spelling to the one fullest spelling that it shortens, or else to itself.
+
+    apart: the spellings that must not be linked.
+    """
     fullest: dict[Spelling, Spelling] = {}
     index: dict[str, list[Spelling]] = defaultdict(list)
     for short in sorted(spellings, key=attrgetter("fullness"), reverse=True):
@@ -74,24 +81,28 @@ def _fullest(spellings: Sequence[Spelling], apart: set[Spelling]) -> dict[Spelli
 
 
 def _shortens(short: Spelling, full: Spelling) -> bool:
+    """Return whether one spelling can be short for another."""
     if short.fullness == full.fullness:
         return False
-    if short.kind != full.kind or short.name.suffix not in ("", full.name.suffix):
+    if short.category != full.category or short.name.suffix not in ("", full.name.suffix):
         return False
     if short.is_acronym and short.name.words[0] in full.initials:
         return len(short.name.words[0]) > 2 or _fits_two_letters(short, full)
     if not _accents_fit(short.name, full.name):
         return False
-    if short.kind == PERSON:
+    if short.category == PERSON:
         return short.gender * full.gender >= 0 and _is_same_person(short.name, full.name)
     if short.name.words == full.name.words:
         return are_one_name(form_of(short.name.stem), form_of(full.name.stem))
-    is_firm = short.kind == ORGANIZATION
+    is_firm = short.category == ORGANIZATION
     return is_firm and _is_same_firm(short, full) and not _is_set_apart(short, full)
 
 
 def _accents_fit(short: Name, full: Name) -> bool:
-    """Hùng is not short for Nguyễn Văn Hưng. A name with no accents at all may be."""
+    """Return whether two names' accents agree, or one of the names has none.
+
+    Hùng is not short for Nguyễn Văn Hưng, but Hung may be.
+    """
     if short.stem.isascii() or full.stem.isascii():
         return True
     words = full.stem.casefold().split()
@@ -99,9 +110,12 @@ def _accents_fit(short: Name, full: Name) -> bool:
 
 
 def _fits_two_letters(short: Spelling, full: Spelling) -> bool:
-    """Many names share two initials: GM need not be General Mills, nor LA Los Alamos."""
+    """Return whether there is enough evidence to link an acronym of two letters.
+
+    Many names share two initials: GM need not be General Mills, nor LA Los Alamos.
+    """
     have_articles = _has_article(short.mentions[0]) and _has_article(full.mentions[0])
-    return is_country(full.name.words) or (short.kind == ORGANIZATION and have_articles)
+    return is_country(full.name.words) or (short.category == ORGANIZATION and have_articles)
 
 
 def _is_same_person(short: Name, full: Name) -> bool:
@@ -118,7 +132,10 @@ def _is_same_person(short: Name, full: Name) -> bool:
 
 
 def _is_same_firm(short: Spelling, full: Spelling) -> bool:
-    """A text names a firm in full, and shortens it later. "Sony owns Sony Music" has two."""
+    """Return whether a short name is a later mention of a firm that was named in full.
+
+    The order matters: "Sony owns Sony Music" has two firms.
+    """
     few, many = short.name.words, full.name.words
     is_start = few == many[: len(few)]
     rest = many[len(few) :] if is_start else many[:-1]

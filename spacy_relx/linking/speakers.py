@@ -1,4 +1,4 @@
-"""Who a pronoun cannot be, because speakers say "I" of themselves."""
+"""Ruling out antecedents around quotations, since speakers say "I" of themselves."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from spacy.tokens import Token
 
 from ..doc.wordnet import sense
-from .antecedents import PRONOUNS, SAYING, Candidate
+from .antecedents import PRONOUNS, SAYING, Antecedent
 from .quotations import Quotations
 from .spelling import Spelling
 
@@ -18,17 +18,17 @@ class Speakers:
     """
 
     def __init__(
-        self, quotations: Quotations, candidates: Iterable[Candidate], sentence: Sequence[int]
+        self, quotations: Quotations, antecedents: Iterable[Antecedent], sentence: Sequence[int]
     ) -> None:
         self._around, self._sentence = quotations.around, sentence
-        self._unquoted: dict[int, list[Candidate]] = defaultdict(list)
-        for each in candidates:
+        self._unquoted: dict[int, list[Antecedent]] = defaultdict(list)
+        for each in antecedents:
             if not self._around(each.word.i):
                 self._unquoted[sentence[each.word.i]].append(each)
 
     def narrow(
-        self, pronoun: Token, rivals: Sequence[Candidate]
-    ) -> tuple[Sequence[Candidate], set[Spelling]]:
+        self, pronoun: Token, rivals: Sequence[Antecedent]
+    ) -> tuple[Sequence[Antecedent], set[Spelling]]:
         """Return the rivals that are left for a pronoun, and the people whom it cannot be."""
         if bounds := self._around(pronoun.i):
             return rivals, self._possible_speakers(pronoun, bounds, rivals)
@@ -40,9 +40,9 @@ class Speakers:
         return rivals, set()
 
     def _possible_speakers(
-        self, pronoun: Token, quotation: range, rivals: Sequence[Candidate]
+        self, pronoun: Token, quotation: range, rivals: Sequence[Antecedent]
     ) -> set[Spelling]:
-        """Those who are named beside the quotation may be its speaker, or be spoken to."""
+        """Return the people who may be a quotation's speaker, or the one who is spoken to."""
         framing = [
             each
             for number in {self._sentence[quotation[0]], self._sentence[quotation[-1]]}
@@ -64,8 +64,8 @@ class Speakers:
         return speakers | {each for each in everyone if not lone.isdisjoint(each.name.words)}
 
 
-def _named(candidates: Iterable[Candidate]) -> set[Spelling]:
-    names = (each for each in candidates if each.word.lower_ not in PRONOUNS)
+def _named(antecedents: Iterable[Antecedent]) -> set[Spelling]:
+    names = (each for each in antecedents if each.word.lower_ not in PRONOUNS)
     return {person for each in names for person in each.people if person}
 
 
@@ -77,5 +77,5 @@ def _reports(word: Token) -> bool:
 
 
 def _is_spoken_of(word: Token) -> bool:
-    """Return whether it is like Mira in 'Oren said of Mira: "She left."'"""
+    """Return whether a word is the topic of speech, like Mira in 'Oren said of Mira'."""
     return word.head.lower_ in ("of", "about") and word.head.head.pos_ == "VERB"

@@ -1,4 +1,4 @@
-"""The mentions of one document that read alike."""
+"""Grouping the mentions of one document that spell a name alike."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from ..features.lexicons import built_in_lists
 from ..names.matching import group_spellings
 from ..names.normalizing import CUT_WORD, canonical, skeleton, visible
 from .gender import TITLES, UNKNOWN, gender_of
-from .name import PERSON, Name, read_name, whole_name
+from .name import Name, read_name, whole_name
+from .resolver import PERSON
 
 _SMALL_WORDS = frozenset(("of", "the", "and", "for", "in", "on", "to", "de", "la", "du", "fur"))
 MAX_ACRONYM = 8
@@ -23,8 +24,13 @@ _CONTEXT = 1000
 
 @dataclass(eq=False)
 class Spelling:
+    """Holds one way of spelling a name, with the mentions that spell it so.
+
+    fullness: sorts the spellings of one entity, with the most complete last.
+    """
+
     name: Name
-    kind: str
+    category: str
     mentions: list[Span] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -33,7 +39,7 @@ class Spelling:
 
     @property
     def text(self) -> str:
-        """With a title only where that alone tells who it is: Ms Voss, Mrs Oren Hale."""
+        """The name to show, with a title only where that is needed: Ms Voss, Mrs Oren Hale."""
         words = shown_name(self.mentions[0]).split()
         title, first = self.name.title, self.name.words[0]
         if title:
@@ -43,8 +49,8 @@ class Spelling:
 
     @cached_property
     def gender(self) -> int:
-        """A lone word may be a surname, which says nothing."""
-        if self.kind != PERSON:
+        """The gender that the title or first name suggests. A lone word may be a surname."""
+        if self.category != PERSON:
             return UNKNOWN
         words = self.name.words
         return TITLES.get(self.name.title) or (gender_of(words[0]) if len(words) > 1 else UNKNOWN)
@@ -52,24 +58,26 @@ class Spelling:
     @cached_property
     def is_acronym(self) -> bool:
         is_short = len(self.name.words) == 1 and 1 < len(self.name.words[0]) <= MAX_ACRONYM
-        return is_short and self.kind != PERSON and self.mentions[0][-1].text.isupper()
+        return is_short and self.category != PERSON and self.mentions[0][-1].text.isupper()
 
     @cached_property
     def initials(self) -> set[str]:
-        """With and without its small words and its legal form."""
+        """The name's possible acronyms, with and without its small words and its legal form."""
         words = self.name.words
         main = [word for word in words if word not in _SMALL_WORDS]
         found = {"".join(word[0] for word in each) for each in (words, main) if len(each) > 1}
         return found | {letters + self.name.suffix[:1] for letters in found}
 
 
-def spellings_of(mentions: Sequence[Span], kinds: Sequence[str]) -> list[Spelling]:
+def spellings_of(mentions: Sequence[Span], categories: Sequence[str]) -> list[Spelling]:
     """Return each mention's Spelling."""
-    keys = [_read(mention, kind) for mention, kind in zip(mentions, kinds, strict=True)]
+    keys = [
+        _read(mention, category) for mention, category in zip(mentions, categories, strict=True)
+    ]
     spellings = {key: Spelling(*key) for key in dict.fromkeys(keys)}
     alike: dict[tuple[str, ...], list[tuple[Name, str]]] = defaultdict(list)
-    for name, kind in spellings:
-        alike["".join(name.words), name.title, name.suffix, kind].append((name, kind))
+    for name, category in spellings:
+        alike["".join(name.words), name.title, name.suffix, category].append((name, category))
     for group in (group for group in alike.values() if len(group) > 1):
         firsts = group_spellings([(name.stem, "") for name, _ in group])
         for key, first in zip(group, firsts, strict=True):
@@ -89,21 +97,27 @@ def shown_name(mention: Span) -> str:
     return whole_name(around.text, start, start + len(text))
 
 
-def _read(mention: Span, kind: str) -> tuple[Name, str]:
-    """A recognizer leaves the title out of "Ms Voss", and may take the rest for a firm."""
+def _read(mention: Span, category: str) -> tuple[Name, str]:
+    """Return a mention's name in its parts, and its category.
+
+    A recognizer leaves the title out of "Ms Voss", and may take the rest for a firm.
+    """
     text = mention.text
     if "\n" in text:
         text = shown_name(mention)
-    if text.islower() or (kind == PERSON and _is_a_relative(mention, text)):
+    if text.islower() or (category == PERSON and _is_a_relative(mention, text)):
         return Name(canonical(text), (skeleton(text),)), _NO_NAME
     before = mention.doc[max(mention.start - 1, 0)]
     if not (before.is_title and mention.start and (title := before.lower_.rstrip(".")) in TITLES):
-        return read_name(text, kind), kind
+        return read_name(text, category), category
     return read_name(text, PERSON)._replace(title=title), PERSON
 
 
 def _is_a_relative(mention: Span, text: str) -> bool:
-    """In "her husband, Dr Voss", "his son Tom" and "Voss, his wife", the name is shared."""
+    """Return whether a lone name is that of a relative, who may share it with someone else.
+
+    Examples are "her husband, Dr Voss", "his son Tom" and "Voss, his wife".
+    """
     if len(read_name(text, PERSON).words) > 1:
         return False
     doc, start, end = mention.doc, mention.start, mention.end

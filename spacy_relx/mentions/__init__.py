@@ -1,1 +1,1 @@
-"""Finding the mentions of a Doc, before they are linked or paired."""
+"""Finding the mentions of a Doc, and pairing them into the candidates for a relation."""

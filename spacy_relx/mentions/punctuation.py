@@ -81,7 +81,10 @@ def _partners(doc: Doc, start: int, end: int) -> dict[int, int | None]:
 
 
 def _opens(token: Token) -> bool:
-    """Quotes differ by language, so one opens if it clings to the word after it."""
+    """Return whether a bracket or a quotation mark opens.
+
+    Quotation marks differ by language, so one opens if it clings to the word after it.
+    """
     if token.text in _CLOSERS or token.text in _CLOSERS.values():
         return token.text in _CLOSERS
     follows_word = token.i > 0 and token.nbor(-1).text_with_ws[-1].isalnum()
@@ -95,6 +98,7 @@ def _closes(token: Token, opener: Token) -> bool:
 
 
 def _is_stray(token: Token, at_end: bool) -> bool:
+    """Return whether a token at the start or the end of a mention is no part of the name."""
     if token.text in _SIGNS or (at_end and token.tag_ == "POS" and token.nbor(-1).text[-1] == "s"):
         return False
     if not (token.is_punct or token.is_space or token.text in _ORNAMENTS):

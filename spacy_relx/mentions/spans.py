@@ -1,32 +1,20 @@
-"""Where mentions come from, and which stay where they overlap."""
+"""Ordering spans, and choosing which of them stay where they overlap."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
 
+from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK
-from ..errors import ConfigError
 
-ENTS, CHUNKS = "ents", "chunks"
-
-
-def source_mentions(doc: Doc, source: str) -> list[Span]:
-    """The mentions in `doc.ents`, the noun chunks or a span group."""
-    if source == ENTS:
-        return list(doc.ents)
-    if source != CHUNKS:
-        return list(doc.spans.get(source, ()))
-    if not len(doc):
-        return []
-    if doc.vocab.get_noun_chunks is None or not doc.has_annotation("DEP"):
-        raise ConfigError("Noun chunks need a pipeline with a parser, in a language that has them.")
-    chunks = [chunk for chunk in doc.noun_chunks if chunk.root.pos_ != "PRON"]
-    return [retyped(chunk, chunk.root.ent_type_ or PLAIN_CHUNK) for chunk in chunks]
+#: The entity type of a mention that was given without one.
+UNTYPED = "MENTION"
 
 
 def preferring(preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
-    """Both, less those of `others` that overlap a preferred span without containing it."""
+    """Return both lists, less the others that overlap a preferred span without containing it."""
     if not preferred:
         return list(others)
     covering: dict[int, list[Span]] = defaultdict(list)
@@ -48,9 +36,10 @@ def preferring(preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
 def in_gaps(
     names: Sequence[Span], mentions: Iterable[Span], proper_types: Collection[str]
 ) -> list[Span]:
-    """Those of a table's names that are neither part of a longer mention nor an everyday word.
+    """Return a table's names, less those that are part of a longer mention or an everyday word.
 
-    proper_types: those of the recognizer, whose names are capitalised and whose own finds stand.
+    proper_types: the recognizer's types. Their names are capitalised, and a name of such a type
+        gives way to a mention with the same tokens too.
     """
     covering = defaultdict(list)
     for mention in mentions if names else ():
@@ -71,10 +60,19 @@ def in_gaps(
 
 
 def in_text_order(spans: Iterable[Span]) -> list[Span]:
-    """The first of the spans at each place, outer ones before inner ones."""
+    """Sort spans by their start, outer before inner. Of equal ones, only the first stays."""
     by_place = {(span.start, -span.end): span for span in reversed(list(spans)) if len(span)}
     return [by_place[place] for place in sorted(by_place)]
 
 
 def retyped(span: Span, label: str) -> Span:
+    """Return the same span with another label."""
     return Span(span.doc, span.start, span.end, label, kb_id=span.kb_id, span_id=span.id)
+
+
+def mark_as_entities(doc: Doc) -> list[Span]:
+    """Make a Doc's given mentions its entities, as far as they do not overlap, and return those."""
+    marked = doc.spans[storage.GIVEN_MENTIONS]
+    flat = filter_spans(retyped(span, span.label_ or UNTYPED) for span in marked)
+    doc.set_ents(flat, default="missing" if storage.get_state(doc, "partial") else "outside")
+    return flat

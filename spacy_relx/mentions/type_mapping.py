@@ -1,8 +1,9 @@
-"""How the base pipeline's mentions become the user's."""
+"""Mapping the types and edges of the base pipeline's mentions to those of the user's labels."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -13,12 +14,13 @@ from ..doc.copying import like
 from .punctuation import repaired, tidied
 from .spans import retyped
 
+#: A base type needs this many overlaps with a user's type, unless it is that type's main source.
 MIN_VOTES = 3
 
 
 @dataclass(frozen=True)
 class TypeMapping:
-    """How the user marks mentions, learned from labeled text.
+    """Holds how the user marks mentions, as learned from labeled text.
 
     types: what each known type is to be called. Empty until something is learned.
     dropped: types that the pipeline finds and the labels leave out.
@@ -30,18 +32,27 @@ class TypeMapping:
     trim: bool = True
 
     def apply(self, found: Iterable[Span]) -> list[Span]:
-        dropped = set(map(get_string_id, self.dropped))
-        kept = self.rename(tidied(span for span in found if span.label not in dropped))
+        """Return predicted mentions as the user would mark them: filtered, repaired and renamed."""
+        kept = self.rename(tidied(span for span in found if span.label not in self._dropped_ids))
         return [_trimmed(span) if len(span) > 1 else span for span in kept] if self.trim else kept
 
     def rename(self, spans: Iterable[Span]) -> list[Span]:
-        changed = {get_string_id(base): own for base, own in self.types.items() if base != own}
+        """Return the spans with the user's names for their types."""
+        changed = self._changed_ids
         return [retyped(s, changed[s.label]) if s.label in changed else s for s in spans]
+
+    @cached_property
+    def _dropped_ids(self) -> set[int]:
+        return set(map(get_string_id, self.dropped))
+
+    @cached_property
+    def _changed_ids(self) -> dict[int, str]:
+        return {get_string_id(base): own for base, own in self.types.items() if base != own}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The mentions that a user marked in one Doc, and those that the pipeline finds in it.
+    """Holds the mentions that a user marked in one Doc, and those that the pipeline finds in it.
 
     is_complete: whether the user marked them all, so that any other is unwanted.
     """
@@ -53,17 +64,19 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Coverage:
-    """How many labeled mentions of each type there are, and how many are found as labeled."""
+    """Counts the labeled mentions of each type, and those of them that the pipeline finds."""
 
     marked: dict[str, int] = field(default_factory=dict)
     found: dict[str, int] = field(default_factory=dict)
 
     @property
     def share(self) -> float | None:
+        """The share of all labeled mentions that are found, or None if there are none."""
         total = sum(self.marked.values())
         return sum(self.found.values()) / total if total else None
 
     def types_below(self, share: float) -> list[str]:
+        """Return the types of which less than this share is found."""
         return [name for name, n in self.marked.items() if self.found.get(name, 0) < share * n]
 
 
@@ -74,9 +87,12 @@ def learn_type_mapping(
     keep_types: Collection[str] = (),
     may_trim: bool = True,
 ) -> TypeMapping:
-    """A found type that overlaps the user's mentions half of the time becomes their commonest type.
+    """Learn what the user calls each of the pipeline's types, and whether they keep articles.
 
-    base_types: all that the pipeline can find. keep_types: those of them never to drop.
+    A type that overlaps the user's mentions at least half of the time becomes their commonest type.
+
+    base_types: all the types that the pipeline can find.
+    keep_types: the base types never to drop.
     """
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     misses: Counter[str] = Counter()
@@ -100,16 +116,16 @@ def learn_type_mapping(
             types[base] = best
     types |= {name: name for name in own}
     # Plain chunks cannot tell a drug from a disease, so the learner must not lean on that.
-    blurred = [name for name in votes.get(PLAIN_CHUNK, ()) if source[name] == PLAIN_CHUNK]
-    if len(blurred) > 1 and not schema_types:
-        types = {base: PLAIN_CHUNK if name in blurred else name for base, name in types.items()}
+    indistinct = [name for name in votes.get(PLAIN_CHUNK, ()) if source[name] == PLAIN_CHUNK]
+    if len(indistinct) > 1 and not schema_types:
+        types = {base: PLAIN_CHUNK if name in indistinct else name for base, name in types.items()}
         types[PLAIN_CHUNK] = PLAIN_CHUNK
     dropped = sorted({*base_types, *votes, *misses} - types.keys())
     return TypeMapping(dict(sorted(types.items())), dropped, may_trim and trim_gain >= 0)
 
 
 def _best_overlaps(spans: Sequence[Span], others: Sequence[Span]) -> list[Span | None]:
-    """For each span, the other that shares the greatest part of their joint extent."""
+    """Return for each span the other with the highest Jaccard overlap, or None if none overlaps."""
     starts, ends = np.array([(s.start, s.end) for s in others], int).reshape(-1, 2).T
     best: list[Span | None] = []
     for span in spans:
@@ -132,7 +148,7 @@ def _trimmed(span: Span) -> Span:
 
 
 def _is_article(doc: Doc, index: int) -> bool:
-    """Not one that is capitalised as part of a name: "in The Hague"."""
+    """Return whether a token is an article, but not one within a name, as in "in The Hague"."""
     token = doc[index]
     return (
         token.pos_ == "DET"

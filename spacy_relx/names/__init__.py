@@ -1,1 +1,1 @@
-"""When two spellings are one name, for terms, tables, the linker and facts alike."""
+"""Deciding when two spellings are one name, for terms, tables, the linker and facts alike."""

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from spacy.attrs import NORM
@@ -47,15 +47,32 @@ class Gazetteer:
     would take many seconds whenever the model is loaded.
     """
 
-    def __init__(self, names: Iterable[tuple[str, str]], *, needs_article: bool = True) -> None:
-        self._entries: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for name, label in names:
-            name = (name if needs_article else without_article(name)).strip()
-            self._entries[skeleton(name)].append((name, label))
-        self._sorted = sorted(self._entries)
+    def __init__(
+        self, names: Iterable[tuple[str, str]] = (), *, needs_article: bool = True
+    ) -> None:
+        self.names, self._needs_article = list(names), needs_article
+
+    @property
+    def labels(self) -> list[str]:
+        """The mention types of its names."""
+        return list(dict.fromkeys(label for _, label in self.names))
 
     def find(self, doc: Doc) -> list[Span]:
-        return filter_spans(self._matches(doc)) if self._entries else []
+        """Return the names in a Doc, in text order, each with its mention type."""
+        return filter_spans(self._matches(doc)) if self.names else []
+
+    @cached_property
+    def _entries(self) -> dict[str, list[tuple[str, str]]]:
+        """The names by their skeleton. They are indexed on first use, so that loading is quick."""
+        entries = defaultdict(list)
+        for name, label in self.names:
+            name = (name if self._needs_article else without_article(name)).strip()
+            entries[skeleton(name)].append((name, label))
+        return dict(entries)
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._entries)
 
     def _matches(self, doc: Doc) -> Iterator[Span]:
         norms = doc.to_array(NORM)

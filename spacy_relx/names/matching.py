@@ -31,13 +31,13 @@ _INNER_GAP = re.compile(
 
 
 class Form(NamedTuple):
-    """What tells apart the spellings that share a skeleton.
+    """Holds what tells apart the spellings that share a skeleton.
 
     plain: the characters of the words, with their signs, but without case and accents.
     accented: the same with the accents, or "" if there are none.
     symbol: the same in its own case, or "" if the name is too long for that to matter.
     gaps: the offsets in `plain` at which a word or a part of one ends.
-    spaces: those of the gaps that have a space.
+    spaces: the gaps that have a space.
     """
 
     plain: str
@@ -147,7 +147,10 @@ def look_up(
 
 
 def _have_same_letters(one: Form, other: Form) -> bool:
-    """Li Nan is not Lin An, so the gaps of one must be among those of the other."""
+    """Return whether two forms have the same letters, in words that are divided compatibly.
+
+    Li Nan is not Lin An, so the gaps of one must be among those of the other.
+    """
     is_nested = one.gaps <= other.gaps or one.gaps >= other.gaps
     return one.plain == other.plain and is_nested and agree(one.accented, other.accented)
 

@@ -1,4 +1,4 @@
-"""What spaCy's Examples say of their pairs and mentions, and what they leave open."""
+"""The training targets of the networks, read from spaCy's Examples."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,30 +14,40 @@ from ..doc.candidates import MENTIONS, Candidates, Pairs, get_candidates
 from ..errors import ConfigError, InputError, TrainingError
 from ..labeling.annotations import CANDIDATE_RULE
 from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
-from ..pipeline.candidates import RelationCandidates
+from ..mentions.generator import CandidateGenerator
 
 #: A label, or None for unrelated; and whether the pair's first argument is the head.
-Claim = tuple[str | None, bool]
+DirectedLabel = tuple[str | None, bool]
 
 
 @dataclass(frozen=True)
 class Targets:
-    """pairs: the labeled ones, in the Examples' predicted Docs. The rest have an item for each bag.
+    """Holds the labeled pairs of some Examples, in bags that share their labels.
 
-    bags: how many consecutive pairs each has.
+    A pair with labels of its own is a bag of one.
+
+    pairs: the labeled pairs, in the Examples' predicted Docs.
+    bags: (n_bags,) how many consecutive pairs each bag has.
+    labels: the labels of each bag.
+    weights: (n_bags,) the weight of each bag in the loss.
     """
 
     pairs: Pairs
     bags: np.ndarray
-    claims: list[set[Claim]]
+    labels: list[set[DirectedLabel]]
     weights: np.ndarray
 
     @classmethod
     def of(
-        cls, examples: Sequence[Example], candidates: RelationCandidates, on_predicted: bool
+        cls, examples: Sequence[Example], candidates: CandidateGenerator, on_predicted: bool
     ) -> "Targets":
-        """Labels go by character offsets, so a wrongly found mention is related to nothing."""
-        found, bags, claims, weights = [], [], [], []
+        """Read the targets of some Examples.
+
+        Labels go by character offsets, so a wrongly found mention is related to nothing.
+
+        on_predicted: whether the pairs are those of the predicted mentions, or of the gold ones.
+        """
+        found, bags, labels, weights = [], [], [], []
         for example in examples:
             gold, is_bag = example.reference, storage.get_state(example.reference, "bag")
             # Where the pairs are listed, nothing is known of any others.
@@ -45,24 +55,24 @@ class Targets:
                 own = _predicted(example)
             else:
                 own = candidates.find(gold, storage.get_arguments(gold))
-            said, weight_of = _claims_in(gold)
-            is_whole = storage.is_labeled(gold) and not storage.get_state(gold, "partial")
+            gold_labels, weight_of = _gold_labels(gold)
+            is_fully_labeled = storage.is_labeled(gold) and not storage.get_state(gold, "partial")
             ordered = own.pairs if is_bag else np.sort(own.pairs)
             places = [(mention.start_char, mention.end_char) for mention in own.mentions]
             keys = [(places[first], places[second]) for first, second in ordered.tolist()]
-            rows = [row for row, key in enumerate(keys) if is_whole or key in said]
-            mentions = [_in(example.predicted, mention) for mention in own.mentions]
+            rows = [row for row, key in enumerate(keys) if is_fully_labeled or key in gold_labels]
+            mentions = [_aligned(example.predicted, mention) for mention in own.mentions]
             found.append(replace(own, mentions=mentions, pairs=ordered[rows]))
             for row in rows[:1] if is_bag else rows:
                 bags.append(len(rows) if is_bag else 1)
-                claims.append(said.get(keys[row], set()))
+                labels.append(gold_labels.get(keys[row], set()))
                 weights.append(weight_of.get(keys[row], 1.0))
         pairs = Pairs.from_candidates([example.predicted for example in examples], found)
-        return cls(pairs, np.array(bags, int), claims, np.array(weights))
+        return cls(pairs, np.array(bags, int), labels, np.array(weights))
 
     def label_counts(self, component: str) -> dict[str, int]:
-        """In the order of the names. There must be one."""
-        counts = Counter(name for own in self.claims for name in {name for name, _ in own} if name)
+        """Count the bags of each label, in alphabetical order. Raise if there is no label."""
+        counts = Counter(name for own in self.labels for name in {name for name, _ in own} if name)
         if not counts:
             raise TrainingError(
                 f"No labeled relation is a candidate pair. {CANDIDATE_RULE}", component
@@ -70,42 +80,44 @@ class Targets:
         return dict(sorted(counts.items()))
 
     def classes(self, names: Sequence[str]) -> np.ndarray:
-        """(bags, classes), boolean. Other labels than these are passed over."""
+        """Return which classes each bag has, as (n_bags, n_classes). Other labels are ignored."""
         columns = ClassColumns(names)
-        classes = np.zeros((len(self.claims), len(columns)), bool)
-        for row, claims in enumerate(self.claims):
-            for name, is_forward in claims:
+        classes = np.zeros((len(self.labels), len(columns)), bool)
+        for row, labels in enumerate(self.labels):
+            for name, is_forward in labels:
                 if name in names:
                     classes[row, columns.column(name, is_forward)] = True
         classes[:, UNRELATED] = ~classes.any(axis=1)
         return classes
 
-    def truth(self, names: Sequence[str], outcomes: LabelPowerset) -> tuple[np.ndarray, np.ndarray]:
-        """Each bag's outcome, and its weight, which is 0 if it has a label other than these.
+    def gold_outcomes(
+        self, names: Sequence[str], outcomes: LabelPowerset
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return each bag's outcome, and its weight, which is 0 if it has a label outside `names`.
 
-        Its outcome is the smallest of those that have the most of its classes.
+        The outcome is the smallest set of labels among those that have the most of the bag's.
         """
         n_shared = self.classes(names).astype(int) @ outcomes.members.T
         has_most = n_shared == n_shared.max(axis=1, keepdims=True)
         sizes = np.where(has_most, outcomes.members.sum(axis=1), np.inf)
         known = {None, *names}
-        is_known = [all(name in known for name, _ in claims) for claims in self.claims]
+        is_known = [all(name in known for name, _ in labels) for labels in self.labels]
         return sizes.argmin(axis=1), self.weights * np.array(is_known, bool)
 
 
-def _claims_in(doc: Doc) -> tuple[dict[object, set[Claim]], dict[object, float]]:
-    """By the places of two mentions, in either order: what is said of them, and its weight."""
-    said, weights = defaultdict[object, set[Claim]](set), dict[object, float]()
+def _gold_labels(doc: Doc) -> tuple[dict[object, set[DirectedLabel]], dict[object, float]]:
+    """Return the labels and the weight of each pair, by its mentions' offsets in either order."""
+    gold_labels, weights = defaultdict[object, set[DirectedLabel]](set), dict[object, float]()
     for relation in storage.get_relations(doc):
         head, tail = ((span.start_char, span.end_char) for span in (relation.head, relation.tail))
         for key, forward in (((head, tail), True), ((tail, head), False)):
-            said[key].add((relation.label, forward))
+            gold_labels[key].add((relation.label, forward))
             weights[key] = relation.weight
-    return dict(said), weights
+    return dict(gold_labels), weights
 
 
-def _in(doc: Doc, span: Span) -> Span:
-    """The tokens that cover it, as an Example's two Docs may be tokenized differently."""
+def _aligned(doc: Doc, span: Span) -> Span:
+    """Return the tokens that cover a span, as an Example's two Docs may differ in tokens."""
     if span.doc is doc:
         return span
     moved = doc.char_span(span.start_char, span.end_char, span.label, alignment_mode="expand")
@@ -124,12 +136,12 @@ def _predicted(example: Example) -> Candidates:
 
 
 def are_complete(examples: Sequence[Example]) -> np.ndarray:
-    """For each, whether a word that is in none of its mentions is known to be none."""
+    """Return for each Example whether all its mentions are marked."""
     return np.array([_is_complete(each.reference) for each in examples], bool)
 
 
-def are_settled(labeled: Pairs, candidates: RelationCandidates) -> np.ndarray:
-    """For each mention, whether every pair that it could be in is among these."""
+def are_settled(labeled: Pairs, candidates: CandidateGenerator) -> np.ndarray:
+    """Return for each mention whether every pair that it could be in is among the labeled ones."""
     edges = np.searchsorted(labeled.doc_of, np.arange(len(labeled.docs) + 1)).tolist()
     possible = [
         start + candidates.pair_up(doc, list(labeled.mentions[start:end])).pairs

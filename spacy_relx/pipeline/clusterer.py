@@ -263,7 +263,7 @@ class SpectralClusterer(PairLearner):
     def _select(self, pairs: Pairs) -> tuple[list[int], Pairs]:
         """Labels given since the clustering may have renamed the types, so they are named back."""
         known, types = self.state.mention_types, pairs.types
-        renamed = self.candidates.state.style.types
+        renamed = self.candidates.finder.type_mapping.types
         for name in known:
             if (new := renamed.get(name, name)) not in known:
                 types = np.where(is_one_of(types, [new]), np.uint64(get_string_id(name)), types)

@@ -11,6 +11,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
+from spacy.util import registry
 
 from ..config import components
 from ..config.checks import checked
@@ -22,6 +23,8 @@ from ..config.settings.mentions import CandidatesSettings, LinkerSettings
 from ..config.settings.networks import JointSettings, NeuralSettings
 from ..config.settings.propagation import PropagationSettings
 from ..config.settings.ruler import RulerSettings
+from ..linking.resolver import Resolver
+from ..mentions import sources  # noqa: F401 - a config may name them
 from ..neural import architectures  # noqa: F401 - the default configs name them
 
 Maker = Callable[..., Pipe]
@@ -64,6 +67,13 @@ def make_restorer(nlp: Language, name: str, settings: Settings) -> Pipe:
     from .cleaner import TextRestorer
 
     return TextRestorer(name)
+
+
+@registry.misc("spacy_relx.RuleResolver.v1")
+def make_rule_resolver() -> Resolver:
+    from ..linking.rule_resolver import RuleResolver
+
+    return RuleResolver()
 
 
 @_factory(components.LINKER, assigns=["doc.spans"])

@@ -78,7 +78,7 @@ class JointTagger(Network):
             if isinstance(own, Found):
                 set_candidates(doc, own.candidates)
                 for linker in linkers:
-                    linker.link(own.candidates.mentions)
+                    linker.link(doc, own.candidates.mentions)
         super().set_annotations(docs, found)
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
@@ -137,7 +137,7 @@ class JointTagger(Network):
         return scorer.scores()["micro"]["f1"]
 
     def _given(self, doc: Doc) -> Candidates | None:
-        is_open = self.candidates.guesses(doc) and not storage.get_state(doc, "pairs")
+        is_open = self.candidates.finder.may_add_to(doc) and not storage.get_state(doc, "pairs")
         return None if is_open else self.candidates.find(doc)
 
     def _find(self, docs: Iterable[Doc], given: Iterable[Candidates | None]) -> Iterator[Found]:
@@ -150,7 +150,7 @@ class JointTagger(Network):
             return [Found(self.candidates.pair_up(doc, [])) for doc in docs]
         states, candidates = self._read(docs), self.candidates
         found = [
-            Found(own or candidates.pair_up(doc, candidates.with_terms(doc, tagged)))
+            Found(own or candidates.pair_up(doc, candidates.finder.with_terms(doc, tagged)))
             for doc, own, tagged in zip(docs, given, self._mentions(states, docs), strict=True)
         ]
         pairs = Pairs.from_candidates(docs, [each.candidates for each in found]).in_text_order()
@@ -178,7 +178,7 @@ class JointTagger(Network):
 
     def _marked(self, examples: Sequence[Example], targets: Targets | None = None) -> JointBatch:
         targets = targets or Targets.of(examples, self.candidates, on_predicted=False)
-        pairs, (truth, weights) = targets.pairs, targets.truth(self.labels, self.outcomes)
+        pairs, (truth, weights) = targets.pairs, targets.gold_outcomes(self.labels, self.outcomes)
         is_complete = are_complete(examples) | self._trusts_any_passage
         is_settled = are_settled(pairs[weights > 0], self.candidates)
         answers = JointGold(truth, weights, is_complete, is_settled)

@@ -29,6 +29,7 @@ from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..features.vector_table import vector_digests
 from ..labeling.label_matrix import build_label_matrix
 from ..labeling.labels import TEACHER, Labels
+from ..mentions.spans import mark_as_entities
 from ..neural.finetuned import LIBRARIES, EncoderShim, library
 from ..neural.listening import (
     check_tensors,
@@ -42,7 +43,6 @@ from ..neural.listening import (
 from ..neural.passages import Passages, with_assumed_negatives
 from ..neural.targets import Targets
 from ..neural.training_loop import BestEpoch, train_pipes
-from ..training.recognizer import mark_as_entities
 from .lookup import components_of
 from .stored import Upgrade
 from .supervised import SupervisedComponent
@@ -268,7 +268,7 @@ class Network(SupervisedComponent, TrainablePipe):
     def _fit_rescorer_on(self, examples: Sequence[Example]) -> None:
         if self.rescorer:
             targets = Targets.of(self._encoded(examples), self.candidates, on_predicted=False)
-            truth = np.repeat(targets.truth(self.labels, self.outcomes)[0], targets.bags)
+            truth = np.repeat(targets.gold_outcomes(self.labels, self.outcomes)[0], targets.bags)
             self.fit_rescorer(targets.pairs, self.probabilities(targets.pairs), truth)
 
     def _teachers_labels(self, corpus: Corpus) -> Labels:

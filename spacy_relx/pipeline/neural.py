@@ -81,7 +81,7 @@ class NeuralRelations(Network):
             return example
         doc = passage.copy() if example.predicted is passage else example.predicted
         doc.spans.clear()  # or an annotating `relation_candidates` would take the given mentions
-        mentions = [shifted(span, doc, 0) for span in self.candidates.find_mentions(passage)]
+        mentions = [shifted(span, doc, 0) for span in self.candidates.finder.find(passage)]
         set_candidates(doc, self.candidates.pair_up(doc, mentions))
         return Example(doc, passage)
 
@@ -96,7 +96,7 @@ class NeuralRelations(Network):
 
     def learn(self, examples: Sequence[Example]) -> float:
         targets, loss, listens = self._targets(examples), 0.0, self.encoder is not None
-        truth, weights = targets.truth(self.labels, self.outcomes)
+        truth, weights = targets.gold_outcomes(self.labels, self.outcomes)
         if not len(truth):
             send_no_gradient(self.model, [each.predicted for each in examples])
         # A listener must read the very batch that its encoder saw, and all of it at once.
@@ -111,14 +111,14 @@ class NeuralRelations(Network):
 
     def get_loss(self, examples: Sequence[Example], scores: Any) -> tuple[float, Any]:
         """scores: the logits of the Examples' labeled pairs."""
-        truth, weights = self._targets(examples).truth(self.labels, self.outcomes)
+        truth, weights = self._targets(examples).gold_outcomes(self.labels, self.outcomes)
         return self._loss(scores, truth, weights / len(examples))
 
     def dev_score(self, examples: Sequence[Example]) -> float:
         targets = self._targets(examples)
         scores = self._proposed(self._of_bags(targets.pairs, targets.bags))
         found = (scores > 0) & (scores >= self.threshold_in_force)
-        gold = self.outcomes.reported[targets.truth(self.labels, self.outcomes)[0]]
+        gold = self.outcomes.reported[targets.gold_outcomes(self.labels, self.outcomes)[0]]
         return 2 * float((found & gold).sum()) / max(found.sum() + gold.sum(), 1)
 
     def _targets(self, examples: Sequence[Example]) -> Targets:

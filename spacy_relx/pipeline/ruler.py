@@ -68,7 +68,10 @@ class RelationRuler(RelationWriter):
     def matcher(self) -> RuleMatcher:
         """Return the rules with the schema and the mention types that the candidates have now."""
         candidates = self.candidates
-        type_names, check_parties = candidates.state.style.types, candidates.settings.check_parties
+        type_names, check_parties = (
+            candidates.finder.type_mapping.types,
+            candidates.settings.check_parties,
+        )
         return RuleMatcher(self._set, candidates.schema, type_names, check_parties)
 
     def add_patterns(self, patterns: Patterns) -> None:
@@ -102,12 +105,16 @@ class RelationRuler(RelationWriter):
         is_final: whether it is too late for labels or a table to bring such types.
         """
         candidates = self.candidates
-        state, named = candidates.state, {name for rule in self.rules for name in rule.named_types}
+        finder, named = (
+            candidates.finder,
+            {name for rule in self.rules for name in rule.named_types},
+        )
         found = {
             PLAIN_CHUNK,
-            *candidates.base_types,
-            *state.style.types,
-            *(label for _, label in (*state.terms, *state.table_names)),
+            *finder.base_types,
+            *finder.type_mapping.types,
+            *finder.terms.labels,
+            *finder.table_names.labels,
         }
         if is_final and (absent := sorted(named - found)):
             warn(f"The rules' types {absent} are not found in raw text. Add --terms.")

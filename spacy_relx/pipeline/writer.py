@@ -120,7 +120,7 @@ class RelationWriter(Pipe):
 
     def accepts(self, relation: Relation, objection: Objection) -> bool:
         """Whether an objection is reason enough to drop one of this component's relations."""
-        exempt = self.candidates.state.exemptions.get(relation.label or "", ())
+        exempt = self.candidates.exemptions.get(relation.label or "", ())
         return objection.check not in exempt
 
 

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..doc.candidates import Candidates
 from ..doc.char_ranges import CharRange, char_range, overlaps
+from ..mentions.pairing import given_pairs
 from ..mentions.spans import in_text_order, preferring, retyped
 from ..pipeline.candidates import RelationCandidates
 from .normalized_text import unwrapped
@@ -135,11 +136,6 @@ def _with_pairs(
 def _with_given_pairs(found: Candidates, now: FixedMentions) -> Candidates:
     """Return the pairs that came with the input, between the mentions as they are now."""
     mentions = in_text_order(span for span in now.values() if span is not None)
-    position = {char_range(span): number for number, span in enumerate(mentions)}
-    pairs: dict[frozenset[int], list[int]] = {}
-    for pair in found.pairs:
-        spans = (now[char_range(found.mentions[end])] for end in pair)
-        ends = [position[char_range(span)] for span in spans if span is not None]
-        if len(set(ends)) == 2:
-            pairs.setdefault(frozenset(ends), ends)
-    return replace(found, mentions=mentions, pairs=np.array([*pairs.values()], int).reshape(-1, 2))
+    fixed = [now[char_range(span)] for span in found.mentions]
+    pairs = ((fixed[head], fixed[tail]) for head, tail in found.pairs.tolist())
+    return given_pairs(mentions, ((head, tail) for head, tail in pairs if head and tail))

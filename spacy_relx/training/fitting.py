@@ -20,9 +20,11 @@ from ..labeling.descriptions import from_descriptions
 from ..labeling.labels import KB
 from ..labeling.rule_labels import from_rules, from_same_names
 from ..labeling.tables import Tables, sources_of
+from ..mentions.finder import MENTION_ADVICE
+from ..mentions.spans import UNTYPED
 from ..mentions.type_mapping import Coverage
 from ..neural.training_loop import BestEpoch
-from ..pipeline.candidates import MENTION_ADVICE, RelationCandidates
+from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.feature_based import FeatureBasedComponent
 from ..pipeline.learner import PairLearner
@@ -30,7 +32,6 @@ from ..pipeline.network import Network
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedComponent
 from .held_out import FactRanking
-from .recognizer import UNTYPED
 from .reporting import independent_coverage, sizes_of, taught_relations, warn_of_unlearned
 
 LOW_COVERAGE = 0.5
@@ -68,7 +69,7 @@ class FitReport:
 
     @classmethod
     def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
-        state = learner.candidates.state
+        types = learner.candidates.finder.type_mapping.types
         coverage, n_own_mentions = independent_coverage(corpus, learner.candidates)
         return cls(
             **sizes_of(corpus)._asdict(),
@@ -76,7 +77,7 @@ class FitReport:
             threshold=learner.threshold_in_force,
             coverage=coverage,
             n_own_mentions=n_own_mentions,
-            type_map={base: own for base, own in state.style.types.items() if base != own},
+            type_map={base: own for base, own in types.items() if base != own},
             skipped=+corpus.skipped,
             sources=corpus.sources,
             best_epoch=learner.best_epoch if isinstance(learner, Network) else None,
@@ -143,7 +144,7 @@ def fit_pipeline(
         relations = [r for doc in corpus.docs[: corpus.n_labeled] for r in get_relations(doc)]
         needed = {span.label_ for r in relations if r.label for span in (r.head, r.tail)}
     # The vocabulary has forgotten the corpus, but a recognizer that was trained needs its types.
-    for name in (UNTYPED, *candidates.state.style.types.values()):
+    for name in (UNTYPED, *candidates.finder.type_mapping.types.values()):
         nlp.vocab.strings.add(name)
     if missing := [name for name in report.coverage.types_below(LOW_COVERAGE) if name in needed]:
         warn(
@@ -182,7 +183,7 @@ def corpus_for(
         tables=tables,
     ) as corpus:
         if any(student.finds_mentions for student in students):
-            candidates.forget_coverage()
+            candidates.finder.coverage = Coverage()
         rulers, seed = (_rulers(nlp, skip), students[-1].seed) if students else ([], 0)
         yield with_weak_labels(corpus, rulers, seed)
 

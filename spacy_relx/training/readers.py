@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from ..corpus.copying import adopt
+from ..corpus.copying import copy_item
 from ..corpus.parsing import Resources
 from ..corpus.running import words_and_spaces
 from ..doc import storage
@@ -54,9 +54,9 @@ def scoring_corpus(path: str | None, mentions: str) -> ExampleReader:
             )
         candidates = RelationCandidates.of(nlp)
         for item in in_pieces(Reader().read(path), nlp.max_length):
-            gold = adopt(candidates, item)
+            gold = copy_item(candidates.finder, item)
             doc = (
-                adopt(candidates, item)
+                copy_item(candidates.finder, item)
                 if mentions == "given"
                 else Doc(nlp.vocab, *words_and_spaces(gold))
             )

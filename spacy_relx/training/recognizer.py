@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import EntityRecognizer, Tok2Vec
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import filter_spans, fix_random_seed
+from spacy.util import fix_random_seed
 from thinc.api import Adam, Model
 
 from ..config.components import CANDIDATES, LINKER, RESTORER, settings_in
-from ..corpus.copying import adopt
+from ..corpus.copying import copy_item
 from ..corpus.corpus import forgetting_strings
 from ..corpus.running import run_components, words_and_spaces
 from ..doc import storage
@@ -23,22 +23,21 @@ from ..doc.sentences import sentence_starts
 from ..errors import TrainingError
 from ..formats.skipped import Skipped
 from ..formats.sources import Item
-from ..mentions.spans import retyped
+from ..mentions.finder import MentionFinder
+from ..mentions.spans import mark_as_entities
 from ..mentions.type_mapping import Comparison, learn_type_mapping
 from ..neural.training_loop import endless_batches
-from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..util.progress import track
 
 NAME = "ner"
-UNTYPED = "MENTION"
 EPOCHS, MIN_UPDATES, MAX_UPDATES = 12, 150, 3000
 BATCH_SIZE, DROPOUT, LEARN_RATE = 16, 0.2, 1e-3
 PASSAGE_TOKENS = 100
 
 
 def train_recognizer(
-    candidates: RelationCandidates, labeled: Sequence[Item], seed: int, skipped: Skipped
+    finder: MentionFinder, labeled: Sequence[Item], seed: int, skipped: Skipped
 ) -> None:
     """Replace the pipeline's recognizer with one for the mentions of the labeled documents.
 
@@ -46,11 +45,11 @@ def train_recognizer(
     it overlaps most, and a few hundred sentences are enough. If the old one listens to a
     transformer, so does the new one. That transformer is not trained, since the parser shares it.
     """
-    nlp = candidates.nlp
+    nlp = finder.nlp
     base = _base_recognizer(nlp)
     config = {"model": nlp.config.interpolate()["components"][base.name]["model"]} if base else {}
     with forgetting_strings(nlp):
-        examples = [e for item in labeled for e in _examples(candidates, item, skipped)]
+        examples = [e for item in labeled for e in _examples(finder, item, skipped)]
         if not any(example.reference.ents for example in examples):
             raise TrainingError("--train-ner needs labeled documents that mark their mentions.")
         fix_random_seed(seed)
@@ -63,15 +62,7 @@ def train_recognizer(
             _train(learner, examples, random.Random(seed))
         trained = learner.to_bytes(exclude=["vocab"])
     _put_in_place(nlp, config).from_bytes(trained, exclude=["vocab"])
-    _teach_linker(nlp, base_types)
-
-
-def mark_as_entities(doc: Doc) -> list[Span]:
-    """Make its given mentions its entities, as far as they do not overlap. Returns those."""
-    marked = doc.spans[storage.GIVEN_MENTIONS]
-    flat = filter_spans(retyped(span, span.label_ or UNTYPED) for span in marked)
-    doc.set_ents(flat, default="missing" if storage.get_state(doc, "partial") else "outside")
-    return flat
+    _update_linker_types(nlp, base_types)
 
 
 def _base_recognizer(nlp: Language) -> Any:
@@ -95,9 +86,9 @@ def _listener_in(model: Model) -> Model | None:
     return next((layer for layer in layers if "listener" in layer.name), None)
 
 
-def _examples(candidates: RelationCandidates, item: Item, skipped: Skipped) -> list[Example]:
+def _examples(finder: MentionFinder, item: Item, skipped: Skipped) -> list[Example]:
     """Cut a document into passages of whole sentences, cleaned as the recognizer will get them."""
-    doc, nlp = adopt(candidates, item), candidates.nlp
+    doc, nlp = copy_item(finder, item), finder.nlp
     if storage.GIVEN_MENTIONS not in doc.spans:
         return []
     n_lost = len(doc.spans[storage.GIVEN_MENTIONS]) - len(mark_as_entities(doc))
@@ -189,8 +180,8 @@ def _put_in_place(nlp: Language, config: dict[str, Any]) -> Any:
     return nlp.add_pipe("ner", NAME, before=place, config=config)
 
 
-def _teach_linker(nlp: Language, base_types: Mapping[str, str]) -> None:
-    """Tell the linker which of the user's types now stand for people and for organizations."""
+def _update_linker_types(nlp: Language, base_types: Mapping[str, str]) -> None:
+    """Add the user's types for people and for organizations to the linker's settings."""
     if LINKER not in nlp.component_names:
         return
     config = settings_in(nlp.get_pipe_config(LINKER))

@@ -59,7 +59,7 @@ def independent_coverage(corpus: Corpus, candidates: RelationCandidates) -> tupl
     Answers to `suggest` and corrected output of `extract` have the mentions that the pipeline
     found. Finding those again says nothing of the mentions that it misses.
     """
-    coverage, docs = candidates.state.coverage, corpus.docs[: corpus.n_labeled]
+    coverage, docs = candidates.finder.coverage, corpus.docs[: corpus.n_labeled]
     sources = [{relation.source for relation in storage.get_relations(doc)} for doc in docs]
     has_predictions = any(map(any, sources))
     may_be_own = [
@@ -68,10 +68,10 @@ def independent_coverage(corpus: Corpus, candidates: RelationCandidates) -> tupl
     ]
     if coverage.share is None or not any(may_be_own):
         return coverage, 0
-    own = candidates.coverage_of(compress(docs, may_be_own))
+    own = candidates.finder.coverage_of(compress(docs, may_be_own))
     if (own.share or 0) < OWN_MENTIONS:
         return coverage, 0
-    rest = candidates.coverage_of(compress(docs, (not each for each in may_be_own)))
+    rest = candidates.finder.coverage_of(compress(docs, (not each for each in may_be_own)))
     return rest, sum(own.marked.values())
 
 

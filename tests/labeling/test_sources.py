@@ -191,11 +191,11 @@ def test_rules_that_match_nothing_say_why(tmp_path):
 
 def test_a_tables_names_become_mentions_but_not_as_parts_or_everyday_words(nlp):
     candidates = nlp.add_pipe("relation_candidates")
-    candidates.set_table_names(
+    candidates.finder.set_table_names(
         [("will", "PERSON"), ("Washington", "PERSON"), ("apple", "ORG"), ("malaria", "DISEASE")]
     )
     doc = nlp("Malaria will spread, the Washington Post said. Eat an apple.")
-    found = [(span.text, span.label_) for span in candidates.find_mentions(doc)]
+    found = [(span.text, span.label_) for span in candidates.finder.find(doc)]
     assert found == [("Malaria", "DISEASE"), ("Washington Post", "ORG")]
 
 

@@ -17,11 +17,10 @@ from ...doc.sentences import sentence_starts
 from ...errors import ConfigError, warn
 from ...features.token_table import Slots
 from ...linking.pronouns import PRONOUNS
-from ...mentions.spans import CHUNKS, in_text_order
+from ...mentions.spans import in_text_order
 from ...pipeline.candidates import RelationCandidates
 from ...pipeline.cleaner import around_base
 from ...pipeline.feature_based import FeatureBasedComponent
-from ...pipeline.linker import MentionLinker
 from ...pipeline.lookup import components_of
 from ...pipeline.ruler import RelationRuler
 from ...pipeline.supervised import SupervisedComponent
@@ -60,9 +59,10 @@ class SelectiveParser:
         """Runs of the sentences that hold a usable pair, or the antecedent of its pronoun."""
         if has_given_pairs or not len(doc):
             return [doc[:]] if len(doc) else []
-        mentions = self.candidates.unlinked_mentions(doc)
-        for linker in components_of(self.nlp, MentionLinker):
-            mentions = [*linker.possible_mentions(doc, mentions), *mentions]
+        mentions = self.candidates.finder.given_or_found(doc)
+        # A component that adds mentions after the parse says beforehand which those might be.
+        for pipe in (each for each in self.pairers if hasattr(each, "possible_mentions")):
+            mentions = [*pipe.possible_mentions(doc, mentions), *mentions]
         pairs = Pairs.from_candidates(
             [doc], [self.candidates.pair_up(doc, in_text_order(mentions))]
         )
@@ -97,10 +97,11 @@ class SelectiveParser:
         }
         if not any(isinstance(pipe, DependencyParser) for pipe in self.parsers):
             raise ConfigError("--fast saves on parsing, and this pipeline has no parser.")
-        if self.candidates.mentions == CHUNKS or listening & {names[id(p)] for p in self.finders}:
+        needs_parse = self.candidates.finder.source.needs_parse
+        if needs_parse or listening & {names[id(p)] for p in self.finders}:
             raise ConfigError(
                 "--fast needs mentions that are found without a parse: not noun chunks, nor those "
-                "of a recognizer that shares the parser's encoder."
+                "of a source with `needs_parse`, or of a recognizer on the parser's encoder."
             )
         if any(learner.finds_mentions for learner in components_of(self.nlp, SupervisedComponent)):
             raise ConfigError("--fast needs the mentions first, and this network finds its own.")

@@ -1,6 +1,7 @@
 """The settings of the components that find, link and pair mentions."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..ranges import Count, CountOrZero, Fraction
 from .common import Settings, default
@@ -19,14 +20,17 @@ class LinkerSettings(Settings):
     min_confidence: Fraction = 0.85
     """The share of a pronoun's salience that one person must have. Higher resolves fewer, and more
     of them rightly."""
+    resolver: Any = default({"@misc": "spacy_relx.RuleResolver.v1"})
+    """The registered `Resolver`, which groups the mentions into entities."""
 
 
 @dataclass(frozen=True)
 class CandidatesSettings(Settings):
     """The settings of `relation_candidates`."""
 
-    mentions: str = "ents"
-    """`ents`, `chunks`, or the key of a span group, whose spans may nest and overlap."""
+    mentions: Any = "ents"
+    """`ents`, `chunks`, the key of a span group, whose spans may nest and overlap, or a block that
+    names a registered `MentionSource`."""
     sentence_window: CountOrZero = 0
     """How many sentence breaks a pair may cross."""
     max_distance: Count = 30

@@ -1,0 +1,76 @@
+"""The default resolver, which goes by the form of names and by the grammar around pronouns."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..doc.hidden import Visible
+from ..mentions.spans import in_text_order
+from .missed_names import missed_names
+from .pronouns import resolve_pronouns, tokens_with
+from .resolver import OTHER, PERSON, Entity, LinkOptions, Resolver
+from .short_names import link_names
+from .spelling import Spelling
+
+
+class RuleResolver(Resolver):
+    """Links short names, acronyms and aliases to the one full name that fits them.
+
+    In parsed English it also adds pronouns, and short names that the recognizer missed.
+    """
+
+    def __call__(
+        self, doc: Doc, mentions: Sequence[Span], options: LinkOptions
+    ) -> Iterator[Entity]:
+        if not mentions:
+            return
+        # The rules look at a name's neighbours, which line breaks and citation marks must not hide.
+        visible = Visible(doc)
+        if visible.doc is not doc:
+            mentions = in_text_order(map(visible.inward, mentions))
+        for spelling, own in _group(visible.doc, mentions, options).items():
+            first = visible.outward(spelling.mentions[0])
+            is_alone = own == spelling.mentions[:1] and not spelling.name.title
+            if is_alone and first.text.isprintable():
+                yield Entity(None, [first])
+            else:
+                name = storage.get_entity(first) or spelling.text
+                yield Entity(name, list(map(visible.outward, own)))
+
+    def possible_mentions(
+        self, doc: Doc, mentions: Sequence[Span], options: LinkOptions
+    ) -> list[Span]:
+        """Return the pronouns, and the lone words that may be short for a person or a firm."""
+        if doc.lang_ != "en":
+            return []
+        labels: dict[str, int] = {}
+        for mention in mentions:
+            category = options.category(mention)
+            if category != OTHER and len(mention) > 1:
+                labels[mention[-1 if category == PERSON else 0].text] = mention.label
+            if category == PERSON and options.pronouns:
+                labels |= dict.fromkeys(("he", "He", "him", "she", "She"), mention.label)
+        inside = {
+            index for each in mentions if len(each) > 1 for index in range(each.start, each.end)
+        }
+        lone = (token for token in tokens_with(doc, "ORTH", labels) if token.i not in inside)
+        return [Span(doc, token.i, token.i + 1, labels[token.text]) for token in lone]
+
+
+def _group(doc: Doc, mentions: Sequence[Span], options: LinkOptions) -> dict[Spelling, list[Span]]:
+    """Return the mentions of each entity, with the added ones, under its fullest spelling."""
+    categories = list(map(options.category, mentions))
+    may_add = options.may_add and doc.lang_ == "en" and doc.has_annotation("DEP")
+    if may_add and (missed := list(missed_names(mentions, categories))):
+        mentions = in_text_order([*missed, *mentions])
+        categories = list(map(options.category, mentions))
+    names = link_names(mentions, categories)
+    groups: dict[Spelling, list[Span]] = defaultdict(list)
+    for mention, name in zip(mentions, names, strict=True):
+        groups[name].append(mention)
+    if may_add and options.pronouns:
+        for token, name in resolve_pronouns(doc, mentions, names, options.min_confidence):
+            groups[name].append(Span(doc, token.i, token.i + 1, name.mentions[0].label))
+    return groups

@@ -1,0 +1,133 @@
+"""Candidate generation: from a parsed Doc to the pairs of mentions that a learner decides on."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..config.settings.mentions import CandidatesSettings
+from ..doc import storage
+from ..doc.candidates import LINKED, Candidates, set_candidates
+from ..doc.foreign import foreign_sentences, is_native, mark_foreign
+from ..doc.hidden import is_hidden, visible_text
+from ..doc.schema import Schema
+from ..errors import warn
+from .finder import MentionFinder
+from .pairing import given_pairs, nearby_pairs
+from .spans import in_text_order
+
+# A span group refers to its Doc only weakly, so an entry that is never used goes with the Doc.
+_handed_over: WeakKeyDictionary[Doc, SpanGroup] = WeakKeyDictionary()
+
+
+class CandidateGenerator:
+    """Finds a Doc's mentions, and the pairs of them that are worth a decision.
+
+    is_multilingual: whether so much of the labeled text was in another language than the
+        pipeline's that `check_language` does not apply.
+    """
+
+    def __init__(self, finder: MentionFinder, settings: CandidatesSettings) -> None:
+        self.finder, self.settings = finder, settings
+        self.schema, self.is_multilingual = Schema(), False
+
+    @property
+    def nlp(self) -> Language:
+        return self.finder.nlp
+
+    @nlp.setter
+    def nlp(self, nlp: Language) -> None:
+        self.finder.nlp = nlp
+
+    def __call__(self, doc: Doc) -> Doc:
+        """Find a Doc's candidates, and store them on it."""
+        handed = _handed_over.pop(doc, None)
+        found = self.find(doc) if handed is None else self._pair(doc, list(handed))
+        _name_interrupted(doc, found.mentions)
+        if self._expects_one_language(doc):
+            found = _without_foreign(doc, found)
+        set_candidates(doc, found)
+        self.finder.warn_of_unknown_types(found.mentions)
+        if found.n_capped:
+            warn(
+                "A long list of names was capped: each mention is paired with only the next "
+                f"{self.settings.max_distance} (`max_distance` of relation_candidates)."
+            )
+        return doc
+
+    def find(self, doc: Doc, more: Iterable[Span] = ()) -> Candidates:
+        """Return a Doc's candidates without storing them.
+
+        more: further mentions to pair.
+        """
+        return self._pair(doc, self.finder.given_or_found(doc), more)
+
+    def pair_up(self, doc: Doc, mentions: Sequence[Span]) -> Candidates:
+        """Return the candidates among these mentions, which are in text order."""
+        settings = self.settings
+        return nearby_pairs(
+            doc, mentions, self.schema, settings.sentence_window, settings.max_distance
+        )
+
+    def fit(self, labeled: Sequence[Doc], keep_types: Collection[str] = ()) -> None:
+        """Learn the user's mentions from parsed Docs, and which relations are symmetric.
+
+        keep_types: the mention types to keep even if the labels do not use them.
+        """
+        self.finder.fit(labeled, self.schema.mention_types, keep_types)
+        votes: Counter[str] = Counter()
+        for relation in (each for doc in labeled for each in storage.get_relations(doc)):
+            votes[relation.label or ""] += 1 if relation.symmetric else -1
+        if symmetric := sorted(filter(None, +votes)):
+            self.schema = Schema(self.schema, symmetric=symmetric)
+
+    def reset(self) -> None:
+        """Forget what labels and tables have contributed. The schema and the terms stay."""
+        self.finder.reset()
+        self.schema, self.is_multilingual = Schema(self.schema), False
+
+    def _pair(self, doc: Doc, mentions: list[Span], more: Iterable[Span] = ()) -> Candidates:
+        """Pair the finder's mentions with the linker's, or take the pairs that the Doc lists."""
+        given = storage.get_pairs(doc)
+        if storage.GIVEN_MENTIONS not in doc.spans:
+            if len(mentions) < 2 and len(doc) and given is None:
+                self.finder.warn_of_too_few(doc)
+            mentions = [*doc.spans.get(LINKED, ()), *mentions]
+        arguments = [*(span for pair in given or () for span in pair), *more]
+        mentions = in_text_order([*mentions, *self.finder.type_mapping.rename(arguments)])
+        return self.pair_up(doc, mentions) if given is None else given_pairs(mentions, given)
+
+    def _expects_one_language(self, doc: Doc) -> bool:
+        """Return whether to check the language. Labels and given pairs may be in any."""
+        if not self.settings.check_language or self.is_multilingual:
+            return False
+        return not (storage.get_state(doc, "labeled") or storage.get_state(doc, "pairs"))
+
+
+def hand_over(doc: Doc, mentions: Iterable[Span]) -> None:
+    """Spare the next generator that is called on this Doc from finding its mentions again."""
+    _handed_over[doc] = SpanGroup(doc, spans=mentions)
+
+
+def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:
+    """Give its plain name to each mention that has a line break or a citation mark inside."""
+    if not (mentions and (hidden := is_hidden(doc)).any()):
+        return
+    n_hidden = np.append(0, np.cumsum(hidden)).tolist()
+    for mention in mentions:
+        is_plain = n_hidden[mention.start] == n_hidden[mention.end] and mention.text.isprintable()
+        if not is_plain and storage.get_entity(mention) is None:
+            storage.set_entity(mention, visible_text(mention))
+
+
+def _without_foreign(doc: Doc, found: Candidates) -> Candidates:
+    """Mark the sentences that are in another language, and drop the pairs in them."""
+    mark_foreign(doc, found.mentions)
+    if not foreign_sentences(doc):
+        return found
+    is_usable = np.array(is_native(found.mentions), bool)
+    return replace(found, pairs=found.pairs[is_usable[found.pairs].all(axis=1)])
