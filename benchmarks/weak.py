@@ -15,7 +15,7 @@ from spacy_relx.api.overrides import SUPERVISED
 from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.relation import PLAIN
-from spacy_relx.doc.storage import claim, get_relations
+from spacy_relx.doc.storage import get_relations, relation_key
 from spacy_relx.formats.record import Record
 from spacy_relx.formats.tables import read_rows, write_rows
 from spacy_relx.labeling.tables import Tables
@@ -165,7 +165,7 @@ def _f1(trials: Trials, *components) -> float:
     for doc, *found in zip(
         trials.test, *(each.predict(trials.test) for each in components), strict=True
     ):
-        scorer.add(doc, doc, list({claim(r): r for own in found for r in own}.values()))
+        scorer.add(doc, doc, list({relation_key(r): r for own in found for r in own}.values()))
     return scorer.scores()["micro"]["f1"]
 
 

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from ..doc.relation import MODALITIES
+from ..doc.relation_fields import map_spans
 from ..formats.citations import Citer, shown
 from ..formats.record import Record
 from ..formats.skipped import Skipped
@@ -24,7 +25,7 @@ from ..linking.related_firms import CONTEXT, is_called_a_relative
 from ..linking.resolver import ORGANIZATION
 from ..util.words import folded
 from .entities import Spellings
-from .fact import Citation
+from .fact import CITED_FIELDS, Citation
 
 LOOPS = "relations of an entity with itself"
 _PRONOUN = re.compile(
@@ -91,6 +92,7 @@ class Evidence:
                 places = head["start"], head["end"], tail["start"], tail["end"]
                 start, end = citer.sentence(min(places), max(places))
                 quoted, source = text[start:end], citer.source(min(places))
+                source["relation_fields"] = _cited_fields(relation, spans, text)
                 citation = Citation(identifier, quoted, start, end, *places, score, **source)
                 one, other = (
                     self.spellings.number(name, _label(span.get("label")))
@@ -132,6 +134,12 @@ class Evidence:
                 ) and is_called_a_relative(before, after):
                     apart.add(short)
         return apart
+
+
+def _cited_fields(relation: dict[str, Any], spans: list[Any], text: str) -> tuple[Any, ...]:
+    """Return the values of a relation that its citation keeps, with each span as its text."""
+    fields = map_spans(relation, lambda index: text[spans[index]["start"] : spans[index]["end"]])
+    return tuple(field.cell(fields.get(field.name)) for field in CITED_FIELDS)
 
 
 def _entity(span: dict[str, Any]) -> str:

@@ -1,13 +1,27 @@
-"""What several sentences say alike, and where they say it."""
+"""A fact, the two entities that it is about, and the citations that support it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..doc.relation import display_label
+from ..doc.relation import Written, display_label
+from ..doc.relation_fields import RELATION_FIELDS
+
+_AGGREGATED = ("head", "tail", "label", "score", "modality", "symmetric")
+#: The fields of a relation that are not aggregated into its fact, but kept in its citation.
+CITED_FIELDS = [
+    field
+    for name, field in RELATION_FIELDS.items()
+    if name not in _AGGREGATED and Written.NOT_IN_FACTS not in field.marks
+]
 
 
 class Citation(NamedTuple):
-    """Offsets count characters in the document. The sentence is the text from `start` to `end`."""
+    """One sentence that states a fact, and where it stands.
+
+    Offsets count characters in the document. The sentence is the text from `start` to `end`.
+
+    relation_fields: the relation's values of the `CITED_FIELDS`, each as a cell of a table.
+    """
 
     id: str
     sentence: str
@@ -23,10 +37,17 @@ class Citation(NamedTuple):
     title: str = ""
     date: str = ""
     url: str = ""
+    relation_fields: tuple[Any, ...] = ()
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the citation as it is exported, with each field of the relation under its name."""
+        values, names = self._asdict(), (field.name for field in CITED_FIELDS)
+        values.update(zip(names, values.pop("relation_fields"), strict=False))
+        return values
 
 
 class Entity(NamedTuple):
-    """Something that facts are about.
+    """A person, organization or other thing that facts are about.
 
     number: tells apart two of one name, such as a person and a country called Jordan.
     scope: for a name that identifies no one, such as "Hale", a digest of its only document.
@@ -40,12 +61,12 @@ class Entity(NamedTuple):
 
 @dataclass(frozen=True)
 class Fact:
-    """One claim about two entities. The same claim in another modality is another Fact.
+    """A relation between two entities in one modality, with the sentences that state it.
 
     support: the number of distinct sentences. A reprinted one is cited, but not counted again.
-    score: the probability that at least one of them was read rightly.
-    contradicted_by: the number of distinct sentences that claim the opposite.
-    citations: the best first.
+    score: the probability that at least one of them was classified correctly.
+    contradicted_by: the number of distinct sentences that state the opposite.
+    citations: the sentences, with the highest score first.
     """
 
     head: Entity
@@ -60,9 +81,10 @@ class Fact:
 
     @property
     def label(self) -> str:
+        """Return the relation, followed by the modality unless that is a plain one."""
         return display_label(self.relation, self.modality)
 
     @property
-    def claim(self) -> str:
-        """The fact in a few words, for a message."""
+    def summary(self) -> str:
+        """Return the fact in a few words, for a message."""
         return f"{self.head.name} {self.label} {self.tail.name}"

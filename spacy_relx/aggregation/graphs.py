@@ -1,6 +1,6 @@
-"""Facts as graphs: GraphML, Turtle and Neo4j's import files.
+"""Writes facts as graphs: GraphML, Turtle and Neo4j's import files.
 
-In each, what is denied, doubted or over is a different kind of edge from the plain fact, so that a
+In each, a negated, uncertain or former fact has another type of edge than the plain fact, so that a
 query which forgets the modality does not find it.
 """
 
@@ -17,7 +17,7 @@ from ..formats.files import NEO4J_MARKER
 from ..formats.skipped import Skipped
 from ..util.extras import require
 from .fact import Entity, Fact
-from .rows import COLUMNS, flat_row
+from .rows import COLUMN_TYPES, COLUMNS, flat_row
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph
@@ -26,11 +26,8 @@ if TYPE_CHECKING:
 MAX_GRAPHML_FACTS = 300_000
 NEO4J_NODES, NEO4J_EDGES = "nodes.csv", "relationships.csv"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_OF_NODES = ("head", "tail", "head_type", "tail_type")
-_NEO4J_TYPES = {
-    **dict.fromkeys(("support", "contradicted_by", "page"), "int"),
-    **{"score": "float", "symmetric": "boolean"},
-}
+_NODE_COLUMNS = ("head", "tail", "head_type", "tail_type")
+_NEO4J_TYPES = {str: "string", int: "int", float: "float", bool: "boolean"}
 _PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
@@ -39,6 +36,7 @@ _PREFIXES = {
 
 
 def to_networkx(facts: Iterable[Fact], skipped: Skipped) -> "MultiDiGraph":
+    """Build a graph with a node for each entity and an edge for each fact."""
     graph = require("networkx").MultiDiGraph()
     for number, fact in enumerate(facts):
         for entity in (fact.head, fact.tail):
@@ -59,21 +57,22 @@ def write_graphml(path: Path, facts: Collection[Fact], skipped: Skipped) -> None
 
 
 def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
-    """For `neo4j-admin database import`."""
+    """Write the two CSV files that `neo4j-admin database import` reads."""
     entities: dict[Entity, None] = {}
-    fields = [column for column in COLUMNS if column not in _OF_NODES]
-    typed = {key: f"{key}:{_NEO4J_TYPES.get(key, 'string')}" for key in fields}
+    fields = [column for column in COLUMNS if column not in _NODE_COLUMNS]
+    typed = {key: f"{key}:{_NEO4J_TYPES[COLUMN_TYPES[key]]}" for key in fields}
 
     def edges() -> Iterator[dict[str, Any]]:
         for fact in facts:
             entities.update(dict.fromkeys((fact.head, fact.tail)))
             row = {
-                typed[key]: value for key, value in flat_row(fact, skipped).items() if key in typed
+                typed[key]: str(value).lower() if isinstance(value, bool) else value
+                for key, value in flat_row(fact, skipped).items()
+                if key in typed
             }
             name = fact.relation if fact.modality in PLAIN else f"{fact.modality}_{fact.relation}"
-            symmetric = {typed["symmetric"]: str(fact.symmetric).lower()}
             ends = {":START_ID": fact.head.number, ":END_ID": fact.tail.number}
-            yield {**ends, ":TYPE": name, **row, **symmetric}
+            yield {**ends, ":TYPE": name, **row}
 
     write_rows(folder / NEO4J_EDGES, (":START_ID", ":END_ID", ":TYPE", *typed.values()), edges())
     nodes = (
@@ -85,7 +84,7 @@ def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
 
 
 def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
-    """Each fact is an rdf:Statement. Only a plain one is a triple as well."""
+    """Write each fact as an rdf:Statement, and a plain one as a triple too."""
     literal, named = require("rdflib").Literal, set[int]()
 
     def properties(values: dict[str, Any]) -> str:
@@ -97,8 +96,8 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
         for iri, entity in ((head, fact.head), (tail, fact.tail)):
             if entity.number not in named:
                 named.add(entity.number)
-                kind = _iri("type", entity.type) if entity.type else "relx:Entity"
-                yield f"{iri} a {kind} ; rdfs:label {literal(entity.name).n3()}"
+                rdf_type = _iri("type", entity.type) if entity.type else "relx:Entity"
+                yield f"{iri} a {rdf_type} ; rdfs:label {literal(entity.name).n3()}"
         relation = _iri("relation", fact.relation)
         if fact.modality in PLAIN:
             yield f"{head} {relation} {tail}"
@@ -107,7 +106,7 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
             "[] a rdf:Statement",
             f"rdf:subject {head} ; rdf:predicate {relation} ; rdf:object {tail}",
             properties({key: getattr(fact, key) for key in keys}),
-            *(f"relx:citation [ {properties(each._asdict())} ]" for each in fact.citations),
+            *(f"relx:citation [ {properties(each.as_dict())} ]" for each in fact.citations),
         )
         yield " ;\n    ".join(parts)
 
@@ -117,7 +116,7 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
 
 
 def _entity_iri(entity: Entity) -> str:
-    """The scope keeps two men called only "Hale" apart, also where two exports are joined."""
+    """Return an entity's IRI. Its scope keeps two men called "Hale" apart in joined exports."""
     return _iri("entity", entity.type, entity.name, *filter(None, [entity.scope]))
 
 
@@ -126,9 +125,9 @@ def _iri(*parts: str) -> str:
 
 
 def _edge_fields(fact: Fact, skipped: Skipped) -> dict[str, Any]:
-    """Readers of GraphML take `id` for the edge's own."""
+    """Return an edge's attributes, with `id` renamed, since GraphML reserves that for the edge."""
     row = flat_row(fact, skipped)
-    kept = {key: value for key, value in row.items() if key not in (*_OF_NODES, "id")}
+    kept = {key: value for key, value in row.items() if key not in (*_NODE_COLUMNS, "id")}
     return {**kept, "document": row["id"]}
 
 

@@ -1,4 +1,4 @@
-"""Facts as rows: CSV, Excel and Parquet."""
+"""Writes facts as rows: CSV, Excel and Parquet."""
 
 import json
 from collections.abc import Iterable
@@ -7,16 +7,25 @@ from typing import Any, get_type_hints
 
 from spacy.util import minibatch
 
+from ..formats.citations import SOURCE_KEYS
 from ..formats.relation_table import FACT_COLUMNS
 from ..formats.skipped import Skipped
 from ..formats.tables import write_rows
 from ..util.extras import require
 from ..util.words import one_line
-from .fact import Citation, Fact
+from .fact import CITED_FIELDS, Citation, Fact
 
-#: These are the best citation's.
-_CITED = ("sentence", "id", "file", "page", "title", "date", "url")
+#: The type of each key of an exported citation.
+_CITATION_TYPES = {
+    **{key: hint for key, hint in get_type_hints(Citation).items() if key != "relation_fields"},
+    "page": int,
+    **{field.name: field.cell_type for field in CITED_FIELDS},
+}
+#: The columns whose values are those of the fact's best citation.
+_CITED = ("sentence", "id", *SOURCE_KEYS, *(field.name for field in CITED_FIELDS))
 COLUMNS = (*FACT_COLUMNS, "head_type", "tail_type", "symmetric", *_CITED, "citations")
+_TYPES = {**_CITATION_TYPES, "support": int, "contradicted_by": int, "symmetric": bool}
+COLUMN_TYPES = {column: _TYPES.get(column, str) for column in COLUMNS}
 # A spreadsheet breaks a cell of over 32,767 characters into rows.
 MAX_CELL = 32_000
 _ROWS_AT_ONCE = 10_000
@@ -24,7 +33,8 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def row_of(fact: Fact) -> dict[str, Any]:
-    citations = [citation._asdict() for citation in fact.citations]
+    """Return the columns of a fact, with its citations as a list of dicts."""
+    citations = [citation.as_dict() for citation in fact.citations]
     return {
         "head": fact.head.name,
         "relation": fact.relation,
@@ -43,13 +53,13 @@ def row_of(fact: Fact) -> dict[str, Any]:
 
 
 def flat_row(fact: Fact, skipped: Skipped) -> dict[str, Any]:
-    """With as many citations as fit in a cell, as JSON."""
+    """Return the columns of a fact, with as many of its citations as fit in a cell, as JSON."""
     row, cited, size = row_of(fact), list[str](), 0
     for citation in row["citations"]:
         text = _to_json({key: value for key, value in citation.items() if value or value == 0})
         if (size := size + len(text) + 2) > MAX_CELL:
             cause = "citations that do not fit in a cell (Parquet holds all)"
-            skipped.add(cause, fact.claim, len(fact.citations) - len(cited))
+            skipped.add(cause, fact.summary, len(fact.citations) - len(cited))
             break
         cited.append(text)
     row["citations"] = f"[{', '.join(cited)}]"
@@ -62,13 +72,10 @@ def write_table(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
 
 def write_parquet(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     arrow = require("pyarrow")
-    types = {str: arrow.string(), float: arrow.float64(), bool: arrow.bool_()}
-    cited = {key: types.get(kind, arrow.int64()) for key, kind in get_type_hints(Citation).items()}
-    own = {
-        **dict.fromkeys(("support", "contradicted_by"), arrow.int64()),
-        **{"symmetric": types[bool], "citations": arrow.list_(arrow.struct(cited))},
-    }
-    schema = arrow.schema({key: (cited | own).get(key, types[str]) for key in COLUMNS})
+    types = {str: arrow.string(), float: arrow.float64(), bool: arrow.bool_(), int: arrow.int64()}
+    citation = arrow.struct({key: types[each] for key, each in _CITATION_TYPES.items()})
+    columns = {column: types[each] for column, each in COLUMN_TYPES.items()}
+    schema = arrow.schema({**columns, "citations": arrow.list_(citation)})
     with require("pyarrow.parquet").ParquetWriter(path, schema) as writer:
         for rows in minibatch(map(row_of, facts), _ROWS_AT_ONCE):
             writer.write_table(arrow.Table.from_pylist(rows, schema))

@@ -1,4 +1,4 @@
-"""The `Doc._` attributes, and living beside libraries that want the same name."""
+"""Registers the `Doc._` attributes, and handles a clash with another library's `relations`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,6 +9,7 @@ from ..errors import ExtensionClashError, InputError
 from . import storage
 from .candidates import get_candidates
 from .relation import Relation
+from .relation_fields import fields_of, map_spans
 
 _REMEDY = (
     "GLiREL and zshot use `Doc._.relations` too. To run both, call "
@@ -19,7 +20,10 @@ _name = "relations"
 
 
 def register_extensions() -> None:
-    """Runs on import, so it must neither raise nor overwrite another library's extension."""
+    """Register the extensions of Doc and Span.
+
+    This runs on import, so it must neither raise nor overwrite another library's extension.
+    """
     if not Doc.has_extension(_name):
         Doc.set_extension(_name, getter=storage.get_relations, setter=_assign_relations)
     Doc.set_extension("relx_json", getter=_as_json, force=True)
@@ -44,7 +48,7 @@ def rename_extension(name: str) -> None:
 
 
 def check_extension() -> None:
-    """Refuse to go on if users would look for our relations and find someone else's."""
+    """Raise an error if another library has taken over the extension that serves relations."""
     if not Doc.has_extension(_name):
         register_extensions()
     if not _is_ours(_name):
@@ -69,14 +73,8 @@ def _assign_relations(doc: Doc, relations: Iterable[Relation]) -> None:
 
 
 def _as_json(doc: Doc) -> list[dict[str, Any]]:
-    return [
-        {
-            "head": storage.span_fields(relation.head),
-            "tail": storage.span_fields(relation.tail),
-            **storage.plain_fields(relation),
-        }
-        for relation in storage.get_relations(doc)
-    ]
+    relations = map(fields_of, storage.get_relations(doc))
+    return [map_spans(fields, storage.span_fields) for fields in relations]
 
 
 def _candidate_spans(doc: Doc) -> tuple[Any, ...]:

@@ -1,21 +1,35 @@
-"""The relation between two spans."""
+"""The relation between two spans.
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+A field that is declared on `Relation` is stored on Docs, and written to records, tables and facts,
+with no other change: `doc.relation_fields` works all that out from the field's annotation.
+"""
 
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field, FiniteFloat
 from spacy.tokens import Span
 
 from ..errors import InputError
 
 Modality = Literal["asserted", "negated", "uncertain", "former", "unknown"]
 MODALITIES: tuple[str, ...] = get_args(Modality)
-#: These pass for the plain fact.
+#: The modalities that are shown and exported as a plain statement of the fact.
 PLAIN = ("asserted", "unknown")
 
 
 def display_label(label: str, modality: str) -> str:
-    """For an edge or an arc, which must not look like the plain fact unless it is one."""
+    """Return the label of an edge or an arc, with the modality unless that is a plain one."""
     return label if modality in PLAIN else f"{label} ({modality})"
+
+
+class Written(Enum):
+    """Marks an exception to the rule that a field is written everywhere, unless at its default."""
+
+    ALWAYS = auto()
+    NOT_IN_TABLES = auto()
+    NOT_IN_FACTS = auto()
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,23 +39,26 @@ class Relation:
     label: the relation type, or None for a pair that was judged unrelated.
     score: the probability that the relation holds.
     source: the component that wrote it, or None for an annotation.
-    modality: what the sentence claims about it.
+    modality: whether the sentence asserts it, denies it, or gives it as uncertain or past.
+    symmetric: whether it holds the other way round too.
+    weight: how much it counts in training. It is below 1 for a label that a model guessed.
     cluster: the id of the cluster it was assigned to, if it was discovered.
     rule: the id of the rule that found it, if one did.
-    symmetric: whether it holds the other way round too.
-    weight: how much it counts in training, where it is a guess and no one's answer.
     """
 
+    # Records list the fields in this order.
     head: Span
     tail: Span
     label: str | None
-    score: float = 1.0
-    source: str | None = None
-    modality: Modality = "asserted"
-    cluster: int | None = None
-    rule: str | None = None
-    symmetric: bool = False
-    weight: float = 1.0
+    score: Annotated[FiniteFloat, Written.ALWAYS] = 1.0
+    source: Annotated[str | None, Written.ALWAYS, Written.NOT_IN_FACTS] = None
+    modality: Annotated[Modality, Written.ALWAYS] = "asserted"
+    symmetric: Annotated[bool, Written.NOT_IN_TABLES] = field(default=False, kw_only=True)
+    weight: Annotated[float, Field(gt=0, le=1), Written.NOT_IN_TABLES, Written.NOT_IN_FACTS] = (
+        field(default=1.0, kw_only=True)
+    )
+    cluster: Annotated[int | None, Written.NOT_IN_TABLES, Written.NOT_IN_FACTS] = None
+    rule: Annotated[str | None, Written.NOT_IN_FACTS] = None
 
     def __post_init__(self) -> None:
         for role, argument in (("head", self.head), ("tail", self.tail)):
@@ -56,7 +73,7 @@ class Relation:
 
     @property
     def span(self) -> Span:
-        """The shortest span that covers both arguments."""
+        """Return the shortest span that covers both arguments."""
         start = min(self.head.start, self.tail.start)
         return self.head.doc[start : max(self.head.end, self.tail.end)]
 

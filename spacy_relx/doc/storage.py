@@ -1,20 +1,22 @@
-"""How relations and annotation state live in `Doc.user_data`.
+"""Stores relations and annotation state in `Doc.user_data`.
 
 Everything is plain data under keys shaped like a span extension's, because those are the only
 keys whose offsets spaCy shifts when it slices and joins Docs. A key holds the head's offsets,
-and its values place the tail relative to the head. Slicing copies keys from outside the slice
-too, so both arguments carry a checksum of their text, and a link that does not resolve is skipped.
-An argument that has been merged into a larger token grows to that token.
+and its values place every span relative to the head. Slicing copies keys from outside the slice
+too, so each span carries a checksum of its text, and a link whose head or tail does not resolve is
+skipped. A span that has been merged into a larger token grows to that token.
 """
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError, warn
 from .relation import Relation
+from .relation_fields import fields_of, map_spans
 
 EDGES = "relx_edges"
 PAIRS = "relx_pairs"
@@ -23,16 +25,19 @@ ENTITY = "relx_entity"
 GIVEN_MENTIONS = "relx_given"
 
 Key = tuple[str, str, int, int]
-Link = tuple[Span, Span, dict[str, Any]]
+#: A span's start and end relative to the head's start, its checksum, label, kb_id and id.
+StoredSpan = Sequence[Any]
+#: The fields of a relation or of a pair, with a Span for each of its spans.
+Link = dict[str, Any]
 
 
 def get_relations(doc: Doc) -> tuple[Relation, ...]:
-    """The Doc's relations, in the order of their heads in the text."""
-    return tuple(Relation(head, tail, **fields) for head, tail, fields in _read_links(doc, EDGES))
+    """Return the Doc's relations, in the order of their heads in the text."""
+    return tuple(Relation(**link) for link in _read_links(doc, EDGES))
 
 
 def get_arguments(doc: Doc) -> list[Span]:
-    """The head and the tail of each of its relations."""
+    """Return the head and the tail of each of the Doc's relations."""
     return [span for relation in get_relations(doc) for span in (relation.head, relation.tail)]
 
 
@@ -43,32 +48,33 @@ def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
 
 
 def replace_relations(doc: Doc, source: str, relations: Iterable[Relation]) -> None:
-    """Replace the relations that one component wrote. What a rule has found is not said again."""
+    """Replace the relations that one component wrote, leaving out any that a rule has found."""
     others = [relation for relation in get_relations(doc) if relation.source != source]
-    ruled = {claim(relation) for relation in others if relation.rule is not None}
-    _write_relations(doc, [*others, *(each for each in relations if claim(each) not in ruled)])
+    ruled = {relation_key(relation) for relation in others if relation.rule is not None}
+    new = (relation for relation in relations if relation_key(relation) not in ruled)
+    _write_relations(doc, [*others, *new])
 
 
-def claim(relation: Relation) -> tuple[int, int, str | None, int, int]:
-    """What two relations of one Doc share if they say the same."""
+def relation_key(relation: Relation) -> tuple[int, int, str | None, int, int]:
+    """Return a key that two relations of one Doc share if they have equal arguments and label."""
     head, tail = relation.head, relation.tail
     return head.start, head.end, relation.label, tail.start, tail.end
 
 
 def get_pairs(doc: Doc) -> tuple[tuple[Span, Span], ...] | None:
-    """The only pairs to consider, or None where every candidate is."""
+    """Return the only pairs to consider, or None if every candidate pair is to be considered."""
     if not get_state(doc, "pairs"):
         return None
-    return tuple((head, tail) for head, tail, _ in _read_links(doc, PAIRS))
+    return tuple((link["head"], link["tail"]) for link in _read_links(doc, PAIRS))
 
 
 def set_pairs(doc: Doc, pairs: Iterable[Sequence[Span]] | None) -> None:
-    _write_links(doc, PAIRS, [(head, tail, {}) for head, tail in pairs or ()])
+    _write_links(doc, PAIRS, [{"head": head, "tail": tail} for head, tail in pairs or ()])
     set_state(doc, "pairs", pairs is not None)
 
 
 def get_entity(span: Span) -> str | None:
-    """The full name of what a mention refers to, where that is known and is not its own text."""
+    """Return the full name of what a mention refers to, if that is known and is not its text."""
     data: dict[Any, Any] = span.doc.user_data
     name, checksum = data.get(("._.", ENTITY, span.start_char, span.end_char), (None, None))
     return name if name and checksum == _checksum(span) else None
@@ -80,11 +86,12 @@ def set_entity(span: Span, name: str | None) -> None:
 
 
 def full_name(span: Span) -> str:
+    """Return the full name of what a mention refers to, or else its own text."""
     return get_entity(span) or span.text
 
 
 def get_state(doc: Doc, field: str) -> Any:
-    """A fact about the whole Doc. A joined Doc has that of its first part to state one."""
+    """Return a property of the whole Doc. In a joined Doc, the first part that has it decides."""
     values = (state.get(field) for state in _entries(doc, STATE).values())
     return next((value for value in values if value is not None and value is not False), None)
 
@@ -95,7 +102,7 @@ def set_state(doc: Doc, field: str, value: Any) -> None:
 
 
 def parts_disagree(doc: Doc) -> bool:
-    """Whether a joined Doc's parts differ in what their lack of a relation means."""
+    """Return whether a joined Doc's parts differ in what the absence of a relation means."""
     states = _entries(doc, STATE).values()
     return (
         len({tuple(bool(s.get(key)) for key in ("labeled", "partial", "pairs")) for s in states})
@@ -104,6 +111,7 @@ def parts_disagree(doc: Doc) -> bool:
 
 
 def is_labeled(doc: Doc) -> bool:
+    """Return whether the Doc has relations, or has been marked as having none."""
     return bool(get_state(doc, "labeled") or get_relations(doc))
 
 
@@ -114,27 +122,11 @@ def clear_relations(doc: Doc) -> None:
 
 
 def _write_relations(doc: Doc, relations: Iterable[Relation]) -> None:
-    _write_links(doc, EDGES, [(r.head, r.tail, plain_fields(r)) for r in relations])
-
-
-def plain_fields(relation: Relation) -> dict[str, Any]:
-    """All but the arguments, as values that JSON and msgpack can hold."""
-    fields = {
-        "label": relation.label,
-        "score": float(relation.score),
-        "source": relation.source,
-        "modality": relation.modality,
-    }
-    if relation.symmetric:
-        fields["symmetric"] = True
-    if relation.weight != 1:
-        fields["weight"] = float(relation.weight)
-    if relation.cluster is not None:
-        fields["cluster"] = int(relation.cluster)
-    return fields if relation.rule is None else {**fields, "rule": relation.rule}
+    _write_links(doc, EDGES, [fields_of(relation) for relation in relations])
 
 
 def span_fields(span: Span) -> dict[str, Any]:
+    """Return a span as it stands in a record's `spans`."""
     fields = {"start": span.start_char, "end": span.end_char, "label": span.label_}
     return {**fields, "entity": name} if (name := get_entity(span)) else fields
 
@@ -154,36 +146,40 @@ def _replace_entries(doc: Doc, name: str, entries: dict[Key, Any]) -> None:
 
 def _write_links(doc: Doc, name: str, links: Sequence[Link]) -> None:
     stored: dict[Key, list[dict[str, Any]]] = {}
-    for head, tail, fields in links:
-        if head.doc is not doc or tail.doc is not doc:
-            raise InputError(f"{head.text!r} and {tail.text!r} are not spans of this Doc.")
-        origin = head.start_char
-        stored.setdefault(("._.", name, origin, head.end_char), []).append(
-            {"head": _describe(head, origin), "tail": _describe(tail, origin), "fields": fields}
+    for link in links:
+        origin = link["head"].start_char
+        fields = map_spans(link, partial(_describe, doc, origin))
+        stored.setdefault(("._.", name, origin, link["head"].end_char), []).append(
+            {"head": fields.pop("head"), "tail": fields.pop("tail"), "fields": fields}
         )
     _replace_entries(doc, name, stored)
 
 
 def _read_links(doc: Doc, name: str) -> Iterator[Link]:
-    for key, links in _entries(doc, name).items():
-        for link in links:
-            head, tail = _resolve(doc, key[2], *link["head"]), _resolve(doc, key[2], *link["tail"])
+    for (_, _, origin, _), entries in _entries(doc, name).items():
+        for entry in entries:
+            head, tail = _resolve(doc, origin, entry["head"]), _resolve(doc, origin, entry["tail"])
             if head is None or tail is None:
                 continue
-            if all(
-                _keep_name(span, key[2] + link[role][0], key[2] + link[role][1])
-                for role, span in (("head", head), ("tail", tail))
-            ):
-                yield head, tail, link["fields"]
+            if _keep_name(head, origin, entry["head"]) and _keep_name(tail, origin, entry["tail"]):
+                others = map_spans(entry["fields"], partial(_resolve_named, doc, origin))
+                yield {"head": head, "tail": tail, **others}
             else:
                 warn("A relation is left out, since two mentions were merged into one token.")
 
 
-def _keep_name(span: Span, start: int, end: int) -> bool:
-    """Let an argument that has grown, as "Quillon" does in "Quillon's rival", name what it did.
+def _resolve_named(doc: Doc, origin: int, stored: StoredSpan) -> Span | None:
+    """Find a span other than head and tail, or return None if it was sliced off or merged away."""
+    span = _resolve(doc, origin, stored)
+    return span if span is not None and _keep_name(span, origin, stored) else None
 
-    Return False if its token already stands for another mention. start, end: its own characters.
+
+def _keep_name(span: Span, origin: int, stored: StoredSpan) -> bool:
+    """Keep the name of a span that has grown, as "Quillon" does into the token "Quillon's rival".
+
+    Return False if that token already stands for another mention.
     """
+    start, end = origin + stored[0], origin + stored[1]
     if (span.start_char, span.end_char) == (start, end):
         return True
     data: dict[Any, Any] = span.doc.user_data
@@ -194,14 +190,16 @@ def _keep_name(span: Span, start: int, end: int) -> bool:
     return get_entity(span) == name
 
 
-def _describe(span: Span, origin: int) -> list[Any]:
+def _describe(doc: Doc, origin: int, span: Span) -> StoredSpan:
+    if span.doc is not doc:
+        raise InputError(f"{span.text!r} is not a span of this Doc.")
     start, end = span.start_char - origin, span.end_char - origin
     return [start, end, _checksum(span), span.label_, span.kb_id_, span.id_]
 
 
-def _resolve(
-    doc: Doc, origin: int, start: int, end: int, checksum: int, label: str, kb_id: str, span_id: str
-) -> Span | None:
+def _resolve(doc: Doc, origin: int, stored: StoredSpan) -> Span | None:
+    """Find a stored span in the Doc, or return None if its text is not at its offsets."""
+    start, end, checksum, label, kb_id, span_id = stored
     if origin + start < 0 or not len(doc):
         return None
     start, end = origin + start, origin + end

@@ -1,4 +1,4 @@
-"""spaCy's DocBin."""
+"""Reads and writes spaCy's DocBin files."""
 
 import functools
 import sys
@@ -13,9 +13,10 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
+from ..doc.relation_fields import RELATION_FIELDS
 from ..doc.storage import GIVEN_MENTIONS, is_labeled
 from ..errors import InputError
-from .annotations.outgoing import PREDICTION_KEYS, count_keys
+from .annotations.outgoing import count_keys
 from .docs import DocItem, record_to_doc
 from .record import FIELDS, PREDICTED, Record
 from .skipped import Skipped
@@ -31,16 +32,15 @@ def read_docbin(path: Path, name: str) -> Iterator[DocItem]:
 
 
 def write_docbin(path: Path, records: Iterable[Record], skipped: Skipped) -> None:
-    """Mentions are also `doc.ents`, as far as they can be, for spaCy's own components."""
+    """Write records as a DocBin. Typed mentions that do not overlap also become `doc.ents`."""
     docs = DocBin(store_user_data=True)
-    held = ("head", "tail", "label", "modality", "symmetric", "weight", *PREDICTION_KEYS)
     for record in records:
         lost = Counter[str]()
         count_keys([record.data], (*FIELDS, PREDICTED), "documents", lost)
         if record.data.get(PREDICTED) and not record.items("relations"):
             lost["marks that a model found no relation, which the format cannot hold"] += 1
         count_keys(record.items("spans"), ("start", "end", "label", "entity"), "spans", lost)
-        count_keys(record.items("relations"), held, "relations", lost)
+        count_keys(record.items("relations"), RELATION_FIELDS, "relations", lost)
         skipped.add_all(lost, record.origin)
         doc = tokenized(record)
         if typed := [span for span in doc.spans.get(GIVEN_MENTIONS, ()) if span.label]:
@@ -50,7 +50,7 @@ def write_docbin(path: Path, records: Iterable[Record], skipped: Skipped) -> Non
 
 
 def tokenized(record: Record) -> Doc:
-    """The record as a Doc, where there is no pipeline to make one."""
+    """Make a Doc from a record with the English tokenizer, for use without a pipeline."""
     return record_to_doc(_tokenizer(), record)
 
 

@@ -1,4 +1,4 @@
-"""Records to Docs and back."""
+"""Converts records to Docs, and Docs to records."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS
 from ..doc.relation import Relation
+from ..doc.relation_fields import fields_of, map_spans, relation_from
 from ..doc.retokenizing import set_group
 from ..doc.sentences import sentence_starts, sentences_around
 from ..util.words import one_line
 from .citations import SENTENCE
 from .record import QUESTION, Record
 
-_RELATION_FIELDS = ("score", "source", "modality", "cluster", "rule", "symmetric", "weight")
 _QUESTION_CONTEXT = 12
 
 
@@ -51,7 +51,7 @@ class DocItem:
 
 
 def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Doc:
-    """An unparsed Doc that holds all that the record says.
+    """Make an unparsed Doc with all of the record's annotations.
 
     The text is never altered, and no span is lost: a token is split where a span starts or ends
     inside it, and whitespace at a span's edges is left out of the mention.
@@ -80,7 +80,7 @@ def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Do
 
 
 def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
-    """A Doc's annotations as a record's fields. The `spans` are `mentions` and the arguments."""
+    """Return a Doc's annotations as a record's fields, with `mentions` first among the spans."""
     data: dict[str, Any] = {"text": doc.text}
     if (identifier := storage.get_state(doc, "id")) is not None:
         data = {"id": identifier, **data}
@@ -98,7 +98,7 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
 
 
 def with_predictions(record: Record, doc: Doc) -> Record:
-    """The record with the Doc's relations in place of its own, and the mentions that were found."""
+    """Return the record with the Doc's mentions and relations in place of its own relations."""
     table = _SpanTable.of(record, doc)
     starts, relations = sentence_starts(doc), []
     for relation in storage.get_relations(doc):
@@ -110,7 +110,7 @@ def with_predictions(record: Record, doc: Doc) -> Record:
 
 
 def as_question(record: Record, first: Span, second: Span) -> Record:
-    """The record as a partial one that lists only this pair, and shows it under `QUESTION`."""
+    """Return a partial record that lists only this pair, and quotes it under `QUESTION`."""
     doc, (start, end) = first.doc, sorted([first, second], key=lambda span: span.start)
     table = _SpanTable.of(record, doc)
     pair = [table.index(first), table.index(second)]
@@ -133,7 +133,7 @@ def as_question(record: Record, first: Span, second: Span) -> Record:
 
 
 class _SpanTable:
-    """A record's `spans`, looked up by Span and extended where one is missing."""
+    """Finds the index of a Span in a record's `spans`, and appends one that is missing."""
 
     def __init__(self, text: str, spans: list[dict[str, Any]]) -> None:
         self.spans = spans
@@ -145,7 +145,7 @@ class _SpanTable:
 
     @classmethod
     def of(cls, record: Record, doc: Doc) -> "_SpanTable":
-        """The record's spans with their full names, or else the mentions that were found."""
+        """Start from the record's spans, with their full names, or else from the Doc's mentions."""
         found = [storage.span_fields(span) for span in doc.spans.get(MENTIONS, ())]
         if not record.has("spans"):
             return cls(record.text, found)
@@ -161,15 +161,14 @@ class _SpanTable:
         return self._positions.get((*bounds, span.label_), self._positions[bounds])
 
     def relation(self, relation: Relation) -> dict[str, Any]:
-        fields = storage.plain_fields(relation)
-        fields["score"] = round(fields["score"], 4)
-        return {"head": self.index(relation.head), "tail": self.index(relation.tail), **fields}
+        """Return a relation as it stands in a record, adding any of its spans that is missing."""
+        fields = map_spans(fields_of(relation), self.index)
+        return {**fields, "score": round(fields["score"], 4)}
 
 
 def _relation(fields: dict[str, Any], spans: list[Span]) -> Relation:
-    optional = {key: fields[key] for key in _RELATION_FIELDS if fields.get(key) is not None}
     label = fields["label"] and fields["label"].strip()
-    return Relation(spans[fields["head"]], spans[fields["tail"]], label, **optional)
+    return relation_from({**map_spans(fields, spans.__getitem__), "label": label})
 
 
 def _type_of(span: dict[str, Any]) -> str:
@@ -177,13 +176,14 @@ def _type_of(span: dict[str, Any]) -> str:
 
 
 def _trimmed(text: str, span: dict[str, Any]) -> tuple[int, int]:
+    """Return a span's offsets without the whitespace at its edges."""
     quoted = text[span["start"] : span["end"]]
     start = span["start"] + len(quoted) - len(quoted.lstrip())
     return start, start + len(quoted.strip())
 
 
 def _split_tokens(doc: Doc, edges: set[int]) -> Doc:
-    """The Doc with a token boundary at each of these character offsets."""
+    """Return the Doc with a token boundary at each of these character offsets."""
     if not edges:
         return doc
     cuts: dict[int, set[int]] = {}

@@ -1,4 +1,4 @@
-"""A long document as pieces that a pipeline can take, and the pieces' results as one again."""
+"""Cuts a long document into pieces that a pipeline can take, and joins the pieces' results."""
 
 import re
 from bisect import bisect_right
@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 from ..doc.layout import blocks
+from ..doc.relation_fields import map_spans, spans_in
 from ..doc.sentences import sentence_offsets
 from ..errors import InputError
 from .citations import SENTENCE
@@ -21,7 +22,7 @@ _SPACE = re.compile(r"\s+")
 
 
 def pieces_of(record: Record, max_length: int) -> list[Record]:
-    """Cut between blocks or else sentences, and never within a given span, pair or relation."""
+    """Cut a record between blocks or else sentences, and never within a span, pair or relation."""
     size = min(max_length, PIECE_CHARACTERS)
     if len(record.text) <= size:
         return [record]
@@ -35,16 +36,16 @@ def pieces_of(record: Record, max_length: int) -> list[Record]:
         {**record.data, "text": record.text[start:end], **{field: [] for field in _lists(record)}}
         for start, end in pairwise([*cuts, len(record.text)])
     ]
-    homes = []
+    # For each span of the record: the piece that it is in, and its index there.
+    homes, indices = [], []
     for span in record.items("spans"):
-        own = pieces[number := bisect_right(cuts, span["start"]) - 1]
-        homes.append((own, len(own["spans"])))
-        own["spans"].append(_shifted(span, -cuts[number]))
+        homes.append(piece := pieces[number := bisect_right(cuts, span["start"]) - 1])
+        indices.append(len(piece["spans"]))
+        piece["spans"].append(_shifted(span, -cuts[number]))
     for head, tail in record.items("pairs"):
-        homes[head][0]["pairs"].append([homes[head][1], homes[tail][1]])
+        homes[head]["pairs"].append([indices[head], indices[tail]])
     for relation in record.items("relations"):
-        (own, head), (_, tail) = homes[relation["head"]], homes[relation["tail"]]
-        own["relations"].append({**relation, "head": head, "tail": tail})
+        homes[relation["head"]]["relations"].append(map_spans(relation, indices.__getitem__))
     return [
         Record(data, record.origin, record.position, offset)
         for data, offset in zip(pieces, cuts, strict=True)
@@ -52,32 +53,33 @@ def pieces_of(record: Record, max_length: int) -> list[Record]:
 
 
 def in_pieces(items: Iterable[Other | Record], max_length: int) -> list[Other | Record]:
-    """With each long record's pieces in its place. A Doc stays whole."""
+    """Replace each long record with its pieces. A Doc stays whole."""
     parts = (pieces_of(i, max_length) if isinstance(i, Record) else [i] for i in items)
     return [piece for own in parts for piece in own]
 
 
 def joined(record: Record, pieces: Sequence[Record]) -> Record:
-    """The record with the spans and relations that were found in its pieces."""
+    """Return the record with the spans and relations that were found in its pieces."""
     if len(pieces) == 1:
         return pieces[0]
     spans, relations = list(record.items("spans")), list[dict[str, Any]]()
-    index = {_place(span): number for number, span in reversed(list(enumerate(spans)))}
+    index = {_span_key(span): number for number, span in reversed(list(enumerate(spans)))}
     for piece in pieces:
         numbers = []
         for span in (_shifted(each, piece.offset) for each in piece.items("spans")):
-            numbers.append(number := index.setdefault(_place(span), len(spans)))
+            numbers.append(number := index.setdefault(_span_key(span), len(spans)))
             spans[number : number + 1] = [span]
         for each in piece.items("relations"):
-            relations.append({**each, "head": numbers[each["head"]], "tail": numbers[each["tail"]]})
+            relations.append(map_spans(each, numbers.__getitem__))
             if SENTENCE in each:
                 relations[-1][SENTENCE] = [edge + piece.offset for edge in each[SENTENCE]]
     return record.answered(spans, relations)
 
 
 def _cuts(record: Record, size: int, max_length: int) -> Iterator[int]:
+    """Yield the offset at which each piece starts."""
     text, spans = record.text, record.items("spans")
-    links = [*record.items("pairs"), *((r["head"], r["tail"]) for r in record.items("relations"))]
+    links = [*record.items("pairs"), *(list(spans_in(r)) for r in record.items("relations"))]
     whole = sorted(
         (min(spans[i]["start"] for i in ends), max(spans[i]["end"] for i in ends))
         for ends in (*links, *([index] for index in range(len(spans))))
@@ -117,5 +119,5 @@ def _shifted(span: dict[str, Any], by: int) -> dict[str, Any]:
     return {**span, "start": span["start"] + by, "end": span["end"] + by}
 
 
-def _place(span: dict[str, Any]) -> tuple[Any, ...]:
+def _span_key(span: dict[str, Any]) -> tuple[Any, ...]:
     return span["start"], span["end"], span.get("label")

@@ -1,21 +1,21 @@
 """The one record type that every format is read into and written from."""
 
-import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from ..doc.relation import MODALITIES
+from ..doc.relation_fields import RELATION_FIELDS, spans_in
 from ..errors import InputError
 from ..util.words import count
 
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
 #: Marks a record in which a model, and not a person, found no relation.
 PREDICTED = "relx_predicted"
-#: Has the cause, in a record that the pipeline failed on.
+#: Holds the cause, in a record that the pipeline failed on.
 FAILURE = "relx_error"
-#: Shows the pair that a record asks about.
+#: Quotes the pair that a record from `suggest` asks about.
 QUESTION = "relx_question"
 SELF_LINKS = "relations of a span to itself"
 _UNRELATED = (
@@ -34,7 +34,7 @@ _UNRELATED = (
 
 @dataclass(frozen=True)
 class Record:
-    """One document. Making a Record checks it.
+    """Holds one document and its annotations, which are checked when the Record is made.
 
     data: the JSON object, with `text`, optionally the other `FIELDS`, and keys of the user's own.
     origin: where it was read, such as "data/train.jsonl, line 3", for messages.
@@ -91,19 +91,21 @@ class Record:
         return [r["label"].strip() for r in self.items("relations") if r["label"]]
 
     def has(self, field: str) -> bool:
-        """Whether a field is there. A null counts as absent, and an empty list does not."""
+        """Return whether a field is there. A null counts as absent, and an empty list does not."""
         return self.data.get(field) is not None
 
     def items(self, field: str) -> list[Any]:
+        """Return a field that is a list, or an empty list if it is absent."""
         return self.data.get(field) or []
 
     def answered(self, spans: list[Any], relations: list[Any]) -> "Record":
-        """With a model's results in place of any earlier ones."""
+        """Return the record with a model's results in place of any earlier ones."""
         data = {key: value for key, value in self.data.items() if key not in (PREDICTED, FAILURE)}
         mark = {} if relations else {PREDICTED: True}
         return replace(self, data={**data, "spans": spans, "relations": relations, **mark})
 
     def without(self, *fields: str) -> "Record":
+        """Return the record without these fields."""
         if self.data.keys().isdisjoint(fields):
             return self
         return replace(self, data={k: value for k, value in self.data.items() if k not in fields})
@@ -111,7 +113,7 @@ class Record:
 
 @lru_cache(1000)
 def is_unrelated(label: str) -> bool:
-    """Whether it is one of the usual spellings of "no relation"."""
+    """Return whether a label is one of the usual spellings of "no relation"."""
     return bool(label) and re.sub(r"[\s_/-]", "", label.casefold()) in _UNRELATED
 
 
@@ -142,7 +144,7 @@ def _check(data: Any) -> None:
             isinstance(pair, list | tuple) and len(pair) == 2,
             f"Pair {number} must be two indices into the spans, not {_show(pair)}.",
         )
-        _check_ends(f"Pair {number}", pair[0], pair[1], spans)
+        _check_indices(f"Pair {number}", pair, spans)
     for number, relation in enumerate(_list(data, "relations")):
         _check_relation(f"Relation {number}", relation, spans)
 
@@ -166,37 +168,20 @@ def _check_span(name: str, span: Any, text: str) -> None:
 def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
     if not (isinstance(relation, dict) and {"head", "tail", "label"} <= relation.keys()):
         raise InputError(f'{name} needs "head", "tail" and "label", but is {_show(relation)}.')
-    _check_ends(name, relation["head"], relation["tail"], spans)
-    label, score = relation["label"], relation.get("score")
-    _require(
-        label is None or (isinstance(label, str) and bool(label.strip())),
-        f'{name}: "label" must be a name, or null for unrelated, not {_show(label)}.',
-    )
-    _require(
-        score is None or (isinstance(score, int | float) and math.isfinite(score)),
-        f'{name}: "score" must be a number, not {_show(score)}.',
-    )
-    weight = relation.get("weight")
-    _require(
-        weight is None or (isinstance(weight, int | float) and 0 < weight <= 1),
-        f'{name}: "weight" must be above 0 and at most 1, not {_show(weight)}.',
-    )
-    for key in ("source", "rule"):
-        _require(isinstance(relation.get(key), str | None), f'{name}: "{key}" must be a string.')
-    _require(
-        isinstance(relation.get("symmetric"), bool | None),
-        f'{name}: "symmetric" must be true or false.',
-    )
-    _require(
-        relation.get("cluster") is None or _is_int(relation["cluster"]),
-        f'{name}: "cluster" must be a whole number.',
-    )
-    if relation.get("modality") not in (None, *MODALITIES):
-        raise InputError(f'{name}: "modality" must be one of {list(MODALITIES)}.')
+    _check_indices(name, (relation["head"], relation["tail"]), spans)
+    label = relation["label"]
+    if not (label is None or (isinstance(label, str) and label.strip())):
+        cause = f'"label" must be a name, or null for unrelated, not {_show(label)}.'
+        raise InputError(f"{name}: {cause}")
+    for key, value in relation.items():
+        field = None if value is None else RELATION_FIELDS.get(key)
+        if field and (requirement := field.unmet_requirement(value)):
+            raise InputError(f'{name}: "{key}" must be {requirement}, not {_show(value)}.')
+    _check_indices(name, spans_in(relation), spans)
 
 
-def _check_ends(name: str, head: Any, tail: Any, spans: list[Any]) -> None:
-    for index in (head, tail):
+def _check_indices(name: str, indices: Iterable[Any], spans: list[Any]) -> None:
+    for index in indices:
         if not (_is_int(index) and 0 <= index < len(spans)):
             raise InputError(
                 f"{name} names no span: {_show(index)} is not an index into the record's "

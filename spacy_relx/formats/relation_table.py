@@ -1,4 +1,4 @@
-"""Relations as a table: one row each, with the sentence that it cites."""
+"""Writes relations as a table: one row each, with the sentence that it cites."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +8,8 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
+from ..doc.relation import Written
+from ..doc.relation_fields import RELATION_FIELDS, fields_of, map_spans
 from ..doc.sentences import sentence_starts, sentences_around
 from ..names.normalizing import visible
 from ..util.words import one_line
@@ -15,7 +17,9 @@ from . import tables
 from .citations import SOURCE_KEYS, Citer, cited, shown
 from .record import Record
 
-COLUMNS = (
+_FIELDS = [each for each in RELATION_FIELDS.values() if Written.NOT_IN_TABLES not in each.marks]
+#: The columns of a table of relations begin with these.
+_LEADING_COLUMNS = (
     "head",
     "relation",
     "tail",
@@ -35,26 +39,29 @@ COLUMNS = (
     "tail_entity",
     *SOURCE_KEYS,
 )
+# The label's column is "relation". Any field that has no column yet gets one at the end.
+COLUMNS = tuple(dict.fromkeys([*_LEADING_COLUMNS, *(f.name for f in _FIELDS if f.name != "label")]))
+#: The columns of a table of facts begin with these.
 FACT_COLUMNS = ("head", "relation", "tail", "support", "score", "modality", "contradicted_by")
 
 
 def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
+    """Yield a row for each relation of the Doc that was made from a record."""
     if not (relations := storage.get_relations(doc)):
         return
     starts, citer = sentence_starts(doc), Citer(record)
     for relation in relations:
-        row = {
-            "relation": relation.label,
+        fields = map_spans(fields_of(relation), lambda span: visible(span.text))
+        row = {field.name: field.cell(fields.get(field.name)) for field in _FIELDS}
+        row |= {
+            "relation": row.pop("label"),
             "score": round(relation.score, 3),
-            "modality": relation.modality,
             "sentence": one_line(cited_passage(relation.span, starts).text),
             "id": shown(record.id),
-            "source": relation.source,
-            "rule": relation.rule,
             **citer.source(record.offset + relation.span.start_char),
         }
         for role, span in (("head", relation.head), ("tail", relation.tail)):
-            row |= {role: visible(span.text), f"{role}_type": span.label_}
+            row[f"{role}_type"] = span.label_
             row[f"{role}_entity"] = visible(storage.full_name(span))
             row[f"{role}_start"] = record.offset + span.start_char
             row[f"{role}_end"] = record.offset + span.end_char
@@ -66,7 +73,7 @@ def is_relation_table(path: Path) -> bool:
     if path.suffix.lower() not in tables.SUFFIXES:
         return False
     header = tuple(tables.first_row(path))
-    return any(header[: len(own)] == own for own in (COLUMNS[:14], FACT_COLUMNS))
+    return any(header[: len(own)] == own for own in (_LEADING_COLUMNS, FACT_COLUMNS))
 
 
 def cited_passage(span: Span, starts: np.ndarray) -> Span:

@@ -114,7 +114,8 @@ class RelationWriter(Pipe):
                     modality=modality,
                     symmetric=relation.symmetric or label in symmetric,
                 )
-                if kept.setdefault(key := storage.claim(moved), moved).score < moved.score:
+                key = storage.relation_key(moved)
+                if kept.setdefault(key, moved).score < moved.score:
                     kept[key] = moved
         return list(kept.values())
 

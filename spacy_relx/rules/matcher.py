@@ -67,7 +67,7 @@ class RuleMatcher:
             if rule.score >= threshold:
                 fields = rule.label, rule.score, source, "unknown"
                 relation = Relation(head, tail, *fields, rule=rule.id, symmetric=rule.symmetric)
-                found.setdefault(storage.claim(relation), relation)
+                found.setdefault(storage.relation_key(relation), relation)
         return list(found.values())
 
     def _allowed_matches(self, doc: Doc, found: Candidates, hedged: bool) -> Iterator[Match]:

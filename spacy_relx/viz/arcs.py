@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import MENTIONS, anchor_mentions
 from ..doc.relation import Relation, display_label
+from ..doc.relation_fields import fields_of
 from ..errors import ConfigError, InputError, OutputError
 from ..formats.outputs import Output
 from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, DrawnMention, DrawnRelation, lay_out
@@ -133,7 +134,7 @@ def _drawn_mention(spans: Sequence[Span]) -> DrawnMention:
 
 def _drawn_relation(relation: Relation, head: DrawnMention, tail: DrawnMention) -> DrawnRelation:
     label = printable(display_label(str(relation.label), relation.modality))
-    fields = storage.plain_fields(relation) | {"score": f"{relation.score:.2f}"}
+    fields = fields_of(relation) | {"score": f"{relation.score:.2f}"}
     tooltip = [f"{head.span.text} {relation.label} {tail.span.text}"] + [
         f"{name}: {fields[name]}"
         for name in ("modality", "score", "source", "rule")

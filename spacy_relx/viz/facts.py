@@ -42,7 +42,7 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
     skipped.add(beyond, "the least supported", max(total - MAX_FACTS, 0))
     for rank, fact in enumerate(islice(facts, MAX_FACTS)):
         cited = fact.citations[: MAX_CITATIONS if rank < N_LEADING_FACTS else MAX_LATER_CITATIONS]
-        skipped.add(_UNCITED, fact.claim, len(fact.citations) - len(cited))
+        skipped.add(_UNCITED, fact.summary, len(fact.citations) - len(cited))
         rows.append(
             {
                 "head": entities.setdefault(fact.head, len(entities)),

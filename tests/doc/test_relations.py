@@ -78,7 +78,7 @@ def test_appending_fails_loudly(doc):
 
 def test_a_span_of_another_doc_is_refused_and_nothing_is_lost(doc):
     other = NLP("Ada met Eve")
-    with pytest.raises(RelxError, match="not spans of this Doc"):
+    with pytest.raises(RelxError, match="not a span of this Doc"):
         doc._.relations = [Relation(other[:1], other[2:], "met")]
     with pytest.raises(RelxError, match="non-empty Span"):
         Relation(doc[:0], doc[2:], "met")
