@@ -67,7 +67,7 @@ class WorkerError(RelxError):
 
 
 class ConflictError(RelxError):
-    """In a review, something has been changed elsewhere since it was read."""
+    """Something in a review has been changed elsewhere since it was read."""
 
     code = "RX08"
 

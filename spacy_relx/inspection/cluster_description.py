@@ -44,7 +44,7 @@ def describe(
     value_types: mention types such as DATE. Clusters with such a tail choose their labels last.
     """
     type_pairs, type_pair_of = members.pairs.type_pairs()
-    best_first = np.argsort(-members.scores, type_pair_of="stable")
+    best_first = np.argsort(-members.scores, kind="stable")
     rows_of: dict[int, list[int]] = defaultdict(list)
     for row in best_first[members.scores[best_first] > 0].tolist():
         rows_of[int(members.ids[row])].append(row)
@@ -82,7 +82,7 @@ def _keywords(pairs: Pairs, rows_of: dict[int, list[int]], naming: Naming) -> di
     return {
         id: " ".join(
             vocabulary[word]
-            for word in np.argsort(-row, type_pair_of="stable")[:2]
+            for word in np.argsort(-row, kind="stable")[:2]
             if row[word] > SECOND_WORD_SHARE * row.max()
         )
         for id, row in zip(rows_of, scores, strict=True)
