@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 
 from . import storage
 from .copying import OWN_ATTRIBUTES, copy_spans, tokens_over
-from .prose import DROPPED, KEPT, SPACED, Prose, read_prose
+from .prose import DROPPED, KEPT, SPACED, Prose, is_plain_prose, read_prose
 from .punctuation import ends_sentence
 from .restoring import Alignment
 
@@ -26,6 +26,8 @@ Tokenizer = Callable[[str], Doc]
 def clean(original: Doc, tokenizer: Tokenizer) -> tuple[Doc, Alignment] | None:
     """Make the cleaned Doc. Return None if the original is one block of prose, or has no words."""
     text = original.text
+    if is_plain_prose(text) and not _lacks_stop(text):
+        return None
     prose = read_prose(text, _given_characters(original, len(text)), original.vocab.has_vector)
     starts, lengths = original.to_array([IDX, LENGTH]).astype(np.int64).reshape(-1, 2).T
     n_kept = prose.count(KEPT, starts, starts + lengths)

@@ -1,6 +1,8 @@
-"""The sentences of a Doc that are in another language than its pipeline's."""
+"""Marks the sentences of a Doc that are in another language than its pipeline's."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -20,21 +22,23 @@ def mark_foreign(doc: Doc, mentions: Sequence[Span]) -> None:
     Only a sentence with two mentions can give a relation, so the others are tested only once one
     of those has turned out to be foreign.
     """
-    if len(mentions) < 2:
-        return
-    starts = sentence_starts(doc)
-    ends = np.append(starts[1:], len(doc))
-    homes = np.searchsorted(starts, [mention.start for mention in mentions], side="right") - 1
-    is_busy = np.bincount(homes, minlength=len(starts)) > 1
-    is_doubtful = ~has_own_stop_words(doc, starts, ends)
+    found = _find_foreign(doc, mentions) if len(mentions) > 1 else []
+    if found or foreign_sentences(doc):  # an earlier run's result must not stay
+        storage.set_state(doc, _KEY, found)
 
-    def foreign_among(is_tested: np.ndarray) -> list[list[int]]:
-        edges = zip(starts[is_tested].tolist(), ends[is_tested].tolist(), strict=True)
-        found = filter(is_foreign, (doc[start:end] for start, end in edges if start < end))
-        return [[sentence.start_char, sentence.end_char] for sentence in found]
 
-    if found := foreign_among(is_doubtful & is_busy):
-        storage.set_state(doc, _KEY, sorted(found + foreign_among(is_doubtful & ~is_busy)))
+def _find_foreign(doc: Doc, mentions: Sequence[Span]) -> list[list[int]]:
+    """Return the characters of the foreign sentences, if one of them has two mentions."""
+    edges = [*sentence_starts(doc).tolist(), len(doc)]
+    n_mentions = Counter(bisect_right(edges, mention.start) - 1 for mention in mentions)
+    unclear = (~has_own_stop_words(doc, np.array(edges))).nonzero()[0].tolist()
+
+    def foreign_among(numbers: Iterable[int]) -> list[list[int]]:
+        sentences = (doc[edges[number] : edges[number + 1]] for number in numbers)
+        return [[each.start_char, each.end_char] for each in sentences if each and is_foreign(each)]
+
+    found = foreign_among(number for number in unclear if n_mentions[number] > 1)
+    return found and sorted(found + foreign_among(n for n in unclear if n_mentions[n] <= 1))
 
 
 def foreign_share(docs: Sequence[Doc]) -> float:
@@ -51,6 +55,6 @@ def foreign_sentences(doc: Doc) -> list[list[int]]:
 
 def is_native(spans: Sequence[Span]) -> list[bool]:
     """Return for each span of one Doc whether it is outside the foreign sentences."""
-    edges = np.ravel(foreign_sentences(spans[0].doc) if spans else [])
-    places = np.searchsorted(edges, [span.start_char for span in spans], side="right")
-    return (places % 2 == 0).tolist()
+    foreign = foreign_sentences(spans[0].doc) if spans else []
+    edges = [edge for sentence in foreign for edge in sentence]
+    return [bisect_right(edges, span.start_char) % 2 == 0 for span in spans]

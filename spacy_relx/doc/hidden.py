@@ -78,7 +78,7 @@ class Visible:
     def __init__(self, original: Doc) -> None:
         self.original = self.doc = original
         is_kept = original.to_array(NORM) != HIDDEN_ID
-        hidden = (original[index].text for index in np.flatnonzero(~is_kept).tolist())
+        hidden = (original[index].text for index in (~is_kept).nonzero()[0].tolist())
         if not all(map(_WIDE_SPACE.fullmatch, hidden)):
             self._kept = np.flatnonzero(is_kept)
             self.doc = _subset(original, self._kept)

@@ -17,6 +17,7 @@ import spacy
 from spacy.attrs import IS_LOWER, IS_STOP, LENGTH
 from spacy.tokens import Doc, Span
 
+from ..util.arrays import running_totals
 from .wordnet import is_english
 
 if TYPE_CHECKING:
@@ -61,16 +62,16 @@ def is_foreign(sentence: Span) -> bool:
     return _is_identified_as_foreign(words, _IDENTIFIER_CODES.get(language, language))
 
 
-def has_own_stop_words(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Return for each range of tokens whether its stop words clear it of being foreign.
+def has_own_stop_words(doc: Doc, edges: np.ndarray) -> np.ndarray:
+    """Return for the tokens between each two edges whether their stop words show them as native.
 
-    This spares most sentences a closer look. Stop words of one or two letters do not count, since
+    This saves most sentences a closer look. Stop words of one or two letters do not count, since
     many languages share them.
     """
     is_stop, is_lower, lengths = doc.to_array([IS_STOP, IS_LOWER, LENGTH]).T
     is_word = (is_lower == 1) & (lengths > 2)
-    words, stops = (np.append(0, np.cumsum(each)) for each in (is_word, is_word & (is_stop == 1)))
-    n_words, n_stops = words[ends] - words[starts], stops[ends] - stops[starts]
+    words, stops = (running_totals(each)[edges] for each in (is_word, is_word & (is_stop == 1)))
+    n_words, n_stops = words[1:] - words[:-1], stops[1:] - stops[:-1]
     return (n_stops >= 2) & (4 * n_stops >= n_words)
 
 

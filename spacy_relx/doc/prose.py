@@ -1,4 +1,4 @@
-"""Which characters of a text are its prose, and which are only layout."""
+"""Decides which characters of a text are its prose, and which are only layout."""
 
 import re
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..util.arrays import running_totals
 from .hyphens import Hyphens
 from .layout import blocks
 from .marks import dateline_credit, marks
@@ -22,7 +23,7 @@ _WORD_REACH = 40
 
 @dataclass(frozen=True)
 class Prose:
-    """A text as it is to be read.
+    """Holds a text, and what becomes of each of its characters when it is read as prose.
 
     block_starts: the offset at which each block begins.
     fates: for each character, `KEPT`, `SPACED` or `DROPPED`.
@@ -34,8 +35,14 @@ class Prose:
 
     def count(self, fate: int, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Return how many characters have this fate in each of some ranges."""
-        totals = np.append(0, np.cumsum(self.fates == fate))
+        totals = running_totals(self.fates == fate)
         return totals[ends] - totals[starts]
+
+
+def is_plain_prose(text: str) -> bool:
+    """Return whether a text is a single line from which `read_prose` would leave nothing out."""
+    is_one_line = text.isprintable() and "  " not in text and blocks(text) == [(0, len(text))]
+    return is_one_line and dateline_credit(text) is None and not any(marks(text))
 
 
 def read_prose(text: str, is_given: np.ndarray, is_word: Callable[[str], bool]) -> Prose:

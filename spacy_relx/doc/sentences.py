@@ -1,4 +1,4 @@
-"""Where sentences end: the one rule for candidates, rules, citations and support.
+"""Finds where sentences end: the one rule for candidates, rules, citations and support.
 
 A block always ends a sentence. Within a block, a break is proposed by the parser if there is one,
 and else by the punctuation, and it counts only if the words around it bear it out. Parsers also
@@ -19,11 +19,13 @@ from spacy.lang.en.tokenizer_exceptions import TOKENIZER_EXCEPTIONS
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
-from .hidden import BLOCK_BREAK_ID, HIDDEN, HIDDEN_ID, trimmed
+from ..util.arrays import is_among
+from .hidden import BLOCK_BREAK_ID, HIDDEN, is_hidden, trimmed
 from .layout import blocks
 from .punctuation import CITATION, CLOSING, FINAL
 
-_FINAL_IDS = np.array([get_string_id(mark) for mark in FINAL], np.uint64)
+_FINAL_IDS = np.array(sorted(map(get_string_id, FINAL)), np.uint64)
+_ATTRIBUTES = [SENT_START, ORTH, NORM, IS_SPACE, IS_TITLE, LENGTH]
 _FULL_STOP_ID = np.uint64(get_string_id("."))
 _CLOSING_TOKENS = {*CLOSING, "''", "-RRB-"}
 _PARAGRAPH = re.compile(r"\n\s*\n|\u2029")
@@ -44,35 +46,33 @@ _known_starts: WeakKeyDictionary[Doc, tuple[int, np.ndarray]] = WeakKeyDictionar
 
 def sentence_starts(doc: Doc) -> np.ndarray:
     """Return the first token of each sentence, in order. The array is read-only."""
-    checksum = zlib.crc32(
-        doc.to_array(NORM).tobytes(), zlib.crc32(doc.to_array(SENT_START).tobytes())
-    )
-    if doc not in _known_starts or _known_starts[doc][0] != checksum:
+    checksum = zlib.crc32(doc.to_array([NORM, SENT_START]).tobytes())
+    if (known := _known_starts.get(doc)) is None or known[0] != checksum:
         starts = _find_starts(doc)
         starts.flags.writeable = False
-        _known_starts[doc] = checksum, starts
-    return _known_starts[doc][1]
+        known = _known_starts[doc] = checksum, starts
+    return known[1]
 
 
 def _find_starts(doc: Doc) -> np.ndarray:
     if not len(doc):
         return np.zeros(1, np.int64)
-    flags, orths, norms = doc.to_array([SENT_START, ORTH, NORM]).T
-    visible = np.flatnonzero((norms != HIDDEN_ID) & (norms != BLOCK_BREAK_ID))
+    flags, orths, norms, is_space, is_title, lengths = doc.to_array(_ATTRIBUTES).T
+    visible = (~is_hidden(doc)).nonzero()[0]
     last, later = visible[:-1], visible[1:]
-    is_proposed = flags[later] == 1
-    if (is_undecided := flags[later] == 0).any():
-        is_proposed |= is_undecided & np.isin(orths[last], _FINAL_IDS)
-    is_space, is_title, lengths = doc.to_array([IS_SPACE, IS_TITLE, LENGTH]).T
-    # Most breaks are a full stop between a word that is no title and a capital, and need no look.
-    may_be_title = (is_title[last - 1] == 1) & (lengths[last - 1] <= 4)
-    is_plain = is_proposed & (orths[last] == _FULL_STOP_ID) & (is_title[later] == 1) & ~may_be_title
-    certain = set(later[is_plain | (norms[later - 1] == BLOCK_BREAK_ID)].tolist())
+    is_proposed = np.where(flags[later] == 0, is_among(orths[last], _FINAL_IDS), flags[later] == 1)
+    certain = set(later[norms[later - 1] == BLOCK_BREAK_ID].tolist())
     # A Doc that no `text_cleaner` has read still has its blank lines.
     spaces = visible[is_space[visible] == 1].tolist()
     certain.update(index + 1 for index in spaces if _PARAGRAPH.search(doc[index].text))
+    last, later = last[is_proposed], later[is_proposed]
+    if len(later):
+        # Most are a full stop between a word that is no title and a capital, and need no look.
+        may_be_title = (is_title[last - 1] == 1) & (lengths[last - 1] <= 4)
+        is_plain = (orths[last] == _FULL_STOP_ID) & (is_title[later] == 1) & ~may_be_title
+        certain.update(later[is_plain].tolist())
     starts = [0]
-    for index in sorted(certain.union(later[is_proposed].tolist())):
+    for index in sorted(certain.union(later.tolist())):
         if index in certain or _is_break_before(doc[index], doc[starts[-1]]):
             starts.append(index)
     return np.array(starts, np.int64)
@@ -121,7 +121,7 @@ def in_one_sentence(first: Span, second: Span) -> bool:
 def _is_break(
     opening: str, ending: str, is_abbreviation: bool, following: str, is_stop: bool
 ) -> bool:
-    """Whether a sentence ends between two words, of which the first ends in final punctuation.
+    """Return whether a sentence ends after a word that ends in final punctuation.
 
     opening: the sentence's first word. is_stop: whether the following word is a stop word.
     """

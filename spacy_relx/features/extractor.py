@@ -1,4 +1,4 @@
-"""Running a set of feature groups on pairs. Nothing here is learned."""
+"""Runs a set of feature groups on pairs. Nothing here is learned."""
 
 import hashlib
 import json
@@ -24,7 +24,7 @@ Block = list[Terms] | np.ndarray | KernelRows
 
 @dataclass(frozen=True)
 class Extractor:
-    """Feature groups, and the keyword arguments that each is called with."""
+    """Holds feature groups, and the keyword arguments that each is called with."""
 
     groups: Sequence[FeatureGroup]
     settings: Mapping[str, Mapping[str, Any]]
@@ -78,7 +78,7 @@ class Extractor:
 
 
 def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requirement]:
-    """Which of the wanted things feature groups can count on, in all of these Docs."""
+    """Return those of the wanted requirements that all of these Docs meet."""
     checks: dict[Requirement, Any] = {
         "tagger": lambda doc: doc.has_annotation("TAG") or doc.has_annotation("POS"),
         "parser": lambda doc: doc.has_annotation("DEP"),
@@ -90,5 +90,5 @@ def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requi
 
 
 def are_parsed(docs: Sequence[Doc]) -> bool:
-    """Docs of one token do not count: they have no arc either way."""
+    """Return whether all Docs have a parse, but for those of one token, which have no arc."""
     return bool(provided_by([doc for doc in docs if len(doc) > 1], ["parser"]))

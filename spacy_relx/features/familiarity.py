@@ -10,9 +10,10 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ..doc.candidates import Pairs
-from .batch import PairBatch, word_vectors
+from .batch import PairBatch
 from .space import in_batches
 from .token_table import Slots, TokenTable
+from .vector_table import word_vectors
 
 MAX_WORDS = 2000
 

@@ -22,7 +22,7 @@ DATA = Path(__file__).with_name("data")
 def name_lists(
     batch: PairBatch, lists: Mapping[str, Sequence[str]] | None = None
 ) -> list[list[str]]:
-    """The lists that hold each mention, its head or a linking word, with the types beside them.
+    """Name the lists that hold each mention, its head or a linking word, with the types.
 
     lists: your own, by name, beside the English ones of countries and of words for kin.
     """
@@ -47,7 +47,7 @@ def name_lists(
 
 @feature_group("wordnet_arguments", needs=["wordnet"], role="arguments")
 def wordnet_arguments(batch: PairBatch) -> list[Terms]:
-    """The commonest sense of each mention's head with all its hypernyms, and both heads' fields."""
+    """Return each head's commonest sense with all its hypernyms, and the classes of both heads."""
     terms, fields = [], np.full((len(batch), 2), batch.intern("unknown"), np.uint64)
     for side, (name, roots) in enumerate(zip(SIDES, batch.roots.T, strict=True)):
         found, ids = _senses(batch, Slots.one_each(roots), "n", slice(-1))
@@ -59,7 +59,7 @@ def wordnet_arguments(batch: PairBatch) -> list[Terms]:
 
 @feature_group("wordnet_path", needs=["tagger", "parser", "wordnet"], role="wording")
 def wordnet_path(batch: PairBatch) -> list[Terms]:
-    """The commonest sense of the nouns and verbs on the path, with their nearest hypernyms."""
+    """Return the commonest sense of the path's nouns and verbs, with their nearest hypernyms."""
     path = batch.on_path
     return [
         Terms.of(
@@ -71,7 +71,7 @@ def wordnet_path(batch: PairBatch) -> list[Terms]:
 
 
 def _senses(batch: PairBatch, slots: Slots, pos: str, part: slice) -> tuple[np.ndarray, np.ndarray]:
-    """A part of each token's `sense`, as rows and string ids. Each lemma is looked up once."""
+    """Return a part of each token's `sense`, as rows and string ids."""
     lemmas, lemma = np.unique(batch.lemmas[slots.tokens], return_inverse=True)
     senses = [sense(batch.text(key).lower(), pos)[part] for key in lemmas.tolist()]
     edges = np.cumsum([0, *map(len, senses)])
@@ -82,5 +82,6 @@ def _senses(batch: PairBatch, slots: Slots, pos: str, part: slice) -> tuple[np.n
 
 @cache
 def built_in_lists() -> dict[str, list[str]]:
+    """Return the English lists of countries and of words for kin."""
     lists = json.loads((DATA / "name_lists.json").read_text("utf-8"))
     return {name: ", ".join(lines).split(", ") for name, lines in lists.items()}

@@ -10,6 +10,7 @@ from spacy.strings import get_string_id
 from ..doc.candidates import Pairs
 from ..learn.entity_pairs import EntityPairs
 from ..names.normalizing import visible
+from ..syntax.labels import POSSESSIVES
 from .batch import MAX_DIRECT_GAP, PairBatch
 from .space import in_batches
 from .terms import Terms
@@ -20,7 +21,7 @@ MAX_PHRASE_WORDS = 6
 PASSAGE_CONTEXT = 5
 # Labels of the English pipelines, of Universal Dependencies, and of the German TIGER scheme.
 _SUBJECTS, _OBJECTS = ("nsubj", "csubj", "sb"), ("dobj", "obj", "attr", "oa")
-_ROLES = (_OBJECTS, ("poss", "nmod:poss"), _SUBJECTS)
+_ROLES = (_OBJECTS, POSSESSIVES, _SUBJECTS)
 _CLAUSE_LINKS = ("advcl", "ccomp", "conj", "dep", "parataxis")
 
 
@@ -59,7 +60,7 @@ class Syntax:
                 prominence = _prominence(batch)
             else:
                 start, end = batch.gap
-                is_next = np.ptp(batch.pairs.ends, axis=1) == 1
+                is_next = batch.mention_distance == 1
                 is_linked = is_next & (end - start <= 2 * self.max_path_length)
                 prominence = np.zeros((len(batch), 2))
             prominence[is_value] = -1
@@ -77,10 +78,10 @@ def distance_penalty(pairs: Pairs, is_parsed: bool, table: TokenTable | None = N
     odds = [np.empty(0)]
     for batch in in_batches(pairs, table=table):
         start, end = batch.gap
-        against = 1.1 * np.log(np.ptp(batch.pairs.ends, axis=1)) + 0.35 * np.log1p(end - start)
+        against = 1.1 * np.log(batch.mention_distance) + 0.35 * np.log1p(end - start)
         against += 2.5 * batch.in_one_list
         if is_parsed:
-            against += np.log(batch.paths.length.clip(1)) + 1.1 * ~_in_one_clause(batch)
+            against += np.log(np.maximum(batch.paths.length, 1)) + 1.1 * ~_in_one_clause(batch)
         odds.append(against)
     return np.concatenate(odds)
 
@@ -165,13 +166,11 @@ def _in_one_clause(batch: PairBatch) -> np.ndarray:
     turns_at_verb = (
         up[inner] & ~up[inner + 1] & batch.has("POS", "VERB", "AUX")[batch.on_path.tokens]
     )
-    broken = [
-        paths.rows[is_one_of(labels, _CLAUSE_LINKS)],
-        paths.rows[inner][turns_at_verb & ~is_core[inner] & ~is_core[inner + 1]],
-        batch.linking_words.rows[batch.in_mention[batch.linking_words.tokens]],
-    ]
-    is_stray = (paths.length <= 1) & (end - start > MAX_DIRECT_GAP)
-    return (paths.top >= 0) & ~is_stray & ~np.isin(np.arange(len(batch)), np.concatenate(broken))
+    is_linked = (paths.top >= 0) & ((paths.length > 1) | (end - start <= MAX_DIRECT_GAP))
+    is_linked[paths.rows[is_one_of(labels, _CLAUSE_LINKS)]] = False
+    is_linked[paths.rows[inner][turns_at_verb & ~is_core[inner] & ~is_core[inner + 1]]] = False
+    is_linked[batch.linking_words.rows[batch.in_mention[batch.linking_words.tokens]]] = False
+    return is_linked
 
 
 def _prominence(batch: PairBatch) -> np.ndarray:

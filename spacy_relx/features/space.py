@@ -21,7 +21,7 @@ from ..util.progress import track
 from .batch import PairBatch
 from .extractor import Block, Extractor
 from .registry import FeatureGroup, Role, get_group
-from .terms import Terms
+from .terms import distinct_terms
 from .token_table import TokenTable
 
 BATCH_PAIRS = 4096
@@ -46,13 +46,15 @@ class Projection:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         centered = (rows - self.mean) * self.scale
         # Rows are scaled to unit length after the projection, where they are far shorter.
-        factors = rows.any(axis=1) / np.sqrt(np.vecdot(centered, centered)).clip(1e-9)
+        factors = rows.any(axis=1) / np.maximum(np.sqrt(np.vecdot(centered, centered)), 1e-9)
         return centered @ self.axes * factors[:, None]
 
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """Columns are the dense groups' dimensions, the terms from the commonest, then the kernels.
+    """Turns the features of pairs into vectors, with the terms and weights of the training pairs.
+
+    Columns are the dense groups' dimensions, the terms from the commonest, then the kernels.
 
     keys: the terms' hashes, sorted. `ranks`, `idf` and `owners` (the group's position in
         `weights`) are in the same order.
@@ -74,18 +76,19 @@ class FeatureSpace:
     def fit(
         cls, extractor: Extractor, weights: Mapping[str, float], weighting: Weighting, pairs: Pairs
     ) -> "FeatureSpace":
+        """Count the terms of the pairs, and find the principal directions of each dense group."""
         moments: dict[str, _Moments] = {}
         found = [np.empty((3, 0), np.uint64)]
         owner_of = {group.name: number for number, group in enumerate(extractor.groups)}
         counted = replace(extractor, groups=[g for g in extractor.groups if not g.kernel])
         for batch in in_batches(pairs, "Collecting features"):
-            for name, block in counted(batch).items():
+            for name, block in (blocks := counted(batch)).items():
                 if isinstance(block, np.ndarray):
                     moments.setdefault(name, _Moments(block.shape[1])).add(block)
-                elif isinstance(block, list):
-                    keys, counts = np.unique(_distinct(name, block)[1], return_counts=True)
-                    owners = np.full(len(keys), owner_of[name])
-                    found.append(np.array([keys, counts, owners], np.uint64))
+            _, keys, groups = distinct_terms(list(blocks), list(blocks.values()))
+            keys, first, counts = np.unique(keys, return_index=True, return_counts=True)
+            owners = np.array([owner_of[name] for name in blocks])[groups[first]]
+            found.append(np.array([keys, counts, owners], np.uint64))
         if weighting.similarity == "jensen_shannon" and (moments or counted != extractor):
             others = [name for name in owner_of if name in moments or get_group(name).kernel]
             raise ConfigError(f"Jensen-Shannon compares sets of features. Turn off {others}.")
@@ -127,11 +130,11 @@ class FeatureSpace:
 
     @property
     def is_parsed(self) -> bool:
-        """Whether the pairs of this space come with a parse."""
+        """Return whether the pairs of this space come with a parse."""
         return any("parser" in get_group(name).needs for name in self.weights)
 
     def has_role(self, role: Role) -> np.ndarray:
-        """For each column, whether its group has this role."""
+        """Return for each column whether its group has this role."""
         if self.weighting.similarity == "jensen_shannon":
             return np.array([role == "structure"])
         return np.array([get_group(name).role == role for name in self.weights])[
@@ -139,7 +142,7 @@ class FeatureSpace:
         ]
 
     def describe(self, extractor: Extractor, pair: Pairs) -> list[tuple[str, str, np.ndarray]]:
-        """The group, a readable name and the columns of each known feature of one pair."""
+        """Return the group, a readable name and the columns of each known feature of one pair."""
         if self.weighting.similarity == "jensen_shannon":
             return []  # its one column is the whole distribution
         batch, described = PairBatch(pair), {}
@@ -168,6 +171,7 @@ class FeatureSpace:
         return np.concatenate([*dense, self.owners[np.argsort(self.ranks)], kernels])
 
     def _selected(self, extractor: Extractor, pairs: Pairs) -> "FeatureSpace":
+        """Return the space with only the terms that `select_features` chooses on a sample."""
         some = pairs[:: len(pairs) // SELECTION_SAMPLE + 1]
         vectors = self._vectors(extractor(PairBatch(some)), len(some))
         is_chosen = select_features(vectors.explicit()[:, self._n_dimensions :])
@@ -183,42 +187,56 @@ class FeatureSpace:
         )
 
     def _look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        position = np.searchsorted(self.keys, keys)
+        """Return each key's position among the known terms, and whether it is there."""
+        position = self.keys.searchsorted(keys)
         known = position < len(self.keys)
         known[known] = self.keys[position[known]] == keys[known]
         return position, known
 
     def _vectors(self, blocks: dict[str, Block], size: int) -> Vectors:
-        dense, entries = [], [(np.empty(0, np.float32), np.empty(0, int), np.empty(0, int))]
-        kernels = []
-        for name, block in blocks.items():
-            scale = np.float32(np.sqrt(self.weights[name]))
+        scales = np.sqrt([self.weights[name] for name in blocks]).astype(np.float32)
+        dense, kernels = [], []
+        for (name, block), scale in zip(blocks.items(), scales, strict=True):
             if isinstance(block, KernelRows):
                 kernels.append(block.scaled(float(scale)))
-                continue
-            if isinstance(block, np.ndarray):
+            elif isinstance(block, np.ndarray):
                 dense.append(scale * self.projections[name](block))
-                continue
-            rows, keys = _distinct(name, block)
-            position, known = self._look_up(keys)
-            # Unseen terms count in the length, so that an unfamiliar pair is far from everything.
-            values = np.full(len(keys), self.unseen_idf, np.float32)
-            values[known] = self.idf[position[known]]
-            if self.weighting.normalize == "groups":
-                values /= np.sqrt(np.bincount(rows, values**2, size)).clip(1e-9)[rows]
-            entries.append((scale * values[known], rows[known], self.ranks[position[known]]))
-        values, rows, columns = map(np.concatenate, zip(*entries, strict=True))
-        is_rare = columns >= self.n_dense_terms
-        common = np.zeros((size, self.n_dense_terms), np.float32)
-        common[rows[~is_rare], columns[~is_rare]] = values[~is_rare]
-        places = np.array([rows[is_rare], columns[is_rare] - self.n_dense_terms], np.int32)
-        shape = size, len(self.keys) - self.n_dense_terms
-        rare = csr_array((values[is_rare], tuple(places)), shape)
-        vectors = Vectors(np.hstack([*dense, common]), rare, kernels)
+        common, rare = self._as_matrices(*self._weighted_terms(blocks, scales), size)
+        vectors = Vectors(np.concatenate([*dense, common], axis=1), rare, kernels)
         return vectors if self.weighting.normalize == "groups" else vectors.unit()
+
+    def _weighted_terms(
+        self, blocks: dict[str, Block], scales: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the value, the pair and the rank of each known term, given each group's scale."""
+        rows, keys, groups = distinct_terms(list(blocks), list(blocks.values()))
+        position, known = self._look_up(keys)
+        position = position[known]
+        # Unseen terms count in the length, so that an unfamiliar pair is far from everything.
+        values = np.full(len(keys), self.unseen_idf, np.float32)
+        values[known] = self.idf[position]
+        if self.weighting.normalize == "groups":
+            cells = rows * len(blocks) + groups
+            values /= np.maximum(np.sqrt(np.bincount(cells, values**2)), 1e-9)[cells]
+        return (scales[groups] * values)[known], rows[known], self.ranks[position]
+
+    def _as_matrices(
+        self, values: np.ndarray, rows: np.ndarray, ranks: np.ndarray, size: int
+    ) -> tuple[np.ndarray, csr_array]:
+        """Return the commonest terms as a dense matrix, and the others as a sparse one."""
+        is_common = ranks < self.n_dense_terms
+        common = np.zeros((size, self.n_dense_terms), np.float32)
+        common[rows[is_common], ranks[is_common]] = values[is_common]
+        order = (rows * len(self.keys) + ranks).argsort()
+        rare = order[~is_common[order]]
+        edges = rows[rare].searchsorted(np.arange(size + 1)).astype(np.int32)
+        entries = values[rare], ranks[rare] - self.n_dense_terms, edges
+        return common, csr_array(entries, (size, len(self.keys) - self.n_dense_terms))
 
 
 class _Moments:
+    """Sums what the mean and the covariance of a dense group are computed from."""
+
     def __init__(self, width: int) -> None:
         self.count, self.total, self.products = 0, np.zeros(width), np.zeros((width, width))
 
@@ -252,16 +270,8 @@ def in_batches(
     return track(batches, stage, "batches", -(-len(pairs) // BATCH_PAIRS)) if stage else batches
 
 
-def _distinct(group: str, block: list[Terms]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and keys of a group's terms, each term once for each pair."""
-    rows = np.concatenate([np.empty(0, np.int64), *(terms.rows for terms in block)])
-    keys = np.concatenate([np.empty(0, np.uint64), *(terms.keys(group) for terms in block)])
-    first = np.unique(keys + rows.astype(np.uint64), return_index=True)[1]
-    return rows[first], keys[first]
-
-
 def _as_distributions(vectors: Vectors) -> Vectors:
-    """Each pair as the set of its features, to be compared by Jensen-Shannon divergence."""
+    """Return each pair as the set of its features, to be compared by Jensen-Shannon divergence."""
     matrix = vectors.explicit().sorted_indices()
     bags = np.split(matrix.indices.astype(np.uint32)[:, None], matrix.indptr[1:-1])
     rows = KernelRows.of(Kernel("jensen_shannon", []), bags)

@@ -2,35 +2,43 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from spacy.attrs import NORM
 from spacy.strings import get_string_id
 
 from ..doc.candidates import Pairs
-from ..doc.hidden import HIDDEN_ID
+from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID
+from ..syntax.labels import AGENT_PREPOSITION, IN_THE_ACTIVE, OBJECT, SUBJECT
+from ..syntax.paths import first_conjuncts, token_depths
+from ..util.arrays import is_among, running_totals
+from .vector_table import word_vectors
 
 
 def is_one_of(keys: np.ndarray, strings: Iterable[str]) -> np.ndarray:
     """Return for each string id whether it is that of one of the strings."""
-    wanted = np.array([get_string_id(string) for string in strings], np.uint64)
-    # NumPy's default would first scan the hashes for a range that fits a lookup table.
-    return np.isin(keys, wanted, kind="sort")
+    return is_among(keys, _sorted_ids(*strings))
+
+
+@lru_cache(maxsize=256)
+def _sorted_ids(*strings: str) -> np.ndarray:
+    return np.array(sorted(map(get_string_id, strings)), np.uint64)
 
 
 @dataclass(frozen=True)
 class Slots:
-    """Some tokens of each pair: `tokens[i]` belongs to pair `rows[i]`, in order."""
+    """Holds some tokens of each pair: `tokens[i]` belongs to pair `rows[i]`. Rows are in order."""
 
     rows: np.ndarray
     tokens: np.ndarray
 
     @classmethod
     def ranges(cls, starts: np.ndarray, ends: np.ndarray) -> "Slots":
+        """Give each pair the tokens from its start up to its end."""
         lengths = np.maximum(ends - starts, 0)
-        rows = np.repeat(np.arange(len(starts)), lengths)
-        return cls(rows, np.arange(len(rows)) + (starts - np.cumsum(lengths) + lengths)[rows])
+        rows = np.arange(len(starts)).repeat(lengths)
+        return cls(rows, np.arange(len(rows)) + (ends - lengths.cumsum())[rows])
 
     @classmethod
     def one_each(cls, tokens: np.ndarray) -> "Slots":
@@ -40,11 +48,19 @@ class Slots:
         return Slots(self.rows[keep], self.tokens[keep])
 
     def count(self, n_pairs: int) -> np.ndarray:
+        """Return how many tokens each pair has."""
         return np.bincount(self.rows, minlength=n_pairs)
+
+    def padded(self, values: np.ndarray, n_pairs: int) -> np.ndarray:
+        """Return the values of each pair's tokens in one row, padded with zeros."""
+        columns = np.arange(len(self.rows)) - self.rows.searchsorted(self.rows)
+        table = np.zeros((n_pairs, columns.max(initial=0) + 1), values.dtype)
+        table[self.rows, columns] = values[self.tokens]
+        return table
 
 
 class TokenTable:
-    """What is known of each token in the Docs of some pairs, computed when it is first needed.
+    """Holds what is known of each token in the Docs of some pairs, computed when first needed.
 
     Batches of any of those pairs can share one table, so that the Docs are read only once.
 
@@ -53,14 +69,21 @@ class TokenTable:
     """
 
     def __init__(self, pairs: Pairs, keep_hidden: bool = False) -> None:
-        self._pairs, used = pairs, np.unique(pairs.doc_index)
+        self._used = used = np.array(sorted(set(pairs.doc_index.tolist())), np.int64)
         self.docs = [pairs.docs[index] for index in used.tolist()]
-        self._used, self._firsts = used, np.cumsum([0, *map(len, self.docs)])
+        firsts = running_totals(np.array([len(doc) for doc in self.docs]))
+        homes = Slots.ranges(pairs.doc_of.searchsorted(used), pairs.doc_of.searchsorted(used + 1))
+        # Mentions are given to the table by their index in `pairs`, and numbered anew within it.
+        self._mentions, self._doc_of = homes.tokens, homes.rows
+        self._types = pairs.types[self._mentions]
+        bounds = pairs.bounds[self._mentions] + firsts[self._doc_of, None]
+
         is_kept = keep_hidden | (np.concatenate([d.to_array(NORM) for d in self.docs]) != HIDDEN_ID)
-        is_kept[self._bounds_among_all(pairs.ends)[..., 0]] = True  # an argument needs a token
-        self._kept = np.flatnonzero(is_kept)
+        is_kept[bounds[self._own(pairs.ends), 0]] = True  # an argument needs a token
+        self._kept = is_kept.nonzero()[0]
         #: From a position in the Docs laid end to end, to the position among the tokens kept.
-        self._position = np.r_[0, np.cumsum(is_kept)]
+        self._position = running_totals(is_kept)
+        self._bounds, self._doc_edges = self._position[bounds], self._position[firsts]
         self._columns: dict[str, np.ndarray] = {}
 
     def __getitem__(self, attribute: str) -> np.ndarray:
@@ -79,69 +102,95 @@ class TokenTable:
 
     def bounds(self, mentions: np.ndarray) -> np.ndarray:
         """Return the start and the end of each mention, given by its index, along a new axis."""
-        return self._position[self._bounds_among_all(mentions)]
+        return self._bounds[self._own(mentions)]
+
+    def roots(self, mentions: np.ndarray) -> np.ndarray:
+        """Return each mention's highest token in the parse; the last one, among equals."""
+        return self._roots[self._own(mentions)]
 
     def doc_bounds(self, doc_index: np.ndarray) -> np.ndarray:
         """Return the start and the end of each Doc, given by its index in the pairs' Docs."""
-        position = np.searchsorted(self._used, doc_index)
-        return self._position[self._firsts[np.column_stack([position, position + 1])]]
-
-    @cached_property
-    def active_parse(self) -> tuple[np.ndarray, np.ndarray]:
-        """The heads and labels of the parse in which "B was bought by A" reads as "A bought B"."""
-        offsets, deps = self["HEAD"].astype(np.int64), self["DEP"].copy()
-        heads = np.arange(len(offsets)) + offsets
-        agents = self.has("DEP", "pobj") & self.has("DEP", "agent")[heads]
-        deps[agents | self.has("DEP", "obl:agent")] = get_string_id("nsubj")
-        deps[self.has("DEP", "nsubjpass")] = get_string_id("dobj")
-        deps[self.has("DEP", "nsubj:pass")] = get_string_id("obj")
-        return np.where(agents, heads[heads], heads), deps
-
-    @cached_property
-    def noun_roles(self) -> np.ndarray:
-        """For each relative clause or participle, the label that its noun has in it, or else 0."""
-        heads, deps = self.active_parse
-        roles, participles = np.zeros(len(deps), np.uint64), self.has("DEP", "acl")
-        roles[participles & self.has("TAG", "VBG")] = get_string_id("nsubj")
-        roles[participles & self.has("TAG", "VBN", "VBD")] = get_string_id("dobj")
-        pronouns = self.has("TAG", "WDT", "WP") & is_one_of(deps, ["nsubj", "dobj"])
-        pronouns &= self.has("DEP", "relcl")[heads]
-        roles[heads[pronouns]] = deps[pronouns]
-        return roles
-
-    @cached_property
-    def in_mention(self) -> np.ndarray:
-        """For every token, whether a mention covers it."""
-        covered = np.zeros(len(self._kept), bool)
-        covered[Slots.ranges(*self.bounds(self._mentions).T).tokens] = True
-        return covered
+        return self._doc_edges[self._used.searchsorted(doc_index)[:, None] + np.arange(2)]
 
     def in_one_list(self, mentions: np.ndarray) -> np.ndarray:
         """Return for each row of two mentions whether both are items of "A, B and C"."""
         run, is_list = self._runs
-        first, second = run[np.searchsorted(self._mentions, mentions)].T
+        first, second = run[self._own(mentions).T]
         return (first == second) & is_list[first]
 
     @cached_property
-    def _runs(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each mention's run of mentions with one type, and for each run whether it is a list."""
-        starts, ends = self.bounds(self._mentions).T
-        types, doc_of = self._pairs.types[self._mentions], self._pairs.doc_of[self._mentions]
-        marks = np.r_[0, np.cumsum(self.has("ORTH", ",", ";") | self.has("POS", "CCONJ", "DET"))]
-        conjunctions = np.r_[0, np.cumsum(self.has("POS", "CCONJ"))]
-        after, before = ends[:-1], starts[1:]
-        continues = (after < before) & (marks[before] - marks[after] == before - after)
-        continues &= (types[:-1] == types[1:]) & (np.diff(doc_of) == 0)
-        run = np.r_[0, np.cumsum(~continues)]
-        is_joined = np.r_[False, continues & (conjunctions[before] > conjunctions[after])]
-        return run, (np.bincount(run, is_joined) > 0) & (np.bincount(run) > 2)
+    def is_word(self) -> np.ndarray:
+        """Return for every token whether it is neither white space nor a break between blocks."""
+        return (self["IS_SPACE"] == 0) & (self["NORM"] != BLOCK_BREAK_ID)
 
     @cached_property
-    def _mentions(self) -> np.ndarray:
-        """The index of every mention in the table's Docs."""
-        edges = np.searchsorted(self._pairs.doc_of, [self._used, self._used + 1])
-        return Slots.ranges(*edges).tokens
+    def in_mention(self) -> np.ndarray:
+        """Return for every token whether a mention covers it."""
+        covered = np.zeros(len(self._kept), bool)
+        covered[self._mention_tokens.tokens] = True
+        return covered
 
-    def _bounds_among_all(self, mentions: np.ndarray) -> np.ndarray:
-        position = np.searchsorted(self._used, self._pairs.doc_of[mentions])
-        return self._pairs.bounds[mentions] + self._firsts[position][..., None]
+    @cached_property
+    def vectors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the unit vectors of the distinct words, and each token's row. Row 0 is zeros."""
+        words, word = np.unique(self["ORTH"], return_inverse=True)
+        vectors = word_vectors(self.docs[0].vocab, words)
+        return np.concatenate([np.zeros_like(vectors[:1]), vectors]), word.astype(np.int32) + 1
+
+    @cached_property
+    def active_parse(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the heads and labels of a parse in which "B was bought by A" is "A bought B"."""
+        offsets, deps = self["HEAD"].astype(np.int64), self["DEP"].copy()
+        heads = np.arange(len(offsets)) + offsets
+        agents = self.has("DEP", "pobj") & self.has("DEP", AGENT_PREPOSITION)[heads]
+        deps[agents] = get_string_id(SUBJECT)
+        for passive, active in IN_THE_ACTIVE.items():
+            deps[self.has("DEP", passive)] = get_string_id(active)
+        return np.where(agents, heads[heads], heads), deps
+
+    @cached_property
+    def first_conjuncts(self) -> np.ndarray:
+        """Return for every token the first item of the list that it is in, or else itself."""
+        return first_conjuncts(self.active_parse[0], self.has("DEP", "conj"))
+
+    @cached_property
+    def noun_roles(self) -> np.ndarray:
+        """Return for each relative clause or participle the label that its noun has in it, or 0."""
+        heads, deps = self.active_parse
+        roles, participles = np.zeros(len(deps), np.uint64), self.has("DEP", "acl")
+        roles[participles & self.has("TAG", "VBG")] = get_string_id(SUBJECT)
+        roles[participles & self.has("TAG", "VBN", "VBD")] = get_string_id(OBJECT)
+        pronouns = self.has("TAG", "WDT", "WP") & is_one_of(deps, (SUBJECT, OBJECT))
+        pronouns &= self.has("DEP", "relcl")[heads]
+        roles[heads[pronouns]] = deps[pronouns]
+        return roles
+
+    def _own(self, mentions: np.ndarray) -> np.ndarray:
+        return self._mentions.searchsorted(mentions)
+
+    @cached_property
+    def _mention_tokens(self) -> Slots:
+        return Slots.ranges(self._bounds[:, 0], self._bounds[:, 1])
+
+    @cached_property
+    def _roots(self) -> np.ndarray:
+        inside = self._mention_tokens
+        filler = (self["IS_PUNCT"] | self["IS_SPACE"])[inside.tokens]
+        depth = token_depths(self.active_parse[0])[inside.tokens]
+        order = np.lexsort((-inside.tokens, depth, filler, inside.rows))
+        firsts = inside.rows.searchsorted(np.arange(len(self._mentions)))
+        # A mention that is wholly hidden has no token, but then it is no argument either.
+        return inside.tokens[order.take(firsts, mode="clip")]
+
+    @cached_property
+    def _runs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each mention's run of mentions with one type, and whether each run is a list."""
+        marks = running_totals(self.has("ORTH", ",", ";") | self.has("POS", "CCONJ", "DET"))
+        conjunctions = running_totals(self.has("POS", "CCONJ"))
+        after, before = self._bounds[:-1, 1], self._bounds[1:, 0]
+        continues = (after < before) & (marks[before] - marks[after] == before - after)
+        continues &= (self._types[:-1] == self._types[1:]) & (self._doc_of[:-1] == self._doc_of[1:])
+        run = running_totals(~continues)
+        is_list = np.zeros(len(run), bool)
+        is_list[run[1:][continues & (conjunctions[before] > conjunctions[after])]] = True
+        return run, is_list & (np.bincount(run, minlength=len(run)) > 2)

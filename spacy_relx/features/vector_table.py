@@ -1,16 +1,30 @@
-"""Recognizing a table of word vectors, although spaCy adds to it whenever tokens are merged."""
+"""Reads a pipeline's table of word vectors, and recognizes it after spaCy has added to it."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
+import numpy as np
+from spacy.attrs import ORTH
 from spacy.vocab import Vocab
 from thinc.util import to_numpy
 
 # How `Vocab.set_vector` enlarges a table that is full.
 GROWTH, MIN_GROWN_ROWS = 1.3, 100
 SAMPLE_ROWS = 64
+
+
+def word_vectors(vocab: Vocab, words: np.ndarray) -> np.ndarray:
+    """Return the static vectors of string ids, at unit length. A word that has none gets zeros."""
+    table = vocab.vectors
+    if table.mode == "default" and table.attr == ORTH:
+        rows = to_numpy(table.find(keys=words.tolist()))
+        vectors = to_numpy(table.data[rows]) * (rows >= 0)[:, None]
+    else:
+        found = [to_numpy(vocab.get_vector(key)) for key in words.tolist()]
+        vectors = np.array(found, np.float32).reshape(len(words), vocab.vectors_length)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-9)[:, None]
 
 
 def vector_samples(vocab: Vocab) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack, vstack
@@ -25,6 +26,8 @@ class Vectors:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Vectors"]) -> "Vectors":
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             np.concatenate([part.dense for part in parts]),
             csr_array(vstack([part.sparse for part in parts], format="csr")),
@@ -42,15 +45,22 @@ class Vectors:
         return self.dense.shape[1] + self.sparse.shape[1] + len(self.kernels)
 
     def blocks(self, size: int = BLOCK_ROWS) -> Iterator["Vectors"]:
-        return (self[start : start + size] for start in range(0, len(self), size))
+        starts = range(0, len(self), size)
+        return (self if len(starts) == 1 else self[start : start + size] for start in starts)
 
     def similarity(self, other: "Vectors") -> np.ndarray:
         """(len(self), len(other)): call it on blocks, never on a whole corpus with itself."""
-        products = self.dense @ other.dense.T
-        products += (self.sparse @ other.sparse.T).toarray()
+        dense, sparse = other._transposed
+        products = self.dense @ dense
+        products += (self.sparse @ sparse).toarray()
         for mine, theirs in zip(self.kernels, other.kernels, strict=True):
             products += mine.similarity(theirs)
         return products
+
+    @cached_property
+    def _transposed(self) -> tuple[np.ndarray, csr_array]:
+        """Return the blocks as a product's right side needs them, which is worth keeping."""
+        return np.ascontiguousarray(self.dense.T), self.sparse.T.tocsr()
 
     def rowwise(self, other: "Vectors") -> np.ndarray:
         """The similarity of each row to the same row of the other. Kernels are left out."""

@@ -11,7 +11,7 @@ from thinc.types import Ragged
 
 from ..doc.wordnet import WORDNET_POS, sense
 from ..errors import ConfigError, ModelError
-from ..features.batch import word_vectors
+from ..features.vector_table import word_vectors
 from .arrays import Array, Backward, concatenate, take
 from .instances import Instances
 

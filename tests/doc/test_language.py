@@ -2,6 +2,7 @@ import pytest
 import spacy
 
 from spacy_relx.doc import language
+from spacy_relx.doc.foreign import foreign_sentences, mark_foreign
 from spacy_relx.doc.language import is_foreign
 
 FOREIGN = """Janet Cole gründete Quillon Labs.
@@ -75,3 +76,11 @@ def test_the_pipelines_language_decides():
     assert not is_foreign(german("Janet Cole gründete Quillon Labs.")[:])
     assert is_foreign(german("Janet Cole has not founded Quillon Labs.")[:])
     assert not is_foreign(multilingual("Janet Cole gründete Quillon Labs.")[:])
+
+
+def test_a_second_run_replaces_the_marks_of_the_first():
+    doc = spacy.blank("en")("Janet Cole hat Quillon Labs nicht gegründet.")
+    mark_foreign(doc, [doc[0:2], doc[3:5]])
+    assert foreign_sentences(doc) == [[0, len(doc.text)]]
+    mark_foreign(doc, [doc[0:2]])
+    assert foreign_sentences(doc) == []

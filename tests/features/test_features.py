@@ -32,7 +32,7 @@ def test_paths_agree_with_spacys_common_ancestors(data):
     heads = [0] + [data.draw(st.integers(0, token - 1)) for token in range(1, size)]
     doc = Doc(Vocab(), ["w"] * size, heads=heads, deps=["dep"] * size)
     ends = np.argwhere(~np.eye(size, dtype=bool))
-    paths = shortest_paths(np.array(heads), ends, np.zeros(size, bool))
+    paths = shortest_paths(np.array(heads), ends, np.arange(size))
     tops = doc.get_lca_matrix()[tuple(ends.T)]
     depth = np.array([len(list(token.ancestors)) for token in doc])
     np.testing.assert_array_equal(paths.top, tops)
