@@ -1,1 +1,1 @@
-"""Facts of a whole corpus, and their exports."""
+"""Gathers the relations of a whole corpus into facts, and exports them."""

@@ -1,4 +1,4 @@
-"""Which spellings of names, across documents, are one entity.
+"""Decides which spellings of names, across documents, are one entity.
 
 A wrong merge is worse than a missed one. So names merge only if they have one type, identify
 someone, and differ only as `names.matching` allows, or by a title or a legal form that one lacks.
@@ -21,21 +21,23 @@ from ..names.matching import group_spellings
 from ..names.normalizing import SOFT_GAP
 from .fact import Entity
 
-# So many of a type's names show whether it is one of people.
+# The number of names from which to infer whether a mention type is one of people.
 _SAMPLE = 1000
-# Unlike a legal form that is left out, this agrees with no other.
+# A missing legal form matches any other. This one matches none.
 _NO_LEGAL_FORM = "none"
 
 
 class Spellings:
     """Numbers the names as they come, and then merges them into entities.
 
-    kinds: the kind of each mention type, which is in lower case.
-    apart: the firms that some document sets apart from the same name with a legal form.
+    categories: for each mention type, in lower case, whether it is of people or organizations.
+    apart: the names of firms that some document distinguishes from the name with a legal form.
     """
 
-    def __init__(self, kinds: Mapping[str, str], aliases: Iterable[tuple[str, str]] = ()) -> None:
-        self.kinds, self._counts = dict(kinds), array("i")
+    def __init__(
+        self, categories: Mapping[str, str], aliases: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self.categories, self._counts = dict(categories), array("i")
         self._numbers: dict[tuple[str, str], int] = {}
         self.apart: set[str] = set()
         aliases = list(aliases)
@@ -62,8 +64,8 @@ class Spellings:
         entity_of, entities, is_local = self._across_documents()
         ends = entity_of[np.stack([heads, tails])]
         side, row = np.nonzero(is_local[ends])
-        places = np.column_stack([ends[side, row].astype(np.uint64), documents[row]])
-        distinct, which = np.unique(places, axis=0, return_inverse=True)
+        keys = np.column_stack([ends[side, row].astype(np.uint64), documents[row]])
+        distinct, which = np.unique(keys, axis=0, return_inverse=True)
         ends[side, row] = len(entities) + which.ravel()
         for number, digest in distinct.tolist():
             entities.append(entities[number]._replace(number=len(entities), scope=f"{digest:016x}"))
@@ -72,10 +74,10 @@ class Spellings:
     def _across_documents(self) -> tuple[np.ndarray, list[Entity], np.ndarray]:
         """Return each spelling's entity, the entities, and which of them identify no one.
 
-        An entity goes by its commonest spelling.
+        An entity is named by its commonest spelling.
         """
         spellings, counts = list(self._numbers), np.asarray(self._counts)
-        self._guess_kinds()
+        self._infer_categories()
         listed = [self._listed_name(text, type) for text, type in spellings]
         groups, is_vague = self._groups(spellings)
         # An alias of one spelling is an alias of those that merge with it.
@@ -93,12 +95,14 @@ class Spellings:
                 is_local[number] = is_vague[index] and not name
         return entity_of, entities, is_local
 
-    def _guess_kinds(self) -> None:
+    def _infer_categories(self) -> None:
         samples: dict[str, list[str]] = defaultdict(list)
         for text, type in self._numbers:
-            if type.casefold() not in self.kinds and len(samples[type.casefold()]) < _SAMPLE:
+            if type.casefold() not in self.categories and len(samples[type.casefold()]) < _SAMPLE:
                 samples[type.casefold()].append(text)
-        self.kinds |= {t: PERSON for t, names in samples.items() if is_type_of_people(t, names)}
+        self.categories |= {
+            t: PERSON for t, names in samples.items() if is_type_of_people(t, names)
+        }
 
     def _groups(self, spellings: list[tuple[str, str]]) -> tuple[list[int], list[bool]]:
         """Return the first spelling that each one merges with, and whether it identifies no one."""
@@ -106,18 +110,18 @@ class Spellings:
         shared: dict[int, list[int]] = {}
         stems, details, is_vague = [], [], []
         for index, (text, type) in enumerate(spellings):
-            kind = self.kinds.get(type.casefold(), OTHER)
-            name = read_name(text, kind)
-            is_vague.append(not identifies(name, kind, type))
-            must_match, detail = _details(name, kind)
+            category = self.categories.get(type.casefold(), OTHER)
+            name = read_name(text, category)
+            is_vague.append(not identifies(name, category, type))
+            must_match, detail = _details(name, category)
             key = f"{type.casefold()}\n{''.join(name.words)}\n{must_match}{is_vague[-1]}"
             if (earlier := first.setdefault(key, index)) != index:
                 shared.setdefault(earlier, [earlier]).append(index)
             stems.append(text if name.stem == text else name.stem)
             # The legal form of the name that the user gave counts as the spelling's own.
             given = self._listed.get(self.aliases.key(text)) if self._listed else None
-            if given and kind != PERSON:
-                detail = detail or read_name(given, kind).suffix
+            if given and category != PERSON:
+                detail = detail or read_name(given, category).suffix
             details.append(_NO_LEGAL_FORM if text in self.apart else sys.intern(detail))
         groups = list(range(len(spellings)))
         for indices in shared.values():
@@ -135,10 +139,10 @@ class Spellings:
             return None
         if name := self._listed.get(self.aliases.key(text)):
             return name
-        kind = self.kinds.get(type.casefold(), OTHER)
-        own = read_name(text, kind)
+        category = self.categories.get(type.casefold(), OTHER)
+        own = read_name(text, category)
         name = self._listed.get(self.aliases.key(own.stem.replace(SOFT_GAP, "-")))
-        fits = name and kind != PERSON and read_name(name, kind).suffix in ("", own.suffix)
+        fits = name and category != PERSON and read_name(name, category).suffix in ("", own.suffix)
         return name if fits else None
 
     def _last_of_chain(self, name: str, listed: Mapping[str, str]) -> str:
@@ -152,13 +156,13 @@ class Spellings:
         return listed[following]
 
 
-def _details(name: Name, kind: str) -> tuple[str, str]:
+def _details(name: Name, category: str) -> tuple[str, str]:
     """Return what another spelling must have too, and what it must have or leave out.
 
     Ms Voss is not Dr Voss, and Oren Hale is not his son or his wife. Quillon Inc. and Quillon GmbH
     are two firms, and plain Quillon could be either.
     """
-    if kind != PERSON:
+    if category != PERSON:
         return "", name.suffix
     gender = TITLES.get(name.title) or (len(name.words) > 1 and gender_of(name.words[0]))
     return f"{name.title * (len(name.words) == 1)} {name.suffix}", str(gender or "")

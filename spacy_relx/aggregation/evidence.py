@@ -1,4 +1,4 @@
-"""The relations of many records: a few numbers each in memory, and their citations on disk."""
+"""Collects the relations of many records, as a few numbers in memory and a citation on disk."""
 
 import marshal
 import re
@@ -32,7 +32,7 @@ _PRONOUN = re.compile(
     r"[Ss]?[Hh]e|([Hh]er|[Hh]im|[Ii]t)(s|self)?|[Hh]is|[Tt]he(y|m|irs?|mselves|se)|I|me|my|us"
     r"|[Ww](e|ho|hom|hose|hich)|[Oo]urs?|[Tt]h(is|at|ose)|[Yy]our?|([Ss]ome|[Aa]ny)(one|body)"
 )
-# Relations come in text order, so only so many earlier citations of a claim can overlap a new one.
+# Relations come in text order, so only so many earlier citations of a fact can overlap a new one.
 _NEIGHBORS = 5
 _label = lru_cache(1000)(shown)
 _NO_WORD = re.compile(r"\W+")
@@ -46,7 +46,11 @@ _COLUMNS = {
 
 
 class Evidence:
-    """symmetric: the labels that are, besides those that some record marks so."""
+    """Holds every relation that can support a fact, as one row of the arrays in `_COLUMNS`.
+
+    symmetric: the labels of symmetric relations. A record can mark further ones as symmetric.
+    labels: for each label in lower case, its number and its first spelling.
+    """
 
     def __init__(self, spellings: Spellings, symmetric: Collection[str], skipped: Skipped) -> None:
         self.spellings, self.skipped = spellings, skipped
@@ -70,48 +74,46 @@ class Evidence:
         identifier = shown(record.id)
         digest = blake2b(f"{identifier}\n{text}".encode(errors="replace"), digest_size=8).digest()
         document = int.from_bytes(digest, "big")
-        self.spellings.apart |= self._set_apart(spans, text)
+        self.spellings.apart |= self._names_of_other_firms(spans, text)
         cited: dict[tuple[Any, ...], list[Citation]] = {}
         skipped: dict[str, int] = defaultdict(int)
         for relation in relations:
             head, tail = spans[relation["head"]], spans[relation["tail"]]
-            own = [whole_name(text, span["start"], span["end"]) for span in (head, tail)]
-            names = [_entity(s) or name for s, name in zip((head, tail), own, strict=True)]
-            # "WHO stands for World Health Organization" is about the names, not what they name.
-            is_one = names[0] == names[1]
+            words = [whole_name(text, span["start"], span["end"]) for span in (head, tail)]
+            names = [_entity(s) or name for s, name in zip((head, tail), words, strict=True)]
             score = 1.0 if relation.get("score") is None else min(max(relation["score"], 0), 1)
-            if relation["label"] is None:
-                skipped["pairs that were judged unrelated"] += 1
-            elif score < threshold:
-                skipped["relations below the threshold"] += 1
-            elif is_one and any(map(_PRONOUN.fullmatch, own)):
-                skipped[LOOPS] += 1
-            elif any(map(_PRONOUN.fullmatch, names)):
-                skipped["relations of a pronoun whose name is not known"] += 1
-            else:
-                places = head["start"], head["end"], tail["start"], tail["end"]
-                start, end = citer.sentence(min(places), max(places))
-                quoted, source = text[start:end], citer.source(min(places))
-                source["relation_fields"] = _cited_fields(relation, spans, text)
-                citation = Citation(identifier, quoted, start, end, *places, score, **source)
-                one, other = (
-                    self.spellings.number(name, _label(span.get("label")))
-                    for name, span in zip(own if is_one else names, (head, tail), strict=True)
-                )
-                label = _label(relation["label"])
-                if relation.get("symmetric"):
-                    self.symmetric.add(label.casefold())
-                number = self.labels.setdefault(label.casefold(), (len(self.labels), label))[0]
-                modality = MODALITIES.index(relation.get("modality") or "asserted")
-                earlier = cited.setdefault((one, other, number, modality), [])
-                sentence = _sentence_key(citation, earlier)
-                self._append(citation, one, other, number, modality, score, sentence, document)
+            if cause := _why_skipped(relation["label"], score < threshold, words, names):
+                skipped[cause] += 1
+                continue
+            offsets = head["start"], head["end"], tail["start"], tail["end"]
+            start, end = citer.sentence(min(offsets), max(offsets))
+            source = citer.source(min(offsets))
+            source["relation_fields"] = _cited_fields(relation, spans, text)
+            citation = Citation(identifier, text[start:end], start, end, *offsets, score, **source)
+            # "WHO stands for World Health Organization" is about the names, not what they name.
+            head_name, tail_name = words if names[0] == names[1] else names
+            key = (
+                self.spellings.number(head_name, _label(head.get("label"))),
+                self.spellings.number(tail_name, _label(tail.get("label"))),
+                self._label_number(relation),
+                MODALITIES.index(relation.get("modality") or "asserted"),
+            )
+            sentence = _sentence_key(citation, cited.setdefault(key, []))
+            self._append(citation, *key, score, sentence, document)
         self.skipped.add_all(skipped, identifier)
 
     def citation(self, row: int) -> Citation:
+        """Read the citation of one relation from the disk."""
         ends = self._columns["end"]
         self._citations.seek(start := ends[row - 1] if row else 0)
         return Citation._make(marshal.loads(self._citations.read(ends[row] - start)))
+
+    def _label_number(self, relation: dict[str, Any]) -> int:
+        """Return the number of a relation's label, and note if the relation is symmetric."""
+        label = _label(relation["label"])
+        if relation.get("symmetric"):
+            self.symmetric.add(label.casefold())
+        return self.labels.setdefault(label.casefold(), (len(self.labels), label))[0]
 
     def _append(self, citation: Citation, *values: float) -> None:
         # The file has no name and only this object reads it, so the quickest encoding will do.
@@ -119,10 +121,15 @@ class Evidence:
         for column, value in zip(self._columns.values(), (*values, self._size), strict=True):
             column.append(value)
 
-    def _set_apart(self, spans: list[dict[str, Any]], text: str) -> set[str]:
-        """Find the names that lack only a legal form, in "Brantex AG grew. Its parent, Brantex"."""
-        kinds = self.spellings.kinds
-        firms = [s for s in spans if kinds.get((s.get("label") or "").casefold()) == ORGANIZATION]
+    def _names_of_other_firms(self, spans: list[dict[str, Any]], text: str) -> set[str]:
+        """Find the short names that a text uses for another firm than the name with a legal form.
+
+        In "Brantex AG grew. Its parent, Brantex, did not", that is "Brantex".
+        """
+        categories = self.spellings.categories
+        firms = [
+            s for s in spans if categories.get((s.get("label") or "").casefold()) == ORGANIZATION
+        ]
         apart = set()
         for first, second in pairwise(sorted(firms, key=itemgetter("start"))):
             start, end = second["start"], second["end"]
@@ -134,6 +141,22 @@ class Evidence:
                 ) and is_called_a_relative(before, after):
                     apart.add(short)
         return apart
+
+
+def _why_skipped(label: str | None, is_weak: bool, words: list[str], names: list[str]) -> str:
+    """Return the cause for which a relation gives no fact, or "" if it gives one.
+
+    words, names: the head and the tail as the text has them, and their full names.
+    """
+    if label is None:
+        return "pairs that were judged unrelated"
+    if is_weak:
+        return "relations below the threshold"
+    if names[0] == names[1] and any(map(_PRONOUN.fullmatch, words)):
+        return LOOPS
+    if any(map(_PRONOUN.fullmatch, names)):
+        return "relations of a pronoun whose name is not known"
+    return ""
 
 
 def _cited_fields(relation: dict[str, Any], spans: list[Any], text: str) -> tuple[Any, ...]:
@@ -149,7 +172,7 @@ def _entity(span: dict[str, Any]) -> str:
 def _sentence_key(citation: Citation, earlier: list[Citation]) -> int:
     """Return a hash that the citations of one sentence share, and so do its reprints.
 
-    earlier: the record's distinct citations of the same claim, to which this one is added. One
+    earlier: the record's distinct citations of the same fact, to which this one is added. One
     that overlaps it, as where a relation reaches into the next sentence, is the same statement.
     """
     for counted in earlier[-_NEIGHBORS:]:

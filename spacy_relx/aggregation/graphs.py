@@ -47,6 +47,7 @@ def to_networkx(facts: Iterable[Fact], skipped: Skipped) -> "MultiDiGraph":
 
 
 def write_graphml(path: Path, facts: Collection[Fact], skipped: Skipped) -> None:
+    """Write the graph of the facts as GraphML, unless it is too large to hold in memory."""
     if len(facts) > MAX_GRAPHML_FACTS:
         raise OutputError(
             f"GraphML is written for up to {MAX_GRAPHML_FACTS:,} facts, and there are "

@@ -67,10 +67,12 @@ def flat_row(fact: Fact, skipped: Skipped) -> dict[str, Any]:
 
 
 def write_table(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
+    """Write the facts as CSV, TSV or Excel, by the path's extension."""
     write_rows(path, COLUMNS, (flat_row(fact, skipped) for fact in facts))
 
 
 def write_parquet(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
+    """Write the facts as Parquet, with every citation."""
     arrow = require("pyarrow")
     types = {str: arrow.string(), float: arrow.float64(), bool: arrow.bool_(), int: arrow.int64()}
     citation = arrow.struct({key: types[each] for key, each in _CITATION_TYPES.items()})

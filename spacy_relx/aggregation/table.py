@@ -1,4 +1,4 @@
-"""Relations gathered into facts."""
+"""Groups relations into facts, and computes their support, score and contradictions."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,13 +18,14 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ASSERTED, _NEGATED = MODALITIES.index("asserted"), MODALITIES.index("negated")
-_NAMED_PLACES, _FACTS_AT_ONCE = 20, 10_000
+_NAMED_DOCUMENTS, _FACTS_AT_ONCE = 20, 10_000
 
 
 class FactTable:
-    """The facts, best supported first. Their citations are read from disk as they are needed.
+    """Holds the facts, best supported first, and reads their citations from disk when needed.
 
-    n_relations: how many relations went in. skipped: what was left out, by cause.
+    n_relations: how many relations went in.
+    skipped: what was left out, by cause.
     """
 
     def __init__(self, evidence: Evidence, min_support: int = 1) -> None:
@@ -34,28 +35,29 @@ class FactTable:
         )
         self._labels = [label for _, label in evidence.labels.values()]
         self._symmetric = np.array([key in evidence.symmetric for key in evidence.labels], bool)
-        claims = self._claims(head, tail)
-        self.n_relations = len(claims)
+        keys = self._fact_keys(head, tail)
+        self.n_relations = len(keys)
 
         # One sort brings each fact's rows together, and within them each sentence's, best first.
         sentence, score = evidence["sentence"], evidence["score"]
-        rows = np.lexsort((-score, sentence, *claims.T[::-1]))
-        opens_fact = _differs(claims[rows])
+        rows = np.lexsort((-score, sentence, *keys.T[::-1]))
+        opens_fact = _differs(keys[rows])
         opens_sentence = opens_fact | _differs(sentence[rows, None])
         fact = np.cumsum(opens_fact) - 1
-        self._claims_of, self._edges = (
-            claims[rows[opens_fact]],
+        self._keys, self._edges = (
+            keys[rows[opens_fact]],
             np.flatnonzero(np.r_[opens_fact, 1]),
         )
         self._rows = rows[np.lexsort((rows, ~opens_sentence, -score[rows], fact))]
         self._support = np.bincount(fact[opens_sentence])
-        doubt = np.ones(len(self._support))
-        np.multiply.at(doubt, fact[opens_sentence], 1 - score[rows[opens_sentence]])
-        self._score = (1 - doubt).round(4)
-        self._against = self._contradictions()
+        # A fact's score is the noisy-or of its sentences: 1 - prod(1 - score).
+        all_wrong = np.ones(len(self._support))
+        np.multiply.at(all_wrong, fact[opens_sentence], 1 - score[rows[opens_sentence]])
+        self._score = (1 - all_wrong).round(4)
+        self._contradicted_by = self._contradictions()
 
         order = np.lexsort((self._rows[self._edges[:-1]], -self._score, -self._support))
-        is_loop = self._claims_of[order, 0] == self._claims_of[order, 2]
+        is_loop = self._keys[order, 0] == self._keys[order, 2]
         self._skip(LOOPS, self._rows[np.isin(fact, order[is_loop])])
         order = order[~is_loop]
         self._order = order[self._support[order] >= min_support]
@@ -70,11 +72,11 @@ class FactTable:
         # Reading NumPy's arrays one value at a time is slow.
         for first in range(0, len(self), _FACTS_AT_ONCE):
             batch = self._order[first : first + _FACTS_AT_ONCE]
-            columns = self._claims_of, self._support, self._score, self._against, self._edges
-            for claim, support, score, against, start, end in zip(
+            columns = self._keys, self._support, self._score, self._contradicted_by, self._edges
+            for key, support, score, against, start, end in zip(
                 *(each[batch].tolist() for each in (*columns, self._edges[1:])), strict=True
             ):
-                head, relation, tail, modality = claim
+                head, relation, tail, modality = key
                 rows = self._rows[start:end].tolist()
                 yield Fact(
                     self._entities[head],
@@ -90,18 +92,19 @@ class FactTable:
 
     @property
     def counts(self) -> Counter[tuple[str, str]]:
-        """The number of facts by relation and modality."""
-        kinds, counts = np.unique(self._claims_of[self._order, 1::2], axis=0, return_counts=True)
-        named = ((self._labels[relation], MODALITIES[modality]) for relation, modality in kinds)
+        """Count the facts by relation and modality."""
+        pairs, counts = np.unique(self._keys[self._order, 1::2], axis=0, return_counts=True)
+        named = ((self._labels[relation], MODALITIES[modality]) for relation, modality in pairs)
         return Counter(dict(zip(named, counts.tolist(), strict=True)))
 
     @property
     def n_contradicted(self) -> int:
-        """The number of facts that one sentence asserts and another denies."""
-        is_asserted = self._claims_of[self._order, 3] == _ASSERTED
-        return int(np.count_nonzero(self._against[self._order][is_asserted]))
+        """Count the facts that one sentence asserts and another denies."""
+        is_asserted = self._keys[self._order, 3] == _ASSERTED
+        return int(np.count_nonzero(self._contradicted_by[self._order][is_asserted]))
 
     def to_pandas(self) -> "DataFrame":
+        """Return a DataFrame with one row a fact."""
         return (
             require("pandas")
             .DataFrame(map(row_of, self), columns=COLUMNS)
@@ -109,18 +112,19 @@ class FactTable:
         )
 
     def to_networkx(self) -> "MultiDiGraph":
+        """Return a graph with a node for each entity and an edge for each fact."""
         return to_networkx(self, self.skipped)
 
     def _skip(self, cause: str, rows: np.ndarray) -> None:
         """Count these relations, and name the documents of the first few."""
-        for row in rows[:_NAMED_PLACES].tolist():
+        for row in rows[:_NAMED_DOCUMENTS].tolist():
             self.skipped.add(cause, self._evidence.citation(row).id)
-        self.skipped[cause] += len(rows[_NAMED_PLACES:])
+        self.skipped[cause] += len(rows[_NAMED_DOCUMENTS:])
 
-    def _claims(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
-        """For each relation: its head, label, tail and modality."""
+    def _fact_keys(self, head: np.ndarray, tail: np.ndarray) -> np.ndarray:
+        """Return the key of each relation's fact, (n, 4): head, label, tail and modality."""
         evidence = self._evidence
-        # Both ways round take the order of the first that was said.
+        # A symmetric relation takes the direction in which it first occurs.
         symmetric = np.flatnonzero(self._symmetric[evidence["relation"]])
         ends = np.column_stack([head[symmetric], tail[symmetric]])
         _, first, same = np.unique(np.sort(ends), axis=0, return_index=True, return_inverse=True)
@@ -128,14 +132,15 @@ class FactTable:
         return np.column_stack([head, evidence["relation"], tail, evidence["modality"]])
 
     def _contradictions(self) -> np.ndarray:
-        """Sorted by modality last, a denial comes straight after what it denies."""
-        claims, against = self._claims_of, np.zeros_like(self._support)
-        follows = ~_differs(claims[:, :3]) & (np.roll(claims[:, 3], 1) == _ASSERTED)
-        denials = np.flatnonzero(follows & (claims[:, 3] == _NEGATED))
+        """Return, for each fact, the support of the fact that contradicts it, or 0."""
+        # The keys are sorted by modality last, so a denial follows the assertion that it denies.
+        keys, against = self._keys, np.zeros_like(self._support)
+        follows = ~_differs(keys[:, :3]) & (np.roll(keys[:, 3], 1) == _ASSERTED)
+        denials = np.flatnonzero(follows & (keys[:, 3] == _NEGATED))
         against[denials], against[denials - 1] = self._support[denials - 1], self._support[denials]
         return against
 
 
 def _differs(rows: np.ndarray) -> np.ndarray:
-    """For each row, whether it is unlike the one before."""
+    """Return, for each row, whether it differs from the one before."""
     return np.r_[np.ones(min(len(rows), 1), bool), (rows[1:] != rows[:-1]).any(axis=1)]

@@ -1,4 +1,4 @@
-"""Running a pipeline on records."""
+"""Runs a pipeline on records."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from ..pipeline.writer import RelationWriter
 
 
 def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
-    """Docs become records whose spans are the mentions that they come with."""
+    """Yield each item as a record. A Doc's spans are the mentions that it comes with."""
     candidates = components_of(nlp, RelationWriter)[0].candidates
     for item in items:
         yield (
@@ -28,14 +28,14 @@ def as_records(nlp: Language, items: Iterable[Item]) -> Iterator[Record]:
 
 
 def as_short_records(nlp: Language, items: Iterable[Item]) -> list[Record]:
-    """Any that is too long for the pipeline comes in pieces."""
+    """Return the items as records, with any that is too long for the pipeline cut in pieces."""
     return in_pieces(as_records(nlp, items), nlp.max_length)
 
 
 def annotate(
     nlp: Language, records: Iterable[Record], skip: Any = (), resources: Resources = IN_PROCESS
 ) -> Iterator[Doc]:
-    """Each record as a processed Doc, with the pipeline's relations in place of its own.
+    """Yield each record as a processed Doc, with the pipeline's relations in place of its own.
 
     skip: a class of components not to run.
     """
@@ -46,7 +46,7 @@ def annotate(
 
 @contextmanager
 def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | None]:
-    """Use this threshold for a while. Gives the one in force."""
+    """Set the learners' threshold within a `with` block, and yield the threshold in force."""
     learners = components_of(nlp, RelationWriter)
     before = [learner.choices for learner in learners]
     try:

@@ -10,8 +10,9 @@ from ..corpus.parsing import Resources
 from ..errors import InputError
 from ..formats.counting import count_records
 from ..formats.docs import record_to_doc
+from ..formats.jsonl import write_json
+from ..formats.outputs import report_output
 from ..formats.record import Record
-from ..formats.reports import report_output, write_json
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.featurizer import RelationFeaturizer

@@ -1,4 +1,4 @@
-"""The twin of `spacy relx convert`."""
+"""Converts documents and annotations, as `spacy relx convert` does."""
 
 import os
 from collections import Counter
@@ -19,9 +19,10 @@ from ..util.options import InputOptions, with_shared_options
 
 @dataclass
 class Conversion:
-    """What was read and written.
+    """Counts what a conversion has read and written.
 
-    formats: how many files of each format were read. to: the format that was written.
+    formats: how many files of each format were read.
+    to: the format that was written.
     skipped: what could not be read or written, by cause.
     adjusted: what was kept, but not as it stood, by cause.
     n_unrelated: the pairs that are marked as unrelated, which are not among `n_relations`.

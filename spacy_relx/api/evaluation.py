@@ -1,4 +1,4 @@
-"""The twins of `spacy relx evaluate`."""
+"""Scores a pipeline on labeled documents or known facts, as `spacy relx evaluate` does."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,9 +13,9 @@ from ..errors import InputError
 from ..formats.counting import count_records
 from ..formats.docs import record_to_doc
 from ..formats.facts import Table, name_of, read_aliases, read_facts
-from ..formats.outputs import Output
+from ..formats.jsonl import write_json
+from ..formats.outputs import Output, report_output
 from ..formats.record import Record
-from ..formats.reports import report_output, write_json
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..labeling.alignment import Facts
 from ..labeling.names import Names, Vocabulary
@@ -131,7 +131,10 @@ def write_fact_scores(report: Path, curve: Path, scores: dict[str, Any]) -> None
 
 
 def _score(nlp: Language, records: list[Record], mode: str, resources: Resources) -> dict[str, Any]:
-    """Beside another learner, a clusterer is scored only as a clusterer."""
+    """Score the pipeline on given or on predicted mentions.
+
+    If it has a clusterer and another learner, the clusterer gets only the scores for clusters.
+    """
     learners, clusterers = components_of(nlp, RelationWriter), components_of(nlp, SpectralClusterer)
     discovering = {clusterer.name for clusterer in clusterers}
     scored = {learner.name for learner in learners} - discovering or discovering

@@ -1,4 +1,4 @@
-"""The twin of `spacy relx facts`."""
+"""Gathers relations into facts and exports them, as `spacy relx facts` does."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +33,7 @@ def _write_page(path: Path, table: FactTable, skipped: Skipped) -> None:
     skipped.update(write_facts_page(path, table, len(table)))
 
 
-#: By extension: the function, and the library that it needs.
+#: For each extension, the function that writes it and the library that it needs.
 _WRITERS: dict[str, tuple[Callable[..., None], str | None]] = {
     ".csv": (rows.write_table, None),
     ".tsv": (rows.write_table, None),
@@ -63,7 +63,8 @@ def facts(
     output: .csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j, which is a folder.
     aliases: a table of alias and name, for spellings that do not merge by themselves.
     schema: says which relations are symmetric, where the records do not.
-    threshold: the least score of a relation. min_support: the least number of sentences of a fact.
+    threshold: the lowest score at which a relation counts.
+    min_support: the smallest number of sentences that must state a fact.
     """
     checked(Probability | None, threshold, "facts", "threshold")
     checked(Count, min_support, "facts", "min_support")
@@ -72,8 +73,8 @@ def facts(
     select = target.select if target else None
     reader = Reader.of(options, select)
     types = defaults(LINKER)
-    kinds = categories_of(types["person_types"], types["organization_types"])
-    spellings = Spellings(kinds, () if aliases is None else read_aliases(aliases))
+    categories = categories_of(types["person_types"], types["organization_types"])
+    spellings = Spellings(categories, () if aliases is None else read_aliases(aliases))
     for alias in spellings.aliases.ambiguous:
         reader.skipped.add("aliases of two different names", alias)
     evidence = Evidence(spellings, read_schema(schema).symmetric if schema else (), reader.skipped)

@@ -1,4 +1,4 @@
-"""The files and folders that a recipe reads, which an output must not replace."""
+"""Lists the files and folders that a recipe reads, which an output must not replace."""
 
 import os
 from collections.abc import Iterator

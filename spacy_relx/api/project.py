@@ -1,4 +1,4 @@
-"""The twin of `spacy relx init`."""
+"""Makes a spaCy project from the template, as `spacy relx init` does."""
 
 import shutil
 from pathlib import Path

@@ -38,7 +38,7 @@ app.command("init")(reporting(init.command))
 
 
 def _ask_for_newer_typer() -> None:
-    """Relation extraction. It needs a newer typer."""
+    """Extract relations. This needs a newer typer."""
     raise SystemExit("The relx commands need a newer typer: pip install -U 'typer>=0.12.5'")
 
 

@@ -1,3 +1,5 @@
+"""The `check` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -20,7 +22,7 @@ def command(
         Path | None, Option(help="The documents that the model will be scored on.")
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A JSON file for every case.")
+        Path | None, Option("--output", "-o", help="A JSON file that lists every problem found.")
     ] = None,
     **options: Unpack[BuildOptions],
 ) -> None:
@@ -44,4 +46,4 @@ def command(
     print_skipped(result.skipped)
     where = f"All are listed in {output}." if output else "--output lists them all."
     n_cases = sum(map(len, result.findings.values()))
-    done(f"{count(n_cases, 'finding')}. {where}" if n_cases else "Nothing is amiss.")
+    done(f"{count(n_cases, 'finding')}. {where}" if n_cases else "No problems were found.")

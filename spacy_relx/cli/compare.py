@@ -1,3 +1,5 @@
+"""The `compare` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from statistics import mean
 from typing import Annotated, Any, Unpack
@@ -21,7 +23,11 @@ def command(
     output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
     configs: Annotated[
         str | None,
-        Option(metavar="A,B,...", help="Config names or files.", show_default="four quick ones"),
+        Option(
+            metavar="A,B,...",
+            help="Config names or files.",
+            show_default="the default and three published methods",
+        ),
     ] = None,
     test: Annotated[
         Path | None,
@@ -30,9 +36,13 @@ def command(
     unlabeled: Unlabeled = None,
     shares: Annotated[
         str | None,
-        Option(metavar="P,Q,...", help="Shares of the labels.", show_default="0.1,0.25,0.5,1"),
+        Option(
+            metavar="P,Q,...",
+            help="Fractions of the labels to train on.",
+            show_default="0.1,0.25,0.5,1",
+        ),
     ] = None,
-    draws: Annotated[int, Option(help="How many random draws to make of each share.")] = 3,
+    draws: Annotated[int, Option(help="How many random samples to draw of each size.")] = 3,
     **options: Unpack[BuildOptions],
 ) -> None:
     """Fit several configs on more and more of the labels, and draw their learning curves."""

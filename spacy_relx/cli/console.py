@@ -1,4 +1,4 @@
-"""How commands talk: errors without tracebacks, warnings once, and summaries."""
+"""Prints what commands report: errors without tracebacks, each warning once, and summaries."""
 
 import functools
 import io
@@ -16,25 +16,27 @@ from ..formats.skipped import Skipped
 from ..util.progress import logger
 from ..util.words import count, some_of
 
-# So many places are named, or fewer if they are long.
+# The limits on the list of places that follows a count of skipped items.
 _SHOWN_PLACES, _SHOWN_CHARACTERS = 20, 500
 
 
 class _Once(logging.Handler):
-    """Says each stage and each warning once, however often it comes up."""
+    """Prints each stage and each warning once, however often it comes up."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._say = functools.cache(_say)
+        self._print_once = functools.cache(_print_to_stderr)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._say(f"{record.getMessage()}...")
+        self._print_once(f"{record.getMessage()}...")
 
     def warn(self, message: Warning | str, *_: Any, **__: Any) -> None:
-        self._say(f"{typer.style('Warning', fg='yellow', bold=True)}: {message}")
+        self._print_once(f"{typer.style('Warning', fg='yellow', bold=True)}: {message}")
 
 
 def reporting(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command so that its progress, warnings and errors go to standard error."""
+
     @functools.wraps(command)
     def run(*arguments: Any, **options: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -46,7 +48,7 @@ def reporting(command: Callable[..., None]) -> Callable[..., None]:
                 warnings.showwarning = once.warn
                 command(*arguments, **options)
         except RelxError as error:
-            _say(f"{typer.style('Error', fg='red', bold=True)}: {error}")
+            _print_to_stderr(f"{typer.style('Error', fg='red', bold=True)}: {error}")
             raise typer.Exit(1) from None
         finally:
             logger.removeHandler(once)
@@ -55,11 +57,12 @@ def reporting(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def done(message: str) -> None:
+    """Print a command's closing message."""
     typer.secho(message, fg="green", bold=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Numbers are set to the right. Floats are shares, shown as percentages."""
+    """Print a table, with numbers aligned to the right and floats shown as percentages."""
     rows = list(rows)
     is_number = [isinstance(cell, int | float) for cell in (rows or [header])[0]]
     lines = [header, *([_shown(cell) for cell in row] for row in rows)]
@@ -73,6 +76,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def print_fact_scores(scores: Mapping[str, Any], plot: object) -> None:
+    """Print the scores on held-out facts, and the path of their plot if there is one."""
     print(
         f"On {count(scores['gold'], 'held-out fact')}, the area under the precision-recall curve "
         f"is {scores['area']:.3f}. A true fact that the table lacks counts as wrong."
@@ -84,6 +88,7 @@ def print_fact_scores(scores: Mapping[str, Any], plot: object) -> None:
 
 
 def print_skipped(skipped: Mapping[str, int]) -> None:
+    """Print a line for each cause of skipping, with its count and its first few places."""
     places = skipped.places if isinstance(skipped, Skipped) else {}
     for cause, number in skipped.items():
         own = list(dict.fromkeys(places.get(cause, ())))
@@ -99,5 +104,5 @@ def _shown(cell: Any) -> str:
     return f"{cell:,}" if isinstance(cell, int) else str(cell)
 
 
-def _say(text: str) -> None:
+def _print_to_stderr(text: str) -> None:
     typer.echo(text, err=True)

@@ -1,3 +1,5 @@
+"""The `extract` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
@@ -34,11 +36,12 @@ def command(
         Path | None, Option(help="A YAML or JSON file of the relations that --rules may find.")
     ] = None,
     fast: Annotated[
-        bool, Option("--fast", help="Parse only the sentences with two usable mentions.")
+        bool,
+        Option("--fast", help="Parse only the sentences with two mentions that could be related."),
     ] = False,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Find the relations in documents. After an interruption, the same command goes on."""
+    """Find the relations in documents. After an interruption, the same command resumes."""
     result = spacy_relx.extract(
         model,
         source,
@@ -67,6 +70,7 @@ def command(
 
 
 def _why_nothing(result: "Extraction") -> str:
+    """Explain at which step a run that found no relation lost them."""
     if not result.n_documents:
         return "The input has no documents."
     if result.skipped[FOREIGN] and not result.n_pairs:

@@ -1,3 +1,5 @@
+"""The `facts` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -24,8 +26,8 @@ def command(
     schema: Annotated[
         Path | None, Option(help="A YAML or JSON file that says which relations are symmetric.")
     ] = None,
-    threshold: Annotated[float, Option(help="The least score of a relation.")] = 0.0,
-    min_support: Annotated[int, Option(help="The least number of sentences of a fact.")] = 1,
+    threshold: Annotated[float, Option(help="The lowest score at which a relation counts.")] = 0.0,
+    min_support: Annotated[int, Option(help="How many sentences must state a fact.")] = 1,
     **options: Unpack[RecordOptions],
 ) -> None:
     """Gather relations into one row a fact, with its support and the sentences that say it."""
@@ -40,10 +42,12 @@ def command(
     )
     print(f"{count(table.n_relations, 'relation')} gave {count(len(table), 'fact')}.")
     if counts := table.counts:
-        kinds = [kind for kind in MODALITIES if any(kind == modality for _, modality in counts)]
+        modalities = [
+            each for each in MODALITIES if any(each == modality for _, modality in counts)
+        ]
         labels = dict.fromkeys(label for (label, _), _ in counts.most_common())
-        rows = [(label, *(counts[label, kind] for kind in kinds)) for label in labels]
-        print_table(["relation", *kinds], rows)
+        rows = [(label, *(counts[label, each] for each in modalities)) for label in labels]
+        print_table(["relation", *modalities], rows)
     if table.n_contradicted:
         print(f"Asserted by one sentence and denied by another: {table.n_contradicted:,}")
     print_skipped(table.skipped)

@@ -1,3 +1,5 @@
+"""The `init` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""The `review` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -21,7 +23,7 @@ def command(
     ] = None,
     **options: Unpack[BuildOptions],
 ) -> None:
-    """Build an extractor in the browser: explore, teach, audit, and take it away."""
+    """Build an extractor in the browser: explore the text, label pairs, audit, and export."""
     paths, options["overrides"] = split_arguments(source)
     if not paths:
         raise InputError("Name a file or folder to review.")

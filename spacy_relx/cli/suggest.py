@@ -1,3 +1,5 @@
+"""The `suggest` command: its arguments, and the summary that it prints."""
+
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -17,7 +19,10 @@ def command(
     source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
     n: Annotated[int, Option("--n", help="How many pairs to choose.")],
     output: Annotated[Path, Option("--output", "-o", help="The .jsonl file to write them to.")],
-    model: Annotated[str | None, Option(help="A trained pipeline, whose doubts to settle.")] = None,
+    model: Annotated[
+        str | None,
+        Option(help="A trained pipeline. The pairs that it is least sure of are chosen."),
+    ] = None,
     labeled: Annotated[
         list[Path] | None, Option(help="The labels so far; repeat the option for each file.")
     ] = None,

@@ -1,3 +1,5 @@
+"""The `train` command: its arguments, and the summary that it prints."""
+
 from collections import Counter
 from itertools import groupby, islice
 from pathlib import Path
@@ -25,14 +27,16 @@ def command(
         list[str] | None, Argument(metavar="LABELED", help="Labeled files or folders.")
     ] = None,
     unlabeled: Unlabeled = None,
-    dev: Annotated[Path | None, Option(help="Labeled documents to calibrate or stop on.")] = None,
+    dev: Annotated[
+        Path | None, Option(help="Labeled documents for calibration or early stopping.")
+    ] = None,
     seeds: Annotated[
         Path | None, Option(help="A CSV (head, relation, tail) of a few example pairs.")
     ] = None,
     kb: Annotated[Path | None, Option(help="A CSV (head, relation, tail) of known facts.")] = None,
     aliases: Aliases = None,
     held_out: Annotated[
-        float | None, Option(help="The share of --kb to hide, and score the model on.")
+        float | None, Option(help="The fraction of --kb to hold out and score the model on.")
     ] = None,
     clusters: Annotated[
         Path | None, Option(help="A folder from `discover`, with names in its clusters.csv.")
@@ -41,7 +45,8 @@ def command(
         bool, Option("--train-ner", help="Train the entity recognizer on the labeled mentions.")
     ] = False,
     distill: Annotated[
-        bool, Option("--distill", help="Let a network learn from the default learner's answers.")
+        bool,
+        Option("--distill", help="Let a network learn from the default learner's predictions."),
     ] = False,
     **options: Unpack[BuildOptions],
 ) -> None:
@@ -76,7 +81,7 @@ def command(
         f"with {count(report.n_mentions, 'mention')} and {count(report.n_pairs, 'candidate pair')}."
     )
     if "descriptions" in report.sources:
-        print("The examples are guesses from the schema. Check them with `suggest --model`.")
+        print("The examples were inferred from the schema. Check them with `suggest --model`.")
     if len(paths) > 1:
         print(f"The labels are from {', '.join(map(str, paths))}.")
     _print_sources(report)
@@ -104,7 +109,9 @@ def _print_sources(report: "FitReport") -> None:
 def _print_patterns(report: "FitReport", files: dict[str, Path]) -> None:
     if not report.learned_rules:
         return
-    print(f"The patterns of the seeds. All are in {files['learned_rules.jsonl']}, for --rules.")
+    print(
+        f"Patterns learned from the seeds. All are in {files['learned_rules.jsonl']}, for --rules."
+    )
     if terms := files.get("learned_terms.csv"):
         print(f"The names that the base pipeline misses are in {terms}, for --terms.")
     rows = [

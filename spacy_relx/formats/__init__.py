@@ -1,1 +1,1 @@
-"""File formats, all to and from one record type."""
+"""Reads every file format into one record type, and writes every format from it."""

@@ -1,4 +1,4 @@
-"""`clusters.csv`: the table in which a user names, merges and drops clusters."""
+"""Reads and writes `clusters.csv`, the table in which a user names, merges and drops clusters."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -17,14 +17,14 @@ def write_cluster_table(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str | None]:
-    """The name that the table gives each cluster that it changes; None to drop it.
+    """Return the new name of each cluster that the table changes, or None for one to drop.
 
     labels: the clusters' present labels, by id. Typing over a label names the cluster too, and
     deleting a row drops it.
     """
     edits: dict[int, str | None] = dict.fromkeys(labels)
     seen: set[int] = set()
-    spellings: dict[str, str] = {}  # spreadsheets capitalise as they please
+    spellings: dict[str, str] = {}  # a spreadsheet may change the letter case
     for place, row in read_rows(path, ["id"], ["name", "label"]):
         where, written = str(place), row["id"].strip()
         number = int(digits) if (digits := written.removesuffix(".0")).isdecimal() else None

@@ -1,4 +1,4 @@
-"""Counting documents as a user does, although one may come as several records."""
+"""Counts documents as a user does, although one may come as several records."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -8,7 +8,7 @@ from .record import Record
 
 
 class Part(NamedTuple):
-    """A record or a Doc: a whole document, a piece of a long one, or some answers about one."""
+    """A whole document, a piece of a long one, or a partial record with some labels for one."""
 
     origin: str
     text: str

@@ -1,4 +1,4 @@
-"""CSV and TSV as spreadsheets save them, and as spreadsheets can safely open them."""
+"""Reads CSV and TSV as spreadsheets save them, and writes them so that no cell is a formula."""
 
 import codecs
 import csv
@@ -64,7 +64,7 @@ def _write(
 
 
 def as_text(value: Any) -> Any:
-    """A cell that a spreadsheet will not run as a formula."""
+    """Escape a value that a spreadsheet would run as a formula."""
     is_formula = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
     return f"'{value}" if is_formula else value
 
@@ -73,7 +73,7 @@ def _is_quoted(path: Path, header_line: int) -> bool:
     """Tell a spreadsheet's TSV, which quotes its cells, from one whose quotes are plain text."""
     with reading(path, newline="") as file:
         header = next(islice(file, header_line - 1, None))
-    doubtful_line, shows_quoting = 0, header.startswith('"')
+    ambiguous_line, shows_quoting = 0, header.startswith('"')
     try:
         for line, row in _parse(path, "\t", header_line, quoted=True, newline=""):
             for cell in row:
@@ -84,13 +84,13 @@ def _is_quoted(path: Path, header_line: int) -> bool:
                 # With one column, swallowed rows have no tab to show for it. But only a
                 # spreadsheet doubles quotes, or ends the lines of a cell unlike those of rows.
                 shows_quoting |= '"' in cell or line_end[0] != header[len(header.rstrip("\r\n")) :]
-                doubtful_line = doubtful_line or line
+                ambiguous_line = ambiguous_line or line
     except InputError:
         return False
-    if "\t" in header or shows_quoting or not doubtful_line:
+    if "\t" in header or shows_quoting or not ambiguous_line:
         return True
     warn(
-        f"{path}, line {doubtful_line}: A quote opens here and closes on a later line. Each line "
+        f"{path}, line {ambiguous_line}: A quote opens here and closes on a later line. Each line "
         "is read as a row. If they are one cell, save the table as .csv or .xlsx."
     )
     return False

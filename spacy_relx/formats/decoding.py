@@ -1,4 +1,4 @@
-"""Turning the bytes of users' files into text. Every reader does that through this module."""
+"""Decodes the bytes of users' files into text. Every reader does that through this module."""
 
 import codecs
 import gzip
@@ -53,7 +53,7 @@ def read_text(path: Path, newline: str | None = None) -> str:
 
 
 def read_beside(path: Path, suffix: str) -> str:
-    """Return the text that a file of annotations counts in, with its line ends as they are."""
+    """Read the text file that a file of annotations refers to, leaving its line ends as is."""
     beside = path.with_name(path.name[: path.name.lower().rindex(suffix_of(path))] + suffix)
     if not beside.is_file():
         raise InputError(f"The text is missing: {beside.name} must lie beside this file.", path)
@@ -61,7 +61,7 @@ def read_beside(path: Path, suffix: str) -> str:
 
 
 def decode(data: bytes, label: str | None = None) -> str:
-    """Return the text of mail or a web page, in which a byte that fits no character is U+FFFD.
+    """Decode mail or a web page, replacing each invalid byte with U+FFFD.
 
     label: the charset that it declares. It means what it does in a browser, by the WHATWG Encoding
         Standard, so "iso-8859-1" is Windows-1252.
@@ -82,6 +82,7 @@ def decode(data: bytes, label: str | None = None) -> str:
 
 
 def _encoding(sample: bytes, declared: str | None = None) -> str:
+    """Return the declared encoding, or else the one that is detected in a sample of bytes."""
     import chardet
 
     name = (
@@ -99,7 +100,7 @@ def _encoding(sample: bytes, declared: str | None = None) -> str:
 
 
 def _sample(file: BinaryIO) -> bytes:
-    """Return the first stretch that is not all ASCII, which may lie deep in a large file."""
+    """Return the first block that is not all ASCII, which may lie deep in a large file."""
     first = block = file.read(_BLOCK)
     while block and block.isascii():
         block = file.read(_BLOCK)

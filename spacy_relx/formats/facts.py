@@ -1,4 +1,4 @@
-"""Tables of example pairs or known facts, and of other names for what they name."""
+"""Reads tables of example pairs, of known facts and of aliases."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,11 @@ NOT = "not:"
 
 
 class KnownFact(NamedTuple):
-    """relation: None if the two are unrelated. holds: False for "not:relation"."""
+    """One row of a table of example pairs or known facts.
+
+    relation: None if the two are unrelated.
+    holds: False where the row denies the relation, as "not:founded" does.
+    """
 
     head: str
     relation: str | None
@@ -30,7 +34,7 @@ class KnownFact(NamedTuple):
 
 
 def read_facts(table: Table) -> Iterator[KnownFact]:
-    """A relation keeps the first of its spellings, since spreadsheets capitalise as they please."""
+    """Yield a table's facts. Relations that differ only in letter case get the first spelling."""
     spellings: dict[str, tuple[str | None, bool]] = {}
     names: dict[str, str] = {}
     for head, written, tail, *rest in _rows(
@@ -49,10 +53,12 @@ def read_facts(table: Table) -> Iterator[KnownFact]:
 
 
 def read_aliases(table: Table) -> Iterator[tuple[str, str]]:
+    """Yield the alias and the name of each row."""
     return ((alias, name) for alias, name in _rows(table, ("alias", "name")))
 
 
 def name_of(table: Table, option: str) -> str:
+    """Return a table's path for a message, or `option` if its rows are in memory."""
     return str(table) if isinstance(table, str | os.PathLike) else option
 
 

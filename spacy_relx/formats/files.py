@@ -1,4 +1,4 @@
-"""Telling the kinds of files and result folders apart, and the error of a failed write."""
+"""Identifies types of files and result folders, and makes the error for a failed write."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ REVIEW_MARKER = "review.sqlite"
 
 
 def suffix_of(path: Path) -> str:
-    """What tells a file's kind: ".json" for "dev.JSON.gz"."""
+    """Return the extension that shows a file's type: ".json" for "dev.JSON.gz"."""
     name = path.name.lower().removesuffix(".gz")
     return ".apf.xml" if name.endswith(".apf.xml") else Path(name).suffix
 

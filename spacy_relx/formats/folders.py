@@ -1,4 +1,4 @@
-"""Which files of a folder are input."""
+"""Lists the files of a folder that are input."""
 
 import os
 from collections.abc import Collection
@@ -24,7 +24,7 @@ _PAGE_MARKER = b'<meta name="generator" content="spacy-relx">'
 
 
 def input_files(folder: Path, suffixes: Collection[str], skipped: Skipped) -> list[Path]:
-    """The files in and below a folder, by name. What is passed over and not hidden is counted."""
+    """List the input files in and below a folder, and count the visible ones that are skipped."""
     files = []
     walk = os.walk(folder, onerror=lambda error: skipped.add("unreadable folders", error.filename))
     for parent, folders, names in walk:

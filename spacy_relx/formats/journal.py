@@ -1,4 +1,4 @@
-"""An output that is written shard by shard, and that a later run can go on with."""
+"""Writes an output shard by shard, so that a later run can resume it."""
 
 import hashlib
 import json
@@ -44,6 +44,7 @@ class Journal:
         return summary
 
     def append(self, key: bytes, content: bytes, summary: Any) -> None:
+        """Write a shard and its line in the log."""
         self.cut()
         line = _line(key, content, summary)
         for file, data in ((self._file, content), (self._log, line)):
@@ -52,7 +53,7 @@ class Journal:
         self._advance(content, line)
 
     def cut(self) -> None:
-        """Forget whatever an earlier run wrote from here on."""
+        """Discard whatever an earlier run wrote from here on."""
         self._is_replaying = False
         for file, end in ((self._file, self._end), (self._log, self._log_end)):
             file.seek(end)
@@ -89,7 +90,7 @@ def journaling(
             output.publish(shards if finish is None else new)
             shards.unlink(missing_ok=True)
         except OSError as error:
-            advice = " Once that is mended, the same command goes on from here."
+            advice = " Once that is fixed, the same command resumes from here."
             raise cannot_write(error, output.path, advice * _has_lines(log)) from None
         finally:
             if not _has_lines(log):

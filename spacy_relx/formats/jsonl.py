@@ -1,4 +1,4 @@
-"""JSON Lines, which records and rules are kept in, and the other layouts of JSON values."""
+"""Reads and writes JSON Lines, JSON arrays and indented JSON objects."""
 
 import json
 import re
@@ -13,13 +13,14 @@ from .record import Record
 
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 # An array, or an object whose keys go on in the next line: it is not one value a line.
-_SPREAD = re.compile(r'\s*(\[|\{(.*[,\[{:])?[ \t]*\n\s*"|\{.*[\[{][ \t]*\n)')
+_MULTI_LINE = re.compile(r'\s*(\[|\{(.*[,\[{:])?[ \t]*\n\s*"|\{.*[\[{][ \t]*\n)')
 
 
 class Entry(NamedTuple):
-    """What one record is made from. unit: what `number` counts, such as "line".
+    """One value of a file, from which a record is made.
 
-    value: an InputError if it cannot be read, so that the next one still can.
+    unit: what `number` counts, such as "line".
+    value: an InputError if the value cannot be read, so that the next one still can be.
     """
 
     unit: str
@@ -28,15 +29,21 @@ class Entry(NamedTuple):
 
 
 def read_entries(path: Path) -> Iterator[Entry]:
-    """The values of JSON Lines, which are streamed, of an array, or of indented objects."""
+    """Yield the values of JSON Lines, which are streamed, of an array or of indented objects."""
     with reading(path) as file:
-        is_spread = _SPREAD.match(file.read(10_000))
+        is_multi_line = _MULTI_LINE.match(file.read(10_000))
         file.seek(0)
-        yield from _spread(file.read(), path) if is_spread else _lines(file, path, "record")
+        if is_multi_line:
+            yield from _multi_line_values(file.read(), path)
+        else:
+            yield from _lines(file, path, "record")
 
 
 def read_lines(path: Path, item: str) -> Iterator[tuple[int, Any]]:
-    """The number and the value of each line that is not empty. item: what to call one."""
+    """Yield the number and the value of each line that is not empty.
+
+    item: what an error message calls a value, such as "rule".
+    """
     with reading(path) as file:
         for _, number, value in _lines(file, path, item):
             if isinstance(value, InputError):
@@ -57,15 +64,15 @@ def _lines(file: TextIO, path: Path, item: str) -> Iterator[Entry]:
                 else error
             )
             value = InputError(
-                f"Broken JSON: {cause}. Each line must hold one whole {item}, with no array round "
+                f"Broken JSON: {cause}. Each line must hold one whole {item}, with no array around "
                 "them.",
                 f"{path}, line {number}",
             )
         yield Entry("line", number, value)
 
 
-def _spread(text: str, path: Path) -> Iterator[Entry]:
-    """One value at a time, so that those before a break in the file are not lost with it."""
+def _multi_line_values(text: str, path: Path) -> Iterator[Entry]:
+    """Decode multi-line JSON one value at a time, to keep the values before any damage."""
     decoder, position = json.JSONDecoder(), 0
     for number in count(1):
         position = _BETWEEN_VALUES.match(text, position).end()  # type: ignore[union-attr]
@@ -98,6 +105,10 @@ def write_array(path: Path, values: Iterable[Any]) -> None:
         for number, value in enumerate(values):
             file.write((b",\n" if number else b"\n") + format_lines([value]).rstrip())
         file.write(b"\n]\n")
+
+
+def write_json(path: Path, report: dict[str, Any]) -> None:
+    path.write_text(json.dumps(report, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def write_jsonl(path: Path, records: Iterable[Record]) -> None:

@@ -1,4 +1,4 @@
-"""Word and Excel files that are saved as Strict Open XML, which their libraries do not read."""
+"""Converts Word and Excel files from Strict Open XML, which their libraries do not read."""
 
 import re
 from io import BytesIO

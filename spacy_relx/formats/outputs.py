@@ -1,4 +1,4 @@
-"""The guard that every output passes: it replaces only its own earlier, untouched files."""
+"""Guards every output, so that a command replaces only its own earlier, unedited files."""
 
 import filecmp
 import os
@@ -16,7 +16,7 @@ from .staging import copy_folders, copy_permissions, exchange, files_in, staging
 RECEIPT = ".relx"
 _IS_INPUT = "The output would overwrite this input. Name another."
 _IS_EDITED = "It has your edits, which a new run would overwrite."
-_WAY_OUT = "Name another output, or move or delete this one."
+_REMEDY = "Name another output, or move or delete this one."
 
 
 class Output:
@@ -56,7 +56,7 @@ class Output:
             self._real = Path(os.path.realpath(self.path))
             self._inputs = {_identity(each): each for each in _paths_among(inputs)}
             self._inputs.pop(None, None)
-            self._receipt, self._old = self._survey()
+            self._receipt, self._old = self._find_replaceable()
 
     def select(self, named: Path, files: list[Path]) -> list[Path]:
         """Return the files to read, of those that an input path stands for.
@@ -98,7 +98,8 @@ class Output:
 
     def publish(self, new: Path) -> None:
         """Move a finished file or folder into place, within a `staged` block."""
-        self._receipt, self._old = self._survey()  # the user may have edited it during the run
+        # The user may have edited the old output during the run.
+        self._receipt, self._old = self._find_replaceable()
         self._check_against(new)
         names = [name for name in files_in(new) if name != RECEIPT]
         self.saved_as = {name: self._free_name(name, new / name) for name in names}
@@ -114,29 +115,29 @@ class Output:
         files = {name: known[name] for name in known if self._is_editable(name)}
         files |= {name: [checksum(path)] for name, path in incoming.items()}
         if self._is_folder and not self._real.exists():
-            self._leave_receipt(files, new / RECEIPT)
+            self._write_receipt(files, new / RECEIPT)
             new.rename(self._real)
         else:
             # If the run is killed between the moves, the next one must know both versions.
             old = {name: known.get(name) or [checksum(self._real / name)] for name in outgoing}
             both = {name: [*files.get(name, ()), *old[name]] for name in outgoing}
-            self._leave_receipt(files | both, self._hidden(RECEIPT))
+            self._write_receipt(files | both, self._hidden(RECEIPT))
             if self._is_folder:
                 exchange(self._real, outgoing, incoming, self._work / "old")
                 copy_folders(new, self._real)
             else:
                 new.replace(self._real)
-            self._leave_receipt(files, self._hidden(RECEIPT))
+            self._write_receipt(files, self._hidden(RECEIPT))
         for name, target in self.saved_as.items():
             if target != name:
                 warn(f"{self.path / name} stays as it is. The new one is {self.path / target}.")
 
-    def _survey(self) -> tuple[Receipt | None, list[str]]:
+    def _find_replaceable(self) -> tuple[Receipt | None, list[str]]:
         """Return the receipt and the files to replace. Raise if the user's work is in the way."""
         if not self._real.exists():
             self._check_parents()
             return None, []
-        self._check_kind()
+        self._check_file_type()
         if not self._is_folder:
             self._check_not_input(".")
         receipt = Receipt.read(self._hidden(RECEIPT))
@@ -147,14 +148,14 @@ class Output:
         elif receipt.command == self.command:
             found = [name for name in receipt.files if os.path.lexists(self._real / name)]
         else:
-            raise OutputError(f"This is an output of `{receipt.command}`. {_WAY_OUT}", self.path)
+            raise OutputError(f"This is an output of `{receipt.command}`. {_REMEDY}", self.path)
         if not found:
             raise self._not_ours(".")
         old = [name for name in found if not self._is_editable(name)]
         for name in old:
             self._check_not_input(name)
             if receipt and not receipt.matches(self._real, name):
-                raise OutputError(f"{_IS_EDITED} {_WAY_OUT}", self.path / name)
+                raise OutputError(f"{_IS_EDITED} {_REMEDY}", self.path / name)
         return receipt, old
 
     def _check_parents(self) -> None:
@@ -162,7 +163,7 @@ class Output:
         if not nearest.is_dir():
             raise OutputError(f"{nearest} is a file, not a folder.", self.path)
 
-    def _check_kind(self) -> None:
+    def _check_file_type(self) -> None:
         if self._is_folder and not self._real.is_dir():
             raise OutputError("This is a file. Name a folder to write.", self.path)
         if not self._is_folder and not self._real.is_file():
@@ -184,7 +185,7 @@ class Output:
         return next((self._inputs[each] for each in places if each in self._inputs), None)
 
     def _check_against(self, new: Path) -> None:
-        """Refuse where only the new content can show that an old file holds more than a result."""
+        """Raise if comparing the old file with the new shows that it may hold a user's work."""
         if self._is_folder or not self._old or self._is_empty():
             return
         if self._holds_labels:
@@ -213,7 +214,7 @@ class Output:
             return name
         return self._free_name(Path(name).with_stem(f"{Path(name).stem}.new").as_posix(), new)
 
-    def _leave_receipt(self, files: dict[str, list[str]], path: Path) -> None:
+    def _write_receipt(self, files: dict[str, list[str]], path: Path) -> None:
         if not self._is_final:
             Receipt(self.command, files, self._is_among_inputs).write(new := self._work / RECEIPT)
             new.replace(path)
@@ -231,7 +232,7 @@ class Output:
         else:
             cause = (
                 f"The output would overwrite this file, which is not as `{self.command}` left it "
-                f"and may hold your work. {_WAY_OUT}"
+                f"and may hold your work. {_REMEDY}"
             )
         return OutputError(cause, self.path / name)
 
@@ -243,6 +244,15 @@ class Output:
             raise cannot_write(error, self.path) from None
 
 
+def report_output(
+    path: str | os.PathLike[str] | None, command: str, inputs: Iterable[object]
+) -> Output | None:
+    """Return the guarded output for a command's optional JSON report."""
+    if path is not None and Path(path).suffix.lower() != ".json":
+        raise OutputError("The output's name must end in .json.", path)
+    return None if path is None else Output(path, command, inputs)
+
+
 def _paths_among(options: Iterable[object]) -> Iterator[Path]:
     for option in options:
         for each in option if isinstance(option, list | tuple) else [option]:
@@ -251,7 +261,7 @@ def _paths_among(options: Iterable[object]) -> Iterator[Path]:
 
 
 def _identity(path: Path) -> object:
-    """Return what all the names of a file share, through links and letter case, or None."""
+    """Return a key that is the same for every path to a file, or None if it does not exist."""
     with suppress(OSError, ValueError):
         status = path.stat()
         # Some network drives give every file the number 0.

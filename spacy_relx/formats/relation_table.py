@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.relation import Written
@@ -14,7 +13,7 @@ from ..doc.sentences import sentence_starts, sentences_around
 from ..names.normalizing import visible
 from ..util.words import one_line
 from . import tables
-from .citations import SOURCE_KEYS, Citer, cited, shown
+from .citations import SOURCE_KEYS, Citer, shown
 from .record import Record
 
 _FIELDS = [each for each in RELATION_FIELDS.values() if Written.NOT_IN_TABLES not in each.marks]
@@ -51,20 +50,24 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
         return
     starts, citer = sentence_starts(doc), Citer(record)
     for relation in relations:
-        fields = map_spans(fields_of(relation), lambda span: visible(span.text))
+        span, sentence = relation.span, sentences_around(relation.span, starts)
+        start, end = citer.quoted(
+            span.start_char, span.end_char, sentence.start_char, sentence.end_char
+        )
+        fields = map_spans(fields_of(relation), lambda each: visible(each.text))
         row = {field.name: field.cell(fields.get(field.name)) for field in _FIELDS}
         row |= {
             "relation": row.pop("label"),
             "score": round(relation.score, 3),
-            "sentence": one_line(cited_passage(relation.span, starts).text),
+            "sentence": one_line(record.text[start:end]),
             "id": shown(record.id),
-            **citer.source(record.offset + relation.span.start_char),
+            **citer.source(record.offset + span.start_char),
         }
-        for role, span in (("head", relation.head), ("tail", relation.tail)):
-            row[f"{role}_type"] = span.label_
-            row[f"{role}_entity"] = visible(storage.full_name(span))
-            row[f"{role}_start"] = record.offset + span.start_char
-            row[f"{role}_end"] = record.offset + span.end_char
+        for role, argument in (("head", relation.head), ("tail", relation.tail)):
+            row[f"{role}_type"] = argument.label_
+            row[f"{role}_entity"] = visible(storage.full_name(argument))
+            row[f"{role}_start"] = record.offset + argument.start_char
+            row[f"{role}_end"] = record.offset + argument.end_char
         yield row
 
 
@@ -74,10 +77,3 @@ def is_relation_table(path: Path) -> bool:
         return False
     header = tuple(tables.first_row(path))
     return any(header[: len(own)] == own for own in (_LEADING_COLUMNS, FACT_COLUMNS))
-
-
-def cited_passage(span: Span, starts: np.ndarray) -> Span:
-    """Return as much of the sentences around a span as a citation quotes."""
-    whole = sentences_around(span, starts)
-    edges = cited(span.start_char, span.end_char, whole.start_char, whole.end_char)
-    return span.doc.char_span(*edges, alignment_mode="expand") or span

@@ -1,4 +1,4 @@
-"""The small files that describe a task: its schema and its list of terms."""
+"""Reads the small files that describe a task: its schema and its list of terms."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from .tables import read_rows
 
 
 def read_schema(path: str | os.PathLike[str]) -> Schema:
+    """Read a schema from a YAML or JSON file."""
     path = Path(path)
     text = read_text(path)
     try:

@@ -1,4 +1,4 @@
-"""What a reader passes over."""
+"""Counts what a command skips, by cause."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from ..errors import InputError
 
 
 class NotInput(InputError):
-    """A file is not what was asked for. It is an error if named, and is passed over in a folder.
+    """A file is not the expected input. That is an error, but in a folder the file is skipped.
 
     kind: what to count it as, in the plural.
     """
@@ -19,20 +19,20 @@ class NotInput(InputError):
 
 
 class Skipped(Counter[str]):
-    """Counts by cause, such as "scanned PDF files", and the places of those that have one."""
+    """Counts skipped items by cause, such as "scanned PDF files", and records where they are."""
 
     def __init__(self, *counts: object) -> None:
         self.places: dict[str, list[str]] = {}
         super().__init__(*counts)  # type: ignore[call-overload]
 
     def add(self, cause: str, place: object, n: int = 1) -> None:
-        """Count `n` things that were passed over in one place, and keep its name for the user."""
+        """Count `n` things that were skipped in one place, and keep its name for the user."""
         if n:
             self[cause] += n
             self.places.setdefault(cause, []).append(str(place))
 
     def add_all(self, counts: Mapping[str, int], place: object) -> None:
-        """Count all that was passed over in one place, by cause."""
+        """Count all that was skipped in one place, by cause."""
         for cause, n in counts.items():
             self.add(cause, place, n)
 
@@ -43,7 +43,7 @@ class Skipped(Counter[str]):
             self.places.setdefault(cause, []).extend(places)
 
     def __pos__(self) -> "Skipped":
-        """Without the causes that count nothing, as for any Counter, but with the places."""
+        """Drop the causes whose count is zero, as any Counter does, and keep the places."""
         kept = Skipped(super().__pos__())
         kept.places = self.places
         return kept

@@ -1,4 +1,4 @@
-"""Reading documents from whatever the user has: files, folders, texts, records or Docs."""
+"""Reads documents from whatever the user has: files, folders, texts, records or Docs."""
 
 import os
 from collections import Counter
@@ -33,13 +33,13 @@ _TEXT_SUFFIXES = (".txt", ".text")
 SUFFIXES = (*registry.SUFFIXES, *_TEXT_SUFFIXES, *tables.SUFFIXES, *documents.SUFFIXES)
 
 
-class _Final(InputError):
-    """An error that has all its advice."""
+class _CompleteError(InputError):
+    """An error whose message is complete, so that no further advice is added to it."""
 
 
 @dataclass
 class Reader:
-    """Reads sources lazily and in order, and counts in `skipped` what it passes over.
+    """Reads sources lazily and in order, and counts in `skipped` what it leaves out.
 
     text_column, id_column, format, skip_damaged: see `InputOptions`.
     select: is given each named path and its files, and returns those to read. The guard of an
@@ -63,6 +63,7 @@ class Reader:
         return cls(**options_of(InputOptions, options), select=select)
 
     def read(self, source: Source | None) -> Iterator[Item]:
+        """Yield a Record for each document of a source, or a DocItem for each Doc."""
         if isinstance(source, str | os.PathLike):
             source = [Path(source)]
         elif isinstance(source, Doc | dict):
@@ -90,7 +91,7 @@ class Reader:
                 except InputError as error:
                     if not self.skip_damaged:
                         raise
-                    self._damaged(error)
+                    self._handle_damage(error)
 
     def _read_paths(self, paths: list[Path]) -> Iterator[Item]:
         wanted = registry.format_named(self.format) if self.format else None
@@ -112,7 +113,7 @@ class Reader:
                     self.skipped.add(error.kind, file)
                     passed_over.append(error)
                 else:
-                    self._damaged(error, "damaged files, from the damage on")
+                    self._handle_damage(error, "damaged files, from the damage on")
         if len(passed_over) == len(named) and not self.skip_damaged:
             raise passed_over[0]
         if adjusted := self.adjusted - before:
@@ -122,7 +123,7 @@ class Reader:
     def _files(
         self, path: Path, has_siblings: bool, wanted: Format | None
     ) -> list[tuple[Path, str]]:
-        """The files that a path stands for, each with the name to cite it by."""
+        """Return the files that a path stands for, each with the name to cite it by."""
         if not os.path.lexists(path):
             hint = " To pass a text, put it in a list." if " " in path.name else ""
             raise InputError(f"There is no such file or folder.{hint}", str(path)[:200])
@@ -166,17 +167,19 @@ class Reader:
             if not isinstance(item, InputError):
                 yield item
             elif number or is_one_of_many or self.skip_damaged:
-                self._damaged(item)
+                self._handle_damage(item)
             else:  # more likely the wrong kind of export than damage
-                raise _Final(item.cause, item.where)
+                raise _CompleteError(item.cause, item.where)
 
     def _read_table(self, path: Path, name: str) -> Iterator[Record]:
         required = [self.text_column, *filter(None, [self.id_column])]
         hint = "Name the columns with --text-column and --id-column."
-        rows = tables.read_rows(path, required, ["id"], hint, self._damaged)
+        rows = tables.read_rows(path, required, ["id"], hint, self._handle_damage)
         for number, (place, row) in enumerate(rows):
             if not number and all(key in row for key in label_studio.FLAT_KEYS):
-                warn(f"{path}: Of Label Studio's tables, no labels are read. {label_studio.ADVICE}")
+                warn(
+                    f"{path}: No labels are read from Label Studio's tables. {label_studio.ADVICE}"
+                )
             text, identifier = row[self.text_column], row.get(self.id_column or "id", "").strip()
             if not text.strip():
                 self.skipped.add("rows with no text", place)
@@ -189,14 +192,15 @@ class Reader:
             position = ":".join(filter(None, (name, place.sheet, str(place.number))))
             yield Record({"id": identifier or position, "text": text, **others}, str(place))
 
-    def _damaged(self, error: InputError, cause: str = "damaged records") -> None:
+    def _handle_damage(self, error: InputError, cause: str = "damaged records") -> None:
+        """Count a damaged record if those are to be skipped, and otherwise raise its error."""
         if self.skip_damaged:
             self.skipped.add(cause, error.where)
-        elif isinstance(error, _Final):
+        elif isinstance(error, _CompleteError):
             raise error
         else:
             advice = "To go on without what is damaged, use --skip-damaged."
-            raise _Final(f"{error.cause} {advice}", error.where) from None
+            raise _CompleteError(f"{error.cause} {advice}", error.where) from None
 
 
 def _names_file(text: str) -> bool:
@@ -205,6 +209,7 @@ def _names_file(text: str) -> bool:
 
 
 def paths_of(source: Source | None) -> list[Path]:
+    """Return the paths in a source, without consuming a source that is an iterator."""
     if isinstance(source, str | os.PathLike):
         return [Path(source)]
     items = source if isinstance(source, list | tuple) else ()
@@ -212,5 +217,5 @@ def paths_of(source: Source | None) -> list[Path]:
 
 
 def describe(source: Source | None) -> str:
-    """A source's paths, for messages. Empty for data in memory."""
+    """Return a source's paths for a message, or "" for data in memory."""
     return ", ".join(map(str, paths_of(source)))

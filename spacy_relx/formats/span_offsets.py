@@ -1,4 +1,4 @@
-"""Noticing that a record's offsets do not count characters, from the words that its spans cut."""
+"""Detects that a record's offsets do not count characters, from the words that its spans cut."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -39,6 +39,8 @@ def check_offsets(record: Record, source: object) -> None:
 
 
 def _explanations(text: str, bounds: list[tuple[int, int]]) -> Iterator[str]:
+    """Yield each way of counting under which the offsets would cover whole words."""
+
     def fits(convert: Callable[[int, int], tuple[int, int]]) -> bool:
         return all(_is_whole(text, *convert(*each)) for each in bounds)
 
@@ -63,12 +65,12 @@ def _is_whole(text: str, start: int, end: int) -> bool:
 
 
 def _cuts(text: str, offset: int) -> bool:
-    """Whether a word goes on after the offset. A capital may begin a name, as in "antiTNF"."""
+    """Return whether the offset cuts a word. A capital may begin a name, as in "antiTNF"."""
     return _in_word(text, offset) and not (text[offset - 1].islower() and text[offset].isupper())
 
 
 def _in_word(text: str, offset: int) -> bool:
-    """Whether the offset lies between two digits, or two letters of a script that has capitals."""
+    """Return whether the offset lies between two digits, or two letters that have a case."""
     pair = text[offset - 1 : offset + 1] if offset else ""
     # The other scripts have no spaces, or join particles to names, so a right span cuts words too.
     return len(pair) == 2 and (pair.isdecimal() or all(c.lower() != c.upper() for c in pair))

@@ -1,4 +1,4 @@
-"""Preparing an output in a hidden folder, and moving it into place whole or not at all."""
+"""Prepares an output in a hidden folder, and moves it into place whole or not at all."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import OutputError
 
-#: The entry of a staging folder that outlasts a failed run, so that the next can go on with it.
+#: The entry of a staging folder that outlasts a failed run, so that the next can resume.
 RESUMABLE = "shards"
 _LOCK = "lock"
 

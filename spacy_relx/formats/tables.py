@@ -1,4 +1,4 @@
-"""Tables with a header, in CSV, TSV or an Excel workbook."""
+"""Reads and writes tables with a header, in CSV, TSV or an Excel workbook."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -15,8 +15,8 @@ _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
 _HEADER_WITHIN = 30
 
 
-class Place(NamedTuple):
-    """Where a row is. sheet: its name, or None in a CSV or TSV."""
+class RowLocation(NamedTuple):
+    """The file and the number of a row, with the sheet's name if it is in a workbook."""
 
     path: Path
     number: int
@@ -28,10 +28,10 @@ class Place(NamedTuple):
 
 
 class _Table(NamedTuple):
-    """A header, where it is, and the numbered rows below it. delimiter: None in a workbook."""
+    """A header, its location, and the numbered rows below it. A workbook has no delimiter."""
 
     header: list[str]
-    place: Place
+    location: RowLocation
     rows: Iterable[tuple[int, list[str]]]
     delimiter: str | None = None
 
@@ -42,8 +42,8 @@ def read_rows(
     optional: Sequence[str] = (),
     hint: str = "",
     on_damage: Callable[[InputError], None] | None = None,
-) -> Iterator[tuple[Place, dict[str, str]]]:
-    """Yield each row that is not empty, with its place.
+) -> Iterator[tuple[RowLocation, dict[str, str]]]:
+    """Yield each row that is not empty, with its location.
 
     The header is the first row that has all `required` columns, whatever its delimiter and letter
     case. Required and optional columns are keyed as asked for, and the rest as they are spelled.
@@ -55,19 +55,22 @@ def read_rows(
     for table in find(path, required, hint):
         names = _column_names(table, (*optional, *required))
         for number, cells in table.rows:
-            place = table.place._replace(number=number)
+            location = table.location._replace(number=number)
             if fault := _fault(cells, names, (*required, *optional), table.delimiter):
                 if on_damage is None:
-                    raise InputError(fault, str(place))
-                on_damage(InputError(fault, str(place)))
+                    raise InputError(fault, str(location))
+                on_damage(InputError(fault, str(location)))
             elif _filled(cells) and cells != table.header:
                 padding = len(cells) - len(names)
                 named = enumerate(zip(names + [""] * padding, cells + [""] * -padding, strict=True))
-                yield place, {k or f"column_{i + 1}": cell for i, (k, cell) in named if k or cell}
+                yield (
+                    location,
+                    {k or f"column_{i + 1}": cell for i, (k, cell) in named if k or cell},
+                )
 
 
 def first_row(path: Path) -> list[str]:
-    """Return the cells of a table's first row, by which a result of ours is known."""
+    """Return the cells of a table's first row, by which an earlier result is recognised."""
     if suffix_of(path) == workbook.SUFFIX:
         return next((cells for *_, rows in workbook.read_sheets(path) for _, cells in rows), [])
     rows = next(iter(csvfile.opening_rows(path, 1).values()))
@@ -85,19 +88,24 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, A
 
 
 def refuse_other_spreadsheets(path: Path) -> None:
+    """Raise an error with advice if the file is a spreadsheet in a format that is not read."""
     if path.suffix.lower() in _OTHER_SPREADSHEETS:
         raise InputError("This kind of spreadsheet is not read. Save it as .xlsx or .csv.", path)
 
 
 def _in_text(path: Path, required: Sequence[str], hint: str) -> Iterator[_Table]:
-    readings = csvfile.opening_rows(path, _HEADER_WITHIN)
-    found = {key: i for key, rows in readings.items() if (i := _header(rows, required)) is not None}
+    by_delimiter = csvfile.opening_rows(path, _HEADER_WITHIN)
+    found = {
+        key: i for key, rows in by_delimiter.items() if (i := _header(rows, required)) is not None
+    }
     if not found:
-        usual, rows = next(iter(readings.items()))
+        usual, rows = next(iter(by_delimiter.items()))
         raise _no_header(path, required, map(usual.join, rows), hint)
     delimiter = min(found, key=found.__getitem__)
-    header, line = readings[delimiter][found[delimiter]], found[delimiter] + 1
-    yield _Table(header, Place(path, line), csvfile.rows_below(path, line, delimiter), delimiter)
+    header, line = by_delimiter[delimiter][found[delimiter]], found[delimiter] + 1
+    yield _Table(
+        header, RowLocation(path, line), csvfile.rows_below(path, line, delimiter), delimiter
+    )
 
 
 def _in_workbook(path: Path, required: Sequence[str], hint: str) -> Iterator[_Table]:
@@ -109,7 +117,9 @@ def _in_workbook(path: Path, required: Sequence[str], hint: str) -> Iterator[_Ta
         index = _header([cells for _, cells in opening], required)
         if index is not None and is_visible:
             (number, header), has_table = opening[index], True
-            yield _Table(header, Place(path, number, name), chain(opening[index + 1 :], filled))
+            yield _Table(
+                header, RowLocation(path, number, name), chain(opening[index + 1 :], filled)
+            )
         elif opening:
             unread[name] = ",".join(opening[0][1])
     if not has_table:
@@ -144,18 +154,18 @@ def _column_names(table: _Table, asked: Sequence[str]) -> list[str]:
     spellings = {_fold(name): name for name in asked}
     names = [spellings.get(_fold(cell), cell.strip()) for cell in table.header]
     if repeated := [name for name in spellings.values() if names.count(name) > 1]:
-        raise InputError(f"Two columns are called {repeated[0]!r}.", str(table.place))
+        raise InputError(f"Two columns are called {repeated[0]!r}.", str(table.location))
     return [
         f"{name}_{i + 1}" if name in names[:i] and name else name for i, name in enumerate(names)
     ]
 
 
 def _fault(cells: list[str], names: list[str], asked: Sequence[str], delimiter: str | None) -> str:
-    """Say what keeps a row from being read, if anything does."""
+    """Return what keeps a row from being read, or "" if nothing does."""
     if delimiter and _filled(cells[len(names) :]):
         return (
             f"The row has {len(cells)} cells, but the header has {len(names)}. "
-            f"Put quotes round a cell that contains {delimiter!r}."
+            f"Put quotes around a cell that contains {delimiter!r}."
         )
     needed = (cell for name, cell in zip(names, cells, strict=False) if name in asked)
     return next((cell.cause for cell in needed if isinstance(cell, workbook.NoValue)), "")

@@ -1,6 +1,6 @@
-"""Replacing the outputs of release 0.1.0, which wrote no receipts.
+"""Recognises and backs up the outputs of release 0.1.0, which wrote no receipts.
 
-They are recognised by their form. That cannot show every edit, so a copy of each is kept.
+They are known by their form. That cannot show every edit, so a copy of each is kept.
 """
 
 import filecmp
@@ -97,7 +97,7 @@ def back_up(output: Path, old: Iterable[str], new: Mapping[str, Path], stem: Pat
 
 
 def _document_key(record: dict[str, Any]) -> int:
-    """A file's text may be read differently by now, so its document is known by name."""
+    """Identify a document by its file and id if it has a file, whose text may be read anew."""
     return hash(repr([record["file"], record.get("id")]) if "file" in record else record["text"])
 
 

@@ -1,4 +1,4 @@
-"""Excel workbooks: their cells as text, and tables that a spreadsheet shows as they are."""
+"""Reads the cells of Excel workbooks as text, and writes tables in which text stays text."""
 
 import datetime
 import re
@@ -22,7 +22,7 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
 class NoValue(str):
-    """An empty cell that should have had a value. cause: what it has instead."""
+    """An empty cell that should have had a value. Its `cause` says what it has instead."""
 
     cause = ""
 
@@ -36,12 +36,12 @@ def read_sheets(path: Path) -> Iterator[tuple[str, bool, Iterator[tuple[int, lis
     with file:
         with _parsing(path):
             usual = as_transitional(file)
-            # One reading has the values that formulas had when the file was saved. The other
+            # One copy has the values that formulas had when the file was saved. The other
             # tells a formula that has no saved value from an empty cell.
             values = openpyxl.load_workbook(usual, read_only=True, data_only=True)
             formulas = openpyxl.load_workbook(usual, read_only=True)
-        for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
-            yield sheet.title, sheet.sheet_state == "visible", _rows(sheet, twin, path)
+        for sheet, as_formula in zip(values.worksheets, formulas.worksheets, strict=True):
+            yield sheet.title, sheet.sheet_state == "visible", _rows(sheet, as_formula, path)
 
 
 def _rows(values: Any, formulas: Any, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -52,8 +52,8 @@ def _rows(values: Any, formulas: Any, path: Path) -> Iterator[tuple[int, list[st
         with _parsing(path):
             if (row := next(rows, None)) is None:
                 return
-        number, (cells, twins) = row
-        yield number, list(map(_text, cells, twins))
+        number, (cells, as_formulas) = row
+        yield number, list(map(_text, cells, as_formulas))
 
 
 @contextmanager
@@ -71,10 +71,10 @@ def _parsing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def _text(cell: Any, twin: Any) -> str:
+def _text(cell: Any, as_formula: Any) -> str:
     """Return a cell as a CSV would have it, with dates in ISO form."""
     value = cell.value
-    is_unsaved = value is None and cell.data_type == "n" and twin.data_type == "f"
+    is_unsaved = value is None and cell.data_type == "n" and as_formula.data_type == "f"
     if is_unsaved or cell.data_type == "e":
         missing = NoValue()
         missing.cause = f"Cell {cell.coordinate} has " + (
@@ -129,7 +129,7 @@ def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]
 
 
 def check_rows(path: Path, n_rows: int) -> None:
-    """Refuse so many rows below a header if the path is a workbook, and they do not fit in it."""
+    """Raise an error if the path is a workbook, and this many rows do not fit below a header."""
     if n_rows >= MAX_ROWS and path.suffix.lower() == SUFFIX:
         raise OutputError(
             f"The table has more rows than the {MAX_ROWS:,} of a sheet in Excel. Write a .csv "

@@ -1,4 +1,4 @@
-"""Writing records in a format that is given by name, or by the output's extension."""
+"""Writes records in a format that is given by name, or by the output's extension."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,7 +24,7 @@ _BY_SUFFIX = {
 
 
 def output_format(path: Path, to: str | None = None) -> str:
-    """The name of the format to write."""
+    """Return the name of the format to write: `to`, or else the one for the path's extension."""
     name = _BY_SUFFIX.get(path.suffix.lower()) if to is None else format_named(to).name
     if name not in WRITABLE:
         cause = f"{name} is read, but not written" if to else "The name does not tell the format"

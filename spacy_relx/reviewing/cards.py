@@ -6,8 +6,7 @@ from spacy.tokens import Span
 
 from ..doc import storage
 from ..doc.hidden import Visible
-from ..formats.citations import Citer, shown
-from ..formats.relation_table import cited_passage
+from ..formats.citations import Citer, cited_passage, shown
 from ..modality import modality_of
 from ..names import normalizing
 from ..util.words import one_line

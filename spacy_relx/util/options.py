@@ -71,7 +71,7 @@ class RecipeOptions(TypedDict, total=False):
 
     config: Annotated[
         _Path | None,
-        Shared(None, "Settings to lay over the defaults.", "NAME|FILE", flag_type=str),
+        Shared(None, "A config whose settings override the defaults.", "NAME|FILE", flag_type=str),
     ]
     schema: Annotated[
         _Path | None,
@@ -92,7 +92,12 @@ class RecipeOptions(TypedDict, total=False):
     ]
     optimize: Annotated[
         str | None,
-        Shared(None, "accuracy adds a frozen encoder.", "efficiency|accuracy", "efficiency"),
+        Shared(
+            None,
+            "What to favor. accuracy adds a frozen encoder.",
+            "efficiency|accuracy",
+            "efficiency",
+        ),
     ]
     mentions: Annotated[
         str | None, Shared(None, "Where mentions come from.", "ents|chunks|SPANS_KEY", "ents")
@@ -177,4 +182,5 @@ def _checked(name: str, value: object) -> Any:
     try:
         return TypeAdapter(_HINTS[name]).validate_python(value)
     except ValidationError as error:
-        raise ConfigError(f"{name} cannot be {value!r}. {error.errors()[0]['msg']}.") from None
+        requirement = error.errors()[0]["msg"].removeprefix("Input should be ")
+        raise ConfigError(f"`{name}` must be {requirement}, not {value!r}.") from None

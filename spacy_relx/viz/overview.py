@@ -12,7 +12,7 @@ from ..doc import storage
 from ..doc.candidates import Candidates, Pairs, get_candidates
 from ..doc.relation import Relation
 from ..doc.sentences import sentence_starts
-from ..formats.relation_table import cited_passage
+from ..formats.citations import cited_passage
 from ..inspection.cluster import Cluster
 from ..inspection.examples import ExampleMaker
 from ..learn.tsne import plane_coordinates

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.formats.citations import Citer
+from spacy_relx.formats.docs import with_predictions
 from spacy_relx.formats.facts import read_facts
 from spacy_relx.formats.record import Record
+from spacy_relx.formats.relation_table import relation_rows
 from tests.helpers import doc_of, record
 
 
@@ -218,6 +220,17 @@ def test_docs_and_no_relations_will_do(blank, tmp_path):
 def test_a_citation_is_the_whole_sentence(sentence):
     citer = Citer(Record({"text": f"It rained in 2019. {sentence} Then it stopped"}))
     assert citer.sentence(21, 23) == (19, 19 + len(sentence))
+
+
+@pytest.mark.parametrize("filler", ["", "and lengthy words " * 40, "沃斯来了" * 200])
+def test_the_tables_of_relations_and_of_facts_cite_the_same_words(blank, filler):
+    data = record(f"It rained. Then {filler}[A|ORG] bought [B|ORG] {filler}too. So.", "0 r 1")
+    doc = doc_of(blank, data)
+    [row] = relation_rows(Record(data), doc)
+    [fact] = spacy_relx.facts([with_predictions(Record(data), doc)])
+    assert row["sentence"] == fact.citations[0].sentence
+    assert "A bought B" in row["sentence"] and len(row["sentence"]) <= 1010
+    assert not filler.isascii() or set(row["sentence"].split()) <= set(data["text"].split())
 
 
 def test_a_citation_has_its_page_and_source():

@@ -187,7 +187,7 @@ def test_train_explains_bad_input_and_writes_nothing(tmp_path, records, options,
     assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
 
 
-def test_check_finds_what_is_amiss(tmp_path):
+def test_check_finds_the_problems_in_labels(tmp_path):
     flawed = [
         record("[Ada|P] left. Then [Eve|P] came.", "0 works_for 1"),
         record("[Ada|P] joined [Quillon|ORG]Labs.", "0 Works_For 1"),
@@ -210,7 +210,7 @@ def test_check_finds_what_is_amiss(tmp_path):
         "Test sentences that are in the training data": ["b.jsonl, line 1"],
         "Test facts whose names have that label in training": ["b.jsonl, line 1"],
     }
-    assert "Nothing is amiss" in relx("check", saved("c.jsonl", JOINED), "--base", "blank:en")
+    assert "No problems were found" in relx("check", saved("c.jsonl", JOINED), "--base", "blank:en")
 
 
 def test_what_the_schema_keeps_from_being_learned_is_named(tmp_path):

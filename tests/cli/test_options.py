@@ -39,7 +39,7 @@ def test_a_misspelt_keyword_is_named_with_the_nearest_one(tmp_path):
 @pytest.mark.parametrize("option", [{"n_process": 0}, {"n_process": "many"}, {"text_column": 3}])
 def test_a_bad_value_is_refused_before_anything_is_read(option, tmp_path):
     ((name, value),) = option.items()
-    with pytest.raises(ConfigError, match=f"{name} cannot be {value!r}"):
+    with pytest.raises(ConfigError, match=f"`{name}` must be .*, not {value!r}"):
         spacy_relx.extract("no_model", "no_file", output=tmp_path / "a.csv", **option)
 
 
