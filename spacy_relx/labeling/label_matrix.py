@@ -1,7 +1,7 @@
 """A corpus's labels from all sources, as one table over its pairs."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -15,17 +15,21 @@ from ..doc.schema import Schema
 from ..errors import TrainingError
 from ..features.extractor import are_parsed
 from ..features.priors import Prior
-from ..features.reading import phrases
+from ..features.reading import distance_penalty, passage_keys, phrases
+from ..features.space import FeatureSpace
 from ..formats.skipped import Skipped
-from ..learn.label_powerset import LabelPowerset
+from ..learn.label_powerset import ClassColumns, LabelPowerset
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
-from ..learn.vectors import Vectors
+from ..learn.vectors import Vectors, sample
 from ..util.words import count, some_of
 from .annotations import CANDIDATE_RULE, NOT_CANDIDATES, describe_relation, from_annotations
 from .labels import BY_WORDING, POSITIVE_ONLY_SOURCES, Label, Labels
 
 # A rule's matches repeat a few wordings. With more of each, a learner learns nothing but those.
 MAX_PER_WORDING = 5
+NOT_SAMPLED = "unlabeled pairs beyond a random sample (see `max_unlabeled`)"
+REPEATS = "unlabeled pairs that repeat another word for word"
+NOT_USED = "unlabeled pairs, which this method does not learn from"
 UNTAUGHT = "dev relations with a label that training lacks"
 
 
@@ -56,6 +60,31 @@ class LabelMatrix:
         table = labels.table(len(pairs))
         return cls(pairs, labels.names, *table, nowhere, no_bags, pairs.doc_index, nowhere, nowhere)
 
+    @property
+    def label_counts(self) -> dict[str, int]:
+        """How many training pairs have each label."""
+        return ClassColumns(self.names).totals(self.yes[~self.is_dev])
+
+    def with_unlabeled_sample(
+        self, size: int | None, seed: int, skipped: Counter[str]
+    ) -> "LabelMatrix":
+        """Keep every labeled pair and up to `size` others, and count the rest in `skipped`.
+
+        size: None for a method that has no use for unlabeled pairs.
+        """
+        labeled = np.flatnonzero(self.weights)
+        distinct = unlabeled = np.flatnonzero((self.weights == 0) & ~self.is_dev)
+        if size is None:
+            skipped[NOT_USED] += len(unlabeled)
+            return self[labeled]
+        if len(unlabeled) > size > 0:  # repeats would take the places of others
+            first = np.unique(passage_keys(self.pairs[unlabeled]), return_index=True)[1]
+            distinct = unlabeled[np.sort(first)]
+        chosen = sample(distinct, size, np.random.default_rng(seed))
+        skipped[REPEATS] += len(unlabeled) - len(distinct)
+        skipped[NOT_SAMPLED] += len(distinct) - len(chosen)
+        return self[np.union1d(labeled, chosen)]
+
     def observe(
         self, schema: Schema, splits_labels: bool = False
     ) -> tuple[LabelPowerset, np.ndarray]:
@@ -73,24 +102,32 @@ class LabelMatrix:
     def as_arrays(
         self,
         vectors: Vectors,
+        space: FeatureSpace,
         schema: Schema,
-        distances: np.ndarray,
-        is_parsed: bool,
+        distances: np.ndarray | None = None,
         *,
         splits_labels: bool = False,
         seen_types_only: bool = False,
     ) -> tuple[TrainingPairs, LabelPowerset, Prior]:
-        """distances: each pair's `distance_penalty`."""
-        pairs, taught = self.pairs, (self.weights > 0) & ~self.is_dev
+        """Return what a model is fitted on, with the outcomes and the prior that the labels give.
+
+        vectors: those of the pairs in `space`.
+        distances: each pair's `distance_penalty`, if it is at hand.
+        """
+        pairs, labeled = self.pairs, (self.weights > 0) & ~self.is_dev
+        is_parsed = space.is_parsed
+        distances = distance_penalty(pairs, is_parsed) if distances is None else distances
         outcomes, truth = self.observe(schema, splits_labels)
-        classes = outcomes.members[truth[taught]]
+        classes = outcomes.members[truth[labeled]]
         prior = Prior.fit(
-            pairs[taught], classes, self.names, distances[taught], is_parsed, seen_types_only
+            pairs[labeled], classes, self.names, distances[labeled], is_parsed, seen_types_only
         )
         log_prior = prior(pairs, outcomes, schema, distances)
         log_prior[self.no @ outcomes.members.T] = -np.inf
         data = TrainingPairs(
             vectors,
+            space.has_role("arguments"),
+            space.has_role("wording"),
             truth,
             self.weights,
             log_prior,

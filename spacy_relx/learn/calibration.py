@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from .label_powerset import UNRELATED
 
@@ -53,12 +53,14 @@ class Calibration:
             )
 
         start = np.zeros(len(PRIOR_MEAN))
-        return build(optimize.minimize(loss, start, tol=1e-2).x if len(rows) else start)
+        return build(scipy.optimize.minimize(loss, start, tol=1e-2).x if len(rows) else start)
 
     def log_probabilities(self, closeness: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
         """Both arguments are (pairs, outcomes). An outcome with log prior -inf stays impossible."""
         allowed, floored = np.isfinite(log_prior), log_prior.clip(-1e3)
-        choice = special.log_softmax(self.sharpness * closeness[:, 1:] + floored[:, 1:], axis=1)
+        choice = scipy.special.log_softmax(
+            self.sharpness * closeness[:, 1:] + floored[:, 1:], axis=1
+        )
         # Which is best must not depend on the parameters, or the loss would have jumps.
         best = (
             np.arange(len(choice)),
@@ -73,7 +75,7 @@ class Calibration:
         logits = np.column_stack(
             [self.unrelated_prior_weight * floored[:, UNRELATED], choice + detection[:, None]]
         )
-        return special.log_softmax(np.where(allowed, logits, -np.inf), axis=1)
+        return scipy.special.log_softmax(np.where(allowed, logits, -np.inf), axis=1)
 
 
 def best_threshold(probabilities: np.ndarray, wary: bool = False) -> float:

@@ -9,6 +9,7 @@ from ..config.ranges import Count, Positive
 from .calibration import observed_threshold
 from .graph import clamp, neighbor_graph
 from .label_powerset import UNRELATED, LabelPowerset
+from .models import FitResult, OutOfFold, PairModel
 from .negatives import lacks_negatives, with_negatives
 from .neighbors import nearest
 from .training_pairs import UNKNOWN, TrainingPairs
@@ -49,7 +50,7 @@ class Balance:
 
 
 @dataclass(frozen=True)
-class NeighborModel:
+class NeighborModel(PairModel):
     """Gives a new pair what it would get as one more node: the weighted mean of its neighbours.
 
     values: (nodes, outcomes). pull: how much each node counts, which is less for a hub.
@@ -97,10 +98,8 @@ class Clamped:
     rebalance: bool = True
     seen_types_only: bool = True
 
-    def fit(
-        self, given: TrainingPairs, outcomes: LabelPowerset, seed: int
-    ) -> tuple[NeighborModel, np.ndarray]:
-        """The model, and the pair that each of its nodes is."""
+    def fit(self, given: TrainingPairs, outcomes: LabelPowerset, seed: int) -> FitResult:
+        """Propagate the labels over the graph of these pairs, which become the model's nodes."""
         random = np.random.default_rng(seed)
         folds = given.folds(random)
         data = with_negatives(given, folds, random)
@@ -108,7 +107,7 @@ class Clamped:
         chosen = sample(np.flatnonzero(is_seed), WIDTH_SAMPLE, random)
         sigma = self.width * distance_between_classes(data.vectors[chosen], data.truth[chosen])
         graph = self.graph(data.vectors, sigma)
-        known = np.eye(len(outcomes), dtype=np.float32)[data.truth]
+        known = data.one_hot(len(outcomes))
 
         def propagate(seeds: np.ndarray) -> tuple[np.ndarray, Balance | None]:
             values = clamp(graph, known, seeds).astype(np.float32)
@@ -117,15 +116,14 @@ class Clamped:
                 values * np.isfinite(data.log_prior), shares
             ) if self.rebalance else None
 
-        scored, probabilities = np.zeros(len(data), bool), np.zeros(known.shape)
-        for held_out, fair in (
-            data.held_out(folds, np.arange(len(outcomes))) if self.rebalance else ()
-        ):
-            probabilities[fair] = _decided(*propagate(is_seed & ~held_out), data.log_prior)[fair]
-            scored |= fair
-        threshold = observed_threshold(
-            probabilities[scored], data.truth[scored], lacks_negatives(given)
-        )
+        is_scored, probabilities = np.zeros(len(data), bool), np.zeros(known.shape)
+        splits = data.held_out(folds, np.arange(len(outcomes))) if self.rebalance else ()
+        for held_out, scored in splits:
+            decided = _decided(*propagate(is_seed & ~held_out), data.log_prior)
+            probabilities[scored] = decided[scored]
+            is_scored |= scored
+        held = OutOfFold(np.flatnonzero(is_scored), probabilities[is_scored], data.truth[is_scored])
+        threshold = observed_threshold(held.probabilities, held.truth, lacks_negatives(given))
         values, balance = propagate(is_seed)
         kept = np.flatnonzero(~data.is_dev)
         model = NeighborModel(
@@ -138,7 +136,7 @@ class Clamped:
             n_neighbors=self.n_neighbors,
             threshold=threshold if self.rebalance else 0.0,
         )
-        return model, kept
+        return FitResult(model, kept, held)
 
     def graph(self, vectors: Vectors, sigma: float) -> csr_array | np.ndarray:
         if self.n_neighbors is None:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from .bags import Bags, EachMention
 from .calibration import observed_threshold
 from .estimators import Estimator, Scorer, Trainer
 from .label_powerset import UNRELATED, LabelPowerset
+from .models import FitResult, OutOfFold, PairModel
 from .negatives import lacks_negatives, with_negatives
 from .self_training import Bootstrap
 from .training_pairs import UNKNOWN, TrainingPairs
@@ -94,11 +95,13 @@ class Scaling:
             right = build(shift)(scores[rows])[np.arange(len(rows)), truth[rows]]
             return -weights[rows] @ np.log(right + 1e-9) + shift @ shift
 
-        return build(optimize.minimize(loss, np.zeros(4), tol=1e-2).x)
+        return build(scipy.optimize.minimize(loss, np.zeros(4), tol=1e-2).x)
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         best = np.nan_to_num(scores[:, 1:].max(axis=1, keepdims=True), neginf=0)
-        related = special.expit(self.slope * scores[:, :1] + self.choice_slope * best + self.bias)
+        related = scipy.special.expit(
+            self.slope * scores[:, :1] + self.choice_slope * best + self.bias
+        )
         choice = np.exp(self.sharpness * (scores[:, 1:] - best))
         return np.hstack(
             [1 - related, related * choice / choice.sum(axis=1, keepdims=True).clip(1)]
@@ -106,7 +109,9 @@ class Scaling:
 
 
 @dataclass(frozen=True)
-class ClassifierModel:
+class ClassifierModel(PairModel):
+    """A fitted classifier with its calibration, on one row a pair."""
+
     outcomes: LabelPowerset
     stages: Stages
     scaling: Scaling
@@ -115,7 +120,7 @@ class ClassifierModel:
     def predict_proba(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:
         """Of the prior it reads only what is forbidden. Such pairs cost nothing."""
         is_allowed = np.isfinite(log_prior)
-        probabilities = np.repeat(np.eye(1, len(self.outcomes)), len(vectors), axis=0)
+        probabilities = self.outcomes.all_unrelated(len(vectors))
         if len(rows := np.flatnonzero(is_allowed[:, 1:].any(axis=1))):
             probabilities[rows] = self.scaling(self.stages(vectors[rows], is_allowed[rows]))
         return probabilities
@@ -130,7 +135,8 @@ class Classification:
     bootstrap: Bootstrap
     bags: EachMention
 
-    def fit(self, given: TrainingPairs, outcomes: LabelPowerset, seed: int) -> ClassifierModel:
+    def fit(self, given: TrainingPairs, outcomes: LabelPowerset, seed: int) -> FitResult:
+        """Fit the estimator, and calibrate it on held-out pairs."""
         random = np.random.default_rng(seed)
         folds = given.folds(random)
         data = with_negatives(given, folds, random)
@@ -162,16 +168,15 @@ class Classification:
 
         truth, weights = self.bootstrap.grow(vectors, truth, weights, vote, random)
 
-        scored, scores = np.zeros(len(data), bool), np.zeros(is_allowed.shape)
-        for held_out, fair in data.held_out(folds, np.arange(len(outcomes))):
+        is_scored, scores = np.zeros(len(data), bool), np.zeros(is_allowed.shape)
+        for held_out, scored in data.held_out(folds, np.arange(len(outcomes))):
             stages = Stages.fit(train, truth, weights * ~held_out[used], self.detect)
-            scores[fair] = stages(data.vectors[fair], is_allowed[fair])
-            scored |= fair
-        scaling = Scaling.fit(scores[scored], data.truth[scored], data.weights[scored])
-        threshold = observed_threshold(
-            scaling(scores[scored]), data.truth[scored], lacks_negatives(given)
-        )
-
-        return ClassifierModel(
-            outcomes, Stages.fit(train, truth, weights, self.detect), scaling, threshold
-        )
+            scores[scored] = stages(data.vectors[scored], is_allowed[scored])
+            is_scored |= scored
+        rows = np.flatnonzero(is_scored)
+        scaling = Scaling.fit(scores[rows], data.truth[rows], data.weights[rows])
+        held = OutOfFold(rows, scaling(scores[rows]), data.truth[rows])
+        threshold = observed_threshold(held.probabilities, held.truth, lacks_negatives(given))
+        stages = Stages.fit(train, truth, weights, self.detect)
+        model = ClassifierModel(outcomes, stages, scaling, threshold)
+        return FitResult(model, np.empty(0, int), held)

@@ -1,8 +1,8 @@
 """The sparse neighbour graph, and spreading values over it."""
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, cg
 
 
 def neighbor_graph(neighbors: np.ndarray, similarities: np.ndarray, power: float = 3) -> csr_array:
@@ -57,8 +57,8 @@ def clamp(graph: csr_array | np.ndarray, seeds: np.ndarray, is_seed: np.ndarray)
     def step(values: np.ndarray) -> np.ndarray:
         return values - free * (graph @ (free * values).astype(graph.dtype))
 
-    system = LinearOperator(graph.shape, step, dtype=float)
+    system = scipy.sparse.linalg.LinearOperator(graph.shape, step, dtype=float)
     values = seeds * is_seed[:, None]
     pulls = free[:, None] * (graph @ (inverse[:, None] * values).astype(graph.dtype))
-    solved = [cg(system, pull.astype(float), rtol=1e-5)[0] for pull in pulls.T]
+    solved = [scipy.sparse.linalg.cg(system, pull.astype(float), rtol=1e-5)[0] for pull in pulls.T]
     return values + (np.column_stack(solved) / root[:, None]).clip(0)

@@ -1,4 +1,4 @@
-"""Examples of "unrelated" for labels that have few or none."""
+"""Makes examples of "unrelated" for labels that have few or none."""
 
 from dataclasses import replace
 
@@ -17,54 +17,55 @@ MOST_RELATED = 0.9
 RULED_ODDS = 0.3
 # Some mentions of a known fact do not state it, so from those the odds come out too low.
 DISTANT_ODDS = 1.7
-MAX_CONTRASTS, FULL_CONTRASTS, CONTRAST_WEIGHT = 200, 10, 0.2
+MAX_SYNTHETIC, FEW_POSITIVES, SYNTHETIC_WEIGHT = 200, 10, 0.2
 MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE, MINING_LANDMARKS = 3, 0.3, 0.75, 1000
 
 
 def lacks_negatives(data: TrainingPairs) -> bool:
+    """Return whether the labels have too few unrelated pairs to learn a boundary from."""
     return are_too_few(data.is_unrelated.sum(), data.is_related.sum(), data.n_positive_only)
 
 
 def are_too_few(n_unrelated: int, n_related: int, n_positive_only: int) -> bool:
+    """Return whether so many unrelated pairs are too few beside these related ones."""
     return bool(n_unrelated < max(FEW_NEGATIVES * n_related, n_positive_only))
 
 
-def add_synthetic_negatives(
-    data: TrainingPairs, is_wording: np.ndarray, random: np.random.Generator
-) -> TrainingPairs:
-    """Add related pairs once more, without their wording, as unrelated.
+def with_synthetic_negatives(data: TrainingPairs, random: np.random.Generator) -> TrainingPairs:
+    """Append related pairs once more, without their context, as unrelated.
 
-    They teach that the right types in the right places are not enough. Real unrelated pairs teach
-    it better, so the contrasts fade as a pair of argument types gets them.
+    They show that the right types in the right places are not enough. Real unrelated pairs show
+    it better, so the synthetic ones fade as a pair of argument types gets real ones.
     """
-    n_related = np.bincount(data.kinds, data.is_related)[data.kinds]
-    n_unrelated = np.bincount(data.kinds, data.is_unrelated)[data.kinds]
+    n_related = np.bincount(data.type_pairs, data.is_related)[data.type_pairs]
+    n_unrelated = np.bincount(data.type_pairs, data.is_unrelated)[data.type_pairs]
     need = np.where(data.is_given, 0, 1 - n_unrelated / ENOUGH_NEGATIVES)
     need[n_unrelated < FEW_NEGATIVES * n_related] = 1
-    chosen = np.flatnonzero(data.is_related & (need > 0) & is_wording.any())
-    if not len(chosen := sample(chosen, MAX_CONTRASTS, random)):
+    chosen = np.flatnonzero(data.is_related & (need > 0) & data.is_context.any())
+    if not len(chosen := sample(chosen, MAX_SYNTHETIC, random)):
         return data
-    # A handful of related pairs draws no boundary of its own, so then the contrasts count fully.
-    weight = need[chosen] * np.clip(FULL_CONTRASTS / data.is_related.sum(), CONTRAST_WEIGHT, 1)
+    # A handful of related pairs draws no boundary of its own, so then these count fully.
+    weight = need[chosen] * np.clip(FEW_POSITIVES / data.is_related.sum(), SYNTHETIC_WEIGHT, 1)
     again = np.r_[np.arange(len(data)), chosen]
-    return TrainingPairs(
-        Vectors.concatenate([data.vectors, data.vectors[data.rows_of(chosen)].without(is_wording)]),
-        np.r_[data.truth, np.full(len(chosen), UNRELATED)],
-        np.r_[data.weights, weight * data.weights[chosen]],
-        data.log_prior[again],
-        data.documents[again],
-        data.kinds[again],
-        data.is_given[again],
-        data.is_dev[again],
-        n_positive_only=data.n_positive_only,
-        n_ruled=data.n_ruled,
+    stripped = data.vectors[data.rows_of(chosen)].without(data.is_context)
+    return replace(
+        data,
+        vectors=Vectors.concatenate([data.vectors, stripped]),
+        truth=np.r_[data.truth, np.full(len(chosen), UNRELATED)],
+        weights=np.r_[data.weights, weight * data.weights[chosen]],
+        log_prior=data.log_prior[again],
+        groups=data.groups[again],
+        type_pairs=data.type_pairs[again],
+        is_given=data.is_given[again],
+        is_dev=data.is_dev[again],
+        bags=None,
     )
 
 
 def with_negatives(
     data: TrainingPairs, folds: np.ndarray, random: np.random.Generator
 ) -> TrainingPairs:
-    """The same pairs, with negatives mined if they lack them. For learners with no basis."""
+    """Mine negatives if the labels lack them, for a method that has no `LandmarkBasis`."""
     if not lacks_negatives(data):
         return data
     basis = LandmarkBasis(data.vectors, data.landmarks(MINING_LANDMARKS, folds, random))
@@ -87,8 +88,10 @@ def with_mined_negatives(
     weights[pool] = min(related.sum() / len(pool), 1)
     for part in range(3):
         held_out = folds % 3 == part
-        ridge = Ridge(basis, np.repeat(weights * ~held_out, data.n_readings), MINING_RIDGE)
-        outputs = basis.outputs(ridge.solve(np.repeat(related, data.n_readings)[:, None], steps=2))
+        ridge = Ridge(basis, np.repeat(weights * ~held_out, data.rows_per_pair), MINING_RIDGE)
+        outputs = basis.outputs(
+            ridge.solve(np.repeat(related, data.rows_per_pair)[:, None], steps=2)
+        )
         scores[held_out] = outputs.reshape(len(data), -1).mean(axis=1)[held_out]
     related_share = min(
         2 * float(np.mean(scores[pool] >= np.median(scores[related]))), MOST_RELATED

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
+import scipy
 from scipy.sparse import csr_array
 
 from .vectors import Vectors, sample, unit_rows
@@ -71,7 +71,7 @@ def diffusion_projection(
     places -= places.mean(axis=0)
     cross = np.vstack([vectors.dense.T @ places, vectors.sparse[:, :SPARSE_COLUMNS].T @ places])
     scatter[np.diag_indices_from(scatter)] += DIFFUSION_RIDGE
-    projection = linalg.cho_solve(linalg.cho_factor(scatter), cross).astype(np.float32)
+    projection = scipy.linalg.cho_solve(scipy.linalg.cho_factor(scatter), cross).astype(np.float32)
     return _trusted(projection, mean, weight, len(vectors))
 
 
@@ -85,13 +85,13 @@ def canonical_directions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The leading canonical directions of two sets of columns, each times its correlation."""
     whiten_one, whiten_other = (
-        linalg.inv(
-            linalg.cholesky(scatter[np.ix_(view, view)] + REGULARIZATION * np.eye(len(view)))
+        scipy.linalg.inv(
+            scipy.linalg.cholesky(scatter[np.ix_(view, view)] + REGULARIZATION * np.eye(len(view)))
         )
         for view in (one, other)
     )
     cross = whiten_one.T @ scatter[np.ix_(one, other)] @ whiten_other
-    left, correlations, right = linalg.svd(cross, full_matrices=False)
+    left, correlations, right = scipy.linalg.svd(cross, full_matrices=False)
     scale = correlations[:count]
     return whiten_one @ left[:, :count] * scale, whiten_other @ right[:count].T * scale
 

@@ -8,7 +8,7 @@ beside them, which recovers nearly all that the exact kernel gives.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from .vectors import BLOCK_ROWS, Vectors
 
@@ -52,11 +52,11 @@ class LandmarkBasis:
         self.sparse = vectors.sparse
         gram = kernel(self.landmarks.similarity(self.landmarks))
         gram[np.diag_indices_from(gram)] += 2e-3  # landmarks may be as good as equal
-        self._root = linalg.cholesky(gram, lower=True, overwrite_a=True)
+        self._root = scipy.linalg.cholesky(gram, lower=True, overwrite_a=True)
         self.features = np.empty((len(vectors), len(landmarks)), np.float32)
         for start in range(0, len(vectors), BLOCK_ROWS):
             block = kernel(vectors[start : start + BLOCK_ROWS].similarity(self.landmarks))
-            self.features[start : start + BLOCK_ROWS] = linalg.solve_triangular(
+            self.features[start : start + BLOCK_ROWS] = scipy.linalg.solve_triangular(
                 self._root, block.T, lower=True, overwrite_b=True, check_finite=False
             ).T
 
@@ -67,7 +67,9 @@ class LandmarkBasis:
 
     def model(self, coefficients: np.ndarray) -> LandmarkModel:
         split = len(self.landmarks)
-        dual = linalg.solve_triangular(self._root, coefficients[:split], lower=True, trans="T")
+        dual = scipy.linalg.solve_triangular(
+            self._root, coefficients[:split], lower=True, trans="T"
+        )
         return LandmarkModel(self.landmarks, dual, coefficients[split:])
 
 
@@ -92,7 +94,7 @@ class Ridge:
             used = self._weights[block, 0] > 0
             scaled = self._features[block][used] * np.sqrt(self._weights[block][used])
             gram += scaled.T @ scaled
-        self._factor = linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
+        self._factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
 
     def solve(self, targets: np.ndarray, steps: int = SPARSE_STEPS) -> np.ndarray:
         """The coefficients: of the landmarks, then of the sparse columns.
@@ -119,7 +121,7 @@ class Ridge:
 
     def _landmark_part(self, targets: np.ndarray) -> np.ndarray:
         moments = ((self._weights * targets).T @ self._features).T
-        return linalg.cho_solve(self._factor, moments, check_finite=False)
+        return scipy.linalg.cho_solve(self._factor, moments, check_finite=False)
 
     def _unexplained(self, targets: np.ndarray) -> np.ndarray:
         return self._weights * (targets - self._features @ self._landmark_part(targets))

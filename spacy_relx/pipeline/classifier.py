@@ -10,16 +10,16 @@ from ..config.components import PROPAGATION
 from ..config.settings.classifier import ClassifierSettings
 from ..corpus.limits import PairLimit
 from ..errors import ConfigError
-from ..features.space import FeatureSpace
 from ..labeling.label_matrix import LabelMatrix
 from ..learn.bags import BAG_METHODS, MimlRe, MultiR
 from ..learn.classification import Classification
 from ..learn.estimators import ESTIMATORS
 from ..learn.label_powerset import UNRELATED, LabelPowerset
+from ..learn.models import FitResult
 from ..learn.negatives import MINED_PER_POSITIVE, are_too_few
 from ..learn.self_training import Bootstrap
 from ..learn.training_pairs import TrainingPairs
-from .feature_based import FeatureBasedComponent, Model
+from .feature_based import FeatureBasedComponent
 
 
 class RelationClassifier(FeatureBasedComponent):
@@ -74,7 +74,5 @@ class RelationClassifier(FeatureBasedComponent):
             len(matrix.pairs) if self.method.bootstrap.rounds else min(len(matrix.pairs), n_trained)
         )
 
-    def fit_model(
-        self, data: TrainingPairs, outcomes: LabelPowerset, space: FeatureSpace
-    ) -> tuple[Model, np.ndarray]:
-        return self.method.fit(data, outcomes, self.seed), np.empty(0, int)
+    def fit_model(self, data: TrainingPairs, outcomes: LabelPowerset) -> FitResult:
+        return self.method.fit(data, outcomes, self.seed)

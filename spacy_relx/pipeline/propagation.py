@@ -1,8 +1,7 @@
-"""The `label_propagation_rel` component."""
+"""Holds the `label_propagation_rel` component."""
 
 from dataclasses import asdict, dataclass
 
-import numpy as np
 from spacy.language import Language
 
 from ..config.checks import make_part, refuse_unused
@@ -10,12 +9,12 @@ from ..config.components import PROPAGATION
 from ..config.settings.common import FeatureBasedSettings
 from ..config.settings.propagation import PropagationSettings
 from ..corpus.limits import PairLimit
-from ..features.space import FeatureSpace
 from ..learn.clamped import Clamped
 from ..learn.label_powerset import LabelPowerset
-from ..learn.propagation import fit_propagation
+from ..learn.models import FitResult
+from ..learn.propagation import PropagationClassifier, check_steps
 from ..learn.training_pairs import TrainingPairs
-from .feature_based import FeatureBasedComponent, Model
+from .feature_based import FeatureBasedComponent
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class LabelPropagation(FeatureBasedComponent):
 
     def __init__(self, nlp: Language, name: str, settings: PropagationSettings) -> None:
         super().__init__(nlp, name, settings)
+        check_steps(settings.skip_steps, name)
         methods = {"regression": Regression, "clamped": Clamped}
         part: object = make_part(methods, settings.method, name, "method")
         self.clamped = part if isinstance(part, Clamped) else None
@@ -49,18 +49,8 @@ class LabelPropagation(FeatureBasedComponent):
             return PairLimit(self.name, PROPAGATION, self.max_unlabeled)
         return None
 
-    @property
-    def crowd_size(self) -> int:
-        """A kernel has no sketch, and an encoder would take hours over so many."""
-        featurizer = self.featurizer
-        is_costly = featurizer.has_kernel(self.weights) or featurizer.encoder_settings.enabled
-        has_sketch = featurizer.settings.similarity == "cosine"
-        return self.settings.max_crowd if has_sketch and not (is_costly or self.clamped) else 0
-
-    def fit_model(
-        self, data: TrainingPairs, outcomes: LabelPowerset, space: FeatureSpace
-    ) -> tuple[Model, np.ndarray]:
+    def fit_model(self, data: TrainingPairs, outcomes: LabelPowerset) -> FitResult:
         if self.clamped:
             return self.clamped.fit(data, outcomes, self.seed)
-        roles = space.has_role("arguments"), space.has_role("wording")
-        return fit_propagation(data, outcomes, *roles, self.settings)
+        estimator = PropagationClassifier(self.settings, random_state=self.seed)
+        return estimator.fit(data, outcomes).result_

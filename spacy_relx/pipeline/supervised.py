@@ -154,6 +154,6 @@ def _at_least(least: float, scores: np.ndarray) -> np.ndarray:
 
 def read_class(pairs: Pairs, row: int, column: int, names: Sequence[str]) -> tuple[Span, Span, str]:
     """The head, tail and label that a class gives a pair."""
-    backward, label = divmod(column - 1, len(names))
-    first, second = pairs.spans(row)
-    return (second, first, names[label]) if backward else (first, second, names[label])
+    label, forward = ClassColumns(names).label(column)
+    head, tail = pairs.spans(row)[:: 1 if forward else -1]
+    return head, tail, label

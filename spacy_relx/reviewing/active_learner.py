@@ -19,7 +19,8 @@ from ..features.space import FeatureSpace
 from ..labeling.label_matrix import LabelMatrix
 from ..labeling.labels import Label, Labels
 from ..learn.projections import Projection, cca_projection
-from ..learn.propagation import PropagationModel, fit_propagation
+from ..learn.propagation import PropagationClassifier
+from ..learn.propagation_model import PropagationModel
 from ..learn.sampling import Placed, doubts, draw, representatives, worth_asking
 from ..learn.vectors import Vectors
 from ..pipeline.propagation import LabelPropagation
@@ -74,11 +75,11 @@ class ActiveLearner:
             if earlier
             else learner.featurizer.fit_space(directed_pairs, learner.weights, cheap=True)
         )
-        self._roles = self.space.has_role("arguments"), self.space.has_role("wording")
+        is_argument = self.space.has_role("arguments")
         plain = learner.vectors(self.space, directed_pairs)
         weight = learner.settings.shared_weight
         self.view: Projection = (
-            earlier.view if earlier else cca_projection(plain, self._roles[0], weight, random)
+            earlier.view if earlier else cca_projection(plain, is_argument, weight, random)
         )
         self._pool_vectors = self.view.extend(plain)
         self._computed, self._position, self._lock = plain[:0], dict[int, int](), threading.Lock()
@@ -99,10 +100,11 @@ class ActiveLearner:
         rows, catalog = np.array([label.pair for label in labels]), self.catalog
         table = Labels([label._replace(pair=number) for number, label in enumerate(labels)])
         data, outcomes, prior = LabelMatrix.of(catalog.pairs[rows], table).as_arrays(
-            self.vectors(rows), schema, catalog.distances[rows], self.space.is_parsed
+            self.vectors(rows), self.space, schema, catalog.distances[rows]
         )
-        settings = replace(self.learner.settings, n_landmarks=MAX_LANDMARKS)
-        model, _ = fit_propagation(data, outcomes, *self._roles, settings, self.view)
+        settings = replace(self.learner.settings, n_landmarks=MAX_LANDMARKS, skip_steps=[])
+        estimator = PropagationClassifier(settings, random_state=settings.seed)
+        model = estimator.fit(data, outcomes, self.view).model_
         return FittedModel(rows, labels, table.names, model, prior, schema)
 
     def probabilities(self, fit: FittedModel, rows: np.ndarray | None = None) -> np.ndarray:

@@ -3,12 +3,11 @@
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from ..doc.candidates import Pairs
 from ..features.extractor import are_parsed
 from ..features.reading import distance_penalty
-from ..learn.classification import ClassifierModel
 from ..learn.projections import cca_projection
 from ..learn.sampling import Placed, doubts, draw, representatives, worth_asking
 from ..pipeline.feature_based import FeatureBasedComponent
@@ -46,13 +45,12 @@ def choose(learner: FeatureBasedComponent, pairs: Pairs, count: int) -> np.ndarr
 
 def chances_of(pairs: Pairs, distances: np.ndarray) -> np.ndarray:
     """Of being related at all, going by each pair's `distance_penalty`."""
-    return np.where(pairs.given, 1, expit(EVEN_ODDS - distances))
+    return np.where(pairs.given, 1, scipy.special.expit(EVEN_ODDS - distances))
 
 
 def _placed(learner: FeatureBasedComponent, pairs: Pairs, rows: np.ndarray) -> Placed:
     state = learner.state
-    vectors, nearness = learner.vectors(state.space, pairs[rows]), np.zeros(len(rows))
-    if not isinstance(state.model, ClassifierModel):
-        is_labeled = np.array([example is not None for example in state.examples])
-        nearness = state.model.similarities(vectors).max(axis=1, where=is_labeled, initial=0)
+    vectors = learner.vectors(state.space, pairs[rows])
+    is_labeled = np.array([example is not None for example in state.examples], bool)
+    nearness = state.model.similarities(vectors).max(axis=1, where=is_labeled, initial=0)
     return vectors.dense if vectors.dense.size else vectors.similarity(vectors[:256]), nearness

@@ -7,7 +7,7 @@ import spacy_relx
 from spacy_relx.corpus import parsing, running
 from spacy_relx.corpus.parsing import Resources, process
 from spacy_relx.doc.copying import OWN_ATTRIBUTES
-from spacy_relx.pipeline import learner, propagation
+from spacy_relx.pipeline import learner
 from spacy_relx.util.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes
 
@@ -70,8 +70,8 @@ def test_work_goes_on_without_a_usable_cache(blank, tmp_path, content):
 
 
 def test_a_fit_is_recalled_only_if_nothing_has_changed(nlp, monkeypatch):
-    fits, fit = [], propagation.fit_propagation
-    monkeypatch.setattr(propagation, "fit_propagation", lambda *a: fits.append(1) or fit(*a))
+    fits, fit = [], PropagationClassifier.fit
+    monkeypatch.setattr(PropagationClassifier, "fit", lambda *a: fits.append(1) or fit(*a))
     made, joined = add_pipes(nlp, "label_propagation_rel"), about_people("{P} joined {F}.", "0 r 1")
 
     def fitted(labeled=joined, **options):
@@ -86,13 +86,11 @@ def test_a_fit_is_recalled_only_if_nothing_has_changed(nlp, monkeypatch):
     assert fitted()[1] == 4
 
 
-def test_pairs_beyond_the_sample_join_the_graph_and_repeats_count_once(nlp):
-    made = add_pipes(nlp, "label_propagation_rel", max_unlabeled=20)
-    states = []
-    for n_process in (1, 2):
-        options = {"cache": False, "n_process": n_process}
-        report = spacy_relx.fit(nlp, SAMPLE / "test.jsonl", TEXTS * 2, **options)
-        states.append(made.state.model.regression.dual)
-    [(cause, n_repeats)] = report.skipped.items()
-    assert "repeat" in cause and n_repeats > 20
-    assert states[0] == pytest.approx(states[1], abs=1e-3)
+def test_repeats_and_pairs_beyond_the_sample_are_counted(nlp):
+    add_pipes(nlp, "label_propagation_rel", max_unlabeled=20)
+    once, twice = (
+        spacy_relx.fit(nlp, SAMPLE / "test.jsonl", texts, cache=False).skipped
+        for texts in (TEXTS, TEXTS * 2)
+    )
+    assert twice[NOT_SAMPLED] == once[NOT_SAMPLED] > 0
+    assert twice[REPEATS] >= once[NOT_SAMPLED] + 20

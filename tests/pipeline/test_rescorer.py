@@ -81,11 +81,9 @@ def test_a_score_that_is_no_probability_is_refused(blank):
 @pytest.mark.parametrize(
     ("factory", "config"),
     [
-        pytest.param("label_propagation_rel", {}, marks=pytest.mark.xfail),
-        pytest.param(
-            "label_propagation_rel", {"method": {"name": "clamped"}}, marks=pytest.mark.xfail
-        ),
-        pytest.param("relation_classifier", {}, marks=pytest.mark.xfail),
+        ("label_propagation_rel", {}),
+        ("label_propagation_rel", {"method": {"name": "clamped"}}),
+        ("relation_classifier", {}),
         ("neural_rel", {}),
     ],
 )

@@ -45,7 +45,7 @@ CHANGES = {
         "alpha": 0.9,
         "diffusion_weight": 0.0,
         "ridge": 2.0,
-        "max_crowd": 0,
+        "skip_steps": ["graph"],
         "max_unlabeled": 5,
         "weights": {"layout": 9.0},
         "method": {"name": "clamped"},
@@ -75,7 +75,6 @@ BESIDE = {
     "seed": {"n_landmarks": 40},  # it counts only where something is sampled
     "similarity": {"groups": NO_VECTORS},
     ("relation_classifier", "seed"): {},
-    ("label_propagation_rel", "max_crowd"): {"max_unlabeled": 20},
     ("relation_classifier", "max_unlabeled"): {"bootstrap": {"rounds": 1}},
     ("spectral_rel_clusterer", "partition"): {"grouping": "none", "max_clusters": 6},
 }

@@ -1,14 +1,19 @@
 """The settings of `label_propagation_rel`."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
-from ..ranges import Count, CountOrZero, Positive, Share
-from .common import FeatureBasedSettings, PartBlock, default
+from ..ranges import Count, Positive, Share
+from .common import FeatureBasedSettings, PartBlock, Retired, default
 
 
 @dataclass(frozen=True)
 class PropagationSettings(FeatureBasedSettings):
     """The settings of `label_propagation_rel`."""
+
+    retired: ClassVar[dict[str, Retired]] = {
+        "max_crowd": Retired(3_000_000, "To learn from more pairs, raise `max_unlabeled`."),
+    }
 
     n_neighbors: Count = 10
     """How many neighbours each pair has in the graph."""
@@ -26,8 +31,8 @@ class PropagationSettings(FeatureBasedSettings):
     min_similarity: Share = 0.25
     """A pair is unrelated if it is less like every labeled relation than this. With word vectors,
     so is a pair whose linking words are on average less like the labeled pairs' words than this."""
-    max_crowd: CountOrZero = 3_000_000
-    """How many unlabeled pairs beyond `max_unlabeled` join the graph."""
+    skip_steps: list[str] = default([])
+    """The names of [steps](how-it-works.md#the-learner) to leave out of training."""
     method: PartBlock = default({"name": "regression"})
     """By `name`: `regression`; or `clamped`, which has settings of its own, and of these uses only
     `threshold`, `weights`, `max_unlabeled` and `seed`."""
