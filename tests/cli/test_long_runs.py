@@ -237,7 +237,7 @@ def test_losing_the_last_worker_is_an_error_and_the_run_can_go_on(ruler, monkeyp
     assert spacy_relx.extract(ruler, RECORDS, output="out.csv").n_resumed
 
 
-def test_a_cluster_parses_and_describes_for_training(cluster, tmp_path):
+def test_a_cluster_parses_for_training(cluster, tmp_path):
     base = spacy.blank("en")
     names = [{"label": "ORG", "pattern": [{"IS_TITLE": True}, {"IS_TITLE": True}]}]
     base.add_pipe("entity_ruler").add_patterns(names)
@@ -249,7 +249,6 @@ def test_a_cluster_parses_and_describes_for_training(cluster, tmp_path):
             unlabeled=texts,
             output=tmp_path / "model",
             base=tmp_path / "base",
-            overrides={"components.label_propagation_rel.max_unlabeled": 50},
             cache=False,
             scheduler=address,
         ).nlp.get_pipe("label_propagation_rel")

@@ -7,6 +7,8 @@ import spacy_relx
 from spacy_relx.corpus import parsing, running
 from spacy_relx.corpus.parsing import Resources, process
 from spacy_relx.doc.copying import OWN_ATTRIBUTES
+from spacy_relx.labeling.label_matrix import NOT_SAMPLED, REPEATS
+from spacy_relx.learn.propagation import PropagationClassifier
 from spacy_relx.pipeline import learner
 from spacy_relx.util.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes

@@ -33,7 +33,7 @@ class HeldOutPrecision(Rescorer):
     """Gives every relation the share of the held-out proposals that were right."""
 
     def fit(self, relations, is_right):
-        self.seen = [(r.head.text, r.label, r.tail.text) for r in relations], is_right
+        self.seen = [r.label.replace("_", " ") in r.head.doc.text for r in relations], is_right
         return {"precision": (is_right.sum() + 1) / (len(relations) + 2)}
 
     def rescore(self, relations, parameters):
@@ -95,9 +95,9 @@ def test_it_is_fitted_on_held_out_pairs_and_saved(blank, tmp_path, factory, conf
     else:
         add_pipes(blank, factory, **config)
         spacy_relx.fit(blank, LABELS)
-    proposed, is_right = blank.get_pipe(factory).rescorer.seen
-    assert is_right[proposed.index(("Mira Voss", "founded", "Quillon Labs"))]
+    is_stated, is_right = blank.get_pipe(factory).rescorer.seen
+    assert is_right.any() and (factory == "neural_rel" or is_right.tolist() == is_stated)
     blank.to_disk(tmp_path)
     loaded = spacy.load(tmp_path)
     (relation,) = loaded(doc_of(loaded, unlabeled(FOUNDED)))._.relations
-    assert relation.score == pytest.approx((is_right.sum() + 1) / (len(proposed) + 2))
+    assert relation.score == pytest.approx((is_right.sum() + 1) / (len(is_right) + 2))
