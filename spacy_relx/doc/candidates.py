@@ -114,7 +114,7 @@ class Pairs:
 
     @property
     def doc_index(self) -> np.ndarray:
-        """The position in `docs` of each pair's Doc."""
+        """Return the position in `docs` of each pair's Doc."""
         return self.doc_of[self.ends[:, 0]]
 
     def spans(self, row: int) -> tuple[Span, Span]:

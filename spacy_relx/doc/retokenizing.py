@@ -30,7 +30,8 @@ class AnchoredGroup(SpanGroup):
     def of(cls, doc: Doc, name: str, spans: Iterable[Span], **attrs: Any) -> "AnchoredGroup":
         """Make a group of spans that are in place now."""
         group = cls(doc, name=name, attrs=attrs, spans=spans)
-        group._n_tokens, group._checksum = len(doc), _token_checksum(doc)
+        if len(group):
+            group._n_tokens, group._checksum = len(doc), _token_checksum(doc)
         return group
 
     def __iter__(self) -> Iterator[Span]:  # type: ignore[override]
@@ -50,7 +51,7 @@ class AnchoredGroup(SpanGroup):
         return _anchored(super().copy(doc))  # type: ignore[call-arg]
 
     def _realign(self) -> None:
-        if (checksum := _token_checksum(self.doc)) != self._checksum:
+        if len(self) and (checksum := _token_checksum(self.doc)) != self._checksum:
             self._n_tokens, self._checksum = len(self.doc), checksum
             for index, span in enumerate(_in_place(self)):
                 self[index] = span  # type: ignore[index]

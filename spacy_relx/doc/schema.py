@@ -82,7 +82,7 @@ class Schema(Mapping[str, RelationType]):
 
     def allows_pair(self, one_type: str, other_type: str) -> bool:
         """Return whether any relation can hold between these types, in either direction."""
-        return not self or any(
+        return not self._types or any(
             relation.allows(one_type, other_type) or relation.allows(other_type, one_type)
             for relation in self.values()
         )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..names.gazetteer import MAX_ACRONYM
+from ..names.gazetteer import MAX_SHORT_ACRONYM
 from ..names.matching import are_one_name, form_of, look_up
 from ..names.normalizing import canonical, name_key, skeleton, without_article, without_gaps
 
@@ -30,7 +30,7 @@ class _NameList:
         alike = (key for listed, key in entries if _are_alike(listed, name))
         entries.append((name, next(alike, None) or name_key(name)))
         self._has_lower_case |= name != name.upper()
-        self._has_long_name |= len(name) > MAX_ACRONYM
+        self._has_long_name |= len(name) > MAX_SHORT_ACRONYM
         return entries[-1][1]
 
     def get(self, text: str) -> str | None:

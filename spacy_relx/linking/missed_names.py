@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from spacy.attrs import ORTH
 from spacy.tokens import Span, Token
 
 from .antecedents import PRONOUNS, SAYING
@@ -24,7 +25,7 @@ def missed_names(mentions: Sequence[Span], categories: Sequence[str]) -> Iterato
             full_names[word.text].setdefault(category, mention)
     uses: dict[str, list[Token]] = defaultdict(list)
     clear = [text for text, names in full_names.items() if len(names) == 1]
-    for token in tokens_with(mentions[0].doc, "ORTH", clear) if clear else ():
+    for token in tokens_with(mentions[0].doc, ORTH, clear) if clear else ():
         if _stands_alone(token) and not is_country([token.lower_]):
             uses[token.text].append(token)
     if not uses:

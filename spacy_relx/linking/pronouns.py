@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
+from spacy.attrs import DEP, HEAD, LOWER, TAG
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
-from ..features.token_table import is_one_of
 from ..syntax.grammar import dependents, subject_of
 from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Antecedent, is_person, log_salience
 from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
@@ -39,22 +39,25 @@ def resolve_pronouns(
 
     names: for each mention, its fullest spelling.
     """
+    if not (words := tokens_with(doc, LOWER, (*PRONOUNS, "it", "its"))):
+        return
     # Finding a span's root is slow, and only people and firms can be antecedents.
     named = {
         m.root.i: name for m, name in zip(mentions, names, strict=True) if name.category in _ACTORS
     }
     quotations = cache(lambda: Quotations(doc))
-    words = tokens_with(doc, "LOWER", (*PRONOUNS, "it", "its"))
-    yield from _resolve_firms(
-        [token for token in words if token.lower_ not in PRONOUNS], named, quotations
-    )
+    neuter = [token for token in words if token.lower_ not in PRONOUNS]
+    yield from _resolve_firms(neuter, named, quotations)
     pronouns = [token for token in words if token.lower_ in PRONOUNS and token.tag]
     if not pronouns or all(name.category != PERSON for name in named.values()):
         return
-    sentence = np.searchsorted(sentence_starts(doc), np.arange(len(doc)), side="right")
-    near = np.subtract.outer(sentence[[each.i for each in pronouns]], range(MAX_SENTENCES_BACK + 1))
-    found = _antecedents(doc, mentions, named, np.isin(sentence, near, kind="table"))
-    waiting, numbers = sorted(found, key=lambda each: -each.word.i), sentence.tolist()
+    sentence = sentence_starts(doc).searchsorted(np.arange(len(doc)), side="right")
+    numbers = sentence.tolist()
+    is_near = np.zeros(numbers[-1] + 1, bool)
+    for number in {numbers[pronoun.i] for pronoun in pronouns}:
+        is_near[max(number - MAX_SENTENCES_BACK, 0) : number + 1] = True
+    found = _antecedents(doc, mentions, named, is_near[sentence])
+    waiting = sorted(found, key=lambda each: -each.word.i)
     seen: dict[int, list[Antecedent]] = {FEMALE: [], MALE: []}
     speakers = Speakers(quotations(), waiting, numbers)
     for pronoun in pronouns:
@@ -73,10 +76,10 @@ def resolve_pronouns(
             yield pronoun, person
 
 
-def tokens_with(doc: Doc, attribute: str, values: Iterable[str]) -> list[Token]:
-    """Return the tokens whose attribute has one of these values, without a loop over the Doc."""
-    is_wanted = is_one_of(doc.to_array(attribute), values)
-    return [doc[i] for i in np.flatnonzero(is_wanted).tolist()]
+def tokens_with(doc: Doc, attribute: int, values: Iterable[str]) -> list[Token]:
+    """Return the tokens whose attribute has one of these values, without making the others."""
+    wanted, keys = set(map(get_string_id, values)), doc.to_array(attribute).tolist()
+    return [doc[index] for index, key in enumerate(keys) if key in wanted]
 
 
 def _antecedents(
@@ -94,7 +97,7 @@ def _antecedents(
     for mention in mentions:
         if len(mention) > 1 or (mention.start in named and named[mention.start].category == PERSON):
             is_covered[mention.start : mention.end] = True
-    tags, deps, heads = doc.to_array(["TAG", "DEP", "HEAD"]).T
+    tags, deps, heads = doc.to_array([TAG, DEP, HEAD]).T
     described = np.flatnonzero(is_covered & (deps == _APPOSITION))
     is_covered[described + heads[described].astype(np.int64)] = True
     is_name = (tags == _PROPER_NOUN) & (deps != _COMPOUND)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
@@ -55,7 +56,7 @@ class RuleResolver(Resolver):
         inside = {
             index for each in mentions if len(each) > 1 for index in range(each.start, each.end)
         }
-        lone = (token for token in tokens_with(doc, "ORTH", labels) if token.i not in inside)
+        lone = (token for token in tokens_with(doc, ORTH, labels) if token.i not in inside)
         return [Span(doc, token.i, token.i + 1, labels[token.text]) for token in lone]
 
 

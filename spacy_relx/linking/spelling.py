@@ -9,14 +9,13 @@ from itertools import pairwise
 from spacy.tokens import Span
 
 from ..features.lexicons import built_in_lists
-from ..names.matching import group_spellings
+from ..names.matching import MAX_ACRONYM, group_spellings
 from ..names.normalizing import CUT_WORD, canonical, skeleton, visible
 from .gender import TITLES, UNKNOWN, gender_of
 from .name import Name, read_name, whole_name
 from .resolver import PERSON
 
 _SMALL_WORDS = frozenset(("of", "the", "and", "for", "in", "on", "to", "de", "la", "du", "fur"))
-MAX_ACRONYM = 8
 _NO_NAME = "no name"
 # So many tokens on each side of a name may show how a word that is cut is spelled.
 _CONTEXT = 1000
@@ -39,7 +38,7 @@ class Spelling:
 
     @property
     def text(self) -> str:
-        """The name to show, with a title only where that is needed: Ms Voss, Mrs Oren Hale."""
+        """Return the name to show. It has a title only where it needs one, as in Ms Voss."""
         words = shown_name(self.mentions[0]).split()
         title, first = self.name.title, self.name.words[0]
         if title:
@@ -49,7 +48,7 @@ class Spelling:
 
     @cached_property
     def gender(self) -> int:
-        """The gender that the title or first name suggests. A lone word may be a surname."""
+        """Return the gender that the title or first name suggests. A lone word suggests none."""
         if self.category != PERSON:
             return UNKNOWN
         words = self.name.words
@@ -62,7 +61,7 @@ class Spelling:
 
     @cached_property
     def initials(self) -> set[str]:
-        """The name's possible acronyms, with and without its small words and its legal form."""
+        """Return the name's possible acronyms, with and without small words and legal form."""
         words = self.name.words
         main = [word for word in words if word not in _SMALL_WORDS]
         found = {"".join(word[0] for word in each) for each in (words, main) if len(each) > 1}

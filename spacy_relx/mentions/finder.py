@@ -75,7 +75,7 @@ class MentionFinder:
 
     @property
     def base_types(self) -> list[str]:
-        """The mention types that the pipeline's entity recognizers and the source can find."""
+        """Return the mention types that the pipeline's recognizers and the source can find."""
         pipes = (pipe for _, pipe in self.nlp.components if isinstance(pipe, EntityRecognizer))
         return [label for each in (*pipes, self.source) for label in each.labels]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from spacy.attrs import IS_ALPHA
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -115,11 +116,13 @@ def hand_over(doc: Doc, mentions: Iterable[Span]) -> None:
 
 def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:
     """Give its plain name to each mention that has a line break or a citation mark inside."""
-    if not (mentions and (hidden := is_hidden(doc)).any()):
+    if not any(hidden := is_hidden(doc).tolist()):
         return
-    n_hidden = np.append(0, np.cumsum(hidden)).tolist()
+    # A mention's text is slow to make, and one that has only letters is sure to be printable.
+    is_alpha = doc.to_array(IS_ALPHA).tolist()
     for mention in mentions:
-        is_plain = n_hidden[mention.start] == n_hidden[mention.end] and mention.text.isprintable()
+        tokens = slice(mention.start, mention.end)
+        is_plain = not any(hidden[tokens]) and (all(is_alpha[tokens]) or mention.text.isprintable())
         if not is_plain and storage.get_entity(mention) is None:
             storage.set_entity(mention, visible_text(mention))
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from spacy.attrs import IS_ALPHA
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.copying import like
-from ..names.matching import abbreviates
+from ..names.matching import MAX_ACRONYM, abbreviates
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」", "『": "』", "《": "》"}
 _DOUBLE_QUOTES = ('"', "“", "”", "„", "«", "»", "``", "''")
@@ -16,12 +17,16 @@ _PAIRED = frozenset((*_CLOSERS, *_CLOSERS.values(), *_DOUBLE_QUOTES, *_SINGLE_QU
 _SIGNS, _ORNAMENTS = frozenset("%‰#@§′"), frozenset("|~=<>^")
 # Most mentions have nothing to repair, which their text shows more quickly than their tokens.
 _IS_TIDY = re.compile(r"[$£€]?[^\W_](?:[\w .,&-]*(?:[^\W_]|%))?")
-MAX_ACRONYM = 8
 
 
 def tidied(mentions: Iterable[Span]) -> list[Span]:
-    """Return the mentions, each repaired."""
-    return [part for mention in mentions for part in repaired(mention)]
+    """Return the mentions, each repaired. Most are plain words, which need no closer look."""
+    if not (mentions := list(mentions)):
+        return []
+    is_alpha, parts = mentions[0].doc.to_array(IS_ALPHA).tolist(), []
+    for mention in mentions:
+        parts += [mention] if all(is_alpha[mention.start : mention.end]) else repaired(mention)
+    return parts
 
 
 def repaired(mention: Span) -> list[Span]:

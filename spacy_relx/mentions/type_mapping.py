@@ -71,7 +71,7 @@ class Coverage:
 
     @property
     def share(self) -> float | None:
-        """The share of all labeled mentions that are found, or None if there are none."""
+        """Return the share of the labeled mentions that are found, or None if there are none."""
         total = sum(self.marked.values())
         return sum(self.found.values()) / total if total else None
 

@@ -15,7 +15,8 @@ from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN, HIDDEN_ID, visible_text
 from .matching import look_up
 from .normalizing import APOSTROPHES, CUT_WORD, HYPHENS, skeleton, without_article
 
-MAX_ACRONYM = 4
+#: A name of up to so many capitals may also spell an ordinary word, as AIDS does.
+MAX_SHORT_ACRONYM = 4
 # Running text may part the words of a name with these marks only if the listed name does too.
 _BREAKS = tuple(
     re.compile(pattern)
@@ -54,7 +55,7 @@ class Gazetteer:
 
     @property
     def labels(self) -> list[str]:
-        """The mention types of its names."""
+        """Return the mention types of its names."""
         return list(dict.fromkeys(label for _, label in self.names))
 
     def find(self, doc: Doc) -> list[Span]:
@@ -63,7 +64,7 @@ class Gazetteer:
 
     @cached_property
     def _entries(self) -> dict[str, list[tuple[str, str]]]:
-        """The names by their skeleton. They are indexed on first use, so that loading is quick."""
+        """Index the names by their skeleton. This waits for the first use, so loading is quick."""
         entries = defaultdict(list)
         for name, label in self.names:
             name = (name if self._needs_article else without_article(name)).strip()
@@ -91,9 +92,9 @@ class Gazetteer:
                     yield from _checked(doc, start, end, self._entries[key])
 
 
-def is_acronym(name: str) -> bool:
+def _is_short_acronym(name: str) -> bool:
     """Return whether a name is found only in capitals, so that "AIDS" does not find "aids"."""
-    return name.isupper() and sum(map(str.isalnum, name)) <= MAX_ACRONYM
+    return name.isupper() and sum(map(str.isalnum, name)) <= MAX_SHORT_ACRONYM
 
 
 def _checked(doc: Doc, start: int, end: int, entries: list[tuple[str, str]]) -> Iterator[Span]:
@@ -120,7 +121,7 @@ def _two_tokens(doc: Doc, start: int) -> str:
 
 def _may_spell(text: str, name: str) -> bool:
     """Return False for ordinary words that happen to have a name's letters: "she'll" for Shell."""
-    if is_acronym(name) and not text.replace(" and ", "").isupper():
+    if _is_short_acronym(name) and not text.replace(" and ", "").isupper():
         return False
     return text.replace(" ", "").isalnum() or all(
         mark.search(name) for mark in _BREAKS if mark.search(text)

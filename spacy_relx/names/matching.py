@@ -23,6 +23,9 @@ from .normalizing import (
 
 Value = TypeVar("Value")
 
+#: A longer word in capitals is not taken for an acronym.
+MAX_ACRONYM = 8
+
 # Where one word has parts that others write apart: JP|Morgan, IL|2, C|++ and 東京|大学.
 _INNER_GAP = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)"

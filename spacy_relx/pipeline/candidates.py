@@ -114,7 +114,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
 
     @property
     def state(self) -> CandidatesState:
-        """A snapshot of all that it was given or has learned. Assigning one restores it."""
+        """Return a snapshot of what it was given and has learned. Assigning one restores it."""
         finder, learned = self.finder, self.finder.source.to_bytes()
         return CandidatesState(
             schema=dict(self.schema),

@@ -14,6 +14,7 @@ from ..errors import ConfigError
 from ..linking.resolver import LinkOptions, Resolver, categories_of, link
 from ..mentions.finder import MentionFinder
 from ..mentions.generator import hand_over
+from ..mentions.sources import EntityMentions
 from ..mentions.spans import in_text_order
 from .candidates import RelationCandidates
 from .writer import RelationWriter
@@ -58,8 +59,12 @@ class MentionLinker(Pipe):
 
     @property
     def _finder(self) -> MentionFinder:
-        candidates, pipes = RelationCandidates.of(self.nlp), [p for _, p in self.nlp.components]
-        if self in pipes and candidates in pipes[: pipes.index(self)]:
+        """Return the finder of the `relation_candidates` after it, or else one for the entities."""
+        pipes = [pipe for _, pipe in self.nlp.components]
+        candidates = next((pipe for pipe in pipes if isinstance(pipe, RelationCandidates)), None)
+        if candidates is None:
+            return MentionFinder(self.nlp, EntityMentions())
+        if self in pipes[pipes.index(candidates) :]:
             raise ConfigError(f'Add it with `before="{candidates.name}"`.', self.name)
         return candidates.finder
 

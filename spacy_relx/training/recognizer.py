@@ -147,7 +147,7 @@ def _inherit(learner: Any, base: Any, base_types: Mapping[str, str]) -> None:
 
 @contextmanager
 def _frozen_encoder(model: Model) -> Iterator[None]:
-    """While this lasts, a model that listens to an encoder reads each Doc's `tensor` instead."""
+    """Let a model that listens to an encoder read each Doc's `tensor` instead, for a while."""
 
     def forward(_: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Any, Any]:
         return [doc.tensor for doc in docs], lambda gradients: []
