@@ -1,18 +1,17 @@
 """Measures `--optimize accuracy`, `suggest`, and learning from descriptions."""
 
 import random
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.char_ranges import char_range
 from spacy_relx.doc.storage import get_relations
-from spacy_relx.labeling.descriptions import from_descriptions
+from spacy_relx.labeling.descriptions import Descriptions
+from spacy_relx.pipeline.writer import parsing_pipes
 from spacy_relx.scoring.relations import RelationScorer
 from spacy_relx.training.active_learning import choose
 from spacy_relx.viz.curves import write_curves
@@ -154,10 +153,14 @@ def _active_learning(trials: Trials, component) -> Iterator[float]:
 
 def _from_descriptions(trials: Trials):
     component = learner(trials, "default", ACCURACY)
-    corpus = Corpus(list(trials.labeled), 0, 0, Pairs.of(trials.labeled), "", Counter())
-    with component.featurizer.encoding(cache=True):
-        corpus.weak_labels += from_descriptions(component, corpus)
-        component.fit(corpus)
+    featurizer, weights = component.featurizer, component.weights
+    pipes = parsing_pipes(component.nlp, [component.candidates], component.nlp.disabled)
+    with featurizer.encoding(cache=True):
+        trials.fit(
+            component,
+            [],
+            [Descriptions(component.candidates, featurizer, weights, pipes, component.seed)],
+        )
     return component
 
 

@@ -12,15 +12,15 @@ import spacy_relx
 from spacy_relx.api.annotating import annotate
 from spacy_relx.api.building import Recipe
 from spacy_relx.api.overrides import SUPERVISED
-from spacy_relx.corpus.corpus import Corpus
-from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.storage import get_relations, relation_key
 from spacy_relx.formats.record import Record
+from spacy_relx.formats.skipped import Skipped
 from spacy_relx.formats.tables import read_rows, write_rows
-from spacy_relx.labeling.tables import Tables
+from spacy_relx.labeling.source import collect_labels
+from spacy_relx.labeling.tables import TableIndex, Tables
 from spacy_relx.scoring.relations import RelationScorer
-from spacy_relx.training.fitting import with_weak_labels
+from spacy_relx.training.sources import rule_sources, table_sources
 
 from . import corpora
 from .accuracy import SEEDS, Figures, percent
@@ -69,7 +69,7 @@ def conll04() -> Figures:
         ruler, both = _ruler(trials, _commonest_paths(dev)), []
         for seed in SEEDS:
             made = learner(trials, "default", {"label_propagation_rel.seed": seed})
-            made.fit(with_weak_labels(_unlabeled(trials), [ruler], seed))
+            trials.fit(made, [], rule_sources([ruler], is_only_source=True))
             both.append(_f1(trials, ruler, made))
         alone = _f1(trials, ruler)
         yield (
@@ -116,13 +116,10 @@ def alignment() -> Figures:
             write_rows(
                 table, COLUMNS, (dict(zip(COLUMNS, f, strict=True)) for f in chain(facts, invented))
             )
-            start, corpus, tables = time.process_time(), _unlabeled(trials), Tables(kb=table)
-            candidates = trials.nlp.get_pipe("relation_candidates")
-            labeler = tables.read(
-                candidates, [Record({"text": each}) for each in texts], corpus.skipped
-            )
-            labeler.add_mentions(corpus.docs)
-            labeler.labels(corpus, 0)
+            start, candidates = time.process_time(), trials.nlp.get_pipe("relation_candidates")
+            corpus, index = trials.corpus([]), _index(trials, Tables(kb=table))
+            index.add_mentions(corpus.docs, candidates)
+            collect_labels(table_sources(index, trials.nlp, 0), corpus)
             seconds.append(time.process_time() - start)
             candidates.reset()
         figure = f"{seconds[1] / seconds[0]:.1f} ({seconds[1]:.1f} s, {seconds[0]:.1f} s)"
@@ -138,18 +135,18 @@ def _names(relation) -> tuple[str, str, str]:
     return relation.head.text, relation.label, relation.tail.text
 
 
-def _unlabeled(trials: Trials) -> Corpus:
-    docs = [*trials.labeled, *trials.unlabeled]
-    return Corpus(docs, 0, 0, Pairs.of(docs), "", Counter())
+def _index(trials: Trials, tables: Tables) -> TableIndex:
+    texts = (doc.text for doc in (*trials.labeled, *trials.unlabeled))
+    schema = trials.nlp.get_pipe("relation_candidates").schema
+    return TableIndex(tables, texts, schema, (), Skipped())
 
 
 def _fitted(trials: Trials, config: str, tables: Tables):
-    made, corpus, recipe = learner(trials, config), _unlabeled(trials), Recipe(config=config)
+    made, recipe = learner(trials, config), Recipe(config=config)
     trials.nlp.config["sources"] = recipe.merged({}, recipe.learner(SUPERVISED))["sources"]
-    records = [Record({"text": doc.text}) for doc in corpus.docs]
-    corpus.tables = tables.read(made.candidates, records, corpus.skipped)
-    made.fit(with_weak_labels(corpus, [], 0))
-    return made, corpus.tables.learned
+    sources = list(table_sources(_index(trials, tables), trials.nlp, 0))
+    trials.fit(made, [], sources)
+    return made, [rule for each in sources for rule in getattr(each, "learned_rules", ())]
 
 
 def _ruler(trials: Trials, rules: list[dict]):

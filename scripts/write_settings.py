@@ -16,6 +16,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from spacy_relx.config.components import SETTINGS
+from spacy_relx.config.settings.sources import SourcesSettings
 
 ROOT = Path(__file__).parent.parent
 DEFAULT_CONFIG = ROOT / "spacy_relx" / "configs" / "default.cfg"
@@ -60,6 +61,7 @@ def default_config() -> str:
         config_section(f"components.{factory}", kind(), f'factory = "{factory}"')
         for factory, kind in SETTINGS.items()
     ]
+    sections.append(config_section("sources", SourcesSettings()))
     head = DEFAULT_CONFIG.read_text(encoding="utf-8").partition(MARK)[0]
     return head + MARK + "".join("\n" + "\n".join(lines) + "\n" for lines in sections)
 

@@ -27,12 +27,16 @@ if TYPE_CHECKING:
     from .api.project import init
     from .api.suggestion import suggest
     from .api.training import train
+    from .labeling.labels import Label
+    from .labeling.source import LabelSource
     from .reviewing.server.serving import review
     from .reviewing.session import ReviewSession
     from .viz.arcs import render
 
 __all__ = [
     "Entity",
+    "Label",
+    "LabelSource",
     "LinkOptions",
     "MentionSource",
     "PairBatch",
@@ -64,6 +68,8 @@ __all__ = [
 
 # spaCy imports this package for every pipeline, so whatever needs SciPy waits until it is used.
 _LAZY = {
+    "Label": "labeling.labels",
+    "LabelSource": "labeling.source",
     "ReviewSession": "reviewing.session",
     "build": "api.fitting",
     "check": "api.checking",

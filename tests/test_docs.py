@@ -14,7 +14,7 @@ import spacy_relx.cli
 import spacy_relx.features.extractor
 from spacy_relx.config.components import DEFAULTS
 from spacy_relx.features.registry import _groups
-from spacy_relx.labeling.patterns import KINDS
+from spacy_relx.labeling.patterns import PATTERN_TYPES
 from spacy_relx.learn.bags import BAG_METHODS
 from spacy_relx.learn.clamped import Clamped
 from spacy_relx.learn.estimators import ESTIMATORS
@@ -76,10 +76,10 @@ def test_every_setting_and_feature_group_is_documented():
         for key in (*block, *block.get("groups", ()), *block.get("encoder", ()))
     } - {"factory"}
     names |= {key for block in DEFAULTS["sources"].values() for key in block}
-    names |= {*BAG_METHODS, *KINDS}
+    names |= {*BAG_METHODS, *PATTERN_TYPES}
     parts = [
         *BAG_METHODS.values(),
-        *KINDS.values(),
+        *PATTERN_TYPES.values(),
         Bootstrap,
         Clamped,
         *ESTIMATORS.values(),

@@ -12,6 +12,7 @@ from ..formats.docs import record_to_doc
 from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
+from ..pipeline.cleaner import around_base
 from ..pipeline.lookup import components_of
 from ..pipeline.writer import RelationWriter
 
@@ -41,7 +42,7 @@ def annotate(
     """
     pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, skip)]
     docs = (record_to_doc(nlp, record.without("relations")) for record in records)
-    return process(nlp, pipes, docs, resources)
+    return process(nlp, around_base(pipes), docs, resources)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The twin of `spacy relx check`."""
+"""Finding faults in labeled documents: the function behind `spacy relx check`."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -30,7 +30,10 @@ from .overrides import SUPERVISED
 
 @dataclass(frozen=True)
 class Check:
-    """findings: by kind, a line for each case. It is empty if nothing is amiss."""
+    """Holds the outcome of `check`.
+
+    findings: for each type of fault, a line for each case. It is empty if nothing is amiss.
+    """
 
     train: Split
     test: Split | None
@@ -73,6 +76,7 @@ def check(
 def _read_split(
     nlp: Language, reader: Reader, source: Source, findings: Findings, resources: Resources
 ) -> Split:
+    """Parse the training or the test documents, count their labels, and add their faults."""
     records = as_short_records(nlp, reader.read(source))
     if not (labeled := [record for record in records if record.is_labeled]):
         raise InputError('No document has "relations" to check.', describe(source))
@@ -86,6 +90,7 @@ def _read_split(
 
 
 def _check_spans(nlp: Language, record: Record, findings: Findings) -> None:
+    """Add the spans of a record that do not fit its tokens, or that have two types."""
     text, tokens, types = record.text, nlp.make_doc(record.text), dict[tuple[int, int], Any]()
     for span in record.items("spans"):
         start, end = span["start"], span["end"]

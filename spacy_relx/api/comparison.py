@@ -1,4 +1,4 @@
-"""The twin of `spacy relx compare`."""
+"""Comparing configs by their learning curves: the function behind `spacy relx compare`."""
 
 import os
 import random
@@ -34,7 +34,7 @@ TEST_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Run:
-    """One config, fitted on one draw of `labeled` documents. Scores are on given mentions."""
+    """Holds one config's scores on given mentions, after a fit on `labeled` documents."""
 
     config: str
     labeled: int
@@ -48,12 +48,17 @@ class Run:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Holds the outcome of `compare`.
+
+    n_test: the number of documents that each run was scored on.
+    """
+
     runs: list[Run]
     n_test: int
     skipped: Counter[str]
 
     def curves(self, score: str = "f1") -> dict[str, dict[int, list[float]]]:
-        """For each config and each number of labeled documents, the scores of the draws."""
+        """Return the scores of the draws, by config and number of labeled documents."""
         curves: dict[str, dict[int, list[float]]] = {}
         for run in self.runs:
             curves.setdefault(run.config, {}).setdefault(run.labeled, []).append(
@@ -79,7 +84,8 @@ def compare(
     Every config gets the same draws, and the rest of the labeled documents as unlabeled text.
 
     test: labeled documents to score on. By default a quarter of `labeled` is set aside.
-    shares: of the labeled documents. draws: how many random draws to make of each share.
+    shares: the shares of the labeled documents to fit on.
+    draws: how many random draws to make of each share.
     """
     if not shares or not all(0 < share <= 1 for share in shares) or draws < 1:
         raise ConfigError("Each share must be above 0 and at most 1, and draws 1 or more.")
@@ -100,10 +106,10 @@ def compare(
         nlp = common.build(PROPAGATION)
         for each in recipes.values():
             use(nlp, each, common)  # so that a faulty one is found before the corpus is parsed
-        taught, held = _split(reader, labeled, test, common.seed or 0)
-        others = _apart(replace(reader, format=None).read(unlabeled), held, reader.skipped)
+        training, testing = _split(reader, labeled, test, common.seed or 0)
+        others = _not_in_test(replace(reader, format=None).read(unlabeled), testing, reader.skipped)
         runs: list[Run] = []
-        with Trials.on(nlp, taught, others, held, reader, resources) as trials:
+        with Trials.on(nlp, training, others, testing, reader, resources) as trials:
             sizes = sorted({max(round(share * len(trials.labeled)), 1) for share in shares})
             seeds = range(first := common.seed or 0, first + draws)
             for name, each in recipes.items():
@@ -112,9 +118,9 @@ def compare(
         if not runs:
             causes = " ".join(cause for cause in reader.skipped if cause.startswith("runs"))
             raise TrainingError(f"No config could be fitted. Skipped {causes}", describe(labeled))
-        result = Comparison(runs, len(held), +reader.skipped)
+        result = Comparison(runs, len(testing), +reader.skipped)
         write_rows(folder / SCORE_TABLE, [field.name for field in fields(Run)], map(asdict, runs))
-        title = f"Micro-F1 on {len(held):,} test documents, with their mentions given"
+        title = f"Micro-F1 on {len(testing):,} test documents, with their mentions given"
         write_curves(folder / COMPARISON_MARKER, result.curves(), title, "labeled documents")
     return result
 
@@ -127,7 +133,10 @@ def curve(
     seeds: Sequence[int],
     skipped: Counter[str],
 ) -> Iterator[Run]:
-    """A run that cannot be fitted, as when its draw holds no relation, is counted as skipped."""
+    """Fit and score a learner for each number of labeled documents, on a draw for each seed.
+
+    A run that cannot be fitted, as when its draw holds no relation, is counted as skipped.
+    """
     plan = [(n, draw) for n in sizes for draw in seeds[: None if n < len(trials.labeled) else 1]]
     for size, draw in track(plan, f"Fitting {name}", "runs"):
         chosen = trials.draw(size, draw)
@@ -150,7 +159,7 @@ def curve(
 
 
 def _for_its_learner(recipe: Recipe) -> Recipe:
-    """Without the overrides that are for other learners. A network has no features to tune."""
+    """Return a recipe without the overrides for components that its learner does not use."""
     unused = {*LEARNERS} - {learner := recipe.learner(LEARNERS)}
     if learner in NETWORKS:
         unused, recipe = {*unused, FEATURIZER}, replace(recipe, optimize=None)
@@ -163,31 +172,32 @@ def _for_its_learner(recipe: Recipe) -> Recipe:
 def _split(
     reader: Reader, labeled: Source, test: Source | None, seed: int
 ) -> tuple[list[Item], list[Item]]:
-    """The documents to train on and those to score on. No text is among both."""
+    """Return the documents to train on and those to score on. No text is among both."""
     items = list(reader.read(labeled))
     if test is None:
         texts = list(dict.fromkeys(item.text for item in items if item.is_labeled))
         aside = set(random.Random(seed).sample(texts, round(TEST_SHARE * len(texts))))
-        held = [item for item in items if item.text in aside and item.is_labeled]
+        testing = [item for item in items if item.text in aside and item.is_labeled]
     else:
         offered = list(reader.read(test))
-        held = [item for item in offered if item.is_labeled]
+        testing = [item for item in offered if item.is_labeled]
         for item in (item for item in offered if not item.is_labeled):
             reader.skipped.add("test documents that are not labeled", item.origin)
-    taught = _apart(items, held, Skipped() if test is None else reader.skipped)
+    training = _not_in_test(items, testing, Skipped() if test is None else reader.skipped)
     for part, purpose, source in (
-        (taught, "train on", labeled),
-        (held, "score on", test or labeled),
+        (training, "train on", labeled),
+        (testing, "score on", test or labeled),
     ):
         if not any(item.labels for item in part):
-            sizes = f"{len(taught):,} for training and {len(held):,} for the test"
+            sizes = f"{len(training):,} for training and {len(testing):,} for the test"
             cause = f"No document with a relation is left to {purpose}, of {sizes}."
             raise InputError(cause, describe(source))
-    return taught, held
+    return training, testing
 
 
-def _apart(items: Iterable[Item], held: Sequence[Item], skipped: Skipped) -> list[Item]:
-    texts, kept = {item.text for item in held}, []
+def _not_in_test(items: Iterable[Item], testing: Sequence[Item], skipped: Skipped) -> list[Item]:
+    """Return the documents whose text is not in the test, and count the others as skipped."""
+    texts, kept = {item.text for item in testing}, []
     for item in items:
         if item.text in texts:
             skipped.add("training documents that are also in the test", item.origin)

@@ -1,14 +1,13 @@
-"""The twin of `spacy relx discover`."""
+"""Finding relation types with no labels: the function behind `spacy relx discover`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..config.components import CLUSTERER
-from ..corpus.corpus import load_corpus
 from ..corpus.parsing import Resources
 from ..formats.cluster_table import write_cluster_table
 from ..formats.docs import with_predictions
@@ -19,7 +18,8 @@ from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..inspection.cluster import Cluster
 from ..pipeline.clusterer import SpectralClusterer
-from ..training.fitting import FitReport
+from ..training.loading import load_corpus, read_documents
+from ..training.reporting import FitReport
 from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import logger
 from ..viz.overview import Overview, overview
@@ -35,6 +35,8 @@ CLUSTER_TABLE, REPORT_FILE = "clusters.csv", "report.html"
 
 @dataclass(frozen=True)
 class Discovery:
+    """Holds the outcome of `discover`: the saved pipeline, and its clusters by size."""
+
     nlp: Language
     clusters: list[Cluster]
     report: FitReport
@@ -62,24 +64,17 @@ def discover(
         clusterer = nlp.get_pipe(CLUSTERER)
         assert isinstance(clusterer, SpectralClusterer)
         records = list(as_records(nlp, reader.read(source)))
+        documents = read_documents(clusterer.candidates, reader, None, records)
+        documents = replace(documents, name=describe(source))
         limits = list(filter(None, [clusterer.limit]))
         with (
             clusterer.featurizer.encoding(resources.cache),
-            load_corpus(
-                clusterer.candidates,
-                None,
-                records,
-                reader=reader,
-                skip=nlp.disabled,
-                resources=resources,
-                limits=limits,
-            ) as corpus,
+            load_corpus(clusterer.candidates, documents, resources, limits=limits) as corpus,
         ):
-            corpus.name = describe(source)
             clusterer.fit(corpus)
             logger.info("Writing the report")
             clusterer.set_annotations(corpus.docs, clusterer.predict(corpus.docs))
-            write_jsonl(folder / RELATIONS_FILE, _answered(records, iter(corpus.docs), nlp))
+            write_jsonl(folder / RELATIONS_FILE, _with_relations(records, iter(corpus.docs), nlp))
             report = FitReport.of(corpus, clusterer)
             found = overview(clusterer, corpus.docs)
         write_report(
@@ -90,12 +85,16 @@ def discover(
     return Discovery(nlp, clusterer.clusters, report)
 
 
-def _answered(records: Iterable[Record], docs: Iterator[Doc], nlp: Language) -> Iterator[Record]:
+def _with_relations(
+    records: Iterable[Record], docs: Iterator[Doc], nlp: Language
+) -> Iterator[Record]:
+    """Yield each record with the relations on its Docs, of which a long record has several."""
     for record in records:
         yield joined(record, list(map(with_predictions, pieces_of(record, nlp.max_length), docs)))
 
 
 def _table_rows(found: Overview) -> list[dict[str, Any]]:
+    """Return the rows of clusters.csv, with an empty `name` for the user to fill in."""
     return [
         {
             "id": cluster.id,

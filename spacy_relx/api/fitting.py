@@ -1,5 +1,6 @@
 """Building and fitting a pipeline in Python."""
 
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 from spacy.language import Language
@@ -8,8 +9,11 @@ from ..corpus.parsing import Resources
 from ..errors import TrainingError
 from ..formats.facts import Table
 from ..formats.sources import Reader, Source
+from ..labeling.source import LabelSource
 from ..labeling.tables import Tables
-from ..training.fitting import FitReport, fit_pipeline
+from ..training.fitting import fit_pipeline
+from ..training.inputs import TrainingData
+from ..training.reporting import FitReport
 from ..util.options import FitOptions, with_shared_options
 from .building import PathLike, Recipe
 from .overrides import LEARNERS
@@ -35,6 +39,7 @@ def fit(
     kb: Table | None = None,
     aliases: Table | None = None,
     held_out: float | None = None,
+    sources: Sequence[LabelSource] = (),
     **options: Unpack[FitOptions],
 ) -> FitReport:
     """Fit the relation components of a pipeline, in place. If it fails, they stay as they were.
@@ -48,17 +53,10 @@ def fit(
 
     dev: labeled documents to calibrate the scores on, instead of cross-validating.
     seeds, kb, aliases, held_out: as for `train`.
+    sources: sources of labels of your own, to learn from beside the others.
     """
     if labeled is None and unlabeled is None:
         raise TrainingError("Give `fit` labeled documents, unlabeled ones, or both.")
-    reader = Reader.of(options)
-    return fit_pipeline(
-        nlp,
-        labeled,
-        unlabeled,
-        dev,
-        reader=reader,
-        skip=nlp.disabled,
-        resources=Resources.of(options),
-        tables=Tables(seeds, kb, aliases, held_out),
-    )
+    tables = Tables(seeds, kb, aliases, held_out)
+    data = TrainingData(labeled, unlabeled, dev, tables, sources, Reader.of(options))
+    return fit_pipeline(nlp, data, Resources.of(options))

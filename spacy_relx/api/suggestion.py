@@ -1,4 +1,4 @@
-"""The twin of `spacy relx suggest`."""
+"""Choosing pairs to label next: the function behind `spacy relx suggest`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,6 @@ from typing import Any, Unpack
 import numpy as np
 from spacy.language import Language
 
-from ..corpus.corpus import load_corpus
 from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
 from ..doc.char_ranges import char_range
@@ -20,11 +19,14 @@ from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
+from ..labeling.annotations import annotation_sources
+from ..labeling.source import collect_labels
 from ..pipeline.feature_based import FeatureBasedComponent
 from ..pipeline.lookup import components_of
 from ..pipeline.network import Network
 from ..scoring.relations import judged_pairs
 from ..training.active_learning import choose
+from ..training.loading import load_corpus, read_documents
 from ..util.options import BuildOptions, RecipeOptions, options_of, with_shared_options
 from .annotating import as_short_records
 from .building import PathLike, Recipe
@@ -35,7 +37,11 @@ from .overrides import SUPERVISED
 
 @dataclass(frozen=True)
 class Suggestions:
-    """n_pairs: how many there were to choose from. is_guided: whether a model had a say."""
+    """Holds the outcome of `suggest`.
+
+    n_pairs: how many pairs there were to choose from.
+    is_guided: whether a model chose them.
+    """
 
     records: list[dict[str, Any]]
     n_pairs: int
@@ -73,32 +79,25 @@ def suggest(
     nlp = learner.nlp
     with target.writing() as scratch, learner.featurizer.encoding(resources.cache):
         known = as_short_records(nlp, reader.read(labeled))
-        taught = [record for record in known if record.is_labeled]
-        taught = taught if model is None and any(record.labels for record in taught) else []
+        must_fit = model is None and any(record.labels for record in known)
+        training = [record for record in known if record.is_labeled] if must_fit else []
         records = [
             record.without("relations") for record in as_short_records(nlp, reader.read(source))
         ]
         # Single answers do not say that the types they lack are of no interest.
-        is_settled = any(not record.data.get("partial") for record in taught)
-        kept = () if is_settled else learner.candidates.finder.base_types
-        with load_corpus(
-            learner.candidates,
-            taught or None,
-            records,
-            reader=reader,
-            skip=nlp.disabled,
-            resources=resources,
-            keep_types=kept,
-        ) as corpus:
-            pool = corpus.pairs[corpus.pairs.doc_index >= len(taught)]
+        has_whole_documents = any(not record.data.get("partial") for record in training)
+        kept = () if has_whole_documents else learner.candidates.finder.base_types
+        documents = read_documents(learner.candidates, reader, training or None, records)
+        with load_corpus(learner.candidates, documents, resources, keep_types=kept) as corpus:
+            pool = corpus.pairs[corpus.pairs.doc_index >= len(training)]
             rows = _unasked(nlp, pool, known, corpus.origins, reader.skipped)
             if not len(pool := pool[np.fromiter(rows, int)]):
                 cause = f"No pair is left to label in {corpus.counts}."
                 raise TrainingError(cause, describe(source))
-            if taught:
-                learner.fit(corpus)
+            if training:
+                learner.fit(corpus, collect_labels(annotation_sources(), corpus))
             questions = [
-                as_question(records[pool.doc_index[row] - len(taught)], *pool.spans(row))
+                as_question(records[pool.doc_index[row] - len(training)], *pool.spans(row))
                 for row in choose(learner, pool, n).tolist()
             ]
         if len(questions) < n:
@@ -109,6 +108,7 @@ def suggest(
 
 
 def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> FeatureBasedComponent:
+    """Return the model's learner, or an unfitted one if there is no model."""
     if model is None:
         plan = Recipe(**recipe)
         return components_of(plan.build(plan.learner(SUPERVISED)), FeatureBasedComponent)[-1]
@@ -128,7 +128,7 @@ def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> Featu
 def _unasked(
     nlp: Language, pool: Pairs, known: Sequence[Record], origins: Sequence[str], skipped: Skipped
 ) -> Iterator[int]:
-    """The rows that are neither among the known records' pairs nor a repeat of an earlier row."""
+    """Yield the rows that are neither among the known records' pairs nor repeat an earlier row."""
     whole, asked = set(), set()
     for record in known:
         if record.has("pairs") or record.is_labeled:

@@ -1,12 +1,14 @@
-"""The twin of `spacy relx train`."""
+"""Training a pipeline and saving it: the function behind `spacy relx train`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
 
 from spacy.language import Language
 
-from ..config.components import CANDIDATES, CLUSTERER, DEFAULTS, FEATURIZER, NETWORKS, PROPAGATION
+from ..config.components import CANDIDATES, CLUSTERER, FEATURIZER, NETWORKS, PROPAGATION
+from ..config.settings.sources import SourcesSettings
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, TrainingError
 from ..formats.facts import Table
@@ -17,16 +19,18 @@ from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
-from ..labeling.labels import KB, SEEDS
-from ..labeling.tables import Tables
+from ..labeling.source import LabelSource
+from ..labeling.tables import KB, SEEDS, Tables
 from ..mentions.sources import EntityMentions
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedComponent
-from ..training.fitting import FitReport, fit_pipeline
+from ..training.fitting import fit_pipeline
+from ..training.inputs import TrainingData
 from ..training.recognizer import train_recognizer
-from ..training.reporting import warn_of_unlearned
+from ..training.reporting import FitReport, warn_of_unlearned
+from ..training.sources import sources_settings
 from ..util.options import BuildOptions, with_shared_options
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
@@ -40,7 +44,7 @@ LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.c
 
 @dataclass(frozen=True)
 class Training:
-    """The outcome of `train`.
+    """Holds the outcome of `train`.
 
     report: None for a pipeline of rules alone, which is not fitted.
     learned_files: where the learned rules and terms were saved, by their usual file names.
@@ -63,6 +67,7 @@ def train(
     aliases: Table | None = None,
     held_out: float | None = None,
     clusters: PathLike | None = None,
+    sources: Sequence[LabelSource] = (),
     train_ner: bool = False,
     distill: bool = False,
     **options: Unpack[BuildOptions],
@@ -76,6 +81,7 @@ def train(
     held_out: the share of pairs of names to hide, and score the model on. See held_out.json.
     clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
         unlabeled text, and its pipeline is the base.
+    sources: sources of labels of your own, to learn from beside the others.
     train_ner: also train spaCy's entity recognizer on the labeled mentions.
     distill: fit the default learner first, and let the config's network learn its answers for the
         unlabeled text too. Only the network is saved.
@@ -84,93 +90,107 @@ def train(
     documents = map(paths_of, (labeled, unlabeled, dev))
     inputs = [*documents, seeds, kb, aliases, clusters, *recipe_inputs(plan)]
     target = Output(output, "train", inputs, is_folder=True, editable=["learned_*"])
-    reader = Reader.of(options, target.select)
-    resources = Resources.of(options)
+    reader, resources = Reader.of(options, target.select), Resources.of(options)
     with target.writing() as folder:
+        learner = plan.learner(STUDENTS)
+        nlp = _build(plan, learner, clusters, distill)
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
-        learner = plan.learner(STUDENTS)
-        if distill and learner not in NETWORKS:
-            raise ConfigError("--distill needs the --config of a network, such as zeng2014_cnn.")
-        settings: dict[str, Any] = {"teacher": PROPAGATION} if distill else {}
-        if clusters is None:
-            nlp = plan.build(learner, **settings)
-        else:
-            nlp = plan.build(learner, onto=_named_clusters(Path(clusters), plan), **settings)
+        if clusters is not None:
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
-        _check_sources(nlp, tables)
-        has_text = labeled is not None or unlabeled is not None
-        if plan.rules is not None and not (has_text or tables):
+        data = TrainingData(labeled, unlabeled, dev, tables, sources, reader)
+        _check_table_settings(nlp, tables)
+
+        if plan.rules is not None and not (data.has_text or tables or sources):
             if dev or train_ner or plan.config or plan.optimize == "accuracy":
                 raise ConfigError("Rules alone train nothing. For a learner, add --unlabeled.")
-            (ruler := components_of(nlp, RelationRuler)[0]).check_pipeline(is_final=True)
-            warn_of_unlearned(ruler.candidates.schema, ruler.labels)
-            nlp.remove_pipe(learner)
-            nlp.remove_pipe(FEATURIZER)
-            save_model(nlp, folder)
-            return Training(nlp, None)
-        is_described = components_of(nlp, SupervisedComponent)[0].can_learn_from_schema
-        if tables and not has_text:
-            raise TrainingError(
-                "Give --unlabeled: the text in which to look for the table's pairs."
-            )
-        if labeled is None and not (
-            has_text and (clusters or tables or plan.rules or is_described)
-        ):
-            raise TrainingError(
-                "Give labeled documents, --rules, --seeds, --kb, or --clusters with some "
-                "named. To learn from descriptions alone, give all of --schema, --unlabeled and "
-                "--optimize accuracy."
-            )
-        if train_ner:
-            _train_recognizer(nlp, labeled, reader, nlp.get_pipe_config(learner)["seed"])
-        report = fit_pipeline(
-            nlp,
-            labeled,
-            unlabeled,
-            dev,
-            reader=reader,
-            skip=nlp.disabled,
-            resources=resources,
-            tables=tables,
-        )
-        if clusters is not None:
-            nlp.remove_pipe(CLUSTERER)
-            nlp.remove_pipe(TEACHERS_FEATURIZER)
-        _remove_teacher(nlp, learner)
+            _keep_only_rules(nlp, learner)
+            report = None
+        else:
+            _check_can_learn(nlp, data, has_rules_or_clusters=bool(plan.rules or clusters))
+            if train_ner:
+                _train_recognizer(nlp, data, nlp.get_pipe_config(learner)["seed"])
+            report = fit_pipeline(nlp, data, resources)
+            _remove_teachers(nlp, learner, has_clusterer=clusters is not None)
+
         save_model(nlp, folder)
-        if report.learned_rules:
-            write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))
-            if names := components_of(nlp, RelationCandidates)[0].finder.table_names.names:
-                rows = ({"term": term, "label": label} for term, label in names)
-                write_rows(folder / LEARNED_TERMS, ("term", "label"), rows)
-        if report.held_out:
-            curve = (folder / HELD_OUT).with_suffix(".svg")
-            write_fact_scores(folder / HELD_OUT, curve, report.held_out)
+        if report:
+            _save_by_products(nlp, report, folder)
     learned = target.saved_as.keys() & {LEARNED_RULES, LEARNED_TERMS}
     return Training(nlp, report, {name: target.path / target.saved_as[name] for name in learned})
 
 
-def _remove_teacher(nlp: Language, learner: str) -> None:
-    """And its name from the network's settings, so that the saved model can be fitted again."""
+def _build(plan: Recipe, learner: str, clusters: PathLike | None, distill: bool) -> Language:
+    """Build the pipeline to fit, on the base pipeline or on the one that `discover` saved."""
+    if distill and learner not in NETWORKS:
+        raise ConfigError("--distill needs the --config of a network, such as zeng2014_cnn.")
+    discovered = None if clusters is None else _named_clusters(Path(clusters), plan)
+    settings: dict[str, Any] = {"teacher": PROPAGATION} if distill else {}
+    return plan.build(learner, onto=discovered, **settings)
+
+
+def _check_table_settings(nlp: Language, tables: Tables) -> None:
+    """Refuse settings for a table that was not given, as they would do nothing."""
+    settings, defaults = sources_settings(nlp), SourcesSettings()
+    for name in (SEEDS, KB):
+        if getattr(tables, name) is None and getattr(settings, name) != getattr(defaults, name):
+            raise ConfigError(f"The settings in `sources.{name}` have no effect without --{name}.")
+
+
+def _check_can_learn(nlp: Language, data: TrainingData, has_rules_or_clusters: bool) -> None:
+    """Raise unless there are labeled documents, or text and some other source of labels."""
+    if data.labeled is not None:
+        return
+    if data.tables and not data.has_text:
+        raise TrainingError("Give --unlabeled: the text in which to look for the table's pairs.")
+    has_descriptions = components_of(nlp, SupervisedComponent)[0].can_learn_from_schema
+    has_source = has_rules_or_clusters or has_descriptions or data.tables or data.sources
+    if not (data.has_text and has_source):
+        raise TrainingError(
+            "Give labeled documents, --rules, --seeds, --kb, or --clusters with some named. To "
+            "learn from descriptions alone, give all of --schema, --unlabeled and --optimize "
+            "accuracy."
+        )
+
+
+def _keep_only_rules(nlp: Language, learner: str) -> None:
+    """Remove the learner, and warn of what the rules alone cannot find."""
+    ruler = components_of(nlp, RelationRuler)[0]
+    ruler.check_pipeline(is_final=True)
+    warn_of_unlearned(ruler.candidates.schema, ruler.labels)
+    nlp.remove_pipe(learner)
+    nlp.remove_pipe(FEATURIZER)
+
+
+def _save_by_products(nlp: Language, report: FitReport, folder: Path) -> None:
+    """Write the rules and terms that the seeds led to, and the scores on held-out facts."""
+    if report.learned_rules:
+        write_lines(folder / LEARNED_RULES, (each.rule for each in report.learned_rules))
+        if names := RelationCandidates.of(nlp).finder.table_names.names:
+            rows = ({"term": term, "label": label} for term, label in names)
+            write_rows(folder / LEARNED_TERMS, ("term", "label"), rows)
+    if report.held_out:
+        scores = folder / HELD_OUT
+        write_fact_scores(scores, scores.with_suffix(".svg"), report.held_out)
+
+
+def _remove_teachers(nlp: Language, learner: str, has_clusterer: bool) -> None:
+    """Remove the components that only gave labels: the clusterer, and a network's teacher."""
+    if has_clusterer:
+        nlp.remove_pipe(CLUSTERER)
+        nlp.remove_pipe(TEACHERS_FEATURIZER)
     settings = nlp.get_pipe_config(learner)
     if teacher := settings.get("teacher"):
         nlp.remove_pipe(teacher)
         nlp.remove_pipe(FEATURIZER)
+        # The network must forget its teacher's name, or it could not be fitted again.
         network: Any = nlp.get_pipe(learner)
         settings["teacher"] = None
         network.settings = replace(network.settings, teacher=None)
 
 
-def _check_sources(nlp: Language, tables: Tables) -> None:
-    """A method for one kind of table would do nothing without it."""
-    for name, table in ((SEEDS, tables.seeds), (KB, tables.kb)):
-        own, usual = nlp.config["sources"][name], DEFAULTS["sources"][name]
-        if table is None and own != usual:
-            raise ConfigError(f"The settings in `sources.{name}` have no effect without --{name}.")
-
-
 def _named_clusters(folder: Path, plan: Recipe) -> Language:
+    """Load the pipeline that `discover` saved, with the names that the user gave its clusters."""
     if not all((folder / entry).is_file() for entry in (CLUSTER_TABLE, DISCOVERY_MARKER)):
         raise TrainingError(
             f"A folder from `discover` has {CLUSTER_TABLE} and a model, and this does not.", folder
@@ -190,15 +210,17 @@ def _named_clusters(folder: Path, plan: Recipe) -> Language:
 
 
 def _discovery_text(folder: Path) -> list[Item]:
+    """Return the documents that `discover` read, without the relations that it found."""
     items = Reader().read(folder / RELATIONS_FILE)
     return [item.without("relations") for item in items if isinstance(item, Record)]
 
 
-def _train_recognizer(nlp: Language, labeled: Source | None, reader: Reader, seed: int) -> None:
+def _train_recognizer(nlp: Language, data: TrainingData, seed: int) -> None:
+    """Replace the base pipeline's entity recognizer with one trained on the labeled mentions."""
     candidates: Any = nlp.get_pipe(CANDIDATES)
     if not isinstance(candidates.finder.source, EntityMentions) or CLUSTERER in nlp.pipe_names:
         raise ConfigError(
             "--train-ner replaces the entities, so it needs --mentions ents and no --clusters."
         )
-    items = list(replace(reader, skipped=Skipped()).read(labeled))
-    train_recognizer(candidates.finder, items, seed, reader.skipped)
+    items = list(replace(data.reader, skipped=Skipped()).read(data.labeled))  # `fit` counts these
+    train_recognizer(candidates.finder, items, seed, data.reader.skipped)

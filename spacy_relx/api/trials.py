@@ -1,8 +1,7 @@
 """Fitting many configs on a corpus that is parsed once."""
 
 import random
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,12 +10,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..config.components import CANDIDATES, FEATURIZER
-from ..corpus.corpus import Corpus, load_corpus
+from ..corpus.corpus import Corpus
 from ..corpus.parsing import IN_PROCESS, Resources
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import ConfigError
 from ..formats.sources import Reader, Source
+from ..labeling.annotations import annotation_sources
+from ..labeling.source import LabelSource, collect_labels
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.featurizer import RelationFeaturizer
@@ -24,13 +25,17 @@ from ..pipeline.learner import PairLearner
 from ..pipeline.network import Network
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
+from ..training.loading import load_corpus, read_documents
 from .building import Recipe, add_component
 from .overrides import LEARNERS
 
 
 @dataclass(frozen=True)
 class Trials:
-    """nlp: a pipeline up to its candidates, which has processed all the Docs."""
+    """Holds a parsed corpus, on which learners are fitted and scored again and again.
+
+    nlp: a pipeline up to its candidates, which has processed all the Docs.
+    """
 
     nlp: Language
     labeled: Sequence[Doc]
@@ -49,35 +54,35 @@ class Trials:
         reader: Reader,
         resources: Resources = IN_PROCESS,
     ) -> Iterator["Trials"]:
-        candidates = nlp.get_pipe(CANDIDATES)
-        assert isinstance(candidates, RelationCandidates)
-        with load_corpus(
-            candidates,
-            labeled,
-            unlabeled,
-            test,
-            reader=reader,
-            skip=nlp.disabled,
-            resources=resources,
-        ) as corpus:
-            docs, end = corpus.docs, corpus.n_labeled + corpus.n_dev
-            yield cls(
-                nlp, docs[: corpus.n_labeled], docs[end:], docs[corpus.n_labeled : end], resources
-            )
+        """Parse the documents. Their Docs are valid only inside the block."""
+        candidates = RelationCandidates.of(nlp)
+        documents = read_documents(candidates, reader, labeled, unlabeled, test)
+        with load_corpus(candidates, documents, resources) as corpus:
+            yield cls(nlp, corpus.labeled_docs, corpus.unlabeled_docs, corpus.dev_docs, resources)
 
     def draw(self, count: int, seed: int) -> list[int]:
+        """Return the positions of a random sample of the labeled Docs."""
         return sorted(random.Random(seed).sample(range(len(self.labeled)), count))
 
-    def fit(self, learner: PairLearner, chosen: Sequence[int]) -> None:
-        """With the labels of the chosen Docs. The other labeled Docs are unlabeled text."""
+    def corpus(self, chosen: Sequence[int]) -> Corpus:
+        """Return a corpus in which only the chosen Docs are labeled, and the others are text."""
         rest = sorted(set(range(len(self.labeled))) - set(chosen))
         docs = [*(self.labeled[index] for index in (*chosen, *rest)), *self.unlabeled]
-        learner.fit(
-            Corpus(docs, len(chosen), 0, Pairs.of(docs), "", Counter(), resources=self.resources)
-        )
+        schema = RelationCandidates.of(self.nlp).schema
+        return Corpus(docs, Pairs.of(docs), len(chosen), schema=schema, resources=self.resources)
+
+    def fit(
+        self, learner: PairLearner, chosen: Sequence[int], sources: Iterable[LabelSource] = ()
+    ) -> None:
+        """Fit a learner on the labels of the chosen Docs, and on those of any further sources."""
+        corpus = self.corpus(chosen)
+        learner.fit(corpus, collect_labels([*annotation_sources(), *sources], corpus))
 
     def score(self, learner: PairLearner, chosen: Sequence[int]) -> dict[str, Any]:
-        """On the test Docs. A cluster takes the commonest answer that the chosen Docs give it."""
+        """Score a fitted learner on the test Docs.
+
+        A cluster takes the commonest label that the chosen Docs give its pairs.
+        """
         with learner.encoding(self.resources.cache):
             found = learner.predict(self.test)
         if isinstance(learner, SpectralClusterer):
@@ -137,6 +142,7 @@ def use(
 def score_clusters(
     clusterer: PairLearner, docs: Sequence[Doc], cache: bool = True
 ) -> ClusterScorer:
+    """Compare the clusters of some labeled Docs' pairs with their labels."""
     scorer = ClusterScorer(clusterer.candidates.schema.symmetric)
     with clusterer.featurizer.encoding(cache):
         for doc, relations in zip(docs, clusterer.predict(docs), strict=True):

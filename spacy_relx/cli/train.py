@@ -15,7 +15,7 @@ from .console import done, print_fact_scores, print_skipped, print_table
 from .options import Aliases, Unlabeled, split_arguments, with_shared_flags
 
 if TYPE_CHECKING:
-    from ..training.fitting import FitReport
+    from ..training.reporting import FitReport
 
 _SHOWN_PATTERNS = 5
 

@@ -17,7 +17,7 @@ Packed = tuple[list[str], list[bool], bytes]
 
 
 def pack(doc: Doc) -> bytes:
-    """Its tokens' annotations, in about 20 bytes a token."""
+    """Return the annotations of a Doc's tokens, in about 20 bytes a token."""
     names = annotation_names(doc)
     columns = doc.to_array(names).reshape(len(doc), len(names))
     strings, morphs = (
@@ -28,6 +28,7 @@ def pack(doc: Doc) -> bytes:
 
 
 def unpack(doc: Doc, annotations: bytes) -> Doc:
+    """Write annotations from `pack` onto a Doc with the same tokens."""
     names, strings, morphs, columns = srsly.msgpack_loads(zlib.decompress(annotations))
     for morph in filter(None, morphs):  # unlike strings, these must outlast a memory zone
         doc.vocab.morphology.add(morph)
@@ -38,13 +39,15 @@ def unpack(doc: Doc, annotations: bytes) -> Doc:
 
 
 def packed(doc: Doc) -> Packed:
+    """Return a whole Doc as plain data."""
     return *words_and_spaces(doc), pack(doc)
 
 
 def unpacked(vocab: Vocab, doc: Packed) -> Doc:
+    """Make a Doc from what `packed` returned."""
     return unpack(Doc(vocab, doc[0], doc[1]), doc[2])
 
 
 def content_of(doc: Doc) -> bytes:
-    """To hash. More than the text, since a Doc may come with its own tokens, sentences or tags."""
+    """Return the bytes to hash for a Doc: its tokens, and any sentences or tags that it has."""
     return doc.to_array(["ORTH", "SPACY", "SENT_START", "HEAD", *OWN_ATTRIBUTES]).tobytes()

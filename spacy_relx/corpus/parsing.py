@@ -1,6 +1,5 @@
-"""Running the base pipeline: by the workers, and only on what the cache has not seen."""
+"""Running the base pipeline in worker processes, on the text that is not in the cache."""
 
-import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,15 +11,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import warn
-from ..pipeline.cleaner import around_base
-from ..util.cache import Cache, optional_cache
+from ..util.cache import Cache, digest, optional_cache
 from ..util.options import FitOptions, options_of
 from ..util.workers import Workers
 from .fingerprint import fingerprint
 from .packing import Packed, content_of, pack, packed, unpack, unpacked
 from .running import by_length, characters, run_components
 
-# What is known to depend only on the tokens, and to write only what `pack` keeps.
+# These pipes are known to depend only on the tokens, and to write only what `pack` keeps.
 _PLAIN_PIPES = (
     *(pipeline.Tok2Vec, pipeline.Tagger, pipeline.Morphologizer, pipeline.AttributeRuler),
     *(pipeline.Lemmatizer, pipeline.EditTreeLemmatizer, pipeline.DependencyParser),
@@ -31,7 +29,10 @@ _PLAIN_PIPES = (
 
 @dataclass(frozen=True)
 class Resources:
-    """cache: whether parses, features and encodings are kept on disk for later runs."""
+    """Says where the work is done, and whether its results are kept.
+
+    cache: whether parses, features and encodings are kept on disk for later runs.
+    """
 
     cache: bool = False
     workers: Workers = field(default_factory=Workers)
@@ -46,23 +47,28 @@ IN_PROCESS = Resources()
 
 
 def process(
-    nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
+    nlp: Language, stages: Sequence[Sequence[Any]], docs: Iterable[Doc], resources: Resources
 ) -> Iterator[Doc]:
-    """Yield the Docs in order, annotated by these pipes. Ours always run in this process."""
-    before, base, after = around_base(pipes)
+    """Yield the Docs in order, annotated by three lists of components in turn.
+
+    stages: those before the base pipeline, its own, and those after it. Only its own are run by the
+        workers and cached.
+    """
+    before, base, after = stages
     return run_components(after, _parse(nlp, base, run_components(before, docs), resources))
 
 
 def _parse(
     nlp: Language, pipes: Sequence[Any], docs: Iterable[Doc], resources: Resources
 ) -> Iterator[Doc]:
+    """Yield the Docs as the base pipeline annotates them, in this process if that is best."""
     batches = by_length(docs, characters)
     first = list(islice(batches, 2))
-    strange = [pipe for pipe in pipes if not is_plain(pipe)]
-    if strange and resources.workers.are_elsewhere:
-        warn(f"The text is parsed in one process, since {strange[0]!r} is not a standard pipe.")
+    custom = [pipe for pipe in pipes if not is_plain(pipe)]
+    if custom and resources.workers.are_elsewhere:
+        warn(f"The text is parsed in one process, since {custom[0]!r} is not a standard pipe.")
     # One batch is parsed sooner than a worker starts, or the pipeline's fingerprint is taken.
-    if strange or not pipes or len(first) < 2 or resources == IN_PROCESS:
+    if custom or not pipes or len(first) < 2 or resources == IN_PROCESS:
         yield from run_components(pipes, chain.from_iterable(chain(first, batches)))
         return
     with optional_cache(resources.cache) as cache:
@@ -78,11 +84,13 @@ def _annotated(
     cache: Cache | None,
     salt: bytes,
 ) -> Iterator[Doc]:
+    """Yield the Docs in order, with annotations from the cache or else from the workers."""
+    # The batches that have been read and not yet yielded, each with its Docs that must be parsed.
     waiting: deque[tuple[list[Doc], list[tuple[Doc, bytes]]]] = deque()
 
     def tasks() -> Iterator[list[Any]]:
         for batch in batches:
-            keys = [hashlib.sha256(salt + content_of(doc)).digest() for doc in batch]
+            keys = [digest(salt, content_of(doc)) for doc in batch]
             known, unseen = cache.get(keys) if cache else {}, []
             for doc, key in zip(batch, keys, strict=True):
                 if key in known:
@@ -108,10 +116,12 @@ def _annotated(
 
 
 def _annotate(shared: tuple[Language, Sequence[Any]], task: list[Doc | Packed]) -> list[bytes]:
+    """Parse one batch, in a worker, and return each Doc's packed annotations."""
     nlp, pipes = shared
     docs = (each if isinstance(each, Doc) else unpacked(nlp.vocab, each) for each in task)
     return [pack(doc) for doc in run_components(pipes, docs)]
 
 
 def is_plain(pipe: object) -> bool:
+    """Return whether a pipe is one of spaCy's own, whose work can be cached and moved."""
     return isinstance(pipe, _PLAIN_PIPES) and type(pipe).__module__.startswith("spacy.")

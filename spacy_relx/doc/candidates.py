@@ -117,6 +117,11 @@ class Pairs:
         """Return the position in `docs` of each pair's Doc."""
         return self.doc_of[self.ends[:, 0]]
 
+    @property
+    def are_mostly_given(self) -> bool:
+        """Return whether the user listed most of the pairs, which else count as running text."""
+        return bool(self.given.mean() > 0.5)
+
     def spans(self, row: int) -> tuple[Span, Span]:
         first, second = self.ends[row]
         return self.mentions[first], self.mentions[second]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..doc.label_set import LabelSet
 from ..errors import InputError
 from .csvfile import as_text
 from .tables import read_rows, write_rows
@@ -24,7 +25,7 @@ def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str |
     """
     edits: dict[int, str | None] = dict.fromkeys(labels)
     seen: set[int] = set()
-    spellings: dict[str, str] = {}  # a spreadsheet may change the letter case
+    spellings = LabelSet()  # a spreadsheet may change the letter case
     for place, row in read_rows(path, ["id"], ["name", "label"]):
         where, written = str(place), row["id"].strip()
         number = int(digits) if (digits := written.removesuffix(".0")).isdecimal() else None
@@ -39,5 +40,5 @@ def read_cluster_edits(path: Path, labels: Mapping[int, str]) -> dict[int, str |
         if not name and label in ("", labels[number], as_text(labels[number])):
             del edits[number]
         elif (name := name or label).lower() not in DROP:
-            edits[number] = spellings.setdefault(name.casefold(), name)
+            edits[number] = spellings.add(name)
     return edits

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..doc.label_set import LabelSet
 from ..errors import InputError, warn
 from .record import is_unrelated
 from .tables import read_rows
@@ -36,7 +37,7 @@ class KnownFact(NamedTuple):
 def read_facts(table: Table) -> Iterator[KnownFact]:
     """Yield a table's facts. Relations that differ only in letter case get the first spelling."""
     spellings: dict[str, tuple[str | None, bool]] = {}
-    names: dict[str, str] = {}
+    names = LabelSet()
     for head, written, tail, *rest in _rows(
         table, ("head", "relation", "tail"), ("head_type", "tail_type", "modality")
     ):
@@ -46,7 +47,7 @@ def read_facts(table: Table) -> Iterator[KnownFact]:
             continue
         if (key := written.casefold()) not in spellings:
             name = written[len(NOT) :].strip() if key.startswith(NOT) else written
-            name = "" if is_unrelated(written) else names.setdefault(name.casefold(), name)
+            name = "" if is_unrelated(written) else names.add(name)
             spellings[key] = name or None, not key.startswith(NOT)
         relation, holds = spellings[key]
         yield KnownFact(head, relation, tail, holds and modality != "negated", *types)

@@ -8,6 +8,7 @@ from pathlib import Path
 import srsly
 from srsly.ruamel_yaml.error import YAMLError
 
+from ..doc.label_set import LabelSet
 from ..doc.schema import Schema
 from ..errors import InputError
 from ..util.words import one_line
@@ -43,5 +44,5 @@ def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
     if not terms:
         raise InputError("The file lists no terms.", path)
     commonest = Counter(sorted(label for _, label in terms)).most_common()  # capitals win a tie
-    spellings = {label.casefold(): label for label, _ in reversed(commonest)}
-    return [(term, spellings[label.casefold()]) for term, label in terms]
+    spellings = LabelSet(label for label, _ in commonest)
+    return [(term, spellings.spelling(label)) for term, label in terms]

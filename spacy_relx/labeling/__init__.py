@@ -1,1 +1,1 @@
-"""The sources of supervision. Each yields weighted labels on pairs."""
+"""The sources of labels. Each is a `LabelSource`, which labels some of a corpus's pairs."""

@@ -1,41 +1,50 @@
-"""Labels from a table of facts, on the pairs whose two mentions are a fact's two names."""
+"""Distant supervision: a fact labels the pairs whose two mentions spell its two names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..doc.candidates import Pairs
-from ..features.extractor import are_parsed
-from ..features.reading import distance_penalty
+from ..corpus.corpus import Corpus
 from ..formats.facts import KnownFact
 from .labels import Label
 from .names import Names, Vocabulary
 
-# Of a table's first rows, those that match nothing are named.
-MAX_REMEMBERED = 1000
+# Only so many of a table's rows are kept, to name those that match nothing.
+MAX_FIRST_ROWS = 1000
 
-#: The keys of a head and a tail.
-Link = tuple[str, str]
+#: The keys of two names, such as a fact's head and tail.
+NamePair = tuple[str, str]
 #: A relation, and 0 for its head or 1 for its tail.
 Role = tuple[str, int]
 
 
-def unordered(link: Link) -> Link:
-    return min(link), max(link)
+def unordered(names: NamePair) -> NamePair:
+    """Return two names in alphabetical order."""
+    return min(names), max(names)
+
+
+def both_ways(names: NamePair) -> tuple[NamePair, NamePair]:
+    """Return two names as they are, and then the other way round."""
+    return names, (names[1], names[0])
 
 
 @dataclass
 class Facts:
-    """The part of a table that a corpus may speak of, which is all that is kept in memory.
+    """Holds the part of a table that a corpus may mention, which is all that is kept in memory.
 
-    links: for two names, each relation between them (None for unrelated), and its chance.
-    roles: the names that fill each, by their keys. types: for a role, those that the table gives.
+    relations: for a head and a tail, the probability of each relation. None is "unrelated".
+    roles: for each role, the names that fill it, by their keys.
+    types: for each role, how often the table gives it each mention type.
+    n_rows: how many rows the whole table has for each relation.
+    first_rows: the start of the whole table.
     """
 
-    links: dict[Link, dict[str | None, float]] = field(default_factory=lambda: defaultdict(dict))
+    relations: dict[NamePair, dict[str | None, float]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
     roles: dict[Role, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     types: dict[Role, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     n_rows: Counter[str | None] = field(default_factory=Counter)
@@ -43,16 +52,17 @@ class Facts:
 
     @classmethod
     def within(cls, rows: Iterable[KnownFact], vocabulary: Vocabulary) -> "Facts":
+        """Stream a table, and keep the names and facts that a corpus's vocabulary allows."""
         facts, key = cls(), lru_cache(2**16)(vocabulary.key_if_held)
         for fact in rows:
             head, relation, tail, holds, *types = fact
             facts.n_rows[relation] += 1
-            if len(facts.first_rows) < MAX_REMEMBERED:
+            if len(facts.first_rows) < MAX_FIRST_ROWS:
                 facts.first_rows.append(fact)
             keys = key(head), key(tail)
             if all(keys):
-                said = facts.links[keys[0], keys[1]]
-                said[relation] = min(said.get(relation, 1.0), holds)
+                stated = facts.relations[keys]
+                stated[relation] = min(stated.get(relation, 1.0), holds)  # a denial wins
             for side, own in enumerate(keys):
                 if own and relation and holds:
                     facts.roles[relation, side].setdefault(own, (head, tail)[side])
@@ -60,76 +70,76 @@ class Facts:
                         facts.types[relation, side][types[side]] += 1
         return facts
 
+    def between(self, names: NamePair) -> list[tuple[str, str | None, float]]:
+        """Return the head, relation and probability of what is said of two names, in any order."""
+        stated = [
+            (head, relation, probability)
+            for head, tail in both_ways(names)
+            for relation, probability in self.relations.get((head, tail), {}).items()
+        ]
+        if any(relation and probability for _, relation, probability in stated):
+            return [each for each in stated if each[1]]  # a relation overrules "unrelated"
+        return stated
+
 
 @dataclass(frozen=True)
 class NamedPairs:
-    """Pairs in text order, with the keys of each one's two names."""
+    """Holds the names of a corpus's pairs.
 
-    pairs: Pairs
-    links: Sequence[Link]
+    keys: for each pair, the keys of its earlier and its later mention.
+    """
+
+    corpus: Corpus
+    keys: Sequence[NamePair]
 
     @classmethod
-    def of(cls, pairs: Pairs, names: Names) -> "NamedPairs":
+    def of(cls, corpus: Corpus, names: Names) -> "NamedPairs":
+        pairs = corpus.ordered_pairs
         keys = [names.key(mention.text) for mention in pairs.mentions]
-        return cls(pairs, [(keys[one], keys[other]) for one, other in pairs.ends.tolist()])
+        return cls(corpus, [(keys[first], keys[second]) for first, second in pairs.ends.tolist()])
 
     @cached_property
-    def distance_penalty(self) -> np.ndarray:
-        return distance_penalty(self.pairs, are_parsed(self.pairs.docs))
-
-    def bags(self, rows: Iterable[int]) -> dict[Link, list[int]]:
-        """The mentions of each two different names, which are in alphabetical order."""
+    def bags(self) -> dict[NamePair, list[int]]:
+        """Return the training rows of each two different names, which are in alphabetical order."""
         bags = defaultdict(list)
-        for row in rows:
-            if (link := self.links[row])[0] != link[1]:
-                bags[unordered(link)].append(row)
-        return bags
+        for row in self.corpus.training_rows:
+            first, second = self.keys[row]
+            if first != second:
+                bags[unordered((first, second))].append(row)
+        return dict(bags)
 
+    def labels(self, facts: Facts, distance_decay: float) -> list[Label]:
+        """Give each fact's label to every mention of its two names.
 
-def from_facts(
-    named: NamedPairs, bags: Mapping[Link, Sequence[int]], facts: Facts, source: str, doubt: float
-) -> list[Label]:
-    """Each mention of a fact's two names gets its label.
+        distance_decay: a relation's probability is multiplied by exp(-distance_decay * d), where d
+            is how far the pair's distance penalty exceeds the least in its bag.
+        """
+        cells = []
+        for number, (names, rows) in enumerate(self.bags.items()):
+            if not (stated := facts.between(names)):
+                continue
+            penalties = self.corpus.distance_penalty[rows]
+            for row, excess in zip(rows, penalties - penalties.min(), strict=True):
+                closeness, bag = float(np.exp(-distance_decay * excess)), self._bag(number, row)
+                for head, relation, holds in stated:
+                    probability = holds * (closeness if relation else 1.0)
+                    forward = self.keys[row][0] == head
+                    cells.append(Label(row, relation, forward, probability, bag=bag))
+        return cells
 
-    doubt: how much less a mention counts for being more remote than the nearest of its bag.
-    """
-    cells = []
-    for bag, (link, rows) in enumerate(bags.items()):
-        said = [
-            (head, relation, holds)
-            for head, tail in (link, link[::-1])
-            for relation, holds in facts.links.get((head, tail), {}).items()
+    def sample_unrelated(
+        self, facts: Facts, n_bags: int, random: np.random.Generator
+    ) -> list[Label]:
+        """Label as unrelated the mentions of some random pairs of names that the facts lack."""
+        absent = [
+            (number, rows)
+            for number, (names, rows) in enumerate(self.bags.items())
+            if not facts.between(names)
         ]
-        if any(relation and holds for _, relation, holds in said):
-            said = [each for each in said if each[1]]  # a relation overrules "unrelated"
-        nearest = named.distance_penalty[rows].min() if said else 0
-        for row in rows if said else ():
-            chance = float(np.exp(-doubt * (named.distance_penalty[row] - nearest)))
-            is_turned = named.links[row] != link
-            for head, relation, holds in said:
-                probability = holds * (chance if relation else 1.0)
-                forward = named.links[row][0] == head
-                cells.append(
-                    Label(row, relation, forward, probability, 1.0, source, 2 * bag + is_turned)
-                )
-    return cells
+        chosen = (absent[index] for index in random.permutation(len(absent))[:n_bags])
+        return [Label(row, None, bag=self._bag(n, row)) for n, rows in chosen for row in rows]
 
-
-def from_absence(
-    named: NamedPairs,
-    bags: Mapping[Link, Sequence[int]],
-    facts: Facts,
-    count: int,
-    random: np.random.Generator,
-) -> list[Label]:
-    """Takes this many random pairs of names that the table lacks as unrelated, as the papers do."""
-    lacking = [
-        (bag, link, rows)
-        for bag, (link, rows) in enumerate(bags.items())
-        if link not in facts.links and link[::-1] not in facts.links
-    ]
-    return [
-        Label(row, None, source="absence", bag=2 * bag + (named.links[row] != link))
-        for bag, link, rows in (lacking[n] for n in random.permutation(len(lacking))[:count])
-        for row in rows
-    ]
+    def _bag(self, number: int, row: int) -> int:
+        """Return `Label.bag` for a pair in the bag at this position of `bags`."""
+        first, second = self.keys[row]
+        return 2 * number + (first > second)

@@ -1,16 +1,13 @@
-"""Labels from the relations that people put on Docs."""
+"""Labels from the relations that people put on documents."""
 
-from collections.abc import Callable, Iterable
-
-import numpy as np
 from spacy.tokens import Span
 
+from ..corpus.corpus import Corpus
 from ..doc import storage
-from ..doc.candidates import Pairs
-from ..errors import warn
-from ..formats.skipped import Skipped
-from ..util.words import count, one_line
-from .labels import ANNOTATION, GUESSES, Label, Labels
+from ..errors import TrainingError, warn
+from ..util.words import count, one_line, some_of
+from .labels import Label
+from .source import LabelSource, Supervision
 
 NOT_CANDIDATES = "labeled relations that are not candidate pairs"
 UNANSWERED = "pairs that a partial record lists and does not answer"
@@ -20,57 +17,96 @@ CANDIDATE_RULE = (
 )
 
 
-def from_annotations(
-    pairs: Pairs, docs: Iterable[int], skipped: Skipped, origin_of: Callable[[int], str] = str
-) -> Labels:
-    """Return the labels of the Docs at these positions.
+class Annotations(LabelSource):
+    """Reads the relations on the labeled and the dev Docs.
 
-    A pair with no relation is unrelated, unless its Doc is partial. Relations that are not
-    candidates cannot be learned, and are counted in `skipped`, each with the `origin_of` its Doc.
+    A pair with no relation is unrelated, unless its Doc is partial.
+
+    guesses: the labels that it has left to `Guesses`.
     """
-    edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
-    cells, n_predicted, lost = [], 0, set()
-    for index in docs:
-        doc, rows = pairs.docs[index], range(edges[index], edges[index + 1])
-        places = places_of(pairs, rows)
-        answered = set()
+
+    name, trust = "annotation", 100
+
+    def labels(self, corpus: Corpus, known: Supervision) -> list[Label]:
+        cells = read_annotations(corpus)
+        checked = {cell.pair for cell in cells if cell.weight >= 1}
+        self.guesses = [cell for cell in cells if cell.pair not in checked]
+        return [cell for cell in cells if cell.pair in checked]
+
+
+class Guesses(Annotations):
+    """Gives the annotations with a weight below 1, such as a review's unchecked cluster members."""
+
+    name = "guesses"
+    positive_only = grouped_by_pattern = True
+
+    def __init__(self, annotations: Annotations) -> None:
+        self._annotations = annotations
+
+    def labels(self, corpus: Corpus, known: Supervision) -> list[Label]:
+        return self._annotations.guesses
+
+
+def annotation_sources() -> list[LabelSource]:
+    """Return the sources that read the labeled Docs."""
+    annotations = Annotations()
+    return [annotations, Guesses(annotations)]
+
+
+def read_annotations(corpus: Corpus) -> list[Label]:
+    """Return the labels on the labeled and the dev Docs, and count those that cannot be used."""
+    cells, n_predicted, lost = list[Label](), 0, set[str]()
+    for index, doc in enumerate(corpus.docs[: corpus.n_annotated]):
+        rows, by_bounds, answered = corpus.rows_of(index), corpus.rows_by_bounds(index), set()
         for relation in storage.get_relations(doc):
             n_predicted += relation.source is not None and relation.weight == 1
-            if place := places.get((*_bounds(relation.head), *_bounds(relation.tail))):
-                source = GUESSES if relation.weight < 1 else ANNOTATION
-                cells.append(Label(place[0], relation.label, place[1], 1, relation.weight, source))
-                answered.add(place[0])
+            head, tail = relation.head, relation.tail
+            if found := by_bounds.get((head.start, head.end, tail.start, tail.end)):
+                row, forward = found
+                cells.append(Label(row, relation.label, forward, weight=relation.weight))
+                answered.add(row)
             elif relation.label is not None:
-                shown = describe_relation(relation.head, relation.label, relation.tail)
-                skipped.add(NOT_CANDIDATES, f"{origin_of(index)}: {shown}")
+                shown = describe_relation(head, relation.label, tail)
+                corpus.skipped.add(NOT_CANDIDATES, f"{corpus.origin(index)}: {shown}")
                 lost.add(relation.label)
         if not storage.get_state(doc, "partial"):
             cells += [Label(row, None) for row in rows if row not in answered]
         elif not answered and storage.get_pairs(doc):
-            skipped.add(UNANSWERED, origin_of(index), len(rows))
+            corpus.skipped.add(UNANSWERED, corpus.origin(index), len(rows))
             warn(
                 'In a partial record, `"relations": []` is no answer. Unrelated is `"label": null`.'
             )
-    if (lost := lost - {cell.name for cell in cells}) and any(cell.name for cell in cells):
-        warn(f"Not learned: {sorted(lost)}, of which no example is a candidate. {CANDIDATE_RULE}")
+    usable = {cell.name for cell in cells if cell.name}
+    if usable and (unlearned := sorted(lost - usable)):
+        warn(f"Not learned: {unlearned}, of which no example is a candidate. {CANDIDATE_RULE}")
     if n_predicted:
         warn(f"Taken as checked and right: {count(n_predicted, 'relation')} that a model wrote.")
-    return Labels(cells)
+    return cells
+
+
+def require_relation(corpus: Corpus, supervision: Supervision) -> None:
+    """Raise if no training pair has a relation, and say what is likely wrong with the labels."""
+    if supervision.relations:
+        return
+    if n_lost := corpus.skipped[NOT_CANDIDATES]:
+        cause = (
+            f"Of {count(n_lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE} "
+            f"See {some_of(corpus.skipped.places[NOT_CANDIDATES], 1)}."
+        )
+    elif others := [s.name for s, _ in supervision.by_source if not isinstance(s, Annotations)]:
+        cause = (
+            f"There is no relation to learn from in {corpus.counts}. These sources of labels found "
+            f"none: {', '.join(dict.fromkeys(others))}."
+        )
+    else:
+        cause = (
+            f'There is no relation to learn from in {corpus.counts}. Records need "spans" and '
+            '"relations", and a DocBin must be saved with `store_user_data=True`.'
+        )
+    raise TrainingError(cause, corpus.name)
 
 
 def describe_relation(head: Span, label: str, tail: Span) -> str:
     """Show a relation in a message, with the types that may be why it was left out."""
     one, other = (f"{one_line(span.text)!r} ({span.label_ or 'no type'})" for span in (head, tail))
     return f"{one} {label} {other}"
-
-
-def places_of(pairs: Pairs, rows: range) -> dict[tuple[int, ...], tuple[int, bool]]:
-    """By the bounds of a head and a tail in one Doc: their pair, and whether the head is first."""
-    places: dict[tuple[int, ...], tuple[int, bool]] = {}
-    for row, (first, second) in zip(rows, pairs.bounds[pairs.ends[rows]].tolist(), strict=True):
-        places[*first, *second], places[*second, *first] = (row, True), (row, False)
-    return places
-
-
-def _bounds(span: Span) -> tuple[int, int]:
-    return span.start, span.end

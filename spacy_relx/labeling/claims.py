@@ -15,11 +15,14 @@ from ..features.encoded import questions
 from ..util.words import one_line, words_of
 
 # Characters of a long sentence that are kept on either side of the pair.
-CONTEXT = 100
+CONTEXT_CHARACTERS = 100
 
 
 def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
-    """The schema's own; or the name, in the English that suits it; or else the first example."""
+    """Return a sentence with {head} and {tail} that states a relation.
+
+    It is the schema's `claim`, or else is made from the name, or else from the first example.
+    """
     words = words_of(name)
     if relation.claim:
         return relation.claim
@@ -44,18 +47,23 @@ def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
 
 @dataclass(frozen=True)
 class ClaimChecker:
-    """readings: pairs, each head first. claims: for each relation, with {head} and {tail}."""
+    """Asks an entailment model whether a pair's sentence states a relation.
+
+    pairs: each with its head first.
+    claims: one for each relation, with {head} and {tail}.
+    """
 
     model: Entailment
-    readings: Pairs
+    pairs: Pairs
     claims: list[str]
 
     def __call__(self, rows: np.ndarray, relations: np.ndarray) -> np.ndarray:
-        """The log-odds that each of these readings' sentences says that its relation holds."""
-        cases, passages = [], questions(self.readings[rows])
+        """Return the log-odds of entailment for each of these pairs, each with its own relation."""
+        cases, passages = [], questions(self.pairs[rows])
         for row, relation, (text, first, second) in zip(rows, relations, passages, strict=True):
-            head, tail = self.readings.spans(row)
-            passage = text[max(first[0] - CONTEXT, 0) : max(first[1], second[1]) + CONTEXT]
+            head, tail = self.pairs.spans(row)
+            start = max(first[0] - CONTEXT_CHARACTERS, 0)
+            passage = text[start : max(first[1], second[1]) + CONTEXT_CHARACTERS]
             claim = self.claims[relation].replace("{head}", head.text).replace("{tail}", tail.text)
             cases.append((one_line(passage), claim))
         return self.model(cases)

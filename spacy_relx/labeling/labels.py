@@ -1,34 +1,25 @@
-"""Weighted labels on pairs: what every source of supervision yields, and every learner reads."""
+"""Weighted labels on candidate pairs, which every source gives and every learner reads."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from ..learn.label_powerset import UNRELATED, ClassColumns
+
 NO_BAG = -1
-ANNOTATION, DESCRIPTIONS, TEACHER = "annotation", "descriptions", "teacher"
-# The sources that name relations, and say little or nothing of the pairs that have none.
-POSITIVE_ONLY_SOURCES = RULES, SEEDS, KB, PATTERNS, SAME_NAMES, GUESSES = (
-    "rules",
-    "seeds",
-    "kb",
-    "patterns",
-    "same names",
-    "guesses",
-)
-# Of these, the ones that chose a pair for its words.
-BY_WORDING = RULES, PATTERNS, GUESSES
 
 
 class Label(NamedTuple):
-    """One cell of the table of pairs × classes. Cells that are not listed are unknown.
+    """Says that a relation holds, or does not hold, for one candidate pair.
 
-    pair: a row of the `Pairs`, which are in text order.
-    name: the relation, or None for "unrelated", which answers the pair's whole row.
-    forward: whether the head is the earlier argument.
-    probability: 1 for yes, 0 for no, or anything between.
+    pair: the pair's row in the corpus.
+    name: the relation. None says that the pair is unrelated, which rules out every relation.
+    forward: whether the head is the earlier of the two mentions.
+    probability: how likely the label is to be right. 0 says that this relation does not hold.
+    weight: how much the label counts beside a person's, which has 1.
+    source: in a review, whether it is an answer or which cluster it was guessed from.
     bag: for a label that is true of two names rather than of this sentence, twice a number that all
         their mentions share, plus 1 where they stand in the other order.
     """
@@ -38,65 +29,47 @@ class Label(NamedTuple):
     forward: bool = True
     probability: float = 1.0
     weight: float = 1.0
-    source: str = ANNOTATION
+    source: str = ""
     bag: int = NO_BAG
+
+    @property
+    def is_relation(self) -> bool:
+        """Return whether it says that a relation holds."""
+        return bool(self.name and self.probability)
 
 
 @dataclass(frozen=True)
 class Labels:
+    """Holds a sparse table of pairs by classes, in which a cell that is not listed is unknown."""
+
     cells: Sequence[Label]
-
-    @classmethod
-    def combine(cls, sources: Iterable["Labels"]) -> "Labels":
-        """For each pair, the first source that says what holds has the last word.
-
-        An earlier source's "no" only overrules that one relation.
-        """
-        cells: list[Label] = []
-        for labels in sources:
-            answered = {cell.pair for cell in cells if cell.probability}
-            denied = {cell[:3] for cell in cells if not cell.probability}
-            cells += [c for c in labels.cells if c.pair not in answered and c[:3] not in denied]
-        return cls(cells)
 
     @property
     def names(self) -> list[str]:
+        """Return the relations that hold for some pair, in alphabetical order."""
         return sorted({cell.name for cell in self.cells if cell.name and cell.probability})
 
-    def related_by(self, sources: Collection[str]) -> list[int]:
-        """The pairs that these sources give a relation."""
-        return sorted(
-            {c.pair for c in self.cells if c.source in sources and c.name and c.probability}
-        )
-
     def bags(self, n_pairs: int) -> np.ndarray:
+        """Return each pair's bag, or NO_BAG."""
         bags = np.full(n_pairs, NO_BAG)
         for cell in self.cells:
             if cell.probability:
                 bags[cell.pair] = cell.bag
         return bags
 
-    def counts(self) -> dict[str, Counter[str | None]]:
-        """For each source, how many pairs it gives each relation, and how many None."""
-        counts: dict[str, Counter[str | None]] = {}
-        for source, name, _ in dict.fromkeys(
-            (c.source, c.name, c.pair) for c in self.cells if c.probability
-        ):
-            counts.setdefault(source, Counter())[name] += 1
-        return counts
-
     def table(self, n_pairs: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """`yes` and `no`, both (pairs, classes), and each pair's weight, which is 0 if unknown.
+        """Return the dense table, with the `ClassColumns` of `names`.
 
-        The classes are: unrelated, each of `names` forwards, each of `names` backwards.
+        The arrays are `yes` and `no`, both boolean (pairs, classes), and each pair's weight,
+        (pairs,), which is 0 where nothing is known to hold.
         """
-        column = {name: 1 + number for number, name in enumerate(self.names)}
-        yes, no = np.zeros((2, n_pairs, 1 + 2 * len(column)), bool)
+        columns = ClassColumns(self.names)
+        yes, no = np.zeros((2, n_pairs, len(columns)), bool)
         weights = np.zeros(n_pairs, np.float32)
         for cell in self.cells:
-            if cell.name is None or cell.name in column:
-                index = column[cell.name] + len(column) * (not cell.forward) if cell.name else 0
-                (yes if cell.probability else no)[cell.pair, index] = True
+            if cell.name is None or cell.name in columns.labels:
+                column = columns.column(cell.name, cell.forward)
+                (yes if cell.probability else no)[cell.pair, column] = True
                 weights[cell.pair] = max(weights[cell.pair], cell.weight * cell.probability)
-        yes[:, 0] &= ~yes[:, 1:].any(axis=1)
+        yes[:, UNRELATED] &= ~yes[:, 1:].any(axis=1)
         return yes, no & ~yes, weights

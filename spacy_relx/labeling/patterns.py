@@ -1,4 +1,4 @@
-"""The kinds of pattern that bootstrapping learns from the mentions of known pairs."""
+"""The types of pattern that bootstrapping learns from the mentions of known pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -22,9 +22,11 @@ from ..syntax.graph import Graph
 
 @dataclass(frozen=True)
 class Pattern:
-    """rows: the readings that it matches, each as well as its `strengths` says, from 0 to 1.
+    """Holds a pattern and what it matches.
 
     rules: what comes nearest to it in a rule file, without the label.
+    rows: the directed pairs that it matches.
+    strengths: how well it matches each, from 0 to 1.
     """
 
     rules: Sequence[dict[str, Any]]
@@ -33,11 +35,12 @@ class Pattern:
 
     @classmethod
     def exact(cls, rule: dict[str, Any], rows: Sequence[int]) -> "Pattern":
+        """Return a pattern that matches these rows fully."""
         return cls([rule], np.array(rows), np.ones(len(rows)))
 
 
-class Readings:
-    """Pairs, each twice: row 2i with its earlier mention as the head, and 2i + 1 with the later."""
+class DirectedPairs:
+    """Holds each pair twice: row 2i has the earlier mention as its head, and 2i + 1 the later."""
 
     def __init__(self, pairs: Pairs) -> None:
         self.pairs = pairs
@@ -47,12 +50,13 @@ class Readings:
 
     @cached_property
     def types(self) -> list[tuple[str, str]]:
-        """Of each pair's mentions, in text order."""
-        kinds, kind = self.pairs.type_pairs()
-        return [kinds[number] for number in kind.tolist()]
+        """Return the types of each pair's earlier and later mention."""
+        type_pairs, index = self.pairs.type_pairs()
+        return [type_pairs[number] for number in index.tolist()]
 
     @cached_property
     def sentences(self) -> list[Span]:
+        """Return the sentence, or run of sentences, that each pair stands in."""
         found, doc, starts = [], None, np.empty(0)
         for first, second in map(self.pairs.spans, range(len(self.pairs))):
             doc, starts = first.doc, starts if first.doc is doc else sentence_starts(first.doc)
@@ -60,7 +64,7 @@ class Readings:
         return found
 
     def contexts(self, window: int) -> list[list[list[str]]]:
-        """Each pair's words before, between and after, within its sentence."""
+        """Return each pair's words before, between and after its mentions, within its sentence."""
         found = []
         for row, sentence in enumerate(self.sentences):
             (first, second), doc = self.pairs.spans(row), sentence.doc
@@ -72,6 +76,7 @@ class Readings:
         return found
 
     def template(self, row: int, parts: Sequence[Sequence[str]]) -> dict[str, Any] | None:
+        """Write the words around a directed pair as a rule, if a template can express them."""
         text = write_template(
             [" ".join(part) for part in parts], self.types[row // 2], row % 2 == 0
         )
@@ -79,20 +84,22 @@ class Readings:
 
 
 class Inducer(Protocol):
+    """Finds patterns in one corpus, which it has indexed."""
+
     def __call__(self, known: Sequence[int]) -> Iterator[Pattern]:
-        """The patterns of these readings."""
+        """Yield the patterns of these directed pairs."""
 
 
 @dataclass(frozen=True)
-class Paths:
-    """The path between the two in the graph that rules read, with their types."""
+class PathPatterns:
+    """Takes as a pattern the dependency path between two mentions, with their types."""
 
-    def inducer(self, readings: Readings) -> Inducer:
-        pairs, keys, graph = readings.pairs, [], None
+    def inducer(self, directed: DirectedPairs) -> Inducer:
+        pairs, keys, graph = directed.pairs, [], None
         by_doc = defaultdict(list)
         for mention in pairs.mentions:
             by_doc[id(mention.doc)].append(mention)
-        for row, sentence in enumerate(readings.sentences):
+        for row, sentence in enumerate(directed.sentences):
             if graph is None or graph.sentence != sentence:
                 graph = Graph(sentence, within(by_doc[id(sentence.doc)], sentence))
             for head, tail in (spans := pairs.spans(row), spans[::-1]):
@@ -112,31 +119,34 @@ class Paths:
 
 @dataclass(frozen=True)
 class Dipre:
-    """The exact words between, and those before and after that all its known mentions share.
+    """Takes as a pattern the exact words between two mentions, as DIPRE does (Brin 1998).
 
+    The words before and after that all its known mentions share are part of it.
+
+    window: how many words before and after to look at.
     specificity: a pattern is kept if its mentions times its characters are more than this.
     """
 
     window: CountOrZero = 2
     specificity: NonNegative = 8.0
 
-    def inducer(self, readings: Readings) -> Inducer:
-        contexts = readings.contexts(self.window)
+    def inducer(self, directed: DirectedPairs) -> Inducer:
+        contexts = directed.contexts(self.window)
         keys = [
-            (row % 2, readings.types[row // 2], *contexts[row // 2][1])
-            for row in range(len(readings))
+            (row % 2, directed.types[row // 2], *contexts[row // 2][1])
+            for row in range(len(directed))
         ]
         alike = _grouped(keys)
 
         def induce(known: Sequence[int]) -> Iterator[Pattern]:
-            for key, places in _grouped([keys[row] for row in known]).items():
-                rows = [known[place] for place in places]
+            for key, positions in _grouped([keys[row] for row in known]).items():
+                rows = [known[position] for position in positions]
                 before = _common_start([contexts[row // 2][0][::-1] for row in rows])[::-1]
                 after = _common_start([contexts[row // 2][2] for row in rows])
                 parts = before, contexts[rows[0] // 2][1], after
                 # The paper multiplies the three lengths, which one empty part makes 0.
                 specificity = np.prod([len(" ".join(part)) + 1 for part in parts]) * len(rows)
-                if specificity > self.specificity and (rule := readings.template(rows[0], parts)):
+                if specificity > self.specificity and (rule := directed.template(rows[0], parts)):
                     matching = [
                         row
                         for row in alike[key]
@@ -150,30 +160,34 @@ class Dipre:
 
 @dataclass(frozen=True)
 class Snowball:
-    """The centres of clusters of mentions, each three bags of words: before, between and after.
+    """Takes as a pattern the centroid of a cluster of contexts (Agichtein and Gravano 2000).
 
-    between_weight: the rest is shared by the other two. min_match: to join a cluster or match it.
+    A context is three bags of words: those before, between and after the two mentions.
+
+    window: how many words before and after to look at.
+    between_weight: the weight of the words between. The other two bags share the rest.
+    min_match: the similarity that a context needs to join a cluster, or to match it.
     """
 
     window: CountOrZero = 2
     between_weight: Fraction = 0.6
     min_match: Fraction = 0.6
 
-    def inducer(self, readings: Readings) -> Inducer:
+    def inducer(self, directed: DirectedPairs) -> Inducer:
         from sklearn.feature_extraction import DictVectorizer
         from sklearn.preprocessing import normalize
 
-        contexts = readings.contexts(self.window)
+        contexts = directed.contexts(self.window)
         weights = np.array([0.5, 0, 0.5]) * (1 - self.between_weight) + [0, self.between_weight, 0]
         # A word counts only between the same types in the same order, so all else matches 0.
         parts = [
             normalize(
                 DictVectorizer().fit_transform(
                     Counter(
-                        f"{row % 2} {readings.types[row // 2]} {word}"
+                        f"{row % 2} {directed.types[row // 2]} {word}"
                         for word in contexts[row // 2][part] or [""]
                     )
-                    for row in range(len(readings))
+                    for row in range(len(directed))
                 )
             )
             for part in range(3)
@@ -181,8 +195,8 @@ class Snowball:
         vectors = csr_array(hstack(parts, format="csr"))
         part_of = np.repeat(range(3), [part.shape[1] for part in parts])
 
-        def centre(rows: Sequence[int]) -> csr_array:
-            """Scaled so that its product with a mention is the weighted mean of three cosines."""
+        def centroid(rows: Sequence[int]) -> csr_array:
+            """Return a centroid whose product with a context is a weighted mean of 3 cosines."""
             total = csr_array(np.ones((1, len(rows)))) @ vectors[rows]
             lengths = np.sqrt(np.bincount(part_of[total.indices], total.data**2, 3))
             total.data *= (weights / lengths)[part_of[total.indices]]
@@ -191,30 +205,31 @@ class Snowball:
         def induce(known: Sequence[int]) -> Iterator[Pattern]:
             clusters: list[list[int]] = []
             own, matches = vectors[list(known)], np.zeros((0, len(known)))
-            for place, row in enumerate(known):
-                if not clusters or matches[:, place].max() < self.min_match:
+            for position, row in enumerate(known):
+                if not clusters or matches[:, position].max() < self.min_match:
                     clusters, matches = [*clusters, []], np.vstack([matches, np.ones(len(known))])
-                best = int(matches[:, place].argmax())
+                best = int(matches[:, position].argmax())
                 clusters[best].append(row)
-                matches[best] = (centre(clusters[best]) @ own.T).toarray()
+                matches[best] = (centroid(clusters[best]) @ own.T).toarray()
             for rows in clusters:
-                strengths = (vectors @ centre(rows).T).toarray().ravel().clip(max=1)
-                wordings = {(*contexts[row // 2][1],): row for row in rows}
-                rules = [readings.template(row, ([], words, [])) for words, row in wordings.items()]
+                strengths = (vectors @ centroid(rows).T).toarray().ravel().clip(max=1)
+                phrases = {(*contexts[row // 2][1],): row for row in rows}
+                rules = [directed.template(row, ([], words, [])) for words, row in phrases.items()]
                 matching = np.flatnonzero(strengths >= self.min_match - 1e-9)
                 yield Pattern(list(filter(None, rules)), matching, strengths[matching])
 
         return induce
 
 
-KINDS: dict[str, type[Paths | Dipre | Snowball]] = {
-    "paths": Paths,
+PATTERN_TYPES: dict[str, type[PathPatterns | Dipre | Snowball]] = {
+    "paths": PathPatterns,
     "dipre": Dipre,
     "snowball": Snowball,
 }
 
 
 def _grouped(keys: Sequence[Hashable]) -> dict[Hashable, list[int]]:
+    """Return the positions at which each key occurs."""
     groups = defaultdict(list)
     for position, key in enumerate(keys):
         groups[key].append(position)
@@ -222,6 +237,7 @@ def _grouped(keys: Sequence[Hashable]) -> dict[Hashable, list[int]]:
 
 
 def _common_start(lists: Sequence[Sequence[str]]) -> list[str]:
+    """Return the words that all the lists begin with."""
     return [
         words[0]
         for words in takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))

@@ -1,102 +1,134 @@
-"""Labels from a ruler's matches, and what people's labels say of its rules."""
+"""Labels from the matches of rules, which people's labels can show to be wrong."""
 
-from collections import Counter
-from collections.abc import Sequence
-
-import numpy as np
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
 
 from ..corpus.corpus import Corpus
 from ..doc.candidates import PLAIN_CHUNK
-from ..errors import InputError, TrainingError, warn
-from ..formats.skipped import Skipped
-from ..pipeline.ruler import RelationRuler
+from ..doc.label_set import LabelSet
+from ..errors import TrainingError, warn
+from ..rules.matcher import RuleMatcher
 from ..rules.rule import Rule
 from ..util.progress import track
 from ..util.words import some_of
-from .alignment import Facts, NamedPairs, from_facts
-from .annotations import describe_relation, from_annotations, places_of
-from .label_matrix import origin_of
-from .labels import RULES, SAME_NAMES, Label, Labels
+from .alignment import Facts, NamedPairs
+from .annotations import Annotations, describe_relation
+from .labels import Label
 from .names import Names
+from .source import LabelSource, Supervision
 
-NO_CANDIDATES = "matches of rules that teach nothing, being no candidate pair or a held-out one"
+NO_CANDIDATES = "matches of rules that give no label, being no candidate pair or a held-out one"
 
 
-def from_rules(ruler: RelationRuler, corpus: Corpus) -> Labels:
-    """A rule that people's labels contradict more often than they confirm it is removed.
+class Rules(LabelSource):
+    """Labels the pairs that a rule matches.
 
-    They say nothing of a relation that neither they nor the schema name.
+    A rule that the annotations contradict more often than they confirm it gives no labels, and is
+    removed from the matcher. They say nothing of a relation that neither they nor the schema name.
+
+    get_matcher: is called once the user's mention types are learned, which a matcher needs.
+    is_only_source: whether it is an error if no rule matches.
     """
-    pairs, is_dev = corpus.pairs.in_text_order(), corpus.is_dev
-    edges = np.searchsorted(pairs.doc_index, np.arange(len(pairs.docs) + 1))
-    answers: dict[int, set[tuple[str | None, bool]]] = {}
-    for cell in from_annotations(pairs, range(corpus.n_labeled), Skipped()).cells:
-        ways = (True, False) if cell.name in ruler.candidates.schema.symmetric else (cell.forward,)
-        answers.setdefault(cell.pair, set()).update((cell.name, way) for way in ways)
-    judged = {
-        *ruler.candidates.schema,
-        *(name for own in answers.values() for name, _ in own if name),
-    }
-    spellings = {name.casefold(): name for name in judged}
-    for rule in (rule for rule in ruler.rules if rule.label not in judged):
-        if usual := spellings.get(rule.label.casefold()):
-            cause = f"The label {rule.label!r} is also spelled {usual!r}. Use one spelling."
-            raise InputError(cause, rule.where)
-    found: dict[tuple[Rule, Label], None] = {}
-    fired, strays = set(), {}
+
+    name, trust = "rules", 80
+    positive_only = grouped_by_pattern = True
+
+    def __init__(self, get_matcher: Callable[[], RuleMatcher], is_only_source: bool) -> None:
+        self._get_matcher, self._is_only_source = get_matcher, is_only_source
+
+    def labels(self, corpus: Corpus, known: Supervision) -> list[Label]:
+        matcher = self._get_matcher()
+        annotated = [cell for cell in known.given_by(Annotations) if not corpus.is_dev[cell.pair]]
+        relations = {*corpus.schema, *(cell.name for cell in annotated if cell.name)}
+        spellings = LabelSet(relations)
+        for rule in matcher.rules:
+            if rule.label not in relations:
+                spellings.check(rule.label, rule.where)
+
+        found, fired = _match(matcher, corpus)
+        self._report_unused(matcher, corpus, fired)
+        votes = _votes(found, annotated, relations, corpus.schema.symmetric)
+        if wrong := [rule.id for rule in matcher.rules if votes[rule] < 0]:
+            warn(f"Left out, as the labels contradict most of their matches: {some_of(wrong, 20)}.")
+            matcher.rule_set.rules = [rule for rule in matcher.rules if votes[rule] >= 0]
+        return list(dict.fromkeys(cell for rule, cell in found if votes[rule] >= 0))
+
+    def _report_unused(self, matcher: RuleMatcher, corpus: Corpus, fired: Collection[Rule]) -> None:
+        """Name the rules, mention types and relations that matched nothing."""
+        own = [rule for rule in matcher.rules if not rule.is_builtin]
+        present = {mention.label_ for mention in corpus.pairs.mentions}
+        needed = {matcher.type_names.get(name, name) for rule in own for name in rule.named_types}
+        advice = "Try one on a sentence that it should match."
+        if absent := sorted(needed - present - {PLAIN_CHUNK}):
+            advice = f"No mention has the rules' types {absent}. They have {sorted(present)}."
+        if self._is_only_source and not fired:
+            cause = f"No rule matches anything in {corpus.counts}. {advice}"
+            raise TrainingError(cause, corpus.name)
+        if absent:
+            warn(advice)
+        if idle := [f"{rule.id} ({rule.where})" for rule in own if rule not in fired]:
+            warn(f"These rules never matched: {some_of(idle, 20)}.")
+        if rest := sorted({*matcher.labels} - {rule.label for rule in fired}):
+            warn(f"No rule of these relations matched, so only their rules will find them: {rest}.")
+
+
+class SameNames(LabelSource):
+    """Labels the other mentions of two names that a rule has linked, which show other phrasings.
+
+    distance_decay: see `NamedPairs.labels`.
+    """
+
+    name, trust = "same names", 40
+    positive_only = True
+
+    def __init__(self, distance_decay: float) -> None:
+        self._distance_decay = distance_decay
+
+    def labels(self, corpus: Corpus, known: Supervision) -> list[Label]:
+        named, facts = NamedPairs.of(corpus, Names()), Facts()
+        for cell in known.given_by(Rules):
+            head, tail = named.keys[cell.pair][:: 1 if cell.forward else -1]
+            facts.relations[head, tail][cell.name] = cell.probability
+        return named.labels(facts, self._distance_decay)
+
+
+def _match(matcher: RuleMatcher, corpus: Corpus) -> tuple[list[tuple[Rule, Label]], set[Rule]]:
+    """Return each rule's labels on the training pairs, and the rules that matched anywhere."""
+    found, fired, has_strays = list[tuple[Rule, Label]](), set[Rule](), False
     for index, doc in enumerate(track(corpus.docs, "Matching rules", "docs")):
-        places = places_of(pairs, range(edges[index], edges[index + 1]))
-        for head, tail, rule in ruler.matches(doc):
+        by_bounds, strays = corpus.rows_by_bounds(index), {}
+        for head, tail, rule in matcher.matches(doc):
             fired.add(rule)
-            if (place := places.get(key := (head.start, head.end, tail.start, tail.end))) is None:
-                strays[index, key] = describe_relation(head, rule.label, tail)
-            elif not is_dev[place[0]]:
-                found[rule, Label(place[0], rule.label, place[1], rule.score, 1.0, RULES)] = None
-    skipped = Skipped()
-    for (index, _), shown in strays.items():
-        skipped.add(NO_CANDIDATES, f"{origin_of(corpus, index)}: {shown}")
-    corpus.skipped.update(skipped)
-    _report(ruler, corpus, fired)
-    if strays and not found:
+            if (bounds := (head.start, head.end, tail.start, tail.end)) not in by_bounds:
+                strays[bounds] = describe_relation(head, rule.label, tail)
+                continue
+            row, forward = by_bounds[bounds]
+            if not corpus.is_dev[row]:
+                found.append((rule, Label(row, rule.label, forward, rule.score)))
+        for shown in strays.values():
+            corpus.skipped.add(NO_CANDIDATES, f"{corpus.origin(index)}: {shown}")
+            has_strays = True
+    if has_strays and not found:
         warn("The rules match no pair of mentions. To learn from them, add --mentions or --terms.")
+    return list(dict.fromkeys(found)), fired
 
-    balance: Counter[Rule] = Counter()
+
+def _votes(
+    found: Sequence[tuple[Rule, Label]],
+    annotated: Sequence[Label],
+    relations: Collection[str],
+    symmetric: Collection[str],
+) -> Counter[Rule]:
+    """Count each rule's matches that the annotations confirm, less those that they contradict.
+
+    relations: those that the annotators knew of.
+    """
+    answers: dict[int, set[tuple[str | None, bool]]] = defaultdict(set)
+    for cell in annotated:
+        directions = (True, False) if cell.name in symmetric else (cell.forward,)
+        answers[cell.pair].update((cell.name, forward) for forward in directions)
+    votes: Counter[Rule] = Counter()
     for rule, cell in found:
-        if cell.pair in answers and cell.name in judged:
-            balance[rule] += 1 if (cell.name, cell.forward) in answers[cell.pair] else -1
-    if wrong := [rule.id for rule in ruler.rules if balance[rule] < 0]:
-        warn(f"Left out, as the labels contradict most of their matches: {some_of(wrong, 20)}.")
-        ruler.rules = [rule for rule in ruler.rules if balance[rule] >= 0]
-    return Labels(list(dict.fromkeys(cell for rule, cell in found if balance[rule] >= 0)))
-
-
-def from_same_names(ruled: Sequence[Labels], corpus: Corpus, doubt: float) -> Labels:
-    """Other mentions of two names that a rule has linked show how else the relation is put."""
-    named, facts = NamedPairs.of(corpus.pairs.in_text_order(), Names()), Facts()
-    for cell in (cell for labels in ruled for cell in labels.cells):
-        one, other = named.links[cell.pair]
-        facts.links[(one, other) if cell.forward else (other, one)][cell.name] = cell.probability
-    bags = named.bags(np.flatnonzero(~corpus.is_dev).tolist())
-    return Labels(from_facts(named, bags, facts, SAME_NAMES, doubt))
-
-
-def _report(ruler: RelationRuler, corpus: Corpus, fired: set[Rule]) -> None:
-    present = {mention.label_ for mention in corpus.pairs.mentions}
-    own = [rule for rule in ruler.rules if not rule.is_builtin]
-    names = ruler.candidates.finder.type_mapping.types
-    types = {names.get(name, name) for rule in own for name in rule.named_types} - {PLAIN_CHUNK}
-    absent = (
-        f"No mention has the rules' types {sorted(types - present)}. They have {sorted(present)}."
-    )
-    if not (fired or corpus.n_labeled or corpus.tables):
-        raise TrainingError(
-            f"No rule matches anything in {corpus.counts}. "
-            + (absent if types - present else "Try one on a sentence that it should match."),
-            corpus.name,
-        )
-    if types - present:
-        warn(absent)
-    if idle := [f"{rule.id} ({rule.where})" for rule in own if rule not in fired]:
-        warn(f"These rules never matched: {some_of(idle, 20)}.")
-    if unseen := sorted({*ruler.labels} - {r.label for r in ruler.rules if r in fired}):
-        warn(f"No rule of these relations matched, so only their rules will find them: {unseen}.")
+        if cell.pair in answers and cell.name in relations:
+            votes[rule] += 1 if (cell.name, cell.forward) in answers[cell.pair] else -1
+    return votes

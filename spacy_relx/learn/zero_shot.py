@@ -1,8 +1,10 @@
-"""From weak evidence for each relation to labels: corrected by the graph, and checked by a judge.
+"""Zero-shot labels: weak scores for each relation are smoothed on the graph, and then checked.
 
-A *cell* is a relation in one reading of a pair. The evidence ranks all cells, but only against each
-other, so it would give a relation that the text lacks its nearest pairs. The judge answers in
-absolute terms, but is too slow to ask about more than a few.
+A *cell* is one relation for one directed pair, so most arrays are (2 × pairs, relations). The
+scores rank all cells, but only against each other, so they would give a relation that the text
+lacks its nearest pairs. A *judge*, such as an entailment model, answers in absolute terms, but is
+too slow to ask about more than a few cells. Gaussian process regression predicts its verdicts on
+the rest.
 """
 
 from collections.abc import Callable
@@ -19,119 +21,161 @@ from .ridge import kernel
 from .training_pairs import UNKNOWN
 from .vectors import Vectors
 
+# The graph on which the scores are smoothed, and the share that comes from the neighbours.
 N_NEIGHBORS, ALPHA = 15, 0.9
-SHARPNESS = 2.5
-# The evidence says little of direction, so a given head has a start of this many z-scores.
-HEAD_START = 6.0
-# The remoteness at which a pair counts half towards the z-scores.
-HALF_WEIGHT = 2.3
+# The distance penalty at which a pair counts half towards the z-scores.
+HALF_WEIGHT_PENALTY = 2.3
+# The judge is asked in so many rounds, each guided by the verdicts so far.
 N_ROUNDS = 4
 # A verdict runs from -1 to 1: it is the tanh of the judge's log-odds over this.
-SCALE = 4.0
-# The verdict to expect: in general, for each z-score, and for each unit of remoteness.
-USUAL_TREND, PRIOR_PRECISION, NOISE = np.array([-0.2, 0.25, -0.2]), 20.0, 1.0
-# How much a belief counts: in being asked about, and in the choice for a given pair.
-FOCUS, BELIEF_WEIGHT = 3.0, 20.0
-# Below this belief, a pair is unrelated even if the judge was not asked.
+VERDICT_SCALE = 4.0
+# The prior of a verdict's linear trend: its intercept, and its slopes in z-score and in distance.
+PRIOR_MEAN, PRIOR_PRECISION = np.array([-0.2, 0.25, -0.2]), 20.0
+NOISE_VARIANCE = 1.0
+# How strongly the cells with a high expected verdict are preferred for asking.
+SAMPLING_SHARPNESS = 3.0
+# What a z-score and an expected verdict count for, in the softmax over a given pair's classes.
+SCORE_WEIGHT, VERDICT_WEIGHT = 2.5, 20.0
+# The scores say little of direction, so the given direction gains this many z-scores.
+GIVEN_DIRECTION_BONUS = 6.0
+# Below this expected verdict, a pair is unrelated even if the judge was not asked.
 SURELY_UNRELATED = -0.6
+# The value of a cell that the schema forbids.
+_FORBIDDEN = -1e3
 
-#: From readings and relations to the log-odds that each relation holds.
+#: From rows of directed pairs, and a relation for each, to the log-odds that the relation holds.
 Judge = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Clues:
-    """evidence: kinds of it, each with a weight. Like `is_allowed`, each is (2 × pairs, relations).
+class ZeroShotEvidence:
+    """Holds what is known of some pairs before the judge is asked.
 
-    head_first: for a given pair, whether its earlier argument was listed first.
-    remoteness: -inf for a pair that was given, and so is taken to be related.
+    scores: each type of evidence with its weight, as a (2 × pairs, relations) array on any scale.
+    is_allowed: boolean (2 × pairs, relations), whether the schema allows the cell.
+    head_first: boolean (pairs,), whether a given pair's earlier mention was listed as the head.
+    distance_penalty: (pairs,). It is -inf for a pair that was given, and so is taken to be related.
     """
 
-    evidence: list[tuple[float, np.ndarray]]
+    scores: list[tuple[float, np.ndarray]]
     is_allowed: np.ndarray
     head_first: np.ndarray
     distance_penalty: np.ndarray
 
+    @property
+    def is_given(self) -> np.ndarray:
+        return np.isinf(self.distance_penalty)
 
-def standardized(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each column's z-scores, among the rows that have weight in it."""
+    def by_pair(self, cells: np.ndarray) -> np.ndarray:
+        """Reshape cells to (pairs, 2 × relations), where no forbidden cell can be the greatest."""
+        return np.where(self.is_allowed, cells, _FORBIDDEN).reshape(len(self.head_first), -1)
+
+
+def zero_shot_labels(
+    vectors: Vectors,
+    evidence: ZeroShotEvidence,
+    judge: Judge,
+    n_checks: int,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each pair's class column or UNKNOWN, and the probability of that. Both are (pairs,).
+
+    vectors: two rows for each pair, the first with its earlier mention as the head.
+    n_checks: how many cells the judge is asked about.
+    """
+    scores = _smoothed_scores(vectors, evidence)
+    is_given = np.repeat(evidence.is_given, 2)[:, None]
+    distances = np.where(is_given, 0, np.repeat(evidence.distance_penalty, 2)[:, None])
+    covariates = np.stack(np.broadcast_arrays(1.0, scores, distances), axis=-1)
+
+    verdicts, expected = np.full(scores.shape, np.nan), covariates @ PRIOR_MEAN
+    for count in np.diff(np.linspace(0, n_checks, N_ROUNDS + 1, dtype=int)):
+        if_given = _class_probabilities(evidence, scores, expected).reshape(scores.shape) ** 0.25
+        chances = np.where(is_given, if_given, expit(SAMPLING_SHARPNESS * expected))
+        cells = _sample_cells(chances, evidence.is_allowed & np.isnan(verdicts), count, random)
+        if len(cells[0]):
+            verdicts[cells] = np.tanh(judge(*cells) / VERDICT_SCALE)
+            expected = _expected_verdicts(vectors, covariates, verdicts)
+    return _decide(evidence, _class_probabilities(evidence, scores, expected), verdicts, expected)
+
+
+def _smoothed_scores(vectors: Vectors, evidence: ZeroShotEvidence) -> np.ndarray:
+    """Return for each cell the z-score of all its evidence and that of its neighbours."""
+    closeness = expit(HALF_WEIGHT_PENALTY - evidence.distance_penalty)
+    weights = evidence.is_allowed * np.repeat(closeness, 2)[:, None]
+    scores = np.sum([weight * _z_scores(own, weights) for weight, own in evidence.scores], axis=0)
+    graph = pair_graph(vectors, min(N_NEIGHBORS, round(len(closeness) ** 0.5 / 2)))
+    scores = spread(graph, scores * weights, ALPHA) / spread(graph, weights, ALPHA).clip(1e-9)
+    return _z_scores(scores, weights)
+
+
+def _z_scores(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Standardize each column by its weighted mean and variance."""
     weights = np.broadcast_to(weights, scores.shape) + 1e-9
     centred = scores - np.average(scores, axis=0, weights=weights)
     return centred / np.sqrt(np.average(centred**2, axis=0, weights=weights) + 1e-9)
 
 
-def seed_labels(
-    vectors: Vectors, clues: Clues, judge: Judge, n_checks: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair, which has two rows of `vectors`: a class or UNKNOWN, and how sure that is."""
-    hunches, is_given = _hunches(vectors, clues), np.isinf(clues.distance_penalty)
-    given, distance = (np.repeat(each, 2)[:, None] for each in (is_given, clues.distance_penalty))
-    trend = np.stack(np.broadcast_arrays(1.0, hunches, np.where(given, 0, distance)), axis=-1)
-    is_as_given = np.c_[clues.head_first, ~clues.head_first].reshape(-1, 1)
+def _class_probabilities(
+    evidence: ZeroShotEvidence, scores: np.ndarray, expected: np.ndarray
+) -> np.ndarray:
+    """Return (pairs, 2 × relations) probabilities, supposing that each pair has some relation.
 
-    def by_pair(cells: np.ndarray) -> np.ndarray:
-        return np.where(clues.is_allowed, cells, -1e3).reshape(len(is_given), -1)
-
-    def choices(beliefs: np.ndarray) -> np.ndarray:
-        """For pairs that have some relation, where it is no matter how strict each claim is."""
-        usual = np.average(beliefs, axis=0, weights=clues.is_allowed * is_as_given + 1e-9)
-        odds = SHARPNESS * (hunches + HEAD_START * is_as_given) + BELIEF_WEIGHT * (beliefs - usual)
-        return softmax(by_pair(odds), axis=1)
-
-    verdicts, beliefs = np.full(hunches.shape, np.nan), trend @ USUAL_TREND
-    for count in np.diff(np.linspace(0, n_checks, N_ROUNDS + 1, dtype=int)):
-        chances = np.where(
-            given, choices(beliefs).reshape(beliefs.shape) ** 0.25, expit(FOCUS * beliefs)
-        )
-        if len((cells := _draw(chances, clues.is_allowed & np.isnan(verdicts), count, random))[0]):
-            verdicts[cells] = np.tanh(judge(*cells) / SCALE)
-            beliefs = _beliefs(vectors, trend, verdicts)
-
-    chosen, rows = choices(beliefs), np.arange(len(is_given))
-    is_checked = ~np.isnan(verdicts)
-    beliefs = by_pair(np.where(is_checked, verdicts, beliefs))
-    best = np.where(is_given, chosen.argmax(axis=1), beliefs.argmax(axis=1))
-    belief, is_checked = beliefs[rows, best], is_checked.reshape(beliefs.shape)[rows, best]
-    is_related = np.where(is_given, belief > -1e3, is_checked & (belief > 0))
-    classes = np.select([is_related, belief < SURELY_UNRELATED], [1 + best, UNRELATED], UNKNOWN)
-    return classes, np.where(is_given, chosen.max(axis=1), (1 + abs(belief).clip(max=1)) / 2)
+    Each relation's verdicts are centred, so that it does not matter how strict its claim is.
+    """
+    is_as_given = np.c_[evidence.head_first, ~evidence.head_first].reshape(-1, 1)
+    mean = np.average(expected, axis=0, weights=evidence.is_allowed * is_as_given + 1e-9)
+    logits = SCORE_WEIGHT * (scores + GIVEN_DIRECTION_BONUS * is_as_given)
+    return softmax(evidence.by_pair(logits + VERDICT_WEIGHT * (expected - mean)), axis=1)
 
 
-def _hunches(vectors: Vectors, clues: Clues) -> np.ndarray:
-    """For each cell, the z-score of all its evidence and that of its neighbours."""
-    weights = clues.is_allowed * np.repeat(expit(HALF_WEIGHT - clues.distance_penalty), 2)[:, None]
-    scores = np.sum(
-        [weight * standardized(each, weights) for weight, each in clues.evidence], axis=0
-    )
-    graph = pair_graph(vectors, min(N_NEIGHBORS, round(len(clues.distance_penalty) ** 0.5 / 2)))
-    scores = spread(graph, scores * weights, ALPHA) / spread(graph, weights, ALPHA).clip(1e-9)
-    return standardized(scores, weights)
-
-
-def _draw(
+def _sample_cells(
     chances: np.ndarray, is_open: np.ndarray, count: int, random: np.random.Generator
 ) -> tuple[np.ndarray, ...]:
-    """Open cells by their chances, with more than their share for the rare relations."""
+    """Return the rows and columns of open cells, drawn by their chances without replacement.
+
+    A rare relation gets more than its share of them.
+    """
     chances = chances * is_open + 1e-12
     turns = random.exponential(size=chances.shape) * np.sqrt(chances.sum(axis=0)) / chances
     order = np.argsort(np.where(is_open, turns, np.inf), axis=None)
     return np.unravel_index(order[: min(count, is_open.sum())], chances.shape)
 
 
-def _beliefs(vectors: Vectors, trend: np.ndarray, verdicts: np.ndarray) -> np.ndarray:
-    """The verdict to expect of every cell: a Gaussian process for each relation, about a trend."""
+def _expected_verdicts(
+    vectors: Vectors, covariates: np.ndarray, verdicts: np.ndarray
+) -> np.ndarray:
+    """Predict every cell's verdict: a linear trend, plus a Gaussian process for each relation.
+
+    covariates: (2 × pairs, relations, 3), the inputs of the trend.
+    verdicts: (2 × pairs, relations), NaN where the judge has not been asked.
+    """
     is_asked = ~np.isnan(verdicts)
-    seen = trend[is_asked]
+    seen = covariates[is_asked]
     slopes = linalg.solve(
         seen.T @ seen + PRIOR_PRECISION * np.eye(3),
-        seen.T @ verdicts[is_asked] + PRIOR_PRECISION * USUAL_TREND,
+        seen.T @ verdicts[is_asked] + PRIOR_PRECISION * PRIOR_MEAN,
     )
-    beliefs = trend @ slopes
+    expected = covariates @ slopes
     for relation, rows in enumerate(map(np.flatnonzero, is_asked.T)):
         if len(rows):
             asked = vectors[rows]
             covariances = np.concatenate([kernel(b.similarity(asked)) for b in vectors.blocks()])
-            surprises = verdicts[rows, relation] - beliefs[rows, relation]
-            gram = covariances[rows] + NOISE * np.eye(len(rows))
-            beliefs[:, relation] += covariances @ linalg.solve(gram, surprises)
-    return beliefs
+            residuals = verdicts[rows, relation] - expected[rows, relation]
+            gram = covariances[rows] + NOISE_VARIANCE * np.eye(len(rows))
+            expected[:, relation] += covariances @ linalg.solve(gram, residuals)
+    return expected
+
+
+def _decide(
+    evidence: ZeroShotEvidence, if_related: np.ndarray, verdicts: np.ndarray, expected: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give a given pair its likeliest class, and any other only one that the judge confirmed."""
+    is_given, is_asked = evidence.is_given, ~np.isnan(verdicts)
+    values = evidence.by_pair(np.where(is_asked, verdicts, expected))
+    best = np.where(is_given, if_related.argmax(axis=1), values.argmax(axis=1))
+    rows = np.arange(len(best))
+    value, was_asked = values[rows, best], is_asked.reshape(values.shape)[rows, best]
+    is_related = np.where(is_given, value > _FORBIDDEN, was_asked & (value > 0))
+    classes = np.select([is_related, value < SURELY_UNRELATED], [1 + best, UNRELATED], UNKNOWN)
+    return classes, np.where(is_given, if_related.max(axis=1), (1 + abs(value).clip(max=1)) / 2)

@@ -1,4 +1,4 @@
-"""A lesson as short Docs that hold its labels, since a network learns from a few at a time."""
+"""Cutting a labeled corpus into short Docs, since a network learns from a few at a time."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,10 +17,9 @@ from ..doc.sentences import sentence_starts, sentences_around
 from ..features.token_table import Slots
 from ..labeling.label_matrix import LabelMatrix
 from ..labeling.labels import NO_BAG
-from ..learn.label_powerset import UNRELATED
+from ..learn.label_powerset import UNRELATED, ClassColumns
 from ..learn.negatives import MINED_PER_POSITIVE, are_too_few
 from ..learn.vectors import sample
-from ..pipeline.supervised import read_class
 from .excerpts import Cutter, shifted
 
 MAX_BAG = 20
@@ -28,7 +27,10 @@ SAMPLED = f"mentions beyond {MAX_BAG} of one pair of names"
 
 
 def with_assumed_negatives(matrix: LabelMatrix, random: np.random.Generator) -> LabelMatrix:
-    """A network that sees only relations finds them everywhere, so unknown pairs stand in."""
+    """Label a sample of the unknown pairs as unrelated, if too few pairs are.
+
+    A network that has seen only relations finds them everywhere.
+    """
     is_known = (matrix.weights > 0) & ~matrix.is_dev
     n_unrelated = int(matrix.yes[is_known, UNRELATED].sum())
     n_related = int(is_known.sum()) - n_unrelated
@@ -42,22 +44,28 @@ def with_assumed_negatives(matrix: LabelMatrix, random: np.random.Generator) -> 
 
 
 class Passages:
-    """Each keeps its parse, has its mentions as given, and is partial unless labeled whole."""
+    """Makes a short Doc, a passage, of each stretch of a corpus that has labels.
+
+    A passage keeps its parse, has its mentions as given, and is partial unless it was annotated.
+    """
 
     def __init__(self, corpus: Corpus, matrix: LabelMatrix) -> None:
-        self._corpus, self._lesson, self._pairs = corpus, matrix, matrix.pairs
+        self._corpus, self._matrix, self._pairs = corpus, matrix, matrix.pairs
         self._starts = cache(sentence_starts)
         self._cutter = Cutter()
 
     def all(self, in_bags: bool, random: np.random.Generator) -> Iterator[tuple[Doc, bool]]:
-        """With whether each is dev data. in_bags: the mentions of a known fact make one Doc."""
-        matrix, corpus = self._lesson, self._corpus
+        """Yield each passage, and whether it is dev data.
+
+        in_bags: whether the mentions of a known fact make one passage together.
+        """
+        matrix, corpus = self._matrix, self._corpus
         alone, bags = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
         known = np.flatnonzero(matrix.weights)
         for row, index in zip(known.tolist(), self._pairs.doc_index[known], strict=True):
             is_bagged = in_bags and matrix.bags[row] != NO_BAG
             (bags[matrix.bags[row] // 2] if is_bagged else alone[index]).append(row)
-        n_annotated = corpus.n_labeled + corpus.n_dev
+        n_annotated = corpus.n_annotated
         for index in sorted({*alone, *range(n_annotated)}):
             is_whole = index < n_annotated and not storage.get_state(corpus.docs[index], "partial")
             for passage in self._of_doc(index, np.array(alone[index], int), is_whole):
@@ -67,7 +75,11 @@ class Passages:
             yield self._of_bag(sample(np.array(rows), MAX_BAG, random)), False
 
     def _of_doc(self, index: int, rows: np.ndarray, is_whole: bool) -> Iterator[Doc]:
-        """Its sentences, or as many together as a labeled pair or a mention runs over."""
+        """Yield a Doc's sentences, joined where a labeled pair or a mention runs over several.
+
+        rows: its labeled pairs.
+        is_whole: whether all of it was annotated, so that a sentence with no pair is kept too.
+        """
         pairs = self._pairs
         doc, own = pairs.docs[index], slice(*np.searchsorted(pairs.doc_of, [index, index + 1]))
         mentions, bounds = pairs.mentions[own], pairs.bounds[own]
@@ -99,14 +111,14 @@ class Passages:
                 yield passage
 
     def _of_bag(self, rows: np.ndarray) -> Doc:
-        """Its pairs are listed with the two names in the order that most of them have."""
+        """Join the sentences of a bag, and list its pairs with the names in their usual order."""
         parts = []
         for first, second in map(self._pairs.spans, rows):
             both = first.doc[first.start : max(first.end, second.end)]
             parts.append(sentences_around(both, self._starts(first.doc)))
-        passage, places = self._cutter.joined(parts), np.cumsum([0, *map(len, parts)]).tolist()
-        order = self._lesson.bags[rows] % 2
-        shifts = [place - part.start for place, part in zip(places, parts, strict=False)]
+        passage, offsets = self._cutter.joined(parts), np.cumsum([0, *map(len, parts)]).tolist()
+        order = self._matrix.bags[rows] % 2
+        shifts = [offset - part.start for offset, part in zip(offsets, parts, strict=False)]
         self._label(passage, rows, shifts, True, order != np.bincount(order).argmax())
         set_group(
             passage,
@@ -125,19 +137,22 @@ class Passages:
         is_listed: bool,
         turned: np.ndarray | bool = False,
     ) -> None:
-        matrix, relations, listed = self._lesson, [], []
+        """Put the labels of these pairs on a passage.
+
+        shifts: for each pair, what to add to a token's position in its Doc.
+        is_listed: whether the passage is limited to these pairs.
+        turned: for each pair, whether to list its later mention first.
+        """
+        matrix, relations, listed = self._matrix, [], []
+        columns = ClassColumns(matrix.names)
         for row, shift, is_turned in zip(
             rows, shifts, np.broadcast_to(turned, len(rows)), strict=True
         ):
             pair = [shifted(span, passage, shift) for span in self._pairs.spans(row)]
             listed.append(pair[::-1] if is_turned else pair)
             for column in np.flatnonzero(matrix.yes[row]).tolist():
-                *ends, label = (
-                    read_class(self._pairs, row, column, matrix.names)
-                    if column
-                    else (*self._pairs.spans(row), None)
-                )
-                head, tail = (shifted(span, passage, shift) for span in ends)
+                label, forward = columns.label(column) if column else (None, True)
+                head, tail = pair if forward else pair[::-1]
                 relations.append(Relation(head, tail, label, weight=float(matrix.weights[row])))
         storage.set_relations(passage, relations)
         if is_listed:

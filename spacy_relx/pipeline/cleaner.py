@@ -1,6 +1,7 @@
 """The `text_cleaner` and `text_restorer` components, which stand around the base pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from spacy.language import Language
@@ -59,6 +60,11 @@ def is_ours(pipe: object) -> bool:
 def is_text_pipe(pipe: object) -> bool:
     """Whether a component only cleans or restores the text, for the sake of the base pipeline."""
     return isinstance(pipe, TextCleaner | TextRestorer)
+
+
+def base_pipes(pipes: Iterable[Any]) -> list[Any]:
+    """Return the components that parse the text, which stand before the linker and the pairing."""
+    return list(takewhile(lambda pipe: is_text_pipe(pipe) or not is_ours(pipe), pipes))
 
 
 def around_base(pipes: Sequence[Any]) -> tuple[list[Any], list[Any], list[Any]]:

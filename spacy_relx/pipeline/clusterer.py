@@ -27,6 +27,7 @@ from ..formats.cluster_table import read_cluster_edits
 from ..inspection.cluster import Cluster, leading, merged
 from ..inspection.cluster_description import Members, describe
 from ..labeling.labels import Label, Labels
+from ..labeling.source import Supervision
 from ..learn.clustering import ClusteringSettings, ClusterModel, PairInfo, fit_clusters
 from ..learn.partitions import PARTITIONS, Markov
 from ..learn.spectral import UNASSIGNED
@@ -171,7 +172,7 @@ class SpectralClusterer(PairLearner):
         for ids in by_name.values():
             self.merge_clusters(ids)
 
-    def fit(self, corpus: Corpus) -> None:
+    def fit(self, corpus: Corpus, supervision: Supervision | None = None) -> None:
         with self.featurizer.encoding(corpus.resources.cache):
             self._fit(corpus)
 
@@ -191,7 +192,7 @@ class SpectralClusterer(PairLearner):
         entities = reading.entity_pairs(chosen) if self._pools else None
         if limit := self.limit:
             limit.check(len(np.unique(entities.keys) if entities else chosen), corpus.name)
-        is_given = chosen.given.mean() > 0.5
+        is_given = chosen.are_mostly_given
         weights = self.settings.given_weights if is_given else self.settings.weights
         described = self.described(chosen, weights, self.memory(corpus, weights))
         space, vectors = described.space, described.vectors

@@ -21,7 +21,7 @@ from ..inspection.diagnostics import warn_of_collapse, warn_of_no_negatives
 from ..inspection.examples import PairExample, with_texts
 from ..inspection.explanation import Explanation, explain_relation, kept_examples
 from ..labeling.label_matrix import LabelMatrix, build_label_matrix
-from ..labeling.labels import DESCRIPTIONS
+from ..labeling.source import Supervision
 from ..learn.clamped import NeighborModel
 from ..learn.classification import ClassifierModel
 from ..learn.label_powerset import LabelPowerset
@@ -31,9 +31,6 @@ from ..learn.training_pairs import TrainingPairs
 from .rescorer import Parameters
 from .stored import Upgrade
 from .supervised import SupervisedComponent
-
-# Scores then follow an entailment model, which confirms more than the text says.
-GUESSED_THRESHOLD = 0.6
 
 
 @dataclass(frozen=True)
@@ -100,8 +97,8 @@ class FeatureBasedComponent(SupervisedComponent):
         is_learned = self.threshold is None and self.state is not None
         return self.state.model.threshold if is_learned else super().threshold_in_force
 
-    def fit(self, corpus: Corpus) -> None:
-        matrix, schema = build_label_matrix(corpus), self.candidates.schema
+    def fit(self, corpus: Corpus, supervision: Supervision) -> None:
+        matrix, schema = build_label_matrix(corpus, supervision), self.candidates.schema
         n_unlabeled = self.max_unlabeled if self.uses_unlabeled(matrix) else None
         matrix = matrix.with_unlabeled_sample(n_unlabeled, self.seed, corpus.skipped)
         if limit := self.limit:
@@ -117,8 +114,8 @@ class FeatureBasedComponent(SupervisedComponent):
                 self.state = cache.get_or_compute(
                     SupervisedState, lambda: self._fit_with_gate(matrix, cache)[0], *key
                 )
-            if set(corpus.sources) == {DESCRIPTIONS} and not matrix.pairs.given.all():
-                threshold = max(self.state.model.threshold, GUESSED_THRESHOLD)
+            if supervision.min_threshold and not matrix.pairs.given.all():
+                threshold = max(self.state.model.threshold, supervision.min_threshold)
                 model = replace(self.state.model, threshold=threshold)
                 self.state = replace(self.state, model=model)
             if len(self.labels) > 1:

@@ -112,7 +112,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
     def _encoder_weights(self, pairs: Pairs, rest: float) -> dict[str, float]:
         """Among all pairs of a sentence, types and layout decide much, so it counts less."""
         settings = self.encoder_settings
-        share = settings.given_share if pairs.given.mean() > 0.5 else settings.share
+        share = settings.given_share if pairs.are_mostly_given else settings.share
         groups = {name: weight for name, weight in settings.groups.items() if weight and share}
         total = (rest or 1) * share / (1 - share) * settings.enabled
         return {name: total * w / sum(groups.values()) for name, w in groups.items() if total}
@@ -125,7 +125,7 @@ def _are_names(pairs: Pairs) -> bool:
     """
     some = pairs[:: len(pairs) // 500 + 1]
     is_name = [[span[-1].pos_ == "PROPN" for span in some.spans(row)] for row in range(len(some))]
-    return bool(pairs.given.mean() <= 0.5 and np.mean(is_name) > 0.5)
+    return bool(not pairs.are_mostly_given and np.mean(is_name) > 0.5)
 
 
 def _docs_of(pairs: Pairs) -> list[Doc]:

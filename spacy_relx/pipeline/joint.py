@@ -15,6 +15,7 @@ from ..doc import storage
 from ..doc.candidates import Candidates, Pairs, set_candidates
 from ..doc.extensions import check_extension
 from ..doc.relation import Relation
+from ..labeling.source import Supervision
 from ..learn.label_powerset import LabelPowerset
 from ..neural.joint import find_mentions, head_of, loss_targets
 from ..neural.joint_batch import JointBatch, JointGold
@@ -91,8 +92,8 @@ class JointTagger(Network):
                 found[rows] = self._chances(self._read(part.docs), part)
         return found
 
-    def fit(self, corpus: Corpus) -> None:
-        super().fit(corpus)
+    def fit(self, corpus: Corpus, supervision: Supervision) -> None:
+        super().fit(corpus, supervision)
         corpus.skipped.update(self._skipped)
 
     def prepare(self, examples: Sequence[Example]) -> None:

@@ -23,6 +23,7 @@ from ..features.encoding import SERVING_LIBRARIES
 from ..features.registry import get_group
 from ..features.space import FeatureSpace
 from ..features.token_table import TokenTable
+from ..labeling.source import Supervision
 from ..learn.vectors import Vectors
 from .featurizer import RelationFeaturizer
 from .lookup import components_of, upstream
@@ -45,7 +46,7 @@ class PairLearner(Stored, RelationWriter):
         super().__init__(nlp, name, settings)
         self.state: Any = None
 
-    def fit(self, corpus: Corpus) -> None:
+    def fit(self, corpus: Corpus, supervision: Supervision) -> None:
         raise NotImplementedError
 
     def relations(self, pairs: Pairs) -> Iterable[tuple[int, Relation]]:

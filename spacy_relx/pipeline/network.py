@@ -1,7 +1,6 @@
 """What the components that learn by gradient descent have in common."""
 
 import random
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import deepcopy
@@ -25,10 +24,10 @@ from ..corpus.corpus import Corpus
 from ..corpus.running import run_components, words_and_spaces
 from ..doc import storage
 from ..doc.candidates import Pairs
-from ..errors import ConfigError, ModelError, TrainingError, warn
+from ..errors import ConfigError, ModelError, TrainingError
 from ..features.vector_table import vector_digests
 from ..labeling.label_matrix import build_label_matrix
-from ..labeling.labels import TEACHER, Labels
+from ..labeling.source import Supervision
 from ..mentions.spans import mark_as_entities
 from ..neural.finetuned import LIBRARIES, EncoderShim, library
 from ..neural.listening import (
@@ -197,17 +196,11 @@ class Network(SupervisedComponent, TrainablePipe):
         ]
         return ~(np.array(forbidden) @ self.outcomes.members[:, 1:].T)[kind]
 
-    def passages(self, corpus: Corpus) -> tuple[list[Doc], list[Doc]]:
+    def passages(self, corpus: Corpus, supervision: Supervision) -> tuple[list[Doc], list[Doc]]:
         """What all sources of labels teach, and the dev data, as short labeled Docs."""
-        taught, teacher = corpus, self.settings.teacher
-        if teacher is not None:  # it has counted what is skipped
-            labels = [*corpus.weak_labels, self._teachers_labels(corpus)]
-            taught = replace(corpus, weak_labels=labels, skipped=Counter())
         draw = np.random.default_rng(self.seed)
-        matrix = with_assumed_negatives(build_label_matrix(taught), draw)
-        corpus.sources, train, dev = taught.sources, list[Doc](), list[Doc]()
-        if teacher is not None and TEACHER not in corpus.sources:
-            warn(f"{teacher} had no unlabeled pair to teach {self.name}. Give --unlabeled.")
+        matrix = with_assumed_negatives(build_label_matrix(corpus, supervision), draw)
+        train, dev = list[Doc](), list[Doc]()
         for doc, is_dev in Passages(corpus, matrix).all(self.uses_bags, draw):
             (dev if is_dev else train).append(doc)
         return train, dev
@@ -220,8 +213,8 @@ class Network(SupervisedComponent, TrainablePipe):
             mark_as_entities(passage)
         return Example(Doc(passage.vocab, *words_and_spaces(passage)), passage)
 
-    def fit(self, corpus: Corpus) -> None:
-        train, dev = (list(map(self.example, docs)) for docs in self.passages(corpus))
+    def fit(self, corpus: Corpus, supervision: Supervision) -> None:
+        train, dev = (list(map(self.example, docs)) for docs in self.passages(corpus, supervision))
         if not dev and len(train) >= MIN_FOR_DEV:
             train, dev = _split(train, self.seed)
         fix_random_seed(self.seed)
@@ -270,15 +263,6 @@ class Network(SupervisedComponent, TrainablePipe):
             targets = Targets.of(self._encoded(examples), self.candidates, on_predicted=False)
             truth = np.repeat(targets.gold_outcomes(self.labels, self.outcomes)[0], targets.bags)
             self.fit_rescorer(targets.pairs, self.probabilities(targets.pairs), truth)
-
-    def _teachers_labels(self, corpus: Corpus) -> Labels:
-        teacher = dict(self.nlp.components).get(self.settings.teacher or "")
-        if not isinstance(teacher, SupervisedComponent) or teacher is self or teacher.state is None:
-            raise ConfigError(
-                f"`teacher` must name a fitted learner before it, not {self.settings.teacher!r}.",
-                self.name,
-            )
-        return teacher.as_labels(corpus.pairs)
 
     @property
     def _uses_vectors(self) -> bool:

@@ -13,7 +13,7 @@ from ..config.settings.common import SupervisedSettings
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import ConfigError, ModelError
-from ..labeling.labels import TEACHER, Label, Labels
+from ..labeling.labels import Label, Labels
 from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
 from ..scoring.examples import score_examples
 from .learner import PairLearner
@@ -78,11 +78,11 @@ class SupervisedComponent(PairLearner):
         probabilities = self.probabilities(pairs := pairs.in_text_order())
         scores, columns = self._accepted(pairs, probabilities), ClassColumns(self.labels)
         cells = [
-            Label(row, None, True, float(probabilities[row, UNRELATED]), source=TEACHER)
+            Label(row, None, True, float(probabilities[row, UNRELATED]))
             for row in np.flatnonzero(~scores.any(axis=1)).tolist()
         ]
         cells += [
-            Label(row, *columns.label(column), float(scores[row, column]), source=TEACHER)
+            Label(row, *columns.label(column), float(scores[row, column]))
             for row, column in np.argwhere(scores).tolist()
         ]
         return Labels(cells)

@@ -48,7 +48,7 @@ def find_clusters(
     """
     rows = np.flatnonzero(catalog.is_listed)
     pairs = catalog.pairs[rows].swapped(catalog.pairs.given[rows] & ~catalog.head_first[rows])
-    corpus = Corpus(catalog.texts.docs, 0, 0, pairs, "", Counter(), resources=resources)
+    corpus = Corpus(catalog.texts.docs, pairs, resources=resources)
     found = defaultdict(list)
     with suppress(TrainingError), clusterer.featurizer.encoding(resources.cache):
         clusterer.fit(corpus)

@@ -20,6 +20,7 @@ from ..formats.pieces import pieces_of
 from ..formats.record import FAILURE, PREDICTED, QUESTION, Record
 from ..formats.skipped import Skipped
 from ..pipeline.candidates import RelationCandidates
+from ..pipeline.cleaner import around_base
 from ..pipeline.writer import RelationWriter
 from ..util.progress import track
 from .fixes import MentionFixes
@@ -114,7 +115,9 @@ def _parse(
     """
     pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter)]
     blank = map(record_to_doc, repeat(nlp), records, cuts or repeat(()))
-    for doc in track(process(nlp, pipes, blank, resources), "Parsing", "docs", len(records)):
+    for doc in track(
+        process(nlp, around_base(pipes), blank, resources), "Parsing", "docs", len(records)
+    ):
         doc.tensor = np.zeros((0,), np.float32)
         yield doc
 

@@ -10,11 +10,12 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..config.components import CLUSTERER, PROPAGATION
-from ..corpus.running import base_pipes, run_components
+from ..corpus.running import run_components
 from ..doc.schema import Schema
 from ..errors import ConflictError, InputError
 from ..formats.record import is_unrelated
 from ..labeling.labels import Label
+from ..pipeline.cleaner import base_pipes
 from ..pipeline.clusterer import CLUSTER_LABEL_WEIGHT, SpectralClusterer
 from ..pipeline.propagation import LabelPropagation
 from ..util.words import one_line

@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.candidates import get_candidates
 from ..doc.char_ranges import char_range
+from ..doc.label_set import LabelSet
 from ..doc.schema import Schema
 from ..doc.sentences import sentence_starts, sentences_around
 from ..util.words import one_line
@@ -93,9 +94,9 @@ class Split:
 def compare_labels(train: Split, test: Split | None) -> Iterator[tuple[str, str]]:
     """Kinds of finding, each with a case."""
     labels = train.labels + (test.labels if test else Counter())
-    spellings: dict[str, str] = {}
+    spellings = LabelSet()
     for label, _ in labels.most_common():
-        if (usual := spellings.setdefault(label.casefold(), label)) != label:
+        if (usual := spellings.add(label)) != label:
             yield "Labels with two spellings", f"{label!r} and {usual!r}"
         if train.schema and label not in train.schema:
             yield "Labels that the schema lacks", label

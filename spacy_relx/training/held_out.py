@@ -5,17 +5,20 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..corpus.corpus import Corpus
 from ..doc import storage
 from ..doc.candidates import Pairs, get_candidates
 from ..doc.sentences import sentence_starts
-from ..labeling.alignment import Facts, Link, unordered
+from ..labeling.alignment import Facts, NamePair, both_ways, unordered
 from ..labeling.names import Names
 from ..labeling.table_names import index_of, unfound
+from ..labeling.tables import KB, TableIndex
 from ..names.gazetteer import Gazetteer
 from ..pipeline.joint import JointTagger
 from ..pipeline.learner import PREDICT_PAIRS
@@ -31,33 +34,37 @@ MIN_SCORE = 0.001
 
 @dataclass
 class FactRanking:
-    """Ranks every relation of every pair, whatever the threshold.
+    """Scores every relation of every pair against a table of facts, whatever the threshold.
 
-    hidden: the only pairs of names to score, if not all.
+    held_out: the only pairs of names to score, if not all.
     """
 
     nlp: Language
     facts: Facts
     names: Names
-    hidden: Collection[Link] | None = None
+    held_out: Collection[NamePair] | None = None
     scorer: FactScorer = field(default_factory=FactScorer)
 
     def add(self, docs: Sequence[Doc]) -> None:
-        """docs: with their candidates, which a joint tagger replaces with its own."""
-        for tagger in components_of(self.nlp, JointTagger):
+        """Add the facts and predictions of Docs that have their candidates."""
+        for tagger in components_of(self.nlp, JointTagger):  # it finds candidates of its own
             docs = list(tagger.pipe(docs))
         pairs = Pairs.of(docs).in_text_order()
-        links = [self._link(*pairs.spans(row)) for row in range(len(pairs))]
-        rows = [row for row, link in enumerate(links) if self._counts(link)]
-        met = {*links, *(link for doc in docs for link in self._in_one_sentence(doc))}
-        for link in {link[::way] for link in filter(self._counts, met) for way in (1, -1)}:
-            said = self.facts.links.get((link[0], link[1]), {})
-            self.scorer.gold |= {self._triple(link, name) for name in said if name and said[name]}
-        for head, label, tail, score in self._scored(docs, pairs[np.array(rows, int)]):
-            if self._counts(link := self._link(head, tail)):
-                self.scorer.add(self._triple(link, label), score)
+        keys = [self._keys(*pairs.spans(row)) for row in range(len(pairs))]
+        met = {*keys, *(names for doc in docs for names in self._in_one_sentence(doc))}
+        for names in {way for each in filter(self._is_scored, met) for way in both_ways(each)}:
+            for label, holds in self.facts.relations.get(names, {}).items():
+                if label and holds:
+                    self.scorer.gold.add(self._triple(names, label))
+        rows = np.array([row for row, names in enumerate(keys) if self._is_scored(names)], int)
+        for head, label, tail, score in self._predict(docs, pairs[rows]):
+            if self._is_scored(names := self._keys(head, tail)):
+                self.scorer.add(self._triple(names, label), score)
 
-    def _scored(self, docs: Iterable[Doc], pairs: Pairs) -> Iterator[tuple[Span, str, Span, float]]:
+    def _predict(
+        self, docs: Iterable[Doc], pairs: Pairs
+    ) -> Iterator[tuple[Span, str, Span, float]]:
+        """Yield the head, label, tail and score of all that the rules and the learners find."""
         for ruler in components_of(self.nlp, RelationRuler):
             for head, tail, rule in (match for doc in docs for match in ruler.matches(doc)):
                 yield head, rule.label, tail, rule.score
@@ -65,8 +72,8 @@ class FactRanking:
             for batch in pairs.batches(PREDICT_PAIRS):
                 yield from learner.all_scores(batch, MIN_SCORE)
 
-    def _in_one_sentence(self, doc: Doc) -> Iterator[Link]:
-        """Also names that the pipeline does not find or pair, whose facts are misses."""
+    def _in_one_sentence(self, doc: Doc) -> Iterator[NamePair]:
+        """Yield the table's names that share a sentence, even those that the pipeline misses."""
         if storage.GIVEN_MENTIONS in doc.spans:
             return
         mentions, starts = get_candidates(doc).mentions, sentence_starts(doc)
@@ -78,23 +85,34 @@ class FactRanking:
 
     @cached_property
     def _known(self) -> dict[str, str]:
+        """Return the names of the table, by their keys."""
         return {key: name for own in self.facts.roles.values() for key, name in own.items()}
 
     @cached_property
     def _index(self) -> Gazetteer:
         return index_of(self._known.values(), self.names)
 
-    def _link(self, head: Span, tail: Span) -> Link:
+    def _keys(self, head: Span, tail: Span) -> NamePair:
         return self.names.key(head.text), self.names.key(tail.text)
 
-    def _counts(self, link: Link) -> bool:
-        return link[0] != link[1] and (self.hidden is None or unordered(link) in self.hidden)
+    def _is_scored(self, names: NamePair) -> bool:
+        return names[0] != names[1] and (self.held_out is None or unordered(names) in self.held_out)
 
-    def _triple(self, link: Sequence[str], label: str) -> Triple:
-        head, tail = sorted(link) if label.casefold() in self._symmetric else link
+    def _triple(self, names: Sequence[str], label: str) -> Triple:
+        """Return a fact in a form that ignores letter case, and direction if it is symmetric."""
+        head, tail = sorted(names) if label.casefold() in self._symmetric else names
         return head, label.casefold(), tail
 
     @cached_property
     def _symmetric(self) -> set[str]:
         schema = components_of(self.nlp, RelationWriter)[0].candidates.schema
         return {name.casefold() for name in schema.symmetric}
+
+
+def score_held_out(nlp: Language, tables: TableIndex, corpus: Corpus) -> dict[str, Any] | None:
+    """Score a fitted pipeline on the facts that were hidden from it, if any were."""
+    if not tables.held_out:
+        return None
+    ranking = FactRanking(nlp, tables.facts[KB], tables.names, tables.held_out)
+    ranking.add(corpus.unlabeled_docs)
+    return ranking.scorer.scores()

@@ -14,7 +14,7 @@ from ..config.components import INITIALIZER
 @registry.misc(INITIALIZER)
 def make_initializer() -> Callable[..., None]:
     """Return the function that fits a component when spaCy calls its `initialize`."""
-    from .initializing import initialize_learner
+    from .spacy_commands import initialize_learner
 
     return initialize_learner
 
@@ -23,13 +23,15 @@ def make_initializer() -> Callable[..., None]:
 def make_training_corpus(
     path: str | None, unlabeled: str | None = None, kb: str | None = None
 ) -> Any:
-    from .readers import training_corpus
+    """Return the reader of a network's training data."""
+    from .spacy_commands import training_corpus
 
     return training_corpus(path, unlabeled, kb)
 
 
 @registry.readers("spacy_relx.ScoringCorpus.v1")
 def make_scoring_corpus(path: str | None, mentions: Literal["given", "predicted"]) -> Any:
-    from .readers import scoring_corpus
+    """Return the reader of a network's dev data."""
+    from .spacy_commands import scoring_corpus
 
     return scoring_corpus(path, mentions)

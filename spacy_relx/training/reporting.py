@@ -1,8 +1,10 @@
-"""What a fit says of its corpus: how large it was, and what its labels could not teach."""
+"""What a fit reports: the size of its corpus, and what the pipeline could not learn from it."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,84 +13,94 @@ from ..doc import storage
 from ..doc.schema import Schema
 from ..errors import warn
 from ..formats.counting import Part, count_documents, repeats
-from ..formats.skipped import Skipped
-from ..labeling.annotations import from_annotations
-from ..labeling.label_matrix import describe_label, origin_of
-from ..labeling.labels import Labels
+from ..labeling.annotations import describe_relation
+from ..labeling.bootstrapping import LearnedRule
+from ..labeling.labels import Label
+from ..labeling.source import Supervision
+from ..mentions.finder import MENTION_ADVICE, MentionFinder
 from ..mentions.type_mapping import Coverage
-from ..pipeline.candidates import RelationCandidates
+from ..neural.training_loop import BestEpoch
+from ..pipeline.learner import PairLearner
+from ..pipeline.network import Network
 from ..util.words import some_of
 
 FORBIDDEN = "labeled relations between types that the schema forbids"
+DEV_ONLY = "dev relations with a label that training lacks"
+LOW_COVERAGE = 0.5
 # Mentions that a pipeline proposed agree with it at least this well, after a few corrections.
-OWN_MENTIONS = 0.9
+MIN_OWN_COVERAGE = 0.9
 
 
-class Sizes(NamedTuple):
+@dataclass(frozen=True)
+class FitReport:
+    """Says what a pipeline was fitted on.
+
+    relations: the number of pairs with each label.
+    coverage: how many of the labeled mentions the pipeline finds by itself.
+    n_own_mentions: how many are left out of `coverage`, as the pipeline itself proposed them.
+    type_map: the mention types that stand for another.
+    skipped: what was left out, by cause.
+    sources: for each source of labels, how many pairs it gave each relation, and how many None.
+    learned_rules: the patterns of the seeds, by the round in which they were found.
+    held_out: the scores on the facts that were held out, if any were.
+    best_epoch: where a network was stopped, if it had dev data or could set some labels aside.
+    """
+
     n_documents: int
     n_labeled: int
     n_mentions: int
     n_pairs: int
+    relations: dict[str, int]
+    threshold: float
+    coverage: Coverage
+    n_own_mentions: int
+    type_map: dict[str, str]
+    skipped: Counter[str]
+    sources: dict[str, Counter[str | None]] = field(default_factory=dict)
+    learned_rules: Sequence[LearnedRule] = ()
+    held_out: dict[str, Any] | None = None
+    best_epoch: BestEpoch | None = None
+
+    @classmethod
+    def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
+        """Report on a corpus and a learner, without the fields about the sources of labels."""
+        finder = learner.candidates.finder
+        coverage, n_own_mentions = _independent_coverage(corpus, finder)
+        return cls(
+            **_sizes(corpus)._asdict(),
+            relations=learner.label_counts,
+            threshold=learner.threshold_in_force,
+            coverage=coverage,
+            n_own_mentions=n_own_mentions,
+            type_map={base: own for base, own in finder.type_mapping.types.items() if base != own},
+            skipped=+corpus.skipped,
+            best_epoch=learner.best_epoch if isinstance(learner, Network) else None,
+        )
 
 
-def sizes_of(corpus: Corpus) -> Sizes:
-    """Count a corpus without its dev documents. A document that many answers repeat counts once."""
-    rows = [*range(corpus.n_labeled), *range(corpus.n_labeled + corpus.n_dev, len(corpus.docs))]
-    are_partial = [bool(storage.get_state(corpus.docs[row], "partial")) for row in rows]
-    needs_texts, parts = any(are_partial), []
-    for row, is_partial in zip(rows, are_partial, strict=True):
-        # Labeled and unlabeled lists each have an "item 0".
-        origin = f"{row < corpus.n_labeled} {origin_of(corpus, row)}"
-        parts.append(Part(origin, corpus.docs[row].text if needs_texts else "", is_partial))
-    others = list(compress(rows, repeats(parts)))
-    # Answers about one text are about different pairs, unless the whole text is there too.
-    whole = {part.text for part in parts if not part.is_partial}
-    paired = list(compress(rows, (part.is_partial and part.text in whole for part in parts)))
-    dev = range(corpus.n_labeled, corpus.n_labeled + corpus.n_dev)
-    return Sizes(
-        count_documents(parts),
-        count_documents(parts[: corpus.n_labeled]),
-        int(np.isin(corpus.pairs.doc_of, [*others, *dev], invert=True).sum()),
-        int(np.isin(corpus.pairs.doc_index, [*paired, *dev], invert=True).sum()),
-    )
+def count_dev_only(corpus: Corpus, supervision: Supervision) -> None:
+    """Count as skipped the dev labels of relations that no training pair has."""
+    for cell in _relation_labels(cells for _, cells in supervision.resolved):
+        if cell.name not in supervision.relations:
+            corpus.skipped.add(DEV_ONLY, _describe(corpus, cell))
 
 
-def independent_coverage(corpus: Corpus, candidates: RelationCandidates) -> tuple[Coverage, int]:
-    """Return the coverage of the mentions that people marked, and how many others there are.
+def check_schema(corpus: Corpus, supervision: Supervision, ruled: Collection[str]) -> None:
+    """Count the labels that the schema forbids, and name its relations that have no usable one.
 
-    Answers to `suggest` and corrected output of `extract` have the mentions that the pipeline
-    found. Finding those again says nothing of the mentions that it misses.
+    ruled: the relations that a rule can find without any label.
     """
-    coverage, docs = candidates.finder.coverage, corpus.docs[: corpus.n_labeled]
-    sources = [{relation.source for relation in storage.get_relations(doc)} for doc in docs]
-    has_predictions = any(map(any, sources))
-    may_be_own = [
-        storage.get_state(doc, "partial") or any(own) or (has_predictions and not own)
-        for doc, own in zip(docs, sources, strict=True)
-    ]
-    if coverage.share is None or not any(may_be_own):
-        return coverage, 0
-    own = candidates.finder.coverage_of(compress(docs, may_be_own))
-    if (own.share or 0) < OWN_MENTIONS:
-        return coverage, 0
-    rest = candidates.finder.coverage_of(compress(docs, (not each for each in may_be_own)))
-    return rest, sum(own.marked.values())
-
-
-def taught_relations(corpus: Corpus, schema: Schema) -> set[str]:
-    """Return the relations with a label that the schema allows, and count the labels it forbids."""
-    pairs, is_dev, skipped = corpus.pairs.in_text_order(), corpus.is_dev, Skipped()
-    annotated = from_annotations(pairs, range(corpus.n_labeled), Skipped())
-    taught = set()
-    for cell in dict.fromkeys(Labels.combine([annotated, *corpus.weak_labels]).cells):
-        if cell.name and cell.probability and not is_dev[cell.pair]:
-            head, tail = pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
-            if schema.allows(cell.name, head.label_, tail.label_):
-                taught.add(cell.name)
+    if not corpus.schema:
+        return
+    usable = set(ruled)
+    for cell in _relation_labels([supervision.labels.cells]):
+        if cell.name and not corpus.is_dev[cell.pair]:
+            head, tail = corpus.ordered_pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
+            if corpus.schema.allows(cell.name, head.label_, tail.label_):
+                usable.add(cell.name)
             else:
-                skipped.add(FORBIDDEN, describe_label(corpus, pairs, cell))
-    corpus.skipped.update(skipped)
-    return taught
+                corpus.skipped.add(FORBIDDEN, _describe(corpus, cell))
+    warn_of_unlearned(corpus.schema, usable)
 
 
 def warn_of_unlearned(schema: Schema, known: Collection[str]) -> None:
@@ -98,3 +110,78 @@ def warn_of_unlearned(schema: Schema, known: Collection[str]) -> None:
             "These relations of the schema have no usable label or rule, so they will never be "
             f"found: {some_of(absent, 20)}."
         )
+
+
+def warn_of_low_coverage(corpus: Corpus, coverage: Coverage) -> None:
+    """Name the mention types that the labeled relations need and the pipeline mostly misses."""
+    relations = (each for doc in corpus.labeled_docs for each in storage.get_relations(doc))
+    needed = {span.label_ for each in relations if each.label for span in (each.head, each.tail)}
+    if missing := [name for name in coverage.types_below(LOW_COVERAGE) if name in needed]:
+        warn(
+            f"In raw text the pipeline finds under {LOW_COVERAGE:.0%} of the labeled mentions of "
+            f"type {', '.join(map(repr, missing))}, and will miss their relations. {MENTION_ADVICE}"
+        )
+
+
+def _relation_labels(groups: Iterable[Sequence[Label]]) -> Iterator[Label]:
+    """Yield each distinct label that says that a relation holds."""
+    yield from dict.fromkeys(cell for cells in groups for cell in cells if cell.is_relation)
+
+
+def _describe(corpus: Corpus, cell: Label) -> str:
+    """Show a label in a message, with where its Doc was read."""
+    pairs = corpus.ordered_pairs
+    head, tail = pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
+    origin = corpus.origin(pairs.doc_of[pairs.ends[cell.pair, 0]])
+    return f"{origin}: {describe_relation(head, str(cell.name), tail)}"
+
+
+class _Sizes(NamedTuple):
+    n_documents: int
+    n_labeled: int
+    n_mentions: int
+    n_pairs: int
+
+
+def _sizes(corpus: Corpus) -> _Sizes:
+    """Count a corpus without its dev documents. A document that many answers repeat counts once."""
+    dev = range(corpus.n_labeled, corpus.n_annotated)
+    indices = [index for index in range(len(corpus.docs)) if index not in dev]
+    are_partial = [bool(storage.get_state(corpus.docs[index], "partial")) for index in indices]
+    needs_texts, parts = any(are_partial), []
+    for index, is_partial in zip(indices, are_partial, strict=True):
+        # Labeled and unlabeled lists each have an "item 0".
+        origin = f"{index < corpus.n_labeled} {corpus.origin(index)}"
+        parts.append(Part(origin, corpus.docs[index].text if needs_texts else "", is_partial))
+    repeated = list(compress(indices, repeats(parts)))
+    # Answers about one text are about different pairs, unless the whole text is there too.
+    whole = {part.text for part in parts if not part.is_partial}
+    covered = list(compress(indices, (part.is_partial and part.text in whole for part in parts)))
+    return _Sizes(
+        count_documents(parts),
+        count_documents(parts[: corpus.n_labeled]),
+        int(np.isin(corpus.pairs.doc_of, [*repeated, *dev], invert=True).sum()),
+        int(np.isin(corpus.pairs.doc_index, [*covered, *dev], invert=True).sum()),
+    )
+
+
+def _independent_coverage(corpus: Corpus, finder: MentionFinder) -> tuple[Coverage, int]:
+    """Return the coverage of the mentions that people marked, and how many others there are.
+
+    Answers to `suggest` and corrected output of `extract` have the mentions that the pipeline
+    found. Finding those again says nothing of the mentions that it misses.
+    """
+    docs = corpus.labeled_docs
+    writers = [{relation.source for relation in storage.get_relations(doc)} for doc in docs]
+    has_predictions = any(map(any, writers))
+    may_be_own = [
+        storage.get_state(doc, "partial") or any(own) or (has_predictions and not own)
+        for doc, own in zip(docs, writers, strict=True)
+    ]
+    if finder.coverage.share is None or not any(may_be_own):
+        return finder.coverage, 0
+    own = finder.coverage_of(compress(docs, may_be_own))
+    if (own.share or 0) < MIN_OWN_COVERAGE:
+        return finder.coverage, 0
+    rest = finder.coverage_of(compress(docs, (not each for each in may_be_own)))
+    return rest, sum(own.marked.values())

@@ -24,7 +24,8 @@ def small_sizes(monkeypatch, tmp_path):
 
 
 def annotations(nlp, resources):
-    docs = process(nlp, [pipe for _, pipe in nlp.pipeline], map(nlp.make_doc, TEXTS), resources)
+    stages = [], [pipe for _, pipe in nlp.pipeline], []
+    docs = process(nlp, stages, map(nlp.make_doc, TEXTS), resources)
     return [
         (doc.to_array(["SENT_START", "HEAD", *OWN_ATTRIBUTES]).tolist(), str(doc.ents))
         for doc in docs
