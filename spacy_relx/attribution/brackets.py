@@ -1,4 +1,4 @@
-"""Names that stand alone in brackets, which parsers take for a part of the clause."""
+"""Checks names that stand alone in brackets, which parsers take for a part of the clause."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,6 +6,7 @@ from spacy.tokens import Span
 
 from ..doc.punctuation import FINAL
 from ..names.matching import abbreviates
+from ..syntax.labels import VERBS
 from .objection import BRACKETS, GLOSS, Objection
 
 _QUOTES = "\"“”'‘’"
@@ -31,9 +32,9 @@ def bracket_objections(one: Span, other: Span, mentions: Sequence[Span]) -> Iter
 
 
 def _is_source(mention: Span) -> bool:
-    """Whether it is an organization that closes a clause, as in "was born in Oslo (The Post)"."""
+    """Return whether an organization closes a clause, as in "was born in Oslo (The Post)"."""
     ends_sentence = mention.doc[mention.end + 1 : mention.end + 2].text in ("", *FINAL)
-    has_verb = any(token.pos_ in ("VERB", "AUX") for token in mention.root.ancestors)
+    has_verb = any(token.pos_ in VERBS for token in mention.root.ancestors)
     return ends_sentence and has_verb and mention.root.ent_type_ == "ORG"
 
 

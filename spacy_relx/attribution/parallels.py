@@ -1,4 +1,4 @@
-"""Sentences that state one relation of several pairs at once.
+"""Reads sentences that state one relation of several pairs at once.
 
 "Mira and Oren run Quillon and Brantex, respectively" and "Mira runs Quillon, and Oren Brantex" each
 hold two pairs, and say nothing of Mira and Brantex. Parsers have no way to show either, so the
@@ -13,6 +13,8 @@ from itertools import combinations, pairwise
 
 from spacy.tokens import Span, Token
 
+from ..syntax.labels import VERBS
+
 Pair = tuple[Span, Span]
 
 _IN_ORDER = re.compile(r"\brespective|\bin (?:that|this|the same) order\b", re.IGNORECASE)
@@ -24,7 +26,7 @@ _MAX_DESCRIPTION = 4
 
 @dataclass(frozen=True)
 class Parallel:
-    """Two rows of mentions, of which the first items belong together, the second items, and so on.
+    """Holds two rows of mentions, whose first items belong together, then the second, and so on.
 
     is_gapped: whether only the first pair has the verb. Otherwise the two rows are lists.
     """
@@ -60,7 +62,7 @@ def parallels(sentence: Span, mentions: Sequence[Span]) -> list[Parallel]:
 
 
 def is_out_of_order(head: Span, tail: Span, sentence: Span) -> bool:
-    """Whether two mentions have different places in lists that are to be read in order.
+    """Return whether two mentions have different places in lists that are to be read in order.
 
     This goes by the parse, for lists in which some items are no mentions.
     """
@@ -101,7 +103,7 @@ def _lists(mentions: Sequence[Span]) -> Iterator[list[Span]]:
 
 
 def _is_only_description(words: Span) -> bool:
-    """Whether these words are no more than ", and the chemist", with no verb or preposition."""
+    """Return whether words are no more than ", and the chemist", with no verb or preposition."""
     return len(words) <= _MAX_DESCRIPTION and not any(
         token.pos_ in ("VERB", "AUX", "ADP", "SCONJ") or token.tag_ == "POS" for token in words
     )
@@ -112,10 +114,10 @@ def _gapped(sentence: Span, mentions: Sequence[Span]) -> Iterator[Parallel]:
     groups: list[list[Pair]] = []
     for number, (first, second) in enumerate(pairwise(mentions)):
         link = _remnant_link(sentence, first, second)
-        if link is None or (model := _model(mentions[:number], first, second, link)) is None:
+        if link is None or (full := _full_pair(mentions[:number], first, second, link)) is None:
             continue
-        if not groups or groups[-1][-1] != model:
-            groups.append([model])
+        if not groups or groups[-1][-1] != full:
+            groups.append([full])
         groups[-1].append((first, second))
     for group in groups:
         # In "Mira of Quillon and Oren of Brantex spoke", the verb is still to come.
@@ -139,7 +141,7 @@ def _remnant_link(sentence: Span, first: Span, second: Span) -> str | None:
     return "" if not words and (is_unlike or is_after_list) else None
 
 
-def _model(before: Sequence[Span], first: Span, second: Span, link: str) -> Pair | None:
+def _full_pair(before: Sequence[Span], first: Span, second: Span, link: str) -> Pair | None:
     """Find the nearest earlier pair that is like a remnant in its types and its preposition."""
     found = []
     for number in reversed(range(1, len(before))):
@@ -155,7 +157,7 @@ def _model(before: Sequence[Span], first: Span, second: Span, link: str) -> Pair
 
 
 def _has_verb(one: Span, other: Span) -> bool:
-    return any(token.pos_ in ("VERB", "AUX") for token in one.doc[one.end : other.start])
+    return any(token.pos_ in VERBS for token in one.doc[one.end : other.start])
 
 
 def _preposition_before(mention: Span) -> str | None:
@@ -164,10 +166,10 @@ def _preposition_before(mention: Span) -> str | None:
 
 
 def _verb_follows(mention: Span, sentence: Span) -> bool:
-    """Whether a verb comes before the next punctuation mark or relative pronoun."""
+    """Return whether a verb comes before the next punctuation mark or relative pronoun."""
     for token in sentence.doc[mention.end : sentence.end]:
         if token.is_punct or token.tag_ in ("WDT", "WP", "WRB") or token.pos_ == "SCONJ":
             return False
-        if token.pos_ in ("VERB", "AUX"):
+        if token.pos_ in VERBS:
             return True
     return False

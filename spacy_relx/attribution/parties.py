@@ -11,7 +11,8 @@ from itertools import pairwise
 from spacy.tokens import Span, Token
 
 from ..doc.wordnet import sense
-from ..syntax.grammar import NOUNS, PLURALS, clause_opened_by, is_profession, true_governor
+from ..syntax.grammar import clause_opened_by, is_profession, parse_path, true_governor
+from ..syntax.labels import NOUNS, PLURALS, VERBS
 from .objection import OTHER_GOVERNOR, OTHER_SUBJECT, STAND_IN, THIRD_PARTY, Objection
 
 # The recognizer's types and WordNet's classes for what can be a party in its own right.
@@ -36,10 +37,12 @@ def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterat
 
     mentions: all those of their sentence.
     """
-    if head.doc.lang_ != "en" or not (path := _path(head.root, tail.root)):
+    up, top, down = parse_path(head.root, tail.root)
+    if head.doc.lang_ != "en" or top is None:
         return
-    own = {token.i for span in (head, tail) for token in span}
-    names = {token.i: span for span in mentions for token in span}
+    path = [*up, top, *reversed(down)]
+    own = {*range(head.start, head.end), *range(tail.start, tail.end)}
+    names = {index: span for span in mentions for index in range(span.start, span.end)}
     parties = [token for token in path if token.i not in own and _is_party(token, names)]
     alike = {*_alike(head, path, parties, names), *_alike(tail, path[::-1], parties, names)}
     for party in (token for token in parties if token not in alike):
@@ -62,15 +65,8 @@ def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterat
             yield Objection(OTHER_SUBJECT, token)
 
 
-def _path(one: Token, other: Token) -> list[Token]:
-    """Return the tokens from one to the other in the parse, or none if it does not join them."""
-    up, down = [one, *one.ancestors], [other, *other.ancestors]
-    top = next((token for token in up if token in down), None)
-    return [] if top is None else [*up[: up.index(top)], *down[down.index(top) :: -1]]
-
-
 def _is_party(token: Token, names: dict[int, Span]) -> bool:
-    """Whether a word refers to a person or an organization. A bare "chair" only names a post."""
+    """Return whether a word refers to a person or an organization, as a bare "chair" does not."""
     if token.i in names and token.ent_type_:
         return token.ent_type_ in _PARTY_TYPES
     if token.pos_ not in NOUNS:
@@ -86,7 +82,7 @@ def _is_party(token: Token, names: dict[int, Span]) -> bool:
 
 
 def _is_belonging(token: Token, path: Sequence[Token]) -> bool:
-    """Whether a verb's object is only a thing that a name owns: "bought Quillon's patents"."""
+    """Return whether an object is only a thing that a name owns: "bought Quillon's patents"."""
     if token.dep_ != "dobj" or token.head not in path:
         return False
     is_owned = any(
@@ -96,7 +92,7 @@ def _is_belonging(token: Token, path: Sequence[Token]) -> bool:
 
 
 def _is_quoted_pronoun(subject: Token, path: Sequence[Token]) -> bool:
-    """Whether it is the "he" or "she" of a quotation, which cannot be the speaker outside it."""
+    """Return whether it is the "he" or "she" of a quotation, who cannot be its speaker."""
     start, end = sorted((path[0].i, path[-1].i))
     is_left = any(token.is_quote and token.tag_ != "POS" for token in subject.doc[start:end])
     return is_left and subject.lower_ in ("he", "she", "they")
@@ -117,26 +113,26 @@ def _alike(
 
 
 def _stands_in(party: Token, path: Sequence[Token]) -> bool:
-    """Whether a party takes the place in the clause of the name at the start of the path.
+    """Return whether a party takes the place in the clause of the name at the start of the path.
 
     This is the plainest kind of third party: "Mira's son works for", "bought a rival of Quillon".
     """
     position = path.index(party)
     is_above = all(one.head == other for one, other in pairwise(path[: position + 2]))
     is_near = all(token.dep_ == "prep" for token in path[1:position])
-    n_verbs = sum(token.pos_ in ("VERB", "AUX") for token in path)
+    n_verbs = sum(token.pos_ in VERBS for token in path)
     return is_above and is_near and n_verbs == 1 and path[0].ent_type_ in _PARTY_TYPES
 
 
 def _stands_beside(noun: Token, mention: Span) -> bool:
-    """As in "chemist Mira", "Mira, a chemist" and "A chemist, Mira", which parsers often miss."""
+    """Recognize "chemist Mira", "Mira, a chemist" and "A chemist, Mira", as parsers may not."""
     doc, start = noun.doc, noun.left_edge.i
     gap = doc[mention.end : start] if start > mention.start else doc[noun.i + 1 : mention.start]
     return gap.text == "," or noun.i + 1 == mention.start
 
 
 def _equates(chain: Sequence[Token], names: dict[int, Span]) -> bool:
-    """Whether the words from one noun to another say that they are the same, or list both."""
+    """Return whether the words from one noun to another equate the two, or list both."""
     dependents = [one if one.head == other else other for one, other in pairwise(chain)]
     links = [
         token
@@ -158,10 +154,10 @@ def _other_subjects(path: Sequence[Token]) -> Iterator[Token]:
     """
     for position, verb in enumerate(path[1:-1], 1):
         neighbours = path[position - 1], path[position + 1]
-        if verb.pos_ not in ("VERB", "AUX"):
+        if verb.pos_ not in VERBS:
             continue
         has_object = any(t.head == verb and t.dep_ in ("dobj", "dative") for t in neighbours)
-        is_alone = verb.dep_ != "relcl" and all(t.pos_ not in ("VERB", "AUX") for t in neighbours)
+        is_alone = verb.dep_ != "relcl" and all(t.pos_ not in VERBS for t in neighbours)
         if verb.i and clause_opened_by(verb.nbor(-1)) == verb and verb.nbor(-1) not in path:
             yield verb.nbor(-1)
         elif not (has_object and is_alone):

@@ -4,8 +4,10 @@ import re
 
 from spacy.pipeline import Sentencizer
 
-#: The marks that can end a sentence, in any script.
-FINAL = frozenset(Sentencizer.default_punct_chars) | {"…"}
+#: The full stops, question marks and exclamation marks of any script.
+STOPS = frozenset(Sentencizer.default_punct_chars)
+#: The marks that can end a sentence.
+FINAL = STOPS | {"…"}
 #: The quotes and brackets that may follow such a mark.
 CLOSING = "\"'”’»)]}`」』"
 #: A citation mark in square brackets: [1], [2, 3], [a], [note 4], [citation needed].
@@ -26,17 +28,17 @@ UNSPACED = re.compile(
 
 
 def ends_sentence(text: str) -> bool:
-    """Whether the text ends in final punctuation, closing quotes and citation marks aside."""
+    """Return whether the text ends in final punctuation, but for closing quotes and citations."""
     return CITATION.sub("", text[-60:]).rstrip(CLOSING + " ")[-1:] in FINAL
 
 
 def runs_on(line: str, following: str) -> bool:
-    """Whether the wording alone shows that a sentence goes on in the following line."""
+    """Return whether the words alone show that a sentence goes on in the following line."""
     return following[:1].islower() and not ends_sentence(line) and not NUMBERING.match(following)
 
 
 def is_unspaced(character: str) -> bool:
-    """Whether the character is of a script that has no spaces between its words."""
+    """Return whether the character is of a script that has no spaces between its words."""
     return bool(UNSPACED.match(character))
 
 

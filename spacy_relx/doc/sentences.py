@@ -20,9 +20,9 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from ..util.arrays import is_among
-from .hidden import BLOCK_BREAK_ID, HIDDEN, is_hidden, trimmed
+from .hidden import BLOCK_BREAK, BLOCK_BREAK_ID, HIDDEN, is_hidden, trimmed
 from .layout import blocks
-from .punctuation import CITATION, CLOSING, FINAL
+from .punctuation import CITATION, CLOSING, FINAL, STOPS
 
 _FINAL_IDS = np.array(sorted(map(get_string_id, FINAL)), np.uint64)
 _ATTRIBUTES = [SENT_START, ORTH, NORM, IS_SPACE, IS_TITLE, LENGTH]
@@ -110,6 +110,16 @@ def within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
         bisect_left(spans, at, key=lambda span: span.start) for at in (sentence.start, sentence.end)
     )
     return spans[start:end]
+
+
+def ends_block(token: Token) -> bool:
+    """Return whether the token stands between two blocks, such as a heading and a paragraph."""
+    return token.norm_ == BLOCK_BREAK or (token.is_space and bool(_PARAGRAPH.search(token.text)))
+
+
+def is_sentence_end(token: Token) -> bool:
+    """Return whether the token is a stop of any kind, or the break between two blocks."""
+    return (token.is_punct and token.text[0] in STOPS) or ends_block(token)
 
 
 def in_one_sentence(first: Span, second: Span) -> bool:

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..syntax.labels import AUXILIARIES, POSSESSIVES, SUBJECTS
 from .batch import PairBatch
 from .token_table import Slots
 
@@ -20,26 +21,12 @@ from .token_table import Slots
 MAX_DEPTH, MAX_MENTION_WORDS = 24, 12
 # Labels of the English pipelines and of Universal Dependencies.
 _IN_CHUNK = frozenset(
-    [
-        "amod",
-        "aux",
-        "aux:pass",
-        "auxpass",
-        "compound",
-        "det",
-        "fixed",
-        "flat",
-        "neg",
-        "nmod:poss",
-        "nummod",
-        "poss",
-        "predet",
-        "prt",
-        "quantmod",
-    ]
+    (
+        *(*AUXILIARIES, *POSSESSIVES, "neg", "prt"),
+        *("amod", "compound", "det", "fixed", "flat", "nummod", "predet", "quantmod"),
+    )
 )
-_SUBJECTS = frozenset(("nsubj", "nsubjpass", "nsubj:pass", "csubj", "expl"))
-_BEFORE_VERB = frozenset(("aux", "auxpass", "aux:pass", "neg"))
+_BEFORE_VERB = frozenset((*AUXILIARIES, "neg"))
 _PHRASES = {
     **dict.fromkeys(("NOUN", "PROPN", "PRON", "NUM"), "NP"),
     **dict.fromkeys(("VERB", "AUX"), "VP"),
@@ -114,7 +101,7 @@ class Parse:
 
     @cached_property
     def _clauses(self) -> set[int]:
-        return {head for head, dep in zip(self.heads, self.deps, strict=True) if dep in _SUBJECTS}
+        return {head for head, dep in zip(self.heads, self.deps, strict=True) if dep in SUBJECTS}
 
 
 class Argument(NamedTuple):

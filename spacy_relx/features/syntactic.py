@@ -3,18 +3,26 @@
 from collections.abc import Iterator
 
 from ..config.ranges import CountOrZero
+from ..syntax.labels import (
+    AGENT_NOUN,
+    AGENT_PREPOSITION,
+    OBJECTS,
+    PASSIVE_SUBJECTS,
+    POSSESSIVES,
+    SUBJECT,
+)
 from .instances import Argument, Instance, Parse, each_pair, meeting
 from .registry import feature_group
 
 _CONSTRUCTIONS = {
     "appos": "apposition",
     "conj": "coordination",
-    **dict.fromkeys(("poss", "nmod:poss"), "possessive"),
+    **dict.fromkeys(POSSESSIVES, "possessive"),
     **dict.fromkeys(("compound", "amod", "nmod"), "premodifier"),
 }
 _ROLES = {
-    **dict.fromkeys(("nsubj", "obl:agent"), "agent"),
-    **dict.fromkeys(("dobj", "obj", "nsubjpass", "nsubj:pass"), "patient"),
+    **dict.fromkeys((SUBJECT, AGENT_NOUN), "agent"),
+    **dict.fromkeys((*OBJECTS, *PASSIVE_SUBJECTS), "patient"),
     **dict.fromkeys(("dative", "iobj"), "recipient"),
 }
 # A word in one of these functions takes the role of its head.
@@ -106,7 +114,8 @@ def _role(parse: Parse, argument: Argument) -> tuple[str | None, int]:
     token = next((each for each in chain if parse.deps[each] not in _TRANSPARENT), chain[-1])
     dep, head = parse.deps[token], parse.heads[token]
     if dep == "pobj":
-        return "agent" if parse.deps[head] == "agent" else parse.words[head], parse.heads[head]
+        is_agent = parse.deps[head] == AGENT_PREPOSITION
+        return "agent" if is_agent else parse.words[head], parse.heads[head]
     return _ROLES.get(dep), head
 
 

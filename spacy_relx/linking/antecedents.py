@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacy.tokens import Token
 
 from ..doc.wordnet import sense
-from ..syntax.grammar import NOUNS
+from ..syntax.labels import NOUNS
 from .gender import FEMALE, MALE
 from .spelling import Spelling
 

@@ -7,7 +7,8 @@ from itertools import takewhile
 from spacy.tokens import Token
 
 from ..syntax.grammar import dependents, hedges
-from .words import VERBS, Cue, after, before, lemma, next_word, previous_word
+from ..syntax.labels import NOMINAL_SUBJECTS, VERBS
+from .words import Cue, after, before, lemma, next_word, previous_word
 
 # Contractions may have any apostrophe or none, and the tokenizer may or may not have split them.
 _DENIAL = re.compile(
@@ -62,6 +63,6 @@ def _nothings(verb: Token) -> Iterator[Token]:
         if phrase.dep_ == "prep" and any(t.pos_ in VERBS for t in after(phrase.right_edge, 1))
         for noun in phrase.rights
     ]
-    for noun in (*dependents(verb, "nsubj", "nsubjpass", "dobj", "attr", "advmod"), *fronted):
+    for noun in (*dependents(verb, *NOMINAL_SUBJECTS, "dobj", "attr", "advmod"), *fronted):
         if noun.lower_ not in ("longer", "doubt", "secret", "surprise"):
             yield from (token for token in (noun, *noun.lefts) if token.lower_ in _NOTHINGS)

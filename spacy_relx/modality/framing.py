@@ -10,8 +10,10 @@ from itertools import dropwhile, islice, takewhile, tee
 
 from spacy.tokens import Span, Token
 
+from ..doc.sentences import is_sentence_end
 from ..doc.wordnet import words_in
-from ..syntax.grammar import NOUNS, dependents
+from ..syntax.grammar import dependents
+from ..syntax.labels import NOUNS, SUBJECTS, VERBS
 from .denials import is_denial
 from .sources import discredits, on_aside
 from .words import (
@@ -19,16 +21,13 @@ from .words import (
     GOVERNING,
     KEEPING,
     MODIFYING,
-    SUBJECTS,
-    VERBS,
     Cue,
     after,
     before,
     cue,
-    ends_block,
     forms,
     is_content,
-    is_hidden,
+    is_layout,
     lemma,
     next_word,
     previous_word,
@@ -54,11 +53,11 @@ _NOT_TRUE = re.compile(
 
 def around(root: Token, first: Token, last: Span) -> Iterator[Cue]:
     """Yield the cues before the first argument and after the last, in a clause that is a root."""
-    earlier = list(takewhile(lambda t: not ends_sentence(t), before(min(first, root), _REACH)))
+    earlier = list(takewhile(lambda t: not is_sentence_end(t), before(min(first, root), _REACH)))
     yield from _of_label(earlier[::-1])
     end = max(last.doc[last.end - 1], root)
     later, again = tee(after(end, _REACH))
-    rest = list(takewhile(lambda token: not ends_sentence(token), later))
+    rest = list(takewhile(lambda token: not is_sentence_end(token), later))
     following = list(islice(again, len(rest), len(rest) + 1 + _OPENING))
     is_quoted_later = any(token.is_quote and token.is_left_punct for token in rest)
     if following and "?" in following[0].text and not is_quoted_later:
@@ -66,7 +65,7 @@ def around(root: Token, first: Token, last: Span) -> Iterator[Cue]:
     yield from _of_tag(rest)
     yield from _of_attribution(rest)
     yield from _of_retraction(rest)
-    sentence = list(takewhile(lambda token: not ends_sentence(token), following[1:]))
+    sentence = list(takewhile(lambda token: not is_sentence_end(token), following[1:]))
     if 0 < len(sentence) < 7 or any(lemma(t) in CLASSES["claims"] for t in sentence[:3]):
         yield from _of_retraction([following[0], *sentence])
 
@@ -79,7 +78,7 @@ def follows_label(verb: Token) -> bool:
 
 def missed_by_the_parser(between: Span) -> Iterator[Cue]:
     """Yield the cues among the words between two arguments that the parse joins by no clause."""
-    words = [token for token in between if not is_hidden(token)]
+    words = [token for token in between if not is_layout(token)]
     if len(words) > 8 or any(token.text in (",", "(", ";") for token in words):
         return
     for token in words:
@@ -99,11 +98,6 @@ def missed_by_the_parser(between: Span) -> Iterator[Cue]:
             yield Cue(token.i, GOVERNING[entry], entry)
 
 
-def ends_sentence(token: Token) -> bool:
-    """Return whether the token is final punctuation, or the break between two blocks of text."""
-    return (token.text[0] in ".!?" and token.is_punct) or ends_block(token)
-
-
 def _is_verb(word: str) -> bool:
     return word in words_in("verb") and not is_content(word)
 
@@ -119,14 +113,14 @@ def _of_label(earlier: Sequence[Token]) -> Iterator[Cue]:
         # "(French: ...)" labels only what is in the brackets.
         if token.text == ":" and label and previous_word(label[0]) != "(":
             is_clause = any(each.tag_ in ("VBZ", "VBP", "VBD") for each in label[1:-1])
-            if is_short and not is_clause and not _is_sober(label):
+            if is_short and not is_clause and not _is_neutral(label):
                 yield Cue(label[-1].i, "uncertain")
             yield from _listed(label[-3 * _LONGEST_LABEL :])
         elif is_short and token.text not in ("(", "[", ":") and index - len(label) < 2:
             yield from _listed(label)
 
 
-def _is_sober(label: Sequence[Token]) -> bool:
+def _is_neutral(label: Sequence[Token]) -> bool:
     """Return whether a label keeps what follows true: a name, a date, or such as "Update"."""
     if label[0].tag_ == "TO" or any(is_denial(token) or token.text == "Q" for token in label):
         return False

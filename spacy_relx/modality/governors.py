@@ -6,14 +6,13 @@ from typing import NamedTuple
 from spacy.tokens import Token
 
 from ..doc.wordnet import words_in
-from ..syntax.grammar import NOUNS, dependents
+from ..syntax.grammar import dependents
+from ..syntax.labels import NOUNS, PASSIVE_AUXILIARIES, PREDICATES, SUBJECTS, VERBS
 from . import modifiers, sources, tense
 from .words import (
     CLASSES,
     GOVERNING,
     KEEPING,
-    SUBJECTS,
-    VERBS,
     Cue,
     cue,
     is_content,
@@ -26,12 +25,11 @@ from .words import (
 )
 
 _COMPLEMENTS = ("ccomp", "xcomp", "csubj", "csubjpass")
-_PREDICATES = ("acomp", "attr", "oprd")
 _TEMPORAL = ("after", "before", "when", "once", "until", "till")
 
 
 class Step(NamedTuple):
-    """The cues of one step, and the word to go on from: None if nothing higher matters."""
+    """Holds the cues of one step, and the word to go on from: None if nothing higher matters."""
 
     cues: Iterable[Cue] = ()
     governor: Token | None = None
@@ -92,7 +90,7 @@ def step_up(word: Token) -> Step:
 
 
 def _from_conjunct(word: Token) -> Step:
-    """A conjunct stands where the first of its list stands, and may share its auxiliaries."""
+    """Step from a conjunct to the first of its list, whose auxiliaries it may share."""
     first = word.head
     cues = list(modifiers.alternatives(word))
     if word.pos_ in VERBS and first.pos_ in VERBS:
@@ -141,7 +139,7 @@ def _from_clause(verb: Token) -> Step:
 
 
 def _from_adverbial(verb: Token, openers: list[Token]) -> Step:
-    """An adverbial clause is taken for granted, unless it is a condition or lies ahead."""
+    """Take an adverbial clause for granted, unless it is a condition or lies ahead."""
     cues = [cue(t, "open") for t in openers if t.lower_ not in KEEPING["conjunctions"]]
     words = {opener.lower_ for opener in openers}
     main = verb.head.head if verb.dep_ == "pcomp" else verb.head
@@ -171,7 +169,7 @@ def _happens(event: Token) -> bool:
     if any(tense.is_past_date(token) for token in event.doc[event.left_edge.i : event.i]):
         return True
     if event.dep_ == "nsubj":
-        predicates = dependents(head, *_PREDICATES) if lemma(head) == "be" else []
+        predicates = dependents(head, *PREDICATES) if lemma(head) == "be" else []
         is_appraisal = any(
             lemma(each) in ("worth", "success", *KEEPING["event_adjectives"])
             or any(child.tag_ == "JJS" or child.lower_ == "first" for child in each.lefts)
@@ -246,7 +244,7 @@ def _governor(verb: Token) -> Token:
     if lemma(head) not in ("be", "become", "remain"):
         return head
     subjects = [noun for noun in dependents(head, "nsubj") if noun.pos_ in NOUNS]
-    return next(iter([*dependents(head, *_PREDICATES), *subjects]), head)
+    return next(iter([*dependents(head, *PREDICATES), *subjects]), head)
 
 
 def _is_content_clause(verb: Token) -> bool:
@@ -258,7 +256,7 @@ def _is_content_clause(verb: Token) -> bool:
         t.tag_[:1] == "W" and t.lower_ != "that" for t in verb.doc[verb.left_edge.i : verb.i]
     )
     has_subject = any(noun.tag_[:1] != "W" for noun in dependents(verb, *SUBJECTS))
-    is_whole = has_subject and bool(dependents(verb, "dobj", "attr", "auxpass", "prep"))
+    is_whole = has_subject and bool(dependents(verb, "dobj", "attr", *PASSIVE_AUXILIARIES, "prep"))
     is_next = verb.left_edge.i == verb.head.i + 1
     return (
         is_whole
@@ -278,7 +276,7 @@ def _is_cleft(verb: Token) -> bool:
     copula = verb.head if verb.head.pos_ in VERBS else verb.head.head
     subjects = [subject.lower_ for subject in dependents(copula, "nsubj")]
     is_focus = any(noun.pos_ == "PROPN" for noun in dependents(copula, "attr"))
-    is_focus |= not dependents(copula, *_PREDICATES) and bool(dependents(copula, "prep"))
+    is_focus |= not dependents(copula, *PREDICATES) and bool(dependents(copula, "prep"))
     return lemma(copula) == "be" and subjects == ["it"] and is_focus and tense.is_finite(verb)
 
 
@@ -295,7 +293,7 @@ def _is_spliced(verb: Token) -> bool:
         return not keeps(head, "reporting") and next_word(verb.right_edge) != "or"
     saying = words_in("verb.communication", "verb.cognition", "verb.emotion", "verb.perception")
     is_saying = lemma(head) in saying or listed_as(head, GOVERNING) or keeps(head, "reporting")
-    has_object = any(child.dep_ in ("dobj", *_PREDICATES) for child in head.rights)
+    has_object = any(child.dep_ in ("dobj", *PREDICATES) for child in head.rights)
     return has_object and not is_saying and lemma(head) not in ("have", "be")
 
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from spacy.tokens import Token
 
-from ..syntax.grammar import NOUNS, dependents, noun_hedges
+from ..syntax.grammar import dependents, noun_hedges
+from ..syntax.labels import AUXILIARIES, NOUNS, PASSIVE_SUBJECTS, SUBJECTS, VERBS
 from . import denials, sources, tense
 from .words import (
     CLASSES,
     GOVERNING,
     KEEPING,
     MODIFYING,
-    SUBJECTS,
-    VERBS,
     Cue,
     after,
     before,
@@ -125,7 +124,7 @@ def openers(verb: Token) -> list[Token]:
 
 def _ends_a_relation(word: Token) -> bool:
     """Rule out "fired a shot", "ended up buying" and "left to join"."""
-    objects = dependents(word, "dobj", "nsubjpass")
+    objects = dependents(word, "dobj", *PASSIVE_SUBJECTS)
     is_shot = lemma(word) == "fire" and not any(each.pos_ == "PROPN" for each in objects)
     is_outcome = (lemma(word), next_word(word)) == ("end", "up")
     has_purpose = any(map(tense.is_infinitive, dependents(word, "advcl", "xcomp")))
@@ -140,7 +139,7 @@ def _conditions(verb: Token) -> Iterator[Cue]:
         if is_awaited or _CONDITIONAL_OPENING.search(opening):
             yield Cue(subject.left_edge.i - 1, "open")
     for child in verb.children:
-        if child.dep_ not in (*SUBJECTS, "dobj", "conj", "acomp", "punct", "aux", "auxpass"):
+        if child.dep_ not in (*SUBJECTS, "dobj", "conj", "acomp", "punct", *AUXILIARIES):
             words = (child.left_edge, *after(child.left_edge, 3))
             if _CONDITIONAL_PHRASE.match(" ".join(token.lower_ for token in words)):
                 yield Cue(child.i, "open")

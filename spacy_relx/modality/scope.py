@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Span, Token
 
-from ..syntax.grammar import NOUNS, PLURALS, dependents, is_denied
+from ..doc.sentences import is_sentence_end
+from ..syntax.grammar import dependents, is_denied, parse_path
+from ..syntax.labels import NOUNS, PLURALS, SUBJECTS, VERBS
 from . import framing, governors, modifiers, tense
-from .words import CLASSES, SUBJECTS, VERBS, Cue, is_event, lemma
+from .words import CLASSES, Cue, is_event, lemma
 
 _TO_PARTICIPANTS = ("by", "with", "to", "as", "from", "into")
 _OF_EXAMPLES = ("such", "other", "especially", "particularly", "notably")
@@ -19,18 +21,17 @@ _OF_EXAMPLES = ("such", "other", "especially", "particularly", "notably")
 def cues_of(head: Span, tail: Span) -> list[Cue] | None:
     """Return the reasons not to assert a relation, or None if no sentence holds both mentions."""
     first, second = sorted((head, tail), key=lambda span: span.start)
-    chains = [[span.root, *span.root.ancestors] for span in (first, second)]
+    up, top, down = parse_path(first.root, second.root)
     between = first.doc[first.end : max(first.end, second.start)]
-    if top := next((token for token in chains[0] if token in chains[1]), None):
-        branches = [chain[: chain.index(top)] for chain in chains]
-        found = list(_in_one_tree(top, branches, (first, second)))
-        verbs = (token for token in (top, *branches[0], *branches[1]) if token.pos_ in VERBS)
+    if top is not None:
+        found = list(_in_one_tree(top, (up, down), (first, second)))
+        verbs = (token for token in (top, *up, *down) if token.pos_ in VERBS)
         if not any(verb.tag_ == "VBN" or tense.is_finite(verb) for verb in verbs):
             found += framing.missed_by_the_parser(between)
-    elif any(map(framing.ends_sentence, between)):
+    elif any(map(is_sentence_end, between)):
         return None
     else:
-        found = list(_in_two_trees(chains, between))
+        found = list(_in_two_trees((first.root, second.root), between))
     if len(between) and tense.is_under_way(between[0]):  # "approved Brantex buying Quillon"
         found.append(Cue(between.start, "uncertain"))
     inside = {*range(first.start, first.end), *range(second.start, second.end)}
@@ -97,10 +98,10 @@ def _from_name(name: Token, path: Sequence[Token], arguments: Sequence[Span]) ->
         yield from modifiers.on_name(name)
 
 
-def _in_two_trees(chains: Sequence[list[Token]], between: Span) -> Iterator[Cue]:
+def _in_two_trees(roots: Sequence[Token], between: Span) -> Iterator[Cue]:
     """Judge a sentence that the parser broke in two: both parts, and every word in between."""
-    for chain in chains:
-        yield from _from_clause(chain[0], [between])
+    for root in roots:
+        yield from _from_clause(root, [between])
     yield from framing.missed_by_the_parser(between)
     if sum(token.pos_ == "VERB" for token in between) > 1:  # One may govern the other.
         yield Cue(between.start, "uncertain")
@@ -130,7 +131,7 @@ def _only_introduces(token: Token, branch: Sequence[Token], top: Token) -> bool:
 
 
 def _lists_examples(path: Sequence[Token]) -> bool:
-    """In "banks such as Halden or Norvik", both are banks."""
+    """Return whether the path gives examples, all of which hold: "such as Halden or Norvik"."""
     return any(
         (token.lower_ in ("including", "like") and token.head.pos_ in NOUNS)
         or any(child.lower_ in _OF_EXAMPLES for child in token.lefts)
@@ -146,7 +147,7 @@ def _are_joint_subjects(path: Sequence[Token]) -> bool:
 
 
 def _is_bare_subject(name: Token) -> bool:
-    """In "Is Mira the CEO of Quillon?", parsers take the predicate for an apposition."""
+    """Recognize "Is Mira the CEO of Quillon?", whose predicate parsers take for an apposition."""
     verb = name.head
     is_bare = name.dep_ == "nsubj" and not dependents(verb, "attr", "acomp", "expl", "ccomp")
     return (
@@ -182,7 +183,7 @@ def _is_named_after(noun: Token, branches: Sequence[list[Token]]) -> bool:
 
 
 def _has_loose_apposition(verb: Token, branches: Sequence[list[Token]]) -> bool:
-    """Parsers hang a title on the verb in "A director of Quillon, Mira may resign"."""
+    """Recognize a title that is hung on the verb: "A director of Quillon, Mira may resign"."""
     links = [branch[-1] for branch in branches if branch]
     fronted = [link for link in links if link.pos_ in NOUNS and link.i < verb.i]
     if len(fronted) == 2 and dependents(verb, *SUBJECTS):

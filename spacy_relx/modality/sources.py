@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from spacy.tokens import Token
 
 from ..doc.wordnet import words_in
-from ..syntax.grammar import NOUNS, dependents
+from ..syntax.grammar import dependents
+from ..syntax.labels import AGENT_PREPOSITION, NOUNS, PASSIVE_AUXILIARIES
 from . import tense
 from .words import (
     CLASSES,
@@ -31,9 +32,9 @@ _CHECKS = ("verify", "corroborate", "authenticate")
 
 def on_speaker(verb: Token) -> Iterator[Cue]:
     """Yield a doubt if whoever or whatever reports a clause cannot be taken at its word."""
-    agents = [noun for by in dependents(verb, "agent") for noun in by.rights]
+    agents = [noun for by in dependents(verb, AGENT_PREPOSITION) for noun in by.rights]
     is_hearsay = lemma(verb) in ("say", "report", "tell") and not agents
-    if is_hearsay and (verb.pos_ in NOUNS or dependents(verb, "auxpass")):
+    if is_hearsay and (verb.pos_ in NOUNS or dependents(verb, *PASSIVE_AUXILIARIES)):
         yield cue(verb, "uncertain")  # "It is said that", "reports that"
     elif verb.pos_ in NOUNS:
         yield from _on_source(verb)
@@ -112,7 +113,7 @@ def _on_source(noun: Token) -> Iterator[Cue]:
 
 
 def _is_trusted(noun: Token) -> bool:
-    """Return whether the noun is a name, a person, an organization or a sober kind of writing."""
+    """Return whether the noun is a name, a person, an organization or a factual kind of writing."""
     name = lemma(noun)
     is_doubted = GOVERNING.get(name) in ("negated", "uncertain") and not noun.ent_type
     is_hearsay = noun.lower_ in ("reports", "accounts") and not dependents(noun, "compound")

@@ -7,11 +7,10 @@ from datetime import date
 from spacy.tokens import Token
 
 from ..syntax.grammar import dependents, hedges
+from ..syntax.labels import AUXILIARIES, SUBJECTS, VERBS
 from .words import (
     CULMINATING,
     MODIFYING,
-    SUBJECTS,
-    VERBS,
     Cue,
     after,
     forms,
@@ -21,7 +20,6 @@ from .words import (
     previous_word,
 )
 
-_AUXILIARIES = ("aux", "auxpass")
 _UNIT = r"(?:day|week|month|quarter|year|decade|spring|summer|autumn|fall|winter|season)"
 _CALENDAR = (
     r"(?:january|february|march|april|may|june|july|august|september|october|november|december|"
@@ -121,7 +119,7 @@ def is_closed_period(preposition: Token) -> bool:
 
 
 def _carrier_of_tense(verb: Token) -> Token:
-    return next((child for child in verb.lefts if child.dep_ in _AUXILIARIES), verb)
+    return next((child for child in verb.lefts if child.dep_ in AUXILIARIES), verb)
 
 
 def _is_imperative(verb: Token) -> bool:

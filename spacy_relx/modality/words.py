@@ -7,7 +7,7 @@ from typing import NamedTuple
 import srsly
 from spacy.tokens import Token
 
-from ..doc.hidden import BLOCK_BREAK
+from ..doc.sentences import ends_block
 from ..doc.wordnet import words_in
 
 _LISTS = srsly.read_yaml(Path(__file__).with_name("words.yml"))
@@ -20,8 +20,6 @@ GOVERNING, MODIFYING = (
     for section in ("governing", "modifying")
 )
 CULMINATING = frozenset(_LISTS["culminating"].split())
-VERBS = ("VERB", "AUX")
-SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 
 
 class Cue(NamedTuple):
@@ -84,14 +82,9 @@ def is_content(word: str) -> bool:
     return word in words_in("noun.communication", "noun.cognition", "noun.feeling")
 
 
-def is_hidden(token: Token) -> bool:
+def is_layout(token: Token) -> bool:
     """Return whether the token is whitespace, or a mark that the parser was not shown."""
     return token.is_space or token.pos_ == "SPACE"
-
-
-def ends_block(token: Token) -> bool:
-    """Return whether the token stands between two blocks, such as a heading and a paragraph."""
-    return token.norm_ == BLOCK_BREAK or (token.is_space and token.text.count("\n") > 1)
 
 
 def before(token: Token, limit: int = 12) -> Iterator[Token]:
@@ -106,7 +99,7 @@ def after(token: Token, limit: int = 12) -> Iterator[Token]:
 
 def _words_at(token: Token, places: range, limit: int) -> Iterator[Token]:
     for word in map(token.doc.__getitem__, places):
-        if not is_hidden(word):
+        if not is_layout(word):
             yield word
             limit -= 1
         if not limit or ends_block(word):

@@ -46,10 +46,6 @@ class Sentence:
         return found
 
     @cached_property
-    def types(self) -> set[str]:
-        return {mention.label_ for mention in self.mentions}
-
-    @cached_property
     def gaps(self) -> list[tuple[Span, Span, str]]:
         """Each two mentions that are near, and the words between them."""
         return [

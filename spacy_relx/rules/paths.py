@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import InputError
-from ..syntax.grammar import OBJECT
-from ..syntax.graph import IS, Graph
+from ..syntax.graph import GRAMMATICAL_LINKS, IS, Graph
+from ..syntax.labels import AGENT_PREPOSITION, OBJECT, PASSIVE_SUBJECT
 
 HEAD, TAIL, ANY = "head", "tail", "*"
 MAX_LINKS = 5
 _REWRITTEN = frozenset(
     (
-        *("subj", "obj", "nsubjpass", "agent", "prep", "pobj"),
+        *("subj", "obj", PASSIVE_SUBJECT, AGENT_PREPOSITION, "prep", "pobj"),
         *("acl", "relcl", "amod", "advmod", "compound", "nmod"),
     )
 )
@@ -63,9 +63,10 @@ class Path:
 
     @cached_property
     def needs(self) -> list[frozenset[str]]:
-        """A sentence can match only if it has a word of each of these sets."""
-        nodes = {node for start, _, end in self.steps for node in (start, end)}
-        return [words for node in nodes if (words := self._tests[node][1])]
+        """Return sets of words, such that a sentence can match only if it has one of each."""
+        links = (frozenset(label[1:] for label in labels) for _, labels, _ in self.steps)
+        prepositions = filter(GRAMMATICAL_LINKS.isdisjoint, links)
+        return [*(words for _, words, _ in self._tests.values() if words), *prepositions]
 
     @cached_property
     def _tests(self) -> dict[str, tuple[str, frozenset[str], frozenset[str]]]:
@@ -93,13 +94,15 @@ class Path:
         start, labels, end = self.steps[done]
         here, name = bound[self._tests[start][0]], self._tests[end][0]
         for label, node in graph.steps.get(here, ()) if self._fits(graph, start, here) else ():
+            if label not in labels:
+                continue
             is_free = bound[name] == node if name in bound else node not in bound.values()
-            if label in labels and is_free and self._fits(graph, end, node):
+            if is_free and self._fits(graph, end, node):
                 yield from self._extend(graph, {**bound, name: node}, done + 1)
 
     def _fits(self, graph: Graph, node: str, token: int) -> bool:
         _, words, tags = self._tests[node]
-        return (not words or graph.words[token] in words) and (
+        return (not words or graph.word(token) in words) and (
             not tags or graph.doc[token].tag_ in tags
         )
 
@@ -122,7 +125,7 @@ def path_between(graph: Graph, head: int, tail: int, through: Collection[int] = 
             chains.append(_route(graph, nodes, goal))
             nodes += [node for _, node in chains[-1][1:]]
     for node in nodes:
-        word = ANY if node in graph.names else graph.words[node]
+        word = ANY if node in graph.names else graph.word(node)
         names.setdefault(node, f'"{word}"' if word in (HEAD, TAIL) else word)
     is_writable = all(name and not set(name) & set(" \n\t;/|<>") for name in names.values())
     if not all(chains) or len(set(names.values())) < len(names) or not is_writable:

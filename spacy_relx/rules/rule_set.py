@@ -1,12 +1,15 @@
-"""Running a list of rules over a Doc."""
+"""Runs a list of rules over the sentences of a Doc."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+import numpy as np
+from spacy.attrs import LEMMA, LOWER
 from spacy.language import Language
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 
 from ..doc.candidates import PLAIN_CHUNK
@@ -15,6 +18,7 @@ from ..doc.relation import PLAIN
 from ..doc.sentences import sentence_starts, within
 from ..errors import InputError, warn
 from ..modality import modality_of
+from ..syntax.grammar import may_have_hedges
 from ..syntax.graph import Graph
 from ..syntax.parsers import why_no_paths
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
@@ -31,6 +35,8 @@ _NOT_IN_A_CHUNK = (
 
 
 class Match(NamedTuple):
+    """Holds two mentions, and the rule that relates them."""
+
     head: Span
     tail: Span
     rule: Rule
@@ -38,32 +44,45 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class _Search:
-    """types: of the head and the tail. needs: the sentence must have a word of each set."""
+    """Holds one way to find a rule's matches.
+
+    types: those that the head and the tail may have; empty for any.
+    needs: a sentence can match only if its `_vocabulary` has a word of each of these sets.
+    """
 
     rule: Rule
     find: Finder
     types: tuple[Sequence[str], ...]
-    needs: Sequence[frozenset[str]] = ()
+    needs: Sequence[frozenset[str]]
 
     @cached_property
     def reads_chunks(self) -> bool:
         return any(PLAIN_CHUNK in types for types in self.types)
 
-    def matches(self, sentence: Sentence, names: Mapping[str, str]) -> Iterator[Match]:
-        heads, tails = (
-            {names.get(name, name) for name in types}
-            if types and PLAIN_CHUNK not in types
-            else None
-            for types in self.types
-        )
-        if any(types and types.isdisjoint(sentence.types) for types in (heads, tails)):
-            return
-        if any(words.isdisjoint(sentence.graph.vocabulary) for words in self.needs):
-            return
-        for head, tail in self.find(sentence):
-            fits = (not heads or head.label_ in heads) and (not tails or tail.label_ in tails)
-            if fits and (head.start, head.end) != (tail.start, tail.end):
-                yield Match(head, tail, self.rule)
+    def allowed_types(self, names: Mapping[str, str]) -> list[set[str] | None]:
+        """Return the mentions' labels that the head and the tail may have, or None for any."""
+        return [
+            {names.get(name, name) for name in own} if own and PLAIN_CHUNK not in own else None
+            for own in self.types
+        ]
+
+
+class _Index:
+    """Looks up the searches that a sentence's words allow. Most sentences allow very few."""
+
+    def __init__(self, searches: Sequence[_Search]) -> None:
+        self._searches = searches
+        self._always = {number for number, search in enumerate(searches) if not search.needs}
+        self._by_word: dict[str, list[int]] = {}
+        for number, search in enumerate(searches):
+            for word in search.needs[0] if search.needs else ():
+                self._by_word.setdefault(word, []).append(number)
+
+    def searches(self, words: set[str]) -> list[_Search]:
+        """Return the searches whose needs the words meet, in the order of their rules."""
+        numbers = self._always.union(*map(self._by_word.__getitem__, self._by_word.keys() & words))
+        found = map(self._searches.__getitem__, sorted(numbers))
+        return [search for search in found if not any(map(words.isdisjoint, search.needs))]
 
 
 class RuleSet:
@@ -85,7 +104,7 @@ class RuleSet:
         """Replace the rules. If spaCy refuses one of them, the earlier ones stay."""
         known, vocab = self._finders, self.nlp.vocab
         self._finders = {r: known[r] if r in known else spacy_finder(r, vocab) for r in rules}
-        for derived in ("_idle_path", "_has_chunks", "_searches"):
+        for derived in ("_unusable_path", "_index"):
             vars(self).pop(derived, None)
 
     @property
@@ -93,8 +112,8 @@ class RuleSet:
         return tuple(sorted({rule.label for rule in self.rules}))
 
     def check(self, doc: Doc) -> None:
-        """Raises if a rule cannot run on Docs like this one."""
-        if problem := self._idle_path:
+        """Raise if a rule cannot run on Docs like this one."""
+        if problem := self._unusable_path:
             raise InputError(*problem)
         list(self.matches(doc, [], {}))
         for find in filter(None, self._finders.values()):
@@ -103,12 +122,13 @@ class RuleSet:
     def matches(
         self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str], hedged: bool = False
     ) -> Iterator[Match]:
-        """In the order of the sentences, then of the rules.
+        """Yield the matches in the order of the sentences, and then of the rules.
 
-        mentions: in text order. names: what the types that rules name are called among them.
+        mentions: those that arguments are chosen from, in text order.
+        names: what the types that rules name are called among the mentions.
         hedged: whether to add what would match but for words that deny, doubt or date it.
         """
-        if problem := self._idle_path:
+        if problem := self._unusable_path:
             warn(f"{problem[1]}: {problem[0]}")
         visible = Visible(doc)
         inner = [visible.inward(mention) for mention in mentions]
@@ -119,40 +139,27 @@ class RuleSet:
         self, doc: Doc, mentions: Sequence[Span], names: Mapping[str, str], hedged: bool
     ) -> Iterator[Match]:
         is_parsed = doc.has_annotation("DEP")
-        if (
-            not is_parsed
-            and len(doc)
-            and (
-                needy := [r for r in self.rules if r.path or r.tree or PLAIN_CHUNK in r.named_types]
-            )
-        ):
-            raise InputError("This rule needs a pipeline with a parser.", needy[0].where)
-        chunks = _chunks(doc, mentions) if self._has_chunks and len(doc) else []
+        for rule in self._finders if len(doc) and not is_parsed else ():
+            if rule.path or rule.tree or PLAIN_CHUNK in rule.named_types:
+                raise InputError("This rule needs a pipeline with a parser.", rule.where)
+        forms = doc.to_array([LOWER, LEMMA])
         for span in _sentences(doc):
-            own, own_chunks = within(mentions, span), within(chunks, span)
+            own = within(mentions, span)
+            words = _vocabulary(forms[span.start : span.end], doc.vocab.strings)
+            searches = list(_possible(self._index.searches(words), span, own, names))
+            if not searches:
+                continue
             graph = Graph(span, own)
-            yield from (stated := list(self._in_sentence(graph, own, own_chunks, names)))
-            if hedged and is_parsed and (bare := Graph(span, own, False)).words != graph.words:
-                for match in self._in_sentence(bare, own, own_chunks, names):
-                    modality = modality_of(match.head, match.tail, match.rule.label)
-                    if modality not in PLAIN and match not in stated:
+            yield from (stated := list(_in_sentence(graph, searches)))
+            if hedged and is_parsed and may_have_hedges(span):
+                found = _in_sentence(graph.without_hedges(), searches)
+                for match in (match for match in found if match not in stated):
+                    if modality_of(match.head, match.tail, match.rule.label) not in PLAIN:
                         yield match
 
-    def _in_sentence(
-        self, graph: Graph, own: Sequence[Span], chunks: Sequence[Span], names: Mapping[str, str]
-    ) -> Iterator[Match]:
-        is_parsed = bool(graph.sentence[0].dep)
-        of_names, of_chunks = (
-            Sentence(graph.sentence, each, graph, is_parsed) for each in (own, chunks)
-        )
-        for search in self._searches:
-            sentence = of_chunks if search.reads_chunks else of_names
-            if len(sentence.mentions) > 1 or search.rule.regex:
-                yield from search.matches(sentence, names)
-
     @cached_property
-    def _idle_path(self) -> tuple[str, object] | None:
-        """Why a path rule can never match in this pipeline, and where that rule is."""
+    def _unusable_path(self) -> tuple[str, object] | None:
+        """Return why a path rule can never match in this pipeline, and where that rule is."""
         rule = next((rule for rule in self.rules if rule.path), None)
         if rule is None or not (cause := why_no_paths(self.nlp)):
             return None
@@ -160,32 +167,74 @@ class RuleSet:
         return f"This rule cannot match. {cause} {advice}", rule.where
 
     @cached_property
-    def _has_chunks(self) -> bool:
-        return any(PLAIN_CHUNK in rule.named_types for rule in self.rules)
+    def _index(self) -> _Index:
+        return _Index([search for rule in self._finders for search in self._searches_of(rule)])
 
-    @cached_property
-    def _searches(self) -> list[_Search]:
-        searches = []
-        for rule, finder in self._finders.items():
-            if finder:
-                searches.append(_Search(rule, finder, rule.types, rule.needs))
-            if rule.path:
-                searches.append(_along(rule, rule.path, rule.types))
-            for wording in rule.wordings:
-                slots = wording.types[:: 1 if wording.head_first else -1]
-                types = tuple(
-                    own or general for own, general in zip(slots, rule.types, strict=True)
-                )
-                path, is_subject = wording.parsed(self.parse)
-                regexes = wording.regexes(self.nlp.tokenizer)
-                find = partial(word_for_word, regexes, wording.head_first, is_subject)
-                searches.append(_Search(rule, find, types))
-                searches += [_along(rule, Path.parse(path), types)] if path else []
-        return searches
+    def _searches_of(self, rule: Rule) -> Iterator[_Search]:
+        if finder := self._finders[rule]:
+            yield _Search(rule, finder, rule.types, _in_pieces(rule.needs))
+        if rule.path:
+            yield _along(rule, rule.path, rule.types)
+        for wording in rule.wordings:
+            slots = wording.types[:: 1 if wording.head_first else -1]
+            types = tuple(own or general for own, general in zip(slots, rule.types, strict=True))
+            path, is_subject = wording.parsed(self.parse)
+            regexes = wording.regexes(self.nlp.tokenizer)
+            find = partial(word_for_word, regexes, wording.head_first, is_subject)
+            tokens = (token for part in wording.parts for token in self.nlp.tokenizer(part.strip()))
+            yield _Search(rule, find, types, _in_pieces([t.text] for t in tokens if t.is_alpha))
+            if path:
+                yield _along(rule, Path.parse(path), types)
 
 
 def _along(rule: Rule, path: Path, types: tuple[Sequence[str], ...]) -> _Search:
-    return _Search(rule, partial(along_path, path), types, path.needs)
+    return _Search(rule, partial(along_path, path), types, _in_pieces(path.needs))
+
+
+def _pieces(text: str) -> list[str]:
+    """Split words such as "take_over", which a `Graph` joins from several tokens."""
+    return text.lower().replace("_", " ").split()
+
+
+def _in_pieces(needs: Iterable[Iterable[str]]) -> list[frozenset[str]]:
+    choices = ([_pieces(word) for word in words] for words in needs)
+    return [frozenset(chain(*pieces)) for pieces in choices if all(pieces)]
+
+
+def _vocabulary(forms: np.ndarray, strings: StringStore) -> set[str]:
+    """Return a sentence's words and lemmas, and the copula that `plain_clauses` may add."""
+    text = " ".join(map(strings.__getitem__, set(forms.ravel().tolist())))
+    return {*_pieces(text), "is", "be"}
+
+
+#: A search, the mentions that it chooses from, and the types that its head and tail may have.
+_Task = tuple[_Search, Sequence[Span], list[set[str] | None]]
+
+
+def _possible(
+    searches: Sequence[_Search], sentence: Span, mentions: Sequence[Span], names: Mapping[str, str]
+) -> Iterator[_Task]:
+    """Yield the searches for which the sentence has enough mentions, of the right types."""
+    chunks = _chunks(sentence, mentions) if any(s.reads_chunks for s in searches) else []
+    labels = [{span.label_ for span in spans} for spans in (mentions, chunks)]
+    for search in searches:
+        own = chunks if search.reads_chunks else mentions
+        if len(own) > 1 or search.rule.regex:
+            allowed = search.allowed_types(names)
+            if not any(map(labels[search.reads_chunks].isdisjoint, filter(None, allowed))):
+                yield search, own, allowed
+
+
+def _in_sentence(graph: Graph, tasks: Sequence[_Task]) -> Iterator[Match]:
+    is_parsed = bool(graph.sentence[0].dep)
+    sentences = {
+        s.reads_chunks: Sentence(graph.sentence, own, graph, is_parsed) for s, own, _ in tasks
+    }
+    for search, _, (heads, tails) in tasks:
+        for head, tail in search.find(sentences[search.reads_chunks]):
+            fits = (not heads or head.label_ in heads) and (not tails or tail.label_ in tails)
+            if fits and (head.start, head.end) != (tail.start, tail.end):
+                yield Match(head, tail, search.rule)
 
 
 def _sentences(doc: Doc) -> Iterator[Span]:
@@ -196,14 +245,16 @@ def _sentences(doc: Doc) -> Iterator[Span]:
             yield doc[first : min(first + MAX_SENTENCE_TOKENS, end)]
 
 
-def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
-    """The mentions, and the other noun chunks without the words that only count or point."""
+def _chunks(sentence: Span, mentions: Sequence[Span]) -> list[Span]:
+    """Return the mentions, and the other noun chunks without the words that only count or point."""
+    doc, find_chunks = sentence.doc, sentence.vocab.get_noun_chunks
     found = {mention.root.i: mention for mention in mentions}
     inside = {token.i for mention in mentions for token in mention}
     described = {mention.start for mention in mentions if mention.root.dep_ == "appos"}
-    for chunk in doc.noun_chunks if doc.vocab.get_noun_chunks else ():
+    # `Span.noun_chunks` would go through the whole Doc.
+    for chunk in (doc[a:b] for a, b, _ in (find_chunks(sentence) if find_chunks else ())):
         root = chunk.root
-        dull = [
+        determiners = [
             token.i
             for token in doc[chunk.start : root.i]
             if token.pos_ in ("DET", "PRON", "NUM", "CCONJ", "SPACE")
@@ -214,7 +265,7 @@ def _chunks(doc: Doc, mentions: Sequence[Span]) -> list[Span]:
         # Neither "anti" of "anti-depressants" nor "oil giant" of "oil giant Yukos" stands alone.
         is_part = root.i + 1 in described or (following.text == "-" and not root.whitespace_)
         if root.pos_ in ("NOUN", "PROPN") and root.i not in inside and not is_part:
-            start = max(dull, default=chunk.start - 1) + 1
+            start = max(determiners, default=chunk.start - 1) + 1
             start += doc[start].is_punct and start < root.i
             found[root.i] = Span(doc, start, chunk.end, PLAIN_CHUNK)
-    return sorted(found.values(), key=lambda span: (span.start, -span.end))
+    return list(within(sorted(found.values(), key=lambda span: (span.start, -span.end)), sentence))

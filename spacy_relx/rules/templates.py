@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from ..doc.schema import read_example
 from ..errors import InputError
 from ..syntax.graph import COPULAS, Graph
+from ..syntax.labels import AGENT_PREPOSITION
 from ..util.words import one_line
 from .paths import HEAD, TAIL, path_between
 
@@ -67,7 +68,7 @@ class Wording:
             token
             for token in (() if self.example else doc)
             if token.pos_ not in _FUNCTION_WORDS
-            and token.dep_ != "agent"
+            and token.dep_ != AGENT_PREPOSITION
             and token.lemma_ not in COPULAS
             and not any(slot and slot.start <= token.i < slot.end for slot in slots)
         ]

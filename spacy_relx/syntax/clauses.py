@@ -1,4 +1,4 @@
-"""A sentence retold as plain clauses, for the kinds of rule that read text or spaCy's own parse.
+"""Rewrites a sentence as plain clauses, for the rules that read text or spaCy's own parse.
 
 "Quillon, a lab, was bought by Brantex" gives "Brantex bought Quillon" and "Quillon is a lab".
 """
@@ -9,23 +9,25 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
-from .grammar import OBJECT, SUBJECT, hedges
+from .grammar import hedges
 from .graph import IS, Graph
+from .labels import OBJECT, PASSIVE_AUXILIARIES, PASSIVE_SUBJECT, PREDICATES, RELATIVES, SUBJECT
 
 MAX_PER_VERB = 16
-_ASIDES = ("appos", "relcl", "acl:relcl", "acl", "conj", "cc", "punct", "advcl", "preconj")
+_ASIDES = ("appos", *RELATIVES, "acl", "conj", "cc", "punct", "advcl", "preconj")
 _NOBODY: list[Token | None] = [None]
-_FURTHER = ("prep", "prt", "attr", "acomp", "oprd", "dative", "obl", "xcomp")
+_FURTHER = ("prep", "prt", *PREDICATES, "dative", "obl", "xcomp")
 
 
 class Clause(NamedTuple):
-    """origins: for each token, its position in the original Doc."""
+    """Holds a clause, and for each of its tokens the position in the original Doc."""
 
     doc: Doc | Span
     origins: Sequence[int]
 
 
 def plain_clauses(graph: Graph) -> Iterator[Clause]:
+    """Yield a clause for each subject and object of each verb, and for each described name."""
     doc = graph.doc
     for node, steps in graph.steps.items():
         subjects, objects, descriptions = (
@@ -47,12 +49,12 @@ def plain_clauses(graph: Graph) -> Iterator[Clause]:
             if first:
                 yield _clause([(first, SUBJECT), ([verb], ""), (second, OBJECT), *rest])
             elif second:
-                auxiliaries = [([c], c.dep_) for c in verb.lefts if c.dep_ == "auxpass"]
-                yield _clause([(second, "nsubjpass"), *auxiliaries, ([verb], ""), *rest])
+                auxiliaries = [([c], c.dep_) for c in verb.lefts if c.dep_ in PASSIVE_AUXILIARIES]
+                yield _clause([(second, PASSIVE_SUBJECT), *auxiliaries, ([verb], ""), *rest])
 
 
 def _phrase(root: Token, graph: Graph, bare: bool = False) -> list[Token]:
-    """The root, and then its subtree without asides. bare: of a name, only the name."""
+    """Return the root, and then its subtree without asides. With `bare`, a name stands alone."""
     name, tokens = graph.names.get(root.i), [root]
     if bare and name is not None:
         return [root, *(token for token in name if token != root)]
@@ -63,7 +65,7 @@ def _phrase(root: Token, graph: Graph, bare: bool = False) -> list[Token]:
 
 
 def _clause(parts: Sequence[tuple[list[Token], str]], is_copula: bool = False) -> Clause:
-    """parts: phrases, each with its function. That of the verb is empty."""
+    """Join phrases into a clause. Each has a dependency label, which is empty for the verb."""
     members = [(token, phrase, dep) for phrase, dep in parts for token in sorted(phrase)]
     verb = next(n for n, (_, _, dep) in enumerate(members) if not dep)
     place = {(token.i, id(phrase)): n for n, (token, phrase, _) in enumerate(members)}
@@ -78,7 +80,7 @@ def _clause(parts: Sequence[tuple[list[Token], str]], is_copula: bool = False) -
 
 
 def copy_of(span: Span) -> Doc:
-    """`Span.as_doc` takes as long as the whole Doc is."""
+    """Copy a span into a Doc. `Span.as_doc` would take time in proportion to the whole Doc."""
     heads = (token.head.i if span.start <= token.head.i < span.end else token.i for token in span)
     return _doc_of(list(span), [(h - span.start, t.dep_) for h, t in zip(heads, span, strict=True)])
 
@@ -86,7 +88,11 @@ def copy_of(span: Span) -> Doc:
 def _doc_of(
     tokens: Sequence[Token], arcs: Sequence[tuple[int, str]], copula: int | None = None
 ) -> Doc:
-    """arcs: each token's head and label. copula: the position of one to write as "is"."""
+    """Make a Doc of some tokens, with a new parse.
+
+    arcs: each token's head and label.
+    copula: the position of a token to write as "is".
+    """
     rows = [
         (
             t.text,

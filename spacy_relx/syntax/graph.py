@@ -1,4 +1,4 @@
-"""Who does what to whom in a sentence, however it is phrased.
+"""Finds who does what to whom in a sentence, however it is phrased.
 
 The parse is rewritten so that one rule covers many constructions. A passive has the links of the
 active, a relative clause or a participle those of a main clause, and each item of a list those of
@@ -8,6 +8,7 @@ the first. A preposition is the label of a link. An apposition, a title and "is"
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import product
 
@@ -16,11 +17,6 @@ from spacy.tokens import Span, Token
 from ..doc.hidden import trimmed
 from ..doc.punctuation import ends_sentence
 from .grammar import (
-    NOUNS,
-    OBJECT,
-    PLURALS,
-    RELATIVES,
-    SUBJECT,
     attachments,
     dependents,
     has_relative,
@@ -34,90 +30,116 @@ from .grammar import (
     subject_of,
     word_of,
 )
+from .labels import (
+    AGENT_NOUN,
+    NOUNS,
+    OBJECT,
+    OBJECTS,
+    PLURALS,
+    POSSESSIVES,
+    PREDICATES,
+    RELATIVES,
+    SUBJECT,
+    VERBS,
+)
 
 MODIFIER, IS = "mod", "is"
 COPULAS = frozenset(("be", "become", "remain"))
 _LABELS = {
     **dict.fromkeys(("amod", "compound", "nmod", "npadvmod", "advmod", "nummod"), MODIFIER),
-    **{label: label for label in ("attr", "acomp", "dative", "oprd", "conj", "poss", OBJECT)},
-    **{label: label for label in ("xcomp", "ccomp")},
-    "obj": OBJECT,
-    "nmod:poss": "poss",
-    "obl:agent": SUBJECT,
+    **{label: label for label in (*PREDICATES, "dative", "conj", "xcomp", "ccomp")},
+    **dict.fromkeys(OBJECTS, OBJECT),
+    **dict.fromkeys(POSSESSIVES, "poss"),
+    AGENT_NOUN: SUBJECT,
 }
+#: The links that come from the grammar. Any other is named after a word of the sentence.
+GRAMMATICAL_LINKS = frozenset((*_LABELS.values(), IS, "appos", "of"))
 
+#: A governor, a label and a dependent.
 Link = tuple[int, str, int]
 
 
 class Graph:
-    """Its nodes are tokens, by their positions in the Doc. A mention is its root.
+    """Holds the links of one sentence. A node is a token's position, and a mention is its root.
 
     with_hedges: False reads "did not buy" as "bought", and "former chair" as "chair".
     """
 
-    def __init__(self, sentence: Span, mentions: Sequence[Span], with_hedges: bool = True) -> None:
-        self.sentence, self.doc, self.with_hedges = sentence, sentence.doc, with_hedges
-        self.names = {span.root.i: span for span in mentions if span.root.pos_ != "NOUN"}
+    def __init__(self, sentence: Span, mentions: Sequence[Span]) -> None:
+        self.sentence, self.doc, self.with_hedges = sentence, sentence.doc, True
+        self.names = {root.i: span for span in mentions if (root := span.root).pos_ != "NOUN"}
 
-    @cached_property
-    def words(self) -> dict[int, str]:
-        """Lemmas, joined to what changes their claim: "take_over", "not_buy", "vice_chair"."""
-        return {token.i: word_of(token, self.with_hedges) for token in self.sentence}
+    def without_hedges(self) -> "Graph":
+        """Return the graph with the words that deny, doubt or date left out. It reuses the work."""
+        bare = copy(self)
+        bare.with_hedges = False
+        vars(bare).pop("steps", None)
+        return bare
 
-    @cached_property
-    def vocabulary(self) -> set[str]:
-        """Every form in which a rule may ask for a word of the sentence."""
-        forms = (form for token in self.sentence for form in (token.lower_, token.lemma_.lower()))
-        return {*forms, *self.words.values(), "is", "be"}
-
-    @cached_property
-    def links(self) -> list[Link]:
-        """Each as governor, label, dependent."""
-        written = [link for token in self.sentence for link in self._links_of(token)]
-        written += list(self._shared(written))
-        same = [*self._appositions(), *self._predications(written)]
-        links = [*self._spread([*self._belongings(written, same), *written], same)]
-        for one, other in same:
-            if one not in self.names or other not in self.names:
-                links += [(one, IS, other), (other, IS, one)]
-            elif self._is_lone_apposition(self.doc[other]):
-                links.append((one, "appos", other))
-        inside = self.words.keys()
-        return [
-            (g, label, d) for g, label, d in dict.fromkeys(links) if g != d and inside >= {g, d}
-        ]
-
-    def is_stated(self, tokens: Collection[int]) -> bool:
-        """Whether every word that denies or doubts one of these tokens is among them."""
-        doubts = (hedge for token in tokens for hedge in hedges(self.doc[token]))
-        return not self.with_hedges or all(hedge.i in tokens for hedge in doubts)
+    def word(self, node: int) -> str:
+        """Return what a rule calls a node, as `word_of` spells it."""
+        return word_of(self.doc[node], self.with_hedges)
 
     @cached_property
     def steps(self) -> dict[int, list[tuple[str, int]]]:
-        """From each node, its links as ">label" down to a dependent and "<label" up."""
+        """Return each node's links, as ">label" down to a dependent and "<label" up."""
         steps = defaultdict(list)
-        for governor, label, dependent in self.links:
-            steps[governor].append((f">{label}", dependent))
-            steps[dependent].append((f"<{label}", governor))
+        inside = range(self.sentence.start, self.sentence.end)
+        for governor, label, dependent in dict.fromkeys(self._links()):
+            if governor != dependent and governor in inside and dependent in inside:
+                steps[governor].append((f">{label}", dependent))
+                steps[dependent].append((f"<{label}", governor))
         return steps
 
+    def is_stated(self, tokens: Collection[int]) -> bool:
+        """Return whether every word that denies or doubts one of these tokens is among them."""
+        found = (hedge for token in tokens for hedge in hedges(self.doc[token]))
+        return not self.with_hedges or all(hedge.i in tokens for hedge in found)
+
+    def _links(self) -> Iterator[Link]:
+        written = self._written
+        same = [*self._appositions(), *self._predications(written)]
+        yield from self._spread([*self._belongings(written, same), *written], same)
+        for one, other in same:
+            if one not in self.names or other not in self.names:
+                yield from ((one, IS, other), (other, IS, one))
+            elif self._is_lone_apposition(self.doc[other]):
+                yield one, "appos", other
+
+    @cached_property
+    def _tokens(self) -> list[tuple[Token, str]]:
+        """Return each token with its dependency label."""
+        return [(token, token.dep_) for token in self.sentence]
+
+    @cached_property
+    def _written(self) -> list[Link]:
+        """Return the links between words as they stand, before lists and names take them over."""
+        links = [link for token, dep in self._tokens for link in self._links_of(token, dep)]
+        return [*links, *self._shared(links)]
+
+    @cached_property
+    def _lists(self) -> dict[int, list[int]]:
+        """Return the items of the list that goes on from each token that has a conjunct."""
+        heads = (token.head for token, dep in self._tokens if dep == "conj")
+        return {head.i: list_from(head) for head in heads}
+
     def _predications(self, links: Sequence[Link]) -> Iterator[tuple[int, int]]:
-        subjects = {
-            g: d for g, label, d in links if label == SUBJECT and self.words.get(g) in COPULAS
-        }
+        """Yield the pairs of nodes that a copula equates: "Mira is the CEO"."""
+        verbs = {g for g, label, _ in links if label == "attr" and self.word(g) in COPULAS}
+        subjects = {g: d for g, label, d in links if label == SUBJECT and g in verbs}
         for verb, label, complement in links:
             if label == "attr" and verb in subjects:
                 yield from product(self._items(verb, subjects[verb]), self._items(verb, complement))
 
     def _belongings(self, links: Sequence[Link], same: Sequence[tuple[int, int]]) -> Iterator[Link]:
-        """ "Quillon's CEO" and "Quillon CEO" are the CEO of Quillon."""
+        """Yield the link "of" for "Quillon's CEO" and "Quillon CEO"."""
         descriptions = {node for pair in same for node in pair} - self.names.keys()
         for governor, label, dependent in links:
             if label in ("poss", MODIFIER) and governor in descriptions and dependent in self.names:
                 yield governor, "of", dependent
 
     def _spread(self, links: Sequence[Link], same: Sequence[tuple[int, int]]) -> Iterator[Link]:
-        """To each item of a list, and from a description to its name."""
+        """Pass each link on to every item of a list, and from a description to its name."""
         stands_for = defaultdict(list)
         for one, other in (*same, *(pair[::-1] for pair in same)):
             if other in self.names and self._type(one) in (None, self._type(other)):
@@ -128,15 +150,15 @@ class Graph:
                 yield from ((governor, label, name) for name in (item, *names))
 
     def _items(self, governor: int, first: int) -> list[int]:
-        """In "Mira, who left, and Oren", the list goes on, but Oren did not leave."""
-        return [item for item in list_from(self.doc[first]) if not first < governor < item]
+        """Return the items that share a link. In "Mira, who left, and Oren", Oren does not."""
+        return [item for item in self._lists.get(first, [first]) if not first < governor < item]
 
     def _type(self, node: int) -> str | None:
         return self.names[node].label_ if node in self.names else None
 
-    def _links_of(self, token: Token) -> Iterator[Link]:
-        head, dep = token.head, token.dep_
-        if token.pos_ in ("VERB", "AUX") and (subject := subject_of(token)) is not None:
+    def _links_of(self, token: Token, dep: str) -> Iterator[Link]:
+        head = token.head
+        if token.pos_ in VERBS and (subject := subject_of(token)) is not None:
             yield token.i, OBJECT if is_passive(token) else SUBJECT, referent(subject).i
         if dep == "pobj":
             while head.dep_ == "conj" and head.head.pos_ == "ADP":
@@ -152,29 +174,31 @@ class Graph:
 
     @cached_property
     def _titles(self) -> dict[int, int]:
-        """The nouns that stand directly before a name, as "CEO" does, each with that name."""
+        """Return the nouns that stand directly before a name, as "CEO" does, with that name."""
         titles: dict[int, int] = {}
-        inside = {token.i for span in self.names.values() for token in span}
+        inside = {index for span in self.names.values() for index in range(span.start, span.end)}
         for root, name in self.names.items():
             for token in (each for word in name for each in word.lefts):
-                items = list_from(token)
-                is_title = token.dep_ in ("compound", "nmod") and token.pos_ in NOUNS
-                if is_title and items[-1] == name.start - 1 and inside.isdisjoint(items):
+                if token.i in inside or token.dep_ not in ("compound", "nmod"):
+                    continue
+                items = self._lists.get(token.i, [token.i])
+                if token.pos_ in NOUNS and items[-1] == name.start - 1 and inside.isdisjoint(items):
                     titles |= dict.fromkeys(items, root)
         return titles
 
     def _governor(self, token: Token) -> int:
-        """Parsers often hang "Quillon" in "Quillon CEO Mira" on the name instead of the title."""
+        """Return the head, but give "Quillon" in "Quillon CEO Mira" to the title, not the name."""
         for title, root in self._titles.items():
             if token.i < title and self.names[root].start <= token.head.i < self.names[root].end:
                 return title
         return token.head.i
 
     def _appositions(self) -> Iterator[tuple[int, int]]:
+        """Yield each node that a title or an apposition describes, with that description."""
         for title, name in self._titles.items():
             yield from ((each, title) for each in self._described(name, title))
-        for token in self.sentence:
-            if token.dep_ == "appos" and not is_denied(token):
+        for token, dep in self._tokens:
+            if dep == "appos" and not is_denied(token):
                 is_plural = token.head.tag_ in PLURALS
                 for item in list_from(token):
                     is_further_role = item not in self.names and not self._follows_comma(item)
@@ -182,17 +206,17 @@ class Graph:
                         yield from ((each, item) for each in self._described(token.head.i, item))
 
     def _described(self, name: int, description: int) -> list[int]:
-        """The whole list, for "the founders"."""
+        """Return the name, or its whole list for a plural such as "the founders"."""
         is_plural = self.doc[description].tag_ in PLURALS and description not in self.names
         return [name, *(each.i for each in self.doc[name].conjuncts if is_plural)]
 
     def _follows_comma(self, item: int) -> bool:
-        """As the second person does in "Mira, the CEO, and the chairman"."""
+        """Return whether ", and" comes before an item, as in "the CEO, and the chairman"."""
         start = self.doc[item].left_edge.i
         return self.doc[max(start - 2, 0) : start].text.startswith(", and")
 
     def _is_lone_apposition(self, token: Token) -> bool:
-        """ "Oslo, Norway", rather than a list that the parser has misread."""
+        """Return whether it is like "Oslo, Norway", and no list that the parser has misread."""
         name, doc = self.names[token.i], self.doc
         following = [span for span in self.names.values() if 0 < span.start - name.end <= 3]
         continues = any(span.label == name.label for span in following)
@@ -206,7 +230,7 @@ class Graph:
         return is_direct and not continues and doc[token.head.i].dep_ not in ("conj", "appos")
 
     def _shared(self, links: Sequence[Link]) -> Iterator[Link]:
-        """In "founder and CEO of Quillon" and "founded and runs Quillon", both words have it."""
+        """Yield the links that two conjuncts share: "founder and CEO of Quillon"."""
         for first, label, second in links:
             if (
                 label == "conj"

@@ -3,7 +3,7 @@
 from spacy.language import Language
 from spacy.pipeline import DependencyParser
 
-from .grammar import SUBJECT
+from .labels import SUBJECT
 
 
 def why_no_paths(nlp: Language) -> str | None:
