@@ -1,4 +1,4 @@
-"""The review page, through its server: what answers buy, how honest its audit is, and its speed."""
+"""Measures the review page: what answers gain, how honest its audit is, and its speed."""
 
 import json
 import random
@@ -36,7 +36,7 @@ N_AUDITS, N_KILLS = 200, 20
 
 
 class Server:
-    """The command, and a client of it."""
+    """Runs `spacy relx review` in another process, and calls its API."""
 
     def __init__(self, folder: Path, *options: str) -> None:
         words = ["review", folder / "corpus.jsonl", "--project", folder / "work", "--port", "0"]
@@ -73,7 +73,7 @@ class Server:
         return pair
 
     def settled(self) -> dict[str, Any]:
-        """The status, once it has retrained."""
+        """Return the status, once the active learner is refitted."""
         while (status := self.get("status"))["is_retraining"]:
             time.sleep(0.02)
         return status
@@ -111,7 +111,7 @@ def answer_by(server: Server, gold: dict[str, PairClaim]) -> str:
 
 
 def answers(test_split: str = "test", seeds: range = SEEDS) -> Figures:
-    """From nothing: no cluster is named and no pair is searched for."""
+    """Measure F1 after answering questions alone, with no cluster named and no search."""
     train, test = corpora.conll04("train"), corpora.conll04(test_split)
     gold, scores = gold_claims(train), {100: [], 300: []}
     for seed in seeds:
@@ -128,7 +128,10 @@ def answers(test_split: str = "test", seeds: range = SEEDS) -> Figures:
 
 
 def audits() -> Figures:
-    """Of the model that 100 answers give. Audits differ in their seed, and gold labels judge."""
+    """Measure how often an audit's intervals hold, for the model that 100 answers give.
+
+    The simulated audits differ in their seed, and the gold labels give the verdicts.
+    """
     train = corpora.conll04("train")
     gold = gold_claims(train)
     with (
@@ -173,7 +176,7 @@ def audits() -> Figures:
 
 
 def first_with(texts: list[str], n_pairs: int) -> tuple[list[dict], float]:
-    """The first texts that have so many pairs, and the seconds that it takes to parse them."""
+    """Return the first texts that have this many pairs, and the seconds that parsing them takes."""
     nlp, records, seconds = spacy.load("en_core_web_md"), [], 0.0
     ours = [nlp.add_pipe(name) for name in ("mention_linker", "relation_candidates")]
     with threadpool_limits(1):
@@ -188,7 +191,7 @@ def first_with(texts: list[str], n_pairs: int) -> tuple[list[dict], float]:
 
 
 def answer_somehow(server: Server) -> str:
-    """With the four largest clusters named, the guess is accepted wherever it is likely."""
+    """Answer one question by accepting a likely guess, after naming the four largest clusters."""
     if not server.get("status")["relations"]:
         for each in server.get("clusters")[:4]:
             server.post(
@@ -227,7 +230,7 @@ def speed() -> Figures:
         figure = f"{seconds / parse_seconds:.4f} ({seconds:.2f} s, {parse_seconds:.0f} s)"
         yield f"Retraining at {n_pairs:,} pairs and {count} answers ÷ parsing", figure
     yield (
-        "The full model, with its findings ÷ parsing",
+        "The final model, with its predictions ÷ parsing",
         f"{whole / parse_seconds:.2f} ({whole:.0f} s)",
     )
     for name, average in (("median", statistics.median), ("mean", statistics.mean)):
@@ -251,11 +254,11 @@ def memory() -> Figures:
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]
         n_pairs = server.settled()["n_pairs"]
     yield f"The server's peak memory at {n_pairs:,} pairs", f"{int(peak) / 2**20:.2f} GB"
-    yield "With the process that trains the full model", f"{together / 2**30:.2f} GB"
+    yield "With the process that trains the final model", f"{together / 2**30:.2f} GB"
 
 
 def kills() -> Figures:
-    """Answers go in as fast as they can, so that most kills fall within one."""
+    """Count the answers lost when the server is killed, which mostly happens within an answer."""
     train, draw = corpora.conll04("train")[:400], random.Random(0)
     gold, taken, n_lost = gold_claims(train), [], 0
     with folder_with(train) as folder:

@@ -22,7 +22,7 @@ from ..rules.files import Patterns, read_rule_file, read_rules
 from ..rules.matcher import RuleMatcher, overrules
 from ..rules.rule import Rule
 from ..rules.rule_set import Match, RuleSet
-from ..scoring.examples import score_examples
+from ..scoring.relations import score_examples
 from .writer import RelationWriter, parsing_pipes
 
 FORMAT_VERSION = 1

@@ -15,7 +15,7 @@ from ..doc.relation import Relation
 from ..errors import ConfigError, ModelError
 from ..labeling.labels import Label, Labels
 from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
-from ..scoring.examples import score_examples
+from ..scoring.relations import score_examples
 from .learner import PairLearner
 from .rescorer import Rescorer
 

@@ -1,1 +1,1 @@
-"""Metrics and error analysis."""
+"""Scores relations, clusters and facts against gold data, and checks labeled data for problems."""

@@ -1,4 +1,4 @@
-"""Ranking facts, and scoring the ranking against a table that the model has not seen."""
+"""Ranks facts, and scores the ranking against a table that the model has not seen."""
 
 from typing import Any
 
@@ -11,9 +11,12 @@ MAX_POINTS = 200
 
 
 class FactScorer:
-    """A fact has its best mention's score: mentions err alike, so they are not independent votes.
+    """Scores a ranking of facts by precision and recall.
 
-    `gold` counts only facts that were met.
+    A fact has the score of its best mention. Its mentions tend to share their errors, so they are
+    not independent votes.
+
+    gold: the true facts, which the caller adds. Only those that occur in the text belong here.
     """
 
     def __init__(self) -> None:
@@ -21,25 +24,28 @@ class FactScorer:
         self.gold: set[Triple] = set()
 
     def add(self, fact: Triple, score: float) -> None:
+        """Count one mention of a fact."""
         self._scores[fact] = max(score, self._scores.get(fact, 0))
 
     def scores(self) -> dict[str, Any]:
-        """area: the average precision. curve: recall and precision, down the ranking."""
+        """Return the average precision as "area", the precision at fixed ranks, and the curve.
+
+        The curve has up to `MAX_POINTS` pairs of recall and precision, down the ranking.
+        """
         facts = list(self._scores)
         values = np.array(list(self._scores.values()))
         order = np.argsort(-values, kind="stable")
-        found = np.cumsum([facts[row] in self.gold for row in order], dtype=int)
+        n_true = np.cumsum([facts[row] in self.gold for row in order], dtype=int)
         # Facts with equal scores are taken together, so that their order does not count.
         ends = np.flatnonzero(np.diff(values[order], append=-1))
-        recall, precision = found[ends] / max(len(self.gold), 1), found[ends] / (ends + 1)
-        shown = np.unique(
-            np.searchsorted(recall, np.linspace(0, recall.max(initial=0), MAX_POINTS))
-        )
-        at_rank = np.interp(RANKS, np.r_[0, ends + 1], np.r_[0, found[ends]]) / RANKS
+        recall, precision = n_true[ends] / max(len(self.gold), 1), n_true[ends] / (ends + 1)
+        recall_steps = np.linspace(0, recall.max(initial=0), MAX_POINTS)
+        shown = np.unique(np.searchsorted(recall, recall_steps))
+        at_rank = np.interp(RANKS, np.r_[0, ends + 1], np.r_[0, n_true[ends]]) / RANKS
         return {
             "area": float(np.diff(recall, prepend=0) @ precision),
             "precision_at": {
-                n: float(p) for n, p in zip(RANKS, at_rank, strict=True) if n <= len(found)
+                n: float(p) for n, p in zip(RANKS, at_rank, strict=True) if n <= len(facts)
             },
             "gold": len(self.gold),
             "ranked": len(facts),

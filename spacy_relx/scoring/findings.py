@@ -1,4 +1,4 @@
-"""What is wrong with labeled data, or would make its scores too good."""
+"""Finds what is wrong with labeled data, or would make its scores too good."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,27 +14,32 @@ from ..doc.label_set import LabelSet
 from ..doc.schema import Schema
 from ..doc.sentences import sentence_starts, sentences_around
 from ..util.words import one_line
-from .relations import judged_pairs
+from .relations import PairKey, judged_pairs, pair_key
 
 FEW_EXAMPLES = 5
 
-#: A sentence, and where two mentions stand in it.
+#: The text of a sentence, and the character offsets of two mentions in it.
 PairInSentence = tuple[str, tuple[int, ...]]
 
 
 @dataclass
 class Findings:
-    """By kind, a line for each case, which begins with where it is."""
+    """Collects the problems in labeled data: for each kind of problem, a line for each case."""
 
     cases: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, kind: str, where: object, case: str) -> None:
+        """Note one case, which is shown after the file and record that `where` names, if any."""
         self.cases[kind].append(f"{where}: {case}" if where else case)
 
 
 @dataclass
 class Split:
-    """The counts of the training or the test documents, and what they say, for comparing."""
+    """Counts the training or the test documents, and notes their problems in `findings`.
+
+    answers: the labels of each judged pair, and the record that first gave them.
+    facts: the record that first states each head, label and tail.
+    """
 
     findings: Findings
     schema: Schema
@@ -47,36 +52,44 @@ class Split:
     facts: dict[tuple[str, ...], str] = field(default_factory=dict)
 
     def add(self, gold: Doc, processed: Doc, origin: str) -> None:
-        """processed: the same document with a parse and candidates, but without its relations."""
+        """Count and check one labeled document.
+
+        processed: the same document with a parse and candidates, but without its relations.
+        origin: the file and record that it came from.
+        """
         self.n_labeled += 1
         found, starts = get_candidates(processed), sentence_starts(processed)
         self.n_pairs += len(found.pairs)
         self.types.update(mention.label_ for mention in found.mentions)
         pairs = [(found.mentions[i], found.mentions[j]) for i, j in found.pairs.tolist()]
-        proposed = {frozenset(map(char_range, pair)) for pair in pairs}
-        judged, said = judged_pairs(gold), defaultdict[frozenset, set[str]](set)
+        proposed = {pair_key(*pair) for pair in pairs}
+        judged, gold_labels = judged_pairs(gold), defaultdict[PairKey, set[str]](set)
         for relation in storage.get_relations(gold):
             head, tail, label = relation.head, relation.tail, relation.label
-            key = frozenset(map(char_range, (head, tail)))
-            is_turned = tail.start < head.start and label not in self.schema.symmetric
-            said[key].add("unrelated" if label is None else label + " (reversed)" * is_turned)
+            key = pair_key(head, tail)
             if label is None:
+                gold_labels[key].add("unrelated")
                 continue
+            is_reversed = tail.start < head.start and label not in self.schema.symmetric
+            gold_labels[key].add(f"{label} (reversed)" if is_reversed else label)
             self.labels[label] += 1
-            shown = f"{one_line(head.text)!r} {label} {one_line(tail.text)!r}"
+            case = f"{one_line(head.text)!r} {label} {one_line(tail.text)!r}"
             self.facts.setdefault((head.text.casefold(), label, tail.text.casefold()), origin)
             if not self.schema.allows(label, head.label_, tail.label_):
-                self.findings.add("Relations between types that the schema forbids", origin, shown)
+                self.findings.add("Relations between types that the schema forbids", origin, case)
             elif key not in proposed:
                 cause = _why_missed(relation.span, starts, found.given)
-                self.findings.add(f"Relations that are no candidate: {cause}", origin, shown)
+                self.findings.add(f"Relations that are no candidate: {cause}", origin, case)
         for pair in pairs:
-            if (key := frozenset(map(char_range, pair))) in said or judged is None or key in judged:
-                self._note_answer(pair, starts, frozenset(said.get(key, ["unrelated"])), origin)
+            key = pair_key(*pair)
+            if key in gold_labels or judged is None or key in judged:
+                answer = frozenset(gold_labels.get(key, ["unrelated"]))
+                self._note_answer(pair, starts, answer, origin)
 
     def _note_answer(
         self, pair: tuple[Span, Span], starts: np.ndarray, answer: frozenset[str], origin: str
     ) -> None:
+        """Remember a pair's labels, and report any conflict among them or with an earlier copy."""
         first, second = sorted(pair, key=char_range)
         sentence = sentences_around(first.doc[first.start : max(first.end, second.end)], starts)
         offsets = tuple(
@@ -92,7 +105,7 @@ class Split:
 
 
 def compare_labels(train: Split, test: Split | None) -> Iterator[tuple[str, str]]:
-    """Kinds of finding, each with a case."""
+    """Yield the problems with the set of labels, each as its kind and its case."""
     labels = train.labels + (test.labels if test else Counter())
     spellings = LabelSet()
     for label, _ in labels.most_common():
@@ -106,26 +119,28 @@ def compare_labels(train: Split, test: Split | None) -> Iterator[tuple[str, str]
 
 
 def overlap(train: Split, test: Split) -> Iterator[tuple[str, str]]:
-    """A model is right more often on what it has seen than it will be on new text."""
-    seen, tested = (
-        {one_line(text).casefold(): origin for (text, _), (_, origin) in split.answers.items()}
-        for split in (train, test)
-    )
-    for sentence, origin in tested.items():
+    """Yield the test sentences and facts that are in the training data, as kinds and cases.
+
+    A model is right more often on what it has seen than it will be on new text.
+    """
+    seen = _sentences(train)
+    for sentence, origin in _sentences(test).items():
         if sentence in seen:
-            yield (
-                "Test sentences that are in the training data",
-                f"{origin}: as in {seen[sentence]}",
-            )
+            case = f"{origin}: as in {seen[sentence]}"
+            yield "Test sentences that are in the training data", case
     for fact, origin in test.facts.items():
         if fact in train.facts:
-            yield (
-                "Test facts whose names have that label in training",
-                f"{origin}: {', '.join(fact)}",
-            )
+            case = f"{origin}: {', '.join(fact)}"
+            yield "Test facts whose names have that label in training", case
+
+
+def _sentences(split: Split) -> dict[str, str]:
+    """Return the record of each sentence that has a judged pair, by its case-folded text."""
+    return {one_line(text).casefold(): origin for (text, _), (_, origin) in split.answers.items()}
 
 
 def _why_missed(span: Span, starts: np.ndarray, is_given: bool) -> str:
+    """Return why a relation that covers this span is not among the candidates."""
     if is_given:
         return 'not among the "pairs"'
     if ((span.start < starts) & (starts < span.end)).any():

@@ -1,4 +1,4 @@
-"""Scores of predicted relations against gold ones, and where the missed ones were lost."""
+"""Scores predicted relations against gold ones, and finds the stage at which each miss was lost."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -6,15 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
+from spacy.training import Example
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS, get_candidates
 from ..doc.char_ranges import CharRange, char_range
 from ..doc.relation import Relation
 
+#: A relation's head, tail and label.
 SpanTriple = tuple[CharRange, CharRange, str]
+#: Two mentions, in no order.
+PairKey = frozenset[CharRange]
+#: The stages of the pipeline at which a gold relation can be lost.
 STAGES = ("mention", "candidate", "decision")
+_SPACY_NAMES = {"p": "precision", "r": "recall", "f": "f1"}
 
 
 @dataclass
@@ -33,17 +39,28 @@ class RelationScorer:
     missed: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, gold: Doc, predicted: Doc, relations: Iterable[Relation]) -> None:
+        """Count one document.
+
+        predicted: the Doc with the mentions and candidates, which explain the misses.
+        relations: the predicted relations to score.
+        """
         gold_relations = storage.get_relations(gold)
-        wanted, found = self._triples(gold_relations), self._triples(relations)
+        expected, found = self._triples(gold_relations), self._triples(relations)
         if (judged := judged_pairs(gold)) is not None:
             found = {triple for triple in found if frozenset(triple[:2]) in judged}
-        _score_labels(self.per_label, found, wanted)
-        _score_labels(self.per_type, _by_type(found), _by_type(wanted))
-        self.detection.score_set(_pairs(found), _pairs(wanted))
-        self.classified_right += len(_pairs(found & wanted))
-        self.missed += _trace(sorted(wanted - found), found, gold, predicted)
+        _score_labels(self.per_label, found, expected)
+        _score_labels(self.per_type, _by_type(found), _by_type(expected))
+        self.detection.score_set(_pairs(found), _pairs(expected))
+        self.classified_right += len(_pairs(found & expected))
+        self.missed += _explain_misses(sorted(expected - found), found, gold, predicted)
 
     def scores(self) -> dict[str, Any]:
+        """Return the scores of all the documents that were added.
+
+        "detection" ignores labels and directions, and "classification_accuracy" is the share of the
+        detected pairs that have them right. "per_type" and "type_micro" ignore subtypes, and are
+        there only if some label has one.
+        """
         total = sum(self.per_label.values(), PRFScore())
         in_gold = [score for score in self.per_label.values() if score.tp + score.fn]
         lost = Counter(miss["lost_at"] for miss in self.missed)
@@ -74,21 +91,48 @@ class RelationScorer:
         return triples
 
 
-def judged_pairs(gold: Doc) -> set[frozenset[CharRange]] | None:
-    """The pairs that a gold Doc has an answer for, or None if it has one for all."""
-    listed = storage.get_pairs(gold)
-    if storage.get_state(gold, "partial"):
-        listed = ()
+def score_examples(
+    examples: Iterable[Example], source: str, symmetric: Collection[str]
+) -> dict[str, Any]:
+    """Score one component's relations, in the form that `spacy train` and `nlp.evaluate` expect.
+
+    spaCy predicts from raw text, so these scores are on predicted mentions.
+
+    source: the name of the component.
+    """
+    scorer = RelationScorer(symmetric)
+    for example in examples:
+        if storage.is_labeled(example.reference):
+            found = [r for r in storage.get_relations(example.predicted) if r.source == source]
+            scorer.add(example.reference, example.predicted, found)
+    scores = scorer.scores()
+    return {
+        **{f"rel_micro_{short}": scores["micro"][key] for short, key in _SPACY_NAMES.items()},
+        "rel_per_type": {
+            label: {short: values[key] for short, key in _SPACY_NAMES.items()}
+            for label, values in scores["per_label"].items()
+        },
+    }
+
+
+def pair_key(one: Span, other: Span) -> PairKey:
+    """Return what identifies a pair of mentions in either direction, and in any Doc of its text."""
+    return frozenset((char_range(one), char_range(other)))
+
+
+def judged_pairs(gold: Doc) -> set[PairKey] | None:
+    """Return the pairs that a gold Doc has an answer for, or None if it has one for every pair."""
+    listed = () if storage.get_state(gold, "partial") else storage.get_pairs(gold)
     if listed is None:
         return None
     labeled = [(relation.head, relation.tail) for relation in storage.get_relations(gold)]
-    return {frozenset(map(char_range, pair)) for pair in (*listed, *labeled)}
+    return {pair_key(*pair) for pair in (*listed, *labeled)}
 
 
-def _trace(
+def _explain_misses(
     missed: list[SpanTriple], found: set[SpanTriple], gold: Doc, predicted: Doc
 ) -> list[dict[str, Any]]:
-    """Say of each missed relation whether the mention, the candidate or the decision was lost."""
+    """Describe each missed relation, with the stage that lost it and what was predicted instead."""
     if not missed:
         return []
     ranges: list[CharRange] = []
@@ -101,11 +145,11 @@ def _trace(
     for head, tail, label in sorted(found):
         instead[head, tail].append(label)
         instead[tail, head].append(f"{label} (reversed)")
-    text, document, mentions, traced = gold.text, storage.get_state(gold, "id"), set(ranges), []
+    text, document, mentions, misses = gold.text, storage.get_state(gold, "id"), set(ranges), []
     for head, tail, label in missed:
         pair = frozenset((head, tail))
         stage = "decision" if pair in proposed else "candidate" if pair <= mentions else "mention"
-        traced.append(
+        misses.append(
             {
                 "id": document,
                 "head": {"start": head[0], "end": head[1], "text": text[slice(*head)]},
@@ -115,25 +159,25 @@ def _trace(
                 "predicted": instead[head, tail],
             }
         )
-    return traced
+    return misses
 
 
 def _score_labels(
-    scores: dict[str, PRFScore], found: set[SpanTriple], wanted: set[SpanTriple]
+    scores: dict[str, PRFScore], found: set[SpanTriple], expected: set[SpanTriple]
 ) -> None:
-    for label in {triple[2] for triple in wanted | found}:
+    for label in {triple[2] for triple in expected | found}:
         scores.setdefault(label, PRFScore()).score_set(
             {triple for triple in found if triple[2] == label},
-            {triple for triple in wanted if triple[2] == label},
+            {triple for triple in expected if triple[2] == label},
         )
 
 
 def _by_type(triples: set[SpanTriple]) -> set[SpanTriple]:
-    """A label such as ACE's "ORG-AFF.Employment" is a type and a subtype."""
+    """Drop the subtype from each label, so that ACE's "ORG-AFF.Employment" becomes "ORG-AFF"."""
     return {(head, tail, label.partition(".")[0]) for head, tail, label in triples}
 
 
-def _pairs(triples: set[SpanTriple]) -> set[frozenset[CharRange]]:
+def _pairs(triples: set[SpanTriple]) -> set[PairKey]:
     return {frozenset(triple[:2]) for triple in triples}
 
 

@@ -1,1 +1,1 @@
-"""Pages for people to read."""
+"""Draws relations, facts, clusters and curves as HTML and SVG files that load nothing else."""

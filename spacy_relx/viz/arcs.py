@@ -1,4 +1,4 @@
-"""A picture of a Doc: labeled arcs between its mentions."""
+"""Draws a Doc's relations as labeled arcs between its mentions."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -22,18 +22,21 @@ from .text_metrics import printable, reads_leftward, text_width
 FORMATS = ("html", "svg")
 MIN_WIDTH = 300
 _MARGIN = 10
+_TOOLTIP_FIELDS = ("modality", "score", "source", "rule")
 
 
 class Picture(str):
-    """Markup that a notebook shows as a picture."""
+    """Holds markup as a string that a notebook shows as a picture."""
 
     def _repr_html_(self) -> str:
         return str(self)
 
 
 class _ShownPicture(str):
+    """Holds markup that the notebook has already shown."""
+
     def _ipython_display_(self) -> None:
-        """As the last value of a cell, it must not appear a second time."""
+        """Show nothing, or the picture would appear again as the last value of its cell."""
 
 
 def render(
@@ -46,11 +49,11 @@ def render(
 ) -> str:
     """Draw the relations of Docs or Spans as arcs between their mentions, and return the markup.
 
-    format: of the markup: an HTML fragment, or an SVG image.
+    format: "html" returns an HTML fragment, and "svg" an image.
     output: a file to write as well: a whole page or an image, by its extension.
     jupyter: by default, a notebook shows the result if it is the last value of a cell. True shows
         it at once, as a loop needs; False returns a plain string.
-    width: in pixels, at which the text wraps.
+    width: where the text wraps, in pixels.
     """
     if format not in FORMATS:
         raise ConfigError(f"Unknown format {format!r}. Use one of {FORMATS}.")
@@ -67,6 +70,7 @@ def render(
 
 
 def _passages(docs: object) -> list[Span]:
+    """Return the argument of `render` as a list of Spans, or raise an InputError."""
     if isinstance(docs, Doc | Span | str) or not isinstance(docs, Iterable):
         return _passages([docs])
     passages = []
@@ -81,6 +85,7 @@ def _passages(docs: object) -> list[Span]:
 
 
 def _draw(passages: Sequence[Span], width: int) -> str:
+    """Return one SVG image of the passages, each below the last."""
     relations = cache(storage.get_relations)
     blocks, types = [], set()
     for passage in passages:
@@ -103,7 +108,7 @@ def _draw(passages: Sequence[Span], width: int) -> str:
 def _contents(
     passage: Span, relations: Sequence[Relation]
 ) -> tuple[list[DrawnMention], list[DrawnRelation]]:
-    """The mentions and relations that lie wholly in the passage."""
+    """Return the mentions and the relations that lie wholly in the passage."""
 
     def is_within(span: Span) -> bool:
         return passage.start <= span.start < span.end <= passage.end
@@ -125,7 +130,7 @@ def _contents(
 
 
 def _drawn_mention(spans: Sequence[Span]) -> DrawnMention:
-    """Spans of the same words share a box, whatever their types."""
+    """Return one box for spans that have the same words, whatever their types."""
     span, entity = spans[0], storage.get_entity(spans[0])
     types = "/".join(dict.fromkeys(each.label_ for each in spans if each.label_))
     tag = printable(" · ".join(filter(None, [types, "" if entity == span.text else entity])))
@@ -135,14 +140,10 @@ def _drawn_mention(spans: Sequence[Span]) -> DrawnMention:
 def _drawn_relation(relation: Relation, head: DrawnMention, tail: DrawnMention) -> DrawnRelation:
     label = printable(display_label(str(relation.label), relation.modality))
     fields = fields_of(relation) | {"score": f"{relation.score:.2f}"}
-    tooltip = [f"{head.span.text} {relation.label} {tail.span.text}"] + [
-        f"{name}: {fields[name]}"
-        for name in ("modality", "score", "source", "rule")
-        if fields.get(name)
-    ]
-    return DrawnRelation(
-        head, tail, label, relation.modality, relation.symmetric, "\n".join(map(printable, tooltip))
-    )
+    lines = [f"{head.span.text} {relation.label} {tail.span.text}"]
+    lines += (f"{name}: {fields[name]}" for name in _TOOLTIP_FIELDS if fields.get(name))
+    tooltip = "\n".join(map(printable, lines))
+    return DrawnRelation(head, tail, label, relation.modality, relation.symmetric, tooltip)
 
 
 def _write(path: Path, svg: str) -> None:

@@ -1,4 +1,4 @@
-"""The page of facts: a table, a graph and the sentences, in one file that loads nothing else."""
+"""Writes the page of facts: a table, a graph and the sentences, in one self-contained file."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -22,7 +22,11 @@ _UNCITED = (
 
 
 def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
-    """Write the first of `total` facts, which come best supported first. Count what is left out."""
+    """Write the page, and return the counts of the facts and citations that did not fit on it.
+
+    facts: the best supported first.
+    total: how many there are.
+    """
     entities: dict[Entity, int] = {}
     sources: dict[tuple[Any, ...], int] = {}
 
@@ -69,7 +73,7 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
 
 
 def _pieces(citation: Citation) -> list[tuple[str, str]]:
-    """Cut here, since JavaScript counts an emoji as two characters."""
+    """Cut a sentence at its arguments here, since JavaScript counts an emoji as two characters."""
     head = range(citation.head_start - citation.start, citation.head_end - citation.start)
     tail = range(citation.tail_start - citation.start, citation.tail_end - citation.start)
     return marked_pieces(citation.sentence, head, tail, CONTEXT_CHARACTERS)

@@ -1,12 +1,15 @@
-"""A sentence cut at the edges of a relation's arguments, for highlighting them."""
+"""Cuts a sentence at the edges of a relation's arguments, so that a page can highlight them."""
 
 import re
 from itertools import pairwise
 
 
 def marked_pieces(text: str, head: range, tail: range, context: int) -> list[tuple[str, str]]:
-    """Each piece with its role: "head", "tail" or none. Of nested arguments, the inner one wins.
+    """Return the pieces of a text, each with its role: "head", "tail" or "".
 
+    Where one argument lies within the other, the inner one has those characters.
+
+    head, tail: character offsets in the text.
     context: the most characters to keep before the first argument, and after the last.
     """
     roles = sorted([("head", head), ("tail", tail)], key=lambda role: len(role[1]))

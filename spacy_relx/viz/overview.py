@@ -1,4 +1,4 @@
-"""What the discovery report shows, gathered from the clustered Docs as plain data."""
+"""Gathers from the clustered Docs, as plain data, what the discovery report shows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -29,19 +29,20 @@ CONTEXT_CHARACTERS = 110
 
 @dataclass(frozen=True)
 class Passage:
-    """A sentence in pieces, each with its role: "head", "tail" or none."""
+    """Holds a sentence as `marked_pieces` cuts it, and the id of its document."""
 
     pieces: list[tuple[str, str]]
     document: str
 
     @property
     def marked(self) -> str:
+        """Return the sentence as text, with its arguments written as `[words|head]`."""
         return "".join(f"[{text}|{role}]" if role else text for text, role in self.pieces)
 
 
 @dataclass(frozen=True)
 class MapPoint:
-    """x and y run from 0 to 1."""
+    """Holds a pair on the map of clusters. Its x and y run from 0 to 1."""
 
     x: float
     y: float
@@ -51,7 +52,12 @@ class MapPoint:
 
 @dataclass(frozen=True)
 class Overview:
-    """By cluster id: its typical examples, a random sample of it, and its commonest arguments."""
+    """Holds the contents of the discovery report.
+
+    examples, samples: the typical members of each cluster and a random sample of it, by its id.
+    frequent: each cluster's commonest pairs of names, with their counts.
+    points: a random sample of all clustered pairs, for the map.
+    """
 
     clusters: list[Cluster]
     examples: dict[int, list[Passage]]
@@ -61,6 +67,7 @@ class Overview:
 
 
 def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
+    """Gather the report's contents from Docs that this clusterer has annotated."""
     relations = [relation for doc in docs for relation in storage.get_relations(doc)]
     members: dict[int | None, list[Relation]] = defaultdict(list)
     for relation in relations:
@@ -72,22 +79,24 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
         doc = relation.head.doc
         return Passage(_pieces(relation, starts(doc)), str(example.identify(doc)[0]))
 
-    def drawn(among: list[Relation], count: int) -> list[Relation]:
+    def random_sample(among: list[Relation], count: int) -> list[Relation]:
         return [among[index] for index in sample(np.arange(len(among)), count, random)]
 
     examples, samples, frequent = {}, {}, {}
     for cluster in clusterer.clusters:
         own = members[cluster.id]
-        by_place = {example(relation.head, relation.tail): relation for relation in own}
-        examples[cluster.id] = [passage(by_place[e]) for e in cluster.examples if e in by_place]
-        samples[cluster.id] = [passage(relation) for relation in drawn(own, N_FURTHER_EXAMPLES)]
+        by_example = {example(relation.head, relation.tail): relation for relation in own}
+        examples[cluster.id] = [passage(by_example[e]) for e in cluster.examples if e in by_example]
+        samples[cluster.id] = [
+            passage(relation) for relation in random_sample(own, N_FURTHER_EXAMPLES)
+        ]
         counts = Counter(
             tuple(one_line(storage.full_name(s)) for s in (r.head, r.tail)) for r in own
         )
         frequent[cluster.id] = [
             item for item in counts.most_common(N_FREQUENT_PAIRS) if item[1] > 1
         ]
-    mapped = drawn(relations, MAP_POINTS)
+    mapped = random_sample(relations, MAP_POINTS)
     coordinates = plane_coordinates(clusterer.embed(_as_pairs(mapped)), clusterer.settings.seed)
     points = [
         MapPoint(x, y, relation.cluster or 0, passage(relation))
@@ -97,7 +106,7 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
 
 
 def _as_pairs(relations: Sequence[Relation]) -> Pairs:
-    """Relations, which come Doc by Doc, as pairs with the head first."""
+    """Return relations as pairs that have the head first. They must be grouped by Doc."""
     by_doc: dict[Doc, list[Relation]] = defaultdict(list)
     for relation in relations:
         by_doc[relation.head.doc].append(relation)

@@ -1,4 +1,4 @@
-"""Filling in the templates. Whatever goes into one is escaped."""
+"""Fills in the templates, escaping every value, and chooses the colours of all pictures."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,11 +27,11 @@ def write_template(path: Path, template: str, **values: Any) -> None:
 
 
 def color(rank: int) -> str:
-    """Any number of colours, each far from those before it."""
+    """Return the colour with this number, whose hue is far from those of the colours before it."""
     return f"hsl({(210 + rank * _GOLDEN_ANGLE) % 360:.0f}, 62%, {(44, 56, 36)[rank % 3]}%)"
 
 
 def type_colors(types: Iterable[str]) -> dict[str, str]:
-    """The commonest entity types have the same colour in every picture."""
+    """Return a colour for each entity type. The usual types have the same one in every picture."""
     names = dict.fromkeys([*_USUAL_TYPES, *sorted(types)])
     return {name: color(rank) for rank, name in enumerate(names)}

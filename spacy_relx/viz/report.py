@@ -1,4 +1,4 @@
-"""The discovery report: one page that loads nothing from elsewhere."""
+"""Writes the discovery report: one page that shows the clusters, and loads nothing else."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,8 +28,14 @@ class _MapLabel:
 def write_report(
     path: Path, found: Overview, n_documents: int, n_pairs: int, skipped: Mapping[str, int]
 ) -> None:
-    places = np.array([(point.x, point.y) for point in found.points]).reshape(-1, 2)
-    places = (MAP_MARGIN + places * (np.array([MAP_WIDTH, MAP_HEIGHT]) - 2 * MAP_MARGIN)).round(1)
+    """Write the report on a clustering of `n_pairs` candidate pairs.
+
+    skipped: how much of the input was left out, by cause.
+    """
+    positions = np.array([(point.x, point.y) for point in found.points]).reshape(-1, 2)
+    positions = (
+        MAP_MARGIN + positions * (np.array([MAP_WIDTH, MAP_HEIGHT]) - 2 * MAP_MARGIN)
+    ).round(1)
     write_template(
         path,
         "report.html",
@@ -40,17 +46,20 @@ def write_report(
         skipped=skipped,
         colors={cluster.id: color(rank) for rank, cluster in enumerate(found.clusters)},
         size=(MAP_WIDTH, MAP_HEIGHT),
-        points=list(zip(found.points, places.tolist(), strict=True)),
-        map_labels=_map_labels(found, places),
+        points=list(zip(found.points, positions.tolist(), strict=True)),
+        map_labels=_map_labels(found, positions),
     )
 
 
-def _map_labels(found: Overview, places: np.ndarray) -> list[_MapLabel]:
-    """At each cluster's most central point, largest first, as long as there is room."""
+def _map_labels(found: Overview, positions: np.ndarray) -> list[_MapLabel]:
+    """Put each cluster's label at its most central point, unless a larger one's is in the way.
+
+    positions: (n_points, 2), in pixels.
+    """
     owners = np.array([point.cluster for point in found.points])
     labels: list[_MapLabel] = []
     for cluster in found.clusters:
-        if not len(own := places[owners == cluster.id]):
+        if not len(own := positions[owners == cluster.id]):
             continue
         x, y = own[np.linalg.norm(own[:, None] - own, axis=2).sum(axis=1).argmin()]
         half = len(cluster.label) * _LETTER_WIDTH / 2

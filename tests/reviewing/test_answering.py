@@ -35,7 +35,7 @@ def test_a_pair_is_taught_or_audited_and_never_both(session):
         session.teach.answer(audited, None)
 
 
-def test_the_guide_follows_the_answers(session):
+def test_the_active_learner_follows_the_answers(session):
     for word, label in (("joined", "works_for"), ("founded", "founded"), ("sued", None)):
         for name in ("Oren", "Ada"):
             session.teach.answer(pair_of(session, f"{name} {word}"), label)
@@ -58,7 +58,7 @@ def test_a_rejection_is_asked_once_more_for_a_later_relation(session, reply):
         early
     ]
 
-    teach.answer(pair_of(session, "Ada founded"), None)  # it comes up while the guide is refitted
+    teach.answer(pair_of(session, "Ada founded"), None)  # it comes up during a refit
     question = teach.question()
     assert (question["pair"], question["guess"]) == (early, "sued_by")
     if reply == "skip":
@@ -70,7 +70,7 @@ def test_a_rejection_is_asked_once_more_for_a_later_relation(session, reply):
     assert "outdated" not in {each.why for each in teach.latest.questions}
 
 
-def test_tabs_that_do_not_wait_for_the_guide_are_asked_every_pair(session):
+def test_tabs_that_do_not_wait_for_a_refit_are_asked_every_pair(session):
     def answer_all(tab):
         accepted = []
         while question := session.teach.question(tab):

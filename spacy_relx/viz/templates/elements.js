@@ -1,4 +1,4 @@
-// Building the page. A string only ever becomes a text node or an attribute, never markup.
+// Builds elements. A string only ever becomes a text node or an attribute, never markup.
 
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -17,7 +17,7 @@ const maker =
 const html = maker("http://www.w3.org/1999/xhtml");
 const svg = maker("http://www.w3.org/2000/svg");
 
-// The attributes that make any element answer to the mouse and the keyboard, as a button does.
+// Returns the attributes that make any element respond to mouse and keyboard as a button does.
 const pressable = (action) => ({
   tabindex: 0,
   click: action,

@@ -1,4 +1,4 @@
-// The sentences behind a fact, and those against it.
+// Draws the sentences that support a fact, and those that contradict it.
 
 function drawEvidence(fact, allFacts, chooseEntity) {
   const name = (entity) =>

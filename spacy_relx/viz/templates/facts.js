@@ -1,4 +1,4 @@
-// Which facts are shown: the filters, the table, and what is chosen.
+// Filters and sorts the facts, draws their table, and tracks which are chosen.
 
 const [GRAPH_FACTS, PAGE_ROWS, EVIDENCE_FACTS] = [30, 100, 30];
 const { facts, entities, sources } = JSON.parse(byId("data").textContent);

@@ -1,4 +1,4 @@
-// Drawing facts as a graph. An edge's label is a box of its own, so labels never cover each other.
+// Draws facts as a graph. An edge's label is a box of its own, so labels never cover each other.
 
 const LONGEST_NAME = 28;
 const SMALLEST_LEGIBLE_ZOOM = 0.7;
@@ -81,7 +81,7 @@ function drawBox({ text, x, y, width, height }, title, attributes) {
   );
 }
 
-// From the head to the label, and on to the tail. The two halves of a loop are set apart.
+// Draws a line from the head to the label, and on to the tail. The halves of a loop are set apart.
 function drawWire(fact, label, click) {
   const [head, tail] = label.links;
   const halves = [head, tail].map((node, index) => {
@@ -114,7 +114,7 @@ function fittingZoom() {
   return Math.min((viewport.offsetWidth - 1) / width, (viewport.offsetHeight - 1) / height, 1.2);
 }
 
-// The browser's own scrolling does the panning, which serves touch and the keyboard too.
+// Zooms about the centre. Panning is the browser's own scrolling, which serves touch and keys too.
 function setZoom(wanted) {
   const [before, { width, height }] = [zoom, graph.viewBox.baseVal];
   const [halfWidth, halfHeight] = [viewport.clientWidth / 2, viewport.clientHeight / 2];

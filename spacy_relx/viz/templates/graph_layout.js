@@ -1,4 +1,4 @@
-// Placing linked boxes { width, height, links } so that none overlap. It sets their centres, x and y.
+// Places linked boxes { width, height, links } so that none overlap, by setting their centres x and y.
 
 // The length of a link. Text is wide, and so is the layout.
 const LINK = { x: 84, y: 40 };
@@ -8,7 +8,7 @@ const PART_GAP = 18;
 function layOut(boxes, aspect) {
   const parts = connectedParts(boxes).map((part) => {
     spread(part);
-    turnLevel(part);
+    rotateFlat(part);
     for (let round = 0; round < 40; round++) {
       separate(part, 3);
       clearLinks(part);
@@ -16,7 +16,7 @@ function layOut(boxes, aspect) {
     separate(part, 1000);
     return part;
   });
-  // Of some widths, take the one that needs the least shrinking to fit the frame.
+  // Try several widths, and take the one that needs the least shrinking to fit the frame.
   const widths = Array.from({ length: 30 }, (_, step) => 300 + 60 * step);
   const sizes = widths
     .map((width) => pack(parts, width))
@@ -40,7 +40,7 @@ function connectedParts(boxes) {
 
 const pairsOf = (items) => items.flatMap((a, index) => items.slice(index + 1).map((b) => [a, b]));
 
-// The links of a busy box are longer, which leaves room around it.
+// Returns each box's distance in the graph. A box with many links gets longer ones, and so more room.
 function distancesFrom(start) {
   const distances = new Map([[start, { length: 0, hops: 0 }]]);
   for (const [box, { length, hops }] of distances) {
@@ -52,7 +52,8 @@ function distancesFrom(start) {
   return distances;
 }
 
-// Nudge each pair towards its distance in the graph, by ever smaller steps. Near ones count most.
+// Minimize stress by stochastic gradient descent: nudge each pair towards its distance in the graph,
+// by ever smaller steps. Near pairs count most.
 function spread(part) {
   let seed = 1;
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -80,8 +81,8 @@ function shift(a, b, axis, closer) {
   b[axis] -= closer;
 }
 
-// Turn the long axis level, with the first box on the left, and change to pixels.
-function turnLevel(part) {
+// Rotate the long axis to the horizontal, with the first box on the left, and scale to pixels.
+function rotateFlat(part) {
   const offsets = pairsOf(part).map(([a, b]) => [a.x - b.x, a.y - b.y]);
   const sum = (term) => offsets.reduce((total, [x, y]) => total + term(x, y), 0);
   const angle =

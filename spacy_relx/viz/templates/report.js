@@ -1,3 +1,5 @@
+// Links the map of the discovery report to its list of clusters, and filters both by a search.
+
 const all = (selector) => [...document.querySelectorAll(selector)];
 const map = document.getElementById("map");
 const caption = document.getElementById("caption");

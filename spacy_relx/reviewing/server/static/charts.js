@@ -1,4 +1,4 @@
-// Two small charts.
+// Draws the two charts of the Trust view: a confidence interval, and the learning curve.
 
 import { percent } from "./parts.js";
 

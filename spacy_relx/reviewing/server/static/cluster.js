@@ -1,22 +1,22 @@
-// One cluster: its wordings, its examples, and what can be done with it.
+// Shows one cluster: its phrases, its examples, and the buttons that edit it.
 
 import {
-  act,
   answerable,
-  ask,
   button,
+  checkbox,
+  handler,
   hint,
+  openDialog,
   passage,
   relationInput,
   relationNamed,
   show,
-  tick,
   typeWord,
 } from "./parts.js";
 import { get } from "./session.js";
 
-// A phrase has X and Y for the two names. Their types say more.
-export function wording(cluster, phrase = cluster.phrases[0]) {
+// Returns a phrase with the cluster's types in place of X and Y, as in "person joined organization".
+export function typedPhrase(cluster, phrase = cluster.phrases[0]) {
   const slot = (role, type) => html("mark", { class: `type ${role}` }, typeWord(type));
   const [head, tail] = cluster.types;
   return phrase
@@ -24,10 +24,11 @@ export function wording(cluster, phrase = cluster.phrases[0]) {
     .map((part) => (part === "X" ? slot("head", head) : part === "Y" ? slot("tail", tail) : part));
 }
 
-export const quoted = (cluster) => `“${html("span", {}, wording(cluster)).textContent}”`;
+export const quoted = (cluster) => `“${html("span", {}, typedPhrase(cluster)).textContent}”`;
 
-// The buttons are there at once, so that a quick key never reaches the cluster that was open before.
-// `edit(action, body, message, movesOn)` changes it; `merging` is the button for that.
+// Returns a cluster's `content` at once, so that a quick key never reaches the cluster that was open
+// before, and a promise that is `loading` its examples.
+// `edit(action, body, message, movesOn)` changes the cluster, and `merging` is the button that merges it.
 // `isAlone` says that no other cluster has its name.
 export function clusterDetail(cluster, edit, merging, isAlone) {
   const { id, name, is_discarded: isDiscarded } = cluster;
@@ -44,12 +45,12 @@ export function clusterDetail(cluster, edit, merging, isAlone) {
     if (chosen === phrase) show(examples, (cards = found.examples).map(answerable));
   }
   function chip(phrase, rank) {
-    const click = act(() => choose(phrase === chosen ? null : phrase));
+    const click = handler(() => choose(phrase === chosen ? null : phrase));
     const count = html("small", {}, `${cluster.phrase_counts[rank]}`);
     return html(
       "button",
       { class: "chip", "aria-pressed": phrase === chosen, click },
-      wording(cluster, phrase),
+      typedPhrase(cluster, phrase),
       count,
     );
   }
@@ -72,7 +73,7 @@ export function clusterDetail(cluster, edit, merging, isAlone) {
     button(isDiscarded ? "Restore" : "Discard", "d", discard),
   ];
   const content = [
-    html("h2", {}, name ?? wording(cluster)),
+    html("h2", {}, name ?? typedPhrase(cluster)),
     summary(cluster),
     caution,
     html("div", { class: "actions" }, actions),
@@ -88,7 +89,7 @@ function summary({ size, types, rule, name, n_absent: absent, is_discarded: isDi
     types.map(typeWord).join(" → "),
     rule && `from the rule ${rule}`,
     absent > 0 && `${absent} more no longer in the text`,
-    name && (isDiscarded ? "discarded, so it teaches nothing" : "its examples teach the model"),
+    name && (isDiscarded ? "discarded, so the model does not learn from it" : "the model learns from its examples"),
   ];
   return hint(parts.filter(Boolean).join(" · "));
 }
@@ -98,7 +99,7 @@ function askName(cluster, example, edit, isAlone) {
   const { name: old } = cluster;
   const isWhole = isAlone && !cluster.is_discarded;
   const content = [
-    example ? passage(example) : html("p", {}, wording(cluster)),
+    example ? passage(example) : html("p", {}, typedPhrase(cluster)),
     relationInput(old ?? ""),
     old &&
       hint(
@@ -108,7 +109,7 @@ function askName(cluster, example, edit, isAlone) {
       ),
   ];
   const buttons = { save: "Name it", ...(old && { remove: "Take the name away" }) };
-  ask("What do these pairs say?", content, buttons, ({ name }, pressed) => {
+  openDialog("What do these pairs say?", content, buttons, ({ name }, pressed) => {
     if (pressed !== "save") return edit("name", {}, "Took the name away.");
     const isRenamed = old && isWhole && !relationNamed(name);
     return edit("name", { name }, isRenamed ? `Renamed ${old} to ${name}.` : `Named ${quoted(cluster)} ${name}.`);
@@ -117,10 +118,10 @@ function askName(cluster, example, edit, isAlone) {
 
 function askSplit(cluster, chosen, edit) {
   const content = [
-    hint("Tick the wordings that belong elsewhere. With none ticked, it is split where it differs most."),
-    ...cluster.phrases.map((phrase, rank) => tick(wording(cluster, phrase), rank, phrase === chosen)),
+    hint("Tick the phrases that belong elsewhere. With none ticked, it is split where it differs most."),
+    ...cluster.phrases.map((phrase, rank) => checkbox(typedPhrase(cluster, phrase), rank, phrase === chosen)),
   ];
-  ask("Split this cluster", content, { save: "Split" }, (values) => {
+  openDialog("Split this cluster", content, { save: "Split" }, (values) => {
     const phrases = Object.keys(values).map((rank) => cluster.phrases[rank]);
     return edit("split", { phrases }, "Split the cluster.");
   });

@@ -1,8 +1,8 @@
-// Explore: the clusters on the left; one of them, or the hits of a search, on the right.
+// Draws the Explore view: the clusters on the left, and one of them or a search's hits on the right.
 
-import { clusterDetail, quoted, wording } from "./cluster.js";
+import { clusterDetail, quoted, typedPhrase } from "./cluster.js";
 import { mergeClusters } from "./merging.js";
-import { act, button, hint, remember, show } from "./parts.js";
+import { button, handler, hint, remember, show } from "./parts.js";
 import { relationList } from "./relations.js";
 import { isSearching, searchBox } from "./search.js";
 import { change, get, orReload, status } from "./session.js";
@@ -21,7 +21,7 @@ export async function explore(view, wanted) {
     !clusters.some((each) => each !== cluster && each.name === cluster.name && !each.is_discarded);
   let clusters = [];
 
-  // Without an id, what was on the screen comes back.
+  // Loads the clusters, and opens the one with this id, or else what was on the screen before.
   async function load(id) {
     clusters = await get("clusters");
     show(relations, relationList(load));
@@ -90,26 +90,26 @@ function listItems(clusters, current, open, mark) {
     html(
       "li",
       { class: cluster.is_discarded ? "discarded" : null, "aria-current": rank === at ? "true" : null },
-      // The keys reach these, so Tab need not stop at each.
+      // The arrow keys and M do what these controls do, so Tab need not stop at each.
       html("input", {
         type: "checkbox",
         tabindex: -1,
         title: `Mark ${quoted(cluster)} to merge`,
         checked: marked.has(cluster.id) ? "" : null,
-        change: act(() => mark(cluster), { waits: false }),
+        change: handler(() => mark(cluster), { waits: false }),
       }),
       html(
         "button",
-        { "data-key": keys[rank], tabindex: -1, click: act(() => open(cluster), { waits: false }) },
+        { "data-key": keys[rank], tabindex: -1, click: handler(() => open(cluster), { waits: false }) },
         cluster.name && html("b", {}, cluster.name),
-        html("span", {}, wording(cluster)),
+        html("span", {}, typedPhrase(cluster)),
       ),
       html("small", {}, cluster.size.toLocaleString("en")),
     ),
   );
 }
 
-// Unlike `scrollIntoView`, this leaves the rest of the page where it is.
+// Scrolls a list to an item. Unlike `scrollIntoView`, this leaves the rest of the page where it is.
 function reveal(list, item) {
   if (!item) return;
   const [frame, box] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
@@ -117,6 +117,6 @@ function reveal(list, item) {
 }
 
 const noClusters = () => [
-  html("h2", {}, "No wording recurs often enough to make a cluster"),
+  html("h2", {}, "No phrase recurs often enough to make a cluster"),
   hint("Search the pairs, describe a relation, or go straight to Teach."),
 ];

@@ -1,4 +1,4 @@
-// The decisions that are kept but no longer apply.
+// Lists the decisions that are kept but no longer apply.
 
 import { hint, passage, show } from "./parts.js";
 import { get } from "./session.js";

@@ -1,9 +1,9 @@
-// The routes and the keyboard. A key presses the button that has it as its `data-key`.
+// Routes between the views, and handles the keyboard. A key presses the button with that `data-key`.
 
 import { explore } from "./explore.js";
 import { lapsed } from "./lapsed.js";
-import { act, go, hint, show } from "./parts.js";
-import { dropComplaint, refreshStatus, undo } from "./session.js";
+import { go, handler, hint, show } from "./parts.js";
+import { clearError, refreshStatus, undo } from "./session.js";
 import { takeAway } from "./take_away.js";
 import { teach } from "./teach.js";
 import { trust } from "./trust.js";
@@ -20,7 +20,7 @@ async function route() {
   }
   const view = html("div", { class: step });
   show(byId("view"), view);
-  dropComplaint();
+  clearError();
   try {
     await refreshStatus();
     if (view.isConnected) await VIEWS[step](view, ...rest);
@@ -34,7 +34,7 @@ async function route() {
   }
 }
 
-const undoLast = act(async () => {
+const undoLast = handler(async () => {
   const back = await undo();
   if (back !== undefined) go(back);
 });
@@ -56,7 +56,7 @@ function press(event) {
   else go(STEPS[key]);
 }
 
-const routing = act(route, { waits: false });
+const routing = handler(route, { waits: false });
 addEventListener("hashchange", routing);
 addEventListener("keydown", press);
 byId("notice").addEventListener("click", (event) => event.target.closest("button") && undoLast());

@@ -1,9 +1,9 @@
-// The form that fixes a mention's words or type.
+// Shows the form that fixes a mention's words or type.
 
-import { ask, field, hint, option, show, tick, typeWord } from "./parts.js";
+import { checkbox, field, hint, openDialog, option, show, typeWord } from "./parts.js";
 import { change, status } from "./session.js";
 
-// The words of a sentence, of which a run is chosen by mouse or arrow keys.
+// Shows a sentence's tokens, each [text, start, end], for choosing a run by mouse or arrow keys.
 function wordPicker(tokens) {
   const words = html("p", {
     class: "words",
@@ -28,7 +28,7 @@ function wordPicker(tokens) {
       ]),
     );
   }
-  // A word outside is taken in. One inside becomes the nearer edge, or goes if it is that already.
+  // Extends the run to a word outside it. A word inside becomes the nearer edge, and an edge is dropped.
   function stretch(at) {
     if (at < first || at > last) [first, last] = [Math.min(first, at), Math.max(last, at)];
     else if (at - first < last - at) first = at + (at === first);
@@ -45,7 +45,7 @@ function wordPicker(tokens) {
   return { words, choose, bounds: () => [tokens[first][1], tokens[last][2]] };
 }
 
-// `route` leads back to the question. `next` gets the pair as it then is, if it still is one.
+// Opens the form. `route` leads back to the question, and `next` gets the pair's new id, if it has one.
 export function fixMention({ tokens, mentions, pair }, route, next) {
   const picker = wordPicker(tokens);
   const type = html(
@@ -79,9 +79,9 @@ export function fixMention({ tokens, mentions, pair }, route, next) {
         "Or Tab to the words: ← → move the end, and with Shift the start.",
     ),
     field("Its type", type),
-    tick("Change its type, or remove it, in all documents", "everywhere"),
+    checkbox("Change its type, or remove it, in all documents", "everywhere"),
   ];
-  const form = ask("Fix a name", content, { save: "Save", remove: "It is not a name" }, save);
+  const form = openDialog("Fix a name", content, { save: "Save", remove: "It is not a name" }, save);
   picker.words.addEventListener(
     "keydown",
     ({ key }) => key === "Enter" && form.querySelector(".primary").click(),

@@ -1,10 +1,10 @@
-// Merging clusters or relations, whose examples must then all run the same way.
+// Merges clusters or relations, and makes sure that all their examples have the same direction.
 
 import { quoted } from "./cluster.js";
-import { ask, hint, passage, show, tick } from "./parts.js";
+import { checkbox, hint, openDialog, passage, show } from "./parts.js";
 import { change, get, post } from "./session.js";
 
-// It asks only where the types leave the direction open. `done` gets the request that merges them.
+// Merges clusters, asking about the direction only if the types leave it open. `done` gets the request.
 export async function mergeClusters(clusters, done) {
   const parts = await post("clusters/compare", { ids: clusters.map((each) => each.id) });
 
@@ -17,7 +17,7 @@ export async function mergeClusters(clusters, done) {
   function choice({ id, example, is_flipped: isFlipped }, rank) {
     const sample = html("div");
     const draw = (flips) => show(sample, passage(example, null, example.forward !== flips));
-    const box = tick(`Flip ${quoted(clusters[rank])}`, id, isFlipped);
+    const box = checkbox(`Flip ${quoted(clusters[rank])}`, id, isFlipped);
     box.addEventListener("change", ({ target }) => draw(target.checked));
     draw(isFlipped);
     return html("div", {}, sample, box);
@@ -26,25 +26,25 @@ export async function mergeClusters(clusters, done) {
   if (parts.every((each) => each.is_certain))
     return merge(parts.filter((each) => each.is_flipped).map((each) => each.id));
   const content = [hint("The blue name must play the same part in each of these."), parts.map(choice)];
-  ask("Do they run the same way?", content, { save: "Merge" }, (values) =>
+  openDialog("Do they run the same way?", content, { save: "Merge" }, (values) =>
     merge(Object.keys(values).map(Number)),
   );
 }
 
-export async function mergeRelations(old, heir, { joins, onChange }) {
-  const isOpposite = await get("relations/opposite", { one: old.name, other: heir });
+export async function mergeRelations(old, target, { joins, onChange }) {
+  const isOpposite = await get("relations/opposite", { one: old.name, other: target });
   const content = [
     html(
       "p",
       {},
-      `There is a relation ${heir} already. Merging gives it the ${counted(old.n_answers, "answer")}, `,
+      `There is a relation ${target} already. Merging gives it the ${counted(old.n_answers, "answer")}, `,
       `the clusters and the verdicts of ${old.name}, which then is gone.`,
     ),
-    tick(`Flip them: ${old.name} runs the other way than ${heir}`, "flip", isOpposite),
+    checkbox(`Flip them: ${old.name} runs the other way than ${target}`, "flip", isOpposite),
   ];
-  ask(`Merge ${old.name} into ${heir}?`, content, { save: "Merge" }, async ({ flip }) => {
-    const body = { old: old.name, new: heir, merge: true, flip: Boolean(flip) };
-    await change("relations/rename", body, `Merged ${old.name} into ${heir}.`, { joins });
+  openDialog(`Merge ${old.name} into ${target}?`, content, { save: "Merge" }, async ({ flip }) => {
+    const body = { old: old.name, new: target, merge: true, flip: Boolean(flip) };
+    await change("relations/rename", body, `Merged ${old.name} into ${target}.`, { joins });
     await onChange();
   });
 }

@@ -1,17 +1,17 @@
-// Waiting for the full model, which Trust and Take away need.
+// Waits for the final model, which the Trust and Take away views need.
 
 import { hint, percent, show } from "./parts.js";
 import { get } from "./session.js";
 
 const POLL_MILLISECONDS = 400;
 
-// Why a threshold is applied that the audit, as it now stands, does not bear out.
+// Explains why a threshold is applied that the present audit does not support.
 export const keptReason = ({ target, kept }) =>
   `The threshold ${kept.threshold} ${kept.is_confirmed ? "was confirmed" : "seemed right"} for ` +
   `${percent(target)} earlier, and still applies. The model or the audit has changed since: ` +
-  "audit more to confirm it for the present findings.";
+  "audit more to confirm it for the present predictions.";
 
-// The report on it; or nothing if training failed, or the user has gone elsewhere.
+// Returns the report on the model, or nothing if training failed or the user has left the view.
 export async function trainedReport(view) {
   const say = (title, ...more) =>
     show(view, html("section", { class: "card wide" }, html("h2", {}, title), ...more));

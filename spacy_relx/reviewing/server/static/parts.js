@@ -1,6 +1,6 @@
-// What several views are made of.
+// Builds the elements and event handlers that several views share.
 
-import { complain, status } from "./session.js";
+import { showError, status } from "./session.js";
 
 // spaCy's names for these say little to someone who knows the subject and no NLP.
 const TYPE_WORDS = {
@@ -21,7 +21,7 @@ export const show = (parent, ...children) => parent.replaceChildren(...children.
 export const hint = (...content) => html("p", { class: "hint" }, ...content);
 export const isSymmetric = (name) => status.relations.some((each) => each.name === name && each.symmetric);
 
-// The relation that the server takes this name for, if there is one.
+// Returns the relation that the server takes this name for, if there is one.
 export function relationNamed(name) {
   const plain = (text) => text.trim().replaceAll(/\s+/g, " ").toLowerCase();
   return status.relations.find((each) => plain(each.name) === plain(name));
@@ -32,16 +32,16 @@ export const option = (value, text, isChosen) =>
 
 export function go(route) {
   if (location.hash !== route) history.pushState(null, "", route);
-  // At once, so that no further key reaches the view that is being left.
+  // The view changes at once, so that no further key reaches the one that is being left.
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
-// So that a reload, or an undo, comes back to this.
+// Puts a route in the address bar without going there, so that a reload or an undo comes back to it.
 export const remember = (view, route) => view.isConnected && history.replaceState(null, "", route);
 
-// A handler that shows its errors. While one that waits is at work, no other such starts, so a
-// second key never answers a question that is not on the screen yet.
-export const act =
+// Wraps an action as an event handler that shows its errors. Only one handler that `waits` runs at a
+// time, so a second key never answers a question that is not on the screen yet.
+export const handler =
   (action, { waits = true } = {}) =>
   async (...given) => {
     if (waits && isBusy) return;
@@ -49,7 +49,7 @@ export const act =
     try {
       await action(...given);
     } catch (error) {
-      complain(error);
+      showError(error);
     } finally {
       if (waits) isBusy = document.body.ariaBusy = false;
     }
@@ -58,17 +58,17 @@ export const act =
 export function button(text, key, action, attributes = {}) {
   return html(
     "button",
-    { type: "button", "data-key": key, click: act(action), ...attributes },
+    { type: "button", "data-key": key, click: handler(action), ...attributes },
     html("span", {}, text),
     key && html("kbd", {}, key.toUpperCase()),
   );
 }
 
-// With the roles swapped, if `forward` is not the one that the card came with.
+// Returns a card's sentence with its arguments marked, and swapped if `forward` is not the card's own.
 function sentence(card, forward = card.forward) {
-  const turned = { head: "tail", tail: "head" };
+  const swapped = { head: "tail", tail: "head" };
   return card.pieces.map(([text, role]) =>
-    role ? html("mark", { class: forward === card.forward ? role : turned[role] }, text) : text,
+    role ? html("mark", { class: forward === card.forward ? role : swapped[role] }, text) : text,
   );
 }
 
@@ -77,7 +77,7 @@ export function passage(card, action, forward = card.forward) {
   return html("blockquote", {}, html("p", { dir: "auto" }, sentence(card, forward)), source);
 }
 
-// A passage that leads to its question, from where the answer leads back.
+// Returns a passage with a button that opens its question. Answering that comes back here.
 export function answerable(card) {
   const { answer, pair } = card;
   const attributes = { class: answer ? "name" : "quiet", click: () => go(`#teach/${pair}/back`) };
@@ -85,16 +85,16 @@ export function answerable(card) {
   return passage(card, action, answer?.label ? answer.forward : card.forward);
 }
 
-// The names of a pair, the head first.
+// Returns the mentions of a pair, the head first.
 export const inOrder = (card, forward) => (forward ? card.mentions : card.mentions.toReversed());
 
-// Without this, people would reject what is denied or past.
+// Returns a note that a denied or past relation still counts. Without it, people would reject those.
 export function modalityHint(card) {
-  const mood = MODALITY_WORDS[card.modality];
-  return mood && hint(`It still counts if it is ${mood}: the fact is marked as such.`);
+  const modality = MODALITY_WORDS[card.modality];
+  return modality && hint(`It still counts if it is ${modality}: the fact is marked as such.`);
 }
 
-// The pair in its context, and what is claimed of it.
+// Returns the pair in its context, and under it an arrow with the label from the head to the tail.
 export function claim(card, label, forward) {
   const [head, tail] = inOrder(card, forward);
   const argument = (mention, role) =>
@@ -104,12 +104,12 @@ export function claim(card, label, forward) {
       html("mark", { class: role, dir: "auto" }, mention.entity ?? mention.text),
       html("small", {}, typeWord(mention.label)),
     );
-  const mood = MODALITY_WORDS[card.modality];
+  const modality = MODALITY_WORDS[card.modality];
   const link = html(
     "div",
     { class: `link ${isSymmetric(label) ? "both" : ""}` },
     html("b", {}, label ?? "?"),
-    html("small", {}, label && mood),
+    html("small", {}, label && modality),
   );
   return [
     html("cite", {}, card.document),
@@ -126,7 +126,7 @@ export function claim(card, label, forward) {
 export const field = (text, input, help) =>
   html("label", { class: "field" }, html("span", {}, text), input, help && html("small", {}, help));
 
-export function tick(text, name, isChecked) {
+export function checkbox(text, name, isChecked) {
   return html(
     "label",
     { class: "tick" },
@@ -153,8 +153,8 @@ export function relationInput(value = "") {
   );
 }
 
-// A form in a dialog. `submit` gets its values, and the `value` of the button that was pressed.
-export function ask(title, content, buttons, submit) {
+// Opens a form in a dialog. `submit` gets its values, and the `value` of the button that was pressed.
+export function openDialog(title, content, buttons, submit) {
   const problem = html("p", { class: "problem", role: "alert" });
   let isSending = false;
   async function send(event) {

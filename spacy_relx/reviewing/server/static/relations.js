@@ -1,17 +1,17 @@
-// The user's relations: the list, and the forms that start or change one.
+// Shows the list of the user's relations, and the forms that add or change one.
 
 import { mergeRelations } from "./merging.js";
 import {
-  ask,
   button,
+  checkbox,
   field,
   go,
   hint,
+  openDialog,
   passage,
   relationInput,
   relationNamed,
   show,
-  tick,
   typeWord,
 } from "./parts.js";
 import { change, post, status } from "./session.js";
@@ -51,11 +51,11 @@ const details = (relation) => [
     }),
     "Use words that the text would use. Pairs that fit them are asked first.",
   ),
-  tick("It holds both ways, like married_to", "symmetric", relation?.symmetric),
+  checkbox("It holds both ways, like married_to", "symmetric", relation?.symmetric),
 ];
 
 function describe() {
-  ask(
+  openDialog(
     "Describe a relation",
     [relationInput(), ...details()],
     { save: "Find examples" },
@@ -78,8 +78,8 @@ function edit(relation, onChange) {
       relation = status.relations.find((each) => each.name === old);
       joins = true;
     }
-    const heir = relationNamed(name)?.name ?? old;
-    if (heir !== old) await mergeRelations(relation, heir, { joins, onChange });
+    const target = relationNamed(name)?.name ?? old;
+    if (target !== old) await mergeRelations(relation, target, { joins, onChange });
     else if (name !== old)
       await change("relations/rename", { old, new: name }, `Renamed ${old} to ${name}.`, { joins });
   }
@@ -88,7 +88,7 @@ function edit(relation, onChange) {
     save: "Save",
     remove: count ? `Remove it, with ${counted(count, "answer")}` : "Remove it",
   };
-  ask(`Change ${old}`, [relationInput(old), ...details(relation)], buttons, async (values, pressed) => {
+  openDialog(`Change ${old}`, [relationInput(old), ...details(relation)], buttons, async (values, pressed) => {
     await (pressed === "save" ? save(values) : change("relations/remove", { name: old }, `Removed ${old}.`));
     await onChange();
   });
@@ -128,7 +128,7 @@ function writeRule() {
   const help =
     "Two names in brackets, and the words that link them. Other tenses and the passive match too. " +
     `Types: ${types.join(", ")}, or [*] for any.`;
-  ask(
+  openDialog(
     "Write a rule",
     [relationInput(), field("Pattern", input, help), preview],
     { save: "Teach its matches" },

@@ -1,6 +1,6 @@
-// The search over all pairs. It is remembered while the user answers one of its hits.
+// Searches all pairs. The search is remembered while the user answers one of its hits.
 
-import { act, answerable, hint, option, typeWord } from "./parts.js";
+import { answerable, handler, hint, option, typeWord } from "./parts.js";
 import { get, status } from "./session.js";
 
 const PAUSE_MILLISECONDS = 150;
@@ -9,7 +9,7 @@ const asked = { ...NOTHING };
 
 export const isSearching = () => Object.keys(NOTHING).some((name) => asked[name].trim() !== NOTHING[name]);
 
-// `onHits` gets what to show, or nothing once the search is emptied.
+// Builds the search form. `onHits` gets the elements to show, or none once the search is emptied.
 export function searchBox(onHits) {
   let latest = 0,
     timer;
@@ -25,11 +25,11 @@ export function searchBox(onHits) {
       html("h2", {}, counted(total, "pair")),
       hint(
         total
-          ? "Answer one to teach it, or to start a new relation from it."
+          ? "Answer one to train the model on it, or to start a new relation from it."
           : "Nothing fits. Only sentences with two names are searched.",
       ),
       all.map(answerable),
-      all.length < total && html("button", { click: act(() => run(all)) }, "Show more"),
+      all.length < total && html("button", { click: handler(() => run(all)) }, "Show more"),
     );
   }
   function clear() {
@@ -42,7 +42,7 @@ export function searchBox(onHits) {
     asked[target.name] = target.value;
     clearTimeout(timer);
     timer = setTimeout(
-      act(() => run(), { waits: false }),
+      handler(() => run(), { waits: false }),
       PAUSE_MILLISECONDS,
     );
   }
@@ -52,7 +52,7 @@ export function searchBox(onHits) {
     document.querySelector(".detail blockquote button")?.focus();
   }
 
-  const element = html("search", { input }, queryInput(act(toFirstHit, { waits: false })), filters());
+  const element = html("search", { input }, queryInput(handler(toFirstHit, { waits: false })), filters());
   return { element, run, clear };
 }
 

@@ -1,9 +1,9 @@
-// Talking to the server, and what all views know: its status, and this tab's changes.
+// Talks to the server, and holds what all views share: its status, and this tab's changes.
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const POLL_MILLISECONDS = 300;
 
-// Stored only while the page reloads, since a duplicated tab gets a copy of the storage.
+// The tab's state is stored only while the page reloads, as a duplicated tab would get a copy of it.
 const kept = JSON.parse(sessionStorage.getItem(token));
 export const tab = kept?.tab ?? crypto.randomUUID();
 const changes = kept?.changes ?? [];
@@ -13,26 +13,26 @@ addEventListener("pagehide", () => sessionStorage.setItem(token, JSON.stringify(
 export const status = { relations: [], types: {} };
 let pollTimer;
 
-class Refusal extends Error {}
-class Conflict extends Refusal {}
+class RequestError extends Error {}
+class Conflict extends RequestError {}
 
 async function request(path, options) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
-    throw new Refusal("The review has stopped, so this was not done. Start it again, and open its new link.");
+    throw new RequestError("The review has stopped, so this was not done. Start it again, and open its new link.");
   });
   if (response.ok) return response.json();
   const isJson = response.headers.get("Content-Type")?.includes("json");
   const cause = isJson ? (await response.json()).error : await response.text();
-  throw new (response.status === 409 ? Conflict : Refusal)(cause);
+  throw new (response.status === 409 ? Conflict : RequestError)(cause);
 }
 
 export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);
 export const post = (path, body = {}) => request(path, { method: "POST", body: JSON.stringify(body) });
 export const linkTo = (path) => `/api/${path}?${new URLSearchParams({ token })}`;
 
-// Says that it is done only once the server has it on disk. `route` is where undoing it leads.
-// One that `joins` the last change is undone together with that.
+// Sends a change, and shows `message` once the server has it on disk. Undoing it leads to `route`.
+// A change that `joins` the last change is undone together with that.
 export async function change(path, body, message, { route = location.hash, joins = false } = {}) {
   const done = await post(path, body);
   const ids = [...(joins ? changes.pop().ids : []), done.change];
@@ -42,7 +42,7 @@ export async function change(path, body, message, { route = location.hash, joins
   return done;
 }
 
-// The route to go to, if there was anything to undo.
+// Undoes this tab's last change, and returns the route to go to if there was one.
 export async function undo() {
   const last = changes.at(-1);
   if (!last) return notify("There is nothing to undo in this tab.");
@@ -57,7 +57,7 @@ export async function undo() {
   return last.route;
 }
 
-// If another tab was first, `reload` shows how things stand now.
+// Awaits a change. If it conflicts with another tab's, `reload` shows how things stand now.
 export const orReload = (changing, reload) =>
   changing.catch(async (error) => {
     if (error instanceof Conflict) await refreshStatus().then(() => reload());
@@ -69,13 +69,13 @@ function notify(message, ...more) {
   byId("notice").replaceChildren(html("span", { title: message }, message), ...more);
 }
 
-export function complain(error) {
+export function showError(error) {
   notify(error.message);
   byId("notice").className = "error";
-  if (!(error instanceof Refusal)) reportError(error);
+  if (!(error instanceof RequestError)) reportError(error);
 }
 
-export function dropComplaint() {
+export function clearError() {
   if (byId("notice").className === "error") notify("");
 }
 
@@ -89,5 +89,5 @@ export async function refreshStatus() {
   byId("lapsed").textContent = `${counted(status.n_lapsed, "decision")} of yours no longer ${verb}. See which`;
   byId("lapsed").hidden = !status.n_lapsed;
   clearTimeout(pollTimer);
-  if (status.is_retraining) pollTimer = setTimeout(() => refreshStatus().catch(complain), POLL_MILLISECONDS);
+  if (status.is_retraining) pollTimer = setTimeout(() => refreshStatus().catch(showError), POLL_MILLISECONDS);
 }

@@ -1,7 +1,7 @@
-// Take away: the facts, the answers and the pipeline.
+// Draws the Take away view, which exports the facts, the answers and the pipeline.
 
 import { keptReason, trainedReport } from "./model.js";
-import { act, hint, percent, show } from "./parts.js";
+import { handler, hint, percent, show } from "./parts.js";
 import { get, linkTo, post, status } from "./session.js";
 
 export async function takeAway(view) {
@@ -28,7 +28,7 @@ function facts(report) {
     ? html(
         "p",
         { class: "good" },
-        `At least ${percent(target)} of the model’s findings are right, by your audit.`,
+        `At least ${percent(target)} of the model’s predictions are right, by your audit.`,
       )
     : html(
         "p",
@@ -83,7 +83,7 @@ function offer(title, text, files, ...more) {
       {
         class: rank ? "" : "primary",
         "data-key": key,
-        click: act((event) => write(name, event.currentTarget), { waits: false }),
+        click: handler((event) => write(name, event.currentTarget), { waits: false }),
       },
       label,
       html("kbd", {}, key),

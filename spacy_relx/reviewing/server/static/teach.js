@@ -1,14 +1,14 @@
-// Teach: one pair at a time, with the model's guess and its reason.
+// Draws the Teach view: one pair at a time, with the model's guess and its reason.
 
 import { fixMention } from "./mention.js";
 import {
-  ask,
   button,
   claim,
   go,
   hint,
   inOrder,
   modalityHint,
+  openDialog,
   passage,
   percent,
   relationInput,
@@ -19,15 +19,16 @@ import { change, get, orReload, status, tab } from "./session.js";
 
 const N_KEYS = 9;
 // Below this score, the page does not urge the user to accept.
-const LONG_SHOT = 0.25;
+const UNLIKELY_SCORE = 0.25;
 const WHY = {
   typical: "This pair is typical of the text.",
-  doubtful: "The model is unsure of this pair, so your answer teaches it most.",
+  doubtful: "The model is unsure of this pair, so it learns most from your answer.",
   unfamiliar: "This pair is unlike all that you have answered.",
   described: "Its words fit your description.",
   outdated: "You rejected this pair before you had this relation, and it is like its examples.",
 };
 
+// Asks about the pair `wanted`, or else the best next one.
 // With `back`, the pair was picked in Explore, and the answer leads there again.
 export async function teach(view, wanted, back) {
   const routeTo = (pair) => ["#teach", pair, back].filter(Boolean).join("/");
@@ -72,14 +73,14 @@ export async function teach(view, wanted, back) {
     const actions = {
       answer,
       name: () =>
-        ask(`${head} → … → ${tail}`, [relationInput()], { save: "Save the answer" }, ({ name }) => answer(name)),
+        openDialog(`${head} → … → ${tail}`, [relationInput()], { save: "Save the answer" }, ({ name }) => answer(name)),
       flip: () => draw(question, !isFlipped),
       skip: () => settle("skip", {}, "Skipped. It stays unknown."),
       fix: () => fixMention(question, route, next),
     };
     const card = [
       claim(question, guess, forward),
-      buttons(guess, isLongShot(question), actions),
+      buttons(guess, isUnlikelyGuess(question), actions),
       guess && modalityHint(question),
       earlier(question),
     ];
@@ -99,9 +100,9 @@ function usualDirection({ answer, directions, forward }, label) {
   return Object.hasOwn(directions, label) ? directions[label] : forward;
 }
 
-const isLongShot = ({ answer, score }) => !answer?.label && score !== null && score < LONG_SHOT;
+const isUnlikelyGuess = ({ answer, score }) => !answer?.label && score !== null && score < UNLIKELY_SCORE;
 
-// Each keeps its place from one question to the next, and the likeliest stands out.
+// Returns the buttons. Each keeps its place from one question to the next, and the likeliest stands out.
 function buttons(guess, isUnlikely, { answer, name, flip, skip, fix }) {
   const primary = { class: "primary" };
   const yes = !guess ? { disabled: "" } : isUnlikely ? {} : primary;
@@ -127,7 +128,7 @@ function buttons(guess, isUnlikely, { answer, name, flip, skip, fix }) {
 const earlier = ({ answer }) =>
   answer && hint(`You answered ${answer.label ?? "that they are unrelated"}. A new answer replaces that.`);
 
-// Whether the relation's examples have these two types the other way round.
+// Returns whether the relation's examples have these two types the other way round.
 const isBackward = ({ types, symmetric }, [head, tail]) =>
   !symmetric && head.label !== tail.label && types?.[0] === tail.label && types[1] === head.label;
 
@@ -173,7 +174,7 @@ function reason({ guess, score, why, like }) {
     passage(card),
   ];
   const hasModel = score !== null;
-  const only = score < LONG_SHOT ? "but only " : "";
+  const only = score < UNLIKELY_SCORE ? "but only " : "";
   const sentences = [
     hasModel && guess && `${guess} is the likeliest of your relations, ${only}at ${percent(score)}.`,
     hasModel && !guess && "None of your relations seems to fit.",

@@ -1,12 +1,12 @@
-// Trust: an audit of what the model finds, a threshold, and whether more answers help.
+// Draws the Trust view: an audit of the model's predictions, the threshold, and the learning curve.
 
 import { curveChart, intervalBar } from "./charts.js";
 import { keptReason, trainedReport } from "./model.js";
-import { act, button, claim, hint, modalityHint, percent, show } from "./parts.js";
-import { change, complain, get, orReload } from "./session.js";
+import { button, claim, handler, hint, modalityHint, percent, show } from "./parts.js";
+import { change, get, orReload, showError } from "./session.js";
 
 const TARGETS = [null, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98];
-// The part of the findings that is being checked: a `label`, a `threshold`, or all.
+// Which predictions are being audited: those of a `label`, those that reach a `threshold`, or all.
 let part = {};
 
 // An interval is never shown narrower than it is.
@@ -38,7 +38,7 @@ export async function trust(view) {
   // The figures take longer, and the next answer need not wait for them.
   async function refresh() {
     await nextQuestion();
-    refreshFigures().catch(complain);
+    refreshFigures().catch(showError);
   }
   function focus(chosen) {
     part = chosen;
@@ -141,15 +141,15 @@ function precisionTable(report, focus) {
       html("tbody", {}, row("All", report.all, {}), rows),
     ),
     hint(
-      "The true share lies in the range, with 95% confidence. Pairs that you taught are left out. " +
+      "The true share lies in the range, with 95% confidence. Pairs that you answered are left out. " +
         "Click a relation to audit only that.",
     ),
     report.n_waiting > 0 &&
-      hint(`“All” leaves out ${counted(report.n_waiting, "verdict")} until you have checked the findings drawn before.`),
+      hint(`“All” leaves out ${counted(report.n_waiting, "verdict")} until you have checked the predictions drawn before.`),
   ];
 }
 
-// Not a menu, which would keep the focus and take the audit's keys for its own.
+// Returns a button for each target. A menu would keep the focus, and take the audit's keys for its own.
 function targets(target, setTarget) {
   const at = TARGETS.indexOf(target);
   const keys = { [at - 1]: "ArrowLeft", [at + 1]: "ArrowRight" };
@@ -160,7 +160,7 @@ function targets(target, setTarget) {
         class: "chip",
         "aria-pressed": rank === at,
         "data-key": keys[rank],
-        click: act(() => setTarget(each)),
+        click: handler(() => setTarget(each)),
       },
       each ? percent(each) : "any",
     );
@@ -183,7 +183,7 @@ function outcome(report, focus) {
       " or more",
     );
   const evidence = (cut) => `${cut.n_right} of ${cut.n_checked} checked were right: ${range(cut)}.`;
-  // Below a cut that drops no fact, there is nothing to leave out of the audit.
+  // If the threshold drops no fact, the audit cannot be narrowed to the scores above it.
   const auditMore = ({ n_facts: count, threshold }) =>
     count === all
       ? hint("Keep auditing to narrow the range.")
@@ -205,7 +205,7 @@ function outcome(report, focus) {
     return [left(report), caution("Too few are checked to tell. Keep auditing.")];
   return [
     left(report),
-    caution(`So far no score gives ${percent(target)}, so nothing is left out. Audit more, or teach more.`),
+    caution(`So far no score gives ${percent(target)}, so nothing is left out. Audit more, or answer more.`),
     strictest && auditMore(strictest),
   ];
 }
