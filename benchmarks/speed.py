@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 import spacy_relx
 from spacy_relx.corpus.running import by_length
 from spacy_relx.doc.candidates import Pairs
-from spacy_relx.features.encoded import questions
+from spacy_relx.features.encoded import pairs_in_context
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.cleaner import is_ours
@@ -109,7 +109,7 @@ def encoder() -> Figures:
     tokenizer, plain = AutoTokenizer.from_pretrained(model), AutoModel.from_pretrained(model).eval()
     prompts = [
         f"{text} {text[slice(*first)]} {tokenizer.mask_token} {text[slice(*second)]}."
-        for text, first, second in questions(pairs)[::8]
+        for text, first, second in pairs_in_context(pairs)[::8]
     ]
     torch.set_num_threads(1)
     with threadpool_limits(1), torch.inference_mode():

@@ -1,1 +1,1 @@
-"""From candidate pairs to sparse and dense feature blocks."""
+"""Turns candidate pairs into blocks of sparse and dense features."""

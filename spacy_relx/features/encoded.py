@@ -1,4 +1,4 @@
-"""The feature groups that a frozen masked language model gives."""
+"""Defines the feature groups that come from a frozen masked language model."""
 
 from functools import cache
 from weakref import WeakKeyDictionary
@@ -11,7 +11,7 @@ from ..encoder.prompts import BACKWARD, BETWEEN, FIRST, FORWARD, SECOND, PairInC
 from .batch import PairBatch
 from .registry import feature_group
 
-# Words of a sentence beyond this many from the pair would be windowed away anyway.
+# The encoder's window would cut off any words further from the pair than this.
 MAX_CONTEXT = 160
 
 _encodings: WeakKeyDictionary[PairBatch, np.ndarray] = WeakKeyDictionary()
@@ -19,30 +19,30 @@ _encodings: WeakKeyDictionary[PairBatch, np.ndarray] = WeakKeyDictionary()
 
 @feature_group("encoded_mask", needs=["encoder"], role="wording", dimensions=128)
 def encoded_mask(batch: PairBatch) -> np.ndarray:
-    """What the model would put in "first [MASK] second", after the sentence."""
-    return _vector(batch, FORWARD, BACKWARD)
+    """Return the vector of the mask in "first [MASK] second", which follows the sentence."""
+    return _select_vectors(batch, FORWARD, BACKWARD)
 
 
 @feature_group("encoded_first", needs=["encoder"], role="arguments")
 def encoded_first(batch: PairBatch) -> np.ndarray:
-    """The first argument, in its sentence."""
-    return _vector(batch, FIRST, SECOND)
+    """Return the contextual vector of the first argument."""
+    return _select_vectors(batch, FIRST, SECOND)
 
 
 @feature_group("encoded_second", needs=["encoder"], role="arguments")
 def encoded_second(batch: PairBatch) -> np.ndarray:
-    """The second argument, in its sentence."""
-    return _vector(batch, SECOND, FIRST)
+    """Return the contextual vector of the second argument."""
+    return _select_vectors(batch, SECOND, FIRST)
 
 
 @feature_group("encoded_between", needs=["encoder"], role="wording")
 def encoded_between(batch: PairBatch) -> np.ndarray:
-    """The words between the arguments, in their sentence."""
-    return _vector(batch, BETWEEN, BETWEEN)
+    """Return the contextual vector of the words between the arguments."""
+    return _select_vectors(batch, BETWEEN, BETWEEN)
 
 
-def questions(pairs: Pairs) -> list[PairInContext]:
-    """Each pair in text order, with the sentences that it stands in."""
+def pairs_in_context(pairs: Pairs) -> list[PairInContext]:
+    """Return each pair as the encoder takes it: in text order, with the sentences around it."""
     starts, found = cache(sentence_starts), []
     text_of = cache(lambda doc, start, end: doc[start:end].text)
     pairs = pairs.in_text_order()
@@ -58,9 +58,13 @@ def questions(pairs: Pairs) -> list[PairInContext]:
     return found
 
 
-def _vector(batch: PairBatch, in_text_order: int, reversed: int) -> np.ndarray:
+def _select_vectors(batch: PairBatch, if_in_order: int, if_reversed: int) -> np.ndarray:
+    """Return one of the encoder's vectors for each pair: (n_pairs, width).
+
+    The encoder runs once for a batch, and sees each pair in text order. Which of its vectors is
+    wanted therefore depends on whether the pair's first argument is the later one.
+    """
     if batch not in _encodings:
-        _encodings[batch] = batch.encoder(questions(batch.pairs))
-    return _encodings[batch][
-        np.arange(len(batch)), np.where(batch.reversed, reversed, in_text_order)
-    ]
+        _encodings[batch] = batch.encoder(pairs_in_context(batch.pairs))
+    wanted = np.where(batch.reversed, if_reversed, if_in_order)
+    return _encodings[batch][np.arange(len(batch)), wanted]

@@ -1,4 +1,7 @@
-"""Groups of words, tags and chunks by their place (Zhou et al., 2005; Chen et al., 2006)."""
+"""Defines feature groups of words, tags and chunks by their position around the mentions.
+
+They follow Zhou et al. (2005) and Chen et al. (2006).
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -15,7 +18,7 @@ _LEVELS = {"PROPN": "name", "PRON": "pronoun"}
 @feature_group("mention_words", role="arguments")
 @each_pair
 def mention_words(pair: Instance) -> Iterator[str]:
-    """The words and the head of each mention, and the two heads together."""
+    """Yield the words and the head of each mention, and the two heads together."""
     words = pair.parse.words
     for argument in pair.arguments:
         yield from (f"{argument.role} {words[token]}" for token in argument.tokens)
@@ -26,21 +29,24 @@ def mention_words(pair: Instance) -> Iterator[str]:
 @feature_group("mention_levels", needs=["tagger"], role="arguments")
 @each_pair
 def mention_levels(pair: Instance) -> Iterator[str]:
-    """Whether each mention is a name, a nominal or a pronoun."""
-    yield " ".join(level(pair, argument.head) for argument in pair.arguments)
+    """Yield whether each mention is a name, a nominal or a pronoun."""
+    yield " ".join(mention_level(pair, argument.head) for argument in pair.arguments)
 
 
 @feature_group("between_positions", role="wording")
 @each_pair
 def between_positions(pair: Instance, numbered: bool = False) -> Iterator[str]:
-    """No word between, or the only one, or the first, the last and the others."""
+    """Yield the words between the mentions, marked as the only, first, last or another one.
+
+    numbered: mark the other words by their position.
+    """
     return _by_position([pair.parse.words[token] for token in pair.between], numbered)
 
 
 @feature_group("outer_positions")
 @each_pair
 def outer_positions(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
-    """The first, second and further words before the pair and after it."""
+    """Yield the words before and after the pair, each with its distance from the pair."""
     for side, tokens in (("before", pair.before(window)), ("after", pair.after(window))):
         yield from (f"{side} {n} {pair.parse.words[token]}" for n, token in enumerate(tokens, 1))
 
@@ -49,7 +55,11 @@ def outer_positions(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
 def between_lemmas(
     batch: PairBatch, bigrams: bool = True, stop_words: bool = True, max_words: Count | None = None
 ) -> list[Terms]:
-    """The lemmas between the arguments. Pairs more than `max_words` apart have none."""
+    """Return the lemmas between the arguments, alone and in bigrams.
+
+    stop_words: whether to keep stop words and punctuation.
+    max_words: pairs with more words than this between them get no features.
+    """
     slots = batch.between
     if max_words is not None:
         slots = slots.where((slots.count(len(batch)) <= max_words)[slots.rows])
@@ -62,7 +72,7 @@ def between_lemmas(
 @feature_group("overlap", needs=["tagger", "parser"])
 @each_pair
 def overlap(pair: Instance) -> Iterator[str]:
-    """What lies between, which mention holds the other, and which phrases hold both."""
+    """Yield how far apart the mentions are, whether they nest, and which phrases hold both."""
     parse, (first, second) = pair.parse, pair.arguments
     one, other = set(first.tokens), set(second.tokens)
     nesting = "first holds second" if one >= other else "second holds first" if other >= one else ""
@@ -81,26 +91,30 @@ def overlap(pair: Instance) -> Iterator[str]:
 @feature_group("token_tags", needs=["tagger"])
 @each_pair
 def token_tags(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
-    """The part of speech at each place in the five parts."""
-    return (f"{place} {pair.parse.tags[token]}" for place, token in _places(pair, window))
+    """Yield the part-of-speech tag at each position before, in, between and after the mentions."""
+    return (f"{position} {pair.parse.tags[token]}" for position, token in _positions(pair, window))
 
 
 @feature_group("chunk_tags", needs=["tagger", "parser"])
 @each_pair
 def chunk_tags(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
-    """The IOB tag and the function at each place in the five parts. Only heads have a function."""
+    """Yield the IOB chunk tag and the grammatical function at each position around the mentions.
+
+    Only the head of a chunk has a function.
+    """
     parse = pair.parse
-    for place, token in _places(pair, window):
+    for position, token in _positions(pair, window):
         chunk = parse.chunks[token]
         is_inside = token > 0 and parse.chunks[token - 1] == chunk
-        yield f"{place} {'O' if chunk.label == 'O' else 'BI'[is_inside] + '-' + chunk.label}"
-        yield f"{place} {parse.deps[token] if chunk.head == token else 'NOFUNC'}"
+        tag = "O" if chunk.label == "O" else f"{'I' if is_inside else 'B'}-{chunk.label}"
+        yield f"{position} {tag}"
+        yield f"{position} {parse.deps[token] if chunk.head == token else 'NOFUNC'}"
 
 
 @feature_group("chunk_heads", needs=["tagger", "parser"], role="wording")
 @each_pair
 def chunk_heads(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
-    """The heads of the chunks between, before and after; and the labels of those between."""
+    """Yield the heads of the chunks between and around the mentions, and the labels between."""
     parse = pair.parse
     own = {parse.chunks[token] for argument in pair.arguments for token in argument.tokens}
     between, before, after = (
@@ -117,11 +131,13 @@ def chunk_heads(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
     )
 
 
-def level(pair: Instance, head: int) -> str:
+def mention_level(pair: Instance, head: int) -> str:
+    """Return "name", "pronoun" or "nominal" for the mention that has this head token."""
     return _LEVELS.get(pair.parse.pos[head], "nominal")
 
 
 def _by_position(values: Sequence[str], numbered: bool) -> Iterator[str]:
+    """Yield each value marked as the only, first, last or another one, or else "none"."""
     if len(values) < 2:
         yield f"only {values[0]}" if values else "none"
         return
@@ -129,7 +145,8 @@ def _by_position(values: Sequence[str], numbered: bool) -> Iterator[str]:
     yield from (f"{n if numbered else 'other'} {value}" for n, value in enumerate(values[1:-1], 2))
 
 
-def _places(pair: Instance, window: int) -> Iterator[tuple[str, int]]:
+def _positions(pair: Instance, window: int) -> Iterator[tuple[str, int]]:
+    """Yield each token in and around the pair with its position, such as "between 2"."""
     parts: dict[str, Sequence[int]] = {
         "before": pair.before(window),
         "first": pair.first.tokens,

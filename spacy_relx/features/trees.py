@@ -1,4 +1,4 @@
-"""The part of a parse that links two mentions, as a tree, and as a table for the kernels."""
+"""Extracts the subtree that links two mentions, and encodes it as a table for the tree kernels."""
 
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -9,36 +9,48 @@ import numpy as np
 
 from .instances import Argument, Instance, Phrase, meeting
 
-# Each node, with the tree of its children in text order.
+#: Maps each node to the tree of its children, in text order.
 Tree = dict[Any, "Tree"]
-# What stands above two mentions that are in different sentences.
+#: The root that joins two mentions which are in different sentences.
 TOP = Phrase(-1, "TOP")
 
 
 def smallest_tree(ends: Sequence[list[Any]], chains: Iterable[list[Any]], top: Hashable) -> Tree:
-    """The tree under the lowest node that two chains share, made of those that pass through it.
+    """Return the tree under the lowest common ancestor of two leaves.
 
-    Each chain goes up from a leaf. `top` is the root if the two never meet.
+    A chain is a leaf and its ancestors, from the bottom up.
+
+    ends: the chains of the two leaves.
+    chains: those of the tree's leaves, in text order. One that misses the ancestor is left out.
+    top: the root to use if the two leaves have no common ancestor.
     """
     root = meeting(*ends)[1]
     tree: Tree = {}
     for chain in chains:
-        if root is None or root in chain:
-            node = tree
-            for each in reversed([*chain, top] if root is None else chain[: chain.index(root) + 1]):
-                node = node.setdefault(each, {})
+        if root is not None and root not in chain:
+            continue
+        up_to_root = [*chain, top] if root is None else chain[: chain.index(root) + 1]
+        node = tree
+        for each in reversed(up_to_root):
+            node = node.setdefault(each, {})
     return tree
 
 
 def dependency_tree(pair: Instance, window: int) -> Tree:
-    """Its nodes are tokens, and -1 for the top. A mention is its head alone."""
+    """Return the smallest dependency subtree that holds both mentions.
+
+    Its nodes are token indices, with -1 as the root over two sentences. A mention is its head
+    alone.
+
+    window: how many words on either side of the pair the tree may hold.
+    """
     (left, right), climb = pair.in_text_order, pair.parse.climb
     tokens = [*pair.before(window)[::-1], left.head, *pair.between, right.head, *pair.after(window)]
     return smallest_tree([climb(left.head), climb(right.head)], map(climb, tokens), top=-1)
 
 
 def enclosed_tree(pair: Instance, leaves: Iterable[int]) -> Tree:
-    """Constituents from one mention to the other, over the two `Argument`s and these tokens."""
+    """Return the smallest constituent tree over the two `Argument`s and these other leaves."""
 
     def chain(leaf: int | Argument) -> list[Any]:
         return [leaf, *pair.parse.constituents(leaf if isinstance(leaf, int) else leaf.head)]
@@ -48,7 +60,12 @@ def enclosed_tree(pair: Instance, leaves: Iterable[int]) -> Tree:
 
 
 def tree_table(tree: Tree, describe: Callable[[Any, Tree], Sequence[str]]) -> np.ndarray:
-    """A row for each node, breadth first: its first child, its number of children, its features."""
+    """Encode a tree as a row for each node, breadth first: (n_nodes, 2 + n_features).
+
+    A row has the index of the node's first child, its number of children, and its hashed features.
+
+    describe: returns the features of a node, given the node and its children.
+    """
     queue, rows = list(tree.items()), []
     for node, children in queue:
         rows.append([len(queue), len(children), *map(hashed, describe(node, children))])
@@ -56,11 +73,12 @@ def tree_table(tree: Tree, describe: Callable[[Any, Tree], Sequence[str]]) -> np
     return np.array(rows, np.uint32)
 
 
-def table(rows: Iterable[Sequence[str]], width: int) -> np.ndarray:
+def feature_table(rows: Iterable[Sequence[str]], width: int) -> np.ndarray:
+    """Return the hashes of these features: (n_rows, width)."""
     return np.array([list(map(hashed, row)) for row in rows], np.uint32).reshape(-1, width)
 
 
 @lru_cache(100_000)
 def hashed(feature: str) -> int:
-    """0 for the empty string, which is no feature."""
+    """Return a feature's hash. The empty string gives 0, which the kernels take for no feature."""
     return zlib.crc32(feature.encode("utf-8", "surrogatepass"))

@@ -11,7 +11,7 @@ from ..doc.candidates import Pairs
 from ..doc.schema import RelationType, read_example
 from ..encoder.sentence_models import Entailment
 from ..errors import TrainingError
-from ..features.encoded import questions
+from ..features.encoded import pairs_in_context
 from ..util.words import one_line, words_of
 
 # Characters of a long sentence that are kept on either side of the pair.
@@ -59,7 +59,7 @@ class ClaimChecker:
 
     def __call__(self, rows: np.ndarray, relations: np.ndarray) -> np.ndarray:
         """Return the log-odds of entailment for each of these pairs, each with its own relation."""
-        cases, passages = [], questions(self.pairs[rows])
+        cases, passages = [], pairs_in_context(self.pairs[rows])
         for row, relation, (text, first, second) in zip(rows, relations, passages, strict=True):
             head, tail = self.pairs.spans(row)
             start = max(first[0] - CONTEXT_CHARACTERS, 0)

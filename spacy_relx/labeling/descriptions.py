@@ -16,7 +16,7 @@ from ..encoder.model import Encoder
 from ..encoder.prompts import BACKWARD, FORWARD
 from ..encoder.sentence_models import Entailment, embed_sentences
 from ..errors import TrainingError, warn
-from ..features.encoded import questions
+from ..features.encoded import pairs_in_context
 from ..features.extractor import Extractor
 from ..features.space import FeatureSpace
 from ..formats.docs import record_to_doc
@@ -170,7 +170,9 @@ class Descriptions(LabelSource):
     def _fit_of_names(self, pairs: Pairs) -> np.ndarray:
         """Score how well the content words of each relation's name fill "head [MASK] tail"."""
         encoder, stop_words = self._encoder, self.candidates.nlp.Defaults.stop_words
-        states = encoder(questions(pairs))[:, [FORWARD, BACKWARD]].reshape(2 * len(pairs), -1)
+        states = encoder(pairs_in_context(pairs))[:, [FORWARD, BACKWARD]].reshape(
+            2 * len(pairs), -1
+        )
         names = [words_of(name).split() for name in self.candidates.schema]
         names = [[word for word in words if word not in stop_words] or words for words in names]
         fits = encoder.word_log_probabilities(states, [word for words in names for word in words])

@@ -16,7 +16,7 @@ from ..doc.candidates import Pairs
 from ..doc.sentences import sentence_starts, sentences_around, within
 from ..rules.paths import path_between
 from ..rules.rule_set import MAX_SENTENCE_TOKENS
-from ..rules.templates import spelled, write_template
+from ..rules.templates import lowercase_tokens, write_template
 from ..syntax.graph import Graph
 
 
@@ -71,7 +71,10 @@ class DirectedPairs:
             before = doc[max(first.start - window, sentence.start) : first.start]
             after = doc[second.end : min(second.end + window, sentence.end)]
             found.append(
-                [spelled(part).split() for part in (before, doc[first.end : second.start], after)]
+                [
+                    lowercase_tokens(part).split()
+                    for part in (before, doc[first.end : second.start], after)
+                ]
             )
         return found
 

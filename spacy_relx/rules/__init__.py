@@ -1,1 +1,1 @@
-"""Rules: reading them, and finding what they match."""
+"""Reads relation rules, and finds the pairs that they match."""

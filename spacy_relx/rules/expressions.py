@@ -1,18 +1,18 @@
-"""Running a user's regular expressions with a time limit, which Python's `re` does not have."""
+"""Runs a user's regular expressions with a time limit, which Python's `re` does not have."""
 
 import re
 from typing import Any
 
 import regex
 
-#: In seconds of processor time, for one sentence. A sound expression needs under a millisecond.
+#: The seconds of processor time for one sentence. A sound expression needs under a millisecond.
 TIME_LIMIT = 2.0
 # To `re` the braces in "{s}" are plain text, while `regex` would read them as fuzzy matching.
 _FUZZY = re.compile(r"(?P<escape>\\N\{|\\.)|\{(?=[\d<=]*[deis])", re.DOTALL)
 
 
 class Expression:
-    """An expression that `re` has accepted. Its methods raise TimeoutError when time runs out."""
+    """Runs a pattern that `re` has compiled, and raises TimeoutError after `TIME_LIMIT`."""
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
         source = _FUZZY.sub(lambda found: found["escape"] or r"\{", pattern.pattern)

@@ -18,7 +18,7 @@ from ..util.words import one_line
 from .expressions import TIME_LIMIT, Expression, limit_time
 from .paths import HEAD, TAIL, Path
 from .rule import ROLE, Rule
-from .templates import spelled
+from .templates import lowercase_tokens
 
 # No template is longer than this many tokens, between its slots or beside them.
 MAX_WORDS = 30
@@ -49,7 +49,7 @@ class Sentence:
     def gaps(self) -> list[tuple[Span, Span, str]]:
         """Each two mentions that are near, and the words between them."""
         return [
-            (first, second, spelled(first.doc[first.end : second.start]))
+            (first, second, lowercase_tokens(first.doc[first.end : second.start]))
             for first, second in _near(self.mentions)
         ]
 
@@ -82,14 +82,16 @@ class Sentence:
         runs: list[list[Span]] = []
         for mention in self.mentions:
             last = runs[-1][-1] if runs else mention
-            words = spelled(mention.doc[last.end : mention.start]).split()
+            words = lowercase_tokens(mention.doc[last.end : mention.start]).split()
             is_joined = words and _JOINERS.issuperset(words) and last.label == mention.label
             if is_joined and (not self.is_parsed or mention.root.dep_ in ("conj", "appos", "cj")):
                 runs[-1].append(mention)
             else:
                 runs.append([mention])
         lists = [
-            r for r in runs if _CONJUNCTIONS & {*spelled(r[0].doc[r[0].end : r[-1].start]).split()}
+            r
+            for r in runs
+            if _CONJUNCTIONS & {*lowercase_tokens(r[0].doc[r[0].end : r[-1].start]).split()}
         ]
         return {(item.start, item.end): items for items in lists for item in items}
 
@@ -110,8 +112,12 @@ def word_for_word(
     before, between, after = regexes
     doc, span = sentence.span.doc, sentence.span
     for first, second in (pair for *pair, words in sentence.gaps if between.fullmatch(words)):
-        left = before.search(spelled(doc[max(first.start - MAX_WORDS, span.start) : first.start]))
-        right = after.match(spelled(doc[second.end : min(second.end + MAX_WORDS, span.end)]))
+        left = before.search(
+            lowercase_tokens(doc[max(first.start - MAX_WORDS, span.start) : first.start])
+        )
+        right = after.match(
+            lowercase_tokens(doc[second.end : min(second.end + MAX_WORDS, span.end)])
+        )
         if not (left and right):
             continue
         tokens = range(first.start - left[0].count(" "), second.end + right[0].count(" "))

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import InputError
 from .expressions import Expression
 from .paths import HEAD, TAIL, Path
-from .templates import Wording, read_marked, read_template
+from .templates import SurfacePattern, read_marked, read_template
 
 KINDS = ("pattern", "regex", "path", "example")
 KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score", "symmetric")
@@ -34,7 +34,7 @@ class Rule:
     score: float
     types: tuple[tuple[str, ...], tuple[str, ...]]
     symmetric: bool = False
-    wordings: tuple[Wording, ...] = ()
+    wordings: tuple[SurfacePattern, ...] = ()
     path: Path | None = None
     regex: Expression | None = None
     tokens: list[dict[str, Any]] | None = None

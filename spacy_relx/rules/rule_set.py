@@ -178,7 +178,7 @@ class RuleSet:
         for wording in rule.wordings:
             slots = wording.types[:: 1 if wording.head_first else -1]
             types = tuple(own or general for own, general in zip(slots, rule.types, strict=True))
-            path, is_subject = wording.parsed(self.parse)
+            path, is_subject = wording.dependency_path(self.parse)
             regexes = wording.regexes(self.nlp.tokenizer)
             find = partial(word_for_word, regexes, wording.head_first, is_subject)
             tokens = (token for part in wording.parts for token in self.nlp.tokenizer(part.strip()))

@@ -1,4 +1,4 @@
-"""Rules in plain words: typed templates, and marked example sentences."""
+"""Reads rules that are written in plain words: typed templates, and marked example sentences."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -16,24 +16,31 @@ from ..syntax.labels import AGENT_PREPOSITION
 from ..util.words import one_line
 from .paths import HEAD, TAIL, path_between
 
-GAP, MAX_GAP, MAX_WORDINGS = "...", 5, 200
+#: In a template this stands for up to `MAX_GAP` words.
+GAP, MAX_GAP = "...", 5
+#: The most surface patterns that a template's alternatives may expand to.
+MAX_EXPANSIONS = 200
 _SLOT = re.compile(r"\[([^\[\]]*)\]")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _ARTICLE = "(?: the| an?)?"
 _FUNCTION_WORDS = ("DET", "PUNCT", "AUX", "PART", "PRON", "SPACE", "CCONJ")
-# Names that parsers read rightly, for the first slot and the second.
-_STAND_INS = {"PERSON": ("John Smith", "Mary Jones"), "GPE": ("Boston", "Canada")}
-_OTHERS = ("Microsoft", "Google")
+# A template is parsed with these names in its first and second slot, as parsers get them right.
+_PLACEHOLDERS = {"PERSON": ("John Smith", "Mary Jones"), "GPE": ("Boston", "Canada")}
+_DEFAULT_PLACEHOLDERS = ("Microsoft", "Google")
 
-#: From a text to its parsed Doc.
+#: A function that parses a text.
 Parser = Callable[[str], Doc]
 
 
 @dataclass(frozen=True)
-class Wording:
-    """The text before, between and after two slots, and the types of these, in that order.
+class SurfacePattern:
+    """Holds one sequence of words with two slots for mentions, without alternatives.
 
-    example: a whole sentence, and the characters of its earlier and its later argument.
+    parts: the text before, between and after the slots.
+    types: the entity types that each slot allows. An empty tuple allows any.
+    head_first: whether the first slot is the head.
+    example: the sentence that it was taken from, if any, and the offsets of its arguments in text
+        order.
     """
 
     parts: tuple[str, str, str]
@@ -42,11 +49,15 @@ class Wording:
     example: tuple[str, tuple[int, int], tuple[int, int]] | None = None
 
     def regexes(self, tokenizer: Tokenizer) -> list[re.Pattern[str]]:
-        """For text as `spelled` gives it. A mention's article need not be written."""
+        """Return the expressions for the text before, between and after the mentions.
+
+        They match text in the form of `lowercase_tokens`. A mention's article need not be written
+        in the pattern.
+        """
         before, between, after = (
             "".join(
                 rf"(?: \S+){{0,{MAX_GAP}}}" if word == GAP else f" {re.escape(word)}"
-                for word in spelled(tokenizer(part.strip())[:]).split()
+                for word in lowercase_tokens(tokenizer(part.strip())[:]).split()
             )
             for part in self.parts
         )
@@ -54,13 +65,19 @@ class Wording:
         ending = rf"{after}(?!\S)" if after else r"(?! 's?(?!\S) \w)"
         return list(map(re.compile, (f"{before}{_ARTICLE}$", between + _ARTICLE, ending)))
 
-    def parsed(self, parse: Parser) -> tuple[str | None, bool]:
-        """Its path, if one says all that it does; and whether the first slot is a subject."""
-        text, *places = self.example or self._filled()
+    def dependency_path(self, parse: Parser) -> tuple[str | None, bool]:
+        """Return the pattern as a dependency path, and whether its first slot is a subject.
+
+        The path is None if it would lose a content word of the pattern, or would match too much, as
+        a bare apposition or a conjunction does.
+        """
+        text, *ranges = self.example or self._as_sentence()
         doc = parse(text)
         if not doc.has_annotation("DEP") or (GAP in text and not self.example):
             return None, False
-        first, second = slots = [doc.char_span(*place, alignment_mode="expand") for place in places]
+        first, second = slots = [
+            doc.char_span(*bounds, alignment_mode="expand") for bounds in ranges
+        ]
         assert first is not None and second is not None
         graph = Graph(doc[:], [first, second])
         graph.names = {first.root.i: first, second.root.i: second}
@@ -72,30 +89,34 @@ class Wording:
             and token.lemma_ not in COPULAS
             and not any(slot and slot.start <= token.i < slot.end for slot in slots)
         ]
-        head, tail = (first.root.i, second.root.i)[:: 1 if self.head_first else -1]
+        head, tail = (first, second) if self.head_first else (second, first)
         linked = [token.i for token in words if token.i in graph.steps]
-        path = path_between(graph, head, tail, through=linked) or ""
-        said = set(re.findall(r"[^\W_]+", path))
-        is_whole = all(token.i in linked or token.lower_ in said for token in words)
-        is_telling = "conj" not in said and bool(said - {HEAD, TAIL, "appos", "mod", "is"})
-        return path if is_whole and is_telling else None, first.root.dep_.startswith("nsubj")
+        path = path_between(graph, head.root.i, tail.root.i, through=linked) or ""
+        path_words = set(re.findall(r"[^\W_]+", path))
+        is_complete = all(token.i in linked or token.lower_ in path_words for token in words)
+        is_specific = "conj" not in path_words and bool(
+            path_words - {HEAD, TAIL, "appos", "mod", "is"}
+        )
+        is_subject = first.root.dep_.startswith("nsubj")
+        return (path if is_complete and is_specific else None), is_subject
 
-    def _filled(self) -> tuple[str, tuple[int, int], tuple[int, int]]:
-        text, places = "", []
+    def _as_sentence(self) -> tuple[str, tuple[int, int], tuple[int, int]]:
+        """Return the pattern with a name in each slot, and the offsets of the two names."""
+        text, ranges = "", []
         for number, (part, types) in enumerate(zip(self.parts, self.types, strict=False)):
-            name = _STAND_INS.get((*types, "")[0], _OTHERS)[number]
+            name = _PLACEHOLDERS.get(types[0] if types else "", _DEFAULT_PLACEHOLDERS)[number]
             text += part + name
-            places.append((len(text) - len(name), len(text)))
-        return f"{(text + self.parts[2]).rstrip('. ')}.", places[0], places[1]
+            ranges.append((len(text) - len(name), len(text)))
+        return f"{(text + self.parts[2]).rstrip('. ')}.", ranges[0], ranges[1]
 
 
-def spelled(span: Span) -> str:
-    """Lower-case tokens, each after one space."""
+def lowercase_tokens(span: Span) -> str:
+    """Return a span's tokens in lower case, each after one space, for surface patterns to match."""
     return "".join(f" {token.lower_}" for token in span if not token.is_space).replace("’", "'")
 
 
-def read_template(template: str) -> list[Wording]:
-    """One wording for each choice of its (alternatives|like these)."""
+def read_template(template: str) -> list[SurfacePattern]:
+    """Parse a template into a surface pattern for each choice of its (alternatives|like these)."""
     pieces = _SLOT.split(template)
     if len(pieces) != 5 or set("[]") & set("".join(pieces)):
         raise InputError("A template has two slots, as in '[ORG] has a hub at [GPE]'.")
@@ -103,15 +124,18 @@ def read_template(template: str) -> list[Wording]:
     if first_role and first_role == second_role:
         raise InputError(f"Both slots are the {first_role}.")
     head_first = first_role != TAIL and second_role != HEAD
-    choices = list(islice(product(*map(_choices, pieces[0::2])), MAX_WORDINGS + 1))
-    if len(choices) > MAX_WORDINGS:
-        raise InputError(f"Its alternatives give over {MAX_WORDINGS} wordings. Write it as a path.")
+    choices = list(islice(product(*map(_expand, pieces[0::2])), MAX_EXPANSIONS + 1))
+    if len(choices) > MAX_EXPANSIONS:
+        raise InputError(
+            f"Its alternatives give over {MAX_EXPANSIONS} patterns. Write it as a path."
+        )
     if any("|" in part for parts in choices for part in parts):
         raise InputError("Alternatives stand in round brackets, not nested: (bought|took over).")
-    return [Wording((a, b, c), (first, second), head_first) for a, b, c in choices]
+    return [SurfacePattern((a, b, c), (first, second), head_first) for a, b, c in choices]
 
 
-def read_marked(marked: str) -> Wording:
+def read_marked(marked: str) -> SurfacePattern:
+    """Return the surface pattern of an example sentence whose head and tail are marked."""
     text, head, tail = read_example(marked)
     first, second = sorted((head, tail))
     between, after = text[first[1] : second[0]], ""
@@ -121,11 +145,14 @@ def read_marked(marked: str) -> Wording:
         if last is None:
             raise InputError("Nothing but a conjunction links the two. Write it as a template.")
         after = " ".join(words[: last + 1])
-    return Wording(("", between, after), ((), ()), head < tail, (text, first, second))
+    return SurfacePattern(("", between, after), ((), ()), head < tail, (text, first, second))
 
 
 def write_template(parts: Sequence[str], types: Sequence[str], head_first: bool) -> str | None:
-    """Of one wording. None if its words have a meaning in templates."""
+    """Return a surface pattern as a template, or None if it has characters that templates reserve.
+
+    types: one for each slot. An empty one allows any.
+    """
     if any(set("[]|") & set(text) or GAP in text for text in (*parts, *types)):
         return None
     roles = ("", "") if head_first else (f"|{TAIL}", f"|{HEAD}")
@@ -134,14 +161,18 @@ def write_template(parts: Sequence[str], types: Sequence[str], head_first: bool)
 
 
 def _read_slot(slot: str) -> tuple[tuple[str, ...], str | None]:
-    """ "ORG,GPE|tail" has two types and a role. Either may be left out."""
+    """Return the types and the role in a slot such as "ORG,GPE|tail". Either may be left out."""
     names = [name.strip() for name in re.split("[,|]", slot)]
     roles = [name for name in names if name in (HEAD, TAIL)]
     if len(roles) > 1 or not all(names):
         raise InputError(f"A slot is like [ORG], [ORG,GPE], [ORG|tail] or [*], not [{slot}].")
-    return tuple(name for name in names if name not in (HEAD, TAIL, "*")), (*roles, None)[0]
+    types = tuple(name for name in names if name not in (HEAD, TAIL, "*"))
+    return types, (roles[0] if roles else None)
 
 
-def _choices(text: str) -> Iterator[str]:
+def _expand(text: str) -> Iterator[str]:
+    """Yield a text with each choice of its alternatives, up to one more than the limit."""
     pieces = [p.split("|") if n % 2 else [p] for n, p in enumerate(_CHOICE.split(text))]
-    return (re.sub(" +", " ", "".join(each)) for each in islice(product(*pieces), MAX_WORDINGS + 1))
+    return (
+        re.sub(" +", " ", "".join(each)) for each in islice(product(*pieces), MAX_EXPANSIONS + 1)
+    )

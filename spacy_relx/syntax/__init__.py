@@ -1,1 +1,1 @@
-"""Reading a dependency parse: labels, clauses, paths, and the graph of a sentence."""
+"""Interprets a dependency parse: its labels, clauses and paths, and the graph of a sentence."""

@@ -1,4 +1,4 @@
-"""Which parsers the rules' graph of a sentence can be built from."""
+"""Checks that a pipeline's parser has the dependency labels that path rules need."""
 
 from spacy.language import Language
 from spacy.pipeline import DependencyParser
