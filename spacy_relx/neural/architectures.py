@@ -3,23 +3,37 @@
 spaCy imports this module for every pipeline, so each layer is imported only when one is made.
 """
 
-from typing import Literal
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, Literal
 
+from pydantic import Field
 from spacy.util import registry
 from thinc.api import Model, noop
 
+from ..config.checks import check_keywords
+from ..config.ranges import Count, CountOrZero, Positive
 from ..errors import ConfigError
 
 TokenRanges = list[Literal["all", "pieces", "arguments", "starts", "neighbors"]]
+Builder = Callable[..., Model]
 
 
-def _at_least(minimum: int, **settings: int) -> None:
-    for name, value in settings.items():
-        if value < minimum:
-            raise ConfigError(f"`{name}` must be {minimum} or more, not {value}.")
+def _architecture(name: str) -> Callable[[Builder], Builder]:
+    """Register a function whose settings are checked against the ranges in its signature."""
+
+    def register(build: Builder) -> Builder:
+        @wraps(build)
+        def build_checked(**settings: Any) -> Model:
+            check_keywords(build, settings, where=name, setting="")
+            return build(**settings)
+
+        return registry.architectures.register(name, func=build_checked)
+
+    return register
 
 
-@registry.architectures("spacy_relx.RelationModel.v1")
+@_architecture("spacy_relx.RelationModel.v1")
 def make_relation_model(
     tokens: Model, encoder: Model, pooling: Model, bags: Model, lexical: TokenRanges
 ) -> Model:
@@ -28,84 +42,78 @@ def make_relation_model(
     return relation_model(tokens, encoder, pooling, bags, lexical)
 
 
-@registry.architectures("spacy_relx.WordEmbedding.v1")
+@_architecture("spacy_relx.WordEmbedding.v1")
 def make_word_embedding(
-    attrs: list[str], rows: list[int], width: int, static_vectors: bool
+    attrs: list[str], rows: list[Count], width: Count, static_vectors: bool
 ) -> Model:
     from .tokens import word_embedding
 
-    _at_least(1, width=width, rows=min(rows, default=1))
     return word_embedding(attrs, rows, width, static_vectors)
 
 
-@registry.architectures("spacy_relx.TokenInput.v1")
+@_architecture("spacy_relx.TokenInput.v1")
 def make_token_input(
-    tok2vec: Model, position_width: int, max_position: int, type_width: int, path_width: int
+    tok2vec: Model,
+    position_width: CountOrZero,
+    max_position: CountOrZero,
+    type_width: CountOrZero,
+    path_width: CountOrZero,
 ) -> Model:
     from .tokens import token_input
 
-    _at_least(
-        0,
-        position_width=position_width,
-        max_position=max_position,
-        type_width=type_width,
-        path_width=path_width,
-    )
     return token_input(tok2vec, position_width, max_position, type_width, path_width)
 
 
-@registry.architectures("spacy_relx.MarkedTransformer.v1")
+@_architecture("spacy_relx.MarkedTransformer.v1")
 def make_marked_transformer(name: str, rate: float) -> Model:
     from .transformer import marked_transformer
 
     return marked_transformer(name, rate)
 
 
-@registry.architectures("spacy_relx.TransformerTok2Vec.v1")
+@_architecture("spacy_relx.TransformerTok2Vec.v1")
 def make_transformer_tok2vec(name: str, rate: float) -> Model:
     from .transformer import transformer_tok2vec
 
     return transformer_tok2vec(name, rate)
 
 
-@registry.architectures("spacy_relx.NoEncoder.v1")
+@_architecture("spacy_relx.NoEncoder.v1")
 def make_no_encoder() -> Model:
     return noop()
 
 
-@registry.architectures("spacy_relx.Convolution.v1")
-def make_convolution(width: int, windows: list[int]) -> Model:
+@_architecture("spacy_relx.Convolution.v1")
+def make_convolution(width: Count, windows: Annotated[list[Count], Field(min_length=1)]) -> Model:
     from .encoders import convolution
 
-    _at_least(1, width=width, windows=min(windows, default=0))
     return convolution(width, windows)
 
 
-@registry.architectures("spacy_relx.BiLSTM.v1")
-def make_bilstm(width: int) -> Model:
+@_architecture("spacy_relx.BiLSTM.v1")
+def make_bilstm(width: Count) -> Model:
     from .encoders import bilstm
 
-    _at_least(1, width=width)
     return bilstm(width)
 
 
-@registry.architectures("spacy_relx.Pooling.v1")
-def make_pooling(reduce: Literal["max", "mean"], over: TokenRanges) -> Model:
+@_architecture("spacy_relx.Pooling.v1")
+def make_pooling(
+    reduce: Literal["max", "mean"], over: Annotated[TokenRanges, Field(min_length=1)]
+) -> Model:
     from .pooling import pooling
 
-    if not over:
-        raise ConfigError("`over` must name at least one range of tokens.")
     return pooling(reduce, over)
 
 
-@registry.architectures("spacy_relx.AttentionPooling.v1")
+@_architecture("spacy_relx.AttentionPooling.v1")
 def make_attention_pooling() -> Model:
     from .pooling import attention_pooling
 
     return attention_pooling()
 
 
-@registry.architectures("spacy_relx.Bags.v1")
+@_architecture("spacy_relx.Bags.v1")
 def make_bags(
     method: Literal["each_mention", "best_instance", "selective_attention", "max_over_instances"],
 ) -> Model:
@@ -114,7 +122,7 @@ def make_bags(
     return getattr(bags, method)()
 
 
-@registry.architectures("spacy_relx.JointModel.v1")
+@_architecture("spacy_relx.JointModel.v1")
 def make_joint_model(tok2vec: Model, encoder: Model, head: Model) -> Model:
     from .joint import Head, joint_model
 
@@ -123,19 +131,15 @@ def make_joint_model(tok2vec: Model, encoder: Model, head: Model) -> Model:
     return joint_model(tok2vec, encoder, head)
 
 
-@registry.architectures("spacy_relx.Pointer.v1")
-def make_pointer(width: int) -> Model:
+@_architecture("spacy_relx.Pointer.v1")
+def make_pointer(width: Count) -> Model:
     from .pointer import Pointer
 
-    _at_least(1, width=width)
     return Pointer(width)
 
 
-@registry.architectures("spacy_relx.RoleTagger.v1")
-def make_role_tagger(width: int, role_weight: float) -> Model:
+@_architecture("spacy_relx.RoleTagger.v1")
+def make_role_tagger(width: Count, role_weight: Positive) -> Model:
     from .tagging import RoleTagger
 
-    _at_least(1, width=width)
-    if role_weight <= 0:
-        raise ConfigError(f"`role_weight` must be above 0, not {role_weight}.")
     return RoleTagger(width, role_weight)

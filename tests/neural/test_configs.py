@@ -204,9 +204,9 @@ def test_overrides_can_name_another_architecture(train):
     [
         ("bilstm", "model.encoder.@architectures", "typo.v1", "typo.v1"),
         ("bilstm", "model.encoder.windows", [3], "windows"),
-        ("bilstm", "model.encoder.width", 0, "`width` must be 1 or more"),
+        ("bilstm", "model.encoder.width", 0, "`width` must be greater than or equal to 1"),
         ("bilstm", "model.tokens.tok2vec.attrs", ["TYPO"], "no attribute 'TYPO'"),
-        ("bilstm", "training.epochs", 0, "`epochs` must be 1 or more"),
+        ("bilstm", "training.epochs", 0, "epochs` must be greater than or equal to 1"),
         ("bilstm", "training.typo", 0, "typo"),
         (MILLER, "model.tokens.tok2vec.width", 5, f"the width {WIDTH}"),
         (MILLER, "train_on", "predicted", "a recognizer that is trained already"),
