@@ -1,3 +1,6 @@
+from functools import cache
+
+import catalogue
 import pytest
 import spacy
 from hypothesis import settings
@@ -7,6 +10,9 @@ from tests.helpers import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# Each call of srsly's msgpack searches all entry points again, in a list that never changes.
+catalogue.Registry._get_entry_points = cache(catalogue.Registry._get_entry_points)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -21,6 +21,7 @@ def small_base(tmp_path_factory):
     """A folder with the pipes of en_core_web_md, which have learned the toy data and no more."""
     fix_random_seed(0)
     nlp = spacy.blank("en")
+    nlp.tokenizer.rules = {}  # the toy texts need no exceptions, which are slow to load
     encoder = {
         "@architectures": "spacy.HashEmbedCNN.v2",
         **{"width": WIDTH, "depth": 1, "embed_size": 200, "window_size": 1, "maxout_pieces": 2},
