@@ -67,7 +67,7 @@ class Recipe:
         return cls(**options_of(RecipeOptions, options))
 
     def learner(self, choices: Sequence[str]) -> str:
-        """Of these components, the one that the config is for; or else the first."""
+        """Return the one of these components that the config is for, or else the first."""
         return self._overlay.learner(choices)
 
     @cached_property
@@ -75,9 +75,11 @@ class Recipe:
         return Overlay() if self.config is None else read_overlay(self.config)
 
     def build(self, learner: str, onto: Language | None = None, **options: Any) -> Language:
-        """The base pipeline with candidates, features and this learner, which takes `options`.
+        """Return the base pipeline with the linker, candidates, features and this learner.
 
-        onto: a discovery, to use instead of the base. Its clusterer keeps a featurizer of its own.
+        onto: a discovered pipeline, to use instead of the base. Its clusterer keeps a featurizer of
+            its own.
+        options: the learner's settings that the command has options for.
         """
         config = self.merged({"seed": self.seed, **options}, learner)
         paths, blocks = config["paths"], config["components"]
@@ -110,7 +112,10 @@ class Recipe:
         return nlp
 
     def merged(self, options: Mapping[str, Any], learner: str) -> dict[str, Any]:
-        """Later wins: the default config, `optimize`, `config`, the options, the overrides."""
+        """Return the settings that result from all their sources.
+
+        Of the defaults, `optimize`, `config`, the options and the overrides, the later one wins.
+        """
         config = DEFAULTS.copy()
         if self.optimize not in (None, "efficiency", "accuracy"):
             raise ConfigError(f"--optimize is efficiency or accuracy, not {self.optimize!r}.")
@@ -140,7 +145,7 @@ class Recipe:
 
 
 def _renew_recognizer(nlp: Language, name: str, block: Mapping[str, Any], where: object) -> None:
-    """An untrained one in place of the base's, which listens to its encoder of whatever width."""
+    """Replace the base's recognizer with an untrained one that listens to the base's encoder."""
     if name not in nlp.component_names or not (encoders := components_of(nlp, Tok2Vec)):
         raise ConfigError(f"This config needs a base pipeline with tok2vec and {name}.", where)
     settings = deepcopy(settings_in(block))
@@ -149,7 +154,7 @@ def _renew_recognizer(nlp: Language, name: str, block: Mapping[str, Any], where:
 
 
 def _components(learner: str, teacher: str | None) -> list[str]:
-    """Ours that a learner needs, and then itself."""
+    """Return the names of the components that a learner needs, and last its own."""
     if teacher not in (None, *SUPERVISED):
         raise ConfigError(f"`teacher` is {' or '.join(SUPERVISED)}, not {teacher!r}.", learner)
     before = [FEATURIZER, teacher] if teacher else [FEATURIZER] * (learner not in NETWORKS)
@@ -157,6 +162,7 @@ def _components(learner: str, teacher: str | None) -> list[str]:
 
 
 def load_pipeline(name: PathLike) -> Language:
+    """Load a spaCy pipeline, or raise an error that says where to get it."""
     try:
         return spacy.load(os.fspath(name))
     except RelxError:
@@ -180,7 +186,10 @@ def add_text_cleaning(nlp: Language) -> None:
 def add_rules(
     nlp: Language, rules: Patterns, block: Mapping[str, Any] | None = None
 ) -> RelationRuler:
-    """With a ruler for them after the candidates, if there is none. A schema limits them."""
+    """Add rules to the pipeline's ruler, making one if there is none, and return it.
+
+    If there is a schema, built-in rules for other relations are left out.
+    """
     if RULER not in nlp.component_names:
         place = {"after": CANDIDATES} if CANDIDATES in nlp.component_names else {}
         add_component(nlp, RULER, block or {}, **place)
@@ -199,6 +208,7 @@ def add_rules(
 
 
 def add_component(nlp: Language, name: str, block: Mapping[str, Any], **place: Any) -> None:
+    """Add a component from its config block, with spaCy's errors as a `ConfigError`."""
     try:
         nlp.add_pipe(name, config=settings_in(block), **place)
     except ConfigValidationError as error:

@@ -73,7 +73,7 @@ def _candidates(nlp: Language) -> RelationCandidates:
 
 
 def save_model(nlp: Language, folder: Path) -> None:
-    """Under a name of its own, so that its wheel cannot replace the base pipeline's."""
+    """Save a pipeline under a name of its own, so that its wheel cannot replace the base's."""
     meta = nlp.meta
     if "relx_base" not in meta:
         meta["relx_base"] = f"{meta['lang']}_{meta['name']}-{meta['version']}"

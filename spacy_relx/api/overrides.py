@@ -1,4 +1,4 @@
-"""Config files and dotted overrides. A setting that would have no effect is refused."""
+"""Reading config files and dotted overrides, and refusing settings that would have no effect."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from ..config.components import (
     NETWORKS,
     PROPAGATION,
     SETTINGS,
-    settings_in,
+    defaults,
 )
 from ..errors import ConfigError
 from ..formats.decoding import reading
@@ -29,15 +29,19 @@ PATHS = ("paths.base", "paths.schema", "paths.terms")
 SUPERVISED = (PROPAGATION, CLASSIFIER)
 STUDENTS = (*SUPERVISED, *NETWORKS)
 LEARNERS = (*STUDENTS, CLUSTERER)
+# These set the weight of every group that is not named.
 _OTHERS = (".groups.others", "weights.others")
 _INPUTS = ("paths.labeled", "paths.unlabeled", "paths.seeds", "paths.kb", "paths.aliases")
 
 
 @dataclass(frozen=True)
 class Overlay:
-    """settings: by their dotted names. learners: those that it has settings for, or runs.
+    """Holds what a `--config` file changes in the default settings.
 
-    is_method: whether it gives a learner's `factory`, and so is of no use with another.
+    settings: the values, by their dotted names.
+    learners: the learners that it has settings for, or runs.
+    is_method: whether it gives a learner's `factory`, and so is of no use with another learner.
+    name: the file, for messages.
     pipes: the recognizers that it makes anew, as they share an encoder with its network.
     """
 
@@ -48,6 +52,7 @@ class Overlay:
     pipes: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def learner(self, choices: Sequence[str]) -> str:
+        """Return the one of these learners that the config is for, or else the first."""
         chosen = [name for name in choices if name in self.learners]
         if len(chosen) > 1:
             raise ConfigError(f"It has settings for {' and '.join(chosen)}. Keep one.", self.name)
@@ -61,7 +66,7 @@ class Overlay:
 
 
 def read_overlay(name: str | os.PathLike[str]) -> Overlay:
-    """A shipped config or a file. Of a whole spaCy config, only our settings are read."""
+    """Read a shipped config or a file. Of a whole spaCy config, only our settings are read."""
     config = _read_config(name)
     settings = in_order(_flattened(config))
     if "nlp" not in config:
@@ -98,54 +103,58 @@ def set_setting(
     components: Collection[str],
     where: object = None,
 ) -> None:
-    """It must exist, unless it is within one that is itself a mapping, such as `groups`."""
-    groups = config["components"][FEATURIZER]["groups"]
+    """Set one value in a config, by its dotted name.
+
+    The setting must exist, unless it is within one that is itself a mapping, such as `groups`.
+    components: the components whose settings may be set.
+    """
     *sections, key = path = dotted.split(".")
-    if path[0] == "sources":
-        if len(path) < 3 or path[2] not in DEFAULTS["sources"].get(path[1], ()):
-            choices = [
-                f"sources.{n}.{key}" for n, own in DEFAULTS["sources"].items() for key in own
-            ]
-            raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
-    elif dotted not in PATHS:
-        if len(path) < 3 or path[0] != "components" or path[1] not in components:
-            raise ConfigError(
-                f"This command would not use {dotted!r}. It reads {', '.join(PATHS)}, and the "
-                f"settings of the components {', '.join(sorted(components))}.",
-                where,
-            )
+    if path[0] == "components" and len(path) > 2 and path[1] in components:
         if retired := SETTINGS[path[1]].retired.get(path[2]):
             retired.refuse(path[2], value, where)
             return
-        block = DEFAULTS["components"][path[1]]
-        if path[2] not in block or (path[2] == "factory" and value != path[1]):
-            choices = list(settings_in(block))
+        known = defaults(path[1])
+        if path[2] not in known and (path[2], value) != ("factory", path[1]):
+            raise ConfigError(f"There is no setting {dotted!r}. Choose from {[*known]}.", where)
+    elif path[0] == "sources":
+        choices = [f"sources.{n}.{key}" for n, own in DEFAULTS["sources"].items() for key in own]
+        if ".".join(path[:3]) not in choices:
             raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
+    elif dotted not in PATHS:
+        raise ConfigError(
+            f"This command would not use {dotted!r}. It reads {', '.join(PATHS)}, and the "
+            f"settings of the components {', '.join(sorted(components))}.",
+            where,
+        )
+    block = config
     for part in sections:
-        if key == "@misc" and part == sections[-1] and not isinstance(config.get(part), dict):
-            config[part] = {}  # a registered part takes the place of its shorthand
-        config = config.setdefault(part, {})
-        if not isinstance(config, dict):
+        if key == "@misc" and part == sections[-1] and not isinstance(block.get(part), dict):
+            block[part] = {}  # a registered part takes the place of a plain value
+        block = block.setdefault(part, {})
+        if not isinstance(block, dict):
             raise ConfigError(f"There is no setting {dotted!r}: {part!r} is a plain value.", where)
     if dotted.endswith(_OTHERS):
-        config.update(dict.fromkeys([*config, *groups], value))
-    elif (key.startswith("@") or (key == "name" and len(path) == 4)) and config.get(key) != value:
-        config.clear()  # the settings of another part
-        config[key] = value
-    else:
-        config[key] = value
+        block.update(dict.fromkeys([*block, *config["components"][FEATURIZER]["groups"]], value))
+        return
+    if _chooses_part(dotted) and block.get(key) != value:
+        block.clear()  # they were the settings of another part
+    block[key] = value
+
+
+def _chooses_part(dotted: str) -> bool:
+    """Return whether a setting says which part its block is for, as `estimator.name` does."""
+    path = dotted.split(".")
+    return path[-1].startswith("@") or path[3:] == ["name"]
 
 
 def in_order(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """`others`, an architecture and a part's `name` each reset their block, so they come first.
+    """Sort settings so that those which reset their block come before the block's others.
 
     The featurizer comes before the learners, whose `others` must know all its groups.
     """
 
     def rank(key: str) -> tuple[bool, bool, int]:
-        resets = key.endswith((*_OTHERS, ".@architectures", ".@misc")) or key.split(".")[3:] == [
-            "name"
-        ]
+        resets = key.endswith(_OTHERS) or _chooses_part(key)
         return f".{FEATURIZER}." not in key, not resets, key.count(".") * resets
 
     return {key: settings[key] for key in sorted(settings, key=rank)}
@@ -165,7 +174,7 @@ def _read_config(name: str | os.PathLike[str]) -> Config:
 
 
 def _with_parent_sections(text: str) -> str:
-    """spaCy wants [a] before [a.b], which would be most of a short overlay."""
+    """Add the section [a] for each [a.b], which spaCy requires and a short file would omit."""
     blocks = re.split(r"^(?=\[)", text + "\n", flags=re.MULTILINE)
     declared = [block[1:].partition("]")[0] for block in blocks[1:]]
     parents = {name.rsplit(".", cut)[0] for name in declared for cut in range(name.count(".") + 1)}
@@ -176,6 +185,7 @@ def _with_parent_sections(text: str) -> str:
 
 
 def _flattened(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return the values of nested sections by their dotted names."""
     flat: dict[str, Any] = {}
     for key, value in section.items():
         is_section = isinstance(value, Mapping)

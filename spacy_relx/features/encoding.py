@@ -1,4 +1,4 @@
-"""The featurizer's encoder: its settings, fetching it, and keeping it with the pipeline."""
+"""Fetching the featurizer's encoder, and saving it with the pipeline."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,14 +18,14 @@ SERVING_LIBRARIES = {"onnxruntime": "onnxruntime>=1.20", "tokenizers": "tokenize
 
 
 class HoldsEncoder:
-    """spaCy's serialization methods, for the files of the encoder, if there is one."""
+    """Gives a component a frozen encoder, if its settings enable one, and saves its files."""
 
     encoder_settings: EncoderSettings
     encoder: Encoder | None = None
 
     @contextmanager
     def encoding(self, cache: bool) -> Iterator[None]:
-        """For fitting: get the model if we lack it, and encode no pair twice.
+        """Open a block for fitting, in which the encoder is ready and encodes no pair twice.
 
         cache: whether the encodings outlast the block.
         """
@@ -67,7 +67,10 @@ class HoldsEncoder:
 
     @property
     def _device(self) -> str | None:
-        """A loaded pipeline needs the hub to run in PyTorch, so it does that only on request."""
+        """Return the PyTorch device, or None for ONNX.
+
+        A loaded pipeline needs the hub to run in PyTorch, so it does that only on request.
+        """
         return (
             None
             if self.encoder_settings.device in ("auto", "onnx")

@@ -18,7 +18,7 @@ _groups: dict[str, "FeatureGroup"] = {}
 
 @dataclass(frozen=True)
 class FeatureGroup:
-    """Features that are normalised and weighted together. See `feature_group`."""
+    """Holds features that are normalised and weighted together. See `feature_group`."""
 
     name: str
     function: GroupFunction
@@ -61,6 +61,7 @@ def feature_group(
 
 
 def get_group(name: str) -> FeatureGroup:
+    """Return the feature group of this name, loading its entry point if it has one."""
     if name not in _groups:
         for entry_point in entry_points(group=ENTRY_POINTS, name=name):
             entry_point.load()  # importing its module registers it

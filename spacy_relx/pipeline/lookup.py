@@ -10,12 +10,12 @@ Component = TypeVar("Component")
 
 
 def components_of(nlp: Language, kind: type[Component]) -> list[Component]:
-    """The enabled components of a class."""
+    """Return the pipeline's enabled components of a class."""
     return [component for _, component in nlp.pipeline if isinstance(component, kind)]
 
 
 def upstream(nlp: Language, component: object, kind: type[Component], factory: str) -> Component:
-    """The nearest component of a class before this one."""
+    """Return the nearest component of a class before this one, or say how to add it."""
     found = None
     for name, other in nlp.components:
         if other is component:

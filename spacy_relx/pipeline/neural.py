@@ -29,6 +29,8 @@ PAIRS_AT_ONCE = 128
 
 @dataclass(frozen=True)
 class NeuralState:
+    """Holds what the network has learned beside its weights. See `Network`."""
+
     label_counts: dict[str, int]
     outcomes: LabelPowerset
     depends_on: dict[str, str] = field(default_factory=dict)
@@ -64,15 +66,15 @@ class NeuralRelations(Network):
             )
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
-        return self._of_bags(pairs, np.ones(len(pairs), int))
+        return self._bag_probabilities(pairs, np.ones(len(pairs), int))
 
     def all_scores(self, pairs: Pairs, least: float) -> Iterator[tuple[Span, str, Span, float]]:
-        """A model of bags judges all mentions of two names together."""
+        """Yield every relation's score. A model of bags judges all mentions of two names as one."""
         if not self.uses_bags:
             return super().all_scores(pairs, least)
         pairs, sizes = _by_names(pairs)
         return self._all_scores_from(
-            pairs[np.cumsum(sizes) - sizes], self._of_bags(pairs, sizes), least
+            pairs[np.cumsum(sizes) - sizes], self._bag_probabilities(pairs, sizes), least
         )
 
     def example(self, passage: Doc) -> Example:
@@ -110,13 +112,13 @@ class NeuralRelations(Network):
         return loss
 
     def get_loss(self, examples: Sequence[Example], scores: Any) -> tuple[float, Any]:
-        """scores: the logits of the Examples' labeled pairs."""
+        """Return the loss and its gradient, given the logits of the Examples' labeled pairs."""
         truth, weights = self._targets(examples).gold_outcomes(self.labels, self.outcomes)
         return self._loss(scores, truth, weights / len(examples))
 
     def dev_score(self, examples: Sequence[Example]) -> float:
         targets = self._targets(examples)
-        scores = self._proposed(self._of_bags(targets.pairs, targets.bags))
+        scores = self._proposed(self._bag_probabilities(targets.pairs, targets.bags))
         found = (scores > 0) & (scores >= self.threshold_in_force)
         gold = self.outcomes.reported[targets.gold_outcomes(self.labels, self.outcomes)[0]]
         return 2 * float((found & gold).sum()) / max(found.sum() + gold.sum(), 1)
@@ -125,28 +127,32 @@ class NeuralRelations(Network):
         return Targets.of(examples, self.candidates, self.settings.train_on == "predicted")
 
     def _loss(self, logits: Any, truth: np.ndarray, weights: np.ndarray) -> tuple[float, Any]:
-        """Cross-entropy, and its gradient."""
-        ops, chances = self.model.ops, self._activated(logits)
-        wanted = ops.xp.asarray(np.eye(len(self.outcomes), dtype="f")[truth])
-        scale = ops.xp.asarray(weights[:, None].astype("f"))
-        right = ops.xp.where(wanted > 0, chances, 1 if self._is_exclusive else 1 - chances)
-        return float(-(scale * ops.xp.log(right.clip(1e-12))).sum()), scale * (chances - wanted)
+        """Return the weighted cross-entropy of (bags, outcomes) logits, and its gradient."""
+        xp, predicted = self.model.ops.xp, self._activated(logits)
+        wanted = xp.asarray(np.eye(len(self.outcomes), dtype="f")[truth])
+        scale = xp.asarray(weights[:, None].astype("f"))
+        right = xp.where(wanted > 0, predicted, 1 if self._is_exclusive else 1 - predicted)
+        return float(-(scale * xp.log(right.clip(1e-12))).sum()), scale * (predicted - wanted)
 
     @property
     def _is_annotated(self) -> bool:
-        """Whether `spacy train` finds the candidates anew for each batch."""
+        """Return whether `spacy train` finds the candidates anew for each batch."""
         return self.candidates.name in self.nlp.config["training"]["annotating_components"]
 
     @property
     def _is_exclusive(self) -> bool:
+        """Return whether the outcomes share one softmax, or each has a sigmoid."""
         return self.model.get_ref("bags").attrs["is_exclusive"]
 
     def _activated(self, logits: Any) -> Any:
         ops = self.model.ops
         return ops.softmax(logits) if self._is_exclusive else ops.sigmoid(logits)
 
-    def _of_bags(self, pairs: Pairs, sizes: np.ndarray) -> np.ndarray:
-        """(bags, outcomes). What the schema forbids has no chance."""
+    def _bag_probabilities(self, pairs: Pairs, sizes: np.ndarray) -> np.ndarray:
+        """Return the (bags, outcomes) probabilities, which are 0 for what the schema forbids.
+
+        sizes: how many consecutive pairs each bag has.
+        """
         self.check_inputs([pairs.docs[index] for index in np.unique(pairs.doc_index)])
         found, short = np.zeros((len(sizes), len(self.outcomes)), np.float32), in_excerpts(pairs)
         for rows, bags in _in_parts(sizes, PAIRS_AT_ONCE):
@@ -156,7 +162,7 @@ class NeuralRelations(Network):
 
 
 def _in_parts(sizes: np.ndarray, limit: int) -> Iterator[tuple[slice, slice]]:
-    """The pairs and the bags of each part, which has about `limit` pairs."""
+    """Split whole bags into parts of about `limit` pairs, and yield each one's pairs and bags."""
     edges = np.r_[0, np.cumsum(sizes)]
     firsts = np.unique(edges[:-1] // max(limit, 1), return_index=True)[1].tolist()
     for first, last in zip(firsts, [*firsts[1:], len(sizes)], strict=False):
@@ -164,7 +170,10 @@ def _in_parts(sizes: np.ndarray, limit: int) -> Iterator[tuple[slice, slice]]:
 
 
 def _by_names(pairs: Pairs) -> tuple[Pairs, np.ndarray]:
-    """Bag by bag, each pair in the order that most of its bag have; and the bags' sizes."""
+    """Sort pairs into bags by their two names, and return them with the bags' sizes.
+
+    Each pair is turned to the order that most of its bag have.
+    """
     bags = defaultdict(list)
     for row in range(len(pairs)):
         names = tuple(storage.full_name(span).casefold() for span in pairs.spans(row))

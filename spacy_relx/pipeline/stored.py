@@ -34,11 +34,12 @@ class Upgrade:
 
 
 class Stored:
-    """spaCy's serialization methods, for a component whose `state` is all that it has learned.
+    """Gives spaCy's serialization methods to a component that keeps all it learns in `state`.
 
+    state_type: the dataclass of the state, whose fields are the saved format.
     choices: settings that were changed after the component was made, which its config lacks.
-    upgrades: one for each change of the component's format, the oldest first. With none, the
-        format has version 1.
+    upgrades: one for each change of the component's format, the oldest first. With none, the format
+        has version 1.
     """
 
     nlp: Language
