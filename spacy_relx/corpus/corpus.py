@@ -13,7 +13,7 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
-from ..features.reading import distance_penalty
+from ..features.pair_syntax import distance_penalty
 from ..features.vector_table import forgetting_vectors
 from ..formats.skipped import Skipped
 from ..util.words import count

@@ -39,7 +39,7 @@ class Hyphens:
         self._splits_words = sum(line.endswith("-") for line in lines) > 0.03 * len(lines)
 
     def leading_into(self, line: str, following: str) -> str:
-        """A line with the ending that it needs for the following one to be appended."""
+        """Return a line with the ending that it needs for the following one to be appended."""
         if line.endswith("\xad"):
             return line[:-1]
         before, after = _WORD.findall(line), _WORD.match(following)

@@ -59,7 +59,7 @@ class _Line:
 
     @property
     def lead(self) -> int:
-        """The columns that its first word would have needed on the line before."""
+        """Return the columns that its first word would have needed on the line before."""
         return 2 if is_unspaced(self.text[0]) else 1 + len(self.text.split(None, 1)[0])
 
 
@@ -109,7 +109,7 @@ def _wrap_widths(paragraphs: Sequence[Sequence[_Line]]) -> tuple[float, float] |
 
 
 def _goes_on(line: _Line, following: _Line) -> bool:
-    """Whether the wording shows that the sentence continues in the following line."""
+    """Return whether the words show that the sentence continues in the following line."""
     if following.marker or line.marker.startswith("#"):
         return False
     # Neither "eBay" nor the items of a list that is written in lower case continue anything.
@@ -147,7 +147,7 @@ def _split(lines: Sequence[_Line], widths: tuple[float, float] | None) -> Iterat
 def _continues(
     first: _Line, line: _Line, following: _Line, widths: tuple[float, float] | None
 ) -> bool:
-    """Whether the following line belongs to the block that runs from `first` to `line`."""
+    """Return whether the following line belongs to the block that runs from `first` to `line`."""
     if first.marker.startswith("#") or "|" in (line.text[-1], following.text[0]):
         return False
     if following.marker:
@@ -171,7 +171,7 @@ def _continues(
 
 
 def _is_full(line: _Line, following: _Line, widths: tuple[float, float]) -> bool:
-    """Whether the following line's first word would not have fitted on this one."""
+    """Return whether the following line's first word would not have fitted on this one."""
     return line.width + following.lead >= widths[0] and line.width <= widths[1]
 
 

@@ -1,7 +1,7 @@
-"""Pairs one at a time, over plain lists: for features that are walks rather than array lookups.
+"""Presents a batch's pairs one at a time, for features that walk the parse in plain Python.
 
-spaCy's parsers give dependencies only. Chunks and constituents are read off those, by projecting
-a phrase over each head.
+spaCy's parsers give dependencies only. Chunks and constituents are derived from those, by
+projecting a phrase over each head.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -17,15 +17,16 @@ from ..syntax.labels import AUXILIARIES, POSSESSIVES, SUBJECTS
 from .batch import PairBatch
 from .token_table import Slots
 
-# Bounds on the cost of one pair, however long its sentence or its mentions.
+# These bound the cost of one pair, however long its sentence or its mentions.
 MAX_DEPTH, MAX_MENTION_WORDS = 24, 12
-# Labels of the English pipelines and of Universal Dependencies.
+# A word with one of these dependency labels is in the chunk of its head.
 _IN_CHUNK = frozenset(
     (
         *(*AUXILIARIES, *POSSESSIVES, "neg", "prt"),
         *("amod", "compound", "det", "fixed", "flat", "nummod", "predet", "quantmod"),
     )
 )
+# A word with one of these is in the verb phrase, although it stands before the verb.
 _BEFORE_VERB = frozenset((*AUXILIARIES, "neg"))
 _PHRASES = {
     **dict.fromkeys(("NOUN", "PROPN", "PRON", "NUM"), "NP"),
@@ -37,12 +38,17 @@ _PHRASES = {
 
 
 class Phrase(NamedTuple):
+    """Identifies a chunk or a constituent by its head token and its label, such as "NP"."""
+
     head: int
     label: str
 
 
 class Parse:
-    """The tokens of a batch. Unlike the batch's own paths, this is the parse as it came."""
+    """Holds the tokens of a batch as lists of strings, with the parser's own heads and labels.
+
+    Unlike in the batch's paths, passives are not turned active here.
+    """
 
     def __init__(self, batch: PairBatch) -> None:
         def strings(keys: np.ndarray) -> list[str]:
@@ -57,14 +63,15 @@ class Parse:
 
     @cached_property
     def children(self) -> list[list[int]]:
+        """Return the dependents of each token, without white space."""
         children: list[list[int]] = [[] for _ in self.heads]
         for token, head in enumerate(self.heads):
             if head != token and self.words[token].strip():
                 children[head].append(token)
         return children
 
-    def climb(self, token: int) -> list[int]:
-        """The token, its head, and so on up."""
+    def path_to_root(self, token: int) -> list[int]:
+        """Return a token, its head, and so on up, but no more than `MAX_DEPTH` tokens."""
         chain = [token]
         while (head := self.heads[chain[-1]]) != chain[-1] and len(chain) < MAX_DEPTH:
             chain.append(head)
@@ -72,40 +79,43 @@ class Parse:
 
     @cached_property
     def chunks(self) -> list[Phrase]:
-        """For each token, the flat phrase that it is in. The label "O" is no phrase."""
-        heads = (
-            next((t for t in self.climb(token) if self.deps[t] not in _IN_CHUNK), token)
-            if dep in _IN_CHUNK
-            else token
-            for token, dep in enumerate(self.deps)
-        )
+        """Return the flat phrase that each token is in. The label "O" means that it is in none."""
+        heads = map(self._chunk_head, range(len(self.deps)))
         return [Phrase(head, _PHRASES.get(self.pos[head], "O")) for head in heads]
 
+    def _chunk_head(self, token: int) -> int:
+        if self.deps[token] not in _IN_CHUNK:
+            return token
+        return next((t for t in self.path_to_root(token) if self.deps[t] not in _IN_CHUNK), token)
+
     def chunks_of(self, tokens: Iterable[int]) -> list[Phrase]:
+        """Return the chunks that these consecutive tokens are in."""
         return [chunk for chunk, _ in groupby(self.chunks[token] for token in tokens)]
 
     def constituents(self, token: int) -> list[Phrase]:
-        """The phrases that hold a token, from the smallest up. A clause is an S over a VP."""
+        """Return the phrases that hold a token, the smallest first. A clause is an S over a VP."""
         phrases, below = [], token
-        for head in self.climb(token):
+        for head in self.path_to_root(token):
             label = _PHRASES.get(self.pos[head], "XP")
             is_clause = head in self._clauses
-            if not is_clause or below >= head or self.deps[below] in _BEFORE_VERB:
-                is_lone = not self.children[head] and (
-                    label == "XP" or self.deps[head] in _IN_CHUNK
-                )
-                phrases += [] if is_lone else [Phrase(head, label)]
-            phrases += [Phrase(head, "S")] if is_clause else []
+            # What stands before the verb, such as the subject, is in the S but not in the VP.
+            is_outside = is_clause and below < head and self.deps[below] not in _BEFORE_VERB
+            is_lone = not self.children[head] and (label == "XP" or self.deps[head] in _IN_CHUNK)
+            if not (is_outside or is_lone):
+                phrases.append(Phrase(head, label))
+            if is_clause:
+                phrases.append(Phrase(head, "S"))
             below = head
         return phrases
 
     @cached_property
     def _clauses(self) -> set[int]:
+        """Return the tokens that have a subject."""
         return {head for head, dep in zip(self.heads, self.deps, strict=True) if dep in SUBJECTS}
 
 
 class Argument(NamedTuple):
-    """role: "first" or "second"."""
+    """Holds one mention of a pair. Its `role` is "first" or "second"."""
 
     role: str
     tokens: tuple[int, ...]
@@ -115,7 +125,12 @@ class Argument(NamedTuple):
 
 @dataclass(frozen=True)
 class Instance:
-    """bounds: the tokens of the pair's Doc. path: those on the batch's path, without its ends."""
+    """Holds one pair, with its tokens given as indices into `parse`.
+
+    between: the words between the arguments.
+    path: the tokens on the batch's dependency path, without its two ends.
+    bounds: the tokens of the pair's Doc.
+    """
 
     parse: Parse
     first: Argument
@@ -138,11 +153,12 @@ class Instance:
         return f"{self.first.type} {self.second.type}"
 
     def before(self, window: int) -> list[int]:
-        """From the nearest word outwards, like `after`."""
+        """Return the words among the `window` tokens before the pair, the nearest first."""
         start = min(argument.tokens[0] for argument in self.arguments)
         return self._words(range(start - 1, start - 1 - window, -1))
 
     def after(self, window: int) -> list[int]:
+        """Return the words among the `window` tokens after the pair, the nearest first."""
         end = max(argument.tokens[-1] for argument in self.arguments) + 1
         return self._words(range(end, end + window))
 
@@ -154,7 +170,7 @@ _instances: WeakKeyDictionary[PairBatch, list[Instance]] = WeakKeyDictionary()
 
 
 def instances(batch: PairBatch) -> list[Instance]:
-    """Made once for all the groups that read a batch."""
+    """Return the pairs of a batch. They are made once for all the groups that read it."""
     if batch not in _instances:
         parse, n_between = Parse(batch), (np.ptp(batch.pairs.ends, axis=1) - 1).tolist()
         firsts, seconds = (_arguments(batch, side) for side in (0, 1))
@@ -175,8 +191,13 @@ def each_pair(describe: Callable[..., Iterable[str]]) -> Callable[..., list[list
     return group
 
 
-def meeting(one: list[Any], other: list[Any]) -> tuple[list[Any], Any, list[Any]]:
-    """Of two chains upwards: the way up, the lowest node that they share or None, the way down."""
+def split_at_ancestor(one: list[Any], other: list[Any]) -> tuple[list[Any], Any, list[Any]]:
+    """Split the route between two nodes into the way up, their lowest shared node, the way down.
+
+    The shared node is None if there is none.
+
+    one, other: each node with its ancestors, from the bottom up.
+    """
     top = next((node for node in one if node in other), None)
     if top is None:
         return one, None, other[::-1]
@@ -184,10 +205,14 @@ def meeting(one: list[Any], other: list[Any]) -> tuple[list[Any], Any, list[Any]
 
 
 def _arguments(batch: PairBatch, side: int) -> Iterator[Argument]:
-    places = np.column_stack([batch.starts[:, side], batch.ends[:, side], batch.roots[:, side]])
-    for (start, end, head), key in zip(places.tolist(), batch.types[:, side].tolist(), strict=True):
+    """Yield each pair's first (0) or second (1) argument, with a long one cut before its end."""
+    offsets = np.column_stack([batch.starts[:, side], batch.ends[:, side], batch.roots[:, side]])
+    for (start, end, head), key in zip(
+        offsets.tolist(), batch.types[:, side].tolist(), strict=True
+    ):
         tokens = list(range(start, end)[: MAX_MENTION_WORDS - 1])
-        tokens += [end - 1] if tokens[-1] < end - 1 else []
+        if tokens[-1] < end - 1:
+            tokens.append(end - 1)
         yield Argument(("first", "second")[side], tuple(tokens), head, batch.text(key))
 
 

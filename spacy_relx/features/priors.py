@@ -8,7 +8,7 @@ import numpy as np
 from ..doc.candidates import Pairs
 from ..doc.schema import Schema
 from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
-from .reading import distance_penalty
+from .pair_syntax import distance_penalty
 from .token_table import TokenTable
 
 

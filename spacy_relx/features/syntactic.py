@@ -1,4 +1,7 @@
-"""Feature groups of constituents, constructions and roles (Kambhatla, 2004; Zhou et al., 2005)."""
+"""Defines feature groups of constituents, constructions and semantic roles.
+
+They follow Kambhatla (2004) and Zhou et al. (2005), unless they name another source.
+"""
 
 from collections.abc import Iterator
 
@@ -11,7 +14,7 @@ from ..syntax.labels import (
     POSSESSIVES,
     SUBJECT,
 )
-from .instances import Argument, Instance, Parse, each_pair, meeting
+from .instances import Argument, Instance, Parse, each_pair, split_at_ancestor
 from .registry import feature_group
 
 _CONSTRUCTIONS = {
@@ -32,7 +35,7 @@ _TRANSPARENT = ("conj", "appos", "compound", "flat")
 @feature_group("governors", needs=["parser"])
 @each_pair
 def governors(pair: Instance) -> Iterator[str]:
-    """The word that governs each mention, with the mention's type and with its head."""
+    """Yield the word that governs each mention, with the mention's type and with its head."""
     parse = pair.parse
     for argument in pair.arguments:
         governor = parse.words[parse.heads[argument.head]]
@@ -43,9 +46,11 @@ def governors(pair: Instance) -> Iterator[str]:
 @feature_group("half_paths", needs=["parser"])
 @each_pair
 def half_paths(pair: Instance) -> Iterator[str]:
-    """The dependency labels from each mention up to the common ancestor, and how many they are."""
+    """Yield the dependency labels from each mention up to the common ancestor, and their number."""
     parse = pair.parse
-    up, top, down = meeting(*(parse.climb(argument.head) for argument in pair.arguments))
+    up, top, down = split_at_ancestor(
+        *(parse.path_to_root(argument.head) for argument in pair.arguments)
+    )
     ancestor = "nothing" if top is None else parse.lemmas[top]
     for argument, tokens in zip(pair.arguments, (up, down[::-1]), strict=True):
         labels = " ".join(parse.deps[token] for token in tokens)
@@ -57,9 +62,11 @@ def half_paths(pair: Instance) -> Iterator[str]:
 @feature_group("constituent_path", needs=["tagger", "parser"])
 @each_pair
 def constituent_path(pair: Instance) -> Iterator[str]:
-    """The phrase labels up from one mention and down to the other, also with the top's head."""
+    """Yield the phrase labels up from one mention and down to the other, also with the top word."""
     parse = pair.parse
-    up, top, down = meeting(*(parse.constituents(argument.head) for argument in pair.arguments))
+    up, top, down = split_at_ancestor(
+        *(parse.constituents(argument.head) for argument in pair.arguments)
+    )
     steps = [*(f"{p.label}↑" for p in up), top.label if top else "", *(f"↓{p.label}" for p in down)]
     yield from ((path := "".join(steps)), f"{path} {pair.types}")
     if top:
@@ -69,7 +76,7 @@ def constituent_path(pair: Instance) -> Iterator[str]:
 @feature_group("constituent_chains", needs=["tagger", "parser"])
 @each_pair
 def constituent_chains(pair: Instance) -> Iterator[str]:
-    """The phrase labels from the root down to each mention."""
+    """Yield the phrase labels from the root down to each mention."""
     for argument in pair.arguments:
         phrases = pair.parse.constituents(argument.head)
         yield f"{argument.role} {'/'.join(phrase.label for phrase in reversed(phrases))}"
@@ -78,7 +85,10 @@ def constituent_chains(pair: Instance) -> Iterator[str]:
 @feature_group("constructions", needs=["parser"])
 @each_pair
 def constructions(pair: Instance) -> Iterator[str]:
-    """Apposition, a possessive, a premodifier, coordination or a preposition between the two."""
+    """Yield the construction that joins the mentions directly, such as an apposition.
+
+    The others are a possessive, a premodifier, coordination and a preposition.
+    """
     parse = pair.parse
     for lower, upper in (pair.arguments, pair.arguments[::-1]):
         dep, head = parse.deps[lower.head], parse.heads[lower.head]
@@ -96,7 +106,7 @@ def constructions(pair: Instance) -> Iterator[str]:
 @feature_group("semantic_roles", needs=["parser"], role="wording")
 @each_pair
 def semantic_roles(pair: Instance) -> Iterator[str]:
-    """Each mention's role, such as agent or patient, and the predicate that gives it."""
+    """Yield each mention's role, such as agent or patient, and the predicate that gives it."""
     found = [_role(pair.parse, argument) for argument in pair.arguments]
     for argument, (role, predicate) in zip(pair.arguments, found, strict=True):
         if role:
@@ -109,8 +119,11 @@ def semantic_roles(pair: Instance) -> Iterator[str]:
 
 
 def _role(parse: Parse, argument: Argument) -> tuple[str | None, int]:
-    """After a preposition other than the passive's "by", the role is that preposition."""
-    chain = parse.climb(argument.head)
+    """Return an argument's semantic role, if it has one, and the token of its predicate.
+
+    After a preposition other than the passive's "by", the role is that preposition.
+    """
+    chain = parse.path_to_root(argument.head)
     token = next((each for each in chain if parse.deps[each] not in _TRANSPARENT), chain[-1])
     dep, head = parse.deps[token], parse.heads[token]
     if dep == "pobj":
@@ -122,7 +135,7 @@ def _role(parse: Parse, argument: Argument) -> tuple[str | None, int]:
 @feature_group("conjunctions", needs=["tagger", "parser"], role="wording")
 @each_pair
 def conjunctions(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
-    """Whole contexts with both types (Mintz et al., 2009): rare, and so seldom wrong."""
+    """Yield whole contexts with both types, which are rare but precise (Mintz et al., 2009)."""
     parse, (first, second) = pair.parse, pair.in_text_order
     between = " ".join(f"{parse.words[token]}/{parse.pos[token]}" for token in pair.between)
     for size in range(window + 1):
@@ -130,7 +143,9 @@ def conjunctions(pair: Instance, window: CountOrZero = 2) -> Iterator[str]:
             " ".join(parse.words[t] for t in side(size)) for side in (pair.before, pair.after)
         )
         yield f"{before} [{first.type}] {between} [{second.type}] {after}"
-    up, top, down = meeting(parse.climb(first.head), parse.climb(second.head))
+    up, top, down = split_at_ancestor(
+        parse.path_to_root(first.head), parse.path_to_root(second.head)
+    )
     nodes = [*up, *([] if top is None else [top]), *down]
     names = {first.head: f"[{first.type}]", second.head: f"[{second.type}]"}
     path = " ".join(

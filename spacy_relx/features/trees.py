@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .instances import Argument, Instance, Phrase, meeting
+from .instances import Argument, Instance, Phrase, split_at_ancestor
 
 #: Maps each node to the tree of its children, in text order.
 Tree = dict[Any, "Tree"]
@@ -24,7 +24,7 @@ def smallest_tree(ends: Sequence[list[Any]], chains: Iterable[list[Any]], top: H
     chains: those of the tree's leaves, in text order. One that misses the ancestor is left out.
     top: the root to use if the two leaves have no common ancestor.
     """
-    root = meeting(*ends)[1]
+    root = split_at_ancestor(*ends)[1]
     tree: Tree = {}
     for chain in chains:
         if root is not None and root not in chain:
@@ -44,9 +44,11 @@ def dependency_tree(pair: Instance, window: int) -> Tree:
 
     window: how many words on either side of the pair the tree may hold.
     """
-    (left, right), climb = pair.in_text_order, pair.parse.climb
+    (left, right), path_to_root = pair.in_text_order, pair.parse.path_to_root
     tokens = [*pair.before(window)[::-1], left.head, *pair.between, right.head, *pair.after(window)]
-    return smallest_tree([climb(left.head), climb(right.head)], map(climb, tokens), top=-1)
+    return smallest_tree(
+        [path_to_root(left.head), path_to_root(right.head)], map(path_to_root, tokens), top=-1
+    )
 
 
 def enclosed_tree(pair: Instance, leaves: Iterable[int]) -> Tree:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ..features.reading import HEAD, TAIL
+from ..features.pair_syntax import HEAD, TAIL
 from .examples import PairExample
 
 N_PHRASES = 8

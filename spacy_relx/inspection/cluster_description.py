@@ -10,7 +10,7 @@ import numpy as np
 
 from ..config.settings.clusterer import Naming
 from ..doc.candidates import Pairs
-from ..features.reading import GAP, HEAD, TAIL, link_words
+from ..features.pair_syntax import GAP, HEAD, TAIL, link_words
 from .cluster import N_EXAMPLES, N_PHRASES, Cluster
 from .examples import ExampleMaker, PairExample
 

@@ -12,8 +12,8 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
+from ..features.pair_syntax import distance_penalty, passage_keys, phrases
 from ..features.priors import Prior
-from ..features.reading import distance_penalty, passage_keys, phrases
 from ..features.space import FeatureSpace
 from ..learn.label_powerset import ClassColumns, LabelPowerset
 from ..learn.training_pairs import UNKNOWN, TrainingPairs

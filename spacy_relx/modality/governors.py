@@ -1,4 +1,4 @@
-"""Judge each step up the parse: does the word above keep the one below true?"""
+"""Judges for each step up the parse whether the word above keeps the one below true."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -272,7 +272,7 @@ def _opens_with_that(verb: Token) -> bool:
 
 
 def _is_cleft(verb: Token) -> bool:
-    """As in "It was Mira who founded Quillon"."""
+    """Return whether a verb is in a cleft sentence, such as "It was Mira who founded Quillon"."""
     copula = verb.head if verb.head.pos_ in VERBS else verb.head.head
     subjects = [subject.lower_ for subject in dependents(copula, "nsubj")]
     is_focus = any(noun.pos_ == "PROPN" for noun in dependents(copula, "attr"))

@@ -1,4 +1,4 @@
-"""Read a verb's tense and mood: is it said to happen, or only asked, ordered or foretold?"""
+"""Reads from a verb's tense and mood whether it is asserted, or asked, ordered or foretold."""
 
 import re
 from collections.abc import Iterator

@@ -18,7 +18,7 @@ from ..corpus.limits import MAX_QUADRATIC_PAIRS, PairLimit
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError, TrainingError, warn
-from ..features import reading
+from ..features import pair_syntax
 from ..features.extractor import are_parsed
 from ..features.registry import check_groups
 from ..features.space import BATCH_PAIRS, FeatureSpace
@@ -74,7 +74,7 @@ class SpectralClusterer(PairLearner):
         if not isinstance(partitioner, Markov):
             reason = "unless `partition.name` is 'markov'"
             refuse_unused(settings, ["n_neighbors", "diffusion_time"], name, reason)
-        self.syntax = reading.Syntax(
+        self.syntax = pair_syntax.SyntaxFilter(
             settings.max_path_length, settings.value_types, settings.ignored_types
         )
 
@@ -102,7 +102,7 @@ class SpectralClusterer(PairLearner):
             if not self._pools or not len(pairs):
                 return len(pairs)
             before = len(entity_pairs)
-            entity_pairs.update(reading.entity_pairs(pairs).keys.tolist())
+            entity_pairs.update(pair_syntax.entity_pairs(pairs).keys.tolist())
             return len(entity_pairs) - before
 
         kernels = [
@@ -185,11 +185,11 @@ class SpectralClusterer(PairLearner):
                 f"There is nothing to cluster: {corpus.counts}{linked}.", corpus.name
             )
         random = np.random.default_rng(self.settings.seed)
-        phrases = reading.phrases(pairs, is_parsed)
-        support = reading.support(pairs, phrases)
+        phrases = pair_syntax.phrases(pairs, is_parsed)
+        support = pair_syntax.evidence_weights(pairs, phrases)
         chosen = pairs[rows := sample(np.arange(len(pairs)), self.settings.max_pairs, random)]
         corpus.skipped[NOT_SAMPLED] += len(pairs) - len(chosen)
-        entities = reading.entity_pairs(chosen) if self._pools else None
+        entities = pair_syntax.entity_pairs(chosen) if self._pools else None
         if limit := self.limit:
             limit.check(len(np.unique(entities.keys) if entities else chosen), corpus.name)
         is_given = chosen.are_mostly_given
@@ -278,7 +278,7 @@ class SpectralClusterer(PairLearner):
         ids, owner = np.unique(self.state.owners, return_inverse=True)
         best, scores, are_flipped = [], [], []
         for batch in pairs.batches(BATCH_PAIRS):
-            keys = reading.entity_pairs(batch).keys if self._pools else None
+            keys = pair_syntax.entity_pairs(batch).keys if self._pools else None
             shares = self.state.model.predict_proba(self.vectors(self.state.space, batch), keys)
             top = owner[shares.argmax(axis=1)]
             best += ids[top].tolist()

@@ -9,7 +9,7 @@ from ..doc.candidates import Candidates, Pairs
 from ..doc.char_ranges import char_range
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
-from ..features.reading import Syntax, distance_penalty
+from ..features.pair_syntax import SyntaxFilter, distance_penalty
 from ..training.active_learning import chances_of
 from .pair_ids import PairClaim, PairId
 from .texts import Texts
@@ -33,7 +33,7 @@ class Catalog:
         self,
         texts: Texts,
         found: Sequence[Candidates],
-        syntax: Syntax,
+        syntax: SyntaxFilter,
         earlier: "Catalog | None" = None,
     ) -> None:
         self.texts, self.found = texts, found

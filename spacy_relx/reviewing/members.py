@@ -13,7 +13,7 @@ from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
 from ..doc.storage import full_name
 from ..errors import InputError, TrainingError
-from ..features.reading import phrases
+from ..features.pair_syntax import phrases
 from ..labeling.label_matrix import MAX_PER_WORDING
 from ..learn.kmeans import k_means
 from ..pipeline.clusterer import SpectralClusterer

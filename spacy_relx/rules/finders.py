@@ -1,4 +1,4 @@
-"""For each kind of rule, what finds its heads and tails in a sentence."""
+"""Finds the heads and tails that a rule matches in a sentence, for each form of rule."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ from ..syntax.clauses import Clause, copy_of, plain_clauses
 from ..syntax.graph import Graph
 from ..util.words import one_line
 from .expressions import TIME_LIMIT, Expression, limit_time
-from .paths import HEAD, TAIL, Path
+from .paths import HEAD, TAIL, PathPattern
 from .rule import ROLE, Rule
 from .templates import lowercase_tokens
 
@@ -26,12 +26,16 @@ _CONJUNCTIONS = frozenset(("and", "or", "&", "well", "und", "oder", "et", "ou", 
 _JOINERS = _CONJUNCTIONS | {",", "the", "both", "as"}
 _MODIFIERS = ("compound", "nmod", "amod")
 
-Pair = tuple[Span, Span]
+#: A head and a tail.
+SpanPair = tuple[Span, Span]
 
 
 @dataclass
 class Sentence:
-    """mentions: what arguments are chosen from, in text order."""
+    """Holds a sentence, and caches the views of it that the rules share.
+
+    mentions: the spans that can be arguments, in text order.
+    """
 
     span: Span
     mentions: Sequence[Span]
@@ -40,6 +44,7 @@ class Sentence:
 
     @cached_property
     def by_root(self) -> dict[int, list[Span]]:
+        """Return the mentions by the position of their root token."""
         found: dict[int, list[Span]] = {}
         for mention in self.mentions:
             found.setdefault(mention.root.i, []).append(mention)
@@ -47,26 +52,27 @@ class Sentence:
 
     @cached_property
     def gaps(self) -> list[tuple[Span, Span, str]]:
-        """Each two mentions that are near, and the words between them."""
+        """Return each two nearby mentions, with the words between them as `lowercase_tokens`."""
         return [
             (first, second, lowercase_tokens(first.doc[first.end : second.start]))
-            for first, second in _near(self.mentions)
+            for first, second in _nearby_pairs(self.mentions)
         ]
 
     @cached_property
-    def tellings(self) -> list[Clause]:
-        """The sentence as it stands, and as plain clauses."""
+    def variants(self) -> list[Clause]:
+        """Return the sentence as it stands, followed by its rewritings as plain clauses."""
         own = Clause(self.span, range(self.span.start, self.span.end))
         return [own, *(plain_clauses(self.graph) if self.is_parsed else ())]
 
-    def holding(self, tokens: Sequence[int]) -> Span | None:
-        """The shortest mention that has all these tokens."""
+    def mention_with(self, tokens: Sequence[int]) -> Span | None:
+        """Return the shortest mention that has all these tokens, or None."""
         fitting = (
             m for m in self.mentions if tokens and m.start <= min(tokens) <= max(tokens) < m.end
         )
         return min(fitting, key=len, default=None)
 
-    def with_lists(self, head: Span, tail: Span) -> Iterator[Pair]:
+    def with_lists(self, head: Span, tail: Span) -> Iterator[SpanPair]:
+        """Yield a pair, and also the pairs that the other items of its arguments' lists make."""
         heads, tails = self._list_of(head), self._list_of(tail)
         if tail in heads:
             yield head, tail
@@ -78,7 +84,11 @@ class Sentence:
 
     @cached_property
     def _lists(self) -> dict[tuple[int, int], list[Span]]:
-        """Mentions of one type with only "," and "and" between, unless the parse disagrees."""
+        """Return the list that each mention is an item of, by the mention's start and end.
+
+        A list is mentions of one type with only words like "," and "and" between them, unless the
+        parse disagrees.
+        """
         runs: list[list[Span]] = []
         for mention in self.mentions:
             last = runs[-1][-1] if runs else mention
@@ -88,18 +98,21 @@ class Sentence:
                 runs[-1].append(mention)
             else:
                 runs.append([mention])
-        lists = [
-            r
-            for r in runs
-            if _CONJUNCTIONS & {*lowercase_tokens(r[0].doc[r[0].end : r[-1].start]).split()}
-        ]
+        lists = filter(_has_conjunction, runs)
         return {(item.start, item.end): items for items in lists for item in items}
 
 
-Finder = Callable[[Sentence], Iterator[Pair]]
+def _has_conjunction(items: Sequence[Span]) -> bool:
+    inner = items[0].doc[items[0].end : items[-1].start]
+    return not _CONJUNCTIONS.isdisjoint(lowercase_tokens(inner).split())
 
 
-def along_path(path: Path, sentence: Sentence) -> Iterator[Pair]:
+#: A function that yields one rule's matches in a sentence.
+Finder = Callable[[Sentence], Iterator[SpanPair]]
+
+
+def along_path(path: PathPattern, sentence: Sentence) -> Iterator[SpanPair]:
+    """Yield the pairs of mentions that a path pattern links."""
     for root, heads in sentence.by_root.items():
         for node in path.tails(sentence.graph, root):
             yield from ((head, tail) for head in heads for tail in sentence.by_root.get(node, ()))
@@ -107,32 +120,40 @@ def along_path(path: Path, sentence: Sentence) -> Iterator[Pair]:
 
 def word_for_word(
     regexes: Sequence[Pattern[str]], head_first: bool, is_subject: bool, sentence: Sentence
-) -> Iterator[Pair]:
-    """is_subject: whether the first slot is one, which "the son of Mira founded" does not fill."""
+) -> Iterator[SpanPair]:
+    """Yield the pairs of mentions whose surrounding words match a surface pattern.
+
+    regexes: as `SurfacePattern.regexes` returns them.
+    is_subject: whether the first slot is a subject, which Mira in "the son of Mira founded" is not.
+    """
     before, between, after = regexes
     doc, span = sentence.span.doc, sentence.span
-    for first, second in (pair for *pair, words in sentence.gaps if between.fullmatch(words)):
-        left = before.search(
-            lowercase_tokens(doc[max(first.start - MAX_WORDS, span.start) : first.start])
-        )
-        right = after.match(
-            lowercase_tokens(doc[second.end : min(second.end + MAX_WORDS, span.end)])
-        )
+    for first, second, words in sentence.gaps:
+        if not between.fullmatch(words):
+            continue
+        start, end = max(first.start - MAX_WORDS, span.start), min(second.end + MAX_WORDS, span.end)
+        left = before.search(lowercase_tokens(doc[start : first.start]))
+        right = after.match(lowercase_tokens(doc[second.end : end]))
         if not (left and right):
             continue
         tokens = range(first.start - left[0].count(" "), second.end + right[0].count(" "))
-        is_owner = is_subject and first.root.dep_ == "pobj" and first.root.head.lower_ == "of"
+        if is_subject and first.root.dep_ == "pobj" and first.root.head.lower_ == "of":
+            continue
         # "acquired Quillon shares" is not about Quillon.
-        modifies = second.root.dep_ in _MODIFIERS and second.root.head.i >= tokens.stop
-        if not (
-            is_owner or (modifies and second.root.head.pos_ == "NOUN")
-        ) and sentence.graph.is_stated(tokens):
-            yield from sentence.with_lists(*((first, second) if head_first else (second, first)))
+        noun = second.root.head
+        if second.root.dep_ in _MODIFIERS and noun.i >= tokens.stop and noun.pos_ == "NOUN":
+            continue
+        if sentence.graph.is_stated(tokens):
+            head, tail = (first, second) if head_first else (second, first)
+            yield from sentence.with_lists(head, tail)
 
 
 def spacy_finder(rule: Rule, vocab: Vocab) -> Finder | None:
-    """For a regular expression, or a pattern for one of spaCy's matchers, which checks it."""
-    with _blaming(rule):
+    """Return the finder for a regular expression or a spaCy pattern, or None for other rules.
+
+    A pattern that spaCy's matcher refuses raises an InputError.
+    """
+    with _errors_of(rule):
         if rule.regex:
             find = partial(_by_regex, rule.regex)
         elif rule.tokens:
@@ -145,11 +166,12 @@ def spacy_finder(rule: Rule, vocab: Vocab) -> Finder | None:
             find = partial(_by_tree, tree_matcher, [node["RIGHT_ID"] for node in rule.tree])
         else:
             return None
-    return partial(_in_each_telling, rule, find)
+    return partial(_in_each_variant, rule, find)
 
 
 @contextmanager
-def _blaming(rule: Rule) -> Iterator[None]:
+def _errors_of(rule: Rule) -> Iterator[None]:
+    """Turn a failure in the block into an InputError that names this rule."""
     try:
         yield
     except TimeoutError:
@@ -165,35 +187,35 @@ def _blaming(rule: Rule) -> Iterator[None]:
 
 
 #: For each match, the tokens of its head, those of its tail, and all that it covers.
-Places = Iterator[list[Sequence[int]]]
+Matches = Iterator[list[Sequence[int]]]
 
 
-def _in_each_telling(
-    rule: Rule, find: Callable[[Any], Places], sentence: Sentence
-) -> Iterator[Pair]:
-    for text, origins in sentence.tellings:
-        with _blaming(rule):
-            found = [[[origins[token] for token in place] for place in each] for each in find(text)]
-        for *places, covered in found:
+def _in_each_variant(
+    rule: Rule, find: Callable[[Any], Matches], sentence: Sentence
+) -> Iterator[SpanPair]:
+    """Yield what `find` matches in the sentence or any of its plain clauses, as mentions."""
+    for text, origins in sentence.variants:
+        with _errors_of(rule):
+            found = [[[origins[token] for token in part] for part in each] for each in find(text)]
+        for *arguments, covered in found:
             head, tail = (
-                sentence.holding(tokens)
-                or _untyped(sentence.span.doc, tokens if rule.regex else ())
-                for tokens in places
+                sentence.mention_with(tokens)
+                or _untyped_span(sentence.span.doc, tokens if rule.regex else ())
+                for tokens in arguments
             )
             if head and tail and sentence.graph.is_stated(covered):
                 yield from sentence.with_lists(head, tail)
 
 
-def _untyped(doc: Doc, tokens: Sequence[int]) -> Span | None:
-    """Text that is no mention, unless it is in pieces or only words like "which"."""
+def _untyped_span(doc: Doc, tokens: Sequence[int]) -> Span | None:
+    """Return tokens as an argument, unless they have gaps or are only words like "which"."""
     span = doc[tokens[0] : tokens[-1] + 1] if tokens else doc[0:0]
-    is_whole = [token.i for token in span if not token.is_space] == tokens
-    return (
-        span if is_whole and not all(token.is_stop and token.is_lower for token in span) else None
-    )
+    is_contiguous = [token.i for token in span if not token.is_space] == tokens
+    is_vacuous = all(token.is_stop and token.is_lower for token in span)
+    return span if is_contiguous and not is_vacuous else None
 
 
-def _by_regex(regex: Expression, text: Doc | Span) -> Places:
+def _by_regex(regex: Expression, text: Doc | Span) -> Matches:
     if not (matches := regex.find_all(text.text)):
         return
     words = [(n, t.idx - text[0].idx, len(t)) for n, t in enumerate(text) if not t.is_space]
@@ -204,21 +226,22 @@ def _by_regex(regex: Expression, text: Doc | Span) -> Places:
         ]
 
 
-def _by_tokens(matcher: Matcher, roles: Sequence[Any], text: Doc | Span) -> Places:
+def _by_tokens(matcher: Matcher, roles: Sequence[Any], text: Doc | Span) -> Matches:
     limit_time(matcher)
     found: Any = matcher(text, with_alignments=True)
     for _, start, end, nodes in found:
-        places = ([start + n for n, at in enumerate(nodes) if roles[at] == r] for r in (HEAD, TAIL))
-        yield [*places, range(start, end)]
+        head = [token for token, node in enumerate(nodes, start) if roles[node] == HEAD]
+        tail = [token for token, node in enumerate(nodes, start) if roles[node] == TAIL]
+        yield [head, tail, range(start, end)]
 
 
-def _by_tree(matcher: DependencyMatcher, roles: Sequence[Any], text: Doc | Span) -> Places:
+def _by_tree(matcher: DependencyMatcher, roles: Sequence[Any], text: Doc | Span) -> Matches:
     limit_time(matcher)
     for _, tokens in matcher(text if isinstance(text, Doc) else copy_of(text)):
-        yield [*([tokens[roles.index(role)]] for role in (HEAD, TAIL)), tokens]
+        yield [[tokens[roles.index(HEAD)]], [tokens[roles.index(TAIL)]], tokens]
 
 
-def _near(mentions: Sequence[Span]) -> Iterator[Pair]:
+def _nearby_pairs(mentions: Sequence[Span]) -> Iterator[SpanPair]:
     for number, first in enumerate(mentions):
         for second in mentions[number + 1 : number + 1 + MAX_WORDS]:
             if 0 <= second.start - first.end <= MAX_WORDS:

@@ -1,4 +1,4 @@
-"""One rule, as a user writes it. It is checked when it is made."""
+"""Checks and parses one rule, as a user writes it."""
 
 import json
 import pathlib
@@ -10,11 +10,12 @@ from typing import Any
 
 from ..errors import InputError
 from .expressions import Expression
-from .paths import HEAD, TAIL, Path
+from .paths import HEAD, TAIL, PathPattern
 from .templates import SurfacePattern, read_marked, read_template
 
-KINDS = ("pattern", "regex", "path", "example")
-KEYS = ("label", *KINDS, "id", HEAD, TAIL, "score", "symmetric")
+#: The keys under which a rule can say what it matches. It has exactly one of them.
+FORMS = ("pattern", "regex", "path", "example")
+KEYS = ("label", *FORMS, "id", HEAD, TAIL, "score", "symmetric")
 ROLE = "ROLE"
 BUILTIN_FILE = pathlib.Path(__file__).with_name("builtin.jsonl")
 _WORD = re.compile(r"[^\W_]+")
@@ -22,9 +23,14 @@ _WORD = re.compile(r"[^\W_]+")
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """data: as it was written. types: those that the head and the tail may have; empty for any.
+    """Holds a rule that has been checked and parsed.
 
-    Of `wordings`, `path`, `regex`, `tokens` and `tree`, it has one.
+    It has exactly one of `surface_patterns`, `path`, `regex`, `tokens` (for spaCy's Matcher) and
+    `tree` (for its DependencyMatcher).
+
+    data: the rule as it was written.
+    where: its file and line, for messages.
+    types: the types that the head and the tail may have. An empty tuple allows any.
     """
 
     data: Mapping[str, Any]
@@ -34,14 +40,15 @@ class Rule:
     score: float
     types: tuple[tuple[str, ...], tuple[str, ...]]
     symmetric: bool = False
-    wordings: tuple[SurfacePattern, ...] = ()
-    path: Path | None = None
+    surface_patterns: tuple[SurfacePattern, ...] = ()
+    path: PathPattern | None = None
     regex: Expression | None = None
     tokens: list[dict[str, Any]] | None = None
     tree: list[dict[str, Any]] | None = None
 
     @classmethod
     def read(cls, data: Any, where: object) -> "Rule":
+        """Make a rule of its JSON data, or raise an InputError that names `where`."""
         try:
             return cls._read(data, where)
         except InputError as error:
@@ -53,9 +60,9 @@ class Rule:
             raise InputError('A rule is an object, like {"label": "owns", "pattern": "..."}.')
         if unknown := [key for key in data if key not in KEYS]:
             raise InputError(f"The rule has the unknown key {unknown[0]!r}. Use {list(KEYS)}.")
-        if len(kinds := [kind for kind in KINDS if kind in data]) != 1:
-            raise InputError(f"A rule has exactly one of {list(KINDS)}.")
-        label, score, body = data.get("label"), data.get("score", 1.0), data[kinds[0]]
+        if len(forms := [form for form in FORMS if form in data]) != 1:
+            raise InputError(f"A rule has exactly one of {list(FORMS)}.")
+        label, score, body = data.get("label"), data.get("score", 1.0), data[forms[0]]
         if not isinstance(label, str) or not label.strip():
             raise InputError('The rule needs a "label": the name of its relation.')
         if not isinstance(score, int | float) or not 0 < score <= 1:
@@ -72,8 +79,8 @@ class Rule:
         if not isinstance(symmetric := data.get("symmetric", False), bool):
             raise InputError(f'"symmetric" must be true or false, not {symmetric!r}.')
         types = _types(data, HEAD), _types(data, TAIL)
-        form = _form(kinds[0], data[kinds[0]])
-        return cls(data, where, label.strip(), name, float(score), types, symmetric, **form)
+        parsed = _parse_body(forms[0], data[forms[0]])
+        return cls(data, where, label.strip(), name, float(score), types, symmetric, **parsed)
 
     @property
     def is_builtin(self) -> bool:
@@ -86,7 +93,7 @@ class Rule:
 
     @property
     def needs(self) -> list[frozenset[str]]:
-        """For spaCy's patterns: the sentence must have a word of each of these sets."""
+        """Return sets of words, such that its spaCy pattern needs one of each in a sentence."""
         nodes = [*(self.tokens or ()), *(node["RIGHT_ATTRS"] for node in self.tree or ())]
         values = (
             node.get(key)
@@ -98,7 +105,8 @@ class Rule:
 
     @cached_property
     def named_types(self) -> set[str]:
-        slots = (types for wording in self.wordings for types in wording.types)
+        """Return every mention type that the rule names."""
+        slots = (types for pattern in self.surface_patterns for types in pattern.types)
         return {name for types in (*self.types, *slots) for name in types}
 
 
@@ -110,16 +118,19 @@ def _types(data: Mapping[str, Any], role: str) -> tuple[str, ...]:
     return () if "*" in names else tuple(name.strip() for name in names)
 
 
-def _form(kind: str, body: Any) -> dict[str, Any]:
-    if kind == "pattern" and body and isinstance(body, list):
+def _parse_body(form: str, body: Any) -> dict[str, Any]:
+    """Return the field of `Rule` that holds a rule of this form, with its value."""
+    if form == "pattern" and body and isinstance(body, list):
         return _spacy_pattern(body)
     if not isinstance(body, str) or not body.strip():
-        lists = ", or a list for spaCy's Matcher or DependencyMatcher" * (kind == "pattern")
-        raise InputError(f'"{kind}" must be a string{lists}.')
-    if kind == "path":
-        return {"path": Path.parse(body)}
-    if kind != "regex":
-        return {"wordings": (read_marked(body),) if kind == "example" else (*read_template(body),)}
+        lists = ", or a list for spaCy's Matcher or DependencyMatcher" * (form == "pattern")
+        raise InputError(f'"{form}" must be a string{lists}.')
+    if form == "path":
+        return {"path": PathPattern.parse(body)}
+    if form == "example":
+        return {"surface_patterns": (read_marked(body),)}
+    if form == "pattern":
+        return {"surface_patterns": tuple(read_template(body))}
     try:
         regex = re.compile(body)
     except re.error as error:
@@ -130,6 +141,10 @@ def _form(kind: str, body: Any) -> dict[str, Any]:
 
 
 def _spacy_pattern(nodes: list[Any]) -> dict[str, Any]:
+    """Return the field of `Rule` for a spaCy pattern, after checking its head and tail.
+
+    If no token of a Matcher pattern has a role, the first is the head and the last the tail.
+    """
     if not all(isinstance(node, dict) for node in nodes):
         raise InputError('Each item of a pattern is an object, such as {"LEMMA": "buy"}.')
     if any("RIGHT_ID" in node for node in nodes):

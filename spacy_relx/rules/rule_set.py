@@ -22,7 +22,7 @@ from ..syntax.grammar import may_have_hedges
 from ..syntax.graph import Graph
 from ..syntax.parsers import why_no_paths
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
-from .paths import Path
+from .paths import PathPattern
 from .rule import Rule
 from .templates import Parser
 
@@ -175,19 +175,19 @@ class RuleSet:
             yield _Search(rule, finder, rule.types, _in_pieces(rule.needs))
         if rule.path:
             yield _along(rule, rule.path, rule.types)
-        for wording in rule.wordings:
-            slots = wording.types[:: 1 if wording.head_first else -1]
+        for pattern in rule.surface_patterns:
+            slots = pattern.types[:: 1 if pattern.head_first else -1]
             types = tuple(own or general for own, general in zip(slots, rule.types, strict=True))
-            path, is_subject = wording.dependency_path(self.parse)
-            regexes = wording.regexes(self.nlp.tokenizer)
-            find = partial(word_for_word, regexes, wording.head_first, is_subject)
-            tokens = (token for part in wording.parts for token in self.nlp.tokenizer(part.strip()))
+            path, is_subject = pattern.dependency_path(self.parse)
+            regexes = pattern.regexes(self.nlp.tokenizer)
+            find = partial(word_for_word, regexes, pattern.head_first, is_subject)
+            tokens = (token for part in pattern.parts for token in self.nlp.tokenizer(part.strip()))
             yield _Search(rule, find, types, _in_pieces([t.text] for t in tokens if t.is_alpha))
             if path:
-                yield _along(rule, Path.parse(path), types)
+                yield _along(rule, PathPattern.parse(path), types)
 
 
-def _along(rule: Rule, path: Path, types: tuple[Sequence[str], ...]) -> _Search:
+def _along(rule: Rule, path: PathPattern, types: tuple[Sequence[str], ...]) -> _Search:
     return _Search(rule, partial(along_path, path), types, _in_pieces(path.needs))
 
 

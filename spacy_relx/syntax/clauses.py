@@ -14,9 +14,10 @@ from .graph import IS, Graph
 from .labels import OBJECT, PASSIVE_AUXILIARIES, PASSIVE_SUBJECT, PREDICATES, RELATIVES, SUBJECT
 
 MAX_PER_VERB = 16
+# A plain clause leaves out the dependents with these labels, and keeps the verb's complements.
 _ASIDES = ("appos", *RELATIVES, "acl", "conj", "cc", "punct", "advcl", "preconj")
-_NOBODY: list[Token | None] = [None]
-_FURTHER = ("prep", "prt", *PREDICATES, "dative", "obl", "xcomp")
+_NO_ARGUMENT: list[Token | None] = [None]
+_COMPLEMENTS = ("prep", "prt", *PREDICATES, "dative", "obl", "xcomp")
 
 
 class Clause(NamedTuple):
@@ -38,13 +39,12 @@ def plain_clauses(graph: Graph) -> Iterator[Clause]:
             parts = [(_phrase(doc[node], graph, True), SUBJECT), ([doc[node]], "")]
             yield _clause([*parts, (_phrase(description, graph), "attr")], is_copula=True)
         verb = doc[node]
-        # Its words that deny or doubt would be lost.
+        # A plain clause would lose the words that deny or doubt the verb.
         if graph.with_hedges and hedges(verb):
             continue
-        rest = [(_phrase(c, graph), c.dep_) for c in verb.rights if c.dep_ in _FURTHER]
-        for one, other in islice(
-            product([*subjects] or _NOBODY, [*objects] or _NOBODY), MAX_PER_VERB
-        ):
+        rest = [(_phrase(c, graph), c.dep_) for c in verb.rights if c.dep_ in _COMPLEMENTS]
+        combinations = product([*subjects] or _NO_ARGUMENT, [*objects] or _NO_ARGUMENT)
+        for one, other in islice(combinations, MAX_PER_VERB):
             first, second = (_phrase(t, graph, True) if t is not None else [] for t in (one, other))
             if first:
                 yield _clause([(first, SUBJECT), ([verb], ""), (second, OBJECT), *rest])
@@ -68,13 +68,15 @@ def _clause(parts: Sequence[tuple[list[Token], str]], is_copula: bool = False) -
     """Join phrases into a clause. Each has a dependency label, which is empty for the verb."""
     members = [(token, phrase, dep) for phrase, dep in parts for token in sorted(phrase)]
     verb = next(n for n, (_, _, dep) in enumerate(members) if not dep)
-    place = {(token.i, id(phrase)): n for n, (token, phrase, _) in enumerate(members)}
-    arcs = [
-        (verb, dep or "ROOT")
-        if token == phrase[0]
-        else (place.get((token.head.i, id(phrase)), place[phrase[0].i, id(phrase)]), token.dep_)
-        for token, phrase, dep in members
-    ]
+    position = {(token.i, id(phrase)): n for n, (token, phrase, _) in enumerate(members)}
+    arcs = []
+    for token, phrase, dep in members:
+        if token == phrase[0]:
+            arcs.append((verb, dep or "ROOT"))
+        else:
+            # A token whose head was left out hangs from the root of its phrase.
+            root = position[phrase[0].i, id(phrase)]
+            arcs.append((position.get((token.head.i, id(phrase)), root), token.dep_))
     tokens = [token for token, _, _ in members]
     return Clause(_doc_of(tokens, arcs, verb if is_copula else None), [token.i for token in tokens])
 
@@ -93,17 +95,10 @@ def _doc_of(
     arcs: each token's head and label.
     copula: the position of a token to write as "is".
     """
-    rows = [
-        (
-            t.text,
-            t.lemma_,
-            t.tag_,
-            t.pos_,
-            str(t.morph),
-            f"{t.ent_iob_}-{t.ent_type_}" if t.ent_type_ else "O",
-        )
-        for t in tokens
-    ]
+    rows = []
+    for token in tokens:
+        entity = f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type_ else "O"
+        rows.append((token.text, token.lemma_, token.tag_, token.pos_, str(token.morph), entity))
     if copula is not None:
         rows[copula] = "is", "be", "VBZ", "AUX", "", "O"
     spaces = [bool(one.whitespace_) or other.i != one.i + 1 for one, other in pairwise(tokens)]

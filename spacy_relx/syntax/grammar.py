@@ -122,9 +122,9 @@ def subject_of(verb: Token) -> Token | None:
         return None
     if verb.dep_ in ("acl", "amod"):
         return verb.head
-    return (
-        next(iter(dependents(verb.head, *NOMINAL_SUBJECTS)), None) if verb.dep_ == "advcl" else None
-    )
+    if verb.dep_ == "advcl":
+        return next(iter(dependents(verb.head, *NOMINAL_SUBJECTS)), None)
+    return None
 
 
 def is_passive(verb: Token) -> bool:

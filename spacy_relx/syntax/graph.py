@@ -56,13 +56,13 @@ _LABELS = {
 GRAMMATICAL_LINKS = frozenset((*_LABELS.values(), IS, "appos", "of"))
 
 #: A governor, a label and a dependent.
-Link = tuple[int, str, int]
+GraphLink = tuple[int, str, int]
 
 
 class Graph:
     """Holds the links of one sentence. A node is a token's position, and a mention is its root.
 
-    with_hedges: False reads "did not buy" as "bought", and "former chair" as "chair".
+    Its `without_hedges` copy reads "did not buy" as "bought", and "former chair" as "chair".
     """
 
     def __init__(self, sentence: Span, mentions: Sequence[Span]) -> None:
@@ -96,7 +96,7 @@ class Graph:
         found = (hedge for token in tokens for hedge in hedges(self.doc[token]))
         return not self.with_hedges or all(hedge.i in tokens for hedge in found)
 
-    def _links(self) -> Iterator[Link]:
+    def _links(self) -> Iterator[GraphLink]:
         written = self._written
         same = [*self._appositions(), *self._predications(written)]
         yield from self._spread([*self._belongings(written, same), *written], same)
@@ -112,7 +112,7 @@ class Graph:
         return [(token, token.dep_) for token in self.sentence]
 
     @cached_property
-    def _written(self) -> list[Link]:
+    def _written(self) -> list[GraphLink]:
         """Return the links between words as they stand, before lists and names take them over."""
         links = [link for token, dep in self._tokens for link in self._links_of(token, dep)]
         return [*links, *self._shared(links)]
@@ -123,7 +123,7 @@ class Graph:
         heads = (token.head for token, dep in self._tokens if dep == "conj")
         return {head.i: list_from(head) for head in heads}
 
-    def _predications(self, links: Sequence[Link]) -> Iterator[tuple[int, int]]:
+    def _predications(self, links: Sequence[GraphLink]) -> Iterator[tuple[int, int]]:
         """Yield the pairs of nodes that a copula equates: "Mira is the CEO"."""
         verbs = {g for g, label, _ in links if label == "attr" and self.word(g) in COPULAS}
         subjects = {g: d for g, label, d in links if label == SUBJECT and g in verbs}
@@ -131,14 +131,18 @@ class Graph:
             if label == "attr" and verb in subjects:
                 yield from product(self._items(verb, subjects[verb]), self._items(verb, complement))
 
-    def _belongings(self, links: Sequence[Link], same: Sequence[tuple[int, int]]) -> Iterator[Link]:
+    def _belongings(
+        self, links: Sequence[GraphLink], same: Sequence[tuple[int, int]]
+    ) -> Iterator[GraphLink]:
         """Yield the link "of" for "Quillon's CEO" and "Quillon CEO"."""
         descriptions = {node for pair in same for node in pair} - self.names.keys()
         for governor, label, dependent in links:
             if label in ("poss", MODIFIER) and governor in descriptions and dependent in self.names:
                 yield governor, "of", dependent
 
-    def _spread(self, links: Sequence[Link], same: Sequence[tuple[int, int]]) -> Iterator[Link]:
+    def _spread(
+        self, links: Sequence[GraphLink], same: Sequence[tuple[int, int]]
+    ) -> Iterator[GraphLink]:
         """Pass each link on to every item of a list, and from a description to its name."""
         stands_for = defaultdict(list)
         for one, other in (*same, *(pair[::-1] for pair in same)):
@@ -156,7 +160,7 @@ class Graph:
     def _type(self, node: int) -> str | None:
         return self.names[node].label_ if node in self.names else None
 
-    def _links_of(self, token: Token, dep: str) -> Iterator[Link]:
+    def _links_of(self, token: Token, dep: str) -> Iterator[GraphLink]:
         head = token.head
         if token.pos_ in VERBS and (subject := subject_of(token)) is not None:
             yield token.i, OBJECT if is_passive(token) else SUBJECT, referent(subject).i
@@ -220,37 +224,33 @@ class Graph:
         name, doc = self.names[token.i], self.doc
         following = [span for span in self.names.values() if 0 < span.start - name.end <= 3]
         continues = any(span.label == name.label for span in following)
-        is_direct = (
-            name.start - self.names[token.head.i].end == 1 if token.head.i in self.names else False
-        )
+        is_direct = token.head.i in self.names and name.start - self.names[token.head.i].end == 1
         # A headline writes "and" as a comma: "Norway, Sweden sign deal".
         is_open = name.end < self.sentence.end and not doc[name.end].is_punct
         if is_open and token.head.left_edge == self.sentence[0] and _is_headline(self.sentence):
             return False
         return is_direct and not continues and doc[token.head.i].dep_ not in ("conj", "appos")
 
-    def _shared(self, links: Sequence[Link]) -> Iterator[Link]:
+    def _shared(self, links: Sequence[GraphLink]) -> Iterator[GraphLink]:
         """Yield the links that two conjuncts share: "founder and CEO of Quillon"."""
         for first, label, second in links:
-            if (
-                label == "conj"
-                and second - first <= 3
-                and self.names.keys().isdisjoint((first, second))
-            ):
-                for giver, taker in ((first, second), (second, first)):
-                    yield from (
-                        (taker, label, dependent)
-                        for governor, label, dependent in links
-                        if governor == giver
-                        and label not in ("conj", SUBJECT)
-                        and not (
-                            label == "of" and is_profession(self.doc[first]) and taker == first
-                        )
-                        and (
-                            dependent > second
-                            or (dependent < first and label in ("poss", MODIFIER))
-                        )
-                    )
+            is_close_conjunct = label == "conj" and second - first <= 3
+            if is_close_conjunct and self.names.keys().isdisjoint((first, second)):
+                yield from self._shared_by(links, first, second)
+
+    def _shared_by(
+        self, links: Sequence[GraphLink], first: int, second: int
+    ) -> Iterator[GraphLink]:
+        """Yield for each conjunct the other's links to words before or after them both."""
+        for giver, taker in ((first, second), (second, first)):
+            for governor, label, dependent in links:
+                if governor != giver or label in ("conj", SUBJECT):
+                    continue
+                # In "a physician and graduate of Quillon", only the graduate is of Quillon.
+                if label == "of" and taker == first and is_profession(self.doc[first]):
+                    continue
+                if dependent > second or (dependent < first and label in ("poss", MODIFIER)):
+                    yield taker, label, dependent
 
 
 def _is_headline(sentence: Span) -> bool:

@@ -7,7 +7,7 @@ import scipy
 
 from ..doc.candidates import Pairs
 from ..features.extractor import are_parsed
-from ..features.reading import distance_penalty
+from ..features.pair_syntax import distance_penalty
 from ..learn.projections import cca_projection
 from ..learn.sampling import Placed, doubts, draw, representatives, worth_asking
 from ..pipeline.feature_based import FeatureBasedComponent

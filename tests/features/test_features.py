@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 import spacy_relx
 from spacy_relx import PairBatch, RelxError, RelxWarning
 from spacy_relx.doc.candidates import Pairs
-from spacy_relx.features import reading
+from spacy_relx.features import pair_syntax
 from spacy_relx.features.extractor import Extractor
 from spacy_relx.syntax.paths import shortest_paths
 from tests.helpers import about_people, add_pipes, doc_of, fitted, found_in, unlabeled
@@ -59,7 +59,8 @@ def test_a_path_reaches_past_a_preposition(nlp):
 def test_wordings_of_one_fact_share_a_path_and_a_head(nlp, sentence, is_reversed):
     pairs = pairs_of(nlp, sentence)
     assert "path: ↑nsubj ↓dobj" in described(pairs.swapped(is_reversed), "path_arcs")
-    assert reading.Syntax(5, [], []).select(pairs, is_parsed=True)[1].spans(0)[0].text == "Google"
+    _, oriented = pair_syntax.SyntaxFilter(5, [], []).select(pairs, is_parsed=True)
+    assert oriented.spans(0)[0].text == "Google"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What syntax alone says of a pair: whether it may be related, which way, and in what words."""
+"""Derives from syntax alone whether a pair may be related, which way, and by what phrase."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -21,17 +21,19 @@ MAX_PHRASE_WORDS = 6
 PASSAGE_CONTEXT = 5
 # Labels of the English pipelines, of Universal Dependencies, and of the German TIGER scheme.
 _SUBJECTS, _OBJECTS = ("nsubj", "csubj", "sb"), ("dobj", "obj", "attr", "oa")
-_ROLES = (_OBJECTS, POSSESSIVES, _SUBJECTS)
+_ROLES_BY_RANK = (_OBJECTS, POSSESSIVES, _SUBJECTS)
 _CLAUSE_LINKS = ("advcl", "ccomp", "conj", "dep", "parataxis")
 
 
 @dataclass(frozen=True)
-class Syntax:
-    """Reads pairs for discovery. Pairs that a user gave are all kept, with their first as head.
+class SyntaxFilter:
+    """Selects the pairs that are worth clustering, and chooses the head of each.
 
-    max_path_length: in arcs; or, with no parser, half the words between the arguments.
-    value_types: dates and amounts, which can only be tails.
-    ignored_types: mentions that are never arguments.
+    Pairs that a user gave are all kept, with their first mention as the head.
+
+    max_path_length: the most arcs between the arguments or, with no parser, half the most words.
+    value_types: the types of dates and amounts, which can only be tails.
+    ignored_types: the types of mentions that are never arguments.
     """
 
     max_path_length: int
@@ -39,15 +41,16 @@ class Syntax:
     ignored_types: list[str]
 
     def select(self, pairs: Pairs, is_parsed: bool) -> tuple[list[int], Pairs]:
-        """The rows of the pairs that may be related, and those pairs, each head first."""
-        is_linked, oriented = self._read(pairs, is_parsed)
+        """Return the rows of the pairs that may be related, and those pairs with the head first."""
+        is_linked, oriented = self._analyze(pairs, is_parsed)
         return (rows := np.flatnonzero(is_linked)).tolist(), oriented[rows]
 
     def oriented(self, pairs: Pairs, is_parsed: bool) -> Pairs:
-        """All of them, each head first."""
-        return self._read(pairs, is_parsed)[1]
+        """Return all the pairs, each with its head first."""
+        return self._analyze(pairs, is_parsed)[1]
 
-    def _read(self, pairs: Pairs, is_parsed: bool) -> tuple[np.ndarray, Pairs]:
+    def _analyze(self, pairs: Pairs, is_parsed: bool) -> tuple[np.ndarray, Pairs]:
+        """Return whether each pair may be related, and all pairs with the head first."""
         keep, swap = [np.empty(0, bool)], [np.empty(0, bool)]
         for batch in in_batches(pairs):
             is_value = is_one_of(batch.types, self.value_types)
@@ -70,65 +73,74 @@ class Syntax:
 
 
 def distance_penalty(pairs: Pairs, is_parsed: bool, table: TokenTable | None = None) -> np.ndarray:
-    """The log-odds against a relation that distance alone gives, up to a constant.
+    """Return the log-odds against a relation that distance alone gives, up to a constant.
 
-    The coefficients are about the same in news and in scientific abstracts, so a learner need not
-    spend its few labels on finding them.
+    It grows with the mentions and words between the two, with the length of their dependency path,
+    and if they are in one list or in different clauses. The coefficients are about the same in news
+    and in scientific abstracts, so a learner need not spend its few labels on finding them.
     """
-    odds = [np.empty(0)]
+    penalties = [np.empty(0)]
     for batch in in_batches(pairs, table=table):
         start, end = batch.gap
-        against = 1.1 * np.log(batch.mention_distance) + 0.35 * np.log1p(end - start)
-        against += 2.5 * batch.in_one_list
+        penalty = 1.1 * np.log(batch.mention_distance) + 0.35 * np.log1p(end - start)
+        penalty += 2.5 * batch.in_one_list
         if is_parsed:
-            against += np.log(np.maximum(batch.paths.length, 1)) + 1.1 * ~_in_one_clause(batch)
-        odds.append(against)
-    return np.concatenate(odds)
+            penalty += np.log(np.maximum(batch.paths.length, 1)) + 1.1 * ~_in_one_clause(batch)
+        penalties.append(penalty)
+    return np.concatenate(penalties)
 
 
 def passage_keys(pairs: Pairs) -> np.ndarray:
-    """Equal for pairs of the same types at the same places in the same words."""
+    """Return a hash that is equal for pairs with the same types and positions in the same words.
+
+    The words are those of the pair and between, and `PASSAGE_CONTEXT` more on either side.
+    """
     keys = []
     for batch in in_batches(pairs):
         start = np.maximum(batch.starts.min(axis=1) - PASSAGE_CONTEXT, batch.doc_bounds[:, 0])
         end = np.minimum(batch.ends.max(axis=1) + PASSAGE_CONTEXT, batch.doc_bounds[:, 1])
         words = batch["ORTH"]
-        # Running sums give the sum of a passage's words, and that weighted by their positions.
-        plain, weighted = (
-            (sums := np.cumsum(np.r_[np.uint64(0), each]))[end] - sums[start]
-            for each in (words, words * np.arange(len(words), dtype=np.uint64))
-        )
-        places = (np.hstack([batch.starts, batch.ends]) - start[:, None]).astype(np.uint64)
-        parts = plain, weighted - plain * start.astype(np.uint64), places, batch.types
+        # A passage is hashed by the sum of its words, and that sum weighted by their positions.
+        plain = _range_sums(words, start, end)
+        weighted = _range_sums(words * np.arange(len(words), dtype=np.uint64), start, end)
+        offsets = (np.hstack([batch.starts, batch.ends]) - start[:, None]).astype(np.uint64)
+        parts = plain, weighted - plain * start.astype(np.uint64), offsets, batch.types
         keys.append(Terms.of("passage", np.arange(len(batch)), *parts).keys("passage"))
     return np.concatenate(keys)
 
 
-def phrases(pairs: Pairs, is_parsed: bool) -> list[str]:
-    """Each pair's linking words, such as "X president of Y" or "Y's X".
+def _range_sums(values: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Return the sum of each range of unsigned values, modulo 2**64."""
+    sums = np.cumsum(np.r_[np.uint64(0), values])
+    return sums[end] - sums[start]
 
-    Through a verb they are in path order, so that "on Y, X died" is "X died on Y" too.
+
+def phrases(pairs: Pairs, is_parsed: bool) -> list[str]:
+    """Return the phrase that links each pair, such as "X president of Y" or "Y's X".
+
+    If it has a verb, its words are in path order, so "on Y, X died" gives "X died on Y" too.
     """
     return [phrase for batch in in_batches(pairs) for phrase in _phrases(batch, is_parsed)]
 
 
-def support(pairs: Pairs, wordings: list[str]) -> np.ndarray:
-    """How much each pair counts as evidence of a relation.
+def evidence_weights(pairs: Pairs, pair_phrases: list[str]) -> np.ndarray:
+    """Return how much each pair counts as evidence of a relation, from 0 to 1.
 
-    Repeats of two names share a count of one, and so do the items of a list.
+    The pairs that repeat two names share a weight of one, and so do the items of a list.
     """
     names = [tuple(span.text for span in pairs.spans(row)) for row in range(len(pairs))]
     # In a list, one mention is linked to several others by the same words.
-    heads, tails = (list(zip(ends, wordings, strict=True)) for ends in pairs.ends.T.tolist())
+    heads, tails = (list(zip(ends, pair_phrases, strict=True)) for ends in pairs.ends.T.tolist())
     repeats, links = Counter(names), Counter(heads + tails)
     list_sizes = np.maximum([links[head] for head in heads], [links[tail] for tail in tails])
     return 1 / (list_sizes * [repeats[pair] for pair in names])
 
 
 def entity_pairs(pairs: Pairs) -> EntityPairs:
-    """Mentions with the same words and type, in any letter case, count as one entity.
+    """Return a hash of each pair's two entities, and whether the text has them in hash order.
 
-    Models store these hashes, so a looser normal form would need a new format version.
+    Mentions with the same words and type, in any letter case, count as one entity. Models store
+    these hashes, so a looser normal form would need a new format version.
     """
     names = np.array(
         [
@@ -143,16 +155,14 @@ def entity_pairs(pairs: Pairs) -> EntityPairs:
 
 
 def link_words(pairs: Pairs, where: Literal["between", "top"]) -> list[set[str]]:
-    """Each pair's content words: between the two, or at the top of their path."""
+    """Return the lemmas of each pair's content words: between the two, or at their path's top."""
     found: list[set[str]] = []
     for batch in in_batches(pairs):
         top = Slots.one_each(batch.paths.top).where(batch.paths.top >= 0)
         slots = top if where == "top" else batch.between
-        is_telling = (batch["IS_ALPHA"] > batch["IS_STOP"]) & ~batch.in_mention
-        slots, words = (
-            slots.where(is_telling[slots.tokens]),
-            [set[str]() for _ in range(len(batch))],
-        )
+        is_content = (batch["IS_ALPHA"] > batch["IS_STOP"]) & ~batch.in_mention
+        slots = slots.where(is_content[slots.tokens])
+        words = [set[str]() for _ in range(len(batch))]
         for row, key in zip(slots.rows.tolist(), batch.lemmas[slots.tokens].tolist(), strict=True):
             words[row].add(batch.text(key))
         found += words
@@ -160,7 +170,11 @@ def link_words(pairs: Pairs, where: Literal["between", "top"]) -> list[set[str]]
 
 
 def _in_one_clause(batch: PairBatch) -> np.ndarray:
-    """Not through another mention, nor as items of a list, nor as two circumstances of one verb."""
+    """Return whether each pair's dependency path stays within one clause.
+
+    It does not if it passes through another mention, joins the items of a list, or joins two
+    adjuncts of one verb.
+    """
     paths, (labels, up), (start, end) = batch.paths, batch.arcs, batch.gap
     inner, is_core = paths.inner, is_one_of(labels, _SUBJECTS + _OBJECTS)
     turns_at_verb = (
@@ -174,15 +188,20 @@ def _in_one_clause(batch: PairBatch) -> np.ndarray:
 
 
 def _prominence(batch: PairBatch) -> np.ndarray:
-    """(n, 2): a subject ranks first, then an argument that governs the other, then the rest."""
+    """Rank the two arguments of each pair as its head: (n_pairs, 2), the higher the likelier.
+
+    A subject ranks first, then an argument that governs the other, a possessor, and an object.
+    """
     (labels, up), length = batch.arcs, batch.paths.length
     rank = np.zeros(len(labels))
-    for level, names in enumerate(_ROLES, 1):
+    for level, names in enumerate(_ROLES_BY_RANK, 1):
         rank[is_one_of(labels, names)] = level
     prominence = np.zeros((len(batch), 2))
     rows, last = np.flatnonzero(length), np.cumsum(length) - 1
-    for side, arc in enumerate(((last - length + 1)[rows], last[rows])):
-        prominence[rows, side] = np.where(up[arc] == bool(side), len(_ROLES) - 0.5, rank[arc])
+    first_arcs, last_arcs = (last - length + 1)[rows], last[rows]
+    governor_rank = len(_ROLES_BY_RANK) - 0.5
+    prominence[rows, 0] = np.where(up[first_arcs], rank[first_arcs], governor_rank)
+    prominence[rows, 1] = np.where(up[last_arcs], governor_rank, rank[last_arcs])
     return prominence
 
 
@@ -200,6 +219,7 @@ def _phrases(batch: PairBatch, is_parsed: bool) -> list[str]:
             placed = {float(token): _word(batch, token) for token in (*tokens, *markers)}
             if not placed and end > start:
                 placed[start] = GAP
+            # The fractions put an argument after a word at its position, and the head first.
             placed |= {batch.starts[row, 0] + 0.1: HEAD, batch.starts[row, 1] + 0.2: TAIL}
             words = [word for _, word in sorted(placed.items())]
         phrase = " ".join(filter(None, words))
@@ -208,6 +228,6 @@ def _phrases(batch: PairBatch, is_parsed: bool) -> list[str]:
 
 
 def _word(batch: PairBatch, token: int) -> str:
-    """A phrase is kept with the model, so another mention in it shows only as a gap."""
+    """Return a token's text, or a gap if it is in a mention, since phrases are kept in models."""
     text = batch.text(int(batch["LOWER"][token])).replace("’", "'").strip()
     return GAP if batch.in_mention[token] and text != "'s" else text
