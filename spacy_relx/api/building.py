@@ -24,12 +24,12 @@ from ..config.components import (
     RULER,
     settings_in,
 )
+from ..config.options import RecipeOptions, options_of
 from ..errors import ConfigError, InputError, ModelError, RelxError, warn
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..rules.files import Patterns
-from ..util.options import RecipeOptions, options_of
 from ..util.words import one_line
 from .overrides import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
 

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from spacy.language import Language
 
+from ..config.options import BuildOptions, with_shared_options
 from ..corpus.parsing import Resources
 from ..errors import InputError
 from ..formats.counting import count_records
@@ -20,7 +21,6 @@ from ..pipeline.lookup import components_of
 from ..pipeline.supervised import SupervisedComponent
 from ..pipeline.writer import RelationWriter
 from ..scoring.findings import Findings, Split, compare_labels, overlap
-from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import track
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Unpack
 
 from ..config.components import FEATURIZER, NETWORKS, PROPAGATION
+from ..config.options import BuildOptions, with_shared_options
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, InputError, TrainingError
 from ..formats.files import COMPARISON_MARKER
@@ -18,7 +19,6 @@ from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.learner import PairLearner
-from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import track
 from ..viz.curves import write_curves
 from .building import PathLike, Recipe

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
+from ..config.options import InputOptions, with_shared_options
 from ..doc.storage import GIVEN_MENTIONS
 from ..errors import InputError
 from ..formats.docs import DocItem
@@ -14,7 +15,6 @@ from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.writing import output_format, records_output, write_records
-from ..util.options import InputOptions, with_shared_options
 
 
 @dataclass

@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..config.components import CLUSTERER
+from ..config.options import BuildOptions, with_shared_options
 from ..corpus.parsing import Resources
 from ..formats.cluster_table import write_cluster_table
 from ..formats.docs import with_predictions
@@ -20,7 +21,6 @@ from ..inspection.cluster import Cluster
 from ..pipeline.clusterer import SpectralClusterer
 from ..training.loading import load_corpus, read_documents
 from ..training.reporting import FitReport
-from ..util.options import BuildOptions, with_shared_options
 from ..util.progress import logger
 from ..viz.overview import Overview, overview
 from ..viz.report import write_report

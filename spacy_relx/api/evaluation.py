@@ -7,6 +7,13 @@ from typing import Any, Unpack
 from spacy.language import Language
 from spacy.util import minibatch
 
+from ..config.options import (
+    EvaluationOptions,
+    RunOptions,
+    WorkerOptions,
+    options_of,
+    with_shared_options,
+)
 from ..corpus.parsing import Resources
 from ..doc import storage
 from ..errors import InputError
@@ -26,7 +33,6 @@ from ..pipeline.writer import RelationWriter
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import RelationScorer
 from ..training.held_out import FactRanking
-from ..util.options import EvaluationOptions, RunOptions, with_shared_options
 from ..util.progress import track
 from ..util.workers import Workers
 from ..viz.curves import write_precision_recall
@@ -56,7 +62,7 @@ def evaluate(
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
-    resources = Resources(workers=Workers.of(options))
+    resources = Resources(workers=Workers(**options_of(WorkerOptions, options)))
     target, nlp = report_output(output, "evaluate", paths_of(gold)), load_model(model)
     select = target.select if target else None
     reader = Reader.of(options, select)
@@ -98,7 +104,7 @@ def evaluate_facts(
     kb: facts that it was not trained on. Recall counts those whose names meet in the text.
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
     """
-    resources = Resources(workers=Workers.of(options))
+    resources = Resources(workers=Workers(**options_of(WorkerOptions, options)))
     target = report_output(output, "evaluate", inputs := [paths_of(source), kb, aliases])
     plot = Output(target.path.with_suffix(".svg"), "evaluate", inputs) if target else None
     nlp, select = load_model(model), target.select if target else None

@@ -10,6 +10,7 @@ from ..aggregation.evidence import Evidence
 from ..aggregation.table import FactTable
 from ..config.checks import checked
 from ..config.components import LINKER, defaults
+from ..config.options import RecordOptions, with_shared_options
 from ..config.ranges import Count, Probability
 from ..errors import InputError, OutputError
 from ..formats.facts import Table, read_aliases
@@ -21,7 +22,6 @@ from ..formats.skipped import Skipped
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..linking.resolver import categories_of
 from ..util.extras import require
-from ..util.options import RecordOptions, with_shared_options
 from ..util.progress import track
 from ..viz.facts import write_facts_page
 from .building import PathLike

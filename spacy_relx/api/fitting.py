@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from spacy.language import Language
 
+from ..config.options import FitOptions, with_shared_options
 from ..corpus.parsing import Resources
 from ..errors import TrainingError
 from ..formats.facts import Table
@@ -14,7 +15,6 @@ from ..labeling.tables import Tables
 from ..training.fitting import fit_pipeline
 from ..training.inputs import TrainingData
 from ..training.reporting import FitReport
-from ..util.options import FitOptions, with_shared_options
 from .building import PathLike, Recipe
 from .overrides import LEARNERS
 

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 from spacy.language import Language
 
+from ..config.options import BuildOptions, RecipeOptions, options_of, with_shared_options
 from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
 from ..doc.char_ranges import char_range
@@ -27,7 +28,6 @@ from ..pipeline.network import Network
 from ..scoring.relations import judged_pairs
 from ..training.active_learning import choose
 from ..training.loading import load_corpus, read_documents
-from ..util.options import BuildOptions, RecipeOptions, options_of, with_shared_options
 from .annotating import as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from spacy.language import Language
 
 from ..config.components import CANDIDATES, CLUSTERER, FEATURIZER, NETWORKS, PROPAGATION
+from ..config.options import BuildOptions, with_shared_options
 from ..config.settings.sources import SourcesSettings
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, TrainingError
@@ -31,7 +32,6 @@ from ..training.inputs import TrainingData
 from ..training.recognizer import train_recognizer
 from ..training.reporting import FitReport, warn_of_unlearned
 from ..training.sources import sources_settings
-from ..util.options import BuildOptions, with_shared_options
 from .building import TEACHERS_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores

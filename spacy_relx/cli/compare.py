@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..config.options import BuildOptions
 from ..errors import ConfigError, InputError
-from ..util.options import BuildOptions
 from ..util.words import count
 from .console import done, print_skipped, print_table
 from .options import Unlabeled, split_arguments, with_shared_flags

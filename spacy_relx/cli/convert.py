@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import spacy_relx
 
-from ..util.options import InputOptions
+from ..config.options import InputOptions
 from ..util.words import count
 from .console import done, print_skipped
 from .options import INPUT_HELP, with_shared_flags

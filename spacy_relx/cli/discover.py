@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..config.options import BuildOptions
 from ..errors import InputError
-from ..util.options import BuildOptions
 from ..util.words import count
 from .console import done, print_skipped, print_table
 from .options import INPUT_HELP, split_arguments, with_shared_flags

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..config.options import EvaluationOptions, RunOptions, options_of
 from ..errors import ConfigError
-from ..util.options import EvaluationOptions, RunOptions, options_of
 from ..util.words import count
 from .console import done, print_fact_scores, print_skipped, print_table
 from .options import Aliases, Model, Threshold, with_shared_flags

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..config.options import OPTIONS, RunOptions
 from ..doc.foreign import FOREIGN
-from ..util.options import OPTIONS, RunOptions
 from ..util.words import count
 from .console import done, print_skipped, print_table
 from .options import INPUT_HELP, Model, Threshold, with_shared_flags

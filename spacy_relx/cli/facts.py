@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import spacy_relx
 
+from ..config.options import RecordOptions
 from ..doc.relation import MODALITIES
-from ..util.options import RecordOptions
 from ..util.words import count
 from .console import done, print_skipped, print_table
 from .options import Aliases, with_shared_flags

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..config.options import OPTIONS, expanded_signature
 from ..errors import ConfigError
-from ..util.options import OPTIONS, expanded_signature
 
 Command = Callable[..., None]
 
@@ -28,7 +28,7 @@ Threshold = Annotated[
 
 
 def with_shared_flags(without: Sequence[str] = ()) -> Callable[[Command], Command]:
-    """Give a command a flag for each of its `**options`, as `util.options` declares them.
+    """Give a command a flag for each of its `**options`, as `config.options` declares them.
 
     without: the options that the command does not offer. Overrides have a syntax of their own, so
         they never get a flag.

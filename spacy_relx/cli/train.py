@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import spacy_relx
 
-from ..util.options import BuildOptions
+from ..config.options import BuildOptions
 from ..util.words import count
 from .console import done, print_fact_scores, print_skipped, print_table
 from .options import Aliases, Unlabeled, split_arguments, with_shared_flags

@@ -10,9 +10,9 @@ from spacy import pipeline
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..config.options import FitOptions, WorkerOptions, options_of
 from ..errors import warn
 from ..util.cache import Cache, digest, optional_cache
-from ..util.options import FitOptions, options_of
 from ..util.workers import Workers
 from .fingerprint import fingerprint
 from .packing import Packed, content_of, pack, packed, unpack, unpacked
@@ -40,7 +40,9 @@ class Resources:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":
         """Make the resources that a command's shared options ask for."""
-        return cls(options_of(FitOptions, options)["cache"], Workers.of(options))
+        return cls(
+            options_of(FitOptions, options)["cache"], Workers(**options_of(WorkerOptions, options))
+        )
 
 
 IN_PROCESS = Resources()

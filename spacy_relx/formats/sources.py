@@ -10,8 +10,8 @@ from typing import Any
 
 from spacy.tokens import Doc
 
+from ..config.options import OPTIONS, InputOptions, options_of
 from ..errors import InputError, warn
-from ..util.options import OPTIONS, InputOptions, options_of
 from . import documents, tables
 from .annotations import label_studio, registry
 from .annotations.reading import FileGroup, read_record, read_records

@@ -18,19 +18,19 @@ from ..api.annotating import as_records
 from ..api.building import PathLike, Recipe, add_component
 from ..api.overrides import SUPERVISED
 from ..config.components import CLUSTERER, FEATURIZER, PROPAGATION, RULER
-from ..corpus.fingerprint import fingerprint
-from ..corpus.parsing import Resources
-from ..errors import ConfigError, OutputError, TrainingError
-from ..formats.files import REVIEW_MARKER, cannot_write
-from ..formats.sources import Reader, Source, describe
-from ..pipeline.candidates import RelationCandidates
-from ..util.options import (
+from ..config.options import (
     BuildOptions,
     RecipeOptions,
     WorkerOptions,
     options_of,
     with_shared_options,
 )
+from ..corpus.fingerprint import fingerprint
+from ..corpus.parsing import Resources
+from ..errors import ConfigError, OutputError, TrainingError
+from ..formats.files import REVIEW_MARKER, cannot_write
+from ..formats.sources import Reader, Source, describe
+from ..pipeline.candidates import RelationCandidates
 from ..util.words import count
 from .answering import Answering
 from .clusters import Clusters

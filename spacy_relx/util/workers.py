@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
@@ -17,7 +17,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import ConfigError, WorkerError, warn
 from .extras import require
-from .options import OPTIONS, WorkerOptions, options_of
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -55,13 +54,8 @@ class Workers:
     scheduler: the address of a Dask scheduler, whose workers then run the tasks.
     """
 
-    n_process: int = OPTIONS["n_process"].default
-    scheduler: str | None = OPTIONS["scheduler"].default
-
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Workers":
-        """Make the workers that a command's shared options ask for."""
-        return cls(**options_of(WorkerOptions, options))
+    n_process: int = 1
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         if self.scheduler is not None:

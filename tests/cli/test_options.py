@@ -11,8 +11,8 @@ import typer
 import spacy_relx
 from spacy_relx.api.building import Recipe
 from spacy_relx.cli import app
+from spacy_relx.config.options import OPTIONS, RecipeOptions, with_shared_options
 from spacy_relx.errors import ConfigError
-from spacy_relx.util.options import OPTIONS, RecipeOptions, with_shared_options
 
 COMMANDS = typer.main.get_command(app).commands
 TWINS = {"evaluate": "evaluate_facts"}

@@ -10,6 +10,7 @@ from typing import Unpack
 
 from spacy.language import Language
 
+from ...config.options import RunOptions, WorkerOptions, options_of, with_shared_options
 from ...corpus.fingerprint import fingerprint
 from ...corpus.running import by_length
 from ...errors import InputError, OutputError, WorkerError, warn
@@ -21,7 +22,6 @@ from ...formats.relation_table import COLUMNS
 from ...formats.skipped import Skipped
 from ...formats.sources import Item, Reader, Source, paths_of
 from ...rules.files import Patterns
-from ...util.options import RunOptions, with_shared_options
 from ...util.progress import track
 from ...util.workers import Workers
 from ..annotating import as_records, with_threshold
@@ -96,7 +96,7 @@ def extract(
     schema: limits the rules to its relations, and to the types that it allows them.
     fast: parse only the sentences in which two mentions could be related.
     """
-    path, workers = Path(output), Workers.of(options)
+    path, workers = Path(output), Workers(**options_of(WorkerOptions, options))
     is_table = path.suffix.lower() in tables.SUFFIXES
     if not is_table and path.suffix.lower() != ".jsonl":
         raise OutputError("The output's name must end in .jsonl, .csv, .tsv or .xlsx.", path)

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Unpack
 
+from ...config.options import BuildOptions, with_shared_options
 from ...errors import ConfigError
 from ...util.extras import require
-from ...util.options import BuildOptions, with_shared_options
 from ...util.progress import logger
 from ..session import ReviewSession
 

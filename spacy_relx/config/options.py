@@ -12,16 +12,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_type_hints
 
-from pydantic import PositiveInt, SkipValidation, TypeAdapter, ValidationError
+from pydantic import SkipValidation
 
-from ..errors import ConfigError
+from .checks import checked
+from .ranges import Count, Seed
 
 _Path = str | os.PathLike[str]
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shared:
     """Describes a shared option, in the annotation that declares it.
 
@@ -60,7 +61,7 @@ class InputOptions(RecordOptions, total=False):
 class WorkerOptions(TypedDict, total=False):
     """Which processes do the work."""
 
-    n_process: Annotated[PositiveInt, Shared(1, "The number of processes.")]
+    n_process: Annotated[Count, Shared(1, "The number of processes.")]
     scheduler: Annotated[
         str | None, Shared(None, "A Dask scheduler, whose workers do the work.", "ADDRESS")
     ]
@@ -106,7 +107,7 @@ class RecipeOptions(TypedDict, total=False):
         _Path | None,
         Shared(None, "A CSV of names (term, label) that become mentions.", "FILE", flag_type=str),
     ]
-    seed: Annotated[int | None, Shared(None, "The random seed.", shown_default="0")]
+    seed: Annotated[Seed | None, Shared(None, "The random seed.", shown_default="0")]
     overrides: Annotated[Mapping[str, Any], Shared({}, "Settings by their dotted names.")]
 
 
@@ -131,6 +132,7 @@ class BuildOptions(RecipeOptions, FitOptions, total=False):
 
 
 _HINTS = get_type_hints(BuildOptions, include_extras=True)
+_TYPES = get_type_hints(BuildOptions)
 #: Each option by its name, in the order of `--help`.
 OPTIONS: dict[str, Shared] = {name: hint.__metadata__[-1] for name, hint in _HINTS.items()}
 
@@ -150,7 +152,7 @@ def expanded_signature(function: Callable[..., Any]) -> tuple[inspect.Signature,
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=OPTIONS[name].default,
-            annotation=get_args(_HINTS[name])[0],
+            annotation=_TYPES[name],
         )
         for name in names
     ]
@@ -165,7 +167,7 @@ def with_shared_options(function: Callable[_Parameters, _Result]) -> Callable[_P
     def run(*arguments: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
         for name, value in keywords.items():
             if name in names:
-                keywords[name] = _checked(name, value)
+                keywords[name] = checked(_HINTS[name], value, None, name)
             elif name not in signature.parameters:
                 close = difflib.get_close_matches(name, signature.parameters, 1)
                 advice = f" Did you mean {close[0]!r}?" if close else ""
@@ -176,11 +178,3 @@ def with_shared_options(function: Callable[_Parameters, _Result]) -> Callable[_P
     meanings = "\n".join(f"{name}: {OPTIONS[name].help}" for name in names)
     run.__doc__ = f"{inspect.getdoc(function) or ''}\n\n{meanings}"
     return run
-
-
-def _checked(name: str, value: object) -> Any:
-    try:
-        return TypeAdapter(_HINTS[name]).validate_python(value)
-    except ValidationError as error:
-        requirement = error.errors()[0]["msg"].removeprefix("Input should be ")
-        raise ConfigError(f"`{name}` must be {requirement}, not {value!r}.") from None
