@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import spacy_relx.cli
 import spacy_relx.features.extractor
-from spacy_relx.config.components import DEFAULTS
+from spacy_relx.config.components import default_config
 from spacy_relx.features.registry import _groups
 from spacy_relx.labeling.patterns import PATTERN_TYPES
 from spacy_relx.learn.bags import BAG_METHODS
@@ -69,13 +69,13 @@ def test_links_lead_somewhere(page):
 def test_every_setting_and_feature_group_is_documented():
     paths = (ROOT / "docs" / name for name in ("components.md", "neural.md"))
     page = "".join(path.read_text(encoding="utf-8") for path in paths)
-    blocks = [block for block in DEFAULTS["components"].values() if "factory" in block]
+    blocks = [block for block in default_config()["components"].values() if "factory" in block]
     names = {
         key
         for block in blocks
         for key in (*block, *block.get("groups", ()), *block.get("encoder", ()))
     } - {"factory"}
-    names |= {key for block in DEFAULTS["sources"].values() for key in block}
+    names |= {key for block in default_config()["sources"].values() for key in block}
     names |= {*BAG_METHODS, *PATTERN_TYPES}
     parts = [
         *BAG_METHODS.values(),

@@ -16,12 +16,14 @@ from spacy.pipeline.tok2vec import Tok2Vec
 from ..config.components import (
     CANDIDATES,
     CLEANER,
-    DEFAULTS,
+    DEFAULT_BASE,
     FEATURIZER,
     LINKER,
     NETWORKS,
     RESTORER,
     RULER,
+    default_config,
+    defaults,
     settings_in,
 )
 from ..config.options import RecipeOptions, options_of
@@ -83,7 +85,7 @@ class Recipe:
         """
         config = self.merged({"seed": self.seed, **options}, learner)
         paths, blocks = config["paths"], config["components"]
-        nlp = onto or load_pipeline(paths["base"] or DEFAULTS["paths"]["base"])
+        nlp = onto or load_pipeline(paths["base"] or DEFAULT_BASE)
         for name in OURS.intersection(nlp.component_names) if onto is None else ():
             nlp.remove_pipe(name)
             if name == RULER:
@@ -101,7 +103,10 @@ class Recipe:
         for name in _components(learner, blocks[learner].get("teacher")):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
-            elif blocks[name] not in (DEFAULTS["components"][name], nlp.get_pipe_config(name)):
+            elif settings_in(blocks[name]) not in (
+                defaults(name),
+                settings_in(nlp.get_pipe_config(name)),
+            ):
                 raise ConfigError(f"With --clusters, {name} keeps the settings of `discover`.")
         candidates = nlp.get_pipe(CANDIDATES)
         assert isinstance(candidates, RelationCandidates)
@@ -116,7 +121,7 @@ class Recipe:
 
         Of the defaults, `optimize`, `config`, the options and the overrides, the later one wins.
         """
-        config = DEFAULTS.copy()
+        config = default_config()
         if self.optimize not in (None, "efficiency", "accuracy"):
             raise ConfigError(f"--optimize is efficiency or accuracy, not {self.optimize!r}.")
         config["components"][FEATURIZER]["encoder"]["enabled"] = self.optimize == "accuracy"
@@ -139,7 +144,7 @@ class Recipe:
             raise ConfigError(
                 "With a network, --optimize accuracy is for its teacher: add --distill."
             )
-        if not encoder["enabled"] and encoder != DEFAULTS["components"][FEATURIZER]["encoder"]:
+        if not encoder["enabled"] and encoder != defaults(FEATURIZER)["encoder"]:
             raise ConfigError("The encoder's settings have no effect without --optimize accuracy.")
         return config
 

@@ -20,7 +20,7 @@ from .overrides import LEARNERS
 
 
 def build(config: PathLike | None = None, **recipe: Any) -> Language:
-    """The base pipeline with the components of a config, ready for `fit`.
+    """Return the base pipeline with the components of a config, ready for `fit`.
 
     recipe: the other fields of `Recipe`, such as `base`, `optimize`, `schema` and `rules`.
     """
@@ -44,12 +44,12 @@ def fit(
 ) -> FitReport:
     """Fit the relation components of a pipeline, in place. If it fails, they stay as they were.
 
-    Each source is a path, or a list of Docs, records or texts. They are copied and run through
+    Each input is a path, or a list of Docs, records or texts. They are copied and run through
     the upstream pipes, and keep the mentions that they come with. In a labeled document, pairs with
     no relation are unrelated.
 
-    A clusterer that has named clusters is kept as it is, and teaches the other learners. So does a
-    `relation_ruler`, less any rule that the labels contradict.
+    A clusterer that has named clusters is kept as it is, and labels pairs for the other learners.
+    So does a `relation_ruler`, less any rule that the labels contradict.
 
     dev: labeled documents to calibrate the scores on, instead of cross-validating.
     seeds, kb, aliases, held_out: as for `train`.

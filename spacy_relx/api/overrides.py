@@ -13,7 +13,6 @@ from ..config.components import (
     CLASSIFIER,
     CLUSTERER,
     CONFIGS,
-    DEFAULTS,
     FEATURIZER,
     NETWORKS,
     PROPAGATION,
@@ -117,7 +116,7 @@ def set_setting(
         if path[2] not in known and (path[2], value) != ("factory", path[1]):
             raise ConfigError(f"There is no setting {dotted!r}. Choose from {[*known]}.", where)
     elif path[0] == "sources":
-        choices = [f"sources.{n}.{key}" for n, own in DEFAULTS["sources"].items() for key in own]
+        choices = [f"sources.{n}.{key}" for n, own in config["sources"].items() for key in own]
         if ".".join(path[:3]) not in choices:
             raise ConfigError(f"There is no setting {dotted!r}. Choose from {choices}.", where)
     elif dotted not in PATHS:

@@ -5,8 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from thinc.api import Config
-
 from .settings.classifier import ClassifierSettings
 from .settings.clusterer import ClustererSettings
 from .settings.common import Settings
@@ -15,9 +13,10 @@ from .settings.mentions import CandidatesSettings, LinkerSettings
 from .settings.networks import JointSettings, NeuralSettings
 from .settings.propagation import PropagationSettings
 from .settings.ruler import RulerSettings
+from .settings.sources import SourcesSettings
 
 CONFIGS = Path(__file__).parent.parent / "configs"
-DEFAULTS = Config().from_disk(CONFIGS / "default.cfg")
+DEFAULT_BASE = "en_core_web_md"
 CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
 CLEANER, RESTORER, LINKER = "text_cleaner", "text_restorer", "mention_linker"
 PROPAGATION, CLASSIFIER, CLUSTERER = (
@@ -48,6 +47,15 @@ SETTINGS: dict[str, type[Settings]] = {
 def defaults(factory: str) -> dict[str, Any]:
     """Return a factory's default settings, as a config block."""
     return asdict(SETTINGS[factory]())
+
+
+def default_config() -> dict[str, Any]:
+    """Return all that the commands can be configured with, at its defaults."""
+    return {
+        "paths": {"base": DEFAULT_BASE, "schema": None, "terms": None},
+        "components": {name: {"factory": name, **defaults(name)} for name in SETTINGS},
+        "sources": asdict(SourcesSettings()),
+    }
 
 
 def settings_in(block: Mapping[str, Any]) -> dict[str, Any]:

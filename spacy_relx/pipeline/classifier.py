@@ -58,7 +58,7 @@ class RelationClassifier(FeatureBasedComponent):
         return None
 
     def uses_unlabeled(self, matrix: LabelMatrix) -> bool:
-        """To bootstrap from, or to find unrelated pairs in."""
+        """Return whether it needs unlabeled pairs: for self-training, or to mine negatives."""
         yes = matrix.yes[~matrix.is_dev]
         counts = (
             yes[:, UNRELATED].sum(),

@@ -33,6 +33,7 @@ class TextCleaner(Pipe):
         return doc
 
     def _will_be_restored(self) -> bool:
+        """Return whether the restorer is enabled. Raise if the pipeline has none in its place."""
         components = self.nlp.components
         following = components[[pipe for _, pipe in components].index(self) + 1 :]
         name, next_of_ours = next((each for each in following if is_ours(each[1])), ("", None))
@@ -54,11 +55,12 @@ class TextRestorer(Pipe):
 
 
 def is_ours(pipe: object) -> bool:
+    """Return whether a component is one of this package's."""
     return type(pipe).__module__.startswith("spacy_relx.")
 
 
 def is_text_pipe(pipe: object) -> bool:
-    """Whether a component only cleans or restores the text, for the sake of the base pipeline."""
+    """Return whether a component only cleans or restores the text."""
     return isinstance(pipe, TextCleaner | TextRestorer)
 
 

@@ -43,9 +43,11 @@ NOT_SAMPLED = "pairs beyond a random `max_pairs`, assigned but not clustered"
 
 @dataclass(frozen=True)
 class ClustererState:
-    """owners: for each of the model's outputs, the id of its cluster; UNASSIGNED once dropped.
+    """Holds the fitted model, and the clusters as the user has edited them.
 
-    mention_types: those of the corpus, the commonest first.
+    mention_types: the types in the corpus, the commonest first.
+    owners: for each of the model's outputs, the id of its cluster, or UNASSIGNED once dropped.
+    next_id: the first id that no cluster has ever had.
     flipped: the outputs whose pairs have head and tail swapped, to agree with a merged cluster.
     """
 
@@ -80,7 +82,7 @@ class SpectralClusterer(PairLearner):
 
     @property
     def clusters(self) -> list[Cluster]:
-        """From the largest to the smallest."""
+        """Return the clusters, from the largest to the smallest."""
         return sorted(self.state.clusters, key=lambda c: (-c.size, c.id)) if self.state else []
 
     @property
@@ -99,7 +101,7 @@ class SpectralClusterer(PairLearner):
                 pairs = self.syntax.select(pairs, are_parsed(pairs.docs))[1]
             else:
                 pairs = pairs[pairs.given]
-            if not self._pools or not len(pairs):
+            if not self._pools_mentions or not len(pairs):
                 return len(pairs)
             before = len(entity_pairs)
             entity_pairs.update(pair_syntax.entity_pairs(pairs).keys.tolist())
@@ -116,10 +118,11 @@ class SpectralClusterer(PairLearner):
 
     @property
     def named_types(self) -> set[str]:
-        """The argument types of the named clusters."""
+        """Return the argument types of the named clusters."""
         return {name for cluster in self.clusters if cluster.is_named for name in cluster.types}
 
     def cluster(self, id: int) -> Cluster:
+        """Return the cluster that has this id."""
         self.require_fitted()
         for cluster in self.state.clusters:
             if cluster.id == id:
@@ -128,7 +131,7 @@ class SpectralClusterer(PairLearner):
         raise InputError(f"No cluster has the id {id!r}. The ids are {ids}.", self.name)
 
     def rename_cluster(self, id: int, label: str) -> None:
-        """Name a cluster. Named clusters teach `label_propagation_rel` at the next `fit`."""
+        """Name a cluster. At the next `fit`, its pairs are labels for the supervised learners."""
         if not isinstance(label, str) or not label.strip():
             raise InputError(f"A cluster's name must be a word or phrase, not {label!r}.")
         self._replace([id], replace(self.cluster(id), label=label.strip(), is_named=True))
@@ -189,15 +192,16 @@ class SpectralClusterer(PairLearner):
         support = pair_syntax.evidence_weights(pairs, phrases)
         chosen = pairs[rows := sample(np.arange(len(pairs)), self.settings.max_pairs, random)]
         corpus.skipped[NOT_SAMPLED] += len(pairs) - len(chosen)
-        entities = pair_syntax.entity_pairs(chosen) if self._pools else None
+        entities = pair_syntax.entity_pairs(chosen) if self._pools_mentions else None
         if limit := self.limit:
             limit.check(len(np.unique(entities.keys) if entities else chosen), corpus.name)
         is_given = chosen.are_mostly_given
         weights = self.settings.given_weights if is_given else self.settings.weights
-        described = self.described(chosen, weights, self.memory(corpus, weights))
-        space, vectors = described.space, described.vectors
-        evidence = PairInfo(chosen.type_pairs()[1], None if is_given else support[rows], entities)
-        model = fit_clusters(vectors, space.has_role("arguments"), evidence, self.settings)
+        cache = self.featurizer.cache_for(self.nlp, corpus, weights)
+        featurized = self.featurizer.fit_transform(chosen, weights, cache)
+        space, vectors = featurized.space, featurized.vectors
+        info = PairInfo(chosen.type_pairs()[1], None if is_given else support[rows], entities)
+        model = fit_clusters(vectors, space.has_role("arguments"), info, self.settings)
         if not model.n_clusters:
             raise TrainingError(
                 f"These settings make no cluster of {count(len(chosen), 'closely linked pair')}: "
@@ -232,7 +236,7 @@ class SpectralClusterer(PairLearner):
                 yield rows[index], Relation(head, tail, labels[id], score, self.name, "unknown", id)
 
     def as_labels(self, pairs: Pairs) -> Labels:
-        """A named cluster's pairs have its name, and a dropped one's are unrelated."""
+        """Label a named cluster's pairs with its name, and a dropped one's as unrelated."""
         rows, pairs = self._select(pairs)
         names = {c.id: c.label for c in self.state.clusters if c.is_named} | {UNASSIGNED: None}
         forward = (pairs.ends[:, 0] < pairs.ends[:, 1]).tolist()
@@ -249,11 +253,12 @@ class SpectralClusterer(PairLearner):
         )
 
     def embed(self, pairs: Pairs) -> Vectors:
-        """Pairs, each head first, in the space in which they are clustered."""
+        """Return the vectors by which pairs, each head first, are clustered."""
         return self.state.model.shared.extend(self.vectors(self.state.space, pairs))
 
     @property
-    def _pools(self) -> bool:
+    def _pools_mentions(self) -> bool:
+        """Return whether all mentions of two names are clustered as one."""
         return self.settings.min_mentions is not None
 
     @property
@@ -262,7 +267,10 @@ class SpectralClusterer(PairLearner):
         return bool(self.named_types) or UNASSIGNED in owners or len(set(owners)) < len(owners)
 
     def _select(self, pairs: Pairs) -> tuple[list[int], Pairs]:
-        """Labels given since the clustering may have renamed the types, so they are named back."""
+        """Return the rows of the closely linked pairs, and those pairs, each head first.
+
+        Labels given since the clustering may have renamed the types, so these are named back.
+        """
         known, types = self.state.mention_types, pairs.types
         renamed = self.candidates.finder.type_mapping.types
         for name in known:
@@ -278,7 +286,7 @@ class SpectralClusterer(PairLearner):
         ids, owner = np.unique(self.state.owners, return_inverse=True)
         best, scores, are_flipped = [], [], []
         for batch in pairs.batches(BATCH_PAIRS):
-            keys = pair_syntax.entity_pairs(batch).keys if self._pools else None
+            keys = pair_syntax.entity_pairs(batch).keys if self._pools_mentions else None
             shares = self.state.model.predict_proba(self.vectors(self.state.space, batch), keys)
             top = owner[shares.argmax(axis=1)]
             best += ids[top].tolist()
@@ -287,7 +295,8 @@ class SpectralClusterer(PairLearner):
         return best, scores, are_flipped
 
     def _replace(self, ids: Sequence[int], cluster: Cluster | None) -> None:
+        """Put one cluster in the place of several, or drop them if it is None."""
         kept = [other for other in self.state.clusters if other.id not in ids]
-        heir = cluster.id if cluster else UNASSIGNED
-        owners = [heir if owner in ids else owner for owner in self.state.owners]
+        new_owner = cluster.id if cluster else UNASSIGNED
+        owners = [new_owner if owner in ids else owner for owner in self.state.owners]
         self.state = replace(self.state, clusters=[*kept, *filter(None, [cluster])], owners=owners)

@@ -104,7 +104,7 @@ class FeatureBasedComponent(SupervisedComponent):
         if limit := self.limit:
             limit.check(self.n_compared(matrix), corpus.name)
         with self.featurizer.encoding(corpus.resources.cache):
-            cache = self.memory(corpus, self.weights)
+            cache = self.featurizer.cache_for(self.nlp, corpus, self.weights)
             if self.rescorer:  # a user's object has no stable key, so this fit is not cached
                 self.state, held_out = self._fit_with_gate(matrix, cache)
                 self.fit_rescorer(*held_out)
@@ -160,10 +160,10 @@ class FeatureBasedComponent(SupervisedComponent):
     def _fit(self, matrix: LabelMatrix, cache: FitCache, cheap: bool = False) -> "_Fitted":
         pairs = matrix.pairs
         rows = pairs.both_ways() if self.reads_both_ways else pairs
-        described = self.described(rows, self.weights, cache, cheap)
+        featurized = self.featurizer.fit_transform(rows, self.weights, cache, cheap)
         data, outcomes, prior = matrix.as_arrays(
-            described.vectors,
-            described.space,
+            featurized.vectors,
+            featurized.space,
             self.candidates.schema,
             splits_labels=self.splits_labels,
             seen_types_only=self.seen_types_only,
@@ -173,7 +173,7 @@ class FeatureBasedComponent(SupervisedComponent):
         result = self.fit_model(data, outcomes)
         model, held = result.model, result.out_of_fold
         state = SupervisedState(
-            space=described.space,
+            space=featurized.space,
             model=model,  # type: ignore[arg-type]
             label_counts=matrix.label_counts,
             prior=prior,

@@ -1,21 +1,34 @@
 """The `relation_featurizer` component."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..config.checks import check_keywords, refuse_unused
 from ..config.settings.featurizer import FeaturizerSettings
+from ..corpus.corpus import Corpus
+from ..corpus.fit_cache import MIN_PAIRS, FitCache
 from ..doc.candidates import Pairs
 from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..features.encoding import HoldsEncoder
 from ..features.extractor import Extractor, provided_by
 from ..features.registry import check_groups, get_group
 from ..features.space import FeatureSpace
+from ..learn.vectors import Vectors
 from ..util.extras import require
 from ..util.words import count
+
+
+@dataclass(frozen=True)
+class Featurized:
+    """Holds a feature space, and the vectors of the pairs that it was fitted on."""
+
+    space: FeatureSpace
+    vectors: Vectors
 
 
 class RelationFeaturizer(HoldsEncoder, Pipe):
@@ -44,11 +57,11 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         return doc
 
     def in_use(self, weights: Mapping[str, float]) -> dict[str, float]:
-        """The groups that are on, once `weights` override our own."""
+        """Return the groups that are on, with their weights, once a learner's override our own."""
         return {name: w for name, w in sorted({**self.settings.groups, **weights}.items()) if w > 0}
 
     def has_kernel(self, weights: Mapping[str, float]) -> bool:
-        """Whether any of the groups that are on is a kernel. Raises if one cannot run."""
+        """Return whether any group that is on is a kernel. Raise if one cannot run."""
         kinds = {get_group(name).kernel for name in self.in_use(weights)} - {None}
         if "compiled" in kinds:
             require("numba")
@@ -57,18 +70,18 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
     def fit_space(
         self, pairs: Pairs, weights: Mapping[str, float], cheap: bool = False
     ) -> FeatureSpace:
-        """A space for these pairs, from the groups that can run. `weights` override our own.
+        """Fit a feature space on these pairs, from the groups that the pipeline lets run.
 
-        cheap: leave the encoder out.
+        weights: the learner's weights of groups, which override our own.
+        cheap: whether to leave the encoder out.
         """
         weights = self.in_use(weights)
         if costly := [name for name in weights if "encoder" in get_group(name).needs]:
             raise ConfigError(
                 f"Weigh {costly[0]} in `encoder.groups`, and enable the encoder.", self.name
             )
-        if set(weights) > (
-            of_nouns := set(self.settings.noun_groups) & set(weights)
-        ) and _are_names(pairs):
+        of_nouns = weights.keys() & self.settings.noun_groups
+        if weights.keys() > of_nouns and _are_names(pairs):
             weights = {name: weight for name, weight in weights.items() if name not in of_nouns}
         needs = Extractor.of(list(weights), {}).needs
         provided = provided_by(_docs_of(pairs), needs)
@@ -94,8 +107,31 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
             )
         return space
 
+    def fit_transform(
+        self, pairs: Pairs, weights: Mapping[str, float], cache: FitCache, cheap: bool = False
+    ) -> Featurized:
+        """Fit a space as `fit_space` does, and return it with the pairs' vectors."""
+
+        def compute() -> Featurized:
+            space = self.fit_space(pairs, weights, cheap)
+            extractor = self.extractor_for(space, pairs)
+            return Featurized(space, space.transform(extractor, pairs, "Describing pairs"))
+
+        return cache.get_or_compute(Featurized, compute, pairs, weights, cheap)
+
+    def cache_for(self, nlp: Language, corpus: Corpus, weights: Mapping[str, float]) -> FitCache:
+        """Return the cache for what is fitted on these features, which may keep nothing.
+
+        A user's own feature group may read anything, so its features are never kept.
+        """
+        modules = (str(get_group(name).function.__module__) for name in self.in_use(weights))
+        is_ours = all(module.startswith("spacy_relx.") for module in modules)
+        if not (corpus.resources.cache and is_ours and len(corpus.pairs) >= MIN_PAIRS):
+            return FitCache()
+        return FitCache.of(nlp, self.settings, self.encoder and self.encoder.card)
+
     def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
-        """The groups of a fitted space, once it is sure that they describe pairs as they did."""
+        """Return the extractor of a fitted space, or raise if its features would now differ."""
         extractor = Extractor.of(list(space.weights), self.settings.settings, self.encoder)
         if missing := extractor.needs - provided_by(_docs_of(pairs), extractor.needs):
             raise ModelError(
@@ -110,7 +146,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         return extractor
 
     def _encoder_weights(self, pairs: Pairs, rest: float) -> dict[str, float]:
-        """Among all pairs of a sentence, types and layout decide much, so it counts less."""
+        """Return the weights of the encoder's groups, beside others whose weights sum to `rest`."""
         settings = self.encoder_settings
         share = settings.given_share if pairs.are_mostly_given else settings.share
         groups = {name: weight for name, weight in settings.groups.items() if weight and share}
@@ -119,9 +155,9 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
 
 
 def _are_names(pairs: Pairs) -> bool:
-    """Whether these are mostly pairs of names in running text.
+    """Return whether these are mostly pairs of names in running text.
 
-    There, two pairs with like arguments are seldom alike in being related: the wording decides.
+    There, two pairs with like arguments are seldom alike in being related: their contexts decide.
     """
     some = pairs[:: len(pairs) // 500 + 1]
     is_name = [[span[-1].pos_ == "PROPN" for span in some.spans(row)] for row in range(len(some))]

@@ -33,8 +33,9 @@ UNTAGGABLE = "relations that one role for each mention cannot express"
 
 @dataclass(frozen=True)
 class JointState:
-    """types: those of the mentions.
+    """Holds what the tagger has learned beside its weights. See `Network`.
 
+    types: the mention types.
     candidates: what `relation_candidates` would have saved, if the pipeline has none.
     """
 
@@ -83,13 +84,13 @@ class JointTagger(Network):
         super().set_annotations(docs, found)
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
-        """These pairs' mentions are taken as given."""
+        """Return the (pairs, outcomes) probabilities, with these pairs' mentions taken as given."""
         found, index = np.zeros((len(pairs), len(self.outcomes)), np.float32), pairs.doc_index
         for batch in by_length(range(len(pairs.docs)), lambda at: characters(pairs.docs[at])):
             if len(rows := np.flatnonzero((batch[0] <= index) & (index <= batch[-1]))):
                 part = pairs[rows].compacted()
                 self.check_inputs(part.docs)
-                found[rows] = self._chances(self._read(part.docs), part)
+                found[rows] = self._pair_probabilities(self._encode(part.docs), part)
         return found
 
     def fit(self, corpus: Corpus, supervision: Supervision) -> None:
@@ -108,10 +109,10 @@ class JointTagger(Network):
             counts, outcomes, sorted({m.label_ for m in targets.pairs.mentions})
         )
         self._trusts_any_passage = not are_complete(examples).any()
-        marked = self._marked(examples, targets)
+        batch = self._batch(examples, targets)
         self._skipped = {
-            OVERLAPPING: int((~marked.is_flat).sum()),
-            UNTAGGABLE: head_of(self.model).count_inexpressible(marked),
+            OVERLAPPING: int((~batch.is_flat).sum()),
+            UNTAGGABLE: head_of(self.model).count_inexpressible(batch),
         }
         self.model.initialize(
             X=JointBatch(targets.pairs[:1].compacted(), self.state.types, outcomes)
@@ -120,17 +121,17 @@ class JointTagger(Network):
     def learn(self, examples: Sequence[Example]) -> float:
         if not any(len(each.predicted) for each in examples):
             return 0.0
-        logits, backward = self.model.begin_update(marked := self._marked(examples))
-        loss, gradients = self._loss(marked, logits)
+        logits, backward = self.model.begin_update(batch := self._batch(examples))
+        loss, gradients = self._loss(batch, logits)
         backward(gradients)
         return loss
 
     def get_loss(self, examples: Sequence[Example], scores: Any) -> tuple[float, Any]:
-        """scores: the logits of the mention tags, and those of the head."""
-        return self._loss(self._marked(examples), scores)
+        """Return the loss and its gradients, given the logits of the mention tags and the head."""
+        return self._loss(self._batch(examples), scores)
 
     def dev_score(self, examples: Sequence[Example]) -> float:
-        """From the text alone, although the passages have their mentions."""
+        """Return the F1 from the text alone, although the passages have their mentions."""
         scorer = RelationScorer(self.candidates.schema.symmetric)
         docs = [each.predicted for each in examples]
         for each, found in zip(examples, self._find(docs, [None] * len(docs)), strict=True):
@@ -138,18 +139,19 @@ class JointTagger(Network):
         return scorer.scores()["micro"]["f1"]
 
     def _given(self, doc: Doc) -> Candidates | None:
+        """Return the Doc's candidates if the user gave its mentions or pairs, or else None."""
         is_open = self.candidates.finder.may_add_to(doc) and not storage.get_state(doc, "pairs")
         return None if is_open else self.candidates.find(doc)
 
     def _find(self, docs: Iterable[Doc], given: Iterable[Candidates | None]) -> Iterator[Found]:
-        """A few Docs at a time, so that memory does not grow with their number."""
+        """Yield each Doc's relations, reading a few Docs at a time so that memory stays bounded."""
         for batch in by_length(zip(docs, given, strict=True), lambda each: characters(each[0])):
             yield from self._find_in(*zip(*batch, strict=True))
 
     def _find_in(self, docs: Sequence[Doc], given: Sequence[Candidates | None]) -> list[Found]:
         if not any(map(len, docs)):
             return [Found(self.candidates.pair_up(doc, [])) for doc in docs]
-        states, candidates = self._read(docs), self.candidates
+        states, candidates = self._encode(docs), self.candidates
         found = [
             Found(own or candidates.pair_up(doc, candidates.finder.with_terms(doc, tagged)))
             for doc, own, tagged in zip(docs, given, self._mentions(states, docs), strict=True)
@@ -157,43 +159,49 @@ class JointTagger(Network):
         pairs = Pairs.from_candidates(docs, [each.candidates for each in found]).in_text_order()
         if len(pairs):
             doc_index = pairs.doc_index
-            for row, relation in self.relations_from(pairs, self._chances(states, pairs)):
+            for row, relation in self.relations_from(
+                pairs, self._pair_probabilities(states, pairs)
+            ):
                 found[doc_index[row]].append(relation)
         return found
 
-    def _read(self, docs: Sequence[Doc]) -> Ragged:
+    def _encode(self, docs: Sequence[Doc]) -> Ragged:
+        """Return a vector for each token, from which both mentions and relations are predicted."""
         return self.model.get_ref("reader").predict([doc for doc in docs if len(doc)])
 
     def _mentions(self, states: Ragged, docs: Sequence[Doc]) -> list[list[Span]]:
-        bounds, kinds = find_mentions(self.model, states, docs)
+        bounds, types = find_mentions(self.model, states, docs)
         firsts, found = np.cumsum([0, *map(len, docs)]), [list[Span]() for _ in docs]
         doc_of = np.searchsorted(firsts, bounds[:, 0], "right") - 1
         within = (bounds - firsts[doc_of, None]).tolist()
-        for index, (start, end), kind in zip(doc_of, within, kinds, strict=True):
-            found[index].append(Span(docs[index], start, end, self.state.types[kind]))
+        for index, (start, end), type_id in zip(doc_of, within, types, strict=True):
+            found[index].append(Span(docs[index], start, end, self.state.types[type_id]))
         return found
 
-    def _chances(self, states: Ragged, pairs: Pairs) -> np.ndarray:
-        marked = JointBatch(pairs, self.state.types, self.outcomes)
-        return head_of(self.model).probabilities(states, marked) * self.allowed(pairs)
+    def _pair_probabilities(self, states: Ragged, pairs: Pairs) -> np.ndarray:
+        batch = JointBatch(pairs, self.state.types, self.outcomes)
+        return head_of(self.model).probabilities(states, batch) * self.allowed(pairs)
 
-    def _marked(self, examples: Sequence[Example], targets: Targets | None = None) -> JointBatch:
+    def _batch(self, examples: Sequence[Example], targets: Targets | None = None) -> JointBatch:
         targets = targets or Targets.of(examples, self.candidates, on_predicted=False)
         pairs, (truth, weights) = targets.pairs, targets.gold_outcomes(self.labels, self.outcomes)
         is_complete = are_complete(examples) | self._trusts_any_passage
         is_settled = are_settled(pairs[weights > 0], self.candidates)
-        answers = JointGold(truth, weights, is_complete, is_settled)
-        return JointBatch(pairs, self.state.types, self.outcomes, answers)
+        gold = JointGold(truth, weights, is_complete, is_settled)
+        return JointBatch(pairs, self.state.types, self.outcomes, gold)
 
-    def _loss(self, marked: JointBatch, scores: Sequence[Any]) -> tuple[float, list[Any]]:
-        """Cross-entropy, and its gradients."""
+    def _loss(self, batch: JointBatch, scores: Sequence[Any]) -> tuple[float, list[Any]]:
+        """Return the weighted cross-entropy of both outputs, and its gradients."""
         ops, loss, gradients = self.model.ops, 0.0, []
-        for logits, (truth, weights) in zip(scores, loss_targets(self.model, marked), strict=True):
-            chances, right = ops.softmax(logits), (ops.xp.arange(len(truth)), ops.xp.asarray(truth))
-            scale = ops.xp.asarray(weights.astype("f") / len(marked.sizes))
-            loss -= float(scale @ ops.xp.log(chances[right].clip(1e-12)))
-            chances[right] -= 1
-            gradients.append(chances * scale[:, None])
+        for logits, (truth, weights) in zip(scores, loss_targets(self.model, batch), strict=True):
+            predicted, right = (
+                ops.softmax(logits),
+                (ops.xp.arange(len(truth)), ops.xp.asarray(truth)),
+            )
+            scale = ops.xp.asarray(weights.astype("f") / len(batch.sizes))
+            loss -= float(scale @ ops.xp.log(predicted[right].clip(1e-12)))
+            predicted[right] -= 1
+            gradients.append(predicted * scale[:, None])
         return loss, gradients
 
     def _state_to_save(self) -> JointState | None:

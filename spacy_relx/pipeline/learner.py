@@ -1,8 +1,7 @@
-"""What the components that decide on pairs have in common."""
+"""The base of the components that are fitted on a corpus and decide on candidate pairs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from typing import Any
 
 from spacy.language import Language
@@ -13,7 +12,6 @@ from spacy.util import registry
 from ..config.components import FEATURIZER, INITIALIZER
 from ..config.settings.common import Settings
 from ..corpus.corpus import Corpus
-from ..corpus.fit_cache import MIN_PAIRS, FitCache
 from ..corpus.limits import PairLimit
 from ..doc.candidates import Pairs
 from ..doc.extensions import check_extension
@@ -33,44 +31,40 @@ from .writer import RelationWriter
 PREDICT_PAIRS = 2048
 
 
-@dataclass(frozen=True)
-class Described:
-    space: FeatureSpace
-    vectors: Vectors
-
-
 class PairLearner(Stored, RelationWriter):
-    """A component that is fitted in one go on a corpus, and writes relations."""
+    """A component that is fitted in one go on a corpus, and writes relations.
+
+    A subclass defines `fit`, which sets `state`, and `relations`.
+    """
 
     def __init__(self, nlp: Language, name: str, settings: Settings) -> None:
         super().__init__(nlp, name, settings)
         self.state: Any = None
 
     def fit(self, corpus: Corpus, supervision: Supervision) -> None:
+        """Learn from a parsed corpus and its labels. Users call `spacy_relx.fit` instead."""
         raise NotImplementedError
 
     def relations(self, pairs: Pairs) -> Iterable[tuple[int, Relation]]:
-        """The relations among at most `PREDICT_PAIRS` pairs, each with its pair's row."""
+        """Return the relations among at most `PREDICT_PAIRS` pairs, each with its pair's row."""
         raise NotImplementedError
 
     @property
     def label_counts(self) -> dict[str, int]:
-        """How many pairs of the training corpus had each label."""
+        """Return how many pairs of the training corpus had each label."""
         raise NotImplementedError
 
     @property
     def limit(self) -> PairLimit | None:
-        """For a method that is quadratic by nature, the pairs that count towards its limit."""
+        """Return the limit on the number of pairs, if the method is quadratic by nature."""
         return None
 
     @property
     def libraries(self) -> list[str]:
-        """The extras that the fitted model needs."""
+        """Return the optional libraries that the fitted model needs."""
         names = self.state.space.weights if self.state else ()
-        is_compiled = any(get_group(name).kernel == "compiled" for name in names)
-        return ["numba"] * is_compiled + [*SERVING_LIBRARIES.values()] * bool(
-            self.featurizer.encoder
-        )
+        compiled = ["numba"] if any(get_group(n).kernel == "compiled" for n in names) else []
+        return compiled + ([*SERVING_LIBRARIES.values()] if self.featurizer.encoder else [])
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -81,7 +75,7 @@ class PairLearner(Stored, RelationWriter):
         return upstream(self.nlp, self, RelationFeaturizer, FEATURIZER)
 
     def encoding(self, cache: bool) -> AbstractContextManager[Any]:
-        """A block in which it can be fitted: its frozen encoder, if it has one, is ready."""
+        """Open a block for fitting, in which the frozen encoder is ready if there is one."""
         return self.featurizer.encoding(cache)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
@@ -117,7 +111,7 @@ class PairLearner(Stored, RelationWriter):
         initialize(self, examples, labeled, unlabeled, seeds=seeds, kb=kb, aliases=aliases)
 
     def check_pipeline(self) -> None:
-        """Raises if a component that this one needs is not before it, or a library is missing."""
+        """Raise if a component that this one needs is not before it, or a library is missing."""
         self.drop_retired_settings(refuse=True)
         _ = self.candidates, self.featurizer, self.limit
 
@@ -132,26 +126,9 @@ class PairLearner(Stored, RelationWriter):
         stage: str | None = None,
         table: TokenTable | None = None,
     ) -> Vectors:
+        """Return the vectors of pairs in a fitted space.
+
+        stage: the title of a progress bar, if there is to be one.
+        table: the pairs' tokens, if they have been read already.
+        """
         return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage, table)
-
-    def described(
-        self, pairs: Pairs, weights: Mapping[str, float], memory: FitCache, cheap: bool = False
-    ) -> Described:
-        """A space that is fitted on these pairs, and their vectors in it."""
-
-        def describe() -> Described:
-            space = self.featurizer.fit_space(pairs, weights, cheap)
-            return Described(space, self.vectors(space, pairs, "Describing pairs"))
-
-        return memory.get_or_compute(Described, describe, pairs, weights, cheap)
-
-    def memory(self, corpus: Corpus, *weights: Mapping[str, float]) -> FitCache:
-        """A user's own feature group may read anything, so its features are never kept."""
-        featurizer = self.featurizer
-        groups = [get_group(name) for each in weights for name in featurizer.in_use(each)]
-        is_ours = all(str(group.function.__module__).startswith("spacy_relx.") for group in groups)
-        if not (corpus.resources.cache and is_ours and len(corpus.pairs) >= MIN_PAIRS):
-            return FitCache()
-        return FitCache.of(
-            self.nlp, featurizer.settings, featurizer.encoder and featurizer.encoder.card
-        )

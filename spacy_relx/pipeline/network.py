@@ -1,4 +1,4 @@
-"""What the components that learn by gradient descent have in common."""
+"""The base of the components that learn by gradient descent."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -47,15 +47,17 @@ from .stored import Upgrade
 from .supervised import SupervisedComponent
 
 WEIGHTS_FILE = "weights.msgpack"
-THRESHOLD = 0.4
-# Without dev data, a tenth of the passages is held out, unless they are too few to spare any.
+DEFAULT_THRESHOLD = 0.4
+# Without dev data, a tenth of the passages is held out, unless they are too few.
 DEV_SHARE, MIN_FOR_DEV, MAX_DEV = 0.1, 500, 2000
 
 
 class Network(SupervisedComponent, TrainablePipe):
-    """`spacy train` calls `initialize` and `update`; `fit` does the same on a corpus.
+    """A component with a Thinc model, which either `spacy train` or `fit` can train.
 
-    Its `state` has `label_counts`, and `depends_on`: the digests of what it must be run with.
+    `spacy train` calls `initialize` and `update`, and `fit` does the same on a corpus. A subclass
+    defines `prepare`, `learn` and `dev_score`. Its `state` has `label_counts`, `rescoring`, and
+    `depends_on`, which holds the digests of the vectors and the encoder that it must be run with.
     """
 
     settings: NetworkSettings
@@ -68,7 +70,7 @@ class Network(SupervisedComponent, TrainablePipe):
         super().__init__(nlp, name, settings)
         model: Model = checked(InstanceOf[Model], settings.model, name, "model")
         self.vocab, self.model, self.cfg, self.scorer = nlp.vocab, model, dict[str, Any](), None
-        #: Of the last `fit`, if that had dev data.
+        #: The epoch whose weights the last `fit` kept, if it had dev data.
         self.best_epoch: BestEpoch | None = None
         self._untrained = deepcopy(model)
         # Whether the encoder is known to be its own, however that has been trained since.
@@ -79,16 +81,16 @@ class Network(SupervisedComponent, TrainablePipe):
         raise NotImplementedError
 
     def learn(self, examples: Sequence[Example]) -> float:
-        """Run the model forward and backward. Returns the loss."""
+        """Run the model forward and backward, and return the loss."""
         raise NotImplementedError
 
     def dev_score(self, examples: Sequence[Example]) -> float:
-        """The F1 by which to stop early."""
+        """Return the F1 by which training is stopped early."""
         raise NotImplementedError
 
     @property
     def threshold_in_force(self) -> float:
-        return THRESHOLD if self.threshold is None else self.threshold
+        return DEFAULT_THRESHOLD if self.threshold is None else self.threshold
 
     @property
     def libraries(self) -> list[str]:
@@ -97,22 +99,21 @@ class Network(SupervisedComponent, TrainablePipe):
 
     @property
     def encoder(self) -> Tok2Vec | None:
-        """The one that it listens to."""
+        """Return the `tok2vec` component that it listens to, if it does."""
         return upstream_encoder(self.nlp, self.model)
 
     @property
     def partners(self) -> list[Any]:
-        """The pipes that `fit` trains with it: to change an encoder alone would ruin them."""
-        encoder = self.encoder
-        return (
-            [pipe for pipe in pipes_sharing(self.nlp, encoder) if pipe is not self]
-            if encoder
-            else []
-        )
+        """Return the other components that share its encoder.
+
+        `fit` trains them along with it, since changing the encoder alone would ruin them.
+        """
+        sharing = pipes_sharing(self.nlp, self.encoder) if self.encoder else []
+        return [pipe for pipe in sharing if pipe is not self]
 
     @property
     def recognizers(self) -> list[EntityRecognizer]:
-        """The partners that learn the labeled mentions."""
+        """Return the partners that learn the labeled mentions."""
         return [pipe for pipe in self.partners if isinstance(pipe, EntityRecognizer)]
 
     def encoding(self, cache: bool) -> AbstractContextManager[Any]:
@@ -124,6 +125,7 @@ class Network(SupervisedComponent, TrainablePipe):
         return next((each.encoding(cache) for each in teachers), nullcontext())
 
     def check_pipeline(self) -> None:
+        self.drop_retired_settings(refuse=True)
         _ = self.candidates, self.encoder, [library(name) for name in self.libraries]
 
     def initialize(  # type: ignore[override]
@@ -132,7 +134,7 @@ class Network(SupervisedComponent, TrainablePipe):
         *,
         nlp: Language | None = None,
     ) -> None:
-        """With new weights, for the labels of these Examples."""
+        """Give the model new weights, for the labels of these Examples."""
         self.nlp = nlp or self.nlp
         self.check_pipeline()
         examples = [
@@ -174,7 +176,7 @@ class Network(SupervisedComponent, TrainablePipe):
         return losses
 
     def check_inputs(self, docs: Sequence[Doc]) -> None:
-        """That the word vectors and the encoder are those that it was trained with."""
+        """Raise unless the word vectors and the encoder are those that it was trained with."""
         self.require_fitted()
         expected = self.state.depends_on
         if docs and expected["vectors"] not in chain([""], vector_digests(docs[0].vocab)):
@@ -186,27 +188,27 @@ class Network(SupervisedComponent, TrainablePipe):
             check_tensors(self.nlp, encoder, docs, self.name)
 
     def allowed(self, pairs: Pairs) -> np.ndarray:
-        """(pairs, outcomes): whether the schema allows it."""
+        """Return whether the schema allows each outcome for each pair, as (pairs, outcomes)."""
         if not ((schema := self.candidates.schema) and len(pairs)):
             return np.ones((len(pairs), len(self.outcomes)), bool)
-        kinds, kind = pairs.type_pairs()
+        type_pairs, index = pairs.type_pairs()
         forbidden = [
             [not schema.allows(name, *types[::way]) for way in (1, -1) for name in self.labels]
-            for types in kinds
+            for types in type_pairs
         ]
-        return ~(np.array(forbidden) @ self.outcomes.members[:, 1:].T)[kind]
+        return ~(np.array(forbidden) @ self.outcomes.members[:, 1:].T)[index]
 
     def passages(self, corpus: Corpus, supervision: Supervision) -> tuple[list[Doc], list[Doc]]:
-        """What all sources of labels teach, and the dev data, as short labeled Docs."""
-        draw = np.random.default_rng(self.seed)
-        matrix = with_assumed_negatives(build_label_matrix(corpus, supervision), draw)
+        """Return the training data and the dev data, as short labeled Docs."""
+        rng = np.random.default_rng(self.seed)
+        matrix = with_assumed_negatives(build_label_matrix(corpus, supervision), rng)
         train, dev = list[Doc](), list[Doc]()
-        for doc, is_dev in Passages(corpus, matrix).all(self.uses_bags, draw):
+        for doc, is_dev in Passages(corpus, matrix).all(self.uses_bags, rng):
             (dev if is_dev else train).append(doc)
         return train, dev
 
     def example(self, passage: Doc) -> Example:
-        """Pipes that are trained with it must not see their answers, which the passage has."""
+        """Make an Example of a passage, whose annotations the partners must not see."""
         if not self.partners:
             return Example(passage, passage)
         if self.recognizers:
@@ -231,15 +233,16 @@ class Network(SupervisedComponent, TrainablePipe):
 
     @contextmanager
     def _undoing_on_failure(self) -> Iterator[None]:
+        """Open a block that restores this network and its partners if it raises."""
         model, state, trusts_encoder = self.model, self.state, self._trusts_encoder
-        apart = ["vocab", "model"]
-        saved = [(p, deepcopy(p.model), p.to_bytes(exclude=apart)) for p in self.partners]
+        excluded = ["vocab", "model"]
+        saved = [(p, deepcopy(p.model), p.to_bytes(exclude=excluded)) for p in self.partners]
         try:
             yield
         except BaseException:
             for pipe, weights, rest in saved:
                 pipe.model = weights
-                pipe.from_bytes(rest, exclude=apart)
+                pipe.from_bytes(rest, exclude=excluded)
                 relink(self.nlp, pipe.name, pipe.model)
             self._use(model)
             self.state, self._trusts_encoder = state, trusts_encoder
@@ -271,7 +274,7 @@ class Network(SupervisedComponent, TrainablePipe):
         return any(n.attrs.get("vector_width") or n.name == "static_vectors" for n in nodes)
 
     def _state_to_save(self) -> Any:
-        """With the digest of the encoder as it is now, since that changes with every update."""
+        """Return the state with the encoder's present digest, which every update changes."""
         state = self.state
         if state and self._trusts_encoder and (encoder := self.encoder):
             depends_on = {**state.depends_on, "encoder": weights_digest(encoder)}
@@ -295,17 +298,17 @@ class Network(SupervisedComponent, TrainablePipe):
 
 
 def is_untrained(pipe: object) -> bool:
-    """Whether it is a recognizer that has yet to be trained, with a network."""
+    """Return whether a component is a recognizer that has yet to be trained."""
     return isinstance(pipe, EntityRecognizer) and not pipe.labels
 
 
 def _split(examples: list[Example], seed: int) -> tuple[list[Example], list[Example]]:
-    """The first example of each label stays for training."""
+    """Split Examples into training and dev data. Each label's first stays for training."""
     first = {
         r.label: each for each in reversed(examples) for r in storage.get_relations(each.reference)
     }
     kept = set(map(id, first.values()))
-    spare = [each for each in examples if id(each) not in kept]
-    dev = random.Random(seed).sample(spare, min(int(DEV_SHARE * len(spare)), MAX_DEV))
+    eligible = [each for each in examples if id(each) not in kept]
+    dev = random.Random(seed).sample(eligible, min(int(DEV_SHARE * len(eligible)), MAX_DEV))
     held = set(map(id, dev))
     return [each for each in examples if id(each) not in held], dev

@@ -1,4 +1,4 @@
-"""What the components that learn from labels have in common."""
+"""The base of the components that learn from labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -153,7 +153,7 @@ def _at_least(least: float, scores: np.ndarray) -> np.ndarray:
 
 
 def read_class(pairs: Pairs, row: int, column: int, names: Sequence[str]) -> tuple[Span, Span, str]:
-    """The head, tail and label that a class gives a pair."""
+    """Return the head, tail and label that a class column gives a pair."""
     label, forward = ClassColumns(names).label(column)
     head, tail = pairs.spans(row)[:: 1 if forward else -1]
     return head, tail, label

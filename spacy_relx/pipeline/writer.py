@@ -1,4 +1,4 @@
-"""What all components that write relations have in common."""
+"""The base of the components that write relations to a Doc."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -31,7 +31,11 @@ from .lookup import upstream
 
 
 class RelationWriter(Pipe):
-    """choices: settings that were changed after the component was made, which its config lacks."""
+    """A component that writes relations, after checking their arguments and reading their modality.
+
+    A subclass defines `predict`.
+    choices: settings that were changed after the component was made, which its config lacks.
+    """
 
     choices: Mapping[str, Any] = MappingProxyType({})
     #: Whether it makes its own candidates in a pipeline that has no `relation_candidates`.
@@ -42,12 +46,12 @@ class RelationWriter(Pipe):
         self.nlp, self.name, self.settings = nlp, name, settings
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
-        """Each Doc's relations, without writing them, and so before their modality is read."""
+        """Return each Doc's relations, unchecked and with no modality, and write nothing."""
         raise NotImplementedError
 
     @property
     def threshold(self) -> float | None:
-        """The least score to report. None leaves it to the model."""
+        """Return the least score to report, or None if that is left to the model."""
         return self.choices.get("threshold", getattr(self.settings, "threshold", None))
 
     @threshold.setter
@@ -56,10 +60,12 @@ class RelationWriter(Pipe):
 
     @property
     def threshold_in_force(self) -> float:
+        """Return the threshold that is applied, whether it was set or learned."""
         return self.threshold or 0.0
 
     @property
     def candidates(self) -> RelationCandidates:
+        """Return the `relation_candidates` component that it gets its pairs from."""
         try:
             return upstream(self.nlp, self, RelationCandidates, CANDIDATES)
         except ConfigError:
@@ -86,9 +92,9 @@ class RelationWriter(Pipe):
 
     def set_annotations(self, docs: Sequence[Doc], found: Sequence[Sequence[Relation]]) -> None:
         for doc, relations in zip(docs, found, strict=True):
-            storage.replace_relations(doc, self.name, self.reported(doc, relations))
+            storage.replace_relations(doc, self.name, self.finalize(doc, relations))
 
-    def reported(self, doc: Doc, relations: Sequence[Relation]) -> list[Relation]:
+    def finalize(self, doc: Doc, relations: Sequence[Relation]) -> list[Relation]:
         """Turn a Doc's predictions into what is written: the right pairs, with their modality."""
         if not relations:
             return []
@@ -120,13 +126,13 @@ class RelationWriter(Pipe):
         return list(kept.values())
 
     def accepts(self, relation: Relation, objection: Objection) -> bool:
-        """Whether an objection is reason enough to drop one of this component's relations."""
+        """Return whether an objection is reason enough to drop one of its relations."""
         exempt = self.candidates.exemptions.get(relation.label or "", ())
         return objection.check not in exempt
 
 
 def parsing_pipes(nlp: Language, stops: Collection[object], skip: Collection[str]) -> list[Any]:
-    """Those before the first of `stops`, unless they write relations or are skipped."""
+    """Return the components before the first of `stops`, less the writers and those in `skip`."""
     before = takewhile(lambda named: named[1] not in stops, nlp.components)
     return [
         pipe for name, pipe in before if name not in skip and not isinstance(pipe, RelationWriter)

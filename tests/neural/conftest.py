@@ -7,7 +7,7 @@ from spacy.util import fix_random_seed
 
 import spacy_relx
 from spacy_relx.api.overrides import read_overlay
-from spacy_relx.config.components import CONFIGS, DEFAULTS
+from spacy_relx.config.components import CONFIGS, default_config
 from tests.neural.helpers import MILLER, MODEL, TEXTS, TOY, TRAINING, TRANSFORMER, WIDTH
 
 
@@ -107,7 +107,9 @@ def train(small, small_base, tmp_path):
     def trained(config, labeled=TOY, overrides=None, **options):
         overrides = small(config) | (overrides or {})
         if "kb" not in options:
-            overrides |= {f"sources.kb.{k}": v for k, v in DEFAULTS["sources"]["kb"].items()}
+            overrides |= {
+                f"sources.kb.{k}": v for k, v in default_config()["sources"]["kb"].items()
+            }
         options = {"output": tmp_path / "model", "base": small_base, **options}
         return spacy_relx.train(labeled, config=config, overrides=overrides, **options)
 

@@ -9,7 +9,7 @@ from spacy_relx.corpus.parsing import Resources, process
 from spacy_relx.doc.copying import OWN_ATTRIBUTES
 from spacy_relx.labeling.label_matrix import NOT_SAMPLED, REPEATS
 from spacy_relx.learn.propagation import PropagationClassifier
-from spacy_relx.pipeline import learner
+from spacy_relx.pipeline import featurizer
 from spacy_relx.util.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes
 
@@ -19,7 +19,7 @@ TEXTS = ["", *(path.read_text() for path in sorted((SAMPLE / "articles").iterdir
 @pytest.fixture(autouse=True)
 def small_sizes(monkeypatch, tmp_path):
     monkeypatch.setenv("RELX_CACHE", str(tmp_path))
-    monkeypatch.setattr(learner, "MIN_PAIRS", 0)
+    monkeypatch.setattr(featurizer, "MIN_PAIRS", 0)
     monkeypatch.setattr(running.by_length, "__defaults__", (1000,))
 
 

@@ -6,7 +6,7 @@ from confection import ConfigValidationError
 
 import spacy_relx
 from spacy_relx import RelxError
-from spacy_relx.config.components import DEFAULTS
+from spacy_relx.config.components import defaults
 from tests.helpers import SAMPLE, add_pipes
 
 ARTICLES = sorted((SAMPLE / "articles").iterdir())[:8]
@@ -67,9 +67,7 @@ CHANGES = {
         "naming": "dcm",
     },
 }
-NO_VECTORS = {
-    name: 0 for name in DEFAULTS["components"]["relation_featurizer"]["groups"] if "vector" in name
-}
+NO_VECTORS = {name: 0 for name in defaults("relation_featurizer")["groups"] if "vector" in name}
 # What a setting needs beside it to count.
 BESIDE = {
     "seed": {"n_landmarks": 40},  # it counts only where something is sampled
@@ -101,8 +99,7 @@ def outcome(nlp, component, config, corpus):
 @pytest.mark.parametrize("component", CHANGES)
 def test_every_setting_has_an_effect(nlp, component):
     # The encoder, the bags, the rescorer and the checks have tests of their own.
-    assert set(CHANGES[component]) == set(DEFAULTS["components"][component]) - {
-        "factory",
+    assert set(CHANGES[component]) == set(defaults(component)) - {
         "encoder",
         "bags",
         "rescorer",
