@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from ..doc.label_set import LabelSet
 from ..doc.relation import MODALITIES
 from ..doc.relation_fields import map_spans
 from ..formats.citations import Citer, shown
@@ -49,13 +50,14 @@ class Evidence:
     """Holds every relation that can support a fact, as one row of the arrays in `_COLUMNS`.
 
     symmetric: the labels of symmetric relations. A record can mark further ones as symmetric.
-    labels: for each label in lower case, its number and its first spelling.
+    labels: the number of each label, by its first spelling.
     """
 
     def __init__(self, spellings: Spellings, symmetric: Collection[str], skipped: Skipped) -> None:
         self.spellings, self.skipped = spellings, skipped
-        self.symmetric = {label.casefold() for label in symmetric}
-        self.labels: dict[str, tuple[int, str]] = {}
+        self.symmetric = LabelSet(symmetric)
+        self.labels: dict[str, int] = {}
+        self._label_set = LabelSet()
         self._columns: dict[str, array[Any]] = {
             name: array(code) for name, code in _COLUMNS.items()
         }
@@ -110,10 +112,10 @@ class Evidence:
 
     def _label_number(self, relation: dict[str, Any]) -> int:
         """Return the number of a relation's label, and note if the relation is symmetric."""
-        label = _label(relation["label"])
+        label = self._label_set.add(_label(relation["label"]))
         if relation.get("symmetric"):
-            self.symmetric.add(label.casefold())
-        return self.labels.setdefault(label.casefold(), (len(self.labels), label))[0]
+            self.symmetric.add(label)
+        return self.labels.setdefault(label, len(self.labels))
 
     def _append(self, citation: Citation, *values: float) -> None:
         # The file has no name and only this object reads it, so the quickest encoding will do.

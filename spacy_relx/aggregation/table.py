@@ -33,8 +33,8 @@ class FactTable:
         head, tail, self._entities = evidence.spellings.merge(
             evidence["head"], evidence["tail"], evidence["document"]
         )
-        self._labels = [label for _, label in evidence.labels.values()]
-        self._symmetric = np.array([key in evidence.symmetric for key in evidence.labels], bool)
+        self._labels = list(evidence.labels)
+        self._symmetric = np.array([name in evidence.symmetric for name in self._labels], bool)
         keys = self._fact_keys(head, tail)
         self.n_relations = len(keys)
 

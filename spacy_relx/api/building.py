@@ -27,7 +27,7 @@ from ..config.components import (
     settings_in,
 )
 from ..config.options import RecipeOptions, options_of
-from ..errors import ConfigError, InputError, ModelError, RelxError, warn
+from ..errors import ConfigError, ModelError, RelxError, warn
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
@@ -202,9 +202,9 @@ def add_rules(
     assert isinstance(ruler, RelationRuler)
     ruler.add_patterns(rules)
     if schema := ruler.candidates.schema:
-        for rule in (r for r in ruler.rules if r.label not in schema and not r.is_builtin):
-            cause = f"The label {rule.label!r} is not in the schema, which has {list(schema)}."
-            raise InputError(cause, rule.where)
+        for rule in ruler.rules:
+            if not rule.is_builtin:
+                schema.check_label(rule.label, rule.where)
         ruler.rules = [rule for rule in ruler.rules if rule.label in schema]
     if not ruler.rules:
         raise ConfigError("There are no rules, or none for a relation of the schema.")

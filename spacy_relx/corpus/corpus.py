@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -64,6 +64,19 @@ class Corpus:
     def ordered_pairs(self) -> Pairs:
         """Return the same rows as `pairs`, each with its earlier mention first."""
         return self.pairs.in_text_order()
+
+    @cached_property
+    def pairs_to_fit(self) -> Pairs:
+        """Return `ordered_pairs`, in which the answers about running text do not count as given.
+
+        An answer to `suggest` is a partial record that lists its pair. Where the rest of the corpus
+        is mostly running text, such a pair was taken from running text too.
+        """
+        pairs = self.ordered_pairs
+        is_partial = np.array([bool(storage.get_state(doc, "partial")) for doc in self.docs], bool)
+        is_listed = pairs.given & ~is_partial[pairs.doc_index]
+        is_running_text = (~pairs.given).sum() > is_listed.sum()
+        return replace(pairs, given=is_listed) if is_running_text else pairs
 
     @cached_property
     def is_dev(self) -> np.ndarray:

@@ -73,6 +73,12 @@ class Schema(Mapping[str, RelationType]):
     def mention_types(self) -> frozenset[str]:
         return frozenset(name for each in self.values() for name in each.head + each.tail)
 
+    def check_label(self, label: str, where: object) -> None:
+        """Raise if a label is not one of the schema's relations."""
+        if self and label not in self:
+            cause = f"The label {label!r} is not in the schema, which has {list(self)}."
+            raise InputError(cause, where)
+
     def allows(self, label: str, head_type: str, tail_type: str) -> bool:
         return label not in self or self[label].allows(head_type, tail_type)
 

@@ -3,12 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from ..corpus.corpus import Corpus
-from ..doc import storage
 from ..doc.candidates import Pairs
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
@@ -144,12 +143,7 @@ class LabelMatrix:
 
 def build_label_matrix(corpus: Corpus, supervision: Supervision) -> LabelMatrix:
     require_relation(corpus, supervision)
-    pairs = corpus.ordered_pairs
-    # A partial record that lists a pair only points at one of the kind that the other text has.
-    is_partial = np.array([bool(storage.get_state(doc, "partial")) for doc in corpus.docs], bool)
-    points = is_partial[pairs.doc_index] & pairs.given
-    if (~pairs.given).sum() > (pairs.given & ~points).sum():
-        pairs = replace(pairs, given=pairs.given & ~points)
+    pairs = corpus.pairs_to_fit
     labels = supervision.labels
     is_dev, bags = corpus.is_dev, labels.bags(len(pairs))
     yes, no, weights = labels.table(len(pairs))

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 
 from ..config.components import CLUSTERER, PROPAGATION
 from ..corpus.running import run_components
+from ..doc.label_set import LabelSet
 from ..doc.schema import Schema
 from ..errors import ConflictError, InputError
 from ..formats.record import is_unrelated
@@ -160,7 +161,7 @@ class Workspace:
     def relation_named(self, name: str) -> str:
         """Check a relation's name, and return it as an existing relation spells it, if any does."""
         name, schema = one_line(name), self.texts.candidates.schema
-        name = next((each for each in self.identities if each.casefold() == name.casefold()), name)
+        name = LabelSet(self.identities).spelling(name)
         if not name or len(name) > MAX_NAME or is_unrelated(name) or not name.isprintable():
             raise InputError(
                 f"{name[:MAX_NAME]!r} cannot name a relation. Use a few words, such as works_for."

@@ -22,7 +22,13 @@ from ..pipeline.supervised import SupervisedComponent
 from .held_out import score_held_out
 from .inputs import Components, TrainingData
 from .loading import Documents, load_corpus, read_documents
-from .reporting import FitReport, check_schema, count_dev_only, warn_of_low_coverage
+from .reporting import (
+    FitReport,
+    check_schema,
+    count_dev_only,
+    warn_of_low_coverage,
+    warn_of_two_spellings,
+)
 from .sources import label_sources, teacher_of
 
 
@@ -138,6 +144,7 @@ def _report(components: Components, labeled: LabeledCorpus) -> FitReport:
     corpus, supervision, tables = labeled.corpus, labeled.supervision, labeled.tables
     if supervision.relations:
         count_dev_only(corpus, supervision)
+        warn_of_two_spellings(supervision.relations)
         check_schema(corpus, supervision, {n for ruler in components.rulers for n in ruler.labels})
     patterns = [source for source, _ in supervision.by_source if isinstance(source, SeedPatterns)]
     report = replace(

@@ -20,7 +20,7 @@ from ..doc.foreign import FOREIGN, foreign_sentences
 from ..doc.label_set import LabelSet
 from ..doc.retokenizing import set_group
 from ..doc.schema import Schema
-from ..errors import InputError, TrainingError, warn
+from ..errors import TrainingError, warn
 from ..formats.pieces import in_pieces
 from ..formats.record import QUESTION, Record
 from ..formats.skipped import Skipped
@@ -201,9 +201,7 @@ def _check_labels(items: Sequence[Item], schema: Schema) -> None:
     spellings = LabelSet()
     for item in items:
         for label in item.labels:
+            schema.check_label(label, item.origin)
             if not schema:
                 spellings.add(label)
                 spellings.check(label, item.origin)
-            elif label not in schema:
-                cause = f"The label {label!r} is not in the schema, which has {list(schema)}."
-                raise InputError(cause, item.origin)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..doc import storage
+from ..doc.label_set import LabelSet
 from ..doc.schema import Schema
 from ..errors import warn
 from ..formats.counting import Part, count_documents, repeats
@@ -83,6 +84,14 @@ def count_dev_only(corpus: Corpus, supervision: Supervision) -> None:
     for cell in _relation_labels(cells for _, cells in supervision.resolved):
         if cell.name not in supervision.relations:
             corpus.skipped.add(DEV_ONLY, _describe(corpus, cell))
+
+
+def warn_of_two_spellings(relations: Iterable[str]) -> None:
+    """Name the relations that differ only in letter case, as two sources may spell them."""
+    spellings = LabelSet()
+    for name in sorted(relations):
+        if (other := spellings.add(name)) != name:
+            warn(f"{name!r} and {other!r} were learned as two relations. Use one spelling.")
 
 
 def check_schema(corpus: Corpus, supervision: Supervision, ruled: Collection[str]) -> None:

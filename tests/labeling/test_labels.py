@@ -3,7 +3,7 @@
 import pytest
 
 import spacy_relx
-from spacy_relx import Label, LabelSource, RelxError
+from spacy_relx import Label, LabelSource, RelxError, RelxWarning
 from spacy_relx.corpus.corpus import Corpus
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.labeling.annotations import annotation_sources, read_annotations
@@ -115,6 +115,13 @@ def test_a_users_own_source_is_learned_from_and_yields_to_people(nlp):
         spacy_relx.fit(nlp, unlabeled=text[6:], sources=[LinkingWord()])
     with pytest.raises(RelxError, match="must be an instance"):
         spacy_relx.fit(nlp, unlabeled=text, sources=[LinkingWord])
+
+
+def test_two_sources_that_spell_a_relation_differently_are_reported(blank):
+    add_pipes(blank, "label_propagation_rel")
+    sources = [Fixed("one", Label(1, "runs")), Fixed("other", Label(2, "Runs"))]
+    with pytest.warns(RelxWarning, match="'runs' and 'Runs' were learned as two relations"):
+        spacy_relx.fit(blank, unlabeled=[unlabeled(TEXT)], sources=sources)
 
 
 def test_a_source_can_add_the_mentions_that_it_needs(blank):
