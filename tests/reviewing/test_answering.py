@@ -1,4 +1,4 @@
-"""What teaches and what does not: answers, clusters, rules and fixed mentions."""
+"""What the model learns from and what it does not: answers, clusters, rules and fixes."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,7 +25,7 @@ def test_only_answers_are_labels(session):
     ]
 
 
-def test_a_pair_is_taught_or_audited_and_never_both(session):
+def test_a_pair_is_answered_or_audited_and_never_both(session):
     answered, audited = pair_of(session, "joined"), pair_of(session, "sued")
     session.teach.answer(answered, "works_for")
     session.trust.judge(audited, "works_for", True, False)
@@ -98,19 +98,19 @@ def test_skipped_pairs_come_back_last_and_in_turn(reopen):
     assert asked[3:] == asked[:3]
 
 
-def test_a_named_cluster_teaches_by_guesses_which_give_way_to_answers(session):
+def test_a_named_cluster_gives_weak_labels_which_give_way_to_answers(session):
     sued = cluster_of(session, "sued")
     named = session.clusters.name(sued["id"], sued["version"], "sued")
-    guesses = labels_of(session)
-    assert {(label, weight) for _, label, _, weight in guesses} == {("sued", 0.5)}
+    weak = labels_of(session)
+    assert {(label, weight) for _, label, _, weight in weak} == {("sued", 0.5)}
     with pytest.raises(ConflictError):
         session.clusters.flip(sued["id"], sued["version"])
     session.clusters.flip(sued["id"], named["change"])
-    assert labels_of(session) == [(tail, "sued", head, 0.5) for head, _, tail, _ in guesses]
-    firm, _, person, _ = guesses[0]
+    assert labels_of(session) == [(tail, "sued", head, 0.5) for head, _, tail, _ in weak]
+    firm, _, person, _ = weak[0]
     session.teach.answer(pair_of(session, f"{firm} sued {person}"), None)
     assert labels_of(session)[0] == (firm, None, person, 1)
-    assert len(labels_of(session)) == len(guesses)
+    assert len(labels_of(session)) == len(weak)
 
 
 @pytest.mark.parametrize("chosen", [["X founded Y"], []])
@@ -124,7 +124,7 @@ def test_a_split_reverses_a_merge(session, chosen):
     assert new != parts[1]["id"]
 
 
-def test_a_rule_teaches_its_matches(session):
+def test_a_rule_labels_its_matches(session):
     assert session.explore.try_rule("[PERSON] founded [ORG]")["total"] == 8
     session.explore.add_rule("founded", "[PERSON] founded [ORG]")
     assert {each[1::2] for each in labels_of(session)} == {("founded", 0.5)}

@@ -29,7 +29,7 @@ def test_answers_outlast_a_new_start_and_a_grown_corpus(session, reopen):
 
 
 @pytest.mark.parametrize("edited", [[], [unlabeled("So [Mira Voss|PERSON] left [Quillon|ORG].")]])
-def test_the_answer_about_an_edited_or_removed_document_still_teaches(session, reopen, edited):
+def test_the_answer_about_an_edited_or_removed_document_still_counts(session, reopen, edited):
     answer_mira(session)
     later = reopen([*edited, *corpus()[1:]])
     assert labels_of(later) == [MIRA]

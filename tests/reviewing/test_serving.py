@@ -20,8 +20,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 
 
 class Server:
-    def __init__(self, process):
-        self.process, said = process, ""
+    def __init__(self, process, folder):
+        self.process, self.folder, said = process, folder, ""
         while "for you alone" not in said:
             line = process.stdout.readline()
             assert line, said
@@ -61,7 +61,7 @@ def serving(folder):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            yield Server(process)
+            yield Server(process, folder)
         finally:
             process.kill()
 
@@ -70,16 +70,6 @@ def serving(folder):
 def server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("served")) as running:
         yield running
-
-
-def test_answers_outlast_a_kill(tmp_path):
-    with serving(tmp_path) as server:
-        for number in range(5):
-            server.api(f"pairs/{server.api('question')['pair']}/answer", {"label": f"r{number}"})
-        server.process.kill()
-    source, project = tmp_path / "texts.jsonl", tmp_path / "project"
-    with spacy_relx.ReviewSession(source, project=project, base="blank:en") as session:
-        assert sorted(each[1] for each in labels_of(session)) == ["r0", "r1", "r2", "r3", "r4"]
 
 
 def test_the_terminal_stays_quiet_up_to_ctrl_c_during_training(tmp_path):
@@ -167,6 +157,17 @@ def test_bad_input_gets_its_cause(server, path, body):
 def test_the_answers_are_downloaded(server):
     assert server.api("exports/answers.jsonl", {})["is_file"]
     assert len(server.request("/api/exports/answers.jsonl")[1].splitlines()) == 24
+
+
+def test_answers_outlast_a_kill(server):
+    """This is the last test of the shared server, since it kills it."""
+    for number in range(5):
+        server.api(f"pairs/{server.api('question')['pair']}/answer", {"label": f"r{number}"})
+    server.process.kill()
+    server.process.wait()
+    source, project = server.folder / "texts.jsonl", server.folder / "project"
+    with spacy_relx.ReviewSession(source, project=project, base="blank:en") as session:
+        assert sorted(each[1] for each in labels_of(session)) == ["r0", "r1", "r2", "r3", "r4"]
 
 
 def refusal(tmp_path, port):

@@ -1,4 +1,4 @@
-"""The `weight` of a relation in records, by which a review's guesses reach `train`."""
+"""The `weight` of a relation in records, by which the weak labels of a review reach `train`."""
 
 import pytest
 

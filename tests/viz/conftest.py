@@ -12,15 +12,27 @@ def browser():
     if CHROMIUM is None:
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        # Without these flags, Chromium emulates a GPU on the processor.
+        flags = ["--disable-gpu", "--disable-software-rasterizer"]
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    """One tab for a module's tests, since opening a tab costs more than most of them do."""
+    page, faults, requests = browser.new_page(), [], []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    return page, faults, requests
 
 
 @pytest.fixture
-def visit(browser):
+def visit(shared_page):
     """Opens a file, which must raise no error and load nothing else."""
-    page, faults, requests, visited = browser.new_page(), [], [], []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: requests.append(request.url))
+    (page, faults, requests), visited = shared_page, []
+    faults.clear()
+    requests.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
 
     def visit(path):
         visited.append(path.as_uri())
@@ -28,7 +40,6 @@ def visit(browser):
         return page
 
     yield visit
-    page.close()
     assert (faults, requests) == ([], visited)
 
 

@@ -48,13 +48,13 @@ class Tab:
     def text(self, selector):
         return self.find(selector).first.text_content()
 
-    def open_cluster(self, wording):
+    def open_cluster(self, phrase):
         rows = self.find(".clusters button span").all_text_contents()
-        steps = rows.index(wording) - rows.index(self.text(".clusters [aria-current] span"))
+        steps = rows.index(phrase) - rows.index(self.text(".clusters [aria-current] span"))
         self.press(*["ArrowDown" if steps > 0 else "ArrowUp"] * abs(steps))
 
-    def name_cluster(self, wording, name):
-        self.open_cluster(wording)
+    def name_cluster(self, phrase, name):
+        self.open_cluster(phrase)
         self.press("n")
         self.submit(name)
 
@@ -98,29 +98,46 @@ def link(browser, tmp_path_factory):
             server.terminate()
 
 
-@pytest.fixture
-def open_tab(browser, link):
-    """No tab may raise an error, break its policy, show an alert or ask another origin."""
-    context, faults, requests = browser.new_context(), [], []
+@pytest.fixture(scope="module")
+def watched(browser, link):
+    """A browser context, and its list of errors, alerts, policy violations and foreign requests."""
+    context, faults, origin = browser.new_context(), [], link.partition("?")[0]
     context.set_default_timeout(PATIENCE_MILLISECONDS)
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("dialog", lambda alert: (faults.append(alert.message), alert.dismiss()))
-    context.on("request", lambda request: requests.append(request.url))
+    context.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
     context.expose_function("reportViolation", lambda directive: faults.append(directive))
     context.add_init_script(
         "addEventListener('securitypolicyviolation', e => reportViolation(e.violatedDirective))"
     )
+    context.new_page()
+    yield context, faults
+    context.close()
 
-    def open_tab(route=""):
-        tab = Tab(context.new_page())
-        tab.page.goto(link + route)
-        tab.settle()
+
+@pytest.fixture
+def open_tab(watched, link):
+    """Opens the page with nothing to undo. No tab may add to the list of faults.
+
+    A new tab costs as much as a test, so the first one is used again unless `is_new` is set.
+    """
+    context, faults = watched
+    faults.clear()
+
+    def open_tab(route="", is_new=False):
+        page = context.new_page() if is_new else context.pages[0]
+        # The page stores its history of changes when it is left.
+        page.goto(link.partition("?")[0] + "static/icon.svg")
+        page.evaluate("sessionStorage.clear()")
+        page.goto(link + route)
+        (tab := Tab(page)).settle()
         return tab
 
     yield open_tab
-    context.close()
+    for page in context.pages[1:]:
+        page.close()
+    context.pages[0].unroute_all()
     assert faults == []
-    assert [url for url in requests if not url.startswith(link.partition("?")[0])] == []
 
 
 @pytest.fixture
@@ -129,7 +146,7 @@ def tab(open_tab):
 
 
 def test_the_whole_journey(tab):
-    """The only test that has the full model trained."""
+    """The only test that has the final model trained."""
     tab.name_cluster("person born in place", "born_in")
     tab.name_cluster("person founded organization", MARKUP_NAME)
     tab.shows("aside .chips", "born_in")
@@ -360,7 +377,7 @@ def test_markup_stays_text(tab):
 
 
 def test_two_tabs_do_not_overwrite_each_other(open_tab):
-    one, other = open_tab(), open_tab()
+    one, other = open_tab(), open_tab(is_new=True)
     for tab in (one, other):
         tab.ask_about("Thibault McGill")
     one.press("n")
