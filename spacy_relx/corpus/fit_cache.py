@@ -10,7 +10,7 @@ import srsly
 from ..doc import storage
 from ..doc.candidates import Pairs
 from ..errors import recording_warnings, warn
-from ..util.cache import digest, optional_cache
+from ..util.cache import digest, get_or_compute, optional_cache
 from ..util.serialization import from_files, to_files
 from .fingerprint import fingerprint
 from .packing import content_of
@@ -45,20 +45,19 @@ class FitCache:
         """
         if self.salt is None:
             return compute()
+
+        def serialized(_: object) -> list[bytes]:
+            with recording_warnings() as messages:
+                value = compute()
+            return [srsly.msgpack_dumps([to_files(value, compress=False), messages])]
+
         key = digest(self.salt, kind.__name__, *(part for each in inputs for part in _parts(each)))
         with optional_cache(True) as cache:
-            if entry := cache and cache.get([key]).get(key):
-                files, messages = srsly.msgpack_loads(entry)
-                value = from_files(files, kind)
-            else:
-                with recording_warnings() as messages:
-                    value = compute()
-                entry = srsly.msgpack_dumps([to_files(value, compress=False), messages])
-                if cache and len(entry) <= MAX_BYTES:
-                    cache.put({key: entry})
+            entries = get_or_compute(cache, {key: None}, serialized, max_bytes=MAX_BYTES)
+        files, messages = srsly.msgpack_loads(entries.pop(key))
         for message in messages:
             warn(message)
-        return value
+        return from_files(files, kind)
 
 
 def _parts(value: object) -> Iterable[object]:

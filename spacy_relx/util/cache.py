@@ -86,6 +86,7 @@ def get_or_compute(
     compute: Callable[[list[Item]], Iterable[bytes]],
     batch_size: int = 1,
     stage: str | None = None,
+    max_bytes: int = MAX_BYTES,
 ) -> dict[bytes, bytes]:
     """Return the value of each key, computing and storing those that the cache lacks.
 
@@ -93,6 +94,7 @@ def get_or_compute(
     compute: gives one value for each item of a batch.
     batch_size: each batch is stored when it is done, so an interrupted run loses at most one.
     stage: the name of a progress bar, if one is wanted.
+    max_bytes: a larger value is returned but not stored, as it would push out too many others.
     """
     values = cache.get(list(items)) if cache else {}
     missing = [key for key in items if key not in values]
@@ -101,7 +103,7 @@ def get_or_compute(
         keys = missing[start : start + batch_size]
         computed = dict(zip(keys, compute([items[key] for key in keys]), strict=True))
         if cache:
-            cache.put(computed)
+            cache.put({key: value for key, value in computed.items() if len(value) <= max_bytes})
         values |= computed
     return values
 
