@@ -35,8 +35,8 @@ class MentionFinder:
 
     def __init__(self, nlp: Language, source: MentionSource) -> None:
         self.nlp, self.source = nlp, source
-        self.terms = Gazetteer()
-        self.reset()
+        self.terms, self.table_names = Gazetteer(), Gazetteer()
+        self.type_mapping, self.coverage = TypeMapping(), Coverage()
 
     def find(self, doc: Doc) -> list[Span]:
         """Return the mentions that it finds by itself in a parsed Doc, in text order."""

@@ -21,6 +21,8 @@ from .finder import MentionFinder
 from .pairing import given_pairs, nearby_pairs
 from .spans import in_text_order
 
+# The mentions that the linker has found already. Finding the entities a second time would make a
+# generator a third slower, and a learned source may cost as much as the base pipeline's recognizer.
 # A span group refers to its Doc only weakly, so an entry that is never used goes with the Doc.
 _handed_over: WeakKeyDictionary[Doc, SpanGroup] = WeakKeyDictionary()
 

@@ -53,7 +53,10 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
     """
 
     state_type = CandidatesState
-    upgrades = (Upgrade(pins={"check_language": False, "check_parties": False}),)
+    upgrades = (
+        Upgrade(pins={"check_language": False, "check_parties": False}),
+        Upgrade(),  # version 3 added `source`
+    )
 
     def __init__(self, nlp: Language, name: str, settings: CandidatesSettings) -> None:
         check_extension()

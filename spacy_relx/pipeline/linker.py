@@ -41,7 +41,7 @@ class MentionLinker(Pipe):
         if may_add:
             set_group(doc, LINKED, added)
         # Any other component in between, such as an entity ruler, may yet change the mentions.
-        neighbours = pairwise(pipe for _, pipe in self.nlp.pipeline)
+        neighbours = pairwise(self._pipes)
         following = next((after for pipe, after in neighbours if pipe is self), None)
         if isinstance(following, RelationCandidates | RelationWriter):
             hand_over(doc, mentions)
@@ -58,9 +58,13 @@ class MentionLinker(Pipe):
         return self.resolver.possible_mentions(doc, mentions, self._options(finder, may_add=True))
 
     @property
+    def _pipes(self) -> list[object]:
+        return [pipe for _, pipe in self.nlp._components]  # the public list is slow to make
+
+    @property
     def _finder(self) -> MentionFinder:
         """Return the finder of the `relation_candidates` after it, or else one for the entities."""
-        pipes = [pipe for _, pipe in self.nlp.components]
+        pipes = self._pipes
         candidates = next((pipe for pipe in pipes if isinstance(pipe, RelationCandidates)), None)
         if candidates is None:
             return MentionFinder(self.nlp, EntityMentions())
