@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spacy.tokens import Token
 
 from ..doc.wordnet import sense
-from ..syntax.labels import NOUNS
+from ..syntax.labels import NOMINAL_SUBJECTS, NOUNS
 from .gender import FEMALE, MALE
 from .spelling import Spelling
 
@@ -16,7 +16,6 @@ PRONOUNS = {
     **dict.fromkeys(("he", "him", "his"), MALE),
 }
 SAYING = ("add", "announce", "confirm", "say", "tell", "write")
-SUBJECTS = ("nsubj", "nsubjpass")
 # WordNet's commonest sense of these is no person.
 _ALSO_PEOPLE = ("contact", "counterpart", "ex", "head", "hire", "replacement", "source")
 
@@ -72,9 +71,9 @@ class Antecedent(NamedTuple):
         factors = {
             "depth": math.log1p(len(list(root.ancestors))),
             "mentions": sum(p * math.log(len(name.mentions)) for name, p in people.items() if name),
-            "subject": root.dep_ in SUBJECTS,
+            "subject": root.dep_ in NOMINAL_SUBJECTS,
             "object or owner": root.dep_ in ("dobj", "poss"),
-            "owns a subject": root.dep_ == "poss" and root.head.dep_ in SUBJECTS,
+            "owns a subject": root.dep_ == "poss" and root.head.dep_ in NOMINAL_SUBJECTS,
             "in a list": bool(root.conjuncts),
             "no name": is_noun,
             "just introduced": is_noun and word.left_edge.lower_ in ("a", "an"),

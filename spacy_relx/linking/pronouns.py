@@ -17,7 +17,8 @@ from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
 from ..syntax.grammar import dependents, subject_of
-from .antecedents import PRONOUNS, SAYING, SUBJECTS, WEIGHTS, Antecedent, is_person, log_salience
+from ..syntax.labels import NOMINAL_SUBJECTS
+from .antecedents import PRONOUNS, SAYING, WEIGHTS, Antecedent, is_person, log_salience
 from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
 from .quotations import Quotations
 from .resolver import ORGANIZATION, PERSON
@@ -28,7 +29,7 @@ MAX_RIVALS, MAX_SENTENCES_BACK = 12, 3
 _ACTORS = (PERSON, ORGANIZATION)
 _NOUN, _PROPER_NOUN, _APPOSITION, _COMPOUND, *_ARGUMENTS = (
     np.uint64(get_string_id(label))
-    for label in ("NN", "NNP", "appos", "compound", *SUBJECTS, "dobj")
+    for label in ("NN", "NNP", "appos", "compound", *NOMINAL_SUBJECTS, "dobj")
 )
 
 
@@ -167,7 +168,7 @@ def _salience_factors(
     n_between: how many other antecedents stand between the two.
     """
     word, root = rival.word, rival.root
-    back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in SUBJECTS
+    back, is_subject = sentence[pronoun.i] - sentence[word.i], root.dep_ in NOMINAL_SUBJECTS
     owns = not back and pronoun.dep_ == "poss"
     is_joined = owns and pronoun.head.dep_ == "conj" and pronoun.head.head in (root, word)
     reports = is_subject and root.head.lemma_ in SAYING and _follows_its_report(root)
@@ -176,7 +177,7 @@ def _salience_factors(
         "people between": math.log1p(n_between),
         "same sentence": not back,
         "subject of an earlier sentence": is_subject and back > 0,
-        "both are subjects": is_subject and pronoun.dep_ in SUBJECTS,
+        "both are subjects": is_subject and pronoun.dep_ in NOMINAL_SUBJECTS,
         "subject of its clause": owns and subject == root,
         "and her": is_joined,
         "must differ": not back and not is_joined and _must_differ(pronoun, subject, rival),
@@ -199,7 +200,7 @@ def _must_differ(pronoun: Token, subject: Token | None, rival: Antecedent) -> bo
     name, root = rival.word, rival.root
     if pronoun.dep_ == "poss":
         return pronoun.head in (name, root, name.head) or pronoun.head.head == name
-    if pronoun.dep_ in SUBJECTS:
+    if pronoun.dep_ in NOMINAL_SUBJECTS:
         return _verb_of(root) == pronoun.head or (
             root.i > pronoun.i and pronoun.head.is_ancestor(root)
         )

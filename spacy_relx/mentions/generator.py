@@ -51,8 +51,9 @@ class CandidateGenerator:
         handed = _handed_over.pop(doc, None)
         found = self.find(doc) if handed is None else self._pair(doc, list(handed))
         _name_interrupted(doc, found.mentions)
-        if self._expects_one_language(doc):
-            found = _without_foreign(doc, found)
+        # Given no mentions, this only clears the marks that another pipeline may have left.
+        mark_foreign(doc, found.mentions if self._expects_one_language(doc) else ())
+        found = _without_foreign(doc, found)
         set_candidates(doc, found)
         self.finder.warn_of_unknown_types(found.mentions)
         if found.n_capped:
@@ -112,7 +113,7 @@ class CandidateGenerator:
 
 
 def hand_over(doc: Doc, mentions: Iterable[Span]) -> None:
-    """Spare the next generator that is called on this Doc from finding its mentions again."""
+    """Keep a Doc's mentions for the next generator, so that it need not find them again."""
     _handed_over[doc] = SpanGroup(doc, spans=mentions)
 
 
@@ -130,8 +131,7 @@ def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:
 
 
 def _without_foreign(doc: Doc, found: Candidates) -> Candidates:
-    """Mark the sentences that are in another language, and drop the pairs in them."""
-    mark_foreign(doc, found.mentions)
+    """Drop the pairs in the sentences that are marked as being in another language."""
     if not foreign_sentences(doc):
         return found
     is_usable = np.array(is_native(found.mentions), bool)

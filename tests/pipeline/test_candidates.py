@@ -164,3 +164,12 @@ def test_missing_a_type_that_no_relation_needs_is_no_cause_for_alarm(nlp):
         record("[John Smith|PERSON] joined [Microsoft|ORG] for [fun|MOTIVE].", "0 works_for 1")
     ]
     assert spacy_relx.fit(nlp, labeled).coverage.found["MOTIVE"] == 0
+
+
+def test_turning_the_language_check_off_clears_an_earlier_verdict(blank):
+    marked = "[Mira Voss|PERSON] arbeitet seit vielen Jahren bei der Firma [Brantex|ORG]."
+    checking = blank.add_pipe("relation_candidates")
+    doc = checking(doc_of(blank, unlabeled(marked)))
+    assert not len(doc._.relx_candidates)
+    lax = blank.replace_pipe(checking.name, checking.name, config={"check_language": False})
+    assert len(lax(doc)._.relx_candidates) == 1
