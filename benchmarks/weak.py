@@ -11,7 +11,7 @@ from pathlib import Path
 import spacy_relx
 from spacy_relx.api.annotating import annotate
 from spacy_relx.api.building import Recipe
-from spacy_relx.api.overrides import SUPERVISED
+from spacy_relx.api.overrides import FEATURE_BASED
 from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.storage import get_relations, relation_key
 from spacy_relx.formats.record import Record
@@ -143,7 +143,7 @@ def _index(trials: Trials, tables: Tables) -> TableIndex:
 
 def _fitted(trials: Trials, config: str, tables: Tables):
     made, recipe = learner(trials, config), Recipe(config=config)
-    trials.nlp.config["sources"] = recipe.merged({}, recipe.learner(SUPERVISED))["sources"]
+    trials.nlp.config["sources"] = recipe.merged({}, recipe.learner(FEATURE_BASED))["sources"]
     sources = list(table_sources(_index(trials, tables), trials.nlp, 0))
     trials.fit(made, [], sources)
     return made, [rule for each in sources for rule in getattr(each, "learned_rules", ())]

@@ -33,25 +33,15 @@ from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..rules.files import Patterns
 from ..util.words import one_line
-from .overrides import OURS, SUPERVISED, Overlay, in_order, read_overlay, set_setting
+from .overrides import FEATURE_BASED, OURS, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
-TEACHERS_FEATURIZER = "clusterer_featurizer"
+CLUSTERER_FEATURIZER = "clusterer_featurizer"
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The options that every command that builds a pipeline shares. None keeps the config's value.
-
-    base: the spaCy pipeline to build on: a package, a folder, or "blank:en".
-    optimize: "efficiency", or "accuracy", which adds a frozen encoder.
-    config: the name of a shipped config, or a file, to lay over the default config.
-    mentions: "ents", "chunks", or the key of a span group.
-    terms: a CSV file of names that become mentions.
-    schema: a YAML or JSON file of relations and their argument types.
-    rules: a JSONL file of rules, "builtin", or a list of these or of rules.
-    overrides: settings by their dotted names, such as "components.relation_candidates.mentions".
-    """
+    """Holds the `RecipeOptions` of a command, and builds the pipeline that they describe."""
 
     base: PathLike | None = None
     optimize: str | None = None
@@ -93,7 +83,7 @@ class Recipe:
                     f"The rules of --base are not kept. Give its {RULER}/patterns.jsonl to --rules."
                 )
         if onto is not None:
-            nlp.rename_pipe(FEATURIZER, TEACHERS_FEATURIZER)
+            nlp.rename_pipe(FEATURIZER, CLUSTERER_FEATURIZER)
         for name, block in self._overlay.pipes.items():
             if onto is not None:
                 raise ConfigError(f"With --clusters, {name} stays as it is.", self.config)
@@ -160,8 +150,8 @@ def _renew_recognizer(nlp: Language, name: str, block: Mapping[str, Any], where:
 
 def _components(learner: str, teacher: str | None) -> list[str]:
     """Return the names of the components that a learner needs, and last its own."""
-    if teacher not in (None, *SUPERVISED):
-        raise ConfigError(f"`teacher` is {' or '.join(SUPERVISED)}, not {teacher!r}.", learner)
+    if teacher not in (None, *FEATURE_BASED):
+        raise ConfigError(f"`teacher` is {' or '.join(FEATURE_BASED)}, not {teacher!r}.", learner)
     before = [FEATURIZER, teacher] if teacher else [FEATURIZER] * (learner not in NETWORKS)
     return [LINKER, CANDIDATES, *before, learner]
 

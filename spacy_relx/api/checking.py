@@ -25,7 +25,7 @@ from ..util.progress import track
 from .annotating import annotate, as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
-from .overrides import SUPERVISED
+from .overrides import FEATURE_BASED
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def check(
     target = report_output(output, "check", inputs)
     select = target.select if target else None
     reader = Reader.of(options, select)
-    nlp, findings = plan.build(plan.learner(SUPERVISED)), Findings()
+    nlp, findings = plan.build(plan.learner(FEATURE_BASED)), Findings()
     train = _read_split(nlp, reader, labeled, findings, resources)
     held = None if test is None else _read_split(nlp, reader, test, findings, resources)
     for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):

@@ -25,9 +25,9 @@ from ..util.words import one_line
 
 OURS = frozenset(SETTINGS)
 PATHS = ("paths.base", "paths.schema", "paths.terms")
-SUPERVISED = (PROPAGATION, CLASSIFIER)
-STUDENTS = (*SUPERVISED, *NETWORKS)
-LEARNERS = (*STUDENTS, CLUSTERER)
+FEATURE_BASED = (PROPAGATION, CLASSIFIER)
+SUPERVISED = (*FEATURE_BASED, *NETWORKS)
+LEARNERS = (*SUPERVISED, CLUSTERER)
 # These set the weight of every group that is not named.
 _OTHERS = (".groups.others", "weights.others")
 _INPUTS = ("paths.labeled", "paths.unlabeled", "paths.seeds", "paths.kb", "paths.aliases")

@@ -32,7 +32,7 @@ from .annotating import as_short_records
 from .building import PathLike, Recipe
 from .inputs import recipe_inputs
 from .models import load_model
-from .overrides import SUPERVISED
+from .overrides import FEATURE_BASED
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _learner(model: PathLike | Language | None, recipe: dict[str, Any]) -> Featu
     """Return the model's learner, or an unfitted one if there is no model."""
     if model is None:
         plan = Recipe(**recipe)
-        return components_of(plan.build(plan.learner(SUPERVISED)), FeatureBasedComponent)[-1]
+        return components_of(plan.build(plan.learner(FEATURE_BASED)), FeatureBasedComponent)[-1]
     if fixed := [name for name, value in recipe.items() if value not in (None, {})]:
         raise ConfigError(f"With --model, its own settings hold. Leave out {', '.join(fixed)}.")
     nlp = load_model(model)

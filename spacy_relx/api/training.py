@@ -32,12 +32,12 @@ from ..training.inputs import TrainingData
 from ..training.recognizer import train_recognizer
 from ..training.reporting import FitReport, warn_of_unlearned
 from ..training.sources import sources_settings
-from .building import TEACHERS_FEATURIZER, PathLike, Recipe
+from .building import CLUSTERER_FEATURIZER, PathLike, Recipe
 from .discovery import CLUSTER_TABLE, MODEL_FOLDER, RELATIONS_FILE
 from .evaluation import write_fact_scores
 from .inputs import recipe_inputs
 from .models import load_model, save_model
-from .overrides import STUDENTS
+from .overrides import SUPERVISED
 
 LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"
 
@@ -92,7 +92,7 @@ def train(
     target = Output(output, "train", inputs, is_folder=True, editable=["learned_*"])
     reader, resources = Reader.of(options, target.select), Resources.of(options)
     with target.writing() as folder:
-        learner = plan.learner(STUDENTS)
+        learner = plan.learner(SUPERVISED)
         nlp = _build(plan, learner, clusters, distill)
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
@@ -178,7 +178,7 @@ def _remove_teachers(nlp: Language, learner: str, has_clusterer: bool) -> None:
     """Remove the components that only gave labels: the clusterer, and a network's teacher."""
     if has_clusterer:
         nlp.remove_pipe(CLUSTERER)
-        nlp.remove_pipe(TEACHERS_FEATURIZER)
+        nlp.remove_pipe(CLUSTERER_FEATURIZER)
     settings = nlp.get_pipe_config(learner)
     if teacher := settings.get("teacher"):
         nlp.remove_pipe(teacher)

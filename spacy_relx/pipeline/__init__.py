@@ -1,1 +1,1 @@
-"""The spaCy components, one a module. The folders hold what they are built from."""
+"""The spaCy components, one a module, with their base classes and their factories."""

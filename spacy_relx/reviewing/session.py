@@ -16,7 +16,7 @@ from spacy.util import is_package
 
 from ..api.annotating import as_records
 from ..api.building import PathLike, Recipe, add_component
-from ..api.overrides import SUPERVISED
+from ..api.overrides import FEATURE_BASED
 from ..config.components import CLUSTERER, FEATURIZER, PROPAGATION, RULER
 from ..config.options import (
     BuildOptions,
@@ -71,7 +71,7 @@ class ReviewSession:
         recipe = _with_full_paths(options_of(RecipeOptions, options))
         resources = Resources.of(options)
         reader, plan = Reader.of(options), Recipe(**recipe)
-        self.skipped, learner = reader.skipped, plan.learner(SUPERVISED)
+        self.skipped, learner = reader.skipped, plan.learner(FEATURE_BASED)
         items = list(reader.read(source))
         if not any(item.text.strip() for item in items):
             raise TrainingError("There is no text to review.", describe(source))
