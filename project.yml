@@ -195,11 +195,11 @@ commands:
 
   - name: speed
     help: "Measure the time and memory figures"
-    script: ["python -m benchmarks extraction-speed training-speed facts second-train peers"]
+    script: ["python -m benchmarks interfaces facts second-train peers"]
 
   - name: scale
     help: "Extraction and training on all the text of the corpora"
-    script: ["python -m benchmarks extract-command extract-fast extract-memory long-document fit-scale"]
+    script: ["python -m benchmarks extract-processes extract-fast extract-memory long-document fit-scale"]
 
   - name: methods
     help: "Measure every shipped config, and what their parts do for the default"

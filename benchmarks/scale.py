@@ -1,4 +1,4 @@
-"""Whole commands on much text: against the base pipeline, against less text, and run again."""
+"""Whole commands on much text: on more processes, against less text, and run again."""
 
 import re
 import tempfile
@@ -14,35 +14,20 @@ import spacy_relx
 from . import corpora
 from .accuracy import Figures, percent
 from .large import all_texts
-from .speed import measure, measure_python
+from .speed import measure
 
-# Batches of 20,000 characters, as in `extract`, are quicker than spaCy's default of 256 texts.
-BASE_ALONE = """
-import sys, spacy, srsly
-nlp, batch = spacy.load("en_core_web_md"), []
-for record in srsly.read_jsonl(sys.argv[1]):
-    batch.append(record["text"])
-    if sum(map(len, batch)) >= 20_000:
-        list(nlp.pipe(batch))
-        batch = []
-list(nlp.pipe(batch))
-"""
 #: So many of the texts give about a million pairs of noun chunks.
 N_TEXTS = 33_000
 
 
-def extract_command() -> Figures:
-    """By the clock, from starting Python to the written output."""
+def processes() -> Figures:
+    """Time `extract` by the clock, from starting Python to the written output."""
     with _conll_model() as (folder, model):
-        text = _saved(folder / "news.jsonl", corpora.wikinews())
-        base = measure_python("-c", BASE_ALONE, text).wall
-        whole, fast, two = (
-            measure("extract", model, text, "-o", folder / "found.jsonl", *options).wall
-            for options in ((), ("--fast",), ("--n-process", "2"))
+        command = "extract", model, _saved(folder / "news.jsonl", corpora.wikinews())
+        one, two = (
+            measure(*command, "-o", folder / "found.jsonl", "--n-process", n).wall for n in "12"
         )
-    yield "`extract` ÷ the base pipeline alone, Wikinews", f"{whole / base:.2f} ({base:.0f} s)"
-    yield "The same with --fast", f"{fast / base:.2f}"
-    yield "The speed-up of --n-process 2", f"{whole / two:.2f}"
+    yield "The speed-up of --n-process 2, Wikinews", f"{one / two:.2f} ({one:.0f} s)"
 
 
 def fast_accuracy() -> Figures:

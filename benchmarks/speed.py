@@ -5,25 +5,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-import spacy
 import srsly
 from spacy.util import minibatch
 from threadpoolctl import threadpool_limits
 
 import spacy_relx
-from spacy_relx.corpus.running import by_length
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.features.encoded import pairs_in_context
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
-from spacy_relx.pipeline.cleaner import is_ours
 
 from . import corpora
-from .accuracy import Figures, pipeline
+from .accuracy import Figures
 from .parsed import DISCOVERY, SUPERVISED
 
 ONE_CORE = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -34,51 +30,6 @@ subprocess.run(sys.argv[1:], check=True)
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 """
-
-
-def extraction() -> Figures:
-    nlp = pipeline()
-    spacy_relx.fit(nlp, corpora.conll04("train"))
-    ours = [name for name, pipe in nlp.pipeline if is_ours(pipe)]
-    base = spacy.load("en_core_web_md")  # with caches of its own
-    times, alone = Counter[str](), 0.0
-    # WordNet and the language identifier load on first use, which is no cost of a document.
-    nlp("Janet Cole's son works for Halden Bank. Janet Cole gründete Quillon Labs.")
-    with threadpool_limits(1):
-        for texts in by_length(corpora.wikinews(), len):
-            start = time.process_time()
-            list(base.pipe(texts))
-            alone += time.process_time() - start
-            docs = texts
-            for name, pipe in (("tokenizer", nlp.tokenizer), *nlp.pipeline):
-                start = time.process_time()
-                docs = list(pipe.pipe(docs))
-                times[name] += time.process_time() - start
-    base_time = times.total() - sum(times[name] for name in ours)
-    for name in ours:
-        yield f"{name} ÷ base pipeline, Wikinews", f"{times[name] / base_time:.3f}"
-    yield "All of these together", f"{times.total() / base_time - 1:.3f}"
-    # Cleaning also spares the base pipeline the tokens of the layout.
-    yield "The time added to the base pipeline on the raw text", f"{times.total() / alone - 1:.3f}"
-
-
-def training() -> Figures:
-    """The whole command, from starting Python to the saved model, against the bare parse."""
-    records = corpora.semeval("train")
-    nlp = spacy.load("en_core_web_md")
-    with threadpool_limits(1):
-        start = time.process_time()
-        for _ in nlp.pipe(record["text"] for record in records):
-            pass
-        parse_time = time.process_time() - start
-    with tempfile.TemporaryDirectory() as folder:
-        srsly.write_jsonl(labeled := Path(folder, "train.jsonl"), records)
-        train_time, gigabytes, *_ = measure("train", labeled, "-o", Path(folder, "model"))
-    yield (
-        "`train` on all SemEval ÷ parsing it",
-        f"{train_time / parse_time:.2f} ({train_time:.0f} s, {parse_time:.0f} s)",
-    )
-    yield "Peak memory of that run", f"{gigabytes:.2f} GB"
 
 
 def methods() -> Figures:

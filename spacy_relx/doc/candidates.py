@@ -1,7 +1,8 @@
 """A Doc's candidate pairs, and a table of the pairs of many Docs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -94,23 +95,23 @@ class Pairs:
         """Gather the candidates that were found for each of these Docs."""
         mentions = [mention for each in found for mention in each.mentions]
         counts = [len(each.mentions) for each in found]
-        offsets = np.cumsum([0, *counts])[:-1]
-        ends = [each.pairs + offset for each, offset in zip(found, offsets, strict=True)]
+        offsets = list(accumulate(counts, initial=0))[:-1]
+        ends = [each.pairs + np.int64(offset) for each, offset in zip(found, offsets, strict=True)]
         return cls(
             docs=docs,
             mentions=mentions,
-            doc_of=np.repeat(np.arange(len(docs)), counts),
+            doc_of=np.arange(len(docs)).repeat(counts),
             bounds=np.array([(m.start, m.end) for m in mentions], np.int64).reshape(-1, 2),
             types=np.array([m.label for m in mentions], np.uint64),
             ends=np.concatenate([np.empty((0, 2), np.int64), *ends]),
-            given=np.repeat(np.array([each.given for each in found], bool), [len(e) for e in ends]),
+            given=np.array([each.given for each in found], bool).repeat([len(e) for e in ends]),
         )
 
     def __len__(self) -> int:
         return len(self.ends)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Pairs":
-        return replace(self, ends=self.ends[rows], given=self.given[rows])
+        return self._with(self.ends[rows], self.given[rows])
 
     @property
     def doc_index(self) -> np.ndarray:
@@ -128,15 +129,18 @@ class Pairs:
 
     def type_pairs(self) -> tuple[list[tuple[str, str]], np.ndarray]:
         """Return the distinct pairs of argument types, and each pair's position among them."""
-        distinct, index = np.unique(self.types[self.ends], axis=0, return_inverse=True)
-        strings = self.docs[0].vocab.strings
-        names = [(strings[first], strings[second]) for first, second in distinct.tolist()]
-        return names, index.ravel()
+        types = sorted(set(self.types.tolist()))
+        first, second = np.array(types, np.uint64).searchsorted(self.types[self.ends]).T
+        codes, strings = first * len(types) + second, self.docs[0].vocab.strings
+        distinct = np.bincount(codes).nonzero()[0]
+        numbers = (divmod(code, len(types)) for code in distinct.tolist())
+        names = [(strings[types[one]], strings[types[other]]) for one, other in numbers]
+        return names, distinct.searchsorted(codes)
 
     def swapped(self, where: np.ndarray | bool = True) -> "Pairs":
         """Return the same pairs, with the two arguments changing places in the chosen rows."""
-        swap = np.broadcast_to(where, len(self))[:, None]
-        return replace(self, ends=np.where(swap, self.ends[:, ::-1], self.ends))
+        swap = np.asarray(where).reshape(-1, 1)
+        return self._with(np.where(swap, self.ends[:, ::-1], self.ends), self.given)
 
     def in_text_order(self) -> "Pairs":
         """Return the same pairs, each with its earlier argument first."""
@@ -144,8 +148,9 @@ class Pairs:
 
     def both_ways(self) -> "Pairs":
         """Return each pair twice: row 2i in text order, and row 2i + 1 the other way round."""
-        twice = self.in_text_order()[np.repeat(np.arange(len(self)), 2)]
-        return twice.swapped(np.arange(len(twice)) % 2 == 1)
+        ends = self.in_text_order().ends
+        twice = np.concatenate([ends, ends[:, ::-1]], axis=1).reshape(-1, 2)
+        return self._with(twice, self.given.repeat(2))
 
     def compacted(self) -> "Pairs":
         """Return the same pairs, without the Docs before the first pair's and after the last's."""
@@ -162,3 +167,6 @@ class Pairs:
     def batches(self, size: int) -> Iterator["Pairs"]:
         for start in range(0, len(self), size):
             yield self[start : start + size]
+
+    def _with(self, ends: np.ndarray, given: np.ndarray) -> "Pairs":
+        return Pairs(self.docs, self.mentions, self.doc_of, self.bounds, self.types, ends, given)

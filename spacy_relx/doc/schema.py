@@ -80,7 +80,7 @@ class Schema(Mapping[str, RelationType]):
             raise InputError(cause, where)
 
     def allows(self, label: str, head_type: str, tail_type: str) -> bool:
-        return label not in self or self[label].allows(head_type, tail_type)
+        return label not in self._types or self._types[label].allows(head_type, tail_type)
 
     def lists(self, label: str) -> bool:
         """Return whether it names the types of both arguments of this relation."""

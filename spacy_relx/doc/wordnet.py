@@ -27,6 +27,7 @@ _IRREGULAR = re.compile(
 )
 
 
+@lru_cache(20_000)
 def is_english(word: str) -> bool:
     """Return whether a lower-case word is a form of an English noun or verb."""
     stem = _ENDING.sub("", word)

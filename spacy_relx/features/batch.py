@@ -17,11 +17,14 @@ from .token_table import Slots, TokenTable
 # Pairs further apart than this keep the words nearest each argument, so cost per pair is bounded.
 MAX_BETWEEN = 40
 MAX_DIRECT_GAP = 3
-#: The five parts of an instance, in the order in which `PairBatch.parts` returns them.
+#: The five parts of an instance, after Chen et al. (2006).
 PARTS = ("before", "first", "between", "second", "after")
+_PART_OF_RANGE = np.array([0, 1, 2, 2, 3, 4])
 # `TokenTable` gives these labels to tokens, so the vocabulary may lack them.
 _ACTIVE_LABELS = {get_string_id(label): label for label in IN_THE_ACTIVE.values()}
 _OPS = NumpyOps()
+
+Range = tuple[np.ndarray, np.ndarray]
 
 
 class PairBatch:
@@ -45,7 +48,7 @@ class PairBatch:
         self.types = pairs.types[pairs.ends]
         self.reversed = pairs.ends[:, 0] > pairs.ends[:, 1]
         self._strings = dict(_ACTIVE_LABELS)
-        self._parts: dict[int, tuple[Slots, ...]] = {}
+        self._parts: dict[int, tuple[Slots, np.ndarray]] = {}
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -121,6 +124,12 @@ class PairBatch:
         return np.where(is_turned, roles[child], self.deps[child]), self.paths.up ^ is_turned
 
     @cached_property
+    def directed_arcs(self) -> np.ndarray:
+        """Return each arc of `paths` as one string id, such as that of "↑nsubj"."""
+        labels, up = self.arcs
+        return np.where(up, self.mapped(labels, "↑{}"), self.mapped(labels, "↓{}"))
+
+    @cached_property
     def on_path(self) -> Slots:
         """Return the tokens that each path passes through, without its two ends."""
         paths = self.paths
@@ -168,33 +177,27 @@ class PairBatch:
     @cached_property
     def between(self) -> Slots:
         """Return the words between the arguments, or the `MAX_BETWEEN` that are nearest them."""
-        start, end = self.gap
-        near_left = np.minimum(start + MAX_BETWEEN // 2, end)
-        near_right = np.maximum(end - MAX_BETWEEN // 2, near_left)
-        halves = self._words(
-            np.array([start, near_right]).ravel("F"), np.array([near_left, end]).ravel("F")
-        )
-        return Slots(halves.rows // 2, halves.tokens)
+        return self._words(*self._halves_between)[0]
 
     def argument(self, side: int) -> Slots:
         """Return the words of the first (0) or second (1) argument."""
-        return self._arguments[side]
+        return self._words((self.starts[:, side], self.ends[:, side]))[0]
 
     def before(self, window: int) -> Slots:
         """Return up to `window` words before the pair."""
-        end = np.minimum(*self.starts.T)
-        return self._words(np.maximum(end - window, self.doc_bounds[:, 0]), end)
+        return self._words(self._range_before(window))[0]
 
     def after(self, window: int) -> Slots:
         """Return up to `window` words after the pair."""
-        start = np.maximum(*self.ends.T)
-        return self._words(start, np.minimum(start + window, self.doc_bounds[:, 1]))
+        return self._words(self._range_after(window))[0]
 
-    def parts(self, window: int) -> tuple[Slots, ...]:
-        """Return the words of each of the five `PARTS`."""
+    def parts(self, window: int) -> tuple[Slots, np.ndarray]:
+        """Return the words of all five parts, and the position in `PARTS` of each word's part."""
         if window not in self._parts:
-            inner = self.argument(0), self.between, self.argument(1)
-            self._parts[window] = self.before(window), *inner, self.after(window)
+            first, second = zip(self.starts.T, self.ends.T, strict=True)
+            before, after = self._range_before(window), self._range_after(window)
+            words, number = self._words(before, first, *self._halves_between, second, after)
+            self._parts[window] = words, _PART_OF_RANGE[number]
         return self._parts[window]
 
     def token_vectors(self, tokens: np.ndarray) -> np.ndarray:
@@ -209,9 +212,23 @@ class PairBatch:
         return np.divide(totals, np.maximum(slots.count(len(self)), 1)[:, None], dtype=np.float32)
 
     @cached_property
-    def _arguments(self) -> list[Slots]:
-        return list(map(self._words, self.starts.T, self.ends.T))
+    def _halves_between(self) -> tuple[Range, Range]:
+        """Return the two ranges that `between` reads: one next to each argument."""
+        start, end = self.gap
+        near_left = np.minimum(start + MAX_BETWEEN // 2, end)
+        return (start, near_left), (np.maximum(end - MAX_BETWEEN // 2, near_left), end)
 
-    def _words(self, starts: np.ndarray, ends: np.ndarray) -> Slots:
-        slots = Slots.ranges(starts, ends)
-        return slots.where(self.table.is_word[slots.tokens])
+    def _range_before(self, window: int) -> Range:
+        end = np.minimum(*self.starts.T)
+        return np.maximum(end - window, self.doc_bounds[:, 0]), end
+
+    def _range_after(self, window: int) -> Range:
+        start = np.maximum(*self.ends.T)
+        return start, np.minimum(start + window, self.doc_bounds[:, 1])
+
+    def _words(self, *ranges: Range) -> tuple[Slots, np.ndarray]:
+        """Return each pair's words in some ranges of tokens, and which range each word is in."""
+        slots = Slots.ranges(*np.array(ranges).transpose(1, 2, 0).reshape(2, -1))
+        is_word = self.table.is_word[slots.tokens]
+        rows, number = np.divmod(slots.rows[is_word], len(ranges))
+        return Slots(rows, slots.tokens[is_word]), number

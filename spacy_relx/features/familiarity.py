@@ -10,6 +10,7 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ..doc.candidates import Pairs
+from ..util.arrays import is_among
 from .batch import PairBatch
 from .space import in_batches
 from .token_table import Slots, TokenTable
@@ -43,7 +44,7 @@ def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None
     between, nouns = _telling_words(batch)
     n_words = between.count(len(batch))
     total = np.bincount(between.rows, _nearest(batch, between, known), len(batch))
-    scores = np.where(n_words, total / n_words.clip(1), 1.0)
+    scores = np.where(n_words, total / np.maximum(n_words, 1), 1.0)
     np.maximum.at(scores, nouns.rows, _nearest(batch, nouns, known))
     return scores
 
@@ -51,7 +52,7 @@ def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None
 def _telling_words(batch: PairBatch) -> tuple[Slots, Slots]:
     """Return the content words between the arguments, and the arguments' common nouns."""
     is_content = (batch["IS_ALPHA"] == 1) & (batch["IS_STOP"] == 0) & ~batch.in_mention
-    last = Slots(np.repeat(np.arange(len(batch)), 2), batch.ends.ravel() - 1)
+    last = Slots(np.arange(len(batch)).repeat(2), batch.ends.ravel() - 1)
     return (
         batch.between.where(is_content[batch.between.tokens]),
         last.where(batch.has("POS", "NOUN")[last.tokens]),
@@ -59,12 +60,13 @@ def _telling_words(batch: PairBatch) -> tuple[Slots, Slots]:
 
 
 def _nearest(batch: PairBatch, slots: Slots, known: np.ndarray) -> np.ndarray:
-    words, word = np.unique(batch["LOWER"][slots.tokens], return_inverse=True)
-    cosines, is_new = np.ones(len(words)), ~np.isin(words, known, assume_unique=True)
-    if is_new.any():
-        new = word_vectors(batch.vocab, words[is_new])
-        cosines[is_new] = (new @ _vectors_of(batch.vocab, known.tobytes()).T).max(axis=1, initial=0)
-    return cosines[word]
+    words = batch["LOWER"][slots.tokens]
+    cosines, is_new = np.ones(len(words)), ~is_among(words, known)
+    if distinct := sorted(set(words[is_new].tolist())):
+        new = np.array(distinct, np.uint64)
+        products = word_vectors(batch.vocab, new) @ _vectors_of(batch.vocab, known.tobytes()).T
+        cosines[is_new] = products.max(axis=1, initial=0)[new.searchsorted(words[is_new])]
+    return cosines
 
 
 @lru_cache(maxsize=2)

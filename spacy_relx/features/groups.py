@@ -4,6 +4,9 @@ The first six make up the five-part instance of Chen et al. (2006): the two argu
 context before, between and after them.
 """
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
 from ..config.ranges import CountOrZero
@@ -13,6 +16,8 @@ from .terms import Terms
 from .token_table import Slots
 
 SIDES = ("first", "second")
+#: How many words before and after a pair are read by default.
+WINDOW = 2
 
 
 @feature_group("between_words", role="wording")
@@ -27,20 +32,15 @@ def between_words(batch: PairBatch) -> list[Terms]:
 
 
 @feature_group("outer_words")
-def outer_words(batch: PairBatch, window: CountOrZero = 2) -> list[Terms]:
+def outer_words(batch: PairBatch, window: CountOrZero = WINDOW) -> list[Terms]:
     """Return the words just before and just after the pair."""
-    before, *_, after = batch.parts(window)
-    return [
-        Terms.of(name, slots.rows, batch["LOWER"][slots.tokens])
-        for name, slots in (("before", before), ("after", after))
-    ]
+    return [_by_part("{}", batch, batch["LOWER"], window, ("before", "after"))]
 
 
 @feature_group("argument_words", role="arguments")
 def argument_words(batch: PairBatch) -> list[Terms]:
     """Return the lemmas of each argument."""
-    parts = {"first": batch.argument(0), "second": batch.argument(1)}
-    return [Terms.of(name, slots.rows, batch.lemmas[slots.tokens]) for name, slots in parts.items()]
+    return [_by_part("{}", batch, batch.lemmas, WINDOW, SIDES)]
 
 
 @feature_group("entity_types", role="arguments")
@@ -50,21 +50,21 @@ def entity_types(batch: PairBatch) -> list[Terms]:
 
 
 @feature_group("pos_tags", needs=["tagger"])
-def pos_tags(batch: PairBatch, window: CountOrZero = 2) -> list[Terms]:
+def pos_tags(batch: PairBatch, window: CountOrZero = WINDOW) -> list[Terms]:
     """Return the tags in each of the five parts, and their 2-grams between the arguments."""
     tags = np.where(batch["TAG"] == 0, batch["POS"], batch["TAG"])
     return [
-        _by_part("tag", batch, tags, window),
+        _by_part("{} tag", batch, tags, window),
         Terms.ngrams("between tags", batch.between.rows, tags[batch.between.tokens], 2),
     ]
 
 
 @feature_group("chunks", needs=["tagger", "parser"])
-def chunks(batch: PairBatch, window: CountOrZero = 2) -> list[Terms]:
+def chunks(batch: PairBatch, window: CountOrZero = WINDOW) -> list[Terms]:
     """Return the function of each noun chunk that has its head in one of the five parts."""
     is_inner = batch.has("DEP", "compound", "nmod", "amod", "flat", "nummod", "pnc")
     is_head = batch.has("POS", "NOUN", "PROPN", "PRON") & ~is_inner
-    return [_by_part("chunk", batch, np.where(is_head, batch.deps, 0), window)]
+    return [_by_part("{} chunk", batch, np.where(is_head, batch.deps, 0), window)]
 
 
 @feature_group("recognized_types", role="arguments")
@@ -77,21 +77,19 @@ def recognized_types(batch: PairBatch) -> list[Terms]:
 @feature_group("argument_syntax", needs=["parser"])
 def argument_syntax(batch: PairBatch) -> list[Terms]:
     """Return each argument's part of speech, its function, and the word that governs it."""
-    rows, terms = np.arange(len(batch)), []
-    for name, root in zip(SIDES, batch.roots.T, strict=True):
-        function, governor = batch.deps[root], batch.lemmas[batch.heads[root]]
-        terms += [
-            Terms.of(f"{name} tag", rows, batch["TAG"][root]),
-            Terms.of(f"{name} function", rows, function),
-            Terms.of(f"{name} governor", rows, function, governor),
-        ]
-    return terms
+    roots = batch.roots
+    function, governor = batch.deps[roots], batch.lemmas[batch.heads[roots]]
+    return [
+        _by_side("tag", batch["TAG"][roots]),
+        _by_side("function", function),
+        _by_side("governor", function, governor),
+    ]
 
 
 @feature_group("path_arcs", needs=["parser"])
 def path_arcs(batch: PairBatch) -> list[Terms]:
     """Return the arcs of the dependency path, their 2-grams, and the whole path."""
-    rows, arcs = batch.paths.rows, _arcs(batch)
+    rows, arcs = batch.paths.rows, batch.directed_arcs
     return [
         Terms.of("arc", rows, arcs),
         Terms.ngrams("arcs", rows, arcs, 2),
@@ -111,7 +109,7 @@ def path_words(batch: PairBatch) -> list[Terms]:
 @feature_group("path_steps", needs=["parser"], role="wording")
 def path_steps(batch: PairBatch) -> list[Terms]:
     """Return each lemma on the path with the arc before it, and with the arc after it."""
-    paths, arcs, rows = batch.paths, _arcs(batch), batch.on_path.rows
+    paths, arcs, rows = batch.paths, batch.directed_arcs, batch.on_path.rows
     lemmas, single = batch.lemmas[batch.on_path.tokens], paths.length[paths.rows] == 1
     return [
         Terms.of("step", rows, arcs[paths.inner], lemmas),
@@ -166,10 +164,9 @@ def rivals(batch: PairBatch) -> list[Terms]:
     """Say whether a mention of an argument's own type stands between the two."""
     ends = batch.pairs.ends.T
     inner = Slots.ranges(np.minimum(*ends) + 1, np.maximum(*ends))
-    terms = []
+    between, terms = batch.pairs.types[inner.tokens], []
     for name, types in zip(SIDES, batch.types.T, strict=True):
-        alike = inner.where(batch.pairs.types[inner.tokens] == types[inner.rows])
-        n_alike = alike.count(len(batch))
+        n_alike = np.bincount(inner.rows, between == types[inner.rows], len(batch))
         terms.append(_thresholds(f"mentions like the {name} between", n_alike, (0,)))
     return terms
 
@@ -177,10 +174,10 @@ def rivals(batch: PairBatch) -> list[Terms]:
 @feature_group("path_layout", needs=["parser"])
 def path_layout(batch: PairBatch) -> list[Terms]:
     """Say how far apart the arguments are in the parse, and whether a mention is on the way."""
-    passed = batch.on_path.where(batch.in_mention[batch.on_path.tokens])
+    n_passed = np.bincount(batch.on_path.rows, batch.in_mention[batch.on_path.tokens], len(batch))
     return [
         _thresholds("path length", batch.paths.length, (1, 2, 3, 4, 5, 7)),
-        _thresholds("mentions on path", passed.count(len(batch)), (0, 1)),
+        _thresholds("mentions on path", n_passed, (0, 1)),
     ]
 
 
@@ -215,28 +212,33 @@ def keyword_vector(batch: PairBatch) -> np.ndarray:
 
 
 def _each_and_both(name: str, values: np.ndarray) -> list[Terms]:
-    rows = np.arange(len(values))
-    each = [Terms.of(f"{side} {name}", rows, values[:, i]) for i, side in enumerate(SIDES)]
-    return [*each, Terms(f"{name} pair", rows, values)]
+    return [_by_side(name, values), Terms(f"{name} pair", np.arange(len(values)), values)]
 
 
-def _by_part(name: str, batch: PairBatch, values: np.ndarray, window: int) -> Terms:
+def _by_side(name: str, *columns: np.ndarray) -> Terms:
+    """Return a feature of each argument. Each column has shape (pairs, 2)."""
+    rows, sides = np.divmod(np.arange(columns[0].size), 2)
+    parts = np.array(columns).reshape(len(columns), -1).T
+    return Terms((f"first {name}", f"second {name}"), rows, parts, sides)
+
+
+def _by_part(
+    template: str, batch: PairBatch, values: np.ndarray, window: int, parts: Sequence[str] = PARTS
+) -> Terms:
     """Return the tokens' values, each named after the part that it is in. 0 is no value."""
-    parts = batch.parts(window)
-    rows = np.concatenate([slots.rows for slots in parts])
-    found = values[np.concatenate([slots.tokens for slots in parts])]
-    variants = np.arange(len(parts)).repeat([len(slots.rows) for slots in parts])
-    kept, names = found.nonzero()[0], tuple(f"{part} {name}" for part in PARTS)
-    return Terms(names, rows[kept], found[kept, None], variants[kept])
-
-
-def _arcs(batch: PairBatch) -> np.ndarray:
-    labels, up = batch.arcs
-    return np.where(up, batch.mapped(labels, "↑{}"), batch.mapped(labels, "↓{}"))
+    words, part = batch.parts(window)
+    found, is_wanted = values[words.tokens], np.array([name in parts for name in PARTS])
+    kept = (is_wanted[part] & (found != 0)).nonzero()[0]
+    names = tuple(map(template.format, PARTS))
+    return Terms(names, words.rows[kept], found[kept, None], part[kept])
 
 
 def _thresholds(name: str, values: np.ndarray, limits: tuple[int, ...]) -> Terms:
     """Return for each limit a feature that says on which side of it each pair's value is."""
-    is_above = values > np.array(limits)[:, None]
-    names = (f"{name} {sign} {limit}" for sign in "≤>" for limit in limits)
-    return Terms.flags(names, np.concatenate([~is_above, is_above]))
+    is_above = np.less.outer(limits, values)
+    return Terms.flags(_threshold_names(name, limits), np.concatenate([~is_above, is_above]))
+
+
+@cache
+def _threshold_names(name: str, limits: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(f"{name} {sign} {limit}" for sign in "≤>" for limit in limits)

@@ -104,7 +104,7 @@ def passage_keys(pairs: Pairs) -> np.ndarray:
         plain = _range_sums(words, start, end)
         weighted = _range_sums(words * np.arange(len(words), dtype=np.uint64), start, end)
         offsets = (np.hstack([batch.starts, batch.ends]) - start[:, None]).astype(np.uint64)
-        parts = plain, weighted - plain * start.astype(np.uint64), offsets, batch.types
+        parts = plain, weighted - plain * start.astype(np.uint64), *offsets.T, *batch.types.T
         keys.append(Terms.of("passage", np.arange(len(batch)), *parts).keys("passage"))
     return np.concatenate(keys)
 

@@ -1,5 +1,6 @@
 """What a pair's argument types and their distance say of it, before any wording."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -92,5 +93,5 @@ class Prior:
                     logs.append(0.0 if schema.lists(name) else -np.inf)
                 else:
                     counts = [count for tails in seen.values() for count in tails.values()]
-                    logs.append(np.log(len(counts) / (len(counts) + sum(counts))))
+                    logs.append(math.log(len(counts) / (len(counts) + sum(counts))))
         return logs

@@ -31,8 +31,7 @@ class Terms:
     @classmethod
     def of(cls, name: str, rows: np.ndarray, *columns: np.ndarray) -> "Terms":
         """Make features whose values are the string ids in the columns."""
-        is_single = len(columns) == 1 and columns[0].ndim == 1
-        return cls(name, rows, columns[0][:, None] if is_single else np.column_stack(columns))
+        return cls(name, rows, np.array(columns).T)
 
     @classmethod
     def flag(cls, name: str, holds: np.ndarray) -> "Terms":
@@ -112,7 +111,7 @@ def _hashed(found: Sequence[tuple[str, Terms]]) -> np.ndarray:
     while wide := [parts for parts in wide if parts.shape[1] > column]:
         part = np.concatenate([parts[:, column] for parts in wide])
         mixed = (keys[: len(part)] ^ part) * _MULTIPLIER
-        np.copyto(keys[: len(part)], mixed ^ (mixed >> _SHIFT), where=part != 0)
+        keys[: len(part)] = np.where(part, mixed ^ (mixed >> _SHIFT), keys[: len(part)])
         column += 1
     return keys
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from spacy.attrs import NORM
+from spacy.attrs import IDS
 from spacy.strings import get_string_id
 
 from ..doc.candidates import Pairs
@@ -15,10 +15,18 @@ from ..syntax.paths import first_conjuncts, token_depths
 from ..util.arrays import is_among, running_totals
 from .vector_table import word_vectors
 
+# The attributes that the default groups read are fetched in one pass over each Doc.
+_USUAL = (
+    *("ORTH", "LOWER", "NORM", "LEMMA", "POS", "TAG", "DEP", "HEAD"),
+    *("IS_SPACE", "IS_PUNCT", "IS_ALPHA", "IS_STOP"),
+)
+_USUAL_IDS = [IDS[name] for name in _USUAL]
+
 
 def is_one_of(keys: np.ndarray, strings: Iterable[str]) -> np.ndarray:
     """Return for each string id whether it is that of one of the strings."""
-    return is_among(keys, _sorted_ids(*strings))
+    wanted = _sorted_ids(*strings)
+    return keys == wanted if len(wanted) == 1 else is_among(keys, wanted)
 
 
 @lru_cache(maxsize=256)
@@ -78,22 +86,22 @@ class TokenTable:
         self._types = pairs.types[self._mentions]
         bounds = pairs.bounds[self._mentions] + firsts[self._doc_of, None]
 
-        is_kept = keep_hidden | (np.concatenate([d.to_array(NORM) for d in self.docs]) != HIDDEN_ID)
+        columns = np.concatenate([doc.to_array(_USUAL_IDS) for doc in self.docs]).T
+        is_kept = keep_hidden | (columns[_USUAL.index("NORM")] != HIDDEN_ID)
         is_kept[bounds[self._own(pairs.ends), 0]] = True  # an argument needs a token
         self._kept = is_kept.nonzero()[0]
-        #: From a position in the Docs laid end to end, to the position among the tokens kept.
-        self._position = running_totals(is_kept)
-        self._bounds, self._doc_edges = self._position[bounds], self._position[firsts]
-        self._columns: dict[str, np.ndarray] = {}
+        # From a position in the Docs laid end to end, to the position among the tokens kept.
+        position = running_totals(is_kept)
+        self._bounds, self._doc_edges = position[bounds], position[firsts]
+        self._columns = dict(zip(_USUAL, columns.take(self._kept, axis=1), strict=True))
+        self._heads = position[self._kept + self["HEAD"].astype(np.int64)]
+        self._columns["HEAD"] = (self._heads - np.arange(len(self._kept))).astype(np.uint64)
 
     def __getitem__(self, attribute: str) -> np.ndarray:
         """Return one `Doc.to_array` attribute, such as "LOWER", for every token."""
         if attribute not in self._columns:
-            column = np.concatenate([d.to_array(attribute) for d in self.docs])[self._kept]
-            if attribute == "HEAD":
-                heads = self._position[self._kept + column.astype(np.int64)]
-                column = (heads - np.arange(len(heads))).astype(np.uint64)
-            self._columns[attribute] = column
+            column = np.concatenate([doc.to_array(attribute) for doc in self.docs])
+            self._columns[attribute] = column[self._kept]
         return self._columns[attribute]
 
     def has(self, attribute: str, *values: str) -> np.ndarray:
@@ -133,15 +141,15 @@ class TokenTable:
     @cached_property
     def vectors(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the unit vectors of the distinct words, and each token's row. Row 0 is zeros."""
-        words, word = np.unique(self["ORTH"], return_inverse=True)
+        words = np.array(sorted({0, *self["ORTH"].tolist()}), np.uint64)
         vectors = word_vectors(self.docs[0].vocab, words)
-        return np.concatenate([np.zeros_like(vectors[:1]), vectors]), word.astype(np.int32) + 1
+        vectors[0] = 0
+        return vectors, words.searchsorted(self["ORTH"]).astype(np.int32)
 
     @cached_property
     def active_parse(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the heads and labels of a parse in which "B was bought by A" is "A bought B"."""
-        offsets, deps = self["HEAD"].astype(np.int64), self["DEP"].copy()
-        heads = np.arange(len(offsets)) + offsets
+        heads, deps = self._heads, self["DEP"].copy()
         agents = self.has("DEP", "pobj") & self.has("DEP", AGENT_PREPOSITION)[heads]
         deps[agents] = get_string_id(SUBJECT)
         for passive, active in IN_THE_ACTIVE.items():

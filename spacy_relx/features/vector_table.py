@@ -19,7 +19,7 @@ def word_vectors(vocab: Vocab, words: np.ndarray) -> np.ndarray:
     """Return the static vectors of string ids, at unit length. A word that has none gets zeros."""
     table = vocab.vectors
     if table.mode == "default" and table.attr == ORTH:
-        rows = to_numpy(table.find(keys=words.tolist()))
+        rows = np.array([table.key2row.get(key, -1) for key in words.tolist()], np.int64)
         vectors = to_numpy(table.data[rows]) * (rows >= 0)[:, None]
     else:
         found = [to_numpy(vocab.get_vector(key)) for key in words.tolist()]

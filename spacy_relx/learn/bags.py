@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.special import log_expit, log_softmax
 
 from ..config.ranges import Count, CountOrZero
 from .estimators import LinearScorer, Scorer, Trainer
@@ -209,7 +209,7 @@ class MimlRe(EachMention):
         )
         relations = np.flatnonzero(bag_labels.any(axis=0) & ~bag_labels.all(axis=0))
         for _ in range(self.rounds if len(relations) else 0):
-            logs = log_softmax(cross_validate(classes).clip(-1e3), axis=1)
+            logs = scipy.special.log_softmax(cross_validate(classes).clip(-1e3), axis=1)
             logs = np.take_along_axis(logs, bags.outcome_map, 1)
             # The M step fits the classifiers of bags.
             chosen = bags.outcome_map[np.arange(len(classes)), classes]
@@ -226,7 +226,8 @@ class MimlRe(EachMention):
                 for row in rows:
                     counts = counts - one_hot[chosen[row]]
                     odds = ((counts > 0) | one_hot) @ slopes + intercepts
-                    bag_logs = log_expit(np.where(labels[relations], odds, -odds)).sum(axis=1)
+                    signed = np.where(labels[relations], odds, -odds)
+                    bag_logs = scipy.special.log_expit(signed).sum(axis=1)
                     chosen[row] = (logs[row] + bag_logs).argmax()
                     counts = counts + one_hot[chosen[row]]
             classes = bags.outcome_map[np.arange(len(classes)), chosen]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from ..util.arrays import log_softmax
 from .label_powerset import UNRELATED
 
 # The parameters that corpora usually have, and how firmly a fit on few pairs is held to them.
@@ -57,10 +58,8 @@ class Calibration:
 
     def log_probabilities(self, closeness: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
         """Both arguments are (pairs, outcomes). An outcome with log prior -inf stays impossible."""
-        allowed, floored = np.isfinite(log_prior), log_prior.clip(-1e3)
-        choice = scipy.special.log_softmax(
-            self.sharpness * closeness[:, 1:] + floored[:, 1:], axis=1
-        )
+        allowed, floored = np.isfinite(log_prior), np.maximum(log_prior, -1e3)
+        choice = log_softmax(self.sharpness * closeness[:, 1:] + floored[:, 1:])
         # Which is best must not depend on the parameters, or the loss would have jumps.
         best = (
             np.arange(len(choice)),
@@ -75,7 +74,7 @@ class Calibration:
         logits = np.column_stack(
             [self.unrelated_prior_weight * floored[:, UNRELATED], choice + detection[:, None]]
         )
-        return scipy.special.log_softmax(np.where(allowed, logits, -np.inf), axis=1)
+        return log_softmax(np.where(allowed, logits, -np.inf))
 
 
 def best_threshold(probabilities: np.ndarray, wary: bool = False) -> float:

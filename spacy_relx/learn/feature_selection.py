@@ -1,8 +1,8 @@
 """Selects features without labels, by ranking them by entropy (Dash and Liu, 2000)."""
 
 import numpy as np
+import scipy
 from scipy.sparse import csc_array, csr_array
-from scipy.special import entr
 
 from .kmeans import k_means, principal_coordinates, separation
 
@@ -29,7 +29,7 @@ def entropy_without(rows: csr_array) -> np.ndarray:
 
     def entropy(some: np.ndarray, total: float) -> np.ndarray:
         similarities = np.exp(-np.log(2) * n_pairs / max(total, 1e-9) * some)
-        return entr(similarities) + entr(1 - similarities)
+        return scipy.special.entr(similarities) + scipy.special.entr(1 - similarities)
 
     def symmetric_sum(changed: np.ndarray, holders: np.ndarray) -> float:
         """Sum a symmetric matrix that is zero outside the rows and columns `holders`."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from scipy.sparse import block_diag, csr_array
-from scipy.special import xlogy
 
 BAG_KERNELS = ("polynomial", "jensen_shannon")
 
@@ -166,5 +166,6 @@ def _jensen_shannon_weights(sizes: np.ndarray, other_sizes: np.ndarray) -> np.nd
     """
     shares = 1 / np.arange(max(sizes.max(), other_sizes.max()) + 1).clip(1)
     q, r = shares[:, None], shares[None]
+    xlogy = scipy.special.xlogy
     weights = (xlogy(q + r, q + r) - xlogy(q, q) - xlogy(r, r)) / (2 * np.log(2))
     return weights.astype(np.float32)[sizes][:, other_sizes]

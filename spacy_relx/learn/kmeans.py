@@ -4,7 +4,7 @@ import warnings
 from typing import TypeAlias
 
 import numpy as np
-from scipy import linalg
+import scipy
 from scipy.sparse import csr_array
 
 Points: TypeAlias = np.ndarray | csr_array
@@ -70,7 +70,7 @@ def separation(points: np.ndarray, clusters: np.ndarray) -> float:
     between = means - points.mean(axis=0)
     # Clusters of equal points have no scatter.
     ridge = (1e-3 * points.var(axis=0).mean() * len(points) + 1e-12) * np.eye(points.shape[1])
-    return float(np.trace(linalg.solve(within.T @ within + ridge, between.T @ between)))
+    return float(np.trace(scipy.linalg.solve(within.T @ within + ridge, between.T @ between)))
 
 
 def principal_coordinates(gram: np.ndarray, count: int) -> np.ndarray:

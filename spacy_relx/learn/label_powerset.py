@@ -89,7 +89,9 @@ class LabelPowerset:
 
     def all_unrelated(self, n_pairs: int) -> np.ndarray:
         """Return the (pairs, outcomes) probabilities of pairs that surely have no relation."""
-        return np.repeat(np.eye(1, len(self)), n_pairs, axis=0)
+        probabilities = np.zeros((n_pairs, len(self)))
+        probabilities[:, UNRELATED] = 1
+        return probabilities
 
     def both_ways(self, probabilities: np.ndarray) -> np.ndarray:
         """Turn (pairs, outcomes) into (rows, outcomes), with a row for each direction."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import entr
+import scipy
 
 from ..config.ranges import Count, CountOrZero, Fraction
 from ..util.progress import track
@@ -48,7 +48,7 @@ class Bootstrap:
             for _ in range(self.projections):
                 view = vectors.without(random.random(vectors.n_columns) >= self.keep)
                 votes[np.arange(len(pool)), vote(view, truth, weights)[pool]] += 1
-            entropy = entr(votes / self.projections).sum(axis=1).round(9)
+            entropy = scipy.special.entr(votes / self.projections).sum(axis=1).round(9)
             adopted = _by_agreement(votes.argmax(axis=1), entropy, shares)[: self.batch]
             truth[pool[adopted]], weights[pool[adopted]] = votes[adopted].argmax(axis=1), 1
         return truth, weights

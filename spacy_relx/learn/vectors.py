@@ -129,7 +129,7 @@ class Vectors:
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
     """Each row at length 1. A row of zeros stays as it is."""
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    return rows / np.maximum(np.sqrt((rows * rows).sum(axis=1, keepdims=True)), 1e-9)
 
 
 def sample(indices: np.ndarray, at_most: int, random: np.random.Generator) -> np.ndarray:

@@ -34,13 +34,13 @@ class TextCleaner(Pipe):
 
     def _will_be_restored(self) -> bool:
         """Return whether the restorer is enabled. Raise if the pipeline has none in its place."""
-        components = self.nlp.components
+        components = self.nlp._components
         following = components[[pipe for _, pipe in components].index(self) + 1 :]
         name, next_of_ours = next((each for each in following if is_ours(each[1])), ("", None))
         if not isinstance(next_of_ours, TextRestorer):
             cause = "Add `text_restorer` after the base pipeline, before any relation component."
             raise ConfigError(cause, self.name)
-        return name not in self.nlp.disabled
+        return name not in self.nlp._disabled
 
 
 class TextRestorer(Pipe):

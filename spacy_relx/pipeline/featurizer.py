@@ -138,7 +138,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
                 "Doc lacks. Run the whole pipeline that it was trained with, or train it again."
             )
-        if space.fingerprint not in extractor.fingerprints(pairs.docs[0].vocab):
+        if not extractor.has_fingerprint(space.fingerprint, pairs.docs[0].vocab):
             raise ModelError(
                 "The model was trained on other features: the word vectors, the encoder, or a "
                 "group's version or settings, have changed. Put them back, or train it again."
@@ -165,4 +165,4 @@ def _are_names(pairs: Pairs) -> bool:
 
 
 def _docs_of(pairs: Pairs) -> list[Doc]:
-    return [pairs.docs[index] for index in np.unique(pairs.doc_index).tolist()]
+    return [pairs.docs[index] for index in sorted(set(pairs.doc_index.tolist()))]

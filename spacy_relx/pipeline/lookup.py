@@ -17,7 +17,7 @@ def components_of(nlp: Language, kind: type[Component]) -> list[Component]:
 def upstream(nlp: Language, component: object, kind: type[Component], factory: str) -> Component:
     """Return the nearest component of a class before this one, or say how to add it."""
     found = None
-    for name, other in nlp.components:
+    for name, other in nlp._components:  # `components` makes a copy for each Doc
         if other is component:
             if found is None:
                 raise ConfigError(

@@ -17,6 +17,12 @@ def is_among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
     return ordered.take(ordered.searchsorted(values), mode="clip") == values
 
 
+def log_softmax(scores: np.ndarray) -> np.ndarray:
+    """Return the log-softmax of each row, without the slow import of `scipy.special`."""
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
 def starts_of_runs(values: np.ndarray) -> np.ndarray:
     """Return for each value whether it differs from the one before it."""
     is_first = np.ones(len(values), bool)

@@ -4,6 +4,7 @@ import dataclasses
 import io
 import json
 from collections.abc import Mapping
+from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -11,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 FILES = ("state.json", "arrays.npz")
+_type_hints = cache(get_type_hints)
 
 
 def to_files(value: Any, compress: bool = True, **more: Any) -> dict[str, bytes]:
@@ -58,9 +60,9 @@ def _arm(value: Any, kinds: tuple[Any, ...]) -> Any:
 
 def _decode(value: Any, kind: Any, arrays: Any) -> Any:
     """Rebuild a value from its type annotation. The file never names a class."""
+    if value is None or kind in (int, float, str):
+        return value
     origin, arguments = get_origin(kind), get_args(kind)
-    if value is None:
-        return None
     if origin is UnionType:
         return _decode(value, _arm(value, arguments), arrays)
     if kind is np.ndarray:
@@ -68,7 +70,7 @@ def _decode(value: Any, kind: Any, arrays: Any) -> Any:
     if kind is csr_array:
         return csr_array(tuple(arrays[part] for part in value["parts"]), tuple(value["shape"]))
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = get_type_hints(kind)
+        hints = _type_hints(kind)
         return kind(**{name: _decode(item, hints[name], arrays) for name, item in value.items()})
     if origin is dict:
         return {key: _decode(item, arguments[1], arrays) for key, item in value.items()}

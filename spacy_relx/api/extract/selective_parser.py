@@ -1,6 +1,7 @@
 """`extract --fast`: finding the mentions first, and parsing only where two could be related."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.pipeline import DependencyParser, EntityRecognizer, EntityRuler, SpanRuler
 from spacy.tokens import Doc, Span
+from thinc.api import Model
 
 from ...corpus.parsing import is_plain
 from ...corpus.running import by_length, characters, run_components, words_and_spaces
@@ -45,18 +47,24 @@ class SelectiveParser:
 
     def __call__(self, docs: Iterable[Doc]) -> Iterator[Doc]:
         for batch in by_length(docs, characters):
-            cleaned = list(run_components([*self.cleaners, *self.finders], batch))
-            has_pairs = [storage.get_pairs(doc) is not None for doc in batch]
-            chosen = list(map(self._passages, cleaned, has_pairs))
-            passages = [_unparsed_copy(passage) for own in chosen for passage in own]
-            parsed = run_components(self.parsers, passages)
-            for doc, own in zip(cleaned, chosen, strict=True):
-                _write_parse(doc, [(passage, next(parsed)) for passage in own])
-            paired = map(_keep_pairs, run_components(self.pairers, cleaned))
+            with _multiplying_in_numpy([*self.finders, *self.parsers]):
+                parsed = self._partly_parsed(batch)
+            paired = map(_keep_pairs, run_components(self.pairers, parsed))
             yield from map(_keep_relations, run_components(self.deciders, paired))
 
+    def _partly_parsed(self, docs: Sequence[Doc]) -> list[Doc]:
+        """Return the cleaned Docs with their entities, and a parse of the passages that need it."""
+        cleaned = list(run_components([*self.cleaners, *self.finders], docs))
+        has_pairs = [storage.get_pairs(doc) is not None for doc in docs]
+        chosen = list(map(self._passages, cleaned, has_pairs))
+        passages = [_unparsed_copy(passage) for own in chosen for passage in own]
+        parsed = run_components(self.parsers, passages)
+        for doc, own in zip(cleaned, chosen, strict=True):
+            _write_parse(doc, [(passage, next(parsed)) for passage in own])
+        return cleaned
+
     def _passages(self, doc: Doc, has_given_pairs: bool) -> list[Span]:
-        """Runs of the sentences that hold a usable pair, or the antecedent of its pronoun."""
+        """Return the runs of sentences that hold a usable pair, or its pronoun's antecedent."""
         if has_given_pairs or not len(doc):
             return [doc[:]] if len(doc) else []
         mentions = self.candidates.finder.given_or_found(doc)
@@ -68,8 +76,8 @@ class SelectiveParser:
         )
         if not len(pairs):
             return []
-        kinds, kind = pairs.type_pairs()
-        ends = pairs.ends[np.array([self._is_usable(*each) for each in kinds])[kind]]
+        type_pairs, index = pairs.type_pairs()
+        ends = pairs.ends[np.array([self._is_usable(*each) for each in type_pairs])[index]]
         starts = sentence_starts(doc)
         first, last = (
             np.searchsorted(starts, tokens, side="right") - 1
@@ -83,7 +91,7 @@ class SelectiveParser:
         return [doc[start:end] for start, end in edges.reshape(-1, 2).tolist() if start < end]
 
     def _is_usable(self, one: str, other: str) -> bool:
-        """A learner is trusted to relate only the types that its labels did."""
+        """Return whether two types can be related. For a learner, its labels must have done so."""
         return any(
             not isinstance(writer, FeatureBasedComponent) or writer.state.prior.has_seen(one, other)
             for writer in components_of(self.nlp, RelationWriter)
@@ -91,6 +99,7 @@ class SelectiveParser:
         )
 
     def _check(self) -> None:
+        """Raise if the pipeline cannot find its mentions before it parses."""
         names = {id(pipe): name for name, pipe in self.nlp.pipeline}
         listening = {
             name for pipe in self.parsers for name in getattr(pipe, "listening_components", ())
@@ -105,8 +114,8 @@ class SelectiveParser:
             )
         if any(learner.finds_mentions for learner in components_of(self.nlp, SupervisedComponent)):
             raise ConfigError("--fast needs the mentions first, and this network finds its own.")
-        if strange := [p for p in self.parsers if not is_plain(p)]:
-            cause = f"--fast cannot tell whether {names[id(strange[0])]} needs the whole parse."
+        if unknown := [p for p in self.parsers if not is_plain(p)]:
+            cause = f"--fast cannot tell whether {names[id(unknown[0])]} needs the whole parse."
             raise ConfigError(cause)
         try:
             list(run_components(self.finders, [self.nlp.make_doc("It runs.")]))
@@ -117,8 +126,26 @@ class SelectiveParser:
             warn(f"With --fast, {sorted(needy)} are found only in sentences with two mentions.")
 
 
+@contextmanager
+def _multiplying_in_numpy(pipes: Iterable[Any]) -> Iterator[None]:
+    """Have the pipes' networks use NumPy's BLAS, which knows more processors than Thinc's BLIS.
+
+    Sums then differ in their last digits, so only `--fast` does this.
+    """
+    models = (getattr(pipe, "model", None) for pipe in pipes)
+    backends = {node.ops for model in models if isinstance(model, Model) for node in model.walk()}
+    changed: list[Any] = [ops for ops in backends if getattr(ops, "use_blis", False)]
+    for ops in changed:
+        ops.use_blis = False
+    try:
+        yield
+    finally:
+        for ops in changed:
+            ops.use_blis = True
+
+
 def _write_parse(doc: Doc, passages: Sequence[tuple[Span, Doc]]) -> None:
-    """In a sentence that was not parsed, each token hangs on the first, which keeps it apart."""
+    """Copy the passages' parses. In any other sentence, each token hangs on the first."""
     if not len(doc):
         return
     starts, positions = sentence_starts(doc), np.arange(len(doc))
@@ -142,6 +169,7 @@ def _is_parsed(span: Span) -> bool:
 
 
 def _keep_pairs(doc: Doc) -> Doc:
+    """Drop the candidate pairs outside the parsed passages."""
     if MENTIONS in doc.spans:
         found = get_candidates(doc)
         is_usable = np.array(list(map(_is_parsed, found.mentions)), bool)
@@ -150,7 +178,7 @@ def _keep_pairs(doc: Doc) -> Doc:
 
 
 def _keep_relations(doc: Doc) -> Doc:
-    """A rule may match without a parse, but would not notice a denial."""
+    """Drop the relations outside the parsed passages, where a rule would miss a denial."""
     found = storage.get_relations(doc)
     if len(kept := [each for each in found if _is_parsed(each.head)]) < len(found):
         storage.set_relations(doc, kept)
