@@ -33,7 +33,7 @@ def parse(task: Any) -> Draft:
     if given and not answers:
         raise TaskLeftOut("tasks that were skipped, cancelled or rejected")
     predictions = [each for each in task.get("predictions") or [] if isinstance(each, dict)]
-    best = max(reversed(answers or predictions), key=_priority, default={"result": []})
+    best: Any = max(reversed(answers or predictions), key=_priority, default={"result": []})
     results = best["result"]
     key = _text_key(task["data"], results)
     _require_text(task["data"][key], results)
