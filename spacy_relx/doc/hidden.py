@@ -59,7 +59,7 @@ def _mended(token: Token) -> str:
 
 
 def _is_spaced(token: Token, following: int) -> bool:
-    """Whether a space stands between a token and the next visible one, at this position."""
+    """Return whether a space stands between a token and the next visible one, at `following`."""
     if following == token.i + 1:
         return bool(token.whitespace_)
     last = token.doc[following - 1]
@@ -68,7 +68,7 @@ def _is_spaced(token: Token, following: int) -> bool:
 
 
 class Visible:
-    """A parsed Doc as it reads without the hidden tokens in its sentences.
+    """Presents a parsed Doc as it reads without the hidden tokens in its sentences.
 
     Code that looks at a token's neighbours can work on `doc`, and then gives the same result
     however the text was laid out. If no more than a wide space is hidden within a block, which is

@@ -16,7 +16,7 @@ _INSIDE, _OUTSIDE = 1, 2  # values of ENT_IOB
 
 @dataclass(frozen=True)
 class Alignment:
-    """Where each token of a cleaned Doc stands in the original.
+    """Records where each token of a cleaned Doc stands in the original.
 
     bounds: (n, 2), each token's characters in the original. An added full stop has none.
     offsets: (n,), each token's offset in the cleaned Doc, before any retokenizing.
@@ -58,7 +58,7 @@ class Alignment:
         )
 
     def _moved_key(self, key: Any) -> Any:
-        """spaCy keeps the extensions of tokens and spans under keys that hold their offsets."""
+        """Move the offsets in a key of `user_data`, where spaCy keeps extensions' values."""
         if not (isinstance(key, tuple) and len(key) > 3 and isinstance(key[2], int)):
             return key
         start, end = self._in_original(np.array(key[2]), np.array(key[3] or key[2] + 1))

@@ -68,11 +68,8 @@ class RelationRuler(RelationWriter):
     def matcher(self) -> RuleMatcher:
         """Return the rules with the schema and the mention types that the candidates have now."""
         candidates = self.candidates
-        type_names, check_parties = (
-            candidates.finder.type_mapping.types,
-            candidates.settings.check_parties,
-        )
-        return RuleMatcher(self._set, candidates.schema, type_names, check_parties)
+        names = candidates.finder.type_mapping.types
+        return RuleMatcher(self._set, candidates.schema, names, candidates.settings.check_parties)
 
     def add_patterns(self, patterns: Patterns) -> None:
         """Add rules, or those of a file. If one is wrong, none is added."""
@@ -104,19 +101,10 @@ class RelationRuler(RelationWriter):
 
         is_final: whether it is too late for labels or a table to bring such types.
         """
-        candidates = self.candidates
-        finder, named = (
-            candidates.finder,
-            {name for rule in self.rules for name in rule.named_types},
-        )
-        found = {
-            PLAIN_CHUNK,
-            *finder.base_types,
-            *finder.type_mapping.types,
-            *finder.terms.labels,
-            *finder.table_names.labels,
-        }
-        if is_final and (absent := sorted(named - found)):
+        finder = self.candidates.finder
+        named = {name for rule in self.rules for name in rule.named_types} - {PLAIN_CHUNK}
+        listed = {*finder.type_mapping.types, *finder.terms.labels, *finder.table_names.labels}
+        if is_final and (absent := sorted(named - {*finder.base_types, *listed})):
             warn(f"The rules' types {absent} are not found in raw text. Add --terms.")
         self._set.check(self._parse("It runs."))
 
@@ -139,7 +127,7 @@ class RelationRuler(RelationWriter):
         return score_examples(examples, self.name, self.candidates.schema.symmetric)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps({**self._settings, "patterns": self.patterns})
+        return srsly.msgpack_dumps({**self._header, "patterns": self.patterns})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         content = srsly.msgpack_loads(bytes_data)
@@ -151,7 +139,7 @@ class RelationRuler(RelationWriter):
         """Save the component in a folder, or only its rules in a .jsonl file."""
         if (path := Path(path)).suffix != ".jsonl":
             path.mkdir(parents=True, exist_ok=True)
-            srsly.write_json(path / SETTINGS_FILE, self._settings)
+            srsly.write_json(path / SETTINGS_FILE, self._header)
         write_lines(path if path.suffix == ".jsonl" else path / PATTERNS_FILE, self.patterns)
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
@@ -174,7 +162,7 @@ class RelationRuler(RelationWriter):
         return next(run_components(running, [self.nlp.make_doc(text)]))
 
     @property
-    def _settings(self) -> dict[str, Any]:
+    def _header(self) -> dict[str, Any]:
         return {"format_version": FORMAT_VERSION, "choices": dict(self.choices)}
 
     def _restore(self, settings: Mapping[str, Any], where: object) -> None:

@@ -194,6 +194,7 @@ def test_fast_finds_the_same_with_less_parsing(model, monkeypatch):
         row.split(b",")[:3] for row in whole.splitlines()
     ]
     assert b"Mira Voss,Microsoft" in fast and "rained" not in " ".join(parsed)
+    assert model.get_pipe("ner").model.ops.use_blis, "the caller's pipeline is left as it was"
 
 
 def test_fast_is_refused_if_a_pipe_may_need_the_tags(nlp):

@@ -40,6 +40,12 @@ def test_assemble(tmp_path):
     assert triples(spacy.load(tmp_path)(SENTENCE)) == FOUNDED
 
 
+def test_a_model_predicts_without_the_imports_of_training(model_path):
+    code = "import sys, spacy; assert spacy.load(sys.argv[1])(sys.argv[2])._.relations"
+    modules = set(python("-c", f"{code}; print(*sys.modules)", model_path, SENTENCE).split())
+    assert not {"scipy.optimize", "scipy.linalg", "scipy.special", "sklearn", "faiss"} & modules
+
+
 def test_train(tmp_path, blank):
     for name in ("train", "test"):
         docs = [record_to_doc(blank, record) for record in Reader().read(SAMPLE / f"{name}.jsonl")]

@@ -40,7 +40,7 @@ MAX_PLACES = 1000
 
 @dataclass
 class Extraction:
-    """How much there was at each step, which shows where a run that finds nothing lost it.
+    """Counts what there was at each step, which shows where a run that finds nothing lost it.
 
     n_resumed: the documents that an interrupted run had already done.
     """
@@ -109,12 +109,14 @@ def extract(
         extractor = ShardExtractor(nlp, is_table, fast)
         salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
         salt += repr((is_table, fast, nlp.max_length)).encode()
-        records = track(as_records(nlp, _noting_repeats(reader.read(source))), "Extracting", "docs")
+        records = track(
+            as_records(nlp, _warning_of_repeats(reader.read(source))), "Extracting", "docs"
+        )
         shards = by_length(records, lambda record: len(record.text), SHARD_CHARACTERS)
         under_way: deque[tuple[bytes, str]] = deque()
-        undone = _undone(shards, salt, journal, under_way, totals)
+        unwritten = _unwritten(shards, salt, journal, under_way, totals)
         try:
-            for content, summary in workers.map(ShardExtractor.__call__, extractor, undone):
+            for content, summary in workers.map(ShardExtractor.__call__, extractor, unwritten):
                 totals.add(summary)
                 totals.refuse_if_all_failed(MAX_FIRST_FAILURES)
                 workbook.check_rows(path, totals.relations.total())
@@ -132,14 +134,17 @@ def _write_table(shards: Path, table: Path) -> None:
         tables.write_rows(table, COLUMNS, map(json.loads, lines))
 
 
-def _undone(
+def _unwritten(
     shards: Iterable[list[Record]],
     salt: bytes,
     journal: Journal,
     under_way: deque[tuple[bytes, str]],
     totals: Extraction,
 ) -> Iterator[list[Record]]:
-    """Those that no earlier run wrote, whose keys and places are noted. The rest are counted."""
+    """Yield the shards that no earlier run wrote, and add the others' counts to the totals.
+
+    under_way: gets the key and the first place of each shard that is yielded.
+    """
     for shard in shards:
         key = hashlib.sha256(
             salt + ascii([(each.id, each.data) for each in shard]).encode()
@@ -152,8 +157,8 @@ def _undone(
             totals.n_resumed = totals.n_documents
 
 
-def _noting_repeats(items: Iterable[Item]) -> Iterator[Item]:
-    """A folder often holds an earlier run's records beside the text that they came from."""
+def _warning_of_repeats(items: Iterable[Item]) -> Iterator[Item]:
+    """Warn of repeated documents, as when a folder holds an earlier run's records too."""
     seen: set[int] = set()
     for item in items:
         if (key := hash((item.id, item.text))) in seen:

@@ -1,4 +1,4 @@
-"""What a worker does for `extract`: a shard of records in, a part of the output out."""
+"""Does a worker's part of `extract`: turns a shard of records into a part of the output."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -30,7 +30,10 @@ FAILED = "documents that the pipeline failed on"
 
 @dataclass
 class Summary:
-    """The counts of a shard, as JSON can hold them. skipped: each cause, place and number."""
+    """Holds the counts of a shard, in a form that JSON can store.
+
+    skipped: each cause, place and number.
+    """
 
     n_documents: int = 0
     n_mentions: int = 0
@@ -73,7 +76,7 @@ class ShardExtractor:
         return format_lines(values), summary
 
     def _despite_failures(self, records: Sequence[Record]) -> tuple[list[Any], Summary]:
-        """After a failure, each half is tried alone, until the document at fault is found."""
+        """Extract from the records. After a failure, try each half, to find the one at fault."""
         try:
             return self._extract(records)
         except Exception as error:
