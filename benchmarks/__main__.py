@@ -4,6 +4,7 @@ import argparse
 import warnings
 
 from . import (
+    ablation,
     accuracy,
     assets,
     encoder,
@@ -29,6 +30,8 @@ BENCHMARKS = {
     "semeval": encoder.semeval,
     "scierc": accuracy.scierc,
     "fewrel": accuracy.fewrel,
+    "learner-ablation": ablation.ablation,
+    "learner-ablation-encoder": ablation.with_encoder,
     "interfaces": interfaces.everything,
     "interfaces-calls": interfaces.calls,
     "interfaces-load": interfaces.load,

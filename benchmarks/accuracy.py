@@ -1,4 +1,4 @@
-"""Accuracy with the default settings. Training never sees the test text."""
+"""Measures accuracy with the default settings. Training never sees the test text."""
 
 import random
 import statistics
@@ -36,7 +36,7 @@ def given_scores(nlp: Language, test: list[dict]) -> dict[str, Any]:
 def few_labels(
     nlp: Language, train: list[dict], test: list[dict], count: int
 ) -> list[dict[str, Any]]:
-    """The scores for each seed, with `count` records labeled and the rest unlabeled."""
+    """Return the scores for each seed, with `count` records labeled and the rest unlabeled."""
     results = []
     for seed in SEEDS:
         labeled = random.Random(seed).sample(train, count)
@@ -77,9 +77,7 @@ def conll04_raw() -> Figures:
 
 def scierc() -> Figures:
     nlp, train, test = pipeline(), corpora.scierc("train"), corpora.scierc("test")
-    labels = {relation["label"] for record in train for relation in record["relations"]}
-    schema = {label: {"symmetric": label in ("COMPARE", "CONJUNCTION")} for label in labels}
-    nlp.get_pipe("relation_candidates").set_schema(schema)
+    nlp.get_pipe("relation_candidates").set_schema(corpora.scierc_schema())
     yield "SciERC F1, all sentences", percent(all_labels(nlp, train, test)["micro"]["f1"])
 
 

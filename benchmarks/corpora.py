@@ -1,4 +1,4 @@
-"""The benchmark corpora, as records."""
+"""Reads the benchmark corpora as records."""
 
 import csv
 import gzip
@@ -16,7 +16,7 @@ DATA = Path(os.environ.get("RELX_DATA") or ROOT / "assets")
 
 
 def locate(name: str) -> Path:
-    """A corpus file, or its gzipped copy."""
+    """Return the path of a corpus file, or of its gzipped copy."""
     packed = DATA / f"{name}.gz"
     return packed if packed.exists() else DATA / name
 
@@ -27,8 +27,10 @@ def read_bytes(name: str) -> bytes:
 
 
 def read(name: str, *keys: str) -> list[dict]:
-    """The corpus's records with their labels and these further keys. A span with no type is an
-    ENT, and a pair that is unrelated has no relation."""
+    """Return a corpus's records with their labels and these further keys.
+
+    A span with no type is an ENT, and a pair that is unrelated has no relation.
+    """
     return [
         {
             **{key: record.data[key] for key in (*keys, "text", "pairs") if record.has(key)},
@@ -57,12 +59,12 @@ def fewrel() -> list[dict]:
 
 
 def fewrel_names() -> dict[str, list[str]]:
-    """For each Wikidata property, its name and its description."""
+    """Return the name and the description of each Wikidata property."""
     return json.loads(read_bytes("fewrel/pid2name.json"))
 
 
 def scierc(split: str) -> list[dict]:
-    """One record a sentence."""
+    """Return a split of SciERC with one record for each sentence."""
     name, records = f"scierc/{split}.json", []
     for paper, line in zip(read(name), read_bytes(name).splitlines(), strict=True):
         start = 0
@@ -71,6 +73,12 @@ def scierc(split: str) -> list[dict]:
             records.append(_excerpt(paper, start, end))
             start = end + 1
     return records
+
+
+def scierc_schema() -> dict[str, dict]:
+    """Return SciERC's relations, of which two are symmetric."""
+    labels = {each["label"] for record in scierc("train") for each in record["relations"]}
+    return {label: {"symmetric": label in ("COMPARE", "CONJUNCTION")} for label in sorted(labels)}
 
 
 def _excerpt(record: dict, start: int, end: int) -> dict:
@@ -94,7 +102,7 @@ def interactions(corpus: str, split: str) -> list[dict]:
 
 
 def gids(split: str) -> tuple[list[dict], list[tuple[str, str, str]]]:
-    """Each passage with the nearest two mentions of its names as its pair; and the facts."""
+    """Return the passages, each with the nearest two mentions of its names; and the facts."""
     records, facts = [], []
     for line in read_bytes(f"gids/{split}.tsv").decode().splitlines():
         _, _, head, tail, relation, text = line.split("\t")
@@ -125,7 +133,7 @@ def nyt24(split: str) -> tuple[list[str], list[tuple[str, str, str]]]:
 
 
 def nyt11() -> list[tuple[dict, set[tuple[str, str, str]]]]:
-    """Each sentence with its mentions, in the base pipeline's types; and its relations by name."""
+    """Return each sentence with its mentions in the base pipeline's types, and its facts."""
     types, found = {"PERSON": "PERSON", "ORGANIZATION": "ORG", "LOCATION": "GPE"}, []
     for row in map(json.loads, read_bytes("nyt/nyt11_manual_test.json").splitlines()):
         text, spans = row["sentText"].strip().strip('"'), []

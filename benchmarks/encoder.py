@@ -151,16 +151,18 @@ def _active_learning(trials: Trials, component) -> Iterator[float]:
         yield trials.score(component, chosen)["macro_f1"]
 
 
+def descriptions_for(component) -> Descriptions:
+    """Return the source of labels that reads the schema's descriptions for this component."""
+    pipes = parsing_pipes(component.nlp, [component.candidates], component.nlp.disabled)
+    return Descriptions(
+        component.candidates, component.featurizer, component.weights, pipes, component.seed
+    )
+
+
 def _from_descriptions(trials: Trials):
     component = learner(trials, "default", ACCURACY)
-    featurizer, weights = component.featurizer, component.weights
-    pipes = parsing_pipes(component.nlp, [component.candidates], component.nlp.disabled)
-    with featurizer.encoding(cache=True):
-        trials.fit(
-            component,
-            [],
-            [Descriptions(component.candidates, featurizer, weights, pipes, component.seed)],
-        )
+    with component.featurizer.encoding(cache=True):
+        trials.fit(component, [], [descriptions_for(component)])
     return component
 
 

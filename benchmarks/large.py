@@ -1,4 +1,4 @@
-"""All the text of the corpora, for the benchmarks that need a great many real pairs."""
+"""Gathers all the text of the corpora, for the benchmarks that need very many real pairs."""
 
 import csv
 import random
@@ -7,7 +7,7 @@ from . import corpora
 
 
 def all_texts() -> list[str]:
-    """Without repeats, in a random order, so that any first part is like the whole."""
+    """Return the distinct texts in a random order, so that any first part is like the whole."""
     records = [
         *(r for split in ("train", "dev", "test") for r in corpora.conll04(split)),
         *(r for split in ("train", "dev", "test") for r in corpora.read(f"scierc/{split}.json")),

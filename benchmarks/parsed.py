@@ -1,4 +1,4 @@
-"""Corpora that are parsed once, for the benchmarks that fit many configs."""
+"""Parses a corpus once, for the benchmarks that fit many configs."""
 
 import random
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def supervised_corpora(tuning: bool = False) -> Iterator[tuple[str, Trials]]:
 
 
 def related_pairs(records: list[dict]) -> list[dict]:
-    """With only their related pairs as candidates, each head first."""
+    """Return the records with only their related pairs as candidates, each head first."""
     return [
         {**record, "pairs": [[each["head"], each["tail"]] for each in record["relations"]]}
         for record in records
@@ -68,13 +68,13 @@ def learner(trials: Trials, config: str, settings: Settings | None = None) -> Pa
 
 
 def scores(
-    corpus: str, trials: Trials, made: PairLearner, size: int | None = None, draws: int = 1
+    corpus: str, trials: Trials, component: PairLearner, size: int | None = None, draws: int = 1
 ) -> list[float]:
     found = []
     for draw in range(draws if size else 1):
         chosen = trials.draw(size or len(trials.labeled), draw)
-        trials.fit(made, chosen)
-        each = trials.score(made, chosen)
+        trials.fit(component, chosen)
+        each = trials.score(component, chosen)
         found.append((each | each["micro"])[SCORES[corpus]])
     return found
 
@@ -82,7 +82,7 @@ def scores(
 def clustered(
     trials: Trials, config: str, others: Settings | None = None, **settings: Any
 ) -> dict[str, Any]:
-    """The scores of clustering the labeled Docs without their labels. `a__b` is the setting a.b."""
+    """Cluster the labeled Docs without their labels, and score that. `a__b` is the setting a.b."""
     own = {f"{CLUSTERER}.{key.replace('__', '.')}": value for key, value in settings.items()}
     recipe = Recipe(
         config=config, overrides={f"components.{k}": v for k, v in (own | (others or {})).items()}

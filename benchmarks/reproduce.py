@@ -1,4 +1,4 @@
-"""The experiments of Chen et al. (2006), on public corpora. The plots go to `output/reproduce`."""
+"""Repeats the experiments of Chen et al. (2006), and writes plots to `output/reproduce`."""
 
 from collections import Counter
 from pathlib import Path
@@ -46,7 +46,7 @@ def learning_curves() -> Figures:
 
 
 def ablations() -> Figures:
-    """Of `chen2006_lp_js`, with all labels."""
+    """Vary the features and the graph of `chen2006_lp_js`, with all labels."""
     variants, groups = {}, {f"{FEATURIZER}.groups.others": 0}
     for name, added in FEATURES.items():
         variants[name] = groups = groups | {f"{FEATURIZER}.groups.{group}": 1 for group in added}
@@ -57,5 +57,5 @@ def ablations() -> Figures:
     variants["the dense graph as printed"] = AS_PRINTED
     for corpus, trials in supervised_corpora():
         for name, settings in variants.items():
-            made = learner(trials, "chen2006_lp_js", settings)
-            yield f"{corpus} F1, {name}", percent(*scores(corpus, trials, made))
+            component = learner(trials, "chen2006_lp_js", settings)
+            yield f"{corpus} F1, {name}", percent(*scores(corpus, trials, component))

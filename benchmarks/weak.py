@@ -1,12 +1,15 @@
-"""Extractors with no annotation: rules, example pairs and known facts."""
+"""Measures extractors that have no annotation: only rules, example pairs or known facts."""
 
 import json
 import random
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+
+from spacy.tokens import Doc
 
 import spacy_relx
 from spacy_relx.api.annotating import annotate
@@ -31,9 +34,11 @@ FACT_METHODS = ("default", "mintz2009", "riedel2010", "multir", "mimlre")
 COLUMNS = ("head", "relation", "tail")
 CITED = ("head_entity", "tail_entity", "sentence", "rule")
 
+Triple = tuple[str, str, str]
+
 
 def builtin_rules() -> Figures:
-    """Also writes the 100 rows that are to be judged."""
+    """Count the built-in rules' relations in Wikinews, and write 100 rows to be judged."""
     table = Path("output", "builtin.csv")
     spacy_relx.extract("en_core_web_md", corpora.wikinews(), rules="builtin", output=table)
     rows = [row for _, row in read_rows(table, COLUMNS) if row["modality"] in PLAIN]
@@ -49,16 +54,17 @@ def builtin_rules() -> Figures:
 
 def conll04() -> Figures:
     train, dev, test = map(corpora.conll04, ("train", "dev", "test"))
+    with parsed(dev) as trials:
+        paths = commonest_paths(trials.labeled)
     with parsed(train, test) as trials:
-        facts = sorted({_names(r) for doc in trials.labeled for r in get_relations(doc)})
-        by_label = [[f for f in facts if f[1] == name] for name in sorted({f[1] for f in facts})]
+        facts = facts_of(trials.labeled)
         for config in ("default", "dipre", "snowball"):
             learned, ruled = [], []
             for draw in map(random.Random, SEEDS):
-                tables = Tables(seeds=[fact for own in by_label for fact in draw.sample(own, 5)])
-                made, rules = _fitted(trials, config, tables)
-                learned.append(_f1(trials, made))
-                ruled.append(_f1(trials, _ruler(trials, [each.rule for each in rules])))
+                tables = Tables(seeds=example_pairs(facts, draw))
+                component, rules = _fitted(trials, config, tables)
+                learned.append(_f1(trials, component))
+                ruled.append(_f1(trials, ruler_with(trials, [each.rule for each in rules])))
             figure = f"{percent(*learned)} / {percent(*ruled)}"
             yield f"CoNLL04 F1, 5 example pairs, {config}: the model / its rules alone", figure
         for config in FACT_METHODS:
@@ -66,11 +72,11 @@ def conll04() -> Figures:
             found = [_f1(trials, _fitted(trials, config, Tables(kb=half))[0]) for half in halves]
             yield f"CoNLL04 F1, half of the training facts, {config}", percent(*found)
 
-        ruler, both = _ruler(trials, _commonest_paths(dev)), []
+        ruler, both = ruler_with(trials, paths), []
         for seed in SEEDS:
-            made = learner(trials, "default", {"label_propagation_rel.seed": seed})
-            trials.fit(made, [], rule_sources([ruler], is_only_source=True))
-            both.append(_f1(trials, ruler, made))
+            component = learner(trials, "default", {"label_propagation_rel.seed": seed})
+            trials.fit(component, [], rule_sources([ruler], is_only_source=True))
+            both.append(_f1(trials, ruler, component))
         alone = _f1(trials, ruler)
         yield (
             "CoNLL04 F1, three rules a relation: alone / propagated",
@@ -103,7 +109,7 @@ def nyt() -> Figures:
 
 
 def alignment() -> Figures:
-    """NYT24's own facts, and invented ones that recombine the words of its names."""
+    """Time the alignment of NYT24's facts, and of invented ones that reuse its names' words."""
     (texts, facts), draw, seconds = corpora.nyt24("dev"), random.Random(0), []
     words = sorted({word for head, _, tail in facts for word in f"{head} {tail}".split()})
     with tempfile.TemporaryDirectory() as folder, parsed(None, unlabeled=texts) as trials:
@@ -117,7 +123,7 @@ def alignment() -> Figures:
                 table, COLUMNS, (dict(zip(COLUMNS, f, strict=True)) for f in chain(facts, invented))
             )
             start, candidates = time.process_time(), trials.nlp.get_pipe("relation_candidates")
-            corpus, index = trials.corpus([]), _index(trials, Tables(kb=table))
+            corpus, index = trials.corpus([]), table_index(trials, Tables(kb=table))
             index.add_mentions(corpus.docs, candidates)
             collect_labels(table_sources(index, trials.nlp, 0), corpus)
             seconds.append(time.process_time() - start)
@@ -131,25 +137,36 @@ def alignment() -> Figures:
     yield "Peak memory of `train` with 1,000,000 facts", f"{gigabytes:.2f} GB"
 
 
-def _names(relation) -> tuple[str, str, str]:
+def facts_of(docs: Sequence[Doc]) -> list[Triple]:
+    """Return the distinct facts that the Docs are labeled with."""
+    return sorted({_names(relation) for doc in docs for relation in get_relations(doc)})
+
+
+def example_pairs(facts: list[Triple], draw: random.Random) -> list[Triple]:
+    """Draw five facts of each relation."""
+    labels = sorted({label for _, label, _ in facts})
+    return [fact for name in labels for fact in draw.sample([f for f in facts if f[1] == name], 5)]
+
+
+def _names(relation) -> Triple:
     return relation.head.text, relation.label, relation.tail.text
 
 
-def _index(trials: Trials, tables: Tables) -> TableIndex:
+def table_index(trials: Trials, tables: Tables) -> TableIndex:
     texts = (doc.text for doc in (*trials.labeled, *trials.unlabeled))
     schema = trials.nlp.get_pipe("relation_candidates").schema
     return TableIndex(tables, texts, schema, (), Skipped())
 
 
 def _fitted(trials: Trials, config: str, tables: Tables):
-    made, recipe = learner(trials, config), Recipe(config=config)
+    component, recipe = learner(trials, config), Recipe(config=config)
     trials.nlp.config["sources"] = recipe.merged({}, recipe.learner(FEATURE_BASED))["sources"]
-    sources = list(table_sources(_index(trials, tables), trials.nlp, 0))
-    trials.fit(made, [], sources)
-    return made, [rule for each in sources for rule in getattr(each, "learned_rules", ())]
+    sources = list(table_sources(table_index(trials, tables), trials.nlp, 0))
+    trials.fit(component, [], sources)
+    return component, [rule for each in sources for rule in getattr(each, "learned_rules", ())]
 
 
-def _ruler(trials: Trials, rules: list[dict]):
+def ruler_with(trials: Trials, rules: list[dict]):
     if "relation_ruler" not in trials.nlp.pipe_names:
         trials.nlp.add_pipe("relation_ruler", after="relation_candidates")
     (ruler := trials.nlp.get_pipe("relation_ruler")).clear()
@@ -166,14 +183,11 @@ def _f1(trials: Trials, *components) -> float:
     return scorer.scores()["micro"]["f1"]
 
 
-def _commonest_paths(dev: list[dict]) -> list[dict]:
-    """Three for each relation, as patterns for spaCy's DependencyMatcher."""
-    with parsed(dev) as trials:
-        rules = (_as_rule(relation) for doc in trials.labeled for relation in get_relations(doc))
-        ranked = [
-            json.loads(rule)
-            for rule, _ in Counter(map(json.dumps, filter(None, rules))).most_common()
-        ]
+def commonest_paths(docs: Sequence[Doc]) -> list[dict]:
+    """Return each relation's three commonest dependency paths in these Docs, as rules."""
+    rules = (_as_rule(relation) for doc in docs for relation in get_relations(doc))
+    counts = Counter(map(json.dumps, filter(None, rules)))
+    ranked = [json.loads(rule) for rule, _ in counts.most_common()]
     labels = sorted({rule["label"] for rule in ranked})
     return [rule for name in labels for rule in [r for r in ranked if r["label"] == name][:3]]
 

@@ -1,4 +1,4 @@
-"""Telling when a model knows nothing of the words that link a pair.
+"""Detects that a model knows nothing of the words that link a pair.
 
 Argument types and layout alone make a pair look like the labeled ones: a person, three words of
 nonsense and a firm resemble a person who works for a firm. Such a pair must get no relation.
@@ -26,7 +26,7 @@ def known_words(pairs: Pairs) -> np.ndarray | None:
     """
     if not pairs.docs[0].vocab.vectors.size:
         return None
-    found = [b["LOWER"][part.tokens] for b in in_batches(pairs) for part in _telling_words(b)]
+    found = [b["LOWER"][part.tokens] for b in in_batches(pairs) for part in _informative_words(b)]
     words, counts = np.unique(np.concatenate(found), return_counts=True)
     return np.sort(words[np.argsort(-counts, kind="stable")[:MAX_WORDS]])
 
@@ -41,7 +41,7 @@ def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None
     if not len(pairs):
         return np.empty(0)
     batch = PairBatch(pairs, table)
-    between, nouns = _telling_words(batch)
+    between, nouns = _informative_words(batch)
     n_words = between.count(len(batch))
     total = np.bincount(between.rows, _nearest(batch, between, known), len(batch))
     scores = np.where(n_words, total / np.maximum(n_words, 1), 1.0)
@@ -49,7 +49,7 @@ def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None
     return scores
 
 
-def _telling_words(batch: PairBatch) -> tuple[Slots, Slots]:
+def _informative_words(batch: PairBatch) -> tuple[Slots, Slots]:
     """Return the content words between the arguments, and the arguments' common nouns."""
     is_content = (batch["IS_ALPHA"] == 1) & (batch["IS_STOP"] == 0) & ~batch.in_mention
     last = Slots(np.arange(len(batch)).repeat(2), batch.ends.ravel() - 1)

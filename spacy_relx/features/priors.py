@@ -1,4 +1,4 @@
-"""What a pair's argument types and their distance say of it, before any wording."""
+"""Gives each pair a prior from its argument types and their distance, before any words count."""
 
 import math
 from collections.abc import Sequence
@@ -15,9 +15,12 @@ from .token_table import TokenTable
 
 @dataclass(frozen=True)
 class Prior:
-    """types: for each label, how often it was seen with each head type and tail type.
+    """The prior that a set of labels gives.
 
-    usual_remoteness: that of the labeled relations, which counts neither for a pair nor against.
+    types: for each label, how often it was seen with each head type and tail type.
+    usual_remoteness: the median `distance_penalty` of the labeled relations. A pair at that
+        distance is neither favoured nor penalised.
+    seen_types_only: whether types that a label was not seen with are forbidden, not just unlikely.
     """
 
     types: dict[str, dict[str, dict[str, int]]]
@@ -35,15 +38,19 @@ class Prior:
         is_parsed: bool,
         seen_types_only: bool,
     ) -> "Prior":
-        """Count the types of labeled pairs in text order, given their (pairs, classes)."""
-        kinds, kind = pairs.type_pairs()
+        """Count the argument types of labeled pairs, which are in text order.
+
+        classes: boolean (pairs, classes).
+        distances: each pair's `distance_penalty`.
+        """
+        type_pairs, index = pairs.type_pairs()
         types: dict[str, dict[str, dict[str, int]]] = {name: {} for name in names}
         columns = ClassColumns(names)
         for pair, column in np.argwhere(classes).tolist():
             if column == UNRELATED:
                 continue
             label, forward = columns.label(column)
-            head, tail = kinds[kind[pair]][:: 1 if forward else -1]
+            head, tail = type_pairs[index[pair]][:: 1 if forward else -1]
             tails = types[label].setdefault(head, {})
             tails[tail] = tails.get(tail, 0) + 1
         usual = float(np.median(distances[classes[:, 1:].any(axis=1)]))
@@ -57,10 +64,10 @@ class Prior:
         distances: np.ndarray | None = None,
         table: TokenTable | None = None,
     ) -> np.ndarray:
-        """The log prior, (pairs, outcomes). Distance does not count against a given pair."""
-        kinds, kind = pairs.type_pairs()
-        of_classes = np.array([self._of_types(*each, schema) for each in kinds], np.float32)
-        logs = np.where(outcomes.members[:, 1:], of_classes[:, None], 0).min(axis=2)[kind]
+        """Return the log prior, (pairs, outcomes). Distance does not count against a given pair."""
+        type_pairs, index = pairs.type_pairs()
+        of_classes = np.array([self._of_types(*each, schema) for each in type_pairs], np.float32)
+        logs = np.where(outcomes.members[:, 1:], of_classes[:, None], 0).min(axis=2)[index]
         found = ~pairs.given
         apart = (
             distance_penalty(pairs[found], self.is_parsed, table)
@@ -71,16 +78,17 @@ class Prior:
         return logs
 
     def has_seen(self, one: str, other: str) -> bool:
-        """Whether a labeled relation held between these types, either way round."""
+        """Return whether a labeled relation held between these types, either way round."""
         return any(
             other in seen.get(one, ()) or one in seen.get(other, ()) for seen in self.types.values()
         )
 
     def _of_types(self, first: str, second: str, schema: Schema) -> list[float]:
-        """For each label forwards, then backwards: 0 if seen so, and -inf if the schema forbids it.
+        """Return the log prior that two types give each label, forwards and then backwards.
 
-        Types that were merely not seen cost the chance of a new kind turning up (Witten and Bell,
-        1991): little after a few varied labels, and much after many that all agree.
+        It is 0 if the label was seen with them, and -inf if the schema forbids them. Types that
+        were merely not seen cost the chance of a new combination (Witten and Bell, 1991): little
+        after a few varied labels, and much after many that all agree.
         """
         logs = []
         for head, tail in ((first, second), (second, first)):

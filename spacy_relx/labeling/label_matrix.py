@@ -1,4 +1,4 @@
-"""A corpus's labels from all sources, as one table over its pairs."""
+"""Holds a corpus's labels from all sources as one table over its pairs."""
 
 import re
 from collections import Counter, defaultdict
@@ -21,8 +21,6 @@ from .annotations import require_relation
 from .labels import Labels
 from .source import Supervision
 
-# A rule's matches repeat a few wordings. With more of each, a learner learns nothing but those.
-MAX_PER_WORDING = 5
 NOT_SAMPLED = "unlabeled pairs beyond a random sample (see `max_unlabeled`)"
 REPEATS = "unlabeled pairs that repeat another word for word"
 NOT_USED = "unlabeled pairs, which this method does not learn from"
@@ -30,9 +28,13 @@ NOT_USED = "unlabeled pairs, which this method does not learn from"
 
 @dataclass(frozen=True)
 class LabelMatrix:
-    """Pairs in text order, and a row of each array for each. See `Labels.table`.
+    """A set of pairs in text order, with their labels as arrays that have a row for each pair.
 
-    origins: pairs with one number owe their labels to one document, fact or wording of a rule.
+    yes, no: boolean (pairs, classes), the classes that hold and those that are ruled out.
+    weights: how much each pair's label counts; 0 if it has none.
+    bags: see `Label.bag`.
+    groups: pairs with one number have their labels from one document, fact or pattern of a rule,
+        and are held out together in cross-validation.
     is_positive_only: whether a pair is related by a source that is `positive_only`.
     is_ruled: whether it is related by a source that is `grouped_by_pattern`.
     """
@@ -44,20 +46,20 @@ class LabelMatrix:
     weights: np.ndarray
     is_dev: np.ndarray
     bags: np.ndarray
-    origins: np.ndarray
+    groups: np.ndarray
     is_positive_only: np.ndarray
     is_ruled: np.ndarray
 
     @classmethod
     def of(cls, pairs: Pairs, labels: Labels) -> "LabelMatrix":
-        """From labels that are each true of one sentence."""
+        """Make a matrix from labels that are each true of one sentence."""
         nowhere, no_bags = np.zeros(len(pairs), bool), labels.bags(len(pairs))
         table = labels.table(len(pairs))
         return cls(pairs, labels.names, *table, nowhere, no_bags, pairs.doc_index, nowhere, nowhere)
 
     @property
     def label_counts(self) -> dict[str, int]:
-        """How many training pairs have each label."""
+        """Return how many training pairs have each label."""
         return ClassColumns(self.names).totals(self.yes[~self.is_dev])
 
     def with_unlabeled_sample(
@@ -83,7 +85,7 @@ class LabelMatrix:
     def observe(
         self, schema: Schema, splits_labels: bool = False
     ) -> tuple[LabelPowerset, np.ndarray]:
-        """The outcomes, and that of each pair or UNKNOWN.
+        """Return the outcomes that the labels show, and that of each pair or UNKNOWN.
 
         splits_labels: whether labels that were seen together may also hold alone.
         """
@@ -126,7 +128,7 @@ class LabelMatrix:
             truth,
             self.weights,
             log_prior,
-            self.origins,
+            self.groups,
             pairs.type_pairs()[1],
             pairs.given,
             self.is_dev,
@@ -142,27 +144,27 @@ class LabelMatrix:
 
 
 def build_label_matrix(corpus: Corpus, supervision: Supervision) -> LabelMatrix:
+    """Turn what the sources say of a corpus into arrays. Raise if they give no relation."""
     require_relation(corpus, supervision)
     pairs = corpus.pairs_to_fit
     labels = supervision.labels
     is_dev, bags = corpus.is_dev, labels.bags(len(pairs))
     yes, no, weights = labels.table(len(pairs))
-    origins = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
+    groups = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
     ruled = supervision.related_by(lambda source: source.grouped_by_pattern)
-    for origin, rows in enumerate(_by_wording(pairs, yes, ruled), origins.max() + 1):
-        origins[rows] = origin
-        spare = np.random.default_rng(0).permutation(rows)[MAX_PER_WORDING:]
-        yes[spare], weights[spare] = False, 0
+    for group, rows in enumerate(_by_pattern(pairs, yes, ruled), groups.max() + 1):
+        groups[rows] = group
     flags = (
         np.isin(np.arange(len(pairs)), rows) & (weights > 0)
         for rows in (supervision.related_by(lambda source: source.positive_only), ruled)
     )
-    return LabelMatrix(pairs, labels.names, yes, no, weights, is_dev, bags, origins, *flags)
+    return LabelMatrix(pairs, labels.names, yes, no, weights, is_dev, bags, groups, *flags)
 
 
-def _by_wording(pairs: Pairs, yes: np.ndarray, rows: list[int]) -> Iterable[list[int]]:
+def _by_pattern(pairs: Pairs, yes: np.ndarray, rows: list[int]) -> Iterable[list[int]]:
+    """Group the rows that have the same linking words and the same labels."""
     alike = defaultdict(list)
-    wordings = phrases(pairs[np.array(rows)], are_parsed(pairs.docs)) if rows else []
-    for row, wording in zip(rows, wordings, strict=True):
-        alike[(*re.findall(r"\w+", wording),), yes[row].tobytes()].append(row)
+    linking = phrases(pairs[np.array(rows)], are_parsed(pairs.docs)) if rows else []
+    for row, phrase in zip(rows, linking, strict=True):
+        alike[(*re.findall(r"\w+", phrase),), yes[row].tobytes()].append(row)
     return alike.values()

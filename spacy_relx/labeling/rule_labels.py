@@ -11,10 +11,8 @@ from ..rules.matcher import RuleMatcher
 from ..rules.rule import Rule
 from ..util.progress import track
 from ..util.words import some_of
-from .alignment import Facts, NamedPairs
 from .annotations import Annotations, describe_relation
 from .labels import Label
-from .names import Names
 from .source import LabelSource, Supervision
 
 NO_CANDIDATES = "matches of rules that give no label, being no candidate pair or a held-out one"
@@ -70,26 +68,6 @@ class Rules(LabelSource):
             warn(f"These rules never matched: {some_of(idle, 20)}.")
         if rest := sorted({*matcher.labels} - {rule.label for rule in fired}):
             warn(f"No rule of these relations matched, so only their rules will find them: {rest}.")
-
-
-class SameNames(LabelSource):
-    """Labels the other mentions of two names that a rule has linked, which show other phrasings.
-
-    distance_decay: see `NamedPairs.labels`.
-    """
-
-    name, trust = "same names", 40
-    positive_only = True
-
-    def __init__(self, distance_decay: float) -> None:
-        self._distance_decay = distance_decay
-
-    def labels(self, corpus: Corpus, known: Supervision) -> list[Label]:
-        named, facts = NamedPairs.of(corpus, Names()), Facts()
-        for cell in known.given_by(Rules):
-            head, tail = named.keys[cell.pair][:: 1 if cell.forward else -1]
-            facts.relations[head, tail][cell.name] = cell.probability
-        return named.labels(facts, self._distance_decay)
 
 
 def _match(matcher: RuleMatcher, corpus: Corpus) -> tuple[list[tuple[Rule, Label]], set[Rule]]:

@@ -1,4 +1,4 @@
-"""Label propagation as Chen et al. (2006) applied it: Gaussian weights, and labels held fixed."""
+"""Propagates labels as Chen et al. (2006) did: with Gaussian weights, and labels held fixed."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,11 @@ class Balance:
 
     @classmethod
     def fit(cls, values: np.ndarray, shares: np.ndarray) -> "Balance":
-        """values: of all nodes, so that the factors stay near 1 where most are labeled."""
+        """Find the power and the factors that give each class its share.
+
+        values: (nodes, outcomes), of all nodes, so the factors stay near 1 if most are labeled.
+        shares: (outcomes,), each outcome's share of the labels.
+        """
         values, balance = values[values.any(axis=1)], cls(1.0, np.ones(len(shares)))
         while True:
             for _ in range(12):
@@ -86,7 +90,9 @@ class NeighborModel(PairModel):
 
 @dataclass(frozen=True)
 class Clamped:
-    """n_neighbors: of each node; None joins all nodes, as the paper does.
+    """The method `clamped` of `label_propagation_rel`, with its settings.
+
+    n_neighbors: of each node; None joins all nodes, as the paper does.
 
     width: σ, as a multiple of the mean distance between labeled pairs of different classes.
     rebalance: give the classes the labels' shares, and learn a threshold. The paper does neither.
@@ -139,6 +145,7 @@ class Clamped:
         return FitResult(model, kept, held)
 
     def graph(self, vectors: Vectors, sigma: float) -> csr_array | np.ndarray:
+        """Return the affinities of the rows: sparse, or dense if every pair of rows is joined."""
         if self.n_neighbors is None:
             return gaussian(gram := vectors.gram(), sigma, out=gram)
         neighbors, similarities = nearest(vectors, np.arange(len(vectors)), self.n_neighbors)
@@ -148,7 +155,7 @@ class Clamped:
 
 
 def gaussian(similarities: np.ndarray, sigma: float, out: np.ndarray | None = None) -> np.ndarray:
-    """exp(-d²/σ²), where the distance d is 1 less the similarity."""
+    """Return exp(-d²/σ²), where the distance d is 1 less the similarity."""
     values = np.subtract(1, similarities, out=out)
     values *= values
     values /= -(sigma**2)
@@ -156,13 +163,13 @@ def gaussian(similarities: np.ndarray, sigma: float, out: np.ndarray | None = No
 
 
 def distance_between_classes(vectors: Vectors, classes: np.ndarray) -> float:
-    """The mean over pairs of rows of different classes; 1 if there is none, or all are equal."""
+    """Return the mean distance between rows of different classes, or 1 if there is none."""
     distances = 1 - vectors.gram()[classes[:, None] != classes]
     return float(distances.mean()) if distances.sum() > 1e-3 else 1.0
 
 
 def _decided(values: np.ndarray, balance: Balance | None, log_prior: np.ndarray) -> np.ndarray:
-    """Probabilities. A pair that nothing reaches is unrelated."""
+    """Turn propagated values into probabilities. A pair that no label reaches is unrelated."""
     values = values * np.isfinite(log_prior)
     values = balance(values) if balance else values
     is_unrelated = ~values.any(axis=1) if balance else values.argmax(axis=1) == UNRELATED

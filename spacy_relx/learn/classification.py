@@ -1,4 +1,4 @@
-"""Supervised classification in one or two stages, over any estimator."""
+"""Classifies pairs in one or two stages, with any of the `estimators`."""
 
 from dataclasses import dataclass, replace
 
@@ -15,12 +15,15 @@ from .self_training import Bootstrap
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors
 
-N_GUESSERS = 3
+N_INNER_FOLDS = 3
 
 
 @dataclass(frozen=True)
 class Stage:
-    """classes: those that it was taught. With only one, it needs no scorer."""
+    """One fitted classifier.
+
+    classes: those that it was trained on. With only one, it needs no scorer.
+    """
 
     classes: np.ndarray
     scorer: Scorer | None
@@ -28,8 +31,8 @@ class Stage:
     @classmethod
     def fit(cls, train: Trainer, classes: np.ndarray, weights: np.ndarray) -> "Stage":
         rows = np.flatnonzero(weights)
-        taught = np.unique(classes[rows])
-        return cls(taught, train(rows, classes[rows], weights[rows]) if len(taught) > 1 else None)
+        seen = np.unique(classes[rows])
+        return cls(seen, train(rows, classes[rows], weights[rows]) if len(seen) > 1 else None)
 
     def __call__(self, vectors: Vectors, n_classes: int) -> np.ndarray:
         scores = np.full((len(vectors), n_classes), -np.inf)
@@ -39,7 +42,10 @@ class Stage:
 
 @dataclass(frozen=True)
 class Stages:
-    """Without a detector, "unrelated" is one of the chooser's classes."""
+    """A detector of related pairs, and a classifier that chooses their relation.
+
+    Without a detector, "unrelated" is one of the chooser's classes.
+    """
 
     detector: Stage | None
     chooser: Stage
@@ -54,7 +60,7 @@ class Stages:
         )
 
     def __call__(self, vectors: Vectors, is_allowed: np.ndarray) -> np.ndarray:
-        """(pairs, outcomes): the margin of being related at all, then each relation's score."""
+        """Return (pairs, outcomes): the margin of being related, then each relation's score."""
         scores = np.where(is_allowed, self.chooser(vectors, is_allowed.shape[1]), -np.inf)
         if self.detector:
             against, related = self.detector(vectors, 2).T
@@ -69,7 +75,7 @@ class Stages:
 
 @dataclass(frozen=True)
 class Scaling:
-    """From margins to probabilities (Platt, 1999): a sigmoid to detect, and a softmax to choose."""
+    """Turns margins into probabilities: a sigmoid detects, and a softmax chooses (Platt, 1999)."""
 
     slope: float = 2.0
     choice_slope: float = 0.0
@@ -78,7 +84,7 @@ class Scaling:
 
     @classmethod
     def fit(cls, scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> "Scaling":
-        """The most probable parameters, given held-out pairs."""
+        """Find the most probable parameters, given held-out pairs."""
         rows = np.flatnonzero(np.isfinite(scores[np.arange(len(truth)), truth]))
         if len(rows) < 2 or not truth[rows].any():
             return cls()
@@ -118,7 +124,7 @@ class ClassifierModel(PairModel):
     threshold: float
 
     def predict_proba(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:
-        """Of the prior it reads only what is forbidden. Such pairs cost nothing."""
+        """Return the probabilities. The prior only forbids outcomes, and adds nothing to others."""
         is_allowed = np.isfinite(log_prior)
         probabilities = self.outcomes.all_unrelated(len(vectors))
         if len(rows := np.flatnonzero(is_allowed[:, 1:].any(axis=1))):
@@ -128,7 +134,10 @@ class ClassifierModel(PairModel):
 
 @dataclass(frozen=True)
 class Classification:
-    """detect: first tell related pairs from unrelated ones, and choose only among relations."""
+    """The method of `relation_classifier`.
+
+    detect: whether to first tell related pairs from unrelated ones, and then choose a relation.
+    """
 
     estimator: Estimator
     detect: bool
@@ -141,7 +150,7 @@ class Classification:
         folds = given.folds(random)
         data = with_negatives(given, folds, random)
         is_allowed = np.isfinite(data.log_prior)
-        # Pairs whose types rule out every relation teach nothing.
+        # Pairs whose types rule out every relation are of no use in training.
         is_open = (is_allowed[:, 1:].any(axis=1) | data.is_related) & ~data.is_dev
         data = replace(data, weights=data.weights * (is_open | data.is_dev))
         used = np.flatnonzero(is_open & ((data.truth != UNKNOWN) | bool(self.bootstrap.rounds)))
@@ -150,15 +159,15 @@ class Classification:
         vectors, weights = self.bags.pooled(bags, data.vectors[used], data.weights[used])
         train = self.bags.trainer(bags, vectors, self.estimator.trainer(vectors, seed), seed)
 
-        def guess(classes: np.ndarray) -> np.ndarray:
+        def cross_validated(classes: np.ndarray) -> np.ndarray:
             scores = np.zeros((len(used), len(outcomes)))
-            for part in (folds[used] % N_GUESSERS == number for number in range(N_GUESSERS)):
+            for part in (folds[used] % N_INNER_FOLDS == number for number in range(N_INNER_FOLDS)):
                 if part.any() and not part.all():
                     stage = Stage.fit(train, classes, weights * ~part)
                     scores[part] = stage(vectors[part], len(outcomes))
             return scores
 
-        truth = self.bags.classes(bags, guess)
+        truth = self.bags.classes(bags, cross_validated)
         data = replace(data, truth=data.truth.copy())
         data.truth[used] = truth
 

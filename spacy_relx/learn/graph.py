@@ -1,4 +1,4 @@
-"""The sparse neighbour graph, and spreading values over it."""
+"""Builds the sparse neighbour graph, and spreads values over it."""
 
 import numpy as np
 import scipy
@@ -6,7 +6,10 @@ from scipy.sparse import csr_array
 
 
 def neighbor_graph(neighbors: np.ndarray, similarities: np.ndarray, power: float = 3) -> csr_array:
-    """The symmetric affinity matrix of each row's neighbours."""
+    """Return the symmetric affinity matrix, (rows, rows), of each row's neighbours.
+
+    neighbors, similarities: (rows, count). An edge weighs its similarity to the `power`.
+    """
     size, count = neighbors.shape
     weights = np.maximum(similarities, 0).ravel() ** power
     starts = np.arange(size + 1, dtype=neighbors.dtype) * count
@@ -18,13 +21,17 @@ def neighbor_graph(neighbors: np.ndarray, similarities: np.ndarray, power: float
 
 
 def mirrored_graph(neighbors: np.ndarray, similarities: np.ndarray) -> csr_array:
-    """Normalised, from the neighbours of each pair's first row, mirrored for its second."""
+    """Return the normalised graph of rows that are pairs in both directions.
+
+    neighbors, similarities: (pairs, count), of each pair's first row. The second row gets the same
+        neighbours, each turned round.
+    """
     both = np.stack([neighbors, neighbors ^ 1], axis=1).reshape(2 * len(neighbors), -1)
     return normalize(neighbor_graph(both, np.repeat(similarities, 2, axis=0)))
 
 
 def normalize(graph: csr_array) -> csr_array:
-    """D^-½ A D^-½. A node with no edges keeps an empty row."""
+    """Return D^-½ A D^-½, where D holds the degrees. A node with no edges keeps an empty row."""
     scale = 1 / np.sqrt(np.maximum(graph.sum(axis=1), 1e-12))
     weights = graph.data * scale[graph.indices]
     weights *= np.repeat(scale, np.diff(graph.indptr))
@@ -32,9 +39,10 @@ def normalize(graph: csr_array) -> csr_array:
 
 
 def spread(normalized: csr_array, seeds: np.ndarray, alpha: float) -> np.ndarray:
-    """Label spreading (Zhou et al., 2004): (1 - α)(I - αS)⁻¹ seeds, to within 0.1%.
+    """Spread labels (Zhou et al., 2004): return (1 - α)(I - αS)⁻¹ seeds, to within 0.1%.
 
-    Nodes that no seed reaches stay at zero.
+    normalized: S, (nodes, nodes).
+    seeds: (nodes, classes). Nodes that no seed reaches stay at zero.
     """
     values, pull = seeds, (1 - alpha) * seeds
     for _ in range(int(np.ceil(np.log(1e-3) / np.log(alpha))) if alpha else 0):
@@ -45,9 +53,10 @@ def spread(normalized: csr_array, seeds: np.ndarray, alpha: float) -> np.ndarray
 
 
 def clamp(graph: csr_array | np.ndarray, seeds: np.ndarray, is_seed: np.ndarray) -> np.ndarray:
-    """Label propagation (Zhu and Ghahramani, 2002): the limit of Y ← TY with the seeds held fixed.
+    """Propagate labels with the seeds held fixed (Zhu and Ghahramani, 2002).
 
-    T is the graph normalised by columns, then by rows. Nodes that no seed reaches stay at zero.
+    The result, (nodes, classes), is the limit of Y ← TY, where T is the graph normalised by columns
+    and then by rows. Nodes that no seed reaches stay at zero.
     """
     inverse = 1 / np.maximum(graph.sum(axis=0), 1e-12)
     # Scaled like this the system is symmetric, so conjugate gradients reach the limit quickly.

@@ -1,4 +1,4 @@
-"""The process that holds a faiss index for `neighbors.Index`, and the messages between the two.
+"""Holds a faiss index for `neighbors.Index` in a process of its own, and passes its messages.
 
 faiss and PyTorch each bring an OpenMP runtime, and on macOS a process that has both aborts. spaCy
 imports PyTorch wherever that is installed. So this file runs as a script of its own, and must

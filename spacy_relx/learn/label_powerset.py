@@ -82,7 +82,7 @@ class LabelPowerset:
 
     @cached_property
     def mirror(self) -> np.ndarray:
-        """The outcome that each outcome becomes when the arguments are swapped."""
+        """Return the outcome that each outcome becomes when the arguments are swapped."""
         position = {row.tobytes(): number for number, row in enumerate(self.members)}
         swapped = self.members[:, _mirror_classes(len(self.symmetric))]
         return np.array([position[row.tobytes()] for row in swapped])
@@ -116,12 +116,12 @@ class LabelPowerset:
 
     @cached_property
     def reported(self) -> np.ndarray:
-        """The classes that each outcome reports: a symmetric label once, and never "unrelated"."""
+        """Return the classes of each outcome, with a symmetric label once and no "unrelated"."""
         return self.members & np.r_[False, np.ones_like(self.symmetric), ~self.symmetric]
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """The weight of each class in each outcome: a half for those of a symmetric label."""
+        """Return the weight of each class in each outcome: a half for a symmetric label's."""
         halved = np.r_[False, self.symmetric, self.symmetric]
         return (self.members * np.where(halved, 0.5, 1)).astype(np.float32)
 

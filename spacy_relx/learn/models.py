@@ -28,7 +28,7 @@ class PairModel(Protocol):
 
     @property
     def min_familiarity(self) -> float:
-        """How well the words of a pair must be known for it to get a relation. 0 is no check."""
+        """Return how well a pair's words must be known for it to get a relation. 0 is no check."""
         return 0.0
 
     def may_reach(self, score: float, log_prior: np.ndarray) -> np.ndarray:

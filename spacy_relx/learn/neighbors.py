@@ -1,4 +1,4 @@
-"""Each row's nearest neighbours: exact ones for few rows, and for many through an index.
+"""Finds each row's nearest neighbours: exactly for few rows, and through an index for many.
 
 The index holds short sketches of the vectors, in cells and quantised (Jégou et al., 2011).
 """
@@ -27,16 +27,19 @@ MAX_EXACT_CELLS = 200_000_000
 SKETCH_WIDTH = 256
 TRAINING_ROWS = 20_000
 # The index proposes this many rows beyond those wanted, and the vectors themselves decide.
-SPARE_CANDIDATES = 30
+EXTRA_CANDIDATES = 30
 
 
 def pair_graph(vectors: Vectors, n_neighbors: int) -> csr_array:
-    """For vectors that have two rows a pair, one each way round."""
+    """Return the normalised graph of vectors that have two rows a pair, one each way round."""
     return mirrored_graph(*nearest(vectors, np.arange(0, len(vectors), 2), n_neighbors))
 
 
 def nearest(vectors: Vectors, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `rows`, its `count` nearest other rows and their similarities, in any order."""
+    """Return the `count` nearest other rows to each of `rows`, and their similarities.
+
+    Both arrays are (rows, count), in no particular order.
+    """
     count = min(count, len(vectors) - 1)
     neighbors = np.empty((len(rows), count), np.int32)
     similarities = np.empty((len(rows), count), np.float32)
@@ -98,7 +101,10 @@ class Index:
         self._ask(sketches=sketches)
 
     def search(self, sketches: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Rows and their rough similarities, the nearest first. A missing one is row 0 at -inf."""
+        """Return the nearest rows and their rough similarities, both (sketches, count).
+
+        The nearest comes first. A missing one is row 0, at -inf.
+        """
         found = self._ask(sketches=sketches, count=count)
         return found["rows"].clip(0), np.where(found["rows"] < 0, -np.inf, found["similarities"])
 
@@ -118,7 +124,7 @@ def _end(process: Popen[bytes]) -> None:
         process.kill()
 
 
-#: Which of the rows, their candidates, and their similarities to those.
+#: A slice of the query rows, their candidate neighbours, and their similarities to those.
 Block = tuple[slice, np.ndarray, np.ndarray]
 
 
@@ -137,6 +143,6 @@ def _likely_rows(vectors: Vectors, rows: np.ndarray, count: int) -> Iterator[Blo
         index.add(sketch(some))
     for start in range(0, len(rows), 4 * BLOCK_ROWS):
         queries = vectors[rows[(block := slice(start, start + 4 * BLOCK_ROWS))]]
-        candidates, rough = index.search(sketch(queries), count + SPARE_CANDIDATES)
+        candidates, rough = index.search(sketch(queries), count + EXTRA_CANDIDATES)
         products = np.column_stack([queries.rowwise(vectors[each]) for each in candidates.T])
         yield block, candidates, np.where(np.isinf(rough), rough, products)

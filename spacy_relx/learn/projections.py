@@ -1,4 +1,4 @@
-"""A few directions that carry the relation, learned without labels, and added to the vectors."""
+"""Learns, without labels, a few directions that carry the relation and join the vectors."""
 
 from dataclasses import dataclass, replace
 
@@ -13,20 +13,24 @@ SPARSE_COLUMNS = 1200
 MAX_ROWS = 20_000
 REGULARIZATION = 2.5
 SIGNALS, STEPS, DIFFUSION_RIDGE = 128, 8, 0.3
-# The number of rows at which a view gets half its weight. From few rows it is mostly noise.
+# The number of rows at which a projection gets half its weight. From few rows it is mostly noise.
 HALF_TRUST_ROWS = 600
 
 
 @dataclass(frozen=True)
 class Projection:
-    """A linear map to some directions, and their share of the similarity."""
+    """A linear map to some directions, and their share of the similarity.
+
+    projection: (columns, directions), for the dense and the first sparse columns.
+    offset: (directions,), the projection of the mean.
+    """
 
     projection: np.ndarray
     offset: np.ndarray
     weight: float
 
     def extend(self, vectors: Vectors) -> Vectors:
-        """The vectors with the directions as further dense columns."""
+        """Return the vectors with the directions as further dense columns."""
         width = vectors.dense.shape[1]
         added = vectors.dense @ self.projection[:width] - self.offset
         added += vectors.sparse[:, : len(self.projection) - width] @ self.projection[width:]
@@ -37,12 +41,14 @@ class Projection:
 def cca_projection(
     vectors: Vectors, is_argument: np.ndarray, weight: float, random: np.random.Generator
 ) -> Projection:
-    """What a pair's arguments ("wine", "bottle") and its context ("poured into") say alike.
+    """Learn the directions in which a pair's arguments and its context agree.
 
-    Their noise is mostly independent. So the directions in which they correlate, found by canonical
-    correlation analysis (Hotelling, 1936), carry the relation (Kakade and Foster, 2007).
+    The arguments ("wine", "bottle") and the context ("poured into") are two views whose noise is
+    mostly independent. So the directions in which they correlate, found by canonical correlation
+    analysis (Hotelling, 1936), carry the relation (Kakade and Foster, 2007).
 
-    is_argument: for each column, whether it describes the arguments.
+    is_argument: (columns,), whether each column describes the arguments.
+    weight: the directions' share of the similarity, which is reduced if the rows are few.
     """
     vectors = vectors[sample(np.arange(len(vectors)), MAX_ROWS, random)]
     mean, scatter = _moments(vectors)
@@ -57,7 +63,7 @@ def cca_projection(
 def diffusion_projection(
     vectors: Vectors, graph: csr_array, weight: float, random: np.random.Generator
 ) -> Projection:
-    """Where a pair lies in the graph, as far as its features tell, so that new pairs have it too.
+    """Learn to predict from a pair's features where in the graph it lies, also for new pairs.
 
     Random signals that are spread a few steps agree on the rows that many short walks connect,
     which makes them a sketch of the diffusion kernel (Coifman and Lafon, 2006).
@@ -83,7 +89,7 @@ def _trusted(projection: np.ndarray, mean: np.ndarray, weight: float, n_rows: in
 def canonical_directions(
     scatter: np.ndarray, one: np.ndarray, other: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The leading canonical directions of two sets of columns, each times its correlation."""
+    """Return the leading canonical directions of two column sets, each times its correlation."""
     whiten_one, whiten_other = (
         scipy.linalg.inv(
             scipy.linalg.cholesky(scatter[np.ix_(view, view)] + REGULARIZATION * np.eye(len(view)))
@@ -97,7 +103,7 @@ def canonical_directions(
 
 
 def _moments(vectors: Vectors) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the scatter matrix of the dense and the commonest sparse columns."""
+    """Return the mean and the scatter matrix of the dense and the commonest sparse columns."""
     dense, sparse = vectors.dense, vectors.sparse[:, :SPARSE_COLUMNS]
     mixed = sparse.T @ dense
     products = np.block([[dense.T @ dense, mixed.T], [mixed, (sparse.T @ sparse).toarray()]])

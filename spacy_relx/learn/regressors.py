@@ -21,9 +21,9 @@ Regressor = Callable[[TrainingPairs, np.ndarray], np.ndarray]
 SHARPNESS = 12.0
 # In the graph, a label counts as much as this many predictions.
 LABEL_WEIGHT = 3.0
-# A few labels say little of how common each relation is, so each gets this many more.
-PRIOR_SMOOTHING = 20.0
-MAX_REBALANCE = 4.0
+# The spread values of an outcome are divided by its share of the graph, to this power. The floor
+# keeps an outcome that is all but absent from being blown up.
+MASS_POWER, MASS_FLOOR = 0.75, 1e-3
 
 
 @dataclass(frozen=True)
@@ -66,33 +66,21 @@ class GraphRegressor:
         known, weights = data.one_hot(len(outcomes)), (data.weights * ~held_out)[:, None]
         scores = outcomes.decision_function(self.basis.outputs(first))
         predicted = scipy.special.softmax(SHARPNESS * scores + data.log_prior, axis=1)
-        predicted = self._rebalanced(data, predicted)
         seeds = np.where(weights > 0, LABEL_WEIGHT * weights * known, predicted)
         values = spread(self.graph, outcomes.both_ways(seeds), self.alpha)[0::2]
-        sharpened = (values**2 + 1e-12) * np.isfinite(data.log_prior)
+        sharpened = (self._mass_normalized(values) ** 2 + 1e-12) * np.isfinite(data.log_prior)
         sharpened /= sharpened.sum(axis=1, keepdims=True)
-        targets = np.where(weights > 0, known, self._rebalanced(data, sharpened))
+        targets = np.where(weights > 0, known, sharpened)
         return (first + self.ridge.solve(outcomes.targets(targets), steps=2)) / 2
 
-    def _rebalanced(self, data: TrainingPairs, probabilities: np.ndarray) -> np.ndarray:
-        """Shift the predicted relations towards the labels' mix, so that none swallows the others.
+    def _mass_normalized(self, values: np.ndarray) -> np.ndarray:
+        """Scale down the outcomes that have most mass in the graph (after Zhu et al., 2003).
 
-        Each pair stays as related as it was: raw text has fewer relations than the sentences that
-        people choose to label. The shift is bounded, as the text may also differ in its mix.
+        Without this, "unrelated" and the common relations flow into every neighbourhood, and the
+        second regression learns little but what the first already knew.
+
+        values: (pairs, outcomes).
         """
-        mirror = self.outcomes.mirror[1:] - 1
-        counts = np.bincount(
-            data.truth[data.is_related] - 1, data.weights[data.is_related], len(mirror)
-        )
-        is_single_label = self.outcomes.shares[1:].sum(axis=1) == 1
-        prior = counts + counts[mirror] + PRIOR_SMOOTHING * is_single_label
-        shifted = related = probabilities[:, 1:] + 1e-12
-        mass, factors = related.sum(axis=1, keepdims=True), np.ones(len(prior))
-        for _ in range(8):
-            shares = self.is_unlabeled.astype(shifted.dtype) @ shifted
-            shares = shares + shares[mirror]
-            factors *= (prior / prior.sum()) / (shares / shares.sum())
-            factors = factors.clip(1 / MAX_REBALANCE, MAX_REBALANCE)
-            shifted = related * factors.astype(related.dtype)
-            shifted *= mass / shifted.sum(axis=1, keepdims=True)
-        return np.hstack([probabilities[:, :1], shifted]).astype(np.float32)
+        mass = values[self.is_unlabeled].mean(axis=0)
+        mass += mass[self.outcomes.mirror]
+        return values / (mass / mass.sum() + MASS_FLOOR) ** MASS_POWER

@@ -1,4 +1,4 @@
-"""Kernel ridge regression whose size does not grow with the data.
+"""Fits a kernel ridge regression whose size does not grow with the data.
 
 The kernel is approximated through landmarks (Williams and Seeger, 2001). Landmarks know nothing
 of the rare words that they do not contain, so a linear term over the sparse columns is fitted
@@ -17,7 +17,7 @@ SPARSE_STEPS = 5
 
 
 def kernel(similarities: np.ndarray) -> np.ndarray:
-    """A quadratic kernel, so that features count in pairs: these types with this verb."""
+    """Apply a quadratic kernel, so that features count in pairs: these types with this verb."""
     values = similarities + KERNEL_OFFSET
     values *= values
     values /= (1 + KERNEL_OFFSET) ** 2
@@ -26,7 +26,11 @@ def kernel(similarities: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class LandmarkModel:
-    """f(x) = kernel(x, landmarks) @ dual + x.sparse @ linear."""
+    """A fitted regression: f(x) = kernel(x, landmarks) @ dual + x.sparse @ linear.
+
+    dual: (landmarks, targets).
+    linear: (sparse columns, targets).
+    """
 
     landmarks: Vectors
     dual: np.ndarray
@@ -35,7 +39,10 @@ class LandmarkModel:
     def predict(
         self, vectors: Vectors, near: np.ndarray | bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The outputs, and each row's greatest similarity to the landmarks in the mask `near`."""
+        """Return the outputs, (rows, targets), and each row's similarity to its nearest landmark.
+
+        near: a mask of the landmarks that count for the second.
+        """
         outputs, nearness = [np.empty((0, self.dual.shape[1]), np.float32)], [np.empty(0)]
         for block in vectors.blocks():
             similarities = block.similarity(self.landmarks)
@@ -45,7 +52,10 @@ class LandmarkModel:
 
 
 class LandmarkBasis:
-    """Fixed rows in the landmarks' basis, on which many regressions can be solved cheaply."""
+    """A set of rows as Nyström features, on which many regressions can be solved cheaply.
+
+    features: (rows, landmarks), whose dot products approximate the kernel.
+    """
 
     def __init__(self, vectors: Vectors, landmarks: np.ndarray) -> None:
         self.landmarks = vectors[landmarks]
@@ -61,11 +71,12 @@ class LandmarkBasis:
             ).T
 
     def outputs(self, coefficients: np.ndarray) -> np.ndarray:
-        """The fitted values of every row."""
+        """Return the fitted values of every row, (rows, targets)."""
         split = len(self.landmarks)
         return self.features @ coefficients[:split] + self.sparse @ coefficients[split:]
 
     def model(self, coefficients: np.ndarray) -> LandmarkModel:
+        """Return the regression in a form that takes new rows."""
         split = len(self.landmarks)
         dual = scipy.linalg.solve_triangular(
             self._root, coefficients[:split], lower=True, trans="T"
@@ -74,7 +85,7 @@ class LandmarkBasis:
 
 
 class Ridge:
-    """Least squares on a basis, with a weight for each row, factored once for any targets."""
+    """A weighted ridge regression on a basis, which is factored once for any targets."""
 
     def __init__(self, basis: LandmarkBasis, weights: np.ndarray, penalty: float) -> None:
         self._rows = np.flatnonzero(weights)
@@ -97,7 +108,7 @@ class Ridge:
         self._factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
 
     def solve(self, targets: np.ndarray, steps: int = SPARSE_STEPS) -> np.ndarray:
-        """The coefficients: of the landmarks, then of the sparse columns.
+        """Return the coefficients, (landmarks + sparse columns, targets), for (rows, targets).
 
         The landmark part is eliminated exactly, and conjugate gradients solve for the rest.
         """

@@ -1,4 +1,4 @@
-"""Which pairs are most worth a label."""
+"""Chooses the pairs that are most worth a label, for active learning."""
 
 from collections.abc import Callable
 
@@ -16,17 +16,17 @@ N_NEIGHBORS, DIMENSIONS = 15, 48
 SHORTLIST = 8
 EXPLORING_SHARE = 0.3
 
-#: Some rows as points, and each one's greatest similarity to a labeled row.
+#: Some rows as points in space, and the greatest similarity of each to a labeled row.
 Placed = tuple[np.ndarray, np.ndarray]
 
 
 def draw(chances: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """All rows in a random order, in which the likelier ones tend to come first."""
+    """Return all rows in a random order, in which the likelier ones tend to come first."""
     return np.argsort(random.exponential(size=len(chances)) / chances)
 
 
 def representatives(vectors: Vectors, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """With no labels: the most typical row of each of `count` clusters of the graph."""
+    """Choose the most typical row of each of `count` clusters of the graph. It needs no labels."""
     if count >= len(vectors):
         return np.arange(len(vectors))
     neighbors, similarities = nearest(vectors, np.arange(len(vectors)), N_NEIGHBORS)
@@ -35,11 +35,15 @@ def representatives(vectors: Vectors, weights: np.ndarray, count: int, seed: int
     return _one_of_each(unit_rows(points), weights, count, seed)
 
 
-def doubts(probabilities: np.ndarray, outcomes: LabelPowerset, n_labeled: np.ndarray) -> np.ndarray:
-    """How much each pair's label would teach: more if its two best outcomes are close, and more
-    if its relation has few labels so far.
+def uncertainty(
+    probabilities: np.ndarray, outcomes: LabelPowerset, n_labeled: np.ndarray
+) -> np.ndarray:
+    """Return how informative each pair's label would be, by margin sampling.
 
-    n_labeled: for each relation.
+    A pair counts more if its two best outcomes are close, and if its relation has few labels.
+
+    probabilities: (pairs, outcomes).
+    n_labeled: (labels,), how many labels each relation has so far.
     """
     second, best = np.sort(probabilities, axis=1)[:, -2:].T
     holds = outcomes.members[1 + probabilities[:, 1:].argmax(axis=1), 1:]
@@ -55,11 +59,14 @@ def worth_asking(
     count: int,
     seed: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`count` varied rows in all: doubtful ones of the pool, and unfamiliar ones of those drawn.
+    """Choose `count` varied rows in all, and return the uncertain ones and the unfamiliar ones.
 
-    Relations that have no label yet, and wordings that are wrongly trusted, raise no doubt.
+    Uncertainty alone would miss relations that have no label yet, and phrases that the model is
+    wrongly sure of.
 
-    weights: the pool's `doubts`.
+    pool: the rows to choose the uncertain ones from.
+    weights: the `uncertainty` of the pool.
+    drawn: the rows to choose the unfamiliar ones from, in a random order.
     """
     new = drawn[:0]
     if n_new := min(int(EXPLORING_SHARE * count), len(found := drawn[: SHORTLIST * count])):
@@ -72,13 +79,16 @@ def worth_asking(
 
 
 def diverse(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Among the rows with most weight, one from each of `count` clusters (Zhdanov, 2019)."""
+    """Choose one row from each of `count` clusters of the weightiest rows (Zhdanov, 2019)."""
     rows = np.argsort(-weights, kind="stable")[: SHORTLIST * count]
     return rows[_one_of_each(points[rows], weights[rows], count, seed)]
 
 
 def _one_of_each(points: np.ndarray, weights: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """The weightiest cluster's row comes first. Where clusters are too few, they give several."""
+    """Choose a central row from each cluster, beginning with the weightiest cluster.
+
+    Where the clusters are too few, each gives several.
+    """
     weights = weights / max(weights.max(), 1e-30) + 1e-6
     clusters = k_means(points, count, seed, n_init=1, weights=weights)
     turns, masses = np.empty(len(points)), np.bincount(clusters, weights)

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..config.settings.propagation import PropagationSettings
+from ..errors import ConfigError
 from .calibration import Calibration, best_threshold
 from .label_powerset import UNRELATED, LabelPowerset
 from .models import OutOfFold
@@ -62,13 +63,13 @@ class Training:
 
     @property
     def is_unlabeled(self) -> np.ndarray:
-        """Whether each pair of `data` came with no label, even if a step has given it one."""
+        """Return whether each pair of `data` came with no label, even if a step gave it one."""
         n_added = len(self.data) - len(self.given)
         return np.r_[self.given.truth == UNKNOWN, np.zeros(n_added, bool)]
 
     @cached_property
     def graph(self) -> csr_array:
-        """The normalised neighbour graph of the rows, as they are when it is first needed."""
+        """Return the normalised neighbour graph of the rows as they are when it is first needed."""
         return pair_graph(self.data.vectors, self.settings.n_neighbors)
 
     def add_projection(self, projection: Projection) -> None:
@@ -231,3 +232,10 @@ STEPS = [
 def optional_steps() -> list[str]:
     """Return the names of the steps that can be turned off."""
     return [step.name for step in STEPS if not step.is_required]
+
+
+def check_steps(names: list[str], where: object = None) -> None:
+    """Raise unless all these are the names of steps that can be turned off."""
+    if unknown := [name for name in names if name not in optional_steps()]:
+        cause = f"`skip_steps` has {unknown[0]!r}, but takes only {optional_steps()}."
+        raise ConfigError(cause, where)

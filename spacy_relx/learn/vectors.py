@@ -1,4 +1,4 @@
-"""Feature vectors in blocks, so that each is multiplied in the way that suits it."""
+"""Holds feature vectors in blocks, so that each is multiplied in the way that suits it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -49,7 +49,10 @@ class Vectors:
         return (self if len(starts) == 1 else self[start : start + size] for start in starts)
 
     def similarity(self, other: "Vectors") -> np.ndarray:
-        """(len(self), len(other)): call it on blocks, never on a whole corpus with itself."""
+        """Return the dot products, (len(self), len(other)).
+
+        Call it on blocks, and never on a whole corpus with itself.
+        """
         dense, sparse = other._transposed
         products = self.dense @ dense
         products += (self.sparse @ sparse).toarray()
@@ -63,12 +66,12 @@ class Vectors:
         return np.ascontiguousarray(self.dense.T), self.sparse.T.tocsr()
 
     def rowwise(self, other: "Vectors") -> np.ndarray:
-        """The similarity of each row to the same row of the other. Kernels are left out."""
+        """Return each row's similarity to the same row of the other. Kernels are left out."""
         rare = (self.sparse * other.sparse).sum(axis=1)
         return np.einsum("ij,ij->i", self.dense, other.dense) + rare
 
     def gram(self) -> np.ndarray:
-        """All similarities among the rows, for the methods that are quadratic by nature."""
+        """Return all similarities among the rows, for the methods that are quadratic by nature."""
         products, step = np.empty((len(self), len(self)), np.float32), BLOCK_ROWS // 4
         for start in range(0, len(self), step):
             block = self[start : start + step].similarity(self[start:])
@@ -77,7 +80,7 @@ class Vectors:
         return products
 
     def explicit(self) -> csr_array:
-        """The dense and the sparse columns as one matrix, for scikit-learn."""
+        """Return the dense and the sparse columns as one matrix, for scikit-learn."""
         matrix = csr_array(hstack([csr_array(self.dense), self.sparse], format="csr"))
         matrix.indices, matrix.indptr = matrix.indices.astype("i4"), matrix.indptr.astype("i4")
         return matrix
@@ -91,21 +94,21 @@ class Vectors:
         return Vectors(self.dense * np.float32(factor), self.sparse * np.float32(factor), kernels)
 
     def mixed(self, weights: csr_array) -> "Vectors":
-        """For each row of weights, the weighted sum of our rows."""
+        """Return weighted sums of the rows, one for each row of the (sums, rows) weights."""
         weights = weights.astype(np.float32)
         kernels = [replace(each, mix=weights @ each.mix) for each in self.kernels]
         return Vectors(weights @ self.dense, weights @ self.sparse, kernels)
 
     def unit(self) -> "Vectors":
-        """Each row at length 1. A row of zeros stays as it is."""
+        """Scale each row to length 1. A row of zeros stays as it is."""
         return self.mixed(csr_array(diags_array(1 / self.lengths().clip(1e-9))))
 
     def total(self, weights: np.ndarray) -> "Vectors":
-        """The weighted sum, as one row."""
+        """Return the weighted sum of the rows, as one row."""
         return self.mixed(csr_array(weights[None]))
 
     def without(self, columns: np.ndarray) -> "Vectors":
-        """The same rows with the columns of this boolean mask set to zero."""
+        """Return the same rows with the columns of this boolean mask set to zero."""
         width = self.dense.shape[1]
         sparse = self.sparse.copy()
         sparse.data *= ~columns[width:][sparse.indices]
@@ -113,8 +116,11 @@ class Vectors:
         kernels = [each.scaled(1 - gone) for each, gone in zip(self.kernels, is_gone, strict=True)]
         return Vectors(self.dense * ~columns[:width], sparse, kernels)
 
-    def distinct(self, kinds: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """The first of each set of equal rows of one kind, and the position of each row's set."""
+    def distinct(self, groups: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Find the sets of equal rows. Return the first row of each set, and each row's set.
+
+        groups: a number for each row. Rows of different groups are never equal.
+        """
         random = np.random.default_rng(0)
         sketch = self.dense @ random.standard_normal((self.dense.shape[1], 3), np.float32)
         sketch = sketch + self.sparse @ random.standard_normal((self.sparse.shape[1], 3))
@@ -122,18 +128,18 @@ class Vectors:
             sketch += each.mix @ (
                 each.norms[:, None] * random.standard_normal((len(each.norms), 3))
             )
-        sketch = sketch if kinds is None else np.column_stack([sketch, kinds])
+        sketch = sketch if groups is None else np.column_stack([sketch, groups])
         _, first, index = np.unique(sketch.round(4), axis=0, return_index=True, return_inverse=True)
         return np.sort(first), np.argsort(np.argsort(first))[index.ravel()]
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
-    """Each row at length 1. A row of zeros stays as it is."""
+    """Scale each row to length 1. A row of zeros stays as it is."""
     return rows / np.maximum(np.sqrt((rows * rows).sum(axis=1, keepdims=True)), 1e-9)
 
 
 def sample(indices: np.ndarray, at_most: int, random: np.random.Generator) -> np.ndarray:
-    """A random subset, in the original order."""
+    """Return a random subset, in the original order."""
     if len(indices) <= at_most:
         return indices
     return indices[np.sort(random.choice(len(indices), at_most, replace=False))]

@@ -122,7 +122,7 @@ class FeatureBasedComponent(SupervisedComponent):
                 warn_of_collapse(self.name, self.relations, matrix.pairs[matrix.weights == 0])
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
-        passes = self._passes(self.state.gate, pairs) if self.state.gate else None
+        passes = self.passes_gate(self.state.gate, pairs) if self.state.gate else None
         return self._predictor(self.state).probabilities(pairs, least, passes)
 
     def explain(
@@ -153,12 +153,12 @@ class FeatureBasedComponent(SupervisedComponent):
         is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
         if is_gated and not matrix.pairs.given.all():
             gate = replace(self._fit(matrix, cache, cheap=True)[0], examples=[], known_words=None)
-            matrix = matrix[self._passes(gate, matrix.pairs) | matrix.yes[:, 1:].any(axis=1)]
+            matrix = matrix[self.passes_gate(gate, matrix.pairs) | matrix.yes[:, 1:].any(axis=1)]
         state, held_out = self._fit(matrix, cache)
         return replace(state, gate=gate), held_out
 
     def _fit(self, matrix: LabelMatrix, cache: FitCache, cheap: bool = False) -> "_Fitted":
-        pairs = matrix.pairs
+        pairs, is_labeled = matrix.pairs, matrix.weights > 0
         rows = pairs.both_ways() if self.reads_both_ways else pairs
         featurized = self.featurizer.fit_transform(rows, self.weights, cache, cheap)
         data, outcomes, prior = matrix.as_arrays(
@@ -178,9 +178,10 @@ class FeatureBasedComponent(SupervisedComponent):
             label_counts=matrix.label_counts,
             prior=prior,
             examples=kept_examples(pairs, data.truth, result.kept_pairs, outcomes, matrix.names),
-            known_words=known_words(pairs[matrix.weights > 0]) if model.min_familiarity else None,
+            known_words=known_words(pairs[is_labeled]) if model.min_familiarity else None,
         )
-        return state, (pairs[held.pairs], held.probabilities, held.truth)
+        checked = is_labeled[held.pairs]  # mined negatives are only guesses
+        return state, (pairs[held.pairs[checked]], held.probabilities[checked], held.truth[checked])
 
     def _predictor(self, state: SupervisedState) -> Predictor:
         return Predictor(
@@ -193,7 +194,7 @@ class FeatureBasedComponent(SupervisedComponent):
             state.known_words,
         )
 
-    def _passes(self, gate: SupervisedState, pairs: Pairs) -> np.ndarray:
+    def passes_gate(self, gate: SupervisedState, pairs: Pairs) -> np.ndarray:
         """Return whether each pair is worth encoding."""
         min_chance = self.featurizer.encoder_settings.min_chance
         return self._predictor(gate).might_be_related(pairs, min_chance)

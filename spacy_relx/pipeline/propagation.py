@@ -12,7 +12,7 @@ from ..corpus.limits import PairLimit
 from ..learn.clamped import Clamped
 from ..learn.label_powerset import LabelPowerset
 from ..learn.models import FitResult
-from ..learn.propagation import PropagationClassifier, check_steps
+from ..learn.steps import check_steps
 from ..learn.training_pairs import TrainingPairs
 from .feature_based import FeatureBasedComponent
 
@@ -52,5 +52,8 @@ class LabelPropagation(FeatureBasedComponent):
     def fit_model(self, data: TrainingPairs, outcomes: LabelPowerset) -> FitResult:
         if self.clamped:
             return self.clamped.fit(data, outcomes, self.seed)
+        # A model that is only loaded should not wait for scikit-learn to be imported.
+        from ..learn.propagation import PropagationClassifier
+
         estimator = PropagationClassifier(self.settings, random_state=self.seed)
         return estimator.fit(data, outcomes).result_

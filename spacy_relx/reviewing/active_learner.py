@@ -21,7 +21,7 @@ from ..labeling.labels import Label, Labels
 from ..learn.projections import Projection, cca_projection
 from ..learn.propagation import PropagationClassifier
 from ..learn.propagation_model import PropagationModel
-from ..learn.sampling import Placed, doubts, draw, representatives, worth_asking
+from ..learn.sampling import Placed, draw, representatives, uncertainty, worth_asking
 from ..learn.vectors import Vectors
 from ..pipeline.propagation import LabelPropagation
 from .catalog import Catalog
@@ -131,7 +131,7 @@ class ActiveLearner:
             return []
         counts, probabilities = Counter(each.name for each in fit.labels), self.probabilities(fit)
         n_labeled = np.array([counts[name] for name in fit.names])
-        weights = doubts(probabilities, fit.model.outcomes, n_labeled)[is_open]
+        weights = uncertainty(probabilities, fit.model.outcomes, n_labeled)[is_open]
         reported = self.pool[probabilities[:, 1:].max(axis=1) >= fit.model.threshold]
         # Exploration alternates between the reported pairs and the clustered ones.
         is_odd_period = n_answered // EXPLORATION_PERIOD % 2

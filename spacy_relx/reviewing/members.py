@@ -14,13 +14,14 @@ from ..doc.candidates import Pairs
 from ..doc.storage import full_name
 from ..errors import InputError, TrainingError
 from ..features.pair_syntax import phrases
-from ..labeling.label_matrix import MAX_PER_WORDING
 from ..learn.kmeans import k_means
 from ..pipeline.clusterer import SpectralClusterer
 from .active_learner import ActiveLearner
 from .catalog import Catalog
 
 MAX_SPLIT_SAMPLE = 2000
+# A named cluster gives at most this many labels with one phrase, so that its labels are varied.
+MAX_PER_PHRASE = 5
 
 #: A row of the catalog, and whether its first mention is the head.
 Member = tuple[int, bool]
@@ -68,7 +69,7 @@ def interleave_phrases(catalog: Catalog, members: Sequence[Member]) -> tuple[lis
     totals, seen, sort_keys = Counter(member_phrases), Counter[str](), []
     for phrase in member_phrases:
         seen[phrase] += 1
-        is_surplus = seen[phrase] > MAX_PER_WORDING
+        is_surplus = seen[phrase] > MAX_PER_PHRASE
         sort_keys.append((is_surplus, seen[phrase] / totals[phrase] ** 0.5))
     order = sorted(range(len(members)), key=sort_keys.__getitem__)
     return [members[i] for i in order], sum(not is_surplus for is_surplus, _ in sort_keys)

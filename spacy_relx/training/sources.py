@@ -11,7 +11,7 @@ from ..errors import ConfigError
 from ..labeling.annotations import annotation_sources
 from ..labeling.descriptions import Descriptions
 from ..labeling.predictions import NamedClusters, Teacher
-from ..labeling.rule_labels import Rules, SameNames
+from ..labeling.rule_labels import Rules
 from ..labeling.source import LabelSource
 from ..labeling.table_labels import AbsentFacts, KnownFacts, SeedPatterns, Seeds
 from ..labeling.tables import KB, SEEDS, TableIndex
@@ -44,11 +44,9 @@ def label_sources(
 
 
 def rule_sources(rulers: Sequence[RelationRuler], is_only_source: bool) -> Iterator[LabelSource]:
-    """Yield each ruler's matches, and the other mentions of the names that they link."""
+    """Yield each ruler's matches."""
     for ruler in rulers:
         yield Rules(partial(getattr, ruler, "matcher"), is_only_source)
-    if rulers:
-        yield SameNames(sources_settings(rulers[0].nlp).kb.doubt)
 
 
 def table_sources(index: TableIndex, nlp: Language, seed: int) -> Iterator[LabelSource]:

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import spacy_relx.cli
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.learn.label_powerset import LabelPowerset
-from spacy_relx.learn.sampling import doubts, representatives
+from spacy_relx.learn.sampling import representatives, uncertainty
 from spacy_relx.learn.vectors import unit_rows
 from tests.helpers import SAMPLE, about_people, add_pipes, dense_vectors, record
 
@@ -92,7 +92,7 @@ def test_close_calls_and_rare_relations_come_first():
     probabilities = np.zeros((3, len(outcomes)))
     probabilities[[0, 1, 2], [common, common, rare]] = 0.95, 0.5, 0.5
     probabilities[:, 0] = 1 - probabilities.sum(axis=1)
-    assert doubts(probabilities, outcomes, np.array([50, 2])).argsort().tolist() == [0, 1, 2]
+    assert uncertainty(probabilities, outcomes, np.array([50, 2])).argsort().tolist() == [0, 1, 2]
 
 
 def test_relations_and_types_that_no_answer_has_yet_are_asked_about(tmp_path):

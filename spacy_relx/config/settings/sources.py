@@ -35,7 +35,7 @@ class KbSettings(Settings):
 
     doubt: NonNegative = 1.0
     """How much less a mention counts for being further apart than the closest mention of its two
-    names. It holds for seeds and rules too."""
+    names. It holds for seeds too."""
     negatives: NonNegative = 0.0
     """For each known pair of names, how many that the table lacks are taken as unrelated."""
 
