@@ -21,9 +21,8 @@ Regressor = Callable[[TrainingPairs, np.ndarray], np.ndarray]
 SHARPNESS = 12.0
 # In the graph, a label counts as much as this many predictions.
 LABEL_WEIGHT = 3.0
-# The spread values of an outcome are divided by its share of the graph, to this power. The floor
-# keeps an outcome that is all but absent from being blown up.
-MASS_POWER, MASS_FLOOR = 0.75, 1e-3
+# This is added to each outcome's share of the graph, so that one all but absent is not blown up.
+MASS_FLOOR = 1e-3
 
 
 @dataclass(frozen=True)
@@ -68,19 +67,18 @@ class GraphRegressor:
         predicted = scipy.special.softmax(SHARPNESS * scores + data.log_prior, axis=1)
         seeds = np.where(weights > 0, LABEL_WEIGHT * weights * known, predicted)
         values = spread(self.graph, outcomes.both_ways(seeds), self.alpha)[0::2]
-        sharpened = (self._mass_normalized(values) ** 2 + 1e-12) * np.isfinite(data.log_prior)
+        sharpened = (values**2 / self._class_mass(values) + 1e-12) * np.isfinite(data.log_prior)
         sharpened /= sharpened.sum(axis=1, keepdims=True)
         targets = np.where(weights > 0, known, sharpened)
         return (first + self.ridge.solve(outcomes.targets(targets), steps=2)) / 2
 
-    def _mass_normalized(self, values: np.ndarray) -> np.ndarray:
-        """Scale down the outcomes that have most mass in the graph (after Zhu et al., 2003).
+    def _class_mass(self, values: np.ndarray) -> np.ndarray:
+        """Return each outcome's share of the unlabeled pairs' values, which are (pairs, outcomes).
 
-        Without this, "unrelated" and the common relations flow into every neighbourhood, and the
-        second regression learns little but what the first already knew.
-
-        values: (pairs, outcomes).
+        Dividing by it is class mass normalization (after Zhu et al., 2003). Without it, "unrelated"
+        and the common relations flow into every neighbourhood, and the second regression learns
+        little that the first did not know.
         """
         mass = values[self.is_unlabeled].mean(axis=0)
         mass += mass[self.outcomes.mirror]
-        return values / (mass / mass.sum() + MASS_FLOOR) ** MASS_POWER
+        return mass / mass.sum() + MASS_FLOOR
