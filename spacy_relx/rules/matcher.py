@@ -65,8 +65,16 @@ class RuleMatcher:
         found: dict[tuple[Any, ...], Relation] = {}
         for head, tail, rule in sorted(matches, key=lambda match: -match.rule.score):
             if rule.score >= threshold:
-                fields = rule.label, rule.score, source, "unknown"
-                relation = Relation(head, tail, *fields, rule=rule.id, symmetric=rule.symmetric)
+                relation = Relation(
+                    head,
+                    tail,
+                    rule.label,
+                    rule.score,
+                    source,
+                    "unknown",
+                    rule=rule.id,
+                    symmetric=rule.symmetric,
+                )
                 found.setdefault(storage.relation_key(relation), relation)
         return list(found.values())
 
