@@ -93,16 +93,16 @@ def require_relation(corpus: Corpus, supervision: Supervision) -> None:
             f"Of {count(n_lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE} "
             f"See {some_of(corpus.skipped.places[NOT_CANDIDATES], 1)}."
         )
-    elif others := [s.name for s, _ in supervision.by_source if not isinstance(s, Annotations)]:
-        cause = (
-            f"There is no relation to learn from in {corpus.counts}. These sources of labels found "
-            f"none: {', '.join(dict.fromkeys(others))}."
-        )
     else:
-        cause = (
-            f'There is no relation to learn from in {corpus.counts}. Records need "spans" and '
-            '"relations", and a DocBin must be saved with `store_user_data=True`.'
-        )
+        cause = f"There is no relation to learn from in {corpus.counts}."
+        others = [s.name for s, _ in supervision.by_source if not isinstance(s, Annotations)]
+        if others:
+            cause += f" These sources of labels found none: {', '.join(dict.fromkeys(others))}."
+        if corpus.n_labeled or not others:
+            cause += (
+                ' Records need "spans" and "relations", and a DocBin must be saved with '
+                "`store_user_data=True`."
+            )
     raise TrainingError(cause, corpus.name)
 
 

@@ -19,9 +19,9 @@ class Label(NamedTuple):
     forward: whether the head is the earlier of the two mentions.
     probability: how likely the label is to be right. 0 says that this relation does not hold.
     weight: how much the label counts beside a person's, which has 1.
-    source: in a review, whether it is an answer or which cluster it was guessed from.
-    bag: for a label that is true of two names rather than of this sentence, twice a number that all
-        their mentions share, plus 1 where they stand in the other order.
+    source: a note of where it comes from, which only a review reads. A `LabelSource` sets none.
+    bag: for a label that is true of two names rather than of this sentence, the number that their
+        mentions share. If bag 6 has the sentences with Mira before Quillon, 7 has the others.
     """
 
     pair: int
@@ -33,6 +33,11 @@ class Label(NamedTuple):
     bag: int = NO_BAG
 
     @property
+    def claim(self) -> tuple[int, str | None, bool]:
+        """Return what the label affirms or denies: its pair, relation and direction."""
+        return self.pair, self.name, self.forward
+
+    @property
     def is_relation(self) -> bool:
         """Return whether it says that a relation holds."""
         return bool(self.name and self.probability)
@@ -40,21 +45,21 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True)
 class Labels:
-    """Holds a sparse table of pairs by classes, in which a cell that is not listed is unknown."""
+    """Holds a sparse table of pairs by classes, with a `Label` for each cell that is known."""
 
     cells: Sequence[Label]
 
     @property
     def names(self) -> list[str]:
         """Return the relations that hold for some pair, in alphabetical order."""
-        return sorted({cell.name for cell in self.cells if cell.name and cell.probability})
+        return sorted({label.name for label in self.cells if label.name and label.probability})
 
     def bags(self, n_pairs: int) -> np.ndarray:
         """Return each pair's bag, or NO_BAG."""
         bags = np.full(n_pairs, NO_BAG)
-        for cell in self.cells:
-            if cell.probability:
-                bags[cell.pair] = cell.bag
+        for label in self.cells:
+            if label.probability:
+                bags[label.pair] = label.bag
         return bags
 
     def table(self, n_pairs: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -66,10 +71,10 @@ class Labels:
         columns = ClassColumns(self.names)
         yes, no = np.zeros((2, n_pairs, len(columns)), bool)
         weights = np.zeros(n_pairs, np.float32)
-        for cell in self.cells:
-            if cell.name is None or cell.name in columns.labels:
-                column = columns.column(cell.name, cell.forward)
-                (yes if cell.probability else no)[cell.pair, column] = True
-                weights[cell.pair] = max(weights[cell.pair], cell.weight * cell.probability)
+        for label in self.cells:
+            if label.name is None or label.name in columns.labels:
+                column = columns.column(label.name, label.forward)
+                (yes if label.probability else no)[label.pair, column] = True
+                weights[label.pair] = max(weights[label.pair], label.weight * label.probability)
         yes[:, UNRELATED] &= ~yes[:, 1:].any(axis=1)
         return yes, no & ~yes, weights

@@ -65,7 +65,9 @@ class Supervision:
 
     def given_by(self, kind: type[LabelSource]) -> list[Label]:
         """Return the labels from the sources of one class, even those that are overruled."""
-        return [cell for source, own in self.by_source if isinstance(source, kind) for cell in own]
+        return [
+            label for source, own in self.by_source if isinstance(source, kind) for label in own
+        ]
 
     @cached_property
     def resolved(self) -> BySource:
@@ -75,10 +77,12 @@ class Supervision:
         overrules only that relation.
         """
         resolved, decided, denied = [], set[int](), set[object]()
-        for source, cells in self.by_source:
-            kept = [cell for cell in cells if cell.pair not in decided and cell[:3] not in denied]
-            decided.update(cell.pair for cell in kept if cell.probability)
-            denied.update(cell[:3] for cell in kept if not cell.probability)
+        for source, labels in self.by_source:
+            kept = [
+                label for label in labels if label.pair not in decided and label.claim not in denied
+            ]
+            decided.update(label.pair for label in kept if label.probability)
+            denied.update(label.claim for label in kept if not label.probability)
             resolved.append((source, kept))
         return resolved
 
@@ -91,14 +95,18 @@ class Supervision:
     def labels(self) -> Labels:
         """Return the resolved labels, without those of relations that cannot be learned."""
         usable = {None, *self.relations}
-        return Labels([cell for _, own in self.resolved for cell in own if cell.name in usable])
+        return Labels([label for _, own in self.resolved for label in own if label.name in usable])
 
     @cached_property
     def counts(self) -> dict[str, Counter[str | None]]:
         """Count the training pairs that each source gives each relation, and None."""
         counts: dict[str, Counter[str | None]] = {}
-        for source, cells in self.resolved:
-            held = (cell[:2] for cell in cells if cell.probability and not self.is_dev[cell.pair])
+        for source, labels in self.resolved:
+            held = (
+                (label.pair, label.name)
+                for label in labels
+                if label.probability and not self.is_dev[label.pair]
+            )
             for _, name in dict.fromkeys(held):
                 counts.setdefault(source.name, Counter())[name] += 1
         return counts
@@ -111,8 +119,8 @@ class Supervision:
 
     def related_by(self, is_chosen: Callable[[LabelSource], bool]) -> list[int]:
         """Return the rows of the pairs that have a learnable relation from the chosen sources."""
-        cells = (cell for source, own in self.resolved if is_chosen(source) for cell in own)
-        return sorted({c.pair for c in cells if c.probability and c.name in self.relations})
+        labels = (label for source, own in self.resolved if is_chosen(source) for label in own)
+        return sorted({c.pair for c in labels if c.probability and c.name in self.relations})
 
 
 def collect_labels(
@@ -124,22 +132,22 @@ def collect_labels(
     """
     known = known or Supervision(corpus.is_dev)
     for source in sorted(sources, key=lambda source: -source.trust):
-        cells = [_checked(cell, source, corpus) for cell in source.labels(corpus, known)]
-        by_trust = sorted([*known.by_source, (source, cells)], key=lambda each: -each[0].trust)
+        labels = [_checked(label, source, corpus) for label in source.labels(corpus, known)]
+        by_trust = sorted([*known.by_source, (source, labels)], key=lambda each: -each[0].trust)
         known = Supervision(corpus.is_dev, by_trust)
     return known
 
 
-def _checked(cell: Label, source: LabelSource, corpus: Corpus) -> Label:
+def _checked(label: Label, source: LabelSource, corpus: Corpus) -> Label:
     """Return the label if it is well formed. NumPy would take a row of -1 for the last pair."""
-    if not isinstance(cell, Label):
+    if not isinstance(label, Label):
         fault = "It must be a `spacy_relx.Label`."
-    elif not (isinstance(cell.pair, int | np.integer) and 0 <= cell.pair < len(corpus.pairs)):
+    elif not (isinstance(label.pair, int | np.integer) and 0 <= label.pair < len(corpus.pairs)):
         fault = f"Its pair must be the row of one of the {len(corpus.pairs):,} candidate pairs."
-    elif not (cell.name is None or (isinstance(cell.name, str) and cell.name)):
+    elif not (label.name is None or (isinstance(label.name, str) and label.name)):
         fault = "Its name must be a relation's, or None for an unrelated pair."
-    elif not (0 <= cell.probability <= 1 + 1e-6 and cell.weight >= 0):
+    elif not (0 <= label.probability <= 1 + 1e-6 and label.weight >= 0):
         fault = "Its probability must be from 0 to 1, and its weight 0 or more."
     else:
-        return cell
-    raise TrainingError(f"The source {source.name!r} gave the label {cell!r}. {fault}")
+        return label
+    raise TrainingError(f"The source {source.name!r} gave the label {label!r}. {fault}")

@@ -25,7 +25,8 @@ class Upgrade:
 
     pins: the settings that are new, each with the value that keeps the older behaviour. Loading
         sets them in the component's `settings` and in the pipeline's config, so that they stay
-        when the pipeline is saved again.
+        when the pipeline is saved again. Components that share a format share its upgrades, and
+        each takes the pins of the settings that it has.
     state: turns the older state into the newer one. Both are JSON, with names in place of arrays.
     """
 
@@ -76,6 +77,7 @@ class Stored:
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         self.state, self.choices, pins = self._load(files, where)
+        pins = {key: value for key, value in pins.items() if hasattr(self.settings, key)}
         self.settings = dataclasses.replace(self.settings, **pins)
         self._config_block.update(pins)
         self.drop_retired_settings(refuse=False)

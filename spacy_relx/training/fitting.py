@@ -9,7 +9,6 @@ from spacy.language import Language
 from ..corpus.corpus import Corpus
 from ..corpus.parsing import Resources
 from ..errors import warn
-from ..labeling.annotations import Annotations
 from ..labeling.source import Supervision, collect_labels
 from ..labeling.table_labels import SeedPatterns
 from ..labeling.tables import TableIndex, Tables
@@ -123,9 +122,7 @@ def _read_tables(components: Components, tables: Tables, documents: Documents) -
 
 def _fit_learners(components: Components, corpus: Corpus, supervision: Supervision) -> Supervision:
     """Fit each learner in turn, and return the labels that the last supervised one was given."""
-    has_labels = corpus.n_labeled or any(
-        not isinstance(source, Annotations) for source, _ in supervision.by_source
-    )
+    has_labels = corpus.n_labeled or supervision.relations
     has_clusterer = any(isinstance(p, SpectralClusterer) for p in components.enabled)
     used = Supervision(corpus.is_dev)
     for learner in components.learners:

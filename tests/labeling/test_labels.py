@@ -132,3 +132,20 @@ def test_a_source_can_add_the_mentions_that_it_needs(blank):
     add_pipes(blank, "label_propagation_rel")
     report = spacy_relx.fit(blank, unlabeled=["Then measles joined mumps."], sources=[Diseases()])
     assert report.sources == {"linking word": {"works_for": 1}}
+
+
+class Silent(LabelSource):
+    name = "silent"
+
+    def labels(self, corpus, known):
+        return []
+
+
+def test_a_source_that_finds_nothing_leaves_discovery_and_advice_as_they_are(nlp):
+    add_pipes(nlp, "label_propagation_rel")
+    with pytest.raises(RelxError, match=r'found none: silent\. Records need "spans"'):
+        spacy_relx.fit(nlp, about_people("{P} read about {F}."), sources=[Silent()])
+    clusterer = nlp.add_pipe("spectral_rel_clusterer", before="label_propagation_rel")
+    with pytest.warns(RelxWarning, match="label_propagation_rel was not fitted"):
+        spacy_relx.fit(nlp, unlabeled=about_people("{P} founded {F}."), sources=[Silent()])
+    assert clusterer.clusters

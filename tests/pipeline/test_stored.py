@@ -20,7 +20,7 @@ def test_an_upgrade_migrates_the_state_and_pins_a_setting_once(blank, tmp_path, 
     candidates.state = replace(candidates.state, symmetric=["met"])
     blank.to_disk(tmp_path / "old")
     upgrade = Upgrade(
-        pins={"max_distance": 7},
+        pins={"max_distance": 7, "of_another_component": 1},
         state=lambda state: {**state, "symmetric": [*state["symmetric"], "married"]},
     )
     with monkeypatch.context() as patch:

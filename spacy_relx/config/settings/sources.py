@@ -1,4 +1,4 @@
-"""The settings of the sources of labels that read a table, which are a config's `[sources]`."""
+"""The settings of the sources of labels, which are a config's `[sources]`."""
 
 from dataclasses import dataclass
 
@@ -42,9 +42,9 @@ class KbSettings(Settings):
 
 @dataclass(frozen=True)
 class SourcesSettings(Settings):
-    """The settings that say how tables become labels."""
+    """The settings of the sources of labels, with a section for each source that has any."""
 
     seeds: SeedSettings = default(SeedSettings())
-    """Those for `--seeds`."""
+    """How the example pairs of `--seeds` become labels."""
     kb: KbSettings = default(KbSettings())
-    """Those for `--kb`."""
+    """How the known facts of `--kb` become labels."""
