@@ -138,7 +138,7 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed, scale, methods, encoder, weak, review, neural]
+  benchmark: [verify, accuracy, speed, scale, methods, encoder, ablation, weak, review, neural]
 
 commands:
   - name: train
@@ -208,6 +208,10 @@ commands:
   - name: encoder
     help: "Measure the other figures of --optimize accuracy"
     script: ["python -m benchmarks encoder-conll04 encoder-fewrel encoder-models encoder-speed encoder-memory"]
+
+  - name: ablation
+    help: "Measure what each mechanism of the default learner is worth"
+    script: ["python -m benchmarks learner-ablation learner-ablation-encoder"]
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
