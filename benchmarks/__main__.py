@@ -1,4 +1,4 @@
-"""Measure the figures in docs/benchmarks.md: `python -m benchmarks NAME...`."""
+"""Measure the figures in the docs: `python -m benchmarks NAME...`."""
 
 import argparse
 import warnings
