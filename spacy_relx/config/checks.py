@@ -2,9 +2,9 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,20 +15,25 @@ Part = TypeVar("Part")
 _adapter = cache(TypeAdapter)
 
 
-def checked(kind: Any, value: Any, where: object, setting: str = "") -> Any:
+def checked(
+    kind: Any, value: Any, where: object, setting: str = "", strict: bool | None = None
+) -> Any:
     """Return a value as an instance of a type, or raise a `ConfigError` that says what is wrong.
 
     kind: a dataclass of settings, whose value is a config block, or one of the types in `ranges`.
     where: the component or command that the error is to name.
     setting: the value's own name, if it is not a component's whole block.
+    strict: whether to refuse a value that would have to be converted, such as "false" to False.
     """
+    is_block = is_dataclass(kind)
     try:
-        return _adapter(kind).validate_python(value, extra="forbid")
+        return _adapter(kind).validate_python(value, extra="forbid", strict=strict)
     except ValidationError as error:
         problem = error.errors()[0]
-        name = ".".join(map(str, [setting, *problem["loc"]])).strip(".")
+        path = problem["loc"] if is_block else ()
+        name = ".".join(map(str, [setting, *path])).strip(".")
         if problem["type"] == "unexpected_keyword_argument":
-            for parent in problem["loc"][:-1]:
+            for parent in path[:-1]:
                 kind = kind.__dataclass_fields__[parent].type
             choices = [field.name for field in fields(kind)]
             cause = f"There is no setting `{name}`. Choose from {choices}."
@@ -62,11 +67,11 @@ def check_keywords(
     except TypeError as error:
         choices = list(signature.parameters)[skip:]
         raise ConfigError(f"`{setting}` is wrong: {error}. It has {choices}.", where) from None
-    # Any other class may be a user's own, which pydantic knows nothing of.
-    for name, parameter in signature.parameters.items():
-        kind = parameter.annotation
-        if name in arguments and (get_origin(kind) or kind in (bool, int, float, str)):
-            checked(kind, arguments[name], where, f"{setting}.{name}")
+    # A user's function may be annotated with classes that pydantic knows nothing of.
+    if function.__module__.startswith("spacy_relx."):
+        for name, value in arguments.items():
+            kind = signature.parameters[name].annotation
+            checked(kind, value, where, f"{setting}.{name}", strict=True)
 
 
 def refuse_unused(settings: Any, names: list[str], where: object, reason: str) -> None:

@@ -75,7 +75,7 @@ class RecipeOptions(TypedDict, total=False):
         Shared(None, "A config whose settings override the defaults.", "NAME|FILE", flag_type=str),
     ]
     schema: Annotated[
-        _Path | None,
+        SkipValidation[_Path | Mapping[str, Any] | None],
         Shared(None, "A YAML or JSON file of relations and argument types.", "FILE", flag_type=str),
     ]
     rules: Annotated[
@@ -104,7 +104,7 @@ class RecipeOptions(TypedDict, total=False):
         str | None, Shared(None, "Where mentions come from.", "ents|chunks|SPANS_KEY", "ents")
     ]
     terms: Annotated[
-        _Path | None,
+        SkipValidation[_Path | Mapping[str, str] | None],
         Shared(None, "A CSV of names (term, label) that become mentions.", "FILE", flag_type=str),
     ]
     seed: Annotated[Seed | None, Shared(None, "The random seed.", shown_default="0")]

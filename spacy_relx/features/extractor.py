@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,8 +20,6 @@ from .terms import Terms
 from .vector_table import vector_samples
 
 Block = list[Terms] | np.ndarray | KernelRows
-#: For each fingerprint, the vectors and the other inputs that were last found to have it.
-_confirmed: dict[str, tuple[Any, object]] = {}
 
 
 @dataclass(frozen=True)
@@ -62,20 +58,6 @@ class Extractor:
             if "encoder" in self.needs and self.encoder:
                 digest.update(self.encoder.card["digest"].encode())
             yield digest.hexdigest()[:16]
-
-    def has_fingerprint(self, fingerprint: str, vocab: Vocab) -> bool:
-        """Return whether this is one of the `fingerprints`. It is asked for every Doc.
-
-        The hashes are computed again only once their inputs have been replaced.
-        """
-        table, encoder = vocab.vectors.data, self.encoder and self.encoder.card["digest"]
-        inputs = self.groups, self.settings, encoder
-        last_table, last_inputs = _confirmed.get(fingerprint, (None, None))
-        if last_table is None or last_table() is not table or last_inputs != inputs:
-            if fingerprint not in self.fingerprints(vocab):
-                return False
-            _confirmed[fingerprint] = weakref.ref(table), deepcopy(inputs)
-        return True
 
     def _run(self, group: FeatureGroup, batch: PairBatch) -> Block:
         """Call a group's function, and check what it returns."""

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import IS_ALPHA
 from spacy.language import Language
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from ..config.settings.mentions import CandidatesSettings
 from ..doc import storage
@@ -20,11 +19,6 @@ from ..errors import warn
 from .finder import MentionFinder
 from .pairing import given_pairs, nearby_pairs
 from .spans import in_text_order
-
-# The mentions that the linker has found already. Finding the entities a second time would make a
-# generator a third slower, and a learned source may cost as much as the base pipeline's recognizer.
-# A span group refers to its Doc only weakly, so an entry that is never used goes with the Doc.
-_handed_over: WeakKeyDictionary[Doc, SpanGroup] = WeakKeyDictionary()
 
 
 class CandidateGenerator:
@@ -48,8 +42,7 @@ class CandidateGenerator:
 
     def __call__(self, doc: Doc) -> Doc:
         """Find a Doc's candidates, and store them on it."""
-        handed = _handed_over.pop(doc, None)
-        found = self.find(doc) if handed is None else self._pair(doc, list(handed))
+        found = self.find(doc)
         _name_interrupted(doc, found.mentions)
         # Given no mentions, this only clears the marks that another pipeline may have left.
         mark_foreign(doc, found.mentions if self._expects_one_language(doc) else ())
@@ -68,7 +61,15 @@ class CandidateGenerator:
 
         more: further mentions to pair.
         """
-        return self._pair(doc, self.finder.given_or_found(doc), more)
+        mentions = self.finder.given_or_found(doc)
+        given = storage.get_pairs(doc)
+        if storage.GIVEN_MENTIONS not in doc.spans:
+            if len(mentions) < 2 and len(doc) and given is None:
+                self.finder.warn_of_too_few(doc)
+            mentions = [*doc.spans.get(LINKED, ()), *mentions]
+        arguments = [*(span for pair in given or () for span in pair), *more]
+        mentions = in_text_order([*mentions, *self.finder.type_mapping.rename(arguments)])
+        return self.pair_up(doc, mentions) if given is None else given_pairs(mentions, given)
 
     def pair_up(self, doc: Doc, mentions: Sequence[Span]) -> Candidates:
         """Return the candidates among these mentions, which are in text order."""
@@ -94,27 +95,11 @@ class CandidateGenerator:
         self.finder.reset()
         self.schema, self.is_multilingual = Schema(self.schema), False
 
-    def _pair(self, doc: Doc, mentions: list[Span], more: Iterable[Span] = ()) -> Candidates:
-        """Pair the finder's mentions with the linker's, or take the pairs that the Doc lists."""
-        given = storage.get_pairs(doc)
-        if storage.GIVEN_MENTIONS not in doc.spans:
-            if len(mentions) < 2 and len(doc) and given is None:
-                self.finder.warn_of_too_few(doc)
-            mentions = [*doc.spans.get(LINKED, ()), *mentions]
-        arguments = [*(span for pair in given or () for span in pair), *more]
-        mentions = in_text_order([*mentions, *self.finder.type_mapping.rename(arguments)])
-        return self.pair_up(doc, mentions) if given is None else given_pairs(mentions, given)
-
     def _expects_one_language(self, doc: Doc) -> bool:
         """Return whether to check the language. Labels and given pairs may be in any."""
         if not self.settings.check_language or self.is_multilingual:
             return False
         return not (storage.get_state(doc, "labeled") or storage.get_state(doc, "pairs"))
-
-
-def hand_over(doc: Doc, mentions: Iterable[Span]) -> None:
-    """Keep a Doc's mentions for the next generator, so that it need not find them again."""
-    _handed_over[doc] = SpanGroup(doc, spans=mentions)
 
 
 def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:

@@ -138,7 +138,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
                 "Doc lacks. Run the whole pipeline that it was trained with, or train it again."
             )
-        if not extractor.has_fingerprint(space.fingerprint, pairs.docs[0].vocab):
+        if space.fingerprint not in extractor.fingerprints(pairs.docs[0].vocab):
             raise ModelError(
                 "The model was trained on other features: the word vectors, the encoder, or a "
                 "group's version or settings, have changed. Put them back, or train it again."

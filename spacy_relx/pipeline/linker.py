@@ -1,7 +1,6 @@
 """The `mention_linker` component."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -13,11 +12,9 @@ from ..doc.retokenizing import set_group
 from ..errors import ConfigError
 from ..linking.resolver import LinkOptions, Resolver, categories_of, link
 from ..mentions.finder import MentionFinder
-from ..mentions.generator import hand_over
 from ..mentions.sources import EntityMentions
 from ..mentions.spans import in_text_order
 from .candidates import RelationCandidates
-from .writer import RelationWriter
 
 
 class MentionLinker(Pipe):
@@ -40,11 +37,6 @@ class MentionLinker(Pipe):
         added = link(self.resolver, doc, in_text_order(mentions), self._options(finder, may_add))
         if may_add:
             set_group(doc, LINKED, added)
-        # Any other component in between, such as an entity ruler, may yet change the mentions.
-        neighbours = pairwise(self._pipes)
-        following = next((after for pipe, after in neighbours if pipe is self), None)
-        if isinstance(following, RelationCandidates | RelationWriter):
-            hand_over(doc, mentions)
         return doc
 
     def link(self, doc: Doc, mentions: Sequence[Span]) -> None:

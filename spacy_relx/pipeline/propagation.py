@@ -39,7 +39,7 @@ class LabelPropagation(FeatureBasedComponent):
             used = {"method", *asdict(FeatureBasedSettings())}
             reason = f"on the method 'clamped'. In `method` it has {list(asdict(self.clamped))}"
             refuse_unused(
-                settings, [key for key in asdict(settings) if key not in used], name, reason
+                settings, [key for key in vars(settings) if key not in used], name, reason
             )
 
     @property

@@ -128,10 +128,12 @@ def test_a_failed_fit_leaves_the_source_as_it_was(blank):
     assert source.n_calls and source.words == []
 
 
-def test_the_linker_and_the_candidates_ask_the_source_once(blank):
-    blank.add_pipe("mention_linker")
-    source = blank.add_pipe("relation_candidates", config=SOURCE).finder.source
-    assert len(list(blank.pipe(TEXTS))) == source.n_calls
+def test_entities_that_are_corrected_after_the_linker_are_the_mentions(blank):
+    linker, candidates = blank.add_pipe("mention_linker"), blank.add_pipe("relation_candidates")
+    doc = blank.make_doc("Ada met Eve at Quillon.")
+    doc.ents = [Span(doc, 0, 1, "PERSON"), Span(doc, 2, 3, "PERSON")]
+    linker(doc).ents = [Span(doc, 0, 1, "PERSON"), Span(doc, 4, 5, "ORG")]
+    assert [span.text for span in candidates(doc).spans["relx_mentions"]] == ["Ada", "Quillon"]
 
 
 def test_a_pipe_between_the_linker_and_the_candidates_can_add_mentions(blank):

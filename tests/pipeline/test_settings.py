@@ -1,5 +1,8 @@
 """Every setting changes something, and unknown or senseless ones are refused."""
 
+import threading
+
+import numpy as np
 import pytest
 import srsly
 from confection import ConfigValidationError
@@ -7,7 +10,7 @@ from confection import ConfigValidationError
 import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.config.components import defaults
-from tests.helpers import SAMPLE, add_pipes
+from tests.helpers import SAMPLE, about_people, add_pipes, fitted, found_in
 
 ARTICLES = sorted((SAMPLE / "articles").iterdir())[:8]
 COMMON = {
@@ -151,9 +154,26 @@ def test_unknown_settings_are_refused(blank, component):
             {"featurizer": {"settings": {"shallow_tree": {"decay": 2}}}},
             "shallow_tree.decay` must be",
         ),
+        ({"featurizer": {"settings": {"between_lemmas": {"bigrams": "False"}}}}, "valid boolean"),
         ({"candidates": {"sentence_window": -1}}, "`sentence_window` must be"),
     ],
 )
 def test_senseless_settings_are_refused(blank, config, message):
     with pytest.raises(RelxError, match=message):
         add_pipes(blank, "label_propagation_rel", **config)
+
+
+@pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
+def test_a_users_group_may_hold_and_be_annotated_with_anything(blank):
+    class Lexicon:
+        def __init__(self):
+            self.lock = threading.Lock()  # it cannot be copied
+
+        def features(self, batch, weights: np.ndarray | list[float] | None = None):
+            return [[first.text] for first, _ in batch.spans()]
+
+    spacy_relx.feature_group("test_lexicon")(Lexicon().features)
+    featurizer = {"groups": {"test_lexicon": 0.1}, "settings": {"test_lexicon": {"weights": [1.0]}}}
+    labels = [*about_people("{P} founded {F}.", "0 founded 1"), *about_people("{P} saw {F}.")]
+    fitted(blank, labels, featurizer=featurizer)
+    assert found_in(blank, "[Mira Voss|PERSON] founded [Quillon Labs|ORG].")
