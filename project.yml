@@ -191,7 +191,7 @@ commands:
 
   - name: accuracy
     help: "Measure the accuracy figures"
-    script: ["python -m benchmarks conll04 conll04-raw conll04-discovery semeval scierc fewrel"]
+    script: ["python -m benchmarks conll04 conll04-raw conll04-discovery semeval scierc fewrel learner-ablation"]
 
   - name: speed
     help: "Measure the time and memory figures"
@@ -207,7 +207,7 @@ commands:
 
   - name: encoder
     help: "Measure the other figures of --optimize accuracy"
-    script: ["python -m benchmarks encoder-conll04 encoder-fewrel encoder-models encoder-speed encoder-memory"]
+    script: ["python -m benchmarks encoder-conll04 encoder-fewrel encoder-models encoder-speed encoder-memory learner-ablation-encoder"]
 
   - name: ablation
     help: "Measure what each mechanism of the default learner is worth"
