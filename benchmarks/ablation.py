@@ -4,8 +4,10 @@ The learner is fitted with and without each mechanism on the same text, labels a
 is a mean of paired differences. No test split is read.
 """
 
+import argparse
 import random
 import statistics
+import warnings
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -85,21 +87,28 @@ class Mechanism:
     edit: Callable[[SupervisedState], SupervisedState] | None = None
 
 
-def ablation() -> Figures:
-    """Yield the learner's F1 on each task, and what it gains from each mechanism."""
-    gains: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+def ablation(names: Sequence[str] = ()) -> Figures:
+    """Yield the learner's F1 on each task, and what it gains from each mechanism.
+
+    names: the mechanisms to measure, if not all.
+    """
+    chosen = {name: mechanisms()[name] for name in names} or mechanisms()
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for task in tasks():
         with _remembering():
-            for name, column, value in measure(task):
-                gains[name][column].append(value)
-    for name, columns in gains.items():
+            for name, column, value in measure(task, chosen):
+                figures[name][column].append(value)
+    for name, columns in figures.items():
         for column, values in columns.items():
             yield f"{name}: {column}", _mean(values)
-        by_seed = np.mean([each for each in columns.values() if len(each) == len(SEEDS)], axis=0)
-        yield f"{name}: mean of {len(columns)} tasks", _mean(by_seed.tolist())
+        if complete := [each for each in columns.values() if len(each) == len(SEEDS)]:
+            yield f"{name}: mean of {len(complete)} tasks", _mean(np.mean(complete, 0).tolist())
+    for name in chosen:
+        if f"Gain from {name}" not in figures:
+            yield f"Gain from {name}", "never applied"
 
 
-def measure(task: Task) -> Iterator[tuple[str, str, float]]:
+def measure(task: Task, chosen: dict[str, Mechanism]) -> Iterator[tuple[str, str, float]]:
     """Yield figures as (what, task's name, value): the whole learner's, then each gain in F1."""
     fit = PropagationClassifier.fit
     with patch.object(PropagationClassifier, "fit", autospec=True, side_effect=fit) as spy:
@@ -114,7 +123,7 @@ def measure(task: Task) -> Iterator[tuple[str, str, float]]:
         pairs = Pairs.of(task.trials.test).in_text_order()
         prior = state.prior(pairs, component.outcomes, component.candidates.schema)
         yield "% of pairs prefiltered", task.name, 100 * np.mean(~state.model.may_reach(1, prior))
-    for name, mechanism in mechanisms().items():
+    for name, mechanism in chosen.items():
         if not mechanism.applies(task, steps):
             continue
         with mechanism.patch():
@@ -152,7 +161,7 @@ def mechanisms() -> dict[str, Mechanism]:
             _on("CoNLL04", "SciERC"), edit=_with_threshold_of_given_pairs
         ),
         "odds of mined negatives": Mechanism(
-            _on(*WEAK), patch=partial(patch.multiple, negatives, RULED_ODDS=1, DISTANT_ODDS=1)
+            _on(*WEAK), patch=partial(patch.multiple, negatives, PATTERN_ODDS=1, DISTANT_ODDS=1)
         ),
         "distance among a fact's mentions": Mechanism(_on(*WEAK), patch=_without_doubt),
     }
@@ -349,3 +358,11 @@ def _mean(values: list[float]) -> str:
     """Show a mean with its standard error."""
     error = statistics.stdev(values) / len(values) ** 0.5 if len(values) > 1 else float("nan")
     return f"{statistics.mean(values):.1f} ± {error:.1f}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
+    parser.add_argument("names", nargs="+", choices=list(mechanisms()))
+    warnings.simplefilter("ignore")
+    for figure, value in ablation(parser.parse_args().names):
+        print(f"{figure:<72}{value}")

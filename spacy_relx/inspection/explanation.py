@@ -73,7 +73,7 @@ def kept_examples(
     make, columns = ExampleMaker(), ClassColumns(labels)
 
     def example(row: int) -> PairExample:
-        found = [columns.label(each) for each in np.flatnonzero(outcomes.reported[truth[row]])]
+        found = [columns.label(int(each)) for each in np.flatnonzero(outcomes.reported[truth[row]])]
         head, tail = pairs.spans(row)[:: -1 if found and not found[0][1] else 1]
         return make(head, tail, tuple(label for label, _ in found))
 

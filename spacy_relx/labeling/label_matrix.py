@@ -36,7 +36,7 @@ class LabelMatrix:
     groups: pairs with one number have their labels from one document, fact or pattern of a rule,
         and are held out together in cross-validation.
     is_positive_only: whether a pair is related by a source that is `positive_only`.
-    is_ruled: whether it is related by a source that is `grouped_by_pattern`.
+    is_by_pattern: whether it is related by a source that is `grouped_by_pattern`.
     """
 
     pairs: Pairs
@@ -48,7 +48,7 @@ class LabelMatrix:
     bags: np.ndarray
     groups: np.ndarray
     is_positive_only: np.ndarray
-    is_ruled: np.ndarray
+    is_by_pattern: np.ndarray
 
     @classmethod
     def of(cls, pairs: Pairs, labels: Labels) -> "LabelMatrix":
@@ -134,7 +134,7 @@ class LabelMatrix:
             self.is_dev,
             self.bags,
             int(self.is_positive_only.sum()),
-            int(self.is_ruled.sum()),
+            int(self.is_by_pattern.sum()),
         )
         return data, outcomes, prior
 
@@ -151,12 +151,12 @@ def build_label_matrix(corpus: Corpus, supervision: Supervision) -> LabelMatrix:
     is_dev, bags = corpus.is_dev, labels.bags(len(pairs))
     yes, no, weights = labels.table(len(pairs))
     groups = np.where(bags >= 0, len(pairs.docs) + bags // 2, pairs.doc_index)
-    ruled = supervision.related_by(lambda source: source.grouped_by_pattern)
-    for group, rows in enumerate(_by_pattern(pairs, yes, ruled), groups.max() + 1):
+    by_pattern = supervision.related_by(lambda source: source.grouped_by_pattern)
+    for group, rows in enumerate(_by_pattern(pairs, yes, by_pattern), groups.max() + 1):
         groups[rows] = group
     flags = (
         np.isin(np.arange(len(pairs)), rows) & (weights > 0)
-        for rows in (supervision.related_by(lambda source: source.positive_only), ruled)
+        for rows in (supervision.related_by(lambda source: source.positive_only), by_pattern)
     )
     return LabelMatrix(pairs, labels.names, yes, no, weights, is_dev, bags, groups, *flags)
 

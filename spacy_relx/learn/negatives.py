@@ -11,14 +11,28 @@ from .vectors import Vectors, sample
 
 # With fewer unrelated pairs than this for each related one, labels are as good as positive only.
 FEW_NEGATIVES = 0.08
+# Two argument types need no synthetic negatives once they have this many real ones.
 ENOUGH_NEGATIVES = 10
+# The estimated share of related pairs in unlabeled text is at most this.
 MOST_RELATED = 0.9
 # A rule's matches reveal only the related pairs that are like them, so the odds come out too high.
-RULED_ODDS = 0.3
+PATTERN_ODDS = 0.3
 # Some mentions of a known fact do not state it, so from those the odds come out too low.
 DISTANT_ODDS = 1.7
-MAX_SYNTHETIC, FEW_POSITIVES, SYNTHETIC_WEIGHT = 200, 10, 0.2
-MINED_PER_POSITIVE, MINED_WEIGHT, MINING_RIDGE, MINING_LANDMARKS = 3, 0.3, 0.75, 1000
+# The most synthetic negatives that are made.
+MAX_SYNTHETIC = 200
+# Up to this many related pairs, a synthetic negative weighs as much as the pair it is made from.
+FEW_POSITIVES = 10
+# With more related pairs, its weight falls to this share.
+SYNTHETIC_WEIGHT = 0.2
+# The most negatives that are mined for each related pair.
+MINED_PER_POSITIVE = 3
+# The weight of a mined negative, where a checked label has 1.
+MINED_WEIGHT = 0.3
+# The penalty of the regression that ranks the unlabeled pairs.
+MINING_RIDGE = 0.75
+# Its number of landmarks, for a method that has none of its own.
+MINING_LANDMARKS = 1000
 
 
 def lacks_negatives(data: TrainingPairs) -> bool:
@@ -97,12 +111,16 @@ def with_mined_negatives(
         2 * float(np.mean(scores[pool] >= np.median(scores[related]))), MOST_RELATED
     )
     mined = pool[scores[pool] < np.quantile(scores[pool], 1 - related_share)]
-    if not data.n_positive_only:  # people's weakest examples are still right, unlike a table's
+    # A person's labels are right even where they score low, so no pair that scores like them is
+    # mined. A table's low-scoring labels are often wrong, and would set that bar too low.
+    if not data.n_positive_only:
         mined = mined[scores[mined] < np.quantile(scores[related], 0.1)]
     n_unrelated = (1 - related_share) * len(pool) + data.is_unrelated.sum()
     odds = float(n_unrelated / (related.sum() + related_share * len(pool)))
-    ruled, distant = np.array([data.n_ruled, data.n_positive_only - data.n_ruled]) / related.sum()
-    odds *= RULED_ODDS**ruled * DISTANT_ODDS**distant
+    by_pattern, distant = (
+        np.array([data.n_by_pattern, data.n_positive_only - data.n_by_pattern]) / related.sum()
+    )
+    odds *= PATTERN_ODDS**by_pattern * DISTANT_ODDS**distant
     mined = sample(mined, MINED_PER_POSITIVE * int(related.sum()), random)
     truth, weights = data.truth.copy(), data.weights.copy()
     truth[mined], weights[mined] = UNRELATED, MINED_WEIGHT

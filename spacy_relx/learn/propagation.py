@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ..config.settings.propagation import PropagationSettings
-from . import steps
 from .label_powerset import LabelPowerset
 from .models import FitResult
 from .projections import Projection
+from .steps import Training, steps_without
 from .training_pairs import UNKNOWN, TrainingPairs
 from .vectors import Vectors
 
@@ -41,10 +41,9 @@ class PropagationClassifier(BaseEstimator):
 
         cca: the CCA projection, if it was learned before from more pairs than these.
         """
-        steps.check_steps(self.settings.skip_steps)
         random = np.random.default_rng(self.random_state)
-        training = steps.Training(data, outcomes, self.settings, random, cca)
-        chosen = (step for step in steps.STEPS if step.name not in self.settings.skip_steps)
+        training = Training(data, outcomes, self.settings, random, cca)
+        chosen = steps_without(self.settings.skip_steps)
         self.applied_steps_ = [step.name for step in chosen if step.run(training)]
         self.model_, self.out_of_fold_ = training.model, training.out_of_fold
         pairs = training.landmarks // 2

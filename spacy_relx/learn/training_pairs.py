@@ -12,7 +12,8 @@ from .vectors import Vectors
 #: The outcome of a pair that has no label.
 UNKNOWN = -1
 N_FOLDS = 5
-# Where the labeled rows outnumber the landmarks, only this many folds are held out in turn.
+# Where the labeled rows outnumber the landmarks, only the first so many folds are held out in turn.
+# These are the reserved folds, whose rows are the last to become landmarks.
 N_RESERVED_FOLDS = 2
 # Calibration has few parameters, so this many held-out pairs are plenty.
 ENOUGH_HELD_OUT = 1200
@@ -34,7 +35,7 @@ class TrainingPairs:
     is_dev: (pairs,), whether the label is used only to calibrate.
     bags: (pairs,), see `Label.bag`; -1 where a label is true of the sentence itself.
     n_positive_only: how many related pairs are from a source that gives no unrelated ones.
-    n_ruled: how many of those were chosen for their words, as by a rule.
+    n_by_pattern: how many of those were chosen for their words, as by a rule.
     unrelated_odds: the estimated number of unrelated pairs in the text for each related one. It is
         set when the unrelated pairs were mined, and so do not show it themselves.
     """
@@ -51,7 +52,7 @@ class TrainingPairs:
     is_dev: np.ndarray
     bags: np.ndarray | None = None
     n_positive_only: int = 0
-    n_ruled: int = 0
+    n_by_pattern: int = 0
     unrelated_odds: float | None = None
 
     def __len__(self) -> int:

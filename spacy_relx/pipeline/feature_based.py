@@ -40,7 +40,7 @@ class SupervisedState:
     model: a `PairModel`. The union lists those that can be read back from a file.
     label_counts: in the order of the model's classes.
     examples: for each row that the model keeps, the labeled pair that it is, if any.
-    gate: the same without the encoder, which says which pairs are worth encoding.
+    gate: a second state, fitted without the encoder. Only pairs that pass it are encoded.
     known_words: the hashes of the labeled pairs' words, if a pair needs a word like one of them.
     """
 
@@ -148,19 +148,23 @@ class FeatureBasedComponent(SupervisedComponent):
         return Explanation(shown, whole.features[:n_features])
 
     def _fit_with_gate(self, matrix: LabelMatrix, cache: FitCache) -> "_Fitted":
-        """Fit the model. With the encoder, first fit one without it, to rule most pairs out."""
+        """Fit the model. With the encoder, first fit its gate, which rules most pairs out."""
         gate, encoder = None, self.featurizer.encoder_settings
         is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
         if is_gated and not matrix.pairs.given.all():
-            gate = replace(self._fit(matrix, cache, cheap=True)[0], examples=[], known_words=None)
+            gate = replace(
+                self._fit(matrix, cache, without_encoder=True)[0], examples=[], known_words=None
+            )
             matrix = matrix[self.passes_gate(gate, matrix.pairs) | matrix.yes[:, 1:].any(axis=1)]
         state, held_out = self._fit(matrix, cache)
         return replace(state, gate=gate), held_out
 
-    def _fit(self, matrix: LabelMatrix, cache: FitCache, cheap: bool = False) -> "_Fitted":
+    def _fit(
+        self, matrix: LabelMatrix, cache: FitCache, without_encoder: bool = False
+    ) -> "_Fitted":
         pairs, is_labeled = matrix.pairs, matrix.weights > 0
         rows = pairs.both_ways() if self.reads_both_ways else pairs
-        featurized = self.featurizer.fit_transform(rows, self.weights, cache, cheap)
+        featurized = self.featurizer.fit_transform(rows, self.weights, cache, without_encoder)
         data, outcomes, prior = matrix.as_arrays(
             featurized.vectors,
             featurized.space,

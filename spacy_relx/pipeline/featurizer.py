@@ -68,12 +68,12 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         return bool(kinds)
 
     def fit_space(
-        self, pairs: Pairs, weights: Mapping[str, float], cheap: bool = False
+        self, pairs: Pairs, weights: Mapping[str, float], without_encoder: bool = False
     ) -> FeatureSpace:
         """Fit a feature space on these pairs, from the groups that the pipeline lets run.
 
         weights: the learner's weights of groups, which override our own.
-        cheap: whether to leave the encoder out.
+        without_encoder: whether to leave the encoder out.
         """
         weights = self.in_use(weights)
         if costly := [name for name in weights if "encoder" in get_group(name).needs]:
@@ -87,7 +87,9 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         provided = provided_by(_docs_of(pairs), needs)
         usable = [name for name in weights if provided.issuperset(get_group(name).needs)]
         encoded = (
-            {} if cheap else self._encoder_weights(pairs, sum(map(weights.__getitem__, usable)))
+            {}
+            if without_encoder
+            else self._encoder_weights(pairs, sum(map(weights.__getitem__, usable)))
         )
         if not usable and not encoded:
             lacking = f" They need: {', '.join(sorted(needs - provided))}." if needs else ""
@@ -108,16 +110,20 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         return space
 
     def fit_transform(
-        self, pairs: Pairs, weights: Mapping[str, float], cache: FitCache, cheap: bool = False
+        self,
+        pairs: Pairs,
+        weights: Mapping[str, float],
+        cache: FitCache,
+        without_encoder: bool = False,
     ) -> Featurized:
         """Fit a space as `fit_space` does, and return it with the pairs' vectors."""
 
         def compute() -> Featurized:
-            space = self.fit_space(pairs, weights, cheap)
+            space = self.fit_space(pairs, weights, without_encoder)
             extractor = self.extractor_for(space, pairs)
             return Featurized(space, space.transform(extractor, pairs, "Describing pairs"))
 
-        return cache.get_or_compute(Featurized, compute, pairs, weights, cheap)
+        return cache.get_or_compute(Featurized, compute, pairs, weights, without_encoder)
 
     def cache_for(self, nlp: Language, corpus: Corpus, weights: Mapping[str, float]) -> FitCache:
         """Return the cache for what is fitted on these features, which may keep nothing.

@@ -73,7 +73,7 @@ class ActiveLearner:
         self.space: FeatureSpace = (
             earlier.space
             if earlier
-            else learner.featurizer.fit_space(directed_pairs, learner.weights, cheap=True)
+            else learner.featurizer.fit_space(directed_pairs, learner.weights, without_encoder=True)
         )
         is_argument = self.space.has_role("arguments")
         plain = learner.vectors(self.space, directed_pairs)

@@ -80,7 +80,9 @@ def test_a_new_step_is_run_can_be_skipped_and_is_ablated(data, monkeypatch):
         training.model = replace(training.model, threshold=0.99)
         return True
 
-    monkeypatch.setattr(steps, "STEPS", [*steps.STEPS, steps.Step("strict", be_strict)])
+    # It is listed first, but its phase makes it wait for the model.
+    strict = steps.Step("strict", be_strict, steps.Phase.MODEL)
+    monkeypatch.setattr(steps, "STEPS", [strict, *steps.STEPS])
     assert fitted(data).model_.threshold == 0.99 > fitted(data, "strict").model_.threshold
     assert "strict" in ablation.mechanisms()
 
