@@ -7,11 +7,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, InstanceOf
 from spacy.util import registry
 from thinc.api import Model, noop
 
-from ..config.checks import check_keywords
+from ..config.checks import checked
 from ..config.ranges import Count, CountOrZero, Positive
 from ..errors import ConfigError
 
@@ -25,7 +25,10 @@ def _architecture(name: str) -> Callable[[Builder], Builder]:
     def register(build: Builder) -> Builder:
         @wraps(build)
         def build_checked(**settings: Any) -> Model:
-            check_keywords(build, settings, where=name, setting="")
+            for key, kind in build.__annotations__.items():
+                if key in settings:
+                    expected = InstanceOf[Model] if kind is Model else kind
+                    checked(expected, settings[key], name, key, strict=True)
             return build(**settings)
 
         return registry.architectures.register(name, func=build_checked)
