@@ -29,8 +29,6 @@ from .accuracy import Figures
 from .speed import Cost, measure, measure_python
 
 BASE = "en_core_web_md"
-# It loads WordNet and the language identifier, which are no cost of any one document.
-WARM_UP = "Janet Cole, a banker, works for Halden Bank. Janet Cole gründete Quillon Labs."
 SHORT_WORDS, N_LOADS = 20, 3
 RELX = "-m", "spacy", "relx"
 
@@ -92,7 +90,7 @@ def load() -> Figures:
 def rules() -> Figures:
     """Time the built-in rules with the linker and the candidates, component by component."""
     nlp = load_model(BASE, rules="builtin")
-    nlp(WARM_UP)
+    _warm_up(nlp)
     sentences = [record["text"] for record in corpora.conll04("test")]
     for name, texts in (("sentences", sentences), ("Wikinews articles", corpora.wikinews()[1::2])):
         times = _times_of_components(nlp, texts)
@@ -171,17 +169,23 @@ def _at_once(*commands: Sequence[str | Path]) -> list[Cost]:
 
 
 def _in_turns(run: Callable, texts: Sequence[str], characters: int = 1_000) -> str:
-    """Give batches of texts to the model and the base in turn. Both are new, with empty caches."""
+    """Give batches of texts to the model and the base in turn. Neither has seen them."""
     sides, times = [spacy.load(name) for name in (_model(), BASE)], [0.0, 0.0]
     with threadpool_limits(1):
         for side in sides:
-            side(WARM_UP)
+            _warm_up(side)
         for batch in by_length(texts, len, characters):
             for number, side in enumerate(sides):
                 start = time.process_time()
                 run(side, batch)
                 times[number] += time.process_time() - start
     return _ratio(*times)
+
+
+def _warm_up(nlp: Language) -> None:
+    """Have a pipeline load WordNet's indexes and the language identifier, which it does once."""
+    foreign = "Janet Cole gründete Quillon Labs."
+    list(nlp.pipe([foreign, *(record["text"] for record in corpora.conll04("dev")[:50])]))
 
 
 def _times_of_components(nlp: Language, texts: Sequence[str]) -> Counter[str]:
