@@ -248,7 +248,7 @@ def test_answers_are_neither_documents_nor_a_test_of_the_recognizer(tmp_path):
 def test_a_folder_of_documents_gives_cited_facts(model_path, tmp_path):
     (folder := tmp_path / "in").mkdir()
     (folder / "a.html").write_text("<title>News</title><p>John Smith founded Microsoft.</p>")
-    (folder / "b.txt").write_text("John Smith did not found Microsoft Corp.")
+    (folder / "b.txt").write_text("John Smith never founded Microsoft Corp.")
     (folder / "c.xyz").write_text("?")
     assert "(.xyz): 1 (in/c.xyz)" in relx("extract", model_path, "in", "-o", "found.jsonl")
     assert "denied by another: 1" in relx("facts", "found.jsonl", "-o", "facts.csv")

@@ -168,7 +168,7 @@ def test_unlabeled_text_that_a_classifier_does_not_use_is_counted(nlp):
 def test_a_quadratic_method_refuses_a_large_corpus_before_parsing_it(nlp, config, monkeypatch):
     nlp.add_pipe("relation_candidates")
     use(nlp, Recipe(config=config))
-    monkeypatch.setattr("spacy_relx.corpus.corpus.run_components", None)
+    monkeypatch.setattr("spacy_relx.corpus.parsing.run_components", None)
     pairs = [list(pair) for pair in combinations(range(40), 2)]
     corpus = [
         record(" ".join(f"[N{d}x{n}|ORG]" for n in range(40)), "0 r 1", pairs=pairs)

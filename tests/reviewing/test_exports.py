@@ -5,7 +5,7 @@ import shlex
 import shutil
 import zipfile
 from contextlib import chdir
-from statistics import median
+from statistics import quantiles
 
 import pytest
 import spacy
@@ -67,12 +67,13 @@ def reviewed(tmp_path_factory):
             session.teach.answer(pair, *answers[pair])
         model = session.trust.model
         scores = {str(f.claim.pair_id): f.score for f in model.predictions}
-        middle = median(score for pair, score in scores.items() if pair not in answers)
+        unanswered = [score for pair, score in scores.items() if pair not in answers]
+        lowest_right = quantiles(unanswered, n=3)[0]
         verdicts = {}
         for _ in range(25):
             question = session.trust.question()
             claim = question["pair"], question["guess"], question["forward"]
-            verdicts[claim] = scores[claim[0]] >= middle
+            verdicts[claim] = scores[claim[0]] >= lowest_right
             session.trust.judge(*claim, verdicts[claim])
         session.trust.set_target(0.9)
         assert session.trust.model is model

@@ -24,7 +24,9 @@ def test_a_weight_survives_a_doc(blank, fields):
 
 @pytest.mark.parametrize("weight", [0, -1, 1.5, "0.5", float("nan")])
 def test_a_weight_is_above_0_and_at_most_1(weight):
-    with pytest.raises(InputError, match='"weight" must be above 0 and at most 1'):
+    with pytest.raises(
+        InputError, match=r'"weight" must be (greater than 0|less than or equal to 1|a valid n)'
+    ):
         Record(weighted(weight=weight))
 
 
