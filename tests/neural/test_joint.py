@@ -132,7 +132,7 @@ def test_the_gradients_are_the_numerical_ones(head):
     for node, name in parameters:
         node.set_param(name, random.normal(0, 0.3, node.get_param(name).shape).astype("f"))
     tagger.update(examples)
-    marked = tagger._marked(examples)
+    marked = tagger._batch(examples)
     for node, name in parameters:
         value, gradient = node.get_param(name), node.get_grad(name)
         # Partly along the gradient, so that the slope stands out from the rounding errors.
@@ -151,7 +151,7 @@ def test_what_a_partial_record_leaves_open_is_not_learned(head):
     text = "[Mira|PERSON] founded [Quillon|ORG] near [Norvik|ORG]"
     records = [record(text, "0 founded 1"), record(text, "0 founded 1", partial=True)]
     tagger, examples = initialized(head, records)
-    (_, of_mentions), (_, of_head) = loss_targets(tagger.model, tagger._marked(examples))
+    (_, of_mentions), (_, of_head) = loss_targets(tagger.model, tagger._batch(examples))
     assert of_mentions.tolist() == [1, 1, 1, 1, 1, 1, 0, 1, 0, 1]
     expected = [1, 1, 1, 1] if head == "pointer" else [2, 1, 2, 1, 1, 2, 0, 2, 0, 0]
     assert of_head.tolist() == expected
@@ -159,7 +159,7 @@ def test_what_a_partial_record_leaves_open_is_not_learned(head):
 
 def test_with_only_partial_records_an_unmarked_word_is_no_mention():
     tagger, examples = initialized("pointer", [TOY[0] | {"partial": True}])
-    assert loss_targets(tagger.model, tagger._marked(examples))[0][1].all()
+    assert loss_targets(tagger.model, tagger._batch(examples))[0][1].all()
 
 
 @pytest.mark.parametrize("head", HEADS)
