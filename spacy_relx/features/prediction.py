@@ -16,7 +16,8 @@ from .priors import Prior
 from .space import FeatureSpace
 from .token_table import TokenTable
 
-BATCH_PAIRS = 2048
+#: How many pairs are scored at once, which bounds the memory of a prediction.
+PREDICT_PAIRS = 2048
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ class Predictor:
         """
         found = self.model.outcomes.all_unrelated(len(pairs))
         rows = np.arange(len(pairs)) if where is None else np.flatnonzero(where)
-        for start in range(0, len(rows), BATCH_PAIRS):
-            batch = rows[start : start + BATCH_PAIRS]
+        for start in range(0, len(rows), PREDICT_PAIRS):
+            batch = rows[start : start + PREDICT_PAIRS]
             found[batch] = self._of_batch(pairs[batch], least)
         return found
 

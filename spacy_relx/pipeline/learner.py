@@ -18,6 +18,7 @@ from ..doc.extensions import check_extension
 from ..doc.relation import Relation
 from ..errors import ModelError, warn
 from ..features.encoding import SERVING_LIBRARIES
+from ..features.prediction import PREDICT_PAIRS
 from ..features.registry import get_group
 from ..features.space import FeatureSpace
 from ..features.token_table import TokenTable
@@ -27,8 +28,6 @@ from .featurizer import RelationFeaturizer
 from .lookup import components_of, upstream
 from .stored import Stored
 from .writer import RelationWriter
-
-PREDICT_PAIRS = 2048
 
 
 class PairLearner(Stored, RelationWriter):

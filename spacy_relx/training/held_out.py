@@ -15,13 +15,13 @@ from ..corpus.corpus import Corpus
 from ..doc import storage
 from ..doc.candidates import Pairs, get_candidates
 from ..doc.sentences import sentence_starts
+from ..features.prediction import PREDICT_PAIRS
 from ..labeling.alignment import Facts, NamePair, both_ways, unordered
 from ..labeling.names import Names
 from ..labeling.table_names import index_of, unfound
 from ..labeling.tables import KB, TableIndex
 from ..names.gazetteer import Gazetteer
 from ..pipeline.joint import JointTagger
-from ..pipeline.learner import PREDICT_PAIRS
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedComponent
