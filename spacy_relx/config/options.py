@@ -15,6 +15,7 @@ from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, get_args, get_
 from pydantic import SkipValidation
 
 from .checks import checked
+from .components import DEFAULT_BASE
 from .ranges import Count, Seed
 
 _Path = str | os.PathLike[str]
@@ -89,7 +90,7 @@ class RecipeOptions(TypedDict, total=False):
     ]
     base: Annotated[
         _Path | None,
-        Shared(None, "The spaCy pipeline to build on.", "NAME", "en_core_web_md", flag_type=str),
+        Shared(None, "The spaCy pipeline to build on.", "NAME", DEFAULT_BASE, flag_type=str),
     ]
     optimize: Annotated[
         str | None,

@@ -67,7 +67,7 @@ def _parts(value: object) -> Iterable[object]:
     elif isinstance(value, Pairs):
         for array in (value.doc_of, value.bounds, value.types, value.ends, value.given):
             yield from _parts(array)
-        for doc in (value.docs[index] for index in np.unique(value.doc_index).tolist()):
+        for doc in value.used_docs():
             # Hashed at once, so that the whole corpus is not in memory a second time.
             yield digest(storage.get_state(doc, "id"), content_of(doc))
     else:

@@ -127,6 +127,10 @@ class Pairs:
         first, second = self.ends[row]
         return self.mentions[first], self.mentions[second]
 
+    def used_docs(self) -> list[Doc]:
+        """Return the Docs that have at least one of these pairs, in order."""
+        return [self.docs[index] for index in np.unique(self.doc_index).tolist()]
+
     def type_pairs(self) -> tuple[list[tuple[str, str]], np.ndarray]:
         """Return the distinct pairs of argument types, and each pair's position among them."""
         types = sorted(set(self.types.tolist()))

@@ -45,7 +45,7 @@ class Instances:
         bags: by default, each pair is a bag of its own.
         all_docs: whether to encode also the Docs that have none of the pairs.
         """
-        docs = pairs.docs if all_docs else [pairs.docs[i] for i in np.unique(pairs.doc_index)]
+        docs = pairs.docs if all_docs else pairs.used_docs()
         return cls(list(docs), pairs, np.ones(len(pairs), int) if bags is None else bags, truth)
 
     @cached_property

@@ -84,7 +84,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         if weights.keys() > of_nouns and _are_names(pairs):
             weights = {name: weight for name, weight in weights.items() if name not in of_nouns}
         needs = Extractor.of(list(weights), {}).needs
-        provided = provided_by(_docs_of(pairs), needs)
+        provided = provided_by(pairs.used_docs(), needs)
         usable = [name for name in weights if provided.issuperset(get_group(name).needs)]
         encoded = (
             {}
@@ -139,7 +139,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
     def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
         """Return the extractor of a fitted space, or raise if its features would now differ."""
         extractor = Extractor.of(list(space.weights), self.settings.settings, self.encoder)
-        if missing := extractor.needs - provided_by(_docs_of(pairs), extractor.needs):
+        if missing := extractor.needs - provided_by(pairs.used_docs(), extractor.needs):
             raise ModelError(
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
                 "Doc lacks. Run the whole pipeline that it was trained with, or train it again."
@@ -168,7 +168,3 @@ def _are_names(pairs: Pairs) -> bool:
     some = pairs[:: len(pairs) // 500 + 1]
     is_name = [[span[-1].pos_ == "PROPN" for span in some.spans(row)] for row in range(len(some))]
     return bool(not pairs.are_mostly_given and np.mean(is_name) > 0.5)
-
-
-def _docs_of(pairs: Pairs) -> list[Doc]:
-    return [pairs.docs[index] for index in sorted(set(pairs.doc_index.tolist()))]

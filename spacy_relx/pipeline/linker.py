@@ -50,13 +50,9 @@ class MentionLinker(Pipe):
         return self.resolver.possible_mentions(doc, mentions, self._options(finder, may_add=True))
 
     @property
-    def _pipes(self) -> list[object]:
-        return [pipe for _, pipe in self.nlp._components]  # the public list is slow to make
-
-    @property
     def _finder(self) -> MentionFinder:
         """Return the finder of the `relation_candidates` after it, or else one for the entities."""
-        pipes = self._pipes
+        pipes = [pipe for _, pipe in self.nlp._components]  # the public list is slow to make
         candidates = next((pipe for pipe in pipes if isinstance(pipe, RelationCandidates)), None)
         if candidates is None:
             return MentionFinder(self.nlp, EntityMentions())

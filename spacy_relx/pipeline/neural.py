@@ -153,7 +153,7 @@ class NeuralRelations(Network):
 
         sizes: how many consecutive pairs each bag has.
         """
-        self.check_inputs([pairs.docs[index] for index in np.unique(pairs.doc_index)])
+        self.check_inputs(pairs.used_docs())
         found, short = np.zeros((len(sizes), len(self.outcomes)), np.float32), in_excerpts(pairs)
         for rows, bags in _in_parts(sizes, PAIRS_AT_ONCE):
             logits = self.model.predict(Instances.of(short[rows], sizes[bags]))

@@ -1,6 +1,6 @@
 """The base of the components that learn from labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -136,24 +136,15 @@ class SupervisedComponent(PairLearner):
 
     def _as_relations(self, pairs: Pairs, scores: np.ndarray) -> list[Relation]:
         """Make a relation of each (pairs, classes) score that is not 0, row by row."""
-        return [
-            Relation(
-                *read_class(pairs, row, column, self.labels),
-                score=float(scores[row, column]),
-                source=self.name,
-                modality="unknown",
-            )
-            for row, column in np.argwhere(scores).tolist()
-        ]
+        columns, relations = ClassColumns(self.labels), []
+        for row, column in np.argwhere(scores).tolist():
+            label, forward = columns.label(column)
+            head, tail = pairs.spans(row)[:: 1 if forward else -1]
+            score = float(scores[row, column])
+            relations.append(Relation(head, tail, label, score, self.name, "unknown"))
+        return relations
 
 
 def _at_least(least: float, scores: np.ndarray) -> np.ndarray:
     """Return a copy of the scores in which those below `least` are 0."""
     return np.where(scores >= least, scores, 0)
-
-
-def read_class(pairs: Pairs, row: int, column: int, names: Sequence[str]) -> tuple[Span, Span, str]:
-    """Return the head, tail and label that a class column gives a pair."""
-    label, forward = ClassColumns(names).label(column)
-    head, tail = pairs.spans(row)[:: 1 if forward else -1]
-    return head, tail, label
