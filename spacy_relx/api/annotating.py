@@ -41,7 +41,7 @@ def annotate(
     skip: a class of components not to run.
     """
     pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, skip)]
-    docs = (record_to_doc(nlp, record.without("relations")) for record in records)
+    docs = (record_to_doc(nlp, record.unlabeled()) for record in records)
     return process(nlp, around_base(pipes), docs, resources)
 
 

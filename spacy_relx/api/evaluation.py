@@ -147,7 +147,7 @@ def _score(nlp: Language, records: list[Record], mode: str, resources: Resources
     symmetric = learners[0].candidates.schema.symmetric
     scorer, cluster_scorer = RelationScorer(symmetric), ClusterScorer(symmetric)
     inputs = (
-        records if mode == "given" else [r.without("spans", "pairs", "relations") for r in records]
+        records if mode == "given" else [r.unlabeled().without("spans", "pairs") for r in records]
     )
     docs = track(
         annotate(nlp, inputs, (), resources), f"Scoring on {mode} mentions", "docs", len(records)

@@ -81,9 +81,7 @@ def suggest(
         known = as_short_records(nlp, reader.read(labeled))
         must_fit = model is None and any(record.labels for record in known)
         training = [record for record in known if record.is_labeled] if must_fit else []
-        records = [
-            record.without("relations") for record in as_short_records(nlp, reader.read(source))
-        ]
+        records = [record.unlabeled() for record in as_short_records(nlp, reader.read(source))]
         # Single answers do not say that the types they lack are of no interest.
         has_whole_documents = any(not record.data.get("partial") for record in training)
         kept = () if has_whole_documents else learner.candidates.finder.base_types

@@ -212,7 +212,7 @@ def _named_clusters(folder: Path, plan: Recipe) -> Language:
 def _discovery_text(folder: Path) -> list[Item]:
     """Return the documents that `discover` read, without the relations that it found."""
     items = Reader().read(folder / RELATIONS_FILE)
-    return [item.without("relations") for item in items if isinstance(item, Record)]
+    return [item.unlabeled() for item in items if isinstance(item, Record)]
 
 
 def _train_recognizer(nlp: Language, data: TrainingData, seed: int) -> None:

@@ -20,6 +20,7 @@ from .relation_fields import fields_of, map_spans
 
 EDGES = "relx_edges"
 PAIRS = "relx_pairs"
+FACTS = "relx_facts"
 STATE = "relx_state"
 ENTITY = "relx_entity"
 GIVEN_MENTIONS = "relx_given"
@@ -73,6 +74,23 @@ def set_pairs(doc: Doc, pairs: Iterable[Sequence[Span]] | None) -> None:
     set_state(doc, "pairs", pairs is not None)
 
 
+def get_facts(doc: Doc) -> tuple[Relation, ...] | None:
+    """Return what the Doc is labeled as stating somewhere, or None if it has no such labels.
+
+    A fact links two entities, and has the first given mention of each as its head and tail. The
+    Doc's relations are not included, though each of them states a fact too.
+    """
+    if not get_state(doc, "facts"):
+        return None
+    return tuple(Relation(**link) for link in _read_links(doc, FACTS))
+
+
+def set_facts(doc: Doc, facts: Iterable[Relation] | None) -> None:
+    """Replace all facts. Assigning them, even none, makes the Doc labeled."""
+    _write_links(doc, FACTS, [fields_of(fact) for fact in facts or ()])
+    set_state(doc, "facts", facts is not None)
+
+
 def get_entity(span: Span) -> str | None:
     """Return the full name of what a mention refers to, if that is known and is not its text."""
     data: dict[Any, Any] = span.doc.user_data
@@ -103,15 +121,17 @@ def set_state(doc: Doc, field: str, value: Any) -> None:
 
 def parts_disagree(doc: Doc) -> bool:
     """Return whether a joined Doc's parts differ in what the absence of a relation means."""
-    states = _entries(doc, STATE).values()
-    return (
-        len({tuple(bool(s.get(key)) for key in ("labeled", "partial", "pairs")) for s in states})
-        > 1
-    )
+    states, keys = _entries(doc, STATE).values(), ("labeled", "facts", "partial", "pairs")
+    return len({tuple(bool(state.get(key)) for key in keys) for state in states}) > 1
 
 
 def is_labeled(doc: Doc) -> bool:
-    """Return whether the Doc has relations, or has been marked as having none."""
+    """Return whether the Doc has relations or facts, or has been marked as having none."""
+    return has_relations(doc) or bool(get_state(doc, "facts"))
+
+
+def has_relations(doc: Doc) -> bool:
+    """Return whether the Doc has relations between mentions, or is marked as having none."""
     return bool(get_state(doc, "labeled") or get_relations(doc))
 
 
@@ -119,6 +139,7 @@ def clear_relations(doc: Doc) -> None:
     """Make the Doc unlabeled."""
     _write_links(doc, EDGES, [])
     set_state(doc, "labeled", False)
+    set_facts(doc, None)
 
 
 def _write_relations(doc: Doc, relations: Iterable[Relation]) -> None:

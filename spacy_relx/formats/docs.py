@@ -16,7 +16,7 @@ from ..doc.retokenizing import set_group
 from ..doc.sentences import sentence_starts, sentences_around
 from ..util.words import one_line
 from .citations import SENTENCE
-from .record import QUESTION, Record
+from .record import QUESTION, Record, entity_name
 
 _QUESTION_CONTEXT = 12
 
@@ -41,11 +41,12 @@ class DocItem:
 
     @property
     def labels(self) -> list[str]:
-        return [relation.label for relation in storage.get_relations(self.doc) if relation.label]
+        links = (*storage.get_relations(self.doc), *(storage.get_facts(self.doc) or ()))
+        return [link.label for link in links if link.label]
 
     def to_record(self, mentions: Iterable[Span] | None) -> Record:
         data = doc_to_data(self.doc, mentions)
-        if self.is_labeled:
+        if self.is_labeled and "facts" not in data:
             data.setdefault("relations", [])
         return Record(data, self.origin, self.position)
 
@@ -74,6 +75,8 @@ def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Do
         storage.set_pairs(doc, [(spans[head], spans[tail]) for head, tail in data["pairs"]])
     if record.has("relations"):
         storage.set_relations(doc, [_relation(fields, spans) for fields in data["relations"]])
+    if record.facts is not None:
+        _set_facts(doc, record, spans)
     storage.set_state(doc, "partial", bool(data.get("partial")))
     storage.set_state(doc, "id", record.id)
     return doc
@@ -88,9 +91,11 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
     if (pairs := storage.get_pairs(doc)) is not None:
         data["pairs"] = [[table.index(head), table.index(tail)] for head, tail in pairs]
+    if (facts := storage.get_facts(doc)) is not None:
+        data["facts"] = [table.fact(fact) for fact in facts]
     if mentions is not None or table.spans:
         data["spans"] = table.spans
-    if storage.is_labeled(doc):
+    if storage.has_relations(doc):
         data["relations"] = relations
     if storage.get_state(doc, "partial"):
         data["partial"] = True
@@ -136,7 +141,7 @@ class _SpanTable:
     """Finds the index of a Span in a record's `spans`, and appends one that is missing."""
 
     def __init__(self, text: str, spans: list[dict[str, Any]]) -> None:
-        self.spans = spans
+        self.spans, self._text = spans, text
         self._positions: dict[tuple[Any, ...], int] = {}
         for position, span in enumerate(spans):
             bounds = _trimmed(text, span)
@@ -164,6 +169,27 @@ class _SpanTable:
         """Return a relation as it stands in a record, adding any of its spans that is missing."""
         fields = map_spans(fields_of(relation), self.index)
         return {**fields, "score": round(fields["score"], 4)}
+
+    def fact(self, fact: Relation) -> dict[str, Any]:
+        """Return a fact as it stands in a record, adding any of its spans that is missing."""
+        head, tail = (self.spans[self.index(span)] for span in (fact.head, fact.tail))
+        head_name, tail_name = entity_name(head, self._text), entity_name(tail, self._text)
+        return {"head": head_name, "label": fact.label, "tail": tail_name}
+
+
+def _set_facts(doc: Doc, record: Record, spans: list[Span]) -> None:
+    """Store the record's facts between the first mentions of their entities."""
+    first: dict[str, Span] = {}
+    for span, name in sorted(zip(spans, record.names, strict=True), key=lambda each: each[0].start):
+        storage.set_entity(span, name)  # so that no linker regroups the entities that facts name
+        first.setdefault(name, span)
+    facts = [
+        Relation(
+            first[f["head"].strip()], first[f["tail"].strip()], f["label"] and f["label"].strip()
+        )
+        for f in record.facts or ()
+    ]
+    storage.set_facts(doc, facts)
 
 
 def _relation(fields: dict[str, Any], spans: list[Span]) -> Relation:

@@ -1,5 +1,6 @@
 """The one record type that every format is read into and written from."""
 
+import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from ..doc.relation_fields import RELATION_FIELDS, spans_in
 from ..errors import InputError
 from ..util.words import count
 
+#: The reserved keys. "facts" is a field only if it is laid out as one: see `Record.facts`.
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
 #: Marks a record in which a model, and not a person, found no relation.
 PREDICTED = "relx_predicted"
@@ -18,6 +20,7 @@ FAILURE = "relx_error"
 #: Quotes the pair that a record from `suggest` asks about.
 QUESTION = "relx_question"
 SELF_LINKS = "relations of a span to itself"
+_FACT_KEYS = ("head", "label", "tail")
 _UNRELATED = (
     "",
     "na",
@@ -40,7 +43,7 @@ class Record:
     origin: where it was read, such as "data/train.jsonl, line 3", for messages.
     position: what to cite it by if it has no id, such as "train.jsonl:3".
     offset: where its text begins in the document, if it is a piece of a long one.
-    n_self_links: how many relations and pairs were left out because they link a span to itself.
+    n_self_links: how many relations, facts and pairs were left out as linking a thing to itself.
     """
 
     data: dict[str, Any]
@@ -56,12 +59,14 @@ class Record:
             raise InputError(error.cause, self.origin) from None
         self._drop_self_links("relations", "head", "tail")
         self._drop_self_links("pairs", 0, 1)
-        if any(is_unrelated(label) for label in self.labels):
-            relations = [
-                {**each, "label": None} if is_unrelated(each["label"] or "") else each
-                for each in self.data["relations"]
-            ]
-            object.__setattr__(self, "data", {**self.data, "relations": relations})
+        facts = self.facts or []
+        self._keep("facts", facts, [f for f in facts if f["head"].strip() != f["tail"].strip()])
+        for field, links in (("relations", self.items("relations")), ("facts", self.facts or [])):
+            if any(is_unrelated(each["label"] or "") for each in links):
+                links = [
+                    {**e, "label": None} if is_unrelated(e["label"] or "") else e for e in links
+                ]
+                object.__setattr__(self, "data", {**self.data, field: links})
 
     def _drop_self_links(self, field: str, head: str | int, tail: str | int) -> None:
         links, spans = self.items(field), self.items("spans")
@@ -70,6 +75,9 @@ class Record:
             for link in links
             if any(spans[link[head]][edge] != spans[link[tail]][edge] for edge in ("start", "end"))
         ]
+        self._keep(field, links, kept)
+
+    def _keep(self, field: str, links: list[Any], kept: list[Any]) -> None:
         if len(kept) < len(links):
             object.__setattr__(self, "data", {**self.data, field: kept})
             object.__setattr__(self, "n_self_links", self.n_self_links + len(links) - len(kept))
@@ -84,11 +92,22 @@ class Record:
 
     @property
     def is_labeled(self) -> bool:
-        return self.has("relations")
+        return self.has("relations") or self.facts is not None
+
+    @property
+    def facts(self) -> list[dict[str, Any]] | None:
+        """Return the facts, or None if there is no such key, or it holds the user's own data."""
+        return self.data["facts"] if _are_facts(self.data.get("facts")) else None
+
+    @property
+    def names(self) -> list[str]:
+        """Return the name of each span's entity, as facts spell it."""
+        return [entity_name(span, self.text) for span in self.items("spans")]
 
     @property
     def labels(self) -> list[str]:
-        return [r["label"].strip() for r in self.items("relations") if r["label"]]
+        links = (*self.items("relations"), *(self.facts or ()))
+        return [link["label"].strip() for link in links if link["label"]]
 
     def has(self, field: str) -> bool:
         """Return whether a field is there. A null counts as absent, and an empty list does not."""
@@ -99,16 +118,25 @@ class Record:
         return self.data.get(field) or []
 
     def answered(self, spans: list[Any], relations: list[Any]) -> "Record":
-        """Return the record with a model's results in place of any earlier ones."""
-        data = {key: value for key, value in self.data.items() if key not in (PREDICTED, FAILURE)}
+        """Return the record with a model's results in place of any earlier ones, or of labels."""
+        data = self.without(PREDICTED, FAILURE, *["facts"] * bool(self.facts)).data
         mark = {} if relations else {PREDICTED: True}
         return replace(self, data={**data, "spans": spans, "relations": relations, **mark})
+
+    def unlabeled(self) -> "Record":
+        """Return the record without its relations and facts."""
+        return self.without("relations", *["facts"] * (self.facts is not None))
 
     def without(self, *fields: str) -> "Record":
         """Return the record without these fields."""
         if self.data.keys().isdisjoint(fields):
             return self
         return replace(self, data={k: value for k, value in self.data.items() if k not in fields})
+
+
+def entity_name(span: dict[str, Any], text: str) -> str:
+    """Return a span's `entity`, or its own text if it has none."""
+    return (span.get("entity") or "").strip() or text[span["start"] : span["end"]].strip()
 
 
 @lru_cache(1000)
@@ -147,6 +175,19 @@ def _check(data: Any) -> None:
         _check_indices(f"Pair {number}", pair, spans)
     for number, relation in enumerate(_list(data, "relations")):
         _check_relation(f"Relation {number}", relation, spans)
+    if _are_facts(data.get("facts")):
+        names = {entity_name(span, text) for span in spans}
+        for number, fact in enumerate(data["facts"]):
+            _check_fact(f"Fact {number}", fact, names, data)
+
+
+def _are_facts(value: Any) -> bool:
+    """Return whether a value is meant as facts. Users also keep their own data under that key."""
+    return isinstance(value, list) and (not value or any(map(_is_link, value)))
+
+
+def _is_link(value: Any) -> bool:
+    return isinstance(value, dict) and all(key in value for key in _FACT_KEYS)
 
 
 def _check_span(name: str, span: Any, text: str) -> None:
@@ -165,14 +206,48 @@ def _check_span(name: str, span: Any, text: str) -> None:
         _require(isinstance(span.get(key), str | None), f'{name}: "{key}" must be a string.')
 
 
-def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
-    if not (isinstance(relation, dict) and {"head", "tail", "label"} <= relation.keys()):
-        raise InputError(f'{name} needs "head", "tail" and "label", but is {_show(relation)}.')
-    _check_indices(name, (relation["head"], relation["tail"]), spans)
-    label = relation["label"]
+def _check_link(name: str, link: Any) -> None:
+    if not _is_link(link):
+        raise InputError(f'{name} needs "head", "tail" and "label", but is {_show(link)}.')
+    label = link["label"]
     if not (label is None or (isinstance(label, str) and label.strip())):
         cause = f'"label" must be a name, or null for unrelated, not {_show(label)}.'
         raise InputError(f"{name}: {cause}")
+
+
+def _check_fact(name: str, fact: Any, names: set[str], data: dict[str, Any]) -> None:
+    _check_link(name, fact)
+    for role in ("head", "tail"):
+        entity = fact[role]
+        if not isinstance(entity, str):
+            raise InputError(
+                f'{name}: "{role}" must be the name of an entity, not {_show(entity)}.'
+            )
+        if entity.strip() not in names:
+            raise InputError(
+                f"{name} names the entity {_show(entity)}, which the record lacks. "
+                + _advice_on_name(entity.strip(), data)
+            )
+
+
+def _advice_on_name(name: str, data: dict[str, Any]) -> str:
+    """Say how facts name entities, and which of the record's entities may have been meant."""
+    text, spans = data["text"], _list(data, "spans")
+    rule = 'A name is the "entity" of one of the "spans", or the text of a span that has none.'
+    if not spans:
+        return f'{rule} The record has no spans. If "facts" is a key of your own, rename it.'
+    entities = {
+        spelling.casefold(): entity_name(span, text)
+        for span in spans
+        for spelling in (text[span["start"] : span["end"]], entity_name(span, text))
+    }
+    close = difflib.get_close_matches(name.casefold(), entities, 1)
+    return f"Did you mean {_show(entities[close[0]])}? {rule}" if close else rule
+
+
+def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
+    _check_link(name, relation)
+    _check_indices(name, (relation["head"], relation["tail"]), spans)
     for key, value in relation.items():
         field = None if value is None else RELATION_FIELDS.get(key)
         if field and (requirement := field.unmet_requirement(value)):

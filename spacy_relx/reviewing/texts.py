@@ -124,5 +124,5 @@ def _parse(
 
 def _without_relations(record: Record) -> Record:
     """Return a record without labels, and with an explicit id so that exports cite it alike."""
-    plain = record.without("relations", "partial", PREDICTED, FAILURE, QUESTION)
+    plain = record.unlabeled().without("partial", PREDICTED, FAILURE, QUESTION)
     return replace(plain, data={**plain.data, "id": record.id})

@@ -84,7 +84,7 @@ class ShardExtractor:
                 raise  # the fault is the pipeline's, and would come up for every document
             cause = error.cause if isinstance(error, RelxError) else repr(error)
         if len(records) == 1:
-            kept = {**records[0].without("relations").data, FAILURE: cause}
+            kept = {**records[0].unlabeled().data, FAILURE: cause}
             summary = Summary(n_documents=1, skipped=[(FAILED, f"{records[0].origin}: {cause}", 1)])
             return [] if self.as_rows else [kept], summary
         half = len(records) // 2
@@ -95,7 +95,7 @@ class ShardExtractor:
 
     def _extract(self, records: Sequence[Record]) -> tuple[list[Any], Summary]:
         nlp, values, summary = self.nlp, list[Any](), Summary(len(records))
-        parts = [pieces_of(record.without("relations"), nlp.max_length) for record in records]
+        parts = [pieces_of(record.unlabeled(), nlp.max_length) for record in records]
         docs = self._run(record_to_doc(nlp, piece) for own in parts for piece in own)
         for record, pieces in zip(records, parts, strict=True):
             answered = []

@@ -108,7 +108,7 @@ def write(path: Path, records: Iterable[OutgoingRecord]) -> None:
 
 
 def _task(record: OutgoingRecord) -> dict[str, Any]:
-    doc = tokenized(record.original.without("relations", "pairs"))
+    doc = tokenized(record.original.unlabeled().without("pairs"))
     tokens = [
         {
             "text": t.text,
