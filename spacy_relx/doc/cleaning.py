@@ -3,10 +3,14 @@
 Parsers and recognizers are trained on clean sentences. A line break, a bullet or a citation mark
 throws them off, and so does a heading with no full stop. `clean` makes a Doc that has only the
 sentences, so that the same words get the same annotations however they were laid out.
+
+It also splits the tokens in which the tokenizer has fused the edge of a mention with what follows.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,19 +26,37 @@ from .restoring import Alignment
 
 Tokenizer = Callable[[str], Doc]
 
+# The marks that must be tokens of their own. Matching the mark first makes the search quick.
+_FUSED_MARK = re.compile(
+    r"""[-–—−.)](?:
+        (?<=\d{3}[–—−])(?=\d)                       # 1751–1834
+      | (?<=\d{4}[-−])(?=\s*\))                     # (1952-)
+      | (?<=\dm\.)(?!\w)                            # It cost £328m.
+      | (?<=\w\))(?=-[a-z]) | (?<=\w\)-)(?=[a-z])   # zidovudine (AZT)-induced
+      | (?<=[a-z]{4}-)(?=,|[ ](?:and|or)\b)         # cocaine- and heroin-induced
+    )""",
+    re.VERBOSE,
+)
 
-def clean(original: Doc, tokenizer: Tokenizer) -> tuple[Doc, Alignment] | None:
-    """Make the cleaned Doc. Return None if the original is one block of prose, or has no words."""
+
+def clean(original: Doc, tokenizer: Tokenizer, split: bool = True) -> tuple[Doc, Alignment] | None:
+    """Make the cleaned Doc. Return None if the original needs no cleaning, or has no words.
+
+    split: whether to split the tokens that hold a fused mark.
+    """
     text = original.text
-    if is_plain_prose(text) and not _lacks_stop(text):
+    cuts = _cuts(original, text) if split else []
+    if is_plain_prose(text) and not _lacks_stop(text) and not cuts:
         return None
     prose = read_prose(text, _given_characters(original, len(text)), original.vocab.has_vector)
     starts, lengths = original.to_array([IDX, LENGTH]).astype(np.int64).reshape(-1, 2).T
     n_kept = prose.count(KEPT, starts, starts + lengths)
     is_plain = len(prose.block_starts) == 1 and (n_kept == lengths).all() and not _lacks_stop(text)
-    if is_plain or not n_kept.any():
+    if (is_plain and not cuts) or not n_kept.any():
         return None
     words, bounds = _words(original, prose, np.flatnonzero(n_kept), tokenizer)
+    if cuts:
+        words, bounds = _split(words, bounds, cuts, text, original.vocab.strings)
     words, bounds = _with_full_stops(words, bounds, prose, original.vocab.strings)
     firsts = _first_words(bounds, prose)
     # A space stands where the last character between two words is one: "Labs [1]." reads "Labs.".
@@ -54,6 +76,44 @@ def _given_characters(doc: Doc, length: int) -> np.ndarray:
     for span in (*doc.ents, *groups, *pairs, *storage.get_arguments(doc)):
         given[span.start_char : span.end_char] = True
     return given
+
+
+def _cuts(doc: Doc, text: str) -> list[int]:
+    """Return the offsets at which a token must be split. The user's mentions keep their tokens."""
+    if not (edges := {edge for mark in _FUSED_MARK.finditer(text) for edge in mark.span()}):
+        return []
+    starts, lengths = doc.to_array([IDX, LENGTH]).T
+    cuts = edges.difference(starts.tolist(), (starts + lengths).tolist())
+    is_given = _given_characters(doc, len(text))
+    return [cut for cut in sorted(cuts) if not is_given[cut]]
+
+
+def _split(
+    words: np.ndarray, bounds: np.ndarray, cuts: list[int], text: str, strings: StringStore
+) -> tuple[np.ndarray, np.ndarray]:
+    """Split the words at these offsets in the original, unless a word reads otherwise there."""
+    inner: dict[int, list[int]] = {}
+    for cut, index in zip(cuts, np.searchsorted(bounds[:, 0], cuts).tolist(), strict=True):
+        start, end = bounds[index - 1]
+        if start < cut < end and strings[words[index - 1]] == text[start:end]:
+            inner.setdefault(index - 1, []).append(cut)
+    parts = [
+        part for n, own in inner.items() for part in pairwise([bounds[n, 0], *own, bounds[n, 1]])
+    ]
+    is_kept = ~np.isin(np.arange(len(words)), list(inner))
+    return _merged(
+        words[is_kept], bounds[is_kept], [(strings.add(text[a:b]), (a, b)) for a, b in parts]
+    )
+
+
+def _merged(
+    words: np.ndarray, bounds: np.ndarray, new: list[tuple[int, tuple[int, int]]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the words and their bounds with new ones among them, in text order."""
+    words = np.append(words, np.array([word for word, _ in new], np.uint64))
+    bounds = np.vstack([bounds, *(place for _, place in new)])
+    order = np.argsort(bounds[:, 0])
+    return words[order], bounds[order]
 
 
 def _words(
@@ -76,10 +136,7 @@ def _words(
     is_new = is_cut | joins_next | joins_last
     runs = zip(starts[is_new & ~joins_last], ends[is_new & ~joins_next], strict=True)
     new = [each for start, end in runs for each in _tokenized(prose, start, end, tokenizer)]
-    words = np.append(orths[~is_new], np.array([word for word, _ in new], np.uint64))
-    bounds = np.vstack([np.column_stack([starts, ends])[~is_new], *(place for _, place in new)])
-    order = np.argsort(bounds[:, 0])
-    return words[order], bounds[order]
+    return _merged(orths[~is_new], np.column_stack([starts, ends])[~is_new], new)
 
 
 def _tokenized(

@@ -12,7 +12,8 @@ from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, anchor_mentions
 from ..errors import warn
 from ..names.gazetteer import Gazetteer
-from .sources import MentionSource
+from .revising import Reviser
+from .sources import EntityMentions, MentionSource
 from .spans import in_gaps, in_text_order, preferring
 from .type_mapping import Comparison, Coverage, TypeMapping, learn_type_mapping
 
@@ -29,18 +30,24 @@ class MentionFinder:
 
     terms: names that are mentions wherever they occur.
     table_names: the names in seeds and known facts. Unlike terms, they give way to longer mentions.
+    reviser: mends the edges and the types of a recognizer's entities.
     type_mapping: what the source's types are called in the labels.
     coverage: how many of the labeled mentions it finds by itself.
     """
 
     def __init__(self, nlp: Language, source: MentionSource) -> None:
-        self.nlp, self.source = nlp, source
+        self.nlp, self.source, self.reviser = nlp, source, Reviser(nlp)
         self.terms, self.table_names = Gazetteer(), Gazetteer()
         self.type_mapping, self.coverage = TypeMapping(), Coverage()
 
+    def proposed(self, doc: Doc) -> Iterable[Span]:
+        """Return the source's mentions, revised if they are a recognizer's entities."""
+        found = self.source(doc)
+        return self.reviser(doc, found) if isinstance(self.source, EntityMentions) else found
+
     def find(self, doc: Doc) -> list[Span]:
         """Return the mentions that it finds by itself in a parsed Doc, in text order."""
-        mapping, proposed = self.type_mapping, self.source(doc)
+        mapping, proposed = self.type_mapping, self.proposed(doc)
         spans = mapping.apply(proposed) if self.source.is_predicted else mapping.rename(proposed)
         if names := self.table_names.find(doc):
             proper_types = {mapping.types.get(name, name) for name in self.base_types}
@@ -110,10 +117,11 @@ class MentionFinder:
             return
         self._check_span_group(docs[0])
         self.source.fit(docs, marked)
+        self.reviser.fit(docs, marked)
         comparisons = [
             Comparison(
                 marked=own,
-                found=self.with_terms(doc, self.source(doc)),
+                found=self.with_terms(doc, self.proposed(doc)),
                 is_complete=not any(storage.get_state(doc, key) for key in ("partial", "pairs")),
             )
             for doc, own in zip(docs, marked, strict=True)
@@ -125,7 +133,7 @@ class MentionFinder:
 
     def reset(self) -> None:
         """Forget the names and types that came from labels and tables. The terms stay."""
-        self.table_names = Gazetteer()
+        self.table_names, self.reviser.overruled = Gazetteer(), []
         self.type_mapping, self.coverage = TypeMapping(), Coverage()
 
     def coverage_of(self, docs: Iterable[Doc]) -> Coverage:

@@ -38,7 +38,7 @@ class CandidateGenerator:
 
     @nlp.setter
     def nlp(self, nlp: Language) -> None:
-        self.finder.nlp = nlp
+        self.finder.nlp = self.finder.reviser.nlp = nlp
 
     def __call__(self, doc: Doc) -> Doc:
         """Find a Doc's candidates, and store them on it."""

@@ -33,6 +33,7 @@ class CandidatesState:
     style: the finder's `type_mapping`.
     symmetric: the relations that the labels themselves mark as symmetric.
     source: the bytes of what the `MentionSource` has learned, if it has learned anything.
+    overruled: the revisions of the recognizer's entities that the labels contradict.
     """
 
     schema: dict[str, RelationType] = field(default_factory=dict)
@@ -44,6 +45,7 @@ class CandidatesState:
     exemptions: dict[str, list[str]] = field(default_factory=dict)
     is_multilingual: bool = False
     source: np.ndarray | None = None
+    overruled: list[str] = field(default_factory=list)
 
 
 class RelationCandidates(Stored, CandidateGenerator, Pipe):
@@ -56,12 +58,14 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
     upgrades = (
         Upgrade(pins={"check_language": False, "check_parties": False}),
         Upgrade(),  # version 3 added `source`
+        Upgrade(pins={"revise_entities": False}),
     )
 
     def __init__(self, nlp: Language, name: str, settings: CandidatesSettings) -> None:
         check_extension()
         super().__init__(MentionFinder(nlp, as_source(settings.mentions)), settings)
         self.name, self.exemptions = name, dict[str, list[str]]()
+        self.finder.reviser.is_enabled = settings.revise_entities
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
 
@@ -72,9 +76,15 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
 
     @classmethod
     def of(cls, nlp: Language) -> "RelationCandidates":
-        """Return the pipeline's own, or else a default one."""
-        own = (pipe for _, pipe in nlp._components if isinstance(pipe, cls))
-        return next(own, None) or cls.default(nlp)
+        """Return the pipeline's own, or those of rules that run alone, or else a default one."""
+        pipes = [pipe for _, pipe in nlp._components]
+        own = (pipe for pipe in pipes if isinstance(pipe, cls))
+        of_rules = (pipe.candidates for pipe in pipes if getattr(pipe, "runs_alone", False))
+        return next(own, None) or next(of_rules, None) or cls.default(nlp)
+
+    def pin(self, pins: Mapping[str, Any]) -> None:
+        super().pin(pins)
+        self.finder.reviser.is_enabled = self.settings.revise_entities
 
     def set_schema(self, schema: Mapping[str, Any] | str | os.PathLike[str]) -> None:
         """Limit the pairs to the types that a schema allows. Takes a mapping or a file."""
@@ -129,6 +139,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
             exemptions=self.exemptions,
             is_multilingual=self.is_multilingual,
             source=np.frombuffer(learned, np.uint8) if learned else None,
+            overruled=finder.reviser.overruled,
         )
 
     @state.setter
@@ -139,4 +150,5 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         finder.terms = Gazetteer(state.terms)
         finder.table_names = Gazetteer(state.table_names, needs_article=False)
         finder.type_mapping, finder.coverage = state.style, state.coverage
+        finder.reviser.overruled = state.overruled
         finder.source.from_bytes(b"" if state.source is None else state.source.tobytes())

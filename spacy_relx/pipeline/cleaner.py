@@ -9,7 +9,10 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..doc.cleaning import clean
+from ..doc.retokenizing import set_group
 from ..errors import ConfigError
+from ..mentions.revising import PRESET
+from .candidates import RelationCandidates
 
 _ALIGNMENT = "relx_alignment"
 
@@ -26,7 +29,10 @@ class TextCleaner(Pipe):
     def __call__(self, doc: Doc) -> Doc:
         if doc.has_annotation("DEP") or not self._will_be_restored():
             return doc
-        if (cleaned := clean(doc, self.nlp.tokenizer)) is None:
+        revises = RelationCandidates.of(self.nlp).settings.revise_entities
+        if revises and doc.has_annotation("ENT_IOB") and doc.ents:
+            set_group(doc, PRESET, doc.ents)
+        if (cleaned := clean(doc, self.nlp.tokenizer, split=revises)) is None:
             return doc
         doc, alignment = cleaned
         doc.user_data[_ALIGNMENT] = alignment

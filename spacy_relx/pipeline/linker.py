@@ -12,7 +12,6 @@ from ..doc.retokenizing import set_group
 from ..errors import ConfigError
 from ..linking.resolver import LinkOptions, Resolver, categories_of, link
 from ..mentions.finder import MentionFinder
-from ..mentions.sources import EntityMentions
 from ..mentions.spans import in_text_order
 from .candidates import RelationCandidates
 
@@ -55,7 +54,7 @@ class MentionLinker(Pipe):
         pipes = [pipe for _, pipe in self.nlp._components]  # the public list is slow to make
         candidates = next((pipe for pipe in pipes if isinstance(pipe, RelationCandidates)), None)
         if candidates is None:
-            return MentionFinder(self.nlp, EntityMentions())
+            return RelationCandidates.of(self.nlp).finder
         if self in pipes[pipes.index(candidates) :]:
             raise ConfigError(f'Add it with `before="{candidates.name}"`.', self.name)
         return candidates.finder

@@ -23,9 +23,10 @@ from ..rules.matcher import RuleMatcher, overrules
 from ..rules.rule import Rule
 from ..rules.rule_set import Match, RuleSet
 from ..scoring.relations import score_examples
+from .candidates import RelationCandidates
 from .writer import RelationWriter, parsing_pipes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PATTERNS_FILE, SETTINGS_FILE = "patterns.jsonl", "ruler.json"
 
 
@@ -37,6 +38,8 @@ class RelationRuler(RelationWriter):
     def __init__(self, nlp: Language, name: str, settings: RulerSettings) -> None:
         super().__init__(nlp, name, settings)
         self._set = RuleSet(nlp, self._parse)
+        # The settings of its own candidates that keep the behaviour of the release that saved it.
+        self._pins: dict[str, Any] = {}
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -163,9 +166,11 @@ class RelationRuler(RelationWriter):
 
     @property
     def _header(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, "choices": dict(self.choices)}
+        return {"format_version": FORMAT_VERSION, "choices": dict(self.choices), "pins": self._pins}
 
     def _restore(self, settings: Mapping[str, Any], where: object) -> None:
-        if (version := settings["format_version"]) != FORMAT_VERSION:
+        if (version := settings["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise ModelError(f"The rules have format version {version}: upgrade spacy-relx.", where)
         self.choices = settings["choices"]
+        self._pins = settings["pins"] if version > 1 else dict(RelationCandidates.upgrades[2].pins)
+        self._own_candidates.pin(self._pins)

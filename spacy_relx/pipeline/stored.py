@@ -77,10 +77,14 @@ class Stored:
 
     def _restore(self, files: dict[str, bytes], where: object) -> None:
         self.state, self.choices, pins = self._load(files, where)
+        self.pin(pins)
+        self.drop_retired_settings(refuse=False)
+
+    def pin(self, pins: Mapping[str, Any]) -> None:
+        """Set those of these settings that the component has, in the pipeline's config too."""
         pins = {key: value for key, value in pins.items() if hasattr(self.settings, key)}
         self.settings = dataclasses.replace(self.settings, **pins)
         self._config_block.update(pins)
-        self.drop_retired_settings(refuse=False)
 
     def drop_retired_settings(self, refuse: bool) -> None:
         """Take the settings that no longer exist out of the pipeline's config.

@@ -31,6 +31,9 @@ class CandidatesSettings(Settings):
     mentions: Any = "ents"
     """`ents`, `chunks`, the key of a span group, whose spans may nest and overlap, or a block that
     names a registered `MentionSource`."""
+    revise_entities: bool = True
+    """Whether an English recognizer's entities are made whole, and their types weighed against the
+    rest of the document."""
     sentence_window: CountOrZero = 0
     """How many sentence breaks a pair may cross."""
     max_distance: Count = 30
