@@ -193,6 +193,10 @@ commands:
     help: "Measure the accuracy figures"
     script: ["python -m benchmarks conll04 conll04-raw conll04-discovery semeval scierc fewrel learner-ablation"]
 
+  - name: documents
+    help: "Measure the facts that are found in whole documents, and the time that it takes"
+    script: ["python -m benchmarks documents documents-speed"]
+
   - name: speed
     help: "Measure the time and memory figures"
     script: ["python -m benchmarks interfaces facts second-train peers"]

@@ -7,6 +7,8 @@ from . import (
     ablation,
     accuracy,
     assets,
+    documents,
+    documents_speed,
     encoder,
     facts,
     interfaces,
@@ -24,6 +26,8 @@ from . import (
 )
 
 BENCHMARKS = {
+    "documents": documents.everything,
+    "documents-speed": documents_speed.everything,
     "conll04": accuracy.conll04,
     "conll04-raw": accuracy.conll04_raw,
     "conll04-discovery": accuracy.conll04_discovery,

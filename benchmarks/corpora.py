@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import re
+import sys
 from itertools import product
 from pathlib import Path
 
@@ -42,6 +43,13 @@ def read(name: str, *keys: str) -> list[dict]:
         }
         for record in Reader().read(locate(name))
     ]
+
+
+def documents(corpus: str, split: str) -> list[dict]:
+    """Return whole documents with their entities and facts: wiki, news or medical."""
+    if not locate(name := f"documents/{corpus}_{split}.jsonl").is_file():
+        sys.exit(f"{DATA / name} is missing. See docs/benchmarks.md for what it holds.")
+    return list(map(json.loads, read_bytes(name).splitlines()))
 
 
 def conll04(split: str) -> list[dict]:

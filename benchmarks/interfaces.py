@@ -90,10 +90,10 @@ def load() -> Figures:
 def rules() -> Figures:
     """Time the built-in rules with the linker and the candidates, component by component."""
     nlp = load_model(BASE, rules="builtin")
-    _warm_up(nlp)
+    warm_up(nlp)
     sentences = [record["text"] for record in corpora.conll04("test")]
     for name, texts in (("sentences", sentences), ("Wikinews articles", corpora.wikinews()[1::2])):
-        times = _times_of_components(nlp, texts)
+        times = times_of_components(nlp, texts)
         ours = sum(times[key] for key, pipe in nlp.pipeline if is_ours(pipe))
         cleaning = sum(times[key] for key, pipe in nlp.pipeline if is_text_pipe(pipe))
         figure = _ratio(ours - cleaning, times.total() - ours, digits=3)
@@ -173,7 +173,7 @@ def _in_turns(run: Callable, texts: Sequence[str], characters: int = 1_000) -> s
     sides, times = [spacy.load(name) for name in (_model(), BASE)], [0.0, 0.0]
     with threadpool_limits(1):
         for side in sides:
-            _warm_up(side)
+            warm_up(side)
         for batch in by_length(texts, len, characters):
             for number, side in enumerate(sides):
                 start = time.process_time()
@@ -182,13 +182,13 @@ def _in_turns(run: Callable, texts: Sequence[str], characters: int = 1_000) -> s
     return _ratio(*times)
 
 
-def _warm_up(nlp: Language) -> None:
+def warm_up(nlp: Language) -> None:
     """Have a pipeline load WordNet's indexes and the language identifier, which it does once."""
     foreign = "Janet Cole gründete Quillon Labs."
     list(nlp.pipe([foreign, *(record["text"] for record in corpora.conll04("dev")[:50])]))
 
 
-def _times_of_components(nlp: Language, texts: Sequence[str]) -> Counter[str]:
+def times_of_components(nlp: Language, texts: Sequence[str]) -> Counter[str]:
     times = Counter[str]()
     with threadpool_limits(1):
         for docs in by_length(texts, len):

@@ -66,18 +66,18 @@ class RelationScorer:
         lost = Counter(miss["lost_at"] for miss in self.missed)
         n_gold = total.tp + total.fn
         scores = {
-            "micro": _prf(total),
-            "macro_f1": _share(sum(score.fscore for score in in_gold), len(in_gold)),
-            "per_label": {label: _prf(self.per_label[label]) for label in sorted(self.per_label)},
-            "detection": _prf(self.detection),
-            "classification_accuracy": _share(self.classified_right, self.detection.tp),
-            "candidate_recall": _share(n_gold - lost["mention"] - lost["candidate"], n_gold),
+            "micro": prf(total),
+            "macro_f1": share(sum(score.fscore for score in in_gold), len(in_gold)),
+            "per_label": {label: prf(self.per_label[label]) for label in sorted(self.per_label)},
+            "detection": prf(self.detection),
+            "classification_accuracy": share(self.classified_right, self.detection.tp),
+            "candidate_recall": share(n_gold - lost["mention"] - lost["candidate"], n_gold),
             "lost": {stage: lost[stage] for stage in STAGES},
             "missed": self.missed,
         }
         if self.per_type.keys() != self.per_label.keys():
-            scores["per_type"] = {name: _prf(self.per_type[name]) for name in sorted(self.per_type)}
-            scores["type_micro"] = _prf(sum(self.per_type.values(), PRFScore()))
+            scores["per_type"] = {name: prf(self.per_type[name]) for name in sorted(self.per_type)}
+            scores["type_micro"] = prf(sum(self.per_type.values(), PRFScore()))
         return scores
 
     def _triples(self, relations: Iterable[Relation]) -> set[SpanTriple]:
@@ -181,16 +181,17 @@ def _pairs(triples: set[SpanTriple]) -> set[PairKey]:
     return {frozenset(triple[:2]) for triple in triples}
 
 
-def _prf(score: PRFScore) -> dict[str, float]:
+def prf(score: PRFScore) -> dict[str, float]:
+    """Return the precision, recall and F1 of some counts, and the numbers behind them."""
     n_gold, n_predicted = score.tp + score.fn, score.tp + score.fp
     return {
-        "precision": _share(score.tp, n_predicted),
-        "recall": _share(score.tp, n_gold),
-        "f1": _share(2 * score.tp, n_gold + n_predicted),
+        "precision": share(score.tp, n_predicted),
+        "recall": share(score.tp, n_gold),
+        "f1": share(2 * score.tp, n_gold + n_predicted),
         "gold": n_gold,
         "predicted": n_predicted,
     }
 
 
-def _share(part: float, whole: float) -> float:
+def share(part: float, whole: float) -> float:
     return part / whole if whole else 0.0

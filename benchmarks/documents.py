@@ -1,0 +1,156 @@
+"""Measures the facts that `train` and `extract` find in the raw text of whole documents.
+
+`python -m benchmarks.documents --help` tells how to run one corpus and row, or to tune.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import spacy
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+
+import spacy_relx
+from spacy_relx.api.extract import shards
+from spacy_relx.corpus.parsing import Resources, process
+from spacy_relx.doc.schema import Schema
+from spacy_relx.formats.record import Record
+from spacy_relx.pipeline.candidates import RelationCandidates
+from spacy_relx.pipeline.cleaner import around_base
+from spacy_relx.scoring.documents import DocumentScorer, Found
+from spacy_relx.scoring.labeled_facts import NOT_STATED, NamedFact
+
+from . import corpora
+from .accuracy import Figures, percent
+
+#: For each corpus, how many of the last dev documents are held out for tuning.
+HELD_OUT = {"wiki": 150, "news": 38, "medical": 150}
+ACCURATE = {"optimize": "accuracy", "base": "en_core_web_trf"}
+#: For each row, the number of labeled documents (None is all of them) and the options of `train`.
+ROWS: dict[str, tuple[int | None, dict[str, Any]]] = {
+    "default-30": (30, {}),
+    "default-all": (None, {}),
+    "accurate-all": (None, ACCURATE),
+}
+N_UNLABELED = 100
+SYMMETRIC = ("spouse_of", "sibling_of")
+
+
+@Language.factory("document_observer")
+class Observer:
+    """Keeps the mentions and candidates of each document, which `extract` does not write."""
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.found = defaultdict[int, Found](Found)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.found[doc._.relx_id].add(doc, ())
+        return doc
+
+
+def everything() -> Figures:
+    for row, (n_labeled, options) in ROWS.items():
+        for corpus in HELD_OUT:
+            dev, test = split(corpus, tuning=False)
+            with tempfile.TemporaryDirectory() as folder:
+                train(dev, n_labeled, Path(folder, "model"), options)
+                scores = score(Path(folder, "model"), test, Path(folder, "found.jsonl"))
+            yield from figures(f"{corpus}, {row}", scores)
+
+
+def split(corpus: str, tuning: bool) -> tuple[list[dict], list[dict]]:
+    """Return the documents to train on and those to score on. Tuning never reads the test file."""
+    dev = corpora.documents(corpus, "dev")
+    if tuning:
+        return dev[: -HELD_OUT[corpus]], dev[-HELD_OUT[corpus] :]
+    return dev, corpora.documents(corpus, "test")
+
+
+def train(dev: list[dict], n_labeled: int | None, model: Path, options: dict[str, Any]) -> None:
+    """Train on the first documents, with those that follow as unlabeled text."""
+    labeled = dev[:n_labeled]
+    texts = [record["text"] for record in dev[len(labeled) :][:N_UNLABELED]]
+    spacy_relx.train(labeled, unlabeled=texts or None, output=model, **options)
+
+
+def score(model: Path, test: list[dict], output: Path) -> dict[str, Any]:
+    """Score what `extract` writes, given only the texts. Its Docs tell where facts were lost."""
+    nlp = spacy.load(model)
+    found = nlp.add_pipe("document_observer").found
+
+    def with_cached_parses(pipes: list[Any], docs: Iterable[Doc]) -> Iterator[Doc]:
+        return process(nlp, around_base(pipes), docs, Resources(cache=True))
+
+    # `extract` keeps no parses, and the accurate base pipeline needs minutes for each test file.
+    with mock.patch.object(shards, "run_components", with_cached_parses):
+        extraction = spacy_relx.extract(nlp, [record["text"] for record in test], output=output)
+    if extraction.skipped[shards.FAILED]:
+        sys.exit(f"The pipeline failed on {extraction.skipped.places[shards.FAILED][0]}")
+    candidates = RelationCandidates.of(nlp)
+    schema = Schema(candidates.schema, symmetric=SYMMETRIC)
+    scorer = DocumentScorer(schema, candidates.finder.type_mapping.types)
+    for number, (gold, written) in enumerate(zip(test, srsly.read_jsonl(output), strict=True)):
+        found[number].facts = written_facts(Record(written))
+        scorer.add(Record(gold), found[number])
+    return scorer.scores()
+
+
+def written_facts(record: Record) -> set[NamedFact]:
+    names = record.names
+    return {
+        (names[each["head"]], each["label"], names[each["tail"]])
+        for each in record.items("relations")
+        if each["label"] and each.get("modality") not in NOT_STATED
+    }
+
+
+def figures(name: str, scores: dict[str, Any]) -> Figures:
+    def listed(*shares: float | None) -> str:
+        return " / ".join("-" if share is None else percent(share) for share in shares)
+
+    micro, lost = scores["micro"], scores["lost"]
+    quality = micro["f1"], micro["precision"], micro["recall"], scores["macro_f1"]
+    yield f"{name}: F1 / precision / recall / macro-F1", listed(*quality)
+    shares = (scores[key] for key in ("candidate_recall", "repeats", "short_names"))
+    yield f"{name}: % candidates / repeats / short names", listed(*shares)
+    losses = (number / micro["gold"] for number in lost.values())
+    yield f"{name}: % lost at the {' / '.join(lost)}", listed(*losses)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.documents")
+    parser.add_argument("corpus", choices=HELD_OUT)
+    parser.add_argument("row", choices=ROWS)
+    parser.add_argument("--test", action="store_true", help="score the test file, not held-out dev")
+    parser.add_argument("--labeled", type=int, metavar="N", help="train on the first N instead")
+    parser.add_argument("--scored", type=int, metavar="N", help="score only the first N")
+    parser.add_argument("--options", type=json.loads, default={}, help="for `train`, as JSON")
+    parser.add_argument("--model", type=Path, help="score this pipeline, and train none")
+    parser.add_argument("--keep", type=Path, help="a folder for the model, the rows and the misses")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    n_labeled, options = ROWS[arguments.row]
+    dev, test = split(arguments.corpus, tuning=not arguments.test)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = arguments.keep or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (model := arguments.model):
+            model = folder / "model"
+            train(dev, arguments.labeled or n_labeled, model, options | arguments.options)
+        scores = score(model, test[: arguments.scored], folder / "found.jsonl")
+        srsly.write_json(folder / "scores.json", scores)
+    for figure, value in figures(f"{arguments.corpus}, {arguments.row}", scores):
+        print(f"{figure:<72}{value}")
+
+
+if __name__ == "__main__":
+    main()
