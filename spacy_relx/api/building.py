@@ -22,11 +22,13 @@ from ..config.components import (
     NETWORKS,
     RESTORER,
     RULER,
+    TOKEN_VECTORS,
     default_config,
     defaults,
     settings_in,
 )
 from ..config.options import RecipeOptions, options_of
+from ..corpus.fingerprint import is_transformer
 from ..errors import ConfigError, ModelError, RelxError, warn
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
@@ -173,7 +175,13 @@ def load_pipeline(name: PathLike) -> Language:
 
 
 def add_text_cleaning(nlp: Language) -> None:
-    """Put `text_cleaner` before a base pipeline's components, and `text_restorer` after them."""
+    """Put `text_cleaner` before a base pipeline's components, and `text_restorer` after them.
+
+    If the base has a transformer, put `token_vectors` after that.
+    """
+    transformers = [name for name, pipe in nlp.pipeline if is_transformer(pipe)]
+    if transformers and TOKEN_VECTORS not in nlp.component_names:
+        nlp.add_pipe(TOKEN_VECTORS, after=transformers[0])
     nlp.add_pipe(CLEANER, first=True)
     nlp.add_pipe(RESTORER)
 

@@ -1,5 +1,6 @@
 """A hash that changes whenever some pipes would do something else with the same text."""
 
+import hashlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -7,31 +8,57 @@ from typing import Any
 
 import numpy as np
 import spacy
+import srsly
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
-from thinc.util import to_numpy
+from thinc.api import Model, to_numpy
 
 from ..util.cache import digest
 
+# Raise this when a change to `packing`, `neural/windows.py` or `token_vectors` changes a parse.
+PARSE_VERSION = 1
+
 
 def fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
-    """Return a hash of the code, the tokenizer, the vectors and these pipes.
+    """Return a hash of the code, the tokenizer, the vectors and these pipes."""
+    parts = [code_digest(), parse_fingerprint(nlp, pipes)]
+    if isinstance(nlp.tokenizer, Tokenizer):
+        parts.append(nlp.tokenizer.to_bytes(exclude=["vocab"]))
+    return digest(*parts)
 
-    Of a pipe that cannot be serialized, only the config is seen.
+
+def parse_fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
+    """Return a hash of all that a base pipeline's work on given tokens depends on.
+
+    It leaves out this package's code, so that hours of parsing outlast an upgrade. Of a pipe that
+    cannot be serialized, only the config is seen.
     """
     vectors, names = nlp.vocab.vectors, {id(pipe): name for name, pipe in nlp.components}
-    parts: list[object] = [code_digest(), nlp.lang, vectors.mode, vectors.n_keys]
+    parts: list[object] = [PARSE_VERSION, spacy.__version__, nlp.lang, vectors.mode, vectors.n_keys]  # type: ignore[attr-defined]
     parts.append(to_numpy(vectors.data).tobytes())
     for column in (vectors.key2row.keys(), vectors.key2row.values()):
         parts.append(np.fromiter(column, np.uint64).tobytes())
-    if isinstance(nlp.tokenizer, Tokenizer):
-        parts.append(nlp.tokenizer.to_bytes(exclude=["vocab"]))
     parts.append(nlp.vocab.lookups.to_bytes())
     for pipe in pipes:
-        parts.append(nlp.get_pipe_config(names[id(pipe)]))
-        if hasattr(pipe, "to_bytes"):
+        parts.append(srsly.json_dumps(nlp.get_pipe_config(names[id(pipe)]), sort_keys=True))
+        if is_transformer(pipe):
+            parts.append(_transformer_digest(pipe.model))
+        elif hasattr(pipe, "to_bytes"):
             parts.append(digest(pipe.to_bytes(exclude=["vocab"])))
     return digest(*parts)
+
+
+def is_transformer(pipe: object) -> bool:
+    """Return whether a component is a curated transformer, without importing that plugin."""
+    return type(pipe).__module__.startswith("spacy_curated_transformers.")
+
+
+def _transformer_digest(model: Model) -> bytes:
+    """Hash the word pieces and the weights in place, as `to_bytes` would copy them three times."""
+    hashed = hashlib.sha256(model.get_ref("piece_encoder").to_bytes())
+    for weights in model.get_ref("transformer").shims[0]._model.state_dict().values():
+        hashed.update(weights.cpu().contiguous().numpy())
+    return hashed.digest()
 
 
 @cache
@@ -39,4 +66,4 @@ def code_digest() -> bytes:
     """Return a hash of the package's files, since an editable install keeps its version."""
     paths = sorted(Path(__file__).parents[1].rglob("*.*"))
     files = (path for path in paths if path.is_file() and "__pycache__" not in path.parts)
-    return digest(spacy.__version__, *map(Path.read_bytes, files))  # type: ignore[attr-defined]
+    return digest(*map(Path.read_bytes, files))

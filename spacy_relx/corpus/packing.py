@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..doc.copying import OWN_ATTRIBUTES, annotation_names
+from ..doc.token_vectors import get_token_vectors, set_token_vectors, to_codes
 from .running import words_and_spaces
 
 _STRINGS = ("NORM", "TAG", "LEMMA", "DEP", "ENT_TYPE", "ENT_ID", "ENT_KB_ID")
@@ -17,19 +18,24 @@ Packed = tuple[list[str], list[bool], bytes]
 
 
 def pack(doc: Doc) -> bytes:
-    """Return the annotations of a Doc's tokens, in about 20 bytes a token."""
+    """Return the annotations of a Doc's tokens, in about 20 bytes a token, and its vectors."""
     names = annotation_names(doc)
     columns = doc.to_array(names).reshape(len(doc), len(names))
     strings, morphs = (
         [doc.vocab.strings[key] for key in np.unique(part).tolist()]
         for part in (columns[:, np.isin(names, _STRINGS)], columns[:, names.index("MORPH")])
     )
-    return zlib.compress(srsly.msgpack_dumps([names, strings, morphs, columns.T.tobytes()]), 1)
+    parse = zlib.compress(srsly.msgpack_dumps([names, strings, morphs, columns.T.tobytes()]), 1)
+    vectors = get_token_vectors(doc)
+    return srsly.msgpack_dumps([parse, None if vectors is None else to_codes(vectors)])
 
 
 def unpack(doc: Doc, annotations: bytes) -> Doc:
     """Write annotations from `pack` onto a Doc with the same tokens."""
-    names, strings, morphs, columns = srsly.msgpack_loads(zlib.decompress(annotations))
+    parse, codes = srsly.msgpack_loads(annotations)
+    if codes is not None:
+        set_token_vectors(doc, codes)
+    names, strings, morphs, columns = srsly.msgpack_loads(zlib.decompress(parse))
     for morph in filter(None, morphs):  # unlike strings, these must outlast a memory zone
         doc.vocab.morphology.add(morph)
     for string in strings:

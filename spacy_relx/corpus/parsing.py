@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy import pipeline
 from spacy.language import Language
@@ -14,7 +14,7 @@ from ..config.options import FitOptions, WorkerOptions, options_of
 from ..errors import warn
 from ..util.cache import Cache, digest, optional_cache
 from ..util.workers import Workers
-from .fingerprint import fingerprint
+from .fingerprint import is_transformer, parse_fingerprint
 from .packing import Packed, content_of, pack, packed, unpack, unpacked
 from .running import by_length, characters, run_components
 
@@ -48,6 +48,13 @@ class Resources:
 IN_PROCESS = Resources()
 
 
+class _Batch(NamedTuple):
+    """Some Docs, and those of them that must be parsed, each with its key in the cache."""
+
+    docs: list[Doc]
+    unseen: list[tuple[Doc, bytes]]
+
+
 def process(
     nlp: Language, stages: Sequence[Sequence[Any]], docs: Iterable[Doc], resources: Resources
 ) -> Iterator[Doc]:
@@ -69,12 +76,15 @@ def _parse(
     custom = [pipe for pipe in pipes if not is_plain(pipe)]
     if custom and resources.workers.are_elsewhere:
         warn(f"The text is parsed in one process, since {custom[0]!r} is not a standard pipe.")
-    # One batch is parsed sooner than a worker starts, or the pipeline's fingerprint is taken.
-    if custom or not pipes or len(first) < 2 or resources == IN_PROCESS:
+    # One batch is parsed sooner than a worker starts. Without a transformer, it is also parsed
+    # sooner than the pipeline's fingerprint is taken.
+    if len(first) < 2:
+        resources = Resources(resources.cache and any(map(is_transformer, pipes)))
+    if custom or not pipes or resources == IN_PROCESS:
         yield from run_components(pipes, chain.from_iterable(chain(first, batches)))
         return
     with optional_cache(resources.cache) as cache:
-        salt = fingerprint(nlp, pipes) if cache else b""
+        salt = parse_fingerprint(nlp, pipes) if cache else b""
         yield from _annotated(nlp, pipes, chain(first, batches), resources.workers, cache, salt)
 
 
@@ -87,34 +97,43 @@ def _annotated(
     salt: bytes,
 ) -> Iterator[Doc]:
     """Yield the Docs in order, with annotations from the cache or else from the workers."""
-    # The batches that have been read and not yet yielded, each with its Docs that must be parsed.
-    waiting: deque[tuple[list[Doc], list[tuple[Doc, bytes]]]] = deque()
+    recalled = (_recall(batch, cache, salt) for batch in batches)
+    # No worker is started before the first Doc that the cache lacks.
+    for first in recalled:
+        if first.unseen:
+            break
+        yield from first.docs
+    else:
+        return
+    waiting: deque[_Batch] = deque()
 
     def tasks() -> Iterator[list[Any]]:
-        for batch in batches:
-            keys = [digest(salt, content_of(doc)) for doc in batch]
-            known, unseen = cache.get(keys) if cache else {}, []
-            for doc, key in zip(batch, keys, strict=True):
-                if key in known:
-                    unpack(doc, known[key])
-                else:
-                    unseen.append((doc, key))
-            waiting.append((batch, unseen))
-            if unseen:
-                yield [packed(doc) if workers.are_elsewhere else doc for doc, _ in unseen]
+        # Even a batch with nothing to parse is a task, or no limit would be set on those waiting.
+        for batch in chain([first], recalled):
+            waiting.append(batch)
+            yield [packed(doc) if workers.are_elsewhere else doc for doc, _ in batch.unseen]
 
     parsed: Iterator[list[bytes]] = workers.map(_annotate, (nlp, pipes), tasks())
     for results in parsed:
-        while not waiting[0][1]:
-            yield from waiting.popleft()[0]
-        batch, unseen = waiting.popleft()
+        docs, unseen = waiting.popleft()
         for (doc, _), annotations in zip(unseen, results, strict=True):
             if workers.are_elsewhere:
                 unpack(doc, annotations)
         if cache:
             cache.put(dict(zip((key for _, key in unseen), results, strict=True)))
-        yield from batch
-    yield from (doc for batch, _ in waiting for doc in batch)
+        yield from docs
+
+
+def _recall(docs: list[Doc], cache: Cache | None, salt: bytes) -> _Batch:
+    """Give the Docs the annotations that the cache has for them."""
+    keys = [digest(salt, content_of(doc)) for doc in docs]
+    known, unseen = cache.get(keys) if cache else {}, []
+    for doc, key in zip(docs, keys, strict=True):
+        if key in known:
+            unpack(doc, known[key])
+        else:
+            unseen.append((doc, key))
+    return _Batch(docs, unseen)
 
 
 def _annotate(shared: tuple[Language, Sequence[Any]], task: list[Doc | Packed]) -> list[bytes]:
@@ -125,5 +144,7 @@ def _annotate(shared: tuple[Language, Sequence[Any]], task: list[Doc | Packed]) 
 
 
 def is_plain(pipe: object) -> bool:
-    """Return whether a pipe is one of spaCy's own, whose work can be cached and moved."""
+    """Return whether a pipe is a standard one, whose work can be cached and moved."""
+    if is_transformer(pipe) or hasattr(pipe, "is_plain"):
+        return True
     return isinstance(pipe, _PLAIN_PIPES) and type(pipe).__module__.startswith("spacy.")

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..doc.cleaning import clean
 from ..doc.retokenizing import set_group
+from ..doc.token_vectors import drop_transformer_output, get_token_vectors
 from ..errors import ConfigError
 from ..mentions.revising import PRESET
 from .candidates import RelationCandidates
@@ -56,13 +57,15 @@ class TextRestorer(Pipe):
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
+        if get_token_vectors(doc) is not None:  # they take its place from here on
+            drop_transformer_output(doc)
         alignment = doc.user_data.pop(_ALIGNMENT, None)
         return doc if alignment is None else alignment.restore(doc)
 
 
 def is_ours(pipe: object) -> bool:
-    """Return whether a component is one of this package's."""
-    return type(pipe).__module__.startswith("spacy_relx.")
+    """Return whether a component is one of this package's, and no part of the base pipeline."""
+    return type(pipe).__module__.startswith("spacy_relx.") and not hasattr(pipe, "is_plain")
 
 
 def is_text_pipe(pipe: object) -> bool:

@@ -69,6 +69,13 @@ def make_restorer(nlp: Language, name: str, settings: Settings) -> Pipe:
     return TextRestorer(name)
 
 
+@Language.factory(components.TOKEN_VECTORS, assigns=["doc.tensor"])
+def make_token_vectors(nlp: Language, name: str) -> Pipe:
+    from .token_vectors import TokenVectors
+
+    return TokenVectors(nlp, name)
+
+
 @registry.misc("spacy_relx.RuleResolver.v1")
 def make_rule_resolver() -> Resolver:
     from ..linking.rule_resolver import RuleResolver

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import repeat
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..corpus.corpus import CAPPED
 from ..corpus.parsing import Resources, process
+from ..corpus.spilling import held_lightly
 from ..doc.candidates import Candidates, get_candidates
 from ..doc.char_ranges import char_range
 from ..doc.sentences import sentence_starts
@@ -115,11 +115,8 @@ def _parse(
     """
     pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter)]
     blank = map(record_to_doc, repeat(nlp), records, cuts or repeat(()))
-    for doc in track(
-        process(nlp, around_base(pipes), blank, resources), "Parsing", "docs", len(records)
-    ):
-        doc.tensor = np.zeros((0,), np.float32)
-        yield doc
+    parsed = process(nlp, around_base(pipes), blank, resources)
+    yield from held_lightly(track(parsed, "Parsing", "docs", len(records)))
 
 
 def _without_relations(record: Record) -> Record:

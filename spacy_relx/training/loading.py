@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 
@@ -14,6 +13,7 @@ from ..corpus.corpus import CAPPED, Corpus, forgetting_strings
 from ..corpus.limits import PairLimit
 from ..corpus.parsing import Resources, process
 from ..corpus.running import run_components
+from ..corpus.spilling import held_lightly
 from ..doc import storage
 from ..doc.candidates import Pairs, get_candidates
 from ..doc.foreign import FOREIGN, foreign_sentences
@@ -154,11 +154,9 @@ def _parse(
     parsed = process(candidates.nlp, around_base(pipes), copies, resources)
     for limit in limits:
         parsed = limit.watch(parsed, candidates, n_annotated, documents.name, True)
-    docs = []
-    for doc in track(parsed, "Parsing", "docs", len(items)):
-        doc.tensor = np.zeros((0,), np.float32)  # most of a Doc's memory, and of no use now
+    docs = held_lightly(track(parsed, "Parsing", "docs", len(items)))
+    for doc in docs:
         finder.anchor(doc)
-        docs.append(doc)
     for doc in docs[:n_annotated]:
         _give_mentions(doc, finder)
     for doc in docs[n_annotated:]:
