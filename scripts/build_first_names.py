@@ -14,7 +14,7 @@ from faker.providers import person
 
 from spacy_relx.util.words import folded
 
-TARGET = Path(__file__).parent.parent / "spacy_relx" / "linking" / "data" / "first_names.txt.gz"
+TARGET = Path(__file__).parent.parent / "spacy_relx" / "names" / "data" / "first_names.txt.gz"
 
 
 def votes(gender: str) -> Counter[str]:

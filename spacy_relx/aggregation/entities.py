@@ -14,9 +14,9 @@ import numpy as np
 from ..errors import InputError
 from ..labeling.names import Names
 from ..linking.descriptions import identifies, is_type_of_people
-from ..linking.gender import TITLES, gender_of
 from ..linking.name import Name, read_name
 from ..linking.resolver import OTHER, PERSON
+from ..names.gender import TITLES, gender_of
 from ..names.matching import group_spellings
 from ..names.normalizing import SOFT_GAP
 from .fact import Entity

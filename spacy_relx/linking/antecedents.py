@@ -7,8 +7,8 @@ from typing import NamedTuple
 from spacy.tokens import Token
 
 from ..doc.wordnet import sense
+from ..names.gender import FEMALE, MALE
 from ..syntax.labels import NOMINAL_SUBJECTS, NOUNS
-from .gender import FEMALE, MALE
 from .spelling import Spelling
 
 PRONOUNS = {

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from ..doc.candidates import PLAIN_CHUNK
 from ..doc.wordnet import sense
+from ..names.gender import gender_of
 from ..names.normalizing import SOFT_GAP
-from .gender import gender_of
 from .name import Name
 from .resolver import ORGANIZATION, OTHER, PERSON
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..doc.hyphens import Hyphens
 from ..features.lexicons import built_in_lists
+from ..names.gender import TITLES
 from ..names.normalizing import APOSTROPHES, CUT_WORD, canonical, visible, with_initials_joined
 from ..util.words import folded
-from .gender import TITLES
 from .resolver import ORGANIZATION, PERSON
 
 _GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii"}

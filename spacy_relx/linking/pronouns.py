@@ -16,10 +16,10 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.sentences import sentence_starts
+from ..names.gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
 from ..syntax.grammar import dependents, subject_of
 from ..syntax.labels import NOMINAL_SUBJECTS
 from .antecedents import PRONOUNS, SAYING, WEIGHTS, Antecedent, is_person, log_salience
-from .gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
 from .quotations import Quotations
 from .resolver import ORGANIZATION, PERSON
 from .speakers import Speakers

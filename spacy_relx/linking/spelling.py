@@ -9,9 +9,9 @@ from itertools import pairwise
 from spacy.tokens import Span
 
 from ..features.lexicons import built_in_lists
+from ..names.gender import TITLES, UNKNOWN, gender_of
 from ..names.matching import MAX_ACRONYM, group_spellings
 from ..names.normalizing import CUT_WORD, canonical, skeleton, visible
-from .gender import TITLES, UNKNOWN, gender_of
 from .name import Name, read_name, whole_name
 from .resolver import PERSON
 
