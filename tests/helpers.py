@@ -30,6 +30,14 @@ def record(marked, *relations, **fields):
     return {"text": text, "spans": spans, "relations": links, **fields}
 
 
+def linked_record(marked, *relations, **fields):
+    """As `record`, where `[She=Mira Voss|PERSON]` gives a mention its entity."""
+    data = record(re.sub(r"=[^|]+", "", marked), *relations, **fields)
+    for span, name in zip(data["spans"], re.findall(r"\[[^|=]+=?([^|]*)", marked), strict=True):
+        span |= {"entity": name} if name else {}
+    return data
+
+
 def unlabeled(marked, **fields):
     return {key: value for key, value in record(marked, **fields).items() if key != "relations"}
 

@@ -15,10 +15,12 @@ from typing import Any
 
 import numpy as np
 
+from ..doc.char_ranges import CharRange, overlaps
+from ..doc.citing import Cited
 from ..doc.label_set import LabelSet
 from ..doc.relation import MODALITIES
 from ..doc.relation_fields import map_spans
-from ..formats.citations import Citer, shown
+from ..formats.citations import Citer, Passage, quote, shown
 from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..linking.name import lacks_only_legal_form, read_name, whole_name
@@ -38,11 +40,12 @@ _NEIGHBORS = 5
 _label = lru_cache(1000)(shown)
 _NO_WORD = re.compile(r"\W+")
 _NO_WORD_BYTES = bytes(code for code in range(128) if _NO_WORD.match(chr(code)))
-#: `head` and `tail` are numbers of spellings, `sentence` and `document` are hashes, and `end` is
-#: where a citation ends in the file.
+#: `head` and `tail` are numbers of spellings, and `n_cited` counts the sentences that are cited.
+#: `sentence` and `document` are hashes, and `end` is where a citation ends in the file.
 _COLUMNS = {
     **dict.fromkeys(("head", "tail", "relation"), "i"),
-    **{"modality": "b", "score": "f", "sentence": "q", "document": "Q", "end": "q"},
+    **{"modality": "b", "n_cited": "b", "score": "f"},
+    **{"sentence": "q", "document": "Q", "end": "q"},
 }
 
 
@@ -77,7 +80,7 @@ class Evidence:
         digest = blake2b(f"{identifier}\n{text}".encode(errors="replace"), digest_size=8).digest()
         document = int.from_bytes(digest, "big")
         self.spellings.apart |= self._names_of_other_firms(spans, text)
-        cited: dict[tuple[Any, ...], list[Citation]] = {}
+        earlier: dict[tuple[Any, ...], list[CharRange]] = {}
         skipped: dict[str, int] = defaultdict(int)
         for relation in relations:
             head, tail = spans[relation["head"]], spans[relation["tail"]]
@@ -87,11 +90,12 @@ class Evidence:
             if cause := _why_skipped(relation["label"], score < threshold, words, names):
                 skipped[cause] += 1
                 continue
-            offsets = head["start"], head["end"], tail["start"], tail["end"]
-            start, end = citer.sentence(min(offsets), max(offsets))
-            source = citer.source(min(offsets))
-            source["relation_fields"] = _cited_fields(relation, spans, text)
-            citation = Citation(identifier, text[start:end], start, end, *offsets, score, **source)
+            citation = Citation(
+                identifier,
+                score=score,
+                relation_fields=_cited_fields(relation, spans, text),
+                **_quoted_fields(citer, text, cited := citer.relation(relation)),
+            )
             # "WHO stands for World Health Organization" is about the names, not what they name.
             head_name, tail_name = words if names[0] == names[1] else names
             key = (
@@ -100,15 +104,17 @@ class Evidence:
                 self._label_number(relation),
                 MODALITIES.index(relation.get("modality") or "asserted"),
             )
-            sentence = _sentence_key(citation, cited.setdefault(key, []))
-            self._append(citation, *key, score, sentence, document)
+            stating = max(citation.start, cited.sentence[0]), citation.end
+            sentence = _sentence_key(text, stating, earlier.setdefault(key, []))
+            self._append(citation, *key, len(cited.sentences), score, sentence, document)
         self.skipped.add_all(skipped, identifier)
 
     def citation(self, row: int) -> Citation:
         """Read the citation of one relation from the disk."""
         ends = self._columns["end"]
         self._citations.seek(start := ends[row - 1] if row else 0)
-        return Citation._make(marshal.loads(self._citations.read(ends[row] - start)))
+        *fields, passages, namings = marshal.loads(self._citations.read(ends[row] - start))
+        return Citation._make((*fields, tuple(map(Passage._make, passages)), namings))
 
     def _label_number(self, relation: dict[str, Any]) -> int:
         """Return the number of a relation's label, and note if the relation is symmetric."""
@@ -119,7 +125,8 @@ class Evidence:
 
     def _append(self, citation: Citation, *values: float) -> None:
         # The file has no name and only this object reads it, so the quickest encoding will do.
-        self._size += self._citations.write(marshal.dumps(tuple(citation)))
+        plain = (*citation[:-2], tuple(map(tuple, citation.passages)), citation.namings)
+        self._size += self._citations.write(marshal.dumps(plain))
         for column, value in zip(self._columns.values(), (*values, self._size), strict=True):
             column.append(value)
 
@@ -161,6 +168,25 @@ def _why_skipped(label: str | None, is_weak: bool, words: list[str], names: list
     return ""
 
 
+def _quoted_fields(citer: Citer, text: str, cited: Cited) -> dict[str, Any]:
+    """Return the fields of a citation that say what it quotes, and from where."""
+    passages, (head, _), (tail, _) = quote(text, cited), *cited.marks[:2]
+    (earlier, _), (later, _) = sorted((head, tail))
+    stating = next(each for each in passages if later < each.end)
+    first, _ = cited.sentence_at(earlier if earlier >= stating.start else later)
+    start, end = max(stating.start, first), min(stating.end, cited.sentence[1])
+    fields = {
+        **{"sentence": text[start:end], "start": start, "end": end},
+        **{"head_start": head[0], "head_end": head[1], "tail_start": tail[0], "tail_end": tail[1]},
+        **citer.source(cited.position),
+        "namings": tuple(cited.marks[2:]),
+    }
+    if (passages[0].start, passages[-1].end) != (start, end):
+        paged = (each._replace(page=citer.source(each.start)["page"]) for each in passages)
+        fields["passages"] = tuple(paged)
+    return fields
+
+
 def _cited_fields(relation: dict[str, Any], spans: list[Any], text: str) -> tuple[Any, ...]:
     """Return the values of a relation that its citation keeps, with each span as its text."""
     fields = map_spans(relation, lambda index: text[spans[index]["start"] : spans[index]["end"]])
@@ -171,18 +197,18 @@ def _entity(span: dict[str, Any]) -> str:
     return shown(whole_name(name)) if (name := span.get("entity")) else ""
 
 
-def _sentence_key(citation: Citation, earlier: list[Citation]) -> int:
-    """Return a hash that the citations of one sentence share, and so do its reprints.
+def _sentence_key(text: str, sentence: CharRange, earlier: list[CharRange]) -> int:
+    """Return a hash that the relations stated in one sentence share, and so do its reprints.
 
-    earlier: the record's distinct citations of the same fact, to which this one is added. One
-    that overlaps it, as where a relation reaches into the next sentence, is the same statement.
+    earlier: the record's distinct sentences for the same fact, to which this one is added. One
+    that overlaps it, as another excerpt of a long sentence does, is the same statement.
     """
     for counted in earlier[-_NEIGHBORS:]:
-        if counted.start < citation.end and citation.start < counted.end:
+        if overlaps(counted, sentence):
             break
     else:
-        earlier.append(counted := citation)
-    plain = folded(counted.sentence)
+        earlier.append(counted := sentence)
+    plain = folded(text[slice(*counted)])
     # Deleting bytes is far quicker than a regular expression, which only other scripts need.
     plain = plain if plain.isascii() else _NO_WORD.sub("", plain)
     return hash(plain.encode().translate(None, _NO_WORD_BYTES))

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..doc.citing import Mark
 from ..doc.relation import Written, display_label
 from ..doc.relation_fields import RELATION_FIELDS
+from ..formats.citations import Passage, quotation
 
 _AGGREGATED = ("head", "tail", "label", "score", "modality", "symmetric")
 #: The fields of a relation that are not aggregated into its fact, but kept in its citation.
@@ -16,11 +18,14 @@ CITED_FIELDS = [
 
 
 class Citation(NamedTuple):
-    """One sentence that states a fact, and where it stands.
+    """One sentence that states a fact, where it stands, and the others that it rests on.
 
-    Offsets count characters in the document. The sentence is the text from `start` to `end`.
+    Offsets count characters in the document. The sentence is the text from `start` to `end`. It
+    takes in the earlier argument's sentence, unless there is a gap between the two.
 
     relation_fields: the relation's values of the `CITED_FIELDS`, each as a cell of a table.
+    passages: all that is cited, in text order, if that is more than the sentence.
+    namings: the mentions that name an argument such as "she". Only pages show them.
     """
 
     id: str
@@ -38,11 +43,31 @@ class Citation(NamedTuple):
     date: str = ""
     url: str = ""
     relation_fields: tuple[Any, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    namings: tuple[Mark, ...] = ()
+
+    @property
+    def quoted(self) -> tuple[Passage, ...]:
+        """Return all that is cited, also where that is the sentence alone."""
+        return self.passages or (Passage(self.sentence, self.start, self.end, self.page),)
+
+    @property
+    def text(self) -> str:
+        """Return all that is cited on one line, with a mark where text is left out."""
+        return quotation(self.quoted)
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Return the mentions to highlight."""
+        head, tail = (self.head_start, self.head_end), (self.tail_start, self.tail_end)
+        return [(head, "head"), (tail, "tail"), *self.namings]
 
     def as_dict(self) -> dict[str, Any]:
         """Return the citation as it is exported, with each field of the relation under its name."""
         values, names = self._asdict(), (field.name for field in CITED_FIELDS)
         values.update(zip(names, values.pop("relation_fields"), strict=False))
+        values["passages"] = [passage._asdict() for passage in self.passages]
+        del values["namings"]
         return values
 
 
@@ -63,10 +88,10 @@ class Entity(NamedTuple):
 class Fact:
     """A relation between two entities in one modality, with the sentences that state it.
 
-    support: the number of distinct sentences. A reprinted one is cited, but not counted again.
-    score: the probability that at least one of them was classified correctly.
+    support: the number of distinct sentences that state it. A reprint is cited, but counts once.
+    score: the probability that it was found rightly in at least one of their documents.
     contradicted_by: the number of distinct sentences that state the opposite.
-    citations: the sentences, with the highest score first.
+    citations: the highest score first, and among equals the one that rests on the fewest sentences.
     """
 
     head: Entity

@@ -92,6 +92,10 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
         present = {key: value for key, value in values.items() if value not in ("", None)}
         return " ; ".join(f"relx:{key} {literal(value).n3()}" for key, value in present.items())
 
+    def citation(fields: dict[str, Any]) -> str:
+        passages = [f"relx:passage [ {properties(each)} ]" for each in fields.pop("passages")]
+        return f"relx:citation [ {' ; '.join([properties(fields), *passages])} ]"
+
     def statements(fact: Fact) -> Iterator[str]:
         head, tail = map(_entity_iri, (fact.head, fact.tail))
         for iri, entity in ((head, fact.head), (tail, fact.tail)):
@@ -107,7 +111,7 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
             "[] a rdf:Statement",
             f"rdf:subject {head} ; rdf:predicate {relation} ; rdf:object {tail}",
             properties({key: getattr(fact, key) for key in keys}),
-            *(f"relx:citation [ {properties(each.as_dict())} ]" for each in fact.citations),
+            *(citation(each.as_dict()) for each in fact.citations),
         )
         yield " ;\n    ".join(parts)
 

@@ -7,20 +7,21 @@ from typing import Any, get_type_hints
 
 from spacy.util import minibatch
 
-from ..formats.citations import SOURCE_KEYS
+from ..formats.citations import SOURCE_KEYS, Passage
 from ..formats.relation_table import FACT_COLUMNS
 from ..formats.skipped import Skipped
 from ..formats.tables import write_rows
 from ..util.extras import require
-from ..util.words import one_line
 from .fact import CITED_FIELDS, Citation, Fact
 
-#: The type of each key of an exported citation.
+_NOT_PLAIN = ("relation_fields", "passages", "namings")
+#: The type of each key of an exported citation, but for its list of passages.
 _CITATION_TYPES = {
-    **{key: hint for key, hint in get_type_hints(Citation).items() if key != "relation_fields"},
+    **{key: hint for key, hint in get_type_hints(Citation).items() if key not in _NOT_PLAIN},
     "page": int,
     **{field.name: field.cell_type for field in CITED_FIELDS},
 }
+_PASSAGE_TYPES = {**get_type_hints(Passage), "page": int}
 #: The columns whose values are those of the fact's best citation.
 _CITED = ("sentence", "id", *SOURCE_KEYS, *(field.name for field in CITED_FIELDS))
 COLUMNS = (*FACT_COLUMNS, "head_type", "tail_type", "symmetric", *_CITED, "citations")
@@ -47,7 +48,7 @@ def row_of(fact: Fact) -> dict[str, Any]:
         "tail_type": fact.tail.type,
         "symmetric": fact.symmetric,
         **{key: citations[0][key] for key in _CITED},
-        "sentence": one_line(fact.citations[0].sentence)[:MAX_CELL],
+        "sentence": fact.citations[0].text[:MAX_CELL],
         "citations": citations,
     }
 
@@ -75,8 +76,11 @@ def write_parquet(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
     """Write the facts as Parquet, with every citation."""
     arrow = require("pyarrow")
     types = {str: arrow.string(), float: arrow.float64(), bool: arrow.bool_(), int: arrow.int64()}
-    citation = arrow.struct({key: types[each] for key, each in _CITATION_TYPES.items()})
-    columns = {column: types[each] for column, each in COLUMN_TYPES.items()}
+    passage, cited, columns = (
+        {key: types[each] for key, each in own.items()}
+        for own in (_PASSAGE_TYPES, _CITATION_TYPES, COLUMN_TYPES)
+    )
+    citation = arrow.struct({**cited, "passages": arrow.list_(arrow.struct(passage))})
     schema = arrow.schema({**columns, "citations": arrow.list_(citation)})
     with require("pyarrow.parquet").ParquetWriter(path, schema) as writer:
         for rows in minibatch(map(row_of, facts), _ROWS_AT_ONCE):

@@ -39,8 +39,9 @@ class FactTable:
         self.n_relations = len(keys)
 
         # One sort brings each fact's rows together, and within them each sentence's, best first.
-        sentence, score = evidence["sentence"], evidence["score"]
-        rows = np.lexsort((-score, sentence, *keys.T[::-1]))
+        # Of equal scores, the best is the one that takes the fewest sentences to check.
+        sentence, score, n_cited = evidence["sentence"], evidence["score"], evidence["n_cited"]
+        rows = np.lexsort((n_cited, -score, sentence, *keys.T[::-1]))
         opens_fact = _differs(keys[rows])
         opens_sentence = opens_fact | _differs(sentence[rows, None])
         fact = np.cumsum(opens_fact) - 1
@@ -48,12 +49,9 @@ class FactTable:
             keys[rows[opens_fact]],
             np.flatnonzero(np.r_[opens_fact, 1]),
         )
-        self._rows = rows[np.lexsort((rows, ~opens_sentence, -score[rows], fact))]
+        self._rows = rows[np.lexsort((rows, n_cited[rows], ~opens_sentence, -score[rows], fact))]
         self._support = np.bincount(fact[opens_sentence])
-        # A fact's score is the noisy-or of its sentences: 1 - prod(1 - score).
-        all_wrong = np.ones(len(self._support))
-        np.multiply.at(all_wrong, fact[opens_sentence], 1 - score[rows[opens_sentence]])
-        self._score = (1 - all_wrong).round(4)
+        self._score = self._scores(fact[opens_sentence], rows[opens_sentence])
         self._contradicted_by = self._contradictions()
 
         order = np.lexsort((self._rows[self._edges[:-1]], -self._score, -self._support))
@@ -130,6 +128,21 @@ class FactTable:
         _, first, same = np.unique(np.sort(ends), axis=0, return_index=True, return_inverse=True)
         head[symmetric], tail[symmetric] = ends[first[same.ravel()]].T
         return np.column_stack([head, evidence["relation"], tail, evidence["modality"]])
+
+    def _scores(self, facts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return each fact's noisy-or, 1 - prod(1 - score), over its best score in each document.
+
+        The sentences of one document are not independent evidence. A learner that pools them gives
+        each the score of them all, which would otherwise count several times.
+
+        facts, rows: the number of the fact and the row of the evidence, for each distinct sentence.
+        """
+        document, score = self._evidence["document"][rows], self._evidence["score"][rows]
+        order = np.lexsort((-score, document, facts))
+        best = order[_differs(facts[order, None]) | _differs(document[order, None])]
+        all_wrong = np.ones(len(self._support))
+        np.multiply.at(all_wrong, facts[best], 1 - score[best])
+        return (1 - all_wrong).round(4)
 
     def _contradictions(self) -> np.ndarray:
         """Return, for each fact, the support of the fact that contradicts it, or 0."""

@@ -12,14 +12,16 @@ from ..config.checks import checked
 from ..config.components import LINKER, defaults
 from ..config.options import RecordOptions, with_shared_options
 from ..config.ranges import Count, Probability
+from ..doc.citing import mentions_of
 from ..errors import InputError, OutputError
+from ..formats.docs import with_predictions
 from ..formats.facts import Table, read_aliases
 from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.relation_table import is_relation_table
 from ..formats.settings import read_schema
 from ..formats.skipped import Skipped
-from ..formats.sources import Reader, Source, describe, paths_of
+from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..linking.resolver import categories_of
 from ..util.extras import require
 from ..util.progress import track
@@ -80,9 +82,10 @@ def facts(
     evidence = Evidence(spellings, read_schema(schema).symmetric if schema else (), reader.skipped)
     n_documents = n_labeled = 0
     for item in track(reader.read(source), "Gathering facts", "docs"):
-        evidence.add(item if isinstance(item, Record) else item.to_record(None), threshold)
-        n_documents, n_labeled = n_documents + 1, n_labeled + item.is_labeled
-        if not item.is_labeled:
+        evidence.add(record := _as_record(item), threshold)
+        # The "facts" of a labeled record do not say where they are stated, so they cite nothing.
+        n_documents, n_labeled = n_documents + 1, n_labeled + record.has("relations")
+        if not record.has("relations"):
             reader.skipped.add('documents with no "relations"', item.origin)
     if n_documents and not n_labeled:
         raise InputError(
@@ -94,6 +97,14 @@ def facts(
         with target.writing() as scratch:
             _WRITERS[target.path.suffix.lower()][0](scratch, table, table.skipped)
     return table
+
+
+def _as_record(item: Item) -> Record:
+    """Return a Doc as the record that `extract` would write, which cites the same sentences."""
+    if isinstance(item, Record):
+        return item
+    record = item.to_record(mentions_of(item.doc))
+    return with_predictions(record, item.doc) if record.items("relations") else record
 
 
 def _output(path: Path, inputs: list[object]) -> Output:

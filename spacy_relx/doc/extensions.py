@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 from ..errors import ExtensionClashError, InputError
 from . import storage
 from .candidates import get_candidates
+from .citing import cited_sentences
 from .relation import Relation
 from .relation_fields import fields_of, map_spans
 
@@ -28,6 +29,7 @@ def register_extensions() -> None:
         Doc.set_extension(_name, getter=storage.get_relations, setter=_assign_relations)
     Doc.set_extension("relx_json", getter=_as_json, force=True)
     Doc.set_extension("relx_candidates", getter=_candidate_spans, force=True)
+    Doc.set_extension("relx_sentences", method=cited_sentences, force=True)
     Doc.set_extension("relx_pairs", getter=storage.get_pairs, setter=storage.set_pairs, force=True)
     Doc.set_extension("relx_partial", getter=_is_partial, setter=_set_partial, force=True)
     Doc.set_extension("relx_id", getter=_get_id, setter=_set_id, force=True)

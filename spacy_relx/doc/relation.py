@@ -77,5 +77,14 @@ class Relation:
         start = min(self.head.start, self.tail.start)
         return self.head.doc[start : max(self.head.end, self.tail.end)]
 
+    @property
+    def sentences(self) -> tuple[Span, ...]:
+        """Return the sentences that it cites, in text order.
+
+        They are those of its arguments and, for an argument such as "she", the one with its name.
+        """
+        # That takes the Doc's mentions and other relations, whose storage imports this module.
+        return self.head.doc._.relx_sentences(self)
+
     def __repr__(self) -> str:
         return f"Relation({self.head.text!r}, {self.label}, {self.tail.text!r}, {self.score:.2f})"

@@ -10,12 +10,12 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS
+from ..doc.citing import DocCiter
 from ..doc.relation import Relation
 from ..doc.relation_fields import fields_of, map_spans, relation_from
 from ..doc.retokenizing import set_group
-from ..doc.sentences import sentence_starts, sentences_around
 from ..util.words import one_line
-from .citations import SENTENCE
+from .citations import sentence_fields
 from .record import QUESTION, Record, entity_name
 
 _QUESTION_CONTEXT = 12
@@ -105,12 +105,11 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
 def with_predictions(record: Record, doc: Doc) -> Record:
     """Return the record with the Doc's mentions and relations in place of its own relations."""
     table = _SpanTable.of(record, doc)
-    starts, relations = sentence_starts(doc), []
-    for relation in storage.get_relations(doc):
-        sentence = sentences_around(relation.span, starts)
-        relations.append(
-            {**table.relation(relation), SENTENCE: [sentence.start_char, sentence.end_char]}
-        )
+    cite = DocCiter(doc)
+    relations = [
+        table.relation(relation) | sentence_fields(cite(relation.head, relation.tail))
+        for relation in storage.get_relations(doc)
+    ]
     return record.answered(table.spans, relations)
 
 

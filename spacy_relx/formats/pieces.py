@@ -10,7 +10,7 @@ from ..doc.layout import blocks
 from ..doc.relation_fields import map_spans, spans_in
 from ..doc.sentences import sentence_offsets
 from ..errors import InputError
-from .citations import SENTENCE
+from .citations import with_sentences_shifted
 from .record import Record
 
 Other = TypeVar("Other")
@@ -70,9 +70,8 @@ def joined(record: Record, pieces: Sequence[Record]) -> Record:
             numbers.append(number := index.setdefault(_span_key(span), len(spans)))
             spans[number : number + 1] = [span]
         for each in piece.items("relations"):
-            relations.append(map_spans(each, numbers.__getitem__))
-            if SENTENCE in each:
-                relations[-1][SENTENCE] = [edge + piece.offset for edge in each[SENTENCE]]
+            renumbered = map_spans(each, numbers.__getitem__)
+            relations.append(with_sentences_shifted(renumbered, piece.offset))
     return record.answered(spans, relations)
 
 

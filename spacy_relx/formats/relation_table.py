@@ -1,4 +1,4 @@
-"""Writes relations as a table: one row each, with the sentence that it cites."""
+"""Writes relations as a table: one row each, with the sentences that it cites."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,13 +7,12 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..doc import storage
+from ..doc.citing import DocCiter
 from ..doc.relation import Written
 from ..doc.relation_fields import RELATION_FIELDS, fields_of, map_spans
-from ..doc.sentences import sentence_starts, sentences_around
 from ..names.normalizing import visible
-from ..util.words import one_line
 from . import tables
-from .citations import SOURCE_KEYS, Citer, shown
+from .citations import SOURCE_KEYS, Citer, quotation, quote, shown
 from .record import Record
 
 _FIELDS = [each for each in RELATION_FIELDS.values() if Written.NOT_IN_TABLES not in each.marks]
@@ -48,20 +47,17 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
     """Yield a row for each relation of the Doc that was made from a record."""
     if not (relations := storage.get_relations(doc)):
         return
-    starts, citer = sentence_starts(doc), Citer(record)
+    cite, citer = DocCiter(doc), Citer(record)
     for relation in relations:
-        span, sentence = relation.span, sentences_around(relation.span, starts)
-        start, end = citer.quoted(
-            span.start_char, span.end_char, sentence.start_char, sentence.end_char
-        )
+        cited = cite(relation.head, relation.tail)
         fields = map_spans(fields_of(relation), lambda each: visible(each.text))
         row = {field.name: field.cell(fields.get(field.name)) for field in _FIELDS}
         row |= {
             "relation": row.pop("label"),
             "score": round(relation.score, 3),
-            "sentence": one_line(record.text[start:end]),
+            "sentence": quotation(quote(record.text, cited)),
             "id": shown(record.id),
-            **citer.source(record.offset + span.start_char),
+            **citer.source(cited.position),
         }
         for role, argument in (("head", relation.head), ("tail", relation.tail)):
             row[f"{role}_type"] = argument.label_

@@ -8,6 +8,8 @@ from operator import attrgetter
 from spacy.tokens import Span
 
 from ..doc import storage
+from ..formats.citations import GAP, Citer, quote
+from ..formats.record import Record
 from ..formats.sources import Reader, Source
 
 
@@ -20,7 +22,8 @@ class PairExample:
     labels: its relations, or none if it is unrelated.
     checksum: the checksum of the document's text, by which it is found again.
     similarity: its similarity to the pair that is being explained.
-    text: the passage from one argument to the other, which `with_texts` fills in.
+    text: the words from one argument to the other, less any whole sentences between them.
+        `with_texts` fills it in.
     """
 
     id: str | int | None
@@ -61,8 +64,12 @@ def with_texts(examples: list[PairExample], corpus: Source) -> list[PairExample]
         if (checksum := text_checksum(text := item.text)) in wanted
     }
     return [
-        replace(e, text=texts[e.checksum][min(e.head + e.tail) : max(e.head + e.tail)])
-        if e.checksum in texts
-        else e
+        replace(e, text=_between(texts[e.checksum], e)) if e.checksum in texts else e
         for e in examples
     ]
+
+
+def _between(text: str, example: PairExample) -> str:
+    first, last = min(example.head + example.tail), max(example.head + example.tail)
+    passages = quote(text, Citer(Record({"text": text})).pair(example.head, example.tail))
+    return GAP.join(text[max(each.start, first) : min(each.end, last)] for each in passages)

@@ -1,12 +1,13 @@
-"""Describes a pair in its sentence as plain data, which the page shows as a card."""
+"""Describes a pair in its sentences as plain data, which the page shows as a card."""
 
 from typing import Any
 
 from spacy.tokens import Span
 
 from ..doc import storage
+from ..doc.citing import DocCiter
 from ..doc.hidden import Visible
-from ..formats.citations import Citer, cited_passage, shown
+from ..formats.citations import Citer, quote, shown
 from ..modality import modality_of
 from ..names import normalizing
 from ..util.words import one_line
@@ -22,12 +23,12 @@ N_TOKENS_BEFORE = 40
 def card(
     workspace: Workspace, pair_id: PairId, forward: bool = True, is_long: bool = False
 ) -> dict[str, Any]:
-    """Return a pair's mentions, sentence, document and stored answer.
+    """Return a pair's mentions, cited sentences, document and stored answer.
 
-    The sentence is under "pieces", as `marked_pieces` cuts it.
+    The sentences are under "pieces", as `marked_pieces` cuts them.
 
     forward: whether to mark the first mention as the head.
-    is_long: give more of the sentence, the words before it, and its tokens for fixing a mention.
+    is_long: give more of them, the words before them, and the tokens for fixing a mention.
     """
     texts, catalog = workspace.texts, workspace.catalog
     if (row := catalog.row(pair_id)) is None:
@@ -35,28 +36,28 @@ def card(
     else:
         index, (first, second) = int(catalog.doc_index[row]), catalog.pairs.spans(row)
     doc, record = texts.docs[index], texts.records[index]
-    sentence = cited_passage(doc[first.start : max(first.end, second.end)], texts.starts[index])
-    origin = sentence.start_char
-    one, other = (range(start - origin, end - origin) for start, end in pair_id.mentions)
-    head, tail = (one, other) if forward else (other, one)
-    quoted = record.text[origin : sentence.end_char]
-    source = Citer(record).source(record.offset + first.start_char)
+    cite = DocCiter(doc, catalog.found[index].mentions)
+    cited = cite(first, second) if forward else cite(second, first)
+    passages, source = quote(record.text, cited), Citer(record).source(cited.position)
     answer = workspace.store[ANSWER].get(str(pair_id))
     data = {
         "pair": str(pair_id),
         "forward": forward,
         "mentions": [_mention(first), _mention(second)],
-        "pieces": marked_pieces(quoted, head, tail, LONG_CONTEXT if is_long else SHORT_CONTEXT),
+        "pieces": marked_pieces(passages, cited.marks, LONG_CONTEXT if is_long else SHORT_CONTEXT),
         "document": source["title"] or shown(record.id),
         "answer": answer and {key: answer.value[key] for key in ("label", "forward")},
         "version": answer.version if answer else 0,
     }
     if is_long:
-        before = doc[max(sentence.start - N_TOKENS_BEFORE, 0) : sentence.start]
+        spans = [cite.span((passage.start, passage.end)) for passage in passages]
+        before = doc[max(spans[0].start - N_TOKENS_BEFORE, 0) : spans[0].start]
         data["before"] = "… " * bool(before.start) + one_line(before.text)
+        # A token's last item is the number of its passage. No mention may reach across a gap.
         data["tokens"] = [
-            [token.text, token.idx, token.idx + len(token)]
-            for token in sentence
+            [token.text, token.idx, token.idx + len(token), number]
+            for number, span in enumerate(spans)
+            for token in span
             if not token.is_space
         ]
     return data

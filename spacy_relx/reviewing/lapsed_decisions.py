@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..doc.char_ranges import CharRange, char_range
-from ..formats.citations import shown
+from ..formats.citations import Citer, quote, shown
 from ..viz.highlighting import marked_pieces
 from .audit import read_verdicts
 from .cards import SHORT_CONTEXT
@@ -47,8 +47,8 @@ def describe_lapsed(workspace: Workspace, lapsed: LapsedDecision) -> dict[str, A
     """Return a decision as plain data, with its words as they were, if that text is still known."""
     record, pieces = workspace.texts.record(lapsed.digest), []
     if record:
-        head, tail = (range(*lapsed.spans[index]) for index in (0, -1))
-        pieces = marked_pieces(record.text, head, tail, SHORT_CONTEXT)
+        cited = Citer(record).pair(lapsed.spans[0], lapsed.spans[-1])
+        pieces = marked_pieces(quote(record.text, cited), cited.marks, SHORT_CONTEXT)
     return {
         "kind": lapsed.kind,
         "decision": lapsed.decision,

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from spacy.tokens import Span
-
 from ..doc import storage
 from ..doc.candidates import Candidates
+from ..doc.char_ranges import char_range
+from ..doc.citing import DocCiter
 from ..doc.hidden import Visible
 from ..doc.sentences import sentences_around
-from ..formats.citations import SENTENCE
+from ..formats.citations import sentence_fields
 from ..formats.pieces import joined
 from ..formats.record import Record
 from .audit import Prediction, read_verdicts
@@ -24,7 +24,8 @@ from .workspace import ANSWERED, Workspace
 
 REVIEW = "review"
 
-#: A claim by its words, wherever they stand: the pair in its sentence, the label, the direction.
+#: A claim by its words, wherever they stand: the pair in the sentence that states it, the label
+#: and the direction.
 Statement = tuple[tuple[str, ...], str | None, bool]
 
 
@@ -72,16 +73,16 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
     accepted += (claim for claim, is_right in read_verdicts(entries).items() if is_right)
     reported |= {claim: (1.0, None) for claim in accepted if catalog.admits(schema, claim)}
     relations, visible = defaultdict(list), cache(Visible)
+    citer = cache(lambda index: DocCiter(texts.docs[index], catalog.found[index].mentions))
     for claim, (score, stated_modality) in reported.items():
         for row in catalog.rows(claim.pair_id):
             head, tail = catalog.pairs.spans(row)[:: 1 if claim.forward else -1]
-            sentence = _sentence(catalog, row)
             fields = {
                 "label": claim.label,
                 "score": score,
                 "source": REVIEW,
                 "modality": stated_modality or modality(visible(head.doc), head, tail, claim.label),
-                SENTENCE: [sentence.start_char, sentence.end_char],
+                **sentence_fields(citer(catalog.doc_index[row])(head, tail)),
                 "symmetric": claim.label in symmetric,
             }
             relations[catalog.doc_index[row]].append(_relation(catalog, row, claim.forward, fields))
@@ -96,20 +97,15 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
         yield joined(record, pieces)
 
 
-def _sentence(catalog: Catalog, row: int) -> Span:
-    first, second = catalog.pairs.spans(row)
-    pair = first.doc[first.start : max(first.end, second.end)]
-    return sentences_around(pair, catalog.texts.starts[catalog.doc_index[row]])
-
-
 def _statement(catalog: Catalog, claim: PairClaim) -> Statement:
     """Return a claim by its words, so that it can be recognized in another document."""
     row = catalog.row(claim.pair_id)
     assert row is not None
-    (first, second), sentence = catalog.pairs.spans(row), _sentence(catalog, row)
+    first, second = catalog.pairs.spans(row)
+    sentence = sentences_around(second, catalog.texts.starts[catalog.doc_index[row]])
     names = (unwrapped(storage.full_name(span)) for span in (first, second))
     before = unwrapped(first.doc[sentence.start : first.start].text)
-    between = unwrapped(first.doc[first.start : second.start].text)
+    between = unwrapped(first.doc[max(first.start, sentence.start) : second.start].text)
     return (*names, before, between, unwrapped(sentence.text)), claim.label, claim.forward
 
 
@@ -120,8 +116,13 @@ def _was_rejected(catalog: Catalog, claim: PairClaim, wrong: Collection[Statemen
 
 
 def _with_mentions(record: Record, found: Candidates) -> dict[str, Any]:
-    """Return a record's data, with these candidates in place of any that it has."""
-    data = {**record.data, "spans": list(map(storage.span_fields, found.mentions))}
+    """Return a record's data, with these candidates in place of any that it has.
+
+    A span that it came with keeps the user's own keys.
+    """
+    given = {(span["start"], span["end"]): span for span in record.items("spans")}
+    spans = [given.get(char_range(each), {}) | storage.span_fields(each) for each in found.mentions]
+    data = {**record.data, "spans": spans}
     return {**data, "pairs": found.pairs.tolist()} if found.given else data
 
 

@@ -50,8 +50,12 @@ def relocate_decisions(
 
     max_length: the most characters that `parse` takes at once.
     """
-    stored = store.documents()
-    old = {d: Record(data, str(store.path)) for d, data in stored.items() if d not in current}
+    # Release 0.1.0 stored a record's "facts" as it did any key, and they must not become labels.
+    old = {
+        digest: Record({key: data[key] for key in data if key != "facts"}, str(store.path))
+        for digest, data in store.documents().items()
+        if digest not in current
+    }
     seen = set(store.value(SETTING, "texts") or ())
     if seen == current.keys():
         return old

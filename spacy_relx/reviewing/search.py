@@ -36,10 +36,10 @@ class WordIndex:
             self._lemmas[word].add(lemma or word)
 
     def search(self, catalog: Catalog, query: str, types: tuple[str, str]) -> np.ndarray:
-        """Return the rows whose sentence has all the words of the query, in any inflection.
+        """Return the rows whose mentions' sentences have all the query's words, in any inflection.
 
-        A word such as ORG matches the mentions of that type. Pairs that have the words in or
-        between their mentions come first.
+        A word such as ORG matches the mentions of that type. Pairs come first that have the words
+        in their mentions, or between them in the sentence that would state the relation.
 
         types: the entity types of the two mentions, in either order. An empty one matches any.
         """
@@ -48,9 +48,10 @@ class WordIndex:
         one, other = (is_one_of(own, [name]) | (not name) for name in types)
         is_hit = catalog.is_listed & (one & other[:, ::-1]).any(axis=1)
         bounds = pairs.bounds[pairs.ends] + self._firsts[catalog.doc_index, None, None]
-        start, end = bounds[:, 0, 0], bounds[:, :, 1].max(axis=1)
-        before = self._sentences[np.searchsorted(self._sentences, start, side="right") - 1]
-        after = self._sentences[np.searchsorted(self._sentences, end)]
+        # Both are (pairs, 2): the edges of each mention's sentence.
+        before = self._sentences[np.searchsorted(self._sentences, bounds[:, :, 0], "right") - 1]
+        after = self._sentences[np.searchsorted(self._sentences, bounds[:, :, 1])]
+        start, end = np.maximum(bounds[:, 0, 0], before[:, 1]), bounds[:, :, 1].max(axis=1)
         scores, words = catalog.chances.copy(), []
         for term in query.split():
             if term.isupper() and (is_typed := is_one_of(own, [term]).any(axis=1)).any():
@@ -60,9 +61,9 @@ class WordIndex:
         for word in words:
             # With this running count, a range of tokens has the word if the count rises over it.
             seen = np.r_[0, np.cumsum(self._token_mask(folded(word)))]
-            is_hit &= seen[after] > seen[before]
+            is_hit &= (seen[after] > seen[before]).any(axis=1)
             is_named = (seen[bounds[:, :, 1]] > seen[bounds[:, :, 0]]).any(axis=1)
-            scores += (seen[end] > seen[start]) + 0.5 * is_named
+            scores += (is_named | (seen[end] > seen[start])) + 0.5 * is_named
         rows = np.flatnonzero(is_hit)
         return rows[np.argsort(-scores[rows], kind="stable")]
 

@@ -8,6 +8,7 @@ that they agree on everything that either of them counts as the span's sentence.
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..doc.char_ranges import CharRange
@@ -28,6 +29,13 @@ class Anchor(NamedTuple):
     spans: tuple[CharRange, ...]
 
 
+class Place(NamedTuple):
+    """Holds one span of the text with this digest."""
+
+    digest: str
+    span: CharRange
+
+
 class TextVersion:
     """Holds one version of a document, with the offsets at which its sentences start."""
 
@@ -36,10 +44,9 @@ class TextVersion:
         self.plain = self.normalized.plain
         self._edges = sorted({0, *map(self.normalized.position, sentence_starts), len(self.plain)})
 
-    def extent(self, spans: Sequence[CharRange]) -> CharRange:
-        """Return the range in `plain` from the start of the first span to the end of the last."""
-        offsets = [offset for span in spans for offset in span]
-        return self.normalized.position(min(offsets)), self.normalized.position(max(offsets))
+    def extent(self, span: CharRange) -> CharRange:
+        """Return the range that a span of the text has in `plain`."""
+        return self.normalized.position(span[0]), self.normalized.position(span[1])
 
     def sentence(self, start: int, end: int) -> CharRange:
         """Widen a range in `plain` to whole sentences."""
@@ -47,8 +54,8 @@ class TextVersion:
         return edges[bisect_right(edges, start) - 1], edges[bisect_left(edges, end)]
 
 
-#: The anchors in the old versions: by digest, by normalized sentence, and by where that starts.
-Sentences = dict[str, dict[str, dict[int, list[Anchor]]]]
+#: The places in the old versions: by digest, by normalized sentence, and by where that starts.
+Sentences = dict[str, dict[str, dict[int, list[Place]]]]
 #: Where sentences start in the new versions: by normalized sentence, and then by digest.
 Occurrences = dict[str, dict[str, list[int]]]
 
@@ -56,14 +63,33 @@ Occurrences = dict[str, dict[str, list[int]]]
 def align(
     anchors: Iterable[Anchor], old: Mapping[str, TextVersion], new: Mapping[str, TextVersion]
 ) -> dict[Anchor, Anchor]:
-    """Return what each anchor in an old version is in a new one, if its sentence is unchanged."""
+    """Return what each anchor in an old version is in a new one, if its sentences are unchanged.
+
+    Each span follows its own sentence, so the text between the mentions of a pair may change.
+    They must stay in one text, and in their order.
+    """
+    parts = {anchor: [Place(anchor.digest, span) for span in anchor.spans] for anchor in anchors}
+    moved = _align_places(dict.fromkeys(chain.from_iterable(parts.values())), old, new)
+    aligned = {}
+    for anchor, own in parts.items():
+        if all(place in moved for place in own):
+            digests, spans = zip(*map(moved.__getitem__, own), strict=True)
+            if len(set(digests)) == 1 and (spans[0] < spans[-1]) == (own[0] < own[-1]):
+                aligned[anchor] = Anchor(digests[0], spans)
+    return aligned
+
+
+def _align_places(
+    places: Iterable[Place], old: Mapping[str, TextVersion], new: Mapping[str, TextVersion]
+) -> dict[Place, Place]:
+    """Return where each span of an old version is in a new one, if its sentence is unchanged."""
     sentences: Sentences = {digest: {} for digest in old}
-    for anchor in anchors:
-        version = old[anchor.digest]
-        start, end = version.sentence(*version.extent(anchor.spans))
+    for place in places:
+        version = old[place.digest]
+        start, end = version.sentence(*version.extent(place.span))
         if start < end:
-            copies = sentences[anchor.digest].setdefault(version.plain[start:end], {})
-            copies.setdefault(start, []).append(anchor)
+            copies = sentences[place.digest].setdefault(version.plain[start:end], {})
+            copies.setdefault(start, []).append(place)
     occurrences = _occurrences({sentence for own in sentences.values() for sentence in own}, new)
     by_id = defaultdict(list)
     for digest, version in new.items():
@@ -82,14 +108,14 @@ def align(
                     len(sentence), source, sorted(copies), new[successor], containing[successor]
                 )
                 for start, position in matches:
-                    moved = _move_anchors(
+                    moved = _move_places(
                         copies[start], source, new[successor], successor, position - start
                     )
                     matches_at[successor, position].append(
                         (ranks[successor], source.id, dict(moved))
                     )
 
-    aligned: dict[Anchor, Anchor] = {}
+    aligned: dict[Place, Place] = {}
     for competing in matches_at.values():
         # Where several old documents had the sentence, it belongs to the most similar one.
         _, owner, _ = max(competing, key=lambda match: match[0])
@@ -154,17 +180,14 @@ def _match_copies(
             return
 
 
-def _move_anchors(
-    anchors: Iterable[Anchor], source: TextVersion, target: TextVersion, digest: str, shift: int
-) -> Iterator[tuple[Anchor, Anchor]]:
-    for anchor in anchors:
-        first, last = source.extent(anchor.spans)
+def _move_places(
+    places: Iterable[Place], source: TextVersion, target: TextVersion, digest: str, shift: int
+) -> Iterator[tuple[Place, Place]]:
+    for place in places:
+        first, last = source.extent(place.span)
         start, end = target.sentence(first + shift, last + shift)
         # "It is false that A bought B." holds the old sentence, and is another one.
         if start < shift or not source.plain.startswith(target.plain[start:end], start - shift):
             continue
-        spans = [
-            source.normalized.bounds_in(target.normalized, span, shift) for span in anchor.spans
-        ]
-        if all(spans):
-            yield anchor, Anchor(digest, tuple(filter(None, spans)))
+        if span := source.normalized.bounds_in(target.normalized, place.span, shift):
+            yield place, Place(digest, span)

@@ -28,6 +28,10 @@ from .pair_ids import PairId, digest_of
 from .relocation import relocate_decisions
 from .store import ANSWER, VERDICT, Store
 
+#: Holds the facts that came with a record. Under this key they stay in the database and in the
+#: exported answers, but no model is trained on them.
+INPUT_FACTS = "relx_input_facts"
+
 
 class Texts:
     """Holds the parsed documents of a review.
@@ -122,4 +126,5 @@ def _parse(
 def _without_relations(record: Record) -> Record:
     """Return a record without labels, and with an explicit id so that exports cite it alike."""
     plain = record.unlabeled().without("partial", PREDICTED, FAILURE, QUESTION)
-    return replace(plain, data={**plain.data, "id": record.id})
+    kept = {} if record.facts is None else {INPUT_FACTS: record.facts}
+    return replace(plain, data={**plain.data, "id": record.id, **kept})

@@ -9,11 +9,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import accumulate, count
 
 import numpy as np
 from spacy.tokens import Span
 
+from ..formats.citations import GAP
 from .text_metrics import cut_to_width, printable, text_width
 
 WORD_SIZE, TAG_SIZE, LABEL_SIZE = 16, 10, 12
@@ -147,14 +148,21 @@ class _Levels:
 
 
 def lay_out(
-    passage: Span,
+    passages: Sequence[Span],
     mentions: Sequence[DrawnMention],
     relations: Sequence[DrawnRelation],
     width: float,
 ) -> list[TextLine]:
-    """Wrap a passage to this width, and return its lines with everything on them in position."""
+    """Wrap passages to this width, and return the lines with everything on them in position.
+
+    passages: of one Doc, in text order. A mark stands for the gap between each two.
+    """
     mentions = sorted(mentions, key=lambda mention: (len(mention.span), mention.span.start))
-    words = _words(passage, mentions)
+    words = _words(passages[0], mentions)
+    for passage in passages[1:]:
+        words[-1].space, words[-1].break_cost, mark = _SPACE, 0, GAP.strip()
+        words.append(Word(passage.start - 1, mark, text_width(mark, WORD_SIZE), _SPACE))
+        words += _words(passage, mentions)
     tokens = [word.token for word in words]
     word_ranges = {
         mention: range(
@@ -190,14 +198,17 @@ def _make_room(
 ) -> None:
     """Widen each mention to hold its tag and its arcs' ends, and mark what belongs on one line."""
     n_ends: dict[DrawnMention, int] = defaultdict(int)
+    arcs_opened = [0] * len(words)
     for relation in relations:
         n_ends[relation.head] += 1
         n_ends[relation.tail] += 1
         first, last = sorted(
             word_ranges[mention].start for mention in (relation.head, relation.tail)
         )
-        for word in words[first:last]:
-            word.break_cost += 1
+        arcs_opened[first] += 1
+        arcs_opened[last] -= 1
+    for word, n_arcs in zip(words, accumulate(arcs_opened), strict=True):
+        word.break_cost += n_arcs
     for mention, word_range in word_ranges.items():
         own = words[word_range.start : word_range.stop]
         needed = max(text_width(mention.tag, TAG_SIZE), _END_GAP * n_ends[mention])

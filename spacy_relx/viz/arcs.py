@@ -10,10 +10,11 @@ from typing import Literal
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
-from ..doc.candidates import MENTIONS, anchor_mentions
+from ..doc.citing import DocCiter, found_mentions
 from ..doc.relation import Relation, display_label
 from ..doc.relation_fields import fields_of
 from ..errors import ConfigError, InputError, OutputError
+from ..formats.citations import quote
 from ..formats.outputs import Output
 from .arc_layout import LABEL_SIZE, TAG_SIZE, WORD_SIZE, DrawnMention, DrawnRelation, lay_out
 from .rendering import fill_template, type_colors
@@ -40,7 +41,7 @@ class _ShownPicture(str):
 
 
 def render(
-    docs: Doc | Span | Iterable[Doc | Span],
+    docs: Doc | Span | Relation | Iterable[Doc | Span | Relation],
     *,
     format: Literal["html", "svg"] = "html",
     output: str | os.PathLike[str] | None = None,
@@ -49,6 +50,7 @@ def render(
 ) -> str:
     """Draw the relations of Docs or Spans as arcs between their mentions, and return the markup.
 
+    docs: may also be relations. Each is drawn alone, in the sentences that it cites.
     format: "html" returns an HTML fragment, and "svg" an image.
     output: a file to write as well: a whole page or an image, by its extension.
     jupyter: by default, a notebook shows the result if it is the last value of a cell. True shows
@@ -59,7 +61,7 @@ def render(
         raise ConfigError(f"Unknown format {format!r}. Use one of {FORMATS}.")
     if not isinstance(width, int) or width < MIN_WIDTH:
         raise ConfigError(f"`width` must be {MIN_WIDTH} or more whole pixels, not {width!r}.")
-    svg = _draw(_passages(docs), width)
+    svg = _draw(_items(docs), width)
     if output is not None:
         _write(Path(output), svg)
     markup = svg if format == "svg" else fill_template("arcs.html", svg=svg, is_page=False)
@@ -69,30 +71,36 @@ def render(
     return Picture(markup) if jupyter is None else markup
 
 
-def _passages(docs: object) -> list[Span]:
-    """Return the argument of `render` as a list of Spans, or raise an InputError."""
+def _items(docs: object) -> list[Span | Relation]:
+    """Return the argument of `render` as a list of Spans and Relations, or raise an InputError."""
     if isinstance(docs, Doc | Span | str) or not isinstance(docs, Iterable):
-        return _passages([docs])
-    passages = []
+        return _items([docs])
+    items = []
     for each in docs:
-        if not isinstance(each, Doc | Span):
+        if not isinstance(each, Doc | Span | Relation):
             raise InputError(
-                f"`render` draws Docs and Spans, not a {type(each).__name__}. "
+                f"`render` draws Docs, Spans and Relations, not a {type(each).__name__}. "
                 "Pass what the pipeline returns: `render(nlp(text))`."
             )
-        passages.append(each[:])
-    return passages
+        items.append(each if isinstance(each, Relation) else each[:])
+    return items
 
 
-def _draw(passages: Sequence[Span], width: int) -> str:
-    """Return one SVG image of the passages, each below the last."""
-    relations = cache(storage.get_relations)
+def _draw(items: Sequence[Span | Relation], width: int) -> str:
+    """Return one SVG image of the items, each below the last."""
+    relations, citer = cache(storage.get_relations), cache(lambda doc: (DocCiter(doc), doc.text))
     blocks, types = [], set()
-    for passage in passages:
-        mentions, drawn = _contents(passage, relations(passage.doc))
+    for item in items:
+        if isinstance(item, Relation):
+            cite, text = citer(item.head.doc)
+            quoted = quote(text, cite(item.head, item.tail))
+            passages = [cite.span((each.start, each.end)) for each in quoted]
+            mentions, drawn = _contents(passages, [item])
+        else:
+            mentions, drawn = _contents(passages := [item], relations(item.doc))
         types |= {mention.span.label_ for mention in mentions}
-        if lines := lay_out(passage, mentions, drawn, width - 2 * _MARGIN):
-            blocks.append((lines, reads_leftward(passage.text)))
+        if lines := lay_out(passages, mentions, drawn, width - 2 * _MARGIN):
+            blocks.append((lines, reads_leftward(passages[0].text)))
     widest = max((line.width for lines, _ in blocks for line in lines), default=0)
     return fill_template(
         "arcs.svg",
@@ -106,15 +114,14 @@ def _draw(passages: Sequence[Span], width: int) -> str:
 
 
 def _contents(
-    passage: Span, relations: Sequence[Relation]
+    passages: Sequence[Span], relations: Sequence[Relation]
 ) -> tuple[list[DrawnMention], list[DrawnRelation]]:
-    """Return the mentions and the relations that lie wholly in the passage."""
+    """Return the mentions and the relations that lie wholly in these passages of one Doc."""
 
     def is_within(span: Span) -> bool:
-        return passage.start <= span.start < span.end <= passage.end
+        return any(each.start <= span.start < span.end <= each.end for each in passages)
 
-    anchor_mentions(doc := passage.doc)
-    found = doc.spans.get(MENTIONS, doc.spans.get(storage.GIVEN_MENTIONS, doc.ents))
+    found = found_mentions(passages[0].doc)
     related = [
         r for r in relations if r.label is not None and is_within(r.head) and is_within(r.tail)
     ]

@@ -39,7 +39,8 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
             citation.id,
             citation.url,
         )
-        return [_pieces(citation), sources.setdefault(source, len(sources))]
+        pieces = marked_pieces(citation.quoted, citation.marks, CONTEXT_CHARACTERS)
+        return [pieces, sources.setdefault(source, len(sources))]
 
     rows, skipped = [], Skipped()
     beyond = f"facts beyond the page's limit of {MAX_FACTS:,}"
@@ -70,10 +71,3 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
     }
     write_template(path, "facts.html", data=data, skipped=skipped)
     return skipped
-
-
-def _pieces(citation: Citation) -> list[tuple[str, str]]:
-    """Cut a sentence at its arguments here, since JavaScript counts an emoji as two characters."""
-    head = range(citation.head_start - citation.start, citation.head_end - citation.start)
-    tail = range(citation.tail_start - citation.start, citation.tail_end - citation.start)
-    return marked_pieces(citation.sentence, head, tail, CONTEXT_CHARACTERS)

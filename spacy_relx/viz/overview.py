@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 
 from ..doc import storage
 from ..doc.candidates import Candidates, Pairs, get_candidates
+from ..doc.citing import DocCiter
 from ..doc.relation import Relation
-from ..doc.sentences import sentence_starts
-from ..formats.citations import cited_passage
+from ..formats.citations import quote
 from ..inspection.cluster import Cluster
 from ..inspection.examples import ExampleMaker
 from ..learn.tsne import plane_coordinates
@@ -73,11 +73,15 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
     for relation in relations:
         members[relation.cluster].append(relation)
     random = np.random.default_rng(clusterer.settings.seed)
-    example, starts = ExampleMaker(), cache(sentence_starts)
+    # A cluster is about its wording, so no sentence is quoted only for the name of a pronoun.
+    citer = cache(lambda doc: (DocCiter(doc, mentions=()), doc.text))
+    example = ExampleMaker()
 
     def passage(relation: Relation) -> Passage:
-        doc = relation.head.doc
-        return Passage(_pieces(relation, starts(doc)), str(example.identify(doc)[0]))
+        cite, text = citer(doc := relation.head.doc)
+        cited = cite(relation.head, relation.tail)
+        pieces = marked_pieces(quote(text, cited), cited.marks, CONTEXT_CHARACTERS)
+        return Passage(pieces, str(example.identify(doc)[0]))
 
     def random_sample(among: list[Relation], count: int) -> list[Relation]:
         return [among[index] for index in sample(np.arange(len(among)), count, random)]
@@ -117,12 +121,3 @@ def _as_pairs(relations: Sequence[Relation]) -> Pairs:
         ends = [[index[span.start, span.end] for span in (r.head, r.tail)] for r in own]
         found.append(Candidates(mentions, np.array(ends), given=True))
     return Pairs.from_candidates(list(by_doc), found)
-
-
-def _pieces(relation: Relation, starts: np.ndarray) -> list[tuple[str, str]]:
-    sentence = cited_passage(relation.span, starts)
-    head, tail = (
-        range(span.start_char - sentence.start_char, span.end_char - sentence.start_char)
-        for span in (relation.head, relation.tail)
-    )
-    return marked_pieces(sentence.text, head, tail, CONTEXT_CHARACTERS)

@@ -17,7 +17,7 @@ from spacy_relx.formats.docs import with_predictions
 from spacy_relx.formats.facts import read_facts
 from spacy_relx.formats.record import Record
 from spacy_relx.formats.relation_table import relation_rows
-from tests.helpers import doc_of, record
+from tests.helpers import doc_of, linked_record, record
 
 
 def said(head, tail, verb="bought", label="acquired", types=("ORG", "ORG"), data=(), **fields):
@@ -148,6 +148,52 @@ def test_overlapping_citations_are_one_statement():
     assert rows([data]) == [("A", "r", "B", 1)]
 
 
+def pooled(score, *relations, **fields):
+    """A document whose mentions of one fact all have the score of that fact."""
+    marked = "[Blues|W] is an album. It sold. Taped in [Oslo|G], it won. [Oslo|G] made [Blues|W]."
+    data = record(marked, *relations, **fields)
+    return data | {"relations": [each | {"score": score} for each in data["relations"]]}
+
+
+def test_a_pooled_score_counts_once_in_each_document():
+    [fact] = spacy_relx.facts([pooled(0.6, "0 r 1", "0 r 2", "3 r 2")])
+    assert (fact.support, fact.score) == (2, 0.6)
+    assert [citation.text for citation in fact.citations[:2]] == [
+        "Oslo made Blues.",
+        "Blues is an album. […] Taped in Oslo, it won.",
+    ]
+    other = said("Blues", "Oslo", "hails from", "r", ("W", "G"), score=0.5)
+    [fact] = spacy_relx.facts([pooled(0.6, "0 r 1", "3 r 2", id=n) for n in "ab"] + [other])
+    assert (fact.support, fact.score) == (3, pytest.approx(1 - 0.4 * 0.5))
+
+
+def test_every_export_has_all_the_cited_sentences(tmp_path):
+    data = linked_record("[Ada Voss|P] sang. Well. [She=Ada Voss|P] joined [Quillon|O].", "1 r 2")
+    for suffix in ("csv", "xlsx", "parquet", "graphml", "ttl", "neo4j"):
+        spacy_relx.facts([data], output=tmp_path / f"f.{suffix}")
+    [row], [edge] = read_csv(tmp_path / "f.csv"), read_csv(tmp_path / "f.neo4j/relationships.csv")
+    [stored] = pyarrow.parquet.read_table(tmp_path / "f.parquet").to_pylist()
+    [(*_, attributes)] = networkx.read_graphml(tmp_path / "f.graphml").edges(data=True)
+    cells = dict(zip(*openpyxl.load_workbook(tmp_path / "f.xlsx").active.values, strict=True))
+    quoted = {each["sentence"] for each in (row, stored, attributes, cells)}
+    assert quoted == {edge["sentence:string"]} == {"Ada Voss sang. […] She joined Quillon."}
+    passages = [
+        {"text": "Ada Voss sang.", "start": 0, "end": 14, "page": None},
+        {"text": "She joined Quillon.", "start": 21, "end": 40, "page": None},
+    ]
+    for [citation] in (json.loads(row["citations"]), stored["citations"]):
+        assert (citation["sentence"], citation["passages"]) == ("She joined Quillon.", passages)
+    found = rdflib.Graph().parse(tmp_path / "f.ttl").objects(None, rdflib.URIRef("urn:relx:text"))
+    assert set(map(str, found)) == {each["text"] for each in passages}
+
+
+def test_the_facts_of_a_labeled_record_cite_nothing_and_are_counted():
+    labeled = said("A", "B") | {"relations": None}
+    labeled["facts"] = [{"head": "A", "label": "r", "tail": "B"}]
+    table = spacy_relx.facts([labeled, said("C", "D")])
+    assert (len(table), +table.skipped) == (1, {'documents with no "relations"': 1})
+
+
 def test_types_keep_names_apart_and_aliases_join_them():
     records = [said("Jordan", "X", types=(kind, "ORG")) for kind in ("PERSON", "GPE")]
     assert len(rows(records)) == 2
@@ -219,7 +265,7 @@ def test_docs_and_no_relations_will_do(blank, tmp_path):
 )
 def test_a_citation_is_the_whole_sentence(sentence):
     citer = Citer(Record({"text": f"It rained in 2019. {sentence} Then it stopped"}))
-    assert citer.sentence(21, 23) == (19, 19 + len(sentence))
+    assert citer.pair((21, 22), (22, 23)).sentence == (19, 19 + len(sentence))
 
 
 @pytest.mark.parametrize("filler", ["", "and lengthy words " * 40, "沃斯来了" * 200])

@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy_relx import Relation, RelxError
 from spacy_relx.doc import storage
 from spacy_relx.viz.arcs import render
-from tests.helpers import FIRMS, PEOPLE, doc_of, record
+from tests.helpers import FIRMS, PEOPLE, doc_of, linked_record, record
 
 VOCAB = English().vocab
 TEXTS = ".relx-label text, .relx-words text, .relx-mention text"
@@ -45,6 +45,14 @@ def test_a_span_shows_what_lies_within_it(doc):
     assert texts(doc[6:], "label") == ["left"]
     assert texts(doc[1:5], "label") == []
     assert texts((span for span in (doc[6:], doc[:6])), "label") == ["left", "works_for"]
+
+
+def test_a_relation_is_drawn_alone_in_the_sentences_that_it_cites(blank):
+    marked = "[Mira|P] met [Oren|P]. It rained in [Oslo|G]. [She=Mira|P] left [Brantex|O]."
+    _, left = doc_of(blank, linked_record(marked, "0 met 1", "3 left 4"))._.relations
+    assert " ".join(texts(left, "words")) == "Mira met Oren . […] She left Brantex ."
+    assert texts(left, "label") == ["left"]
+    assert sorted(texts([left], "mention")) == ["O", "P", "P", "P · Mira"]
 
 
 def test_mentions_are_the_candidates_else_the_given_else_the_entities(blank):

@@ -3,9 +3,11 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
+import spacy_relx
 from spacy_relx.aggregation.fact import Citation, Entity, Fact
 from spacy_relx.viz import facts as facts_page
 from spacy_relx.viz.facts import write_facts_page
+from tests.helpers import linked_record
 
 
 def fact(head, relation, tail, modality="asserted", support=1, against=0, **source):
@@ -67,6 +69,17 @@ def test_a_row_an_edge_and_a_node_show_their_sentences(show):
     expect(page.locator("tbody tr")).to_have_count(1)
     page.click("#entity")
     expect(page.locator("tbody tr")).to_have_count(4)
+
+
+def test_a_citation_of_several_sentences_has_its_gaps_and_marks(show):
+    marked = "🎉 [Zoë|P] sang. It rained. [Quillon|O] grew. Well. 🎉 Then [she=Zoë|P] joined."
+    page = show(spacy_relx.facts([linked_record(marked, "2 joined 1")]))
+    page.click("tbody tr")
+    expect(page.locator("#evidence blockquote p")).to_have_text(
+        ["🎉 Zoë sang. […] Quillon grew. […] 🎉 Then she joined."]
+    )
+    expect(page.locator("#evidence mark.head")).to_have_text(["Zoë", "she"])
+    expect(page.locator("#evidence mark.tail")).to_have_text(["Quillon"])
 
 
 def test_the_keyboard_is_enough_in_a_narrow_window(show):

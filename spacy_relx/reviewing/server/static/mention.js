@@ -3,8 +3,9 @@
 import { checkbox, field, hint, openDialog, option, show, typeWord } from "./parts.js";
 import { change, status } from "./session.js";
 
-// Shows a sentence's tokens, each [text, start, end], for choosing a run by mouse or arrow keys.
-function wordPicker(tokens) {
+// Shows the tokens of a mention's passage, for choosing a run by mouse or arrow keys. Each token is
+// [text, start, end, passage].
+function wordPicker(allTokens) {
   const words = html("p", {
     class: "words",
     tabindex: 0,
@@ -12,9 +13,11 @@ function wordPicker(tokens) {
     "aria-label": "The words of the name",
     keydown: move,
   });
-  let first, last;
+  let tokens, first, last;
 
   function choose({ start, end }) {
+    const passage = allTokens.find((token) => token[2] > start)[3];
+    tokens = allTokens.filter((token) => token[3] === passage);
     first = tokens.findIndex((token) => token[2] > start);
     last = tokens.findLastIndex((token) => token[1] < end);
     draw();
