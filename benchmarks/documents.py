@@ -114,8 +114,8 @@ def written_facts(record: Record) -> set[NamedFact]:
 
 
 def figures(name: str, scores: dict[str, Any]) -> Figures:
-    def listed(*shares: float | None) -> str:
-        return " / ".join("-" if share is None else percent(share) for share in shares)
+    def listed(*shares: float) -> str:
+        return " / ".join(map(percent, shares))
 
     micro, lost = scores["micro"], scores["lost"]
     quality = micro["f1"], micro["precision"], micro["recall"], scores["macro_f1"]

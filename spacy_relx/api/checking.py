@@ -79,7 +79,7 @@ def _read_split(
     """Parse the training or the test documents, count their labels, and add their faults."""
     records = as_short_records(nlp, reader.read(source))
     if not (labeled := [record for record in records if record.is_labeled]):
-        raise InputError('No document has "relations" to check.', describe(source))
+        raise InputError('No document has "relations" or "facts" to check.', describe(source))
     split = Split(findings, RelationCandidates.of(nlp).schema, count_records(records))
     docs = annotate(nlp, labeled, (RelationFeaturizer, RelationWriter), resources)
     for record, doc in zip(labeled, track(docs, "Checking", "docs", len(labeled)), strict=True):

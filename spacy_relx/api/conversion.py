@@ -25,7 +25,7 @@ class Conversion:
     to: the format that was written.
     skipped: what could not be read or written, by cause.
     adjusted: what was kept, but not as it stood, by cause.
-    n_unrelated: the pairs that are marked as unrelated, which are not among `n_relations`.
+    n_unrelated: the pairs that are marked as unrelated, which are not among the relations or facts.
     """
 
     formats: Counter[str]
@@ -36,6 +36,7 @@ class Conversion:
     n_mentions: int = 0
     n_relations: int = 0
     n_unrelated: int = 0
+    n_facts: int = 0
 
 
 @with_shared_options
@@ -60,8 +61,10 @@ def convert(
         for record in map(_as_record, items):
             result.n_documents += 1
             result.n_mentions += len(record.items("spans"))
-            result.n_relations += len(record.labels)
-            result.n_unrelated += len(record.items("relations")) - len(record.labels)
+            relations, facts = record.items("relations"), record.facts or []
+            result.n_relations += sum(bool(relation["label"]) for relation in relations)
+            result.n_facts += sum(bool(fact["label"]) for fact in facts)
+            result.n_unrelated += len(relations) + len(facts) - len(record.labels)
             yield record
         if not result.n_documents:
             causes = "".join(f" Skipped {cause}: {n:,}." for cause, n in reader.skipped.items())

@@ -16,12 +16,13 @@ from ..config.options import (
 )
 from ..corpus.parsing import Resources
 from ..doc import storage
-from ..errors import InputError
+from ..errors import InputError, warn
 from ..formats.counting import count_records
 from ..formats.docs import record_to_doc
 from ..formats.facts import Table, name_of, read_aliases, read_facts
 from ..formats.jsonl import write_json
 from ..formats.outputs import Output, report_output
+from ..formats.pieces import pieces_of
 from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe, paths_of
 from ..labeling.alignment import Facts
@@ -31,12 +32,13 @@ from ..pipeline.lookup import components_of
 from ..pipeline.supervised import SupervisedComponent
 from ..pipeline.writer import RelationWriter
 from ..scoring.clusters import ClusterScorer
+from ..scoring.documents import DocumentScorer, Found
 from ..scoring.relations import RelationScorer
 from ..training.held_out import FactRanking
 from ..util.progress import track
 from ..util.workers import Workers
 from ..viz.curves import write_precision_recall
-from .annotating import annotate, as_short_records, with_threshold
+from .annotating import annotate, as_records, as_short_records, with_threshold
 from .building import PathLike
 from .models import load_model
 
@@ -56,7 +58,9 @@ def evaluate(
     """Score a pipeline on labeled documents, and optionally save the scores as JSON.
 
     The result has the scores under "given", where the pipeline is handed the gold mentions, and
-    under "predicted", where it has only the text, as when it is deployed.
+    under "predicted", where it has only the text, as when it is deployed. Each has the scores of
+    the documents' distinct facts under "facts". Beside that are the scores of the relations between
+    mentions, if any document has those and no facts.
 
     mentions: which of the two to compute.
     """
@@ -66,12 +70,12 @@ def evaluate(
     target, nlp = report_output(output, "evaluate", paths_of(gold)), load_model(model)
     select = target.select if target else None
     reader = Reader.of(options, select)
-    records = as_short_records(nlp, reader.read(gold))
+    records = list(as_records(nlp, reader.read(gold)))
     labeled = [record for record in records if record.is_labeled]
     if not any(record.labels for record in labeled):
         raise InputError(
             "No document has a relation to score against. Records need "
-            '"relations", and a DocBin must be saved with `store_user_data=True`.',
+            '"relations" or "facts", and a DocBin must be saved with `store_user_data=True`.',
             describe(gold),
         )
     for origin in dict.fromkeys(record.origin for record in records if not record.is_labeled):
@@ -79,6 +83,7 @@ def evaluate(
     with with_threshold(nlp, threshold) as in_force:
         scores = {
             "documents": count_records(labeled),
+            "documents_with_facts": count_records(r for r in labeled if r.facts is not None),
             "threshold": in_force,
             "skipped": +reader.skipped,
             **{mode: _score(nlp, labeled, mode, resources) for mode in mentions},
@@ -144,17 +149,38 @@ def _score(nlp: Language, records: list[Record], mode: str, resources: Resources
     learners, clusterers = components_of(nlp, RelationWriter), components_of(nlp, SpectralClusterer)
     discovering = {clusterer.name for clusterer in clusterers}
     scored = {learner.name for learner in learners} - discovering or discovering
-    symmetric = learners[0].candidates.schema.symmetric
+    candidates = learners[0].candidates
+    symmetric = candidates.schema.symmetric
     scorer, cluster_scorer = RelationScorer(symmetric), ClusterScorer(symmetric)
+    fact_scorer = DocumentScorer(candidates.schema, candidates.finder.type_mapping.types)
+    parts = [pieces_of(record, nlp.max_length) for record in records]
     inputs = (
-        records if mode == "given" else [r.unlabeled().without("spans", "pairs") for r in records]
+        piece if mode == "given" else piece.unlabeled().without("spans", "pairs")
+        for pieces in parts
+        for piece in pieces
     )
-    docs = track(
-        annotate(nlp, inputs, (), resources), f"Scoring on {mode} mentions", "docs", len(records)
-    )
-    for record, doc in zip(records, docs, strict=True):
-        truth, found = record_to_doc(nlp, record), storage.get_relations(doc)
-        scorer.add(truth, doc, [relation for relation in found if relation.source in scored])
-        if clusterers:
-            cluster_scorer.add(truth, [r for r in found if r.source in discovering])
-    return scorer.scores() | ({"clusters": cluster_scorer.scores()} if clusterers else {})
+    docs = annotate(nlp, inputs, (), resources)
+    stage = f"Scoring on {mode} mentions"
+    for record, pieces in zip(records, track(parts, stage, "docs", len(parts)), strict=True):
+        found = Found()
+        for piece, doc in zip(pieces, docs, strict=False):
+            written = storage.get_relations(doc)
+            relations = [relation for relation in written if relation.source in scored]
+            found.add(doc, relations, piece.offset)
+            if _is_labeled_by_mention(record):
+                scorer.add(truth := record_to_doc(nlp, piece), doc, relations)
+                if clusterers:
+                    cluster_scorer.add(truth, [r for r in written if r.source in discovering])
+        fact_scorer.add(record, found)
+    scores = {"facts": fact_scorer.scores()}
+    if any(record.labels for record in filter(_is_labeled_by_mention, records)):
+        clusters = {"clusters": cluster_scorer.scores()} if clusterers else {}
+        return scorer.scores() | clusters | scores
+    if clusterers:
+        warn('The clusters are not scored, since that takes "relations" and these are "facts".')
+    return scores
+
+
+def _is_labeled_by_mention(record: Record) -> bool:
+    """Return whether a record's relations are all that it states, so that they can be scored."""
+    return record.has("relations") and not record.facts

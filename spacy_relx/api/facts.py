@@ -13,7 +13,7 @@ from ..config.components import LINKER, defaults
 from ..config.options import RecordOptions, with_shared_options
 from ..config.ranges import Count, Probability
 from ..doc.citing import mentions_of
-from ..errors import InputError, OutputError
+from ..errors import InputError, OutputError, warn
 from ..formats.docs import with_predictions
 from ..formats.facts import Table, read_aliases
 from ..formats.outputs import Output
@@ -82,8 +82,12 @@ def facts(
     evidence = Evidence(spellings, read_schema(schema).symmetric if schema else (), reader.skipped)
     n_documents = n_labeled = 0
     for item in track(reader.read(source), "Gathering facts", "docs"):
-        evidence.add(record := _as_record(item), threshold)
-        # The "facts" of a labeled record do not say where they are stated, so they cite nothing.
+        if (record := _as_record(item)).facts:
+            warn(
+                'Labeled "facts" do not say where they are stated. Each cites the nearest two '
+                "mentions of its entities, which may not state it."
+            )
+        evidence.add(record := record.with_facts_placed(), threshold)
         n_documents, n_labeled = n_documents + 1, n_labeled + record.has("relations")
         if not record.has("relations"):
             reader.skipped.add('documents with no "relations"', item.origin)
@@ -104,7 +108,8 @@ def _as_record(item: Item) -> Record:
     if isinstance(item, Record):
         return item
     record = item.to_record(mentions_of(item.doc))
-    return with_predictions(record, item.doc) if record.items("relations") else record
+    is_found = record.items("relations") and not record.facts
+    return with_predictions(record, item.doc) if is_found else record
 
 
 def _output(path: Path, inputs: list[object]) -> Output:

@@ -14,6 +14,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.parsing import IN_PROCESS, Resources
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
+from ..doc.storage import get_facts
 from ..errors import ConfigError
 from ..formats.sources import Reader, Source
 from ..labeling.annotations import annotation_sources
@@ -24,7 +25,7 @@ from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.learner import PairLearner
 from ..pipeline.network import Network
 from ..scoring.clusters import ClusterScorer
-from ..scoring.relations import RelationScorer
+from ..scoring.relations import score_docs
 from ..training.loading import load_corpus, read_documents
 from .building import Recipe, add_component
 from .overrides import LEARNERS
@@ -76,6 +77,8 @@ class Trials:
     ) -> None:
         """Fit a learner on the labels of the chosen Docs, and on those of any further sources."""
         corpus = self.corpus(chosen)
+        if isinstance(learner, SpectralClusterer) and any(map(get_facts, corpus.labeled_docs)):
+            raise ConfigError('Clusters are named by "relations", and these labels are "facts".')
         learner.fit(corpus, collect_labels([*annotation_sources(), *sources], corpus))
 
     def score(self, learner: PairLearner, chosen: Sequence[int]) -> dict[str, Any]:
@@ -92,10 +95,7 @@ class Trials:
             found = [
                 [_named(r, *names[r.label]) for r in each if r.label in names] for each in found
             ]
-        scorer = RelationScorer(learner.candidates.schema.symmetric)
-        for doc, relations in zip(self.test, found, strict=True):
-            scorer.add(doc, doc, relations)
-        return scorer.scores()
+        return score_docs(self.test, self.test, found, learner.candidates.schema.symmetric)
 
 
 def use(

@@ -32,6 +32,7 @@ def command(
     files = ", ".join(count(number, f"{name} file") for name, number in result.formats.items())
     found = {"document": result.n_documents, "mention": result.n_mentions}
     found |= {"relation": result.n_relations, "unrelated pair": result.n_unrelated}
+    found |= {"fact": result.n_facts} if result.n_facts else {}
     print(f"Read {files}: {', '.join(count(number, noun) for noun, number in found.items())}.")
     print_skipped(result.skipped)
     done(f"Wrote {output} as {result.to}.")

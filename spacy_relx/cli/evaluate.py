@@ -36,7 +36,7 @@ def command(
     aliases: Aliases = None,
     **options: Unpack[RunOptions],
 ) -> None:
-    """Score a pipeline on labeled documents, and show where relations were lost."""
+    """Score a pipeline on labeled documents, and show where facts and relations were lost."""
     if kb and threshold is not None:
         raise ConfigError("--kb scores all thresholds at once, so leave out --threshold.")
     if aliases and not kb:
@@ -53,21 +53,25 @@ def command(
     scores = spacy_relx.evaluate(model, gold, output=output, threshold=threshold, **shared)
     for mode, title in _TITLES.items():
         print(title)
-        _print_scores(scores[mode])
+        if "micro" in scores[mode]:
+            _print_relation_scores(scores[mode])
+        facts = scores[mode]["facts"]
+        if scores["documents_with_facts"]:
+            _print_document_scores(facts)
+        else:
+            print(f"    F1 of each document's distinct facts: {facts['micro']['f1']:.1%}")
         print()
     print_skipped(scores["skipped"])
     where = f"Every miss is listed in {output}." if output else "--output lists every miss."
     done(f"Scored {count(scores['documents'], 'document')}. {where}")
 
 
-def _print_scores(scores: dict[str, Any]) -> None:
+def _print_relation_scores(scores: dict[str, Any]) -> None:
     rows = {**scores["per_label"], "(all)": scores["micro"], "(detection)": scores["detection"]}
     if "per_type" in scores:
         rows |= {f"{name}.*": own for name, own in scores["per_type"].items()}
         rows["(all, by type alone)"] = scores["type_micro"]
-    print_table(
-        ["relation", *_COLUMNS], [(name, *(row[c] for c in _COLUMNS)) for name, row in rows.items()]
-    )
+    _print_rows("relation", rows)
     lines = [
         f"Macro F1: {scores['macro_f1']:.1%}",
         f"Detected pairs with the right label: {scores['classification_accuracy']:.1%}",
@@ -78,9 +82,34 @@ def _print_scores(scores: dict[str, Any]) -> None:
             f"B-cubed F1 of the clusters: {clusters['b_cubed']['f1']:.1%}",
             f"F1 if each cluster took its majority's name: {clusters['majority_f1']:.1%}",
         ]
+    _print_losses(lines, scores)
+
+
+def _print_document_scores(scores: dict[str, Any]) -> None:
+    _print_rows("fact", {**scores["per_label"], "(all)": scores["micro"]})
+    lines = [
+        f"Macro F1: {scores['macro_f1']:.1%}",
+        f"Right rows that repeat a fact under other names: {scores['repeats']:.1%}",
+        f"Right rows that call a person by one word of a longer name: {scores['short_names']:.1%}",
+        f"Facts that are candidates: {scores['candidate_recall']:.1%}",
+    ]
+    _print_losses(lines, scores)
+
+
+def _print_rows(title: str, rows: dict[str, Any]) -> None:
+    print_table(
+        [title, *_COLUMNS], [(name, *(row[c] for c in _COLUMNS)) for name, row in rows.items()]
+    )
+
+
+def _print_losses(figures: list[str], scores: dict[str, Any]) -> None:
+    """Print some lines of figures, and then how many misses each stage has, with a few of them."""
+    lines = list(figures)
     for stage, number in scores["lost"].items():
         lines.append(f"Lost at the {stage}: {number:,}")
         for miss in [miss for miss in scores["missed"] if miss["lost_at"] == stage][:_SHOWN_MISSES]:
-            head, tail = miss["head"]["text"], miss["tail"]["text"]
+            # A fact has the names of its entities, and a relation has its mentions.
+            ends = miss["head"], miss["tail"]
+            head, tail = (end if isinstance(end, str) else end["text"] for end in ends)
             lines.append(f"  {miss['id']}: {head!r} {miss['label']} {tail!r}")
     print(*(f"    {line}" for line in lines), sep="\n")

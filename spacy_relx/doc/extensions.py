@@ -31,6 +31,7 @@ def register_extensions() -> None:
     Doc.set_extension("relx_candidates", getter=_candidate_spans, force=True)
     Doc.set_extension("relx_sentences", method=cited_sentences, force=True)
     Doc.set_extension("relx_pairs", getter=storage.get_pairs, setter=storage.set_pairs, force=True)
+    Doc.set_extension("relx_facts", getter=storage.get_facts, setter=_assign_facts, force=True)
     Doc.set_extension("relx_partial", getter=_is_partial, setter=_set_partial, force=True)
     Doc.set_extension("relx_id", getter=_get_id, setter=_set_id, force=True)
     Span.set_extension(
@@ -72,6 +73,13 @@ def _assign_relations(doc: Doc, relations: Iterable[Relation]) -> None:
                 f"not {type(relation).__name__}. {_REMEDY}"
             )
     storage.set_relations(doc, relations)
+
+
+def _assign_facts(doc: Doc, facts: Iterable[Relation] | None) -> None:
+    links: list[Any] = list(facts) if isinstance(facts, Iterable) else [facts]
+    if facts is not None and not all(isinstance(link, Relation) for link in links):
+        raise InputError("`Doc._.relx_facts` takes a list of `spacy_relx.Relation` objects.")
+    storage.set_facts(doc, None if facts is None else links)
 
 
 def _as_json(doc: Doc) -> list[dict[str, Any]]:

@@ -11,7 +11,8 @@ from ..doc.citing import Cited, Mention, Namings, cite
 from ..doc.punctuation import CITATION
 from ..doc.sentences import sentence_offsets
 from ..util.words import one_line
-from .record import Record, entity_name
+from .record import Record
+from .record_facts import entity_name
 
 SOURCE_KEYS = ("file", "page", "title", "date", "url")
 #: The keys under which a relation of a record has the characters of the sentence that states it

@@ -14,7 +14,7 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from ..doc.relation_fields import RELATION_FIELDS
-from ..doc.storage import GIVEN_MENTIONS, is_labeled
+from ..doc.storage import GIVEN_MENTIONS, full_name, is_labeled
 from ..errors import InputError
 from .annotations.outgoing import count_keys
 from .docs import DocItem, record_to_doc
@@ -36,13 +36,19 @@ def write_docbin(path: Path, records: Iterable[Record], skipped: Skipped) -> Non
     docs = DocBin(store_user_data=True)
     for record in records:
         lost = Counter[str]()
-        count_keys([record.data], (*FIELDS, PREDICTED), "documents", lost)
+        held = (*FIELDS, PREDICTED) if record.facts is None else (*FIELDS, PREDICTED, "facts")
+        count_keys([record.data], held, "documents", lost)
         if record.data.get(PREDICTED) and not record.items("relations"):
             lost["marks that a model found no relation, which the format cannot hold"] += 1
         count_keys(record.items("spans"), ("start", "end", "label", "entity"), "spans", lost)
         count_keys(record.items("relations"), RELATION_FIELDS, "relations", lost)
-        skipped.add_all(lost, record.origin)
+        count_keys(record.facts or (), ("head", "label", "tail", "symmetric"), "facts", lost)
         doc = tokenized(record)
+        if record.facts is not None:
+            mentions = zip(doc.spans.get(GIVEN_MENTIONS, ()), record.names, strict=True)
+            cause = "further entities of one mention, which the format cannot hold"
+            lost[cause] += sum(full_name(span) != name for span, name in mentions)
+        skipped.add_all(lost, record.origin)
         if typed := [span for span in doc.spans.get(GIVEN_MENTIONS, ()) if span.label]:
             doc.set_ents(filter_spans(typed))
         docs.add(doc)

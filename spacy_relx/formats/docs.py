@@ -10,13 +10,15 @@ from spacy.tokens import Doc, Span
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS
+from ..doc.char_ranges import char_range
 from ..doc.citing import DocCiter
 from ..doc.relation import Relation
 from ..doc.relation_fields import fields_of, map_spans, relation_from
 from ..doc.retokenizing import set_group
 from ..util.words import one_line
 from .citations import sentence_fields
-from .record import QUESTION, Record, entity_name
+from .record import QUESTION, Record
+from .record_facts import entity_name
 
 _QUESTION_CONTEXT = 12
 
@@ -173,22 +175,26 @@ class _SpanTable:
         """Return a fact as it stands in a record, adding any of its spans that is missing."""
         head, tail = (self.spans[self.index(span)] for span in (fact.head, fact.tail))
         head_name, tail_name = entity_name(head, self._text), entity_name(tail, self._text)
-        return {"head": head_name, "label": fact.label, "tail": tail_name}
+        fields = {"head": head_name, "label": fact.label, "tail": tail_name}
+        return {**fields, "symmetric": True} if fact.symmetric else fields
 
 
 def _set_facts(doc: Doc, record: Record, spans: list[Span]) -> None:
-    """Store the record's facts between the first mentions of their entities."""
-    first: dict[str, Span] = {}
-    for span, name in sorted(zip(spans, record.names, strict=True), key=lambda each: each[0].start):
+    """Store the record's facts between the first mentions of their entities.
+
+    Spans with the same offsets are one mention, of the first one's entity. Another entity falls
+    back on that mention only if it has none of its own.
+    """
+    named = sorted(zip(spans, record.names, strict=True), key=lambda each: each[0].start)
+    for span, name in reversed(named):
         storage.set_entity(span, name)  # so that no linker regroups the entities that facts name
-        first.setdefault(name, span)
-    facts = [
-        Relation(
-            first[f["head"].strip()], first[f["tail"].strip()], f["label"] and f["label"].strip()
-        )
+    named.sort(key=lambda each: storage.get_entity(each[0]) != each[1])
+    first = {name: span for span, name in reversed(named)}
+    facts = (
+        Relation(first[f["head"]], first[f["tail"]], f["label"], symmetric=bool(f.get("symmetric")))
         for f in record.facts or ()
-    ]
-    storage.set_facts(doc, facts)
+    )
+    storage.set_facts(doc, [f for f in facts if char_range(f.head) != char_range(f.tail)])
 
 
 def _relation(fields: dict[str, Any], spans: list[Span]) -> Relation:

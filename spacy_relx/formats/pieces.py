@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 from ..doc.layout import blocks
 from ..doc.relation_fields import map_spans, spans_in
 from ..doc.sentences import sentence_offsets
-from ..errors import InputError
+from ..errors import InputError, warn
+from ..util.words import count
 from .citations import with_sentences_shifted
 from .record import Record
+from .record_facts import entity_name
 
 Other = TypeVar("Other")
 
@@ -22,7 +24,10 @@ _SPACE = re.compile(r"\s+")
 
 
 def pieces_of(record: Record, max_length: int) -> list[Record]:
-    """Cut a record between blocks or else sentences, and never within a span, pair or relation."""
+    """Cut a record between blocks or else sentences, and never within a span, pair or relation.
+
+    A fact goes to every piece that mentions both its entities.
+    """
     size = min(max_length, PIECE_CHARACTERS)
     if len(record.text) <= size:
         return [record]
@@ -46,6 +51,9 @@ def pieces_of(record: Record, max_length: int) -> list[Record]:
         homes[head]["pairs"].append([indices[head], indices[tail]])
     for relation in record.items("relations"):
         homes[relation["head"]]["relations"].append(map_spans(relation, indices.__getitem__))
+    for piece in pieces if record.facts else ():
+        names = {entity_name(span, piece["text"]) for span in piece["spans"]}
+        piece["facts"] = [fact for fact in piece["facts"] if {fact["head"], fact["tail"]} <= names]
     return [
         Record(data, record.origin, record.position, offset)
         for data, offset in zip(pieces, cuts, strict=True)
@@ -54,8 +62,20 @@ def pieces_of(record: Record, max_length: int) -> list[Record]:
 
 def in_pieces(items: Iterable[Other | Record], max_length: int) -> list[Other | Record]:
     """Replace each long record with its pieces. A Doc stays whole."""
-    parts = (pieces_of(i, max_length) if isinstance(i, Record) else [i] for i in items)
+    parts = (_reported_pieces(i, max_length) if isinstance(i, Record) else [i] for i in items)
     return [piece for own in parts for piece in own]
+
+
+def _reported_pieces(record: Record, max_length: int) -> list[Record]:
+    """Cut a record, and warn if that parts the entities of some of its facts."""
+    pieces = pieces_of(record, max_length)
+    kept = {(fact["head"], fact["tail"]) for piece in pieces for fact in piece.facts or ()}
+    if n_lost := sum((fact["head"], fact["tail"]) not in kept for fact in record.facts or ()):
+        warn(
+            f"{record.origin}: This long text is read in {len(pieces):,} pieces. Not used: "
+            f"{count(n_lost, 'fact')} whose entities are never in the same piece."
+        )
+    return pieces
 
 
 def joined(record: Record, pieces: Sequence[Record]) -> Record:

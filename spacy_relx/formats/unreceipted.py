@@ -131,7 +131,7 @@ def _is_prediction(record: dict[str, Any]) -> bool:
 
 
 def _is_question(record: dict[str, Any]) -> bool:
-    return QUESTION in record and "relations" not in record
+    return QUESTION in record and record.keys().isdisjoint(("relations", "facts"))
 
 
 def _entries(command: str, folder: Path) -> list[str]:

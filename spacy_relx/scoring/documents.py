@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import product
-from statistics import mean
 from typing import Any
 
 from spacy.scorer import PRFScore
@@ -17,7 +16,7 @@ from ..doc.schema import Schema
 from ..doc.storage import full_name
 from ..formats.record import Record
 from .labeled_facts import NOT_STATED, LabeledFacts, NamedFact, name_key
-from .relations import prf, share
+from .measures import prf, share
 
 #: The stages of the pipeline at which a gold fact can be lost.
 STAGES = ("name", "type", "pair", "decision")
@@ -103,17 +102,18 @@ class DocumentScorer:
     def scores(self) -> dict[str, Any]:
         """Return the scores of all the documents that were added.
 
-        "macro_f1" is None if no label has `MACRO_MIN_FACTS`. "repeats" and "short_names" are shares
-        of the right rows: those that give another's fact under other names, and those that call a
-        person by one word although the document has more.
+        "macro_f1" is over the labels with `MACRO_MIN_FACTS`, or over all if none has so many.
+        "repeats" and "short_names" are shares of the right rows: those that give another's fact
+        under other names, and those that call a person by one word although the document has more.
         """
         total = sum(self.per_label.values(), PRFScore())
         per_label = {label: prf(self.per_label[label]) for label in sorted(self.per_label)}
-        common = [each["f1"] for each in per_label.values() if each["gold"] >= MACRO_MIN_FACTS]
+        in_gold = [each for each in per_label.values() if each["gold"]]
+        common = [each for each in in_gold if each["gold"] >= MACRO_MIN_FACTS] or in_gold
         lost = Counter(miss["lost_at"] for miss in self.missed)
         return {
             "micro": prf(total),
-            "macro_f1": mean(common) if common else None,
+            "macro_f1": share(sum(each["f1"] for each in common), len(common)),
             "per_label": per_label,
             "repeats": share(self.n_right_rows - total.tp, self.n_right_rows),
             "short_names": share(self.n_short_rows, self.n_right_rows),

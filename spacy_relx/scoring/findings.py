@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product, starmap
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -80,11 +81,37 @@ class Split:
             elif key not in proposed:
                 cause = _why_missed(relation.span, starts, found.given)
                 self.findings.add(f"Relations that are no candidate: {cause}", origin, case)
+        # Which pairs of mentions state a fact is unknown, so those pairs have no answer.
+        unknown = self._add_facts(gold, proposed, origin)
         for pair in pairs:
             key = pair_key(*pair)
-            if key in gold_labels or judged is None or key in judged:
+            if key in gold_labels or (key not in unknown and (judged is None or key in judged)):
                 answer = frozenset(gold_labels.get(key, ["unrelated"]))
                 self._note_answer(pair, starts, answer, origin)
+
+    def _add_facts(self, gold: Doc, proposed: set[PairKey], origin: str) -> set[PairKey]:
+        """Count and check a document's facts, and return the candidates that may state one."""
+        facts, mentions = storage.get_facts(gold) or (), defaultdict(list)
+        for span in gold.spans.get(storage.GIVEN_MENTIONS, ()) if facts else ():
+            mentions[storage.full_name(span)].append(span)
+        unrelated = {pair_key(fact.head, fact.tail) for fact in facts if fact.label is None}
+        stating: set[PairKey] = set()
+        for fact in facts:
+            if (label := fact.label) is None:
+                continue
+            head, tail = storage.full_name(fact.head), storage.full_name(fact.tail)
+            self.labels[label] += 1
+            self.facts.setdefault((head.casefold(), label, tail.casefold()), origin)
+            pairs = list(product(mentions[head], mentions[tail]))
+            stating |= (own := proposed.intersection(starmap(pair_key, pairs)))
+            case = f"{one_line(head)!r} {label} {one_line(tail)!r}"
+            if pair_key(fact.head, fact.tail) in unrelated:
+                self.findings.add("Contradictions: a pair is both related and not", origin, case)
+            if not any(self.schema.allows(label, one.label_, other.label_) for one, other in pairs):
+                self.findings.add("Facts between types that the schema forbids", origin, case)
+            elif not own:
+                self.findings.add("Facts whose entities are in no candidate pair", origin, case)
+        return stating
 
     def _note_answer(
         self, pair: tuple[Span, Span], starts: np.ndarray, answer: frozenset[str], origin: str

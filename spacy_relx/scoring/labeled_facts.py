@@ -53,7 +53,7 @@ class LabeledFacts:
             if mention_type.lower() in _PERSON_TYPES and " " in name and " " not in text:
                 self.short_names.add(name_key(text))
 
-        links = [(f["head"].strip(), f, f["tail"].strip()) for f in record.facts or ()]
+        links = [(f["head"], f, f["tail"]) for f in record.facts or ()]
         links += [(names[r["head"]], r, names[r["tail"]]) for r in record.items("relations")]
         self._symmetric = {*symmetric, *(e["label"] for _, e, _ in links if e.get("symmetric"))}
         self.facts = {

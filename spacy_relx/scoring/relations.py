@@ -1,7 +1,7 @@
 """Scores predicted relations against gold ones, and finds the stage at which each miss was lost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,11 @@ from ..doc import storage
 from ..doc.candidates import MENTIONS, get_candidates
 from ..doc.char_ranges import CharRange, char_range
 from ..doc.relation import Relation
+from ..doc.schema import Schema
+from ..formats.docs import doc_to_data
+from ..formats.record import Record
+from .documents import DocumentScorer, Found
+from .measures import prf, share
 
 #: A relation's head, tail and label.
 SpanTriple = tuple[CharRange, CharRange, str]
@@ -91,6 +96,24 @@ class RelationScorer:
         return triples
 
 
+def score_docs(
+    gold: Sequence[Doc],
+    predicted: Sequence[Doc],
+    relations: Iterable[Iterable[Relation]],
+    symmetric: Collection[str],
+) -> dict[str, Any]:
+    """Score each Doc's relations by their mentions, or as facts if any gold Doc has facts."""
+    by_mention, by_fact = RelationScorer(symmetric), DocumentScorer(Schema(symmetric=symmetric))
+    has_facts = any(map(storage.get_facts, gold))
+    for truth, doc, found in zip(gold, predicted, relations, strict=True):
+        if has_facts:
+            record = Record(doc_to_data(truth, truth.spans.get(storage.GIVEN_MENTIONS)))
+            by_fact.add(record, Found().add(doc, found))
+        else:
+            by_mention.add(truth, doc, found)
+    return (by_fact if has_facts else by_mention).scores()
+
+
 def score_examples(
     examples: Iterable[Example], source: str, symmetric: Collection[str]
 ) -> dict[str, Any]:
@@ -100,12 +123,10 @@ def score_examples(
 
     source: the name of the component.
     """
-    scorer = RelationScorer(symmetric)
-    for example in examples:
-        if storage.is_labeled(example.reference):
-            found = [r for r in storage.get_relations(example.predicted) if r.source == source]
-            scorer.add(example.reference, example.predicted, found)
-    scores = scorer.scores()
+    labeled = [example for example in examples if storage.is_labeled(example.reference)]
+    gold, predicted = [e.reference for e in labeled], [e.predicted for e in labeled]
+    found = ([r for r in storage.get_relations(doc) if r.source == source] for doc in predicted)
+    scores = score_docs(gold, predicted, found, symmetric)
     return {
         **{f"rel_micro_{short}": scores["micro"][key] for short, key in _SPACY_NAMES.items()},
         "rel_per_type": {
@@ -179,19 +200,3 @@ def _by_type(triples: set[SpanTriple]) -> set[SpanTriple]:
 
 def _pairs(triples: set[SpanTriple]) -> set[PairKey]:
     return {frozenset(triple[:2]) for triple in triples}
-
-
-def prf(score: PRFScore) -> dict[str, float]:
-    """Return the precision, recall and F1 of some counts, and the numbers behind them."""
-    n_gold, n_predicted = score.tp + score.fn, score.tp + score.fp
-    return {
-        "precision": share(score.tp, n_predicted),
-        "recall": share(score.tp, n_gold),
-        "f1": share(2 * score.tp, n_gold + n_predicted),
-        "gold": n_gold,
-        "predicted": n_predicted,
-    }
-
-
-def share(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0

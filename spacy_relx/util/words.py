@@ -18,6 +18,12 @@ def some_of(items: Sequence[str], limit: int) -> str:
     return "; ".join(items[:limit]) + rest
 
 
+def abridged(value: object) -> str:
+    """Return a value as a message quotes it, cut short if it is long."""
+    shown = repr(value)
+    return shown if len(shown) <= 70 else f"{shown[:67]}..."
+
+
 def words_of(name: str) -> str:
     """Split a label into lowercase words, so that "OrgBased_In" becomes "org based in"."""
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split()) or name

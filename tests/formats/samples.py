@@ -141,4 +141,7 @@ def quotes(record):
 
 def triples(record):
     names = quotes(record)
-    return [(names[r["head"]], r["label"], names[r["tail"]]) for r in record.items("relations")]
+    relations = [
+        (names[r["head"]], r["label"], names[r["tail"]]) for r in record.items("relations")
+    ]
+    return relations + [(fact["head"], fact["label"], fact["tail"]) for fact in record.facts or ()]

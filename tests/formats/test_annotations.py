@@ -281,18 +281,31 @@ def test_crossre_is_dygie_with_one_sentence(read):
     assert triples(*read({"a.json": json.dumps(item)})) == [WORKS_FOR]
 
 
-def test_docred_leaves_other_mentions_of_related_entities_unknown(read_changed):
+def test_docred_gives_facts_between_entities_with_distinct_names(read_changed, reader):
     def at(sentence, start, end):
         return {"sent_id": sentence, "pos": [start, end], "type": "X"}
 
+    works_for = {"h": 0, "t": 1, "r": "works_for"}
     document = {
-        "sents": [TEXT.split(), ["Voss", "praised", "Quillon", "in", "Tarnby"]],
+        "sents": [TEXT.split(), ["Voss", "praised", "Quillon", "in", "Quillon"]],
         "vertexSet": [[at(1, 0, 1), at(0, 0, 2)], [at(0, 3, 4), at(1, 2, 3)], [at(1, 4, 5)]],
-        "labels": [{"h": 0, "t": 1, "r": "works_for", "evidence": [0]}],
+        "labels": [works_for | {"evidence": [0]}, works_for, {"h": 1, "t": 2, "r": "based_in"}],
     }
-    (record,) = read_changed("docred", document)
-    assert triples(record) == [WORKS_FOR, ("Voss", None, "Tarnby"), ("Quillon", None, "Tarnby")]
-    assert record.data["partial"] and record.data["spans"][0]["entity"] == "Mira Voss"
+    labeled, hidden = read_changed("docred", document, document | {"labels": None})
+    assert triples(labeled) == [WORKS_FOR, ("Quillon", "based_in", "Quillon (2)")]
+    assert labeled.names == hidden.names == [*["Mira Voss"] * 2, *["Quillon"] * 2, "Quillon (2)"]
+    assert not (labeled.has("partial") or labeled.has("relations") or hidden.is_labeled)
+    assert reader.skipped == {
+        "facts that repeat another": 1,
+        "lists of a fact's evidence sentences": 1,
+    }
+    with pytest.raises(RelxError, match="links 0 and 7, but one is not an entity"):
+        read_changed("docred", {"labels": [works_for | {"t": 7}]})
+
+
+def test_facts_among_a_tools_own_keys_are_not_labels(read_changed):
+    (record,) = read_changed("prodigy", {"facts": []})
+    assert (record.facts, record.data["facts_original"]) == (None, [])
 
 
 def test_ace_subtypes_events_and_unsafe_xml(read, reader):

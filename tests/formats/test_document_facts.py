@@ -5,11 +5,14 @@ import json
 import pytest
 import spacy
 
-from spacy_relx import RelxError
+import spacy_relx
+from spacy_relx import Relation, RelxError, RelxWarning
 from spacy_relx.doc import storage
 from spacy_relx.formats.docs import DocItem, doc_to_data, record_to_doc, with_predictions
+from spacy_relx.formats.pieces import in_pieces
 from spacy_relx.formats.record import Record
 from spacy_relx.formats.sources import Reader
+from tests.formats.samples import triples
 from tests.helpers import record
 
 NLP = spacy.blank("en")
@@ -53,7 +56,8 @@ def test_no_facts_is_a_label():
         (with_facts(fact(tail="Quilon")), "Fact 0 names the entity 'Quilon'.* mean 'Quillon'"),
         (with_facts(fact(), fact(head="Voss")), "Fact 1 names .* mean 'Mira Voss'"),
         (with_facts(fact(tail="Brantex")), "which the record lacks. A name is"),
-        (with_facts(fact(), spans=None), "has no spans"),
+        (with_facts(fact(), spans=[]), "which the record lacks"),
+        (with_facts({**fact(), "symmetric": "yes"}), '"symmetric" must be true or false'),
         (with_facts(fact(head=0)), '"head" must be the name of an entity, not 0'),
         (with_facts(fact(label=7)), '"label" must be a name'),
         (with_facts(fact(), {"head": "Oslo"}), 'Fact 1 needs "head", "tail" and "label"'),
@@ -78,3 +82,78 @@ def test_other_data_under_the_same_key_passes_through(own):
     read = Record(with_facts(facts=own))
     assert not read.is_labeled
     assert with_predictions(read, record_to_doc(NLP, read.unlabeled())).data["facts"] == own
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"text": "Voss founded Quillon.", "facts": [fact()]},
+        with_facts({"head": "Mira Voss", "relation": "founded", "tail": "Quillon"}),
+    ],
+)
+def test_what_only_resembles_labels_passes_through_with_a_warning(data):
+    reader = Reader()
+    with pytest.warns(RelxWarning, match="only pass through"):
+        [read] = reader.read([data])
+    assert (read.is_labeled, read.unlabeled().data) == (False, data)
+    assert reader.skipped.places == {'"facts" that are not read as labels': ["item 0"]}
+
+
+def test_predictions_replace_the_facts():
+    gold = Record(with_facts(fact()))
+    written = with_predictions(gold, record_to_doc(NLP, gold.unlabeled())).data
+    assert ("facts" in written, written["relations"]) == (False, [])
+
+
+def test_facts_can_be_assigned_to_a_doc():
+    doc = NLP("Voss founded Quillon.")
+    assert doc._.relx_facts is None
+    doc._.relx_facts = [Relation(doc[:1], doc[2:3], "founded")]
+    assert DocItem(doc, "", 0, True).to_record(None).facts == [fact("Voss")]
+    with pytest.raises(RelxError, match="takes a list"):
+        doc._.relx_facts = [fact()]
+
+
+def test_two_entities_of_one_mention(tmp_path):
+    data = with_facts(fact(tail="Brantex"), fact("Brantex", "owns"), fact(tail="Norway"))
+    oslo, quillon = data["spans"][1::2]
+    data["spans"] += [quillon | {"entity": "Brantex"}, oslo | {"entity": "Norway"}]
+    data["spans"].append({"start": 16, "end": 24, "entity": "Norway"})
+    facts = storage.get_facts(record_to_doc(NLP, Record(data)))
+    assert {storage.full_name(each.tail) for each in facts} == {"Quillon", "Norway"}
+    skipped = spacy_relx.convert([data], output=tmp_path / "a.spacy").skipped
+    assert skipped == {"further entities of one mention, which the format cannot hold": 2}
+
+
+def test_a_docbin_keeps_facts_beside_relations(tmp_path):
+    facts = [fact(label="likes", tail="Oslo") | {"symmetric": True}, fact(label=None)]
+    relations = [{"head": 3, "tail": 1, "label": "based_in"}]
+    records = [with_facts(*facts, relations=relations, partial=True), with_facts()]
+    there = spacy_relx.convert(records, output=tmp_path / "a.spacy")
+    spacy_relx.convert(tmp_path / "a.spacy", output=tmp_path / "a.jsonl")
+    both, empty = Reader().read(tmp_path / "a.jsonl")
+    assert (there.n_relations, there.n_facts, there.n_unrelated, there.skipped) == (1, 1, 1, {})
+    assert (both.facts, both.labels, both.data["partial"]) == (facts, ["based_in", "likes"], True)
+    assert both.names == Record(records[0]).names
+    assert (empty.facts, empty.has("relations")) == ([], False)
+
+
+@pytest.mark.parametrize("to", ["prodigy", "label-studio", "doccano", "brat"])
+def test_a_tool_gets_each_fact_between_the_nearest_mentions(tmp_path, to):
+    path = tmp_path / ("folder" if to == "brat" else "tasks.json")
+    with pytest.warns(RelxWarning, match="nearest two mentions"):
+        result = spacy_relx.convert(
+            [with_facts(fact(), id="a"), with_facts(id="b")], output=path, to=to
+        )
+    stated, empty = Reader().read(path)
+    assert triples(stated) == [("Voss", "founded", "Quillon")]
+    assert stated.data.get("partial") or any('"partial"' in cause for cause in result.skipped)
+    assert (empty.is_labeled, empty.labels, empty.has("partial")) == (True, [], False)
+
+
+def test_a_piece_gets_the_facts_whose_entities_it_mentions():
+    marked = "[Ada|P] met [Eve|P].\n\n[Eve|P] met [Tom|P].\n\n[Ada|P] met [Eve|P]."
+    first, second = fact("Ada", "met", "Eve"), fact("Eve", "met", "Tom")
+    whole = Record(record(marked, facts=[first, second, fact("Ada", "met", "Tom")]), "line 3")
+    with pytest.warns(RelxWarning, match="line 3: .* 3 pieces. Not used: 1 fact "):
+        assert [piece.facts for piece in in_pieces([whole], 20)] == [[first], [second], [first]]

@@ -11,11 +11,6 @@ from tests.formats.samples import quotes, triples
 
 pytestmark = pytest.mark.filterwarnings("error::spacy_relx.errors.RelxWarning")
 TEXT = "Mira Voss joined Quillon Labs in May."
-PUBTATOR = (
-    "7|t|Zelurin and rash\n7|a|Zelurin sodium caused a rash.\n"
-    "7\t0\t7\tZelurin\tChemical\tD1\n7\t17\t31\tZelurin sodium\tChemical\tD1\n"
-    "7\t41\t45\trash\tDisease\t-1\n7\tCID\tD1\tD2\n\n8|t|No abstract.\n8|a|\n"
-)
 
 
 def record(text, *bounds):
@@ -79,18 +74,6 @@ def test_a_corpus_of_pairs_goes_on_after_a_pair_of_one_span(file):
     (found,) = reader.read(path := file("a.txt", "\n".join(map(json.dumps, items))))
     assert triples(found) == [("Mira Voss", "joined", "Quillon Labs")]
     assert reader.skipped.places == {"relations of a span to itself": [f"{path}, line 1"]}
-
-
-@pytest.mark.parametrize("name", ["a.pubtator", "a.PubTator.txt", "a"])
-def test_pubtator_gives_abstracts_with_their_mentions(file, name):
-    reader = Reader()
-    with pytest.warns(RelxWarning, match="relations link concepts"):
-        first, second = reader.read(file(name, PUBTATOR.replace("\n", "\r\n")))
-    assert (first.id, first.text) == ("7", "Zelurin and rash\nZelurin sodium caused a rash.")
-    assert quotes(first) == ["Zelurin", "Zelurin sodium", "rash"]
-    assert [span.get("entity") for span in first.items("spans")] == ["Zelurin sodium"] * 2 + [None]
-    assert not first.is_labeled and second.id == "8"
-    assert reader.skipped == {"relations between concepts, which name no mentions": 1}
 
 
 STRAYS = {

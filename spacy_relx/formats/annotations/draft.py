@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...util.words import count, one_line
 from ..record import FIELDS, PREDICTED, SELF_LINKS
 from . import labels
+from .entities import Entities
 from .offsets import Quote, locate, resembles
 
 #: The exceptions that a parser raises when it is given a value of the wrong shape.
@@ -25,6 +26,7 @@ class Draft:
 
     metadata: the record's id, and the user's keys, which are passed through.
     utf16: whether the tool counts offsets in UTF-16 units, in which an emoji is two.
+    entities: the mentions of each, and the facts between them, in a format that has such.
     quotes: the text that the file says is at some offsets. It must match.
     hints: like quotes, but they may be spelled differently, or be wrong.
     lost, adjusted: counts, by reason, of what was left out and what was kept in another form.
@@ -37,6 +39,7 @@ class Draft:
         self.text, self.metadata, self.utf16 = text, dict(metadata), utf16
         self.spans: dict[Hashable, dict[str, Any]] = {}
         self.relations: list[tuple[Hashable, Hashable, dict[str, Any]]] = []
+        self.entities = Entities()
         self.quotes: list[Quote] = []
         self.hints: list[Quote] = []
         self.pair: tuple[Hashable, Hashable] | None = None
@@ -87,10 +90,6 @@ class Draft:
         for key in keys:
             self.spans[key]["entity"] = one_line(name)
 
-    def corefer_by_longest(self, keys: Sequence[Hashable]) -> None:
-        names = (self.text[self.spans[key]["start"] : self.spans[key]["end"]] for key in keys)
-        self.corefer(keys, max(names, key=len, default=""))
-
     def drop(self, key: Hashable, cause: str) -> None:
         """Count something that is left out as a span, but that a relation may point at."""
         self._dropped.add(key)
@@ -109,7 +108,9 @@ class Draft:
     def finish(self) -> dict[str, Any]:
         """Check the offsets and the relations, and return the record's data."""
         metadata = {
-            _metadata_key(key): value for key, value in self.metadata.items() if key != PREDICTED
+            _metadata_key(key, value): value
+            for key, value in self.metadata.items()
+            if key != PREDICTED
         }
         data = {"id": metadata.pop("id")} if "id" in metadata else {}
         spans = self._checked_spans()
@@ -123,7 +124,10 @@ class Draft:
             if self._is_one_span(*self.pair):
                 raise TaskLeftOut(SELF_LINKS)
             data["pairs"] = [[index[key] for key in self.pair]]
-        if self.is_labeled:
+        names = self.entities.name(spans, self.text)
+        if self.is_labeled and self.entities.facts is not None:
+            data["facts"] = self.entities.named_facts(names, self.lost)
+        elif self.is_labeled:
             data["relations"] = self._checked_relations(index)
         return data | metadata
 
@@ -206,7 +210,8 @@ def _require_integers(start: Any, end: Any) -> None:
         raise InputError(f"Offsets must be whole numbers, not {start!r:.30} and {end!r:.30}.")
 
 
-def _metadata_key(key: str) -> str:
+def _metadata_key(key: str, value: Any) -> str:
     """Rename a user's key if it would collide with a field of our records."""
     is_taken = key.strip().lower() in FIELDS and key not in ("id", "partial")
+    is_taken |= key == "facts" and isinstance(value, list)
     return f"{key}_original" if is_taken else key

@@ -31,9 +31,10 @@ def parse(item: Any) -> Draft:
                 draft.add_token_span(key, *key)
                 draft.adjusted["linked tokens that are in no span, kept as mentions"] += 1
         draft.add_relation(head, tail, relation[4])
-    for cluster in item.get("clusters") or []:
+    for entity, cluster in enumerate(item.get("clusters") or []):
         keys = [key for key in map(tuple, cluster) if key in draft.spans]
-        draft.corefer_by_longest(keys)
+        for key in keys:
+            draft.entities.add_mention(entity, key)
         draft.lost["coreferent words that are in no span"] += len(cluster) - len(keys)
     draft.lost["events"] += len(joined("events"))
     draft.is_labeled = "relations" in item

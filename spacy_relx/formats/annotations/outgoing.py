@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ...errors import warn
 from ..record import FIELDS, PREDICTED, Record
 from ..skipped import Skipped
 from . import labels
@@ -50,8 +51,13 @@ class OutgoingRecord:
 
 def outgoing_records(records: Iterable[Record], skipped: Skipped) -> Iterator[OutgoingRecord]:
     """Yield each record ready for writing, and then add what its writer lost to `skipped`."""
-    for record in records:
-        lost = Counter[str]()
+    for given in records:
+        record, lost = given.with_facts_placed(), Counter[str]()
+        if given.facts:
+            warn(
+                "This format links mentions, and not entities. Each fact is written as a relation "
+                "between the nearest two mentions of its entities, in a partial document."
+            )
         metadata = {
             key: value for key, value in record.data.items() if key not in (*FIELDS, PREDICTED)
         }

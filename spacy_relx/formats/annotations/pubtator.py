@@ -1,12 +1,11 @@
 """Reads PubTator: for each abstract its title, its text, and a line for each annotation.
 
-A relation links two concepts and names none of their mentions, so the abstract is unlabeled.
+A relation links two concepts and names none of their mentions, so it is read as a fact.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, repeat
 from pathlib import Path
 
 from ...errors import InputError
@@ -16,7 +15,8 @@ from .draft import Draft
 
 SUFFIX = ".pubtator"
 _PASSAGE = re.compile(r"[^\s|]+\|[ta]\|(.*)")
-_MENTION = re.compile(r"\S+\t(\d+)\t(\d+)\t([^\t]*)\t([^\t]*)\t?([^\t]*).*")
+_MENTION = re.compile(r"\S+\t(\d+)\t(\d+)\t([^\t]*)\t([^\t]*)\t?([^\t]*)\t?([^\t]*).*")
+_RELATION = re.compile(r"\S+\t([^\t\d][^\t]*)\t([^\t]+)\t([^\t]+).*")
 _NO_CONCEPT = ("", "-", "-1")
 
 
@@ -38,22 +38,41 @@ def parse(block: tuple[str, ...]) -> Draft:
     if not passages:
         raise InputError(f"An abstract begins with ID|t|TITLE, not {block[0]!r:.70}.")
     draft = Draft("\n".join(passages), {"id": _id_of(block[0])})  # offsets count one separator
-    draft.is_labeled = False
-    concepts = defaultdict(list)
-    for key, line in enumerate(block[len(passages) :]):
+    types: dict[str, str] = {}
+    relations = []
+    for number, line in enumerate(block[len(passages) :]):
         if mention := _MENTION.fullmatch(line):
-            start, end, name, label, concept = mention.groups()
-            draft.add_span(key, int(start), int(end), label)
-            draft.add_name(key, name)
-            if concept not in _NO_CONCEPT:
-                concepts[label, concept].append(key)
-        elif line.count("\t") >= 3:
-            draft.lost["relations between concepts, which name no mentions"] += 1
+            start, end, text, label, ids, parts = mention.groups()
+            for place, (concept, name) in enumerate(_concepts(ids, parts)):
+                draft.add_span(key := (number, place), int(start), int(end), label)
+                draft.add_name(key, text)
+                if concept not in _NO_CONCEPT:
+                    # A gene and a species can have the same number.
+                    draft.entities.add_mention((label, concept), key, name)
+                    types.setdefault(concept, label)
+        elif relation := _RELATION.fullmatch(line):
+            relations.append([each.strip() for each in relation.groups()])
         else:
             raise InputError(f"This is neither a mention nor a relation: {line!r:.70}.")
-    for keys in concepts.values():
-        draft.corefer_by_longest(keys)
+    draft.entities.facts = [
+        ((types.get(head), head), label, (types.get(tail), tail)) for label, head, tail in relations
+    ]
+    draft.is_labeled = bool(draft.spans or relations)
     return draft
+
+
+def _concepts(ids: str, parts: str) -> list[tuple[str, str | None]]:
+    """Return the concepts of a mention, each with its own words if the file gives them.
+
+    "renal and hepatic failure" has two ids, and the parts "renal failure|hepatic failure". The id
+    of a gene's variant, such as "p|SUB|V|600|E", is one, although it has the same separator.
+    """
+    concepts = [each.strip() for each in re.split("[|,;]", ids)]
+    if len(concepts) == 1 or not all(re.search(r"\d", each) for each in concepts):
+        return [(ids.strip(), None)]
+    names = [each.strip() for each in parts.split("|")]
+    named = zip(concepts, names if len(names) == len(concepts) else repeat(None), strict=False)
+    return [each for each in dict(named).items() if each[0] not in _NO_CONCEPT] or [("", None)]
 
 
 def _id_of(line: str) -> str:

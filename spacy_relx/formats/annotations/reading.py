@@ -9,6 +9,7 @@ from typing import Any
 from ...errors import InputError, warn
 from ..files import suffix_of
 from ..record import SELF_LINKS, Record
+from ..record_facts import fact_faults, resemble_facts
 from ..skipped import Skipped
 from ..span_offsets import check_offsets
 from .draft import MALFORMED, TaskLeftOut
@@ -67,8 +68,23 @@ def read_record(
     """
     record = Record(value, origin, position)
     check_offsets(record, source)
+    if record.facts is None:
+        _report_unread_facts(record, source, skipped)
     skipped.add(SELF_LINKS, origin, record.n_self_links)
     return record
+
+
+def _report_unread_facts(record: Record, source: object, skipped: Skipped) -> None:
+    """Raise if a record's "facts" are faulty labels, and warn if they may be meant as labels."""
+    facts = record.data.get("facts")
+    if record.has("spans") and resemble_facts(facts, "label"):
+        raise InputError(next(fact_faults(record.data)), record.origin)
+    if resemble_facts(facts):
+        skipped.add('"facts" that are not read as labels', record.origin)
+        warn(
+            f'{source}: Some "facts" only pass through, as data of your own. To be labels, each '
+            'needs a "head", a "label" and a "tail", and its record needs "spans".'
+        )
 
 
 class FileGroup:
@@ -106,7 +122,7 @@ def _is_in(file_format: Format, path: Path) -> bool:
 def _has_only_spans(file_format: Format, paths: Iterable[Path]) -> bool:
     has_spans = False
     for draft in readable_drafts(file_format, paths):
-        if draft.relations or draft.pair:
+        if draft.relations or draft.pair or draft.entities.facts:
             return False
         has_spans |= bool(draft.spans) and draft.is_reviewed
     return has_spans

@@ -100,7 +100,6 @@ _ALL = (
         fits_head=pubtator.fits,
         entries=pubtator.entries,
         suffixes=(pubtator.SUFFIX, ".txt"),
-        hint="PubTator's relations link concepts, not mentions, and are not read.",
     ),
     Format("spert", spert.parse, spert.fits),
     Format("dygie", dygie.parse, dygie.fits),
