@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from importlib.metadata import Distribution
 from pathlib import Path
 
 
@@ -31,6 +32,11 @@ def from_conda_forge(name: str) -> bool:
         if subprocess.run([conda, "create", *options, f"spacy-model-{name}"]).returncode:
             return False
         metadata = next(prefix.rglob(f"{name}-*.dist-info"))
+        # Such as the plugin of a transformer, which `spacy download` would install too.
+        if requirements := Distribution.at(metadata).requires:
+            pip = [sys.executable, "-m", "pip", "install", "--quiet"]
+            if subprocess.run([*pip, *requirements]).returncode:
+                sys.exit(f"{name} needs {', '.join(requirements)}, which pip could not install.")
         for folder in (metadata.with_name(name), metadata):
             target = Path(sysconfig.get_path("purelib"), folder.name)
             shutil.copytree(folder, target, dirs_exist_ok=True)

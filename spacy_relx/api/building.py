@@ -12,6 +12,7 @@ from catalogue import RegistryError
 from confection import ConfigValidationError
 from spacy.language import Language
 from spacy.pipeline.tok2vec import Tok2Vec
+from spacy.util import get_model_meta, get_package_path, is_package
 
 from ..config.components import (
     CANDIDATES,
@@ -34,11 +35,13 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..rules.files import Patterns
+from ..util.extras import how_to_install
 from ..util.words import one_line
 from .overrides import FEATURE_BASED, OURS, Overlay, in_order, read_overlay, set_setting
 
 PathLike = str | os.PathLike[str]
 CLUSTERER_FEATURIZER = "clusterer_featurizer"
+_INSTALL_PLUGIN = f"It needs spacy-curated-transformers. {how_to_install('trf')}"
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class Recipe:
             _renew_recognizer(nlp, name, block, self.config)
         if onto is None:
             add_text_cleaning(nlp)
+            _add_word_vectors(nlp)
         for name in _components(learner, blocks[learner].get("teacher")):
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
@@ -165,11 +169,15 @@ def load_pipeline(name: PathLike) -> Language:
     except RelxError:
         raise
     except (OSError, ValueError, ImportError) as error:
+        if "[E002]" in str(error) and "for 'curated_transformer'" in str(error):
+            raise ModelError(f"This pipeline has a transformer. {_INSTALL_PLUGIN}", name) from None
         if "[E050]" not in str(error):
             raise ModelError(f"The pipeline cannot be loaded. {error}", name) from None
         raise ModelError(
             "There is no such pipeline folder or package. For one of spaCy's, run "
-            f"`python -m spacy download {name}`, or get spacy-model-{name} from conda-forge.",
+            f"`python -m spacy download {name}`, or get spacy-model-{name} from conda-forge."
+            + f" {_INSTALL_PLUGIN}"
+            * str(name).endswith("_trf"),
             name,
         ) from None
 
@@ -184,6 +192,20 @@ def add_text_cleaning(nlp: Language) -> None:
         nlp.add_pipe(TOKEN_VECTORS, after=transformers[0])
     nlp.add_pipe(CLEANER, first=True)
     nlp.add_pipe(RESTORER)
+
+
+def _add_word_vectors(nlp: Language) -> None:
+    """Give an English transformer base that has no word vectors those of the default base.
+
+    Several feature groups need them, and so does the check for wording that the model never saw.
+    """
+    if TOKEN_VECTORS not in nlp.pipe_names or nlp.lang != "en" or nlp.vocab.vectors.size:
+        return
+    if is_package(DEFAULT_BASE):
+        components = get_model_meta(get_package_path(DEFAULT_BASE))["components"]
+        nlp.vocab.vectors = spacy.load(DEFAULT_BASE, exclude=components).vocab.vectors
+    else:
+        warn(f"The base has no word vectors. Install {DEFAULT_BASE}, and it will use those.")
 
 
 def add_rules(

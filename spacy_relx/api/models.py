@@ -6,6 +6,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from ..config.components import CANDIDATES, LINKER
+from ..corpus.fingerprint import is_transformer
 from ..errors import ConfigError, ModelError
 from ..features.encoding import SERVING_LIBRARIES
 from ..formats.files import DISCOVERY_MARKER
@@ -84,6 +85,8 @@ def save_model(nlp: Language, folder: Path) -> None:
     extras = {
         library for learner in components_of(nlp, PairLearner) for library in learner.libraries
     }
+    if any(is_transformer(pipe) for _, pipe in nlp.components):
+        extras.add("torch>=2.6")  # an older one would run any code that the weights' file holds
     meta["requirements"] = sorted(
         {*meta.get("requirements", ())} - {*EXTRAS, *SERVING_LIBRARIES.values()} | extras
     )

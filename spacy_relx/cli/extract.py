@@ -39,6 +39,9 @@ def command(
         bool,
         Option("--fast", help="Parse only the sentences with two mentions that could be related."),
     ] = False,
+    cache: Annotated[
+        bool, Option("--cache", help="Keep the parses on disk, and use those that are there.")
+    ] = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Find the relations in documents. After an interruption, the same command resumes."""
@@ -51,6 +54,7 @@ def command(
         terms=terms,
         schema=schema,
         fast=fast,
+        cache=cache,
         **options,
     )
     if result.n_resumed:

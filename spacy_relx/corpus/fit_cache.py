@@ -9,6 +9,7 @@ import srsly
 
 from ..doc import storage
 from ..doc.candidates import Pairs
+from ..doc.token_vectors import get_token_vectors
 from ..errors import recording_warnings, warn
 from ..util.cache import digest, get_or_compute, optional_cache
 from ..util.serialization import from_files, to_files
@@ -69,6 +70,7 @@ def _parts(value: object) -> Iterable[object]:
             yield from _parts(array)
         for doc in value.used_docs():
             # Hashed at once, so that the whole corpus is not in memory a second time.
-            yield digest(storage.get_state(doc, "id"), content_of(doc))
+            vectors = get_token_vectors(doc)
+            yield digest(storage.get_state(doc, "id"), content_of(doc), *_parts(vectors))
     else:
         yield value

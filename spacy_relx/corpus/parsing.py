@@ -32,10 +32,12 @@ class Resources:
     """Says where the work is done, and whether its results are kept.
 
     cache: whether parses, features and encodings are kept on disk for later runs.
+    salt: the base pipeline's `parse_fingerprint`, for a caller that parses many times.
     """
 
     cache: bool = False
     workers: Workers = field(default_factory=Workers)
+    salt: bytes | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":
@@ -79,12 +81,13 @@ def _parse(
     # One batch is parsed sooner than a worker starts. Without a transformer, it is also parsed
     # sooner than the pipeline's fingerprint is taken.
     if len(first) < 2:
-        resources = Resources(resources.cache and any(map(is_transformer, pipes)))
+        is_worthwhile = resources.salt is not None or any(map(is_transformer, pipes))
+        resources = Resources(resources.cache and is_worthwhile, salt=resources.salt)
     if custom or not pipes or resources == IN_PROCESS:
         yield from run_components(pipes, chain.from_iterable(chain(first, batches)))
         return
     with optional_cache(resources.cache) as cache:
-        salt = parse_fingerprint(nlp, pipes) if cache else b""
+        salt = (resources.salt or parse_fingerprint(nlp, pipes)) if cache else b""
         yield from _annotated(nlp, pipes, chain(first, batches), resources.workers, cache, salt)
 
 

@@ -25,7 +25,9 @@ def require(library: str, extra: str | None = None) -> ModuleType:
         return import_module(library)
     except ImportError as error:
         extra = extra or EXTRAS[library.partition(".")[0]]
-        raise ConfigError(
-            f"This needs {library} ({error}). Install spacy-relx with its `{extra}` extra: "
-            f'in a clone, `pip install ".[{extra}]"`.'
-        ) from None
+        raise ConfigError(f"This needs {library} ({error}). {how_to_install(extra)}") from None
+
+
+def how_to_install(extra: str) -> str:
+    """Return the sentence that tells how to install an extra."""
+    return f'Install spacy-relx with its `{extra}` extra: in a clone, `pip install ".[{extra}]"`.'

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import uuid
@@ -207,6 +208,8 @@ def _share(job: str, shared: object) -> None:
 
     os.environ["OMP_NUM_THREADS"] = "1"  # each core has a worker of its own
     threadpool_limits(1)
+    if torch := sys.modules.get("torch"):  # its own pool of threads would hang after a fork
+        torch.set_num_threads(1)
     _shared[job] = shared
 
 

@@ -52,7 +52,7 @@ def tiny_path(tmp_path_factory):
     }
     parse = {"tags": ["NNP", "VBD"], "heads": [1, 1], "deps": ["nsubj", "ROOT"]}
     nlp.initialize(lambda: [Example.from_dict(nlp.make_doc("Mira left"), parse)])
-    nlp.add_pipe("sentencizer", first=True)
+    nlp.add_pipe("sentencizer", first=True, config={"punct_chars": ["."]})
     nlp.add_pipe("entity_ruler").add_patterns(
         [{"label": "PERSON", "pattern": name} for name in PEOPLE]
         + [{"label": "ORG", "pattern": name} for name in FIRMS]

@@ -6,6 +6,7 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
+from thinc.api import Adam
 
 from spacy_relx import RelxError
 from spacy_relx.corpus import parsing, running
@@ -82,7 +83,7 @@ def test_vectors_are_the_same_from_workers_and_from_the_cache(tiny, monkeypatch,
 
 def test_the_fingerprint_follows_the_weights_and_outlasts_saving(tiny, tmp_path):
     def of(nlp):
-        return parse_fingerprint(nlp, map(nlp.get_pipe, ["transformer", "token_vectors", "parser"]))
+        return parse_fingerprint(nlp, [pipe for _, pipe in nlp.pipeline[2:6]])
 
     before = of(tiny)
     tiny(SENTENCE)
@@ -120,6 +121,14 @@ def test_the_pipeline_can_be_sent_to_other_processes(tiny):
     expected = contents(map(tiny, TEXTS))
     assert contents(map(pickle.loads(pickle.dumps(tiny)), TEXTS)) == expected
     assert contents(tiny.pipe(TEXTS, n_process=2, batch_size=1)) == expected
+
+
+def test_the_transformer_can_still_be_trained(tiny):
+    before, model = get_token_vectors(tiny(SENTENCE)), tiny.get_pipe("transformer").model
+    output, backward = model.begin_update([tiny.make_doc(SENTENCE)])
+    backward(output.all_outputs)
+    model.finish_update(Adam(0.1))
+    assert (get_token_vectors(tiny(SENTENCE)) != before).any()
 
 
 def test_a_misplaced_component_is_refused(tiny_path, blank):

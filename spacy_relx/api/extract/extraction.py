@@ -11,9 +11,9 @@ from typing import Unpack
 from spacy.language import Language
 
 from ...config.options import RunOptions, WorkerOptions, options_of, with_shared_options
-from ...corpus.fingerprint import fingerprint
+from ...corpus.fingerprint import fingerprint, is_transformer
 from ...corpus.running import by_length
-from ...errors import InputError, OutputError, WorkerError, warn
+from ...errors import ConfigError, InputError, OutputError, WorkerError, warn
 from ...formats import tables, workbook
 from ...formats.journal import Journal, journaling
 from ...formats.outputs import Output
@@ -31,6 +31,8 @@ from .shards import FAILED, ShardExtractor, Summary
 
 # About a second's work, which is all that an interrupted run loses.
 SHARD_CHARACTERS = 60_000
+# A transformer takes a few seconds for this many.
+TRANSFORMER_SHARD_CHARACTERS = 6000
 MAX_REMEMBERED = 100_000
 # If the first so many documents all fail, the fault is hardly theirs.
 MAX_FIRST_FAILURES = 100
@@ -83,6 +85,7 @@ def extract(
     terms: PathLike | None = None,
     schema: PathLike | None = None,
     fast: bool = False,
+    cache: bool = False,
     **options: Unpack[RunOptions],
 ) -> Extraction:
     """Find the relations in documents, holding only a few shards of them in memory at a time.
@@ -95,6 +98,7 @@ def extract(
     terms: a table of names (term, label) that become mentions.
     schema: limits the rules to its relations, and to the types that it allows them.
     fast: parse only the sentences in which two mentions could be related.
+    cache: keep the parses on disk, and use those that an earlier command kept.
     """
     path, workers = Path(output), Workers(**options_of(WorkerOptions, options))
     is_table = path.suffix.lower() in tables.SUFFIXES
@@ -102,17 +106,24 @@ def extract(
         raise OutputError("The output's name must end in .jsonl, .csv, .tsv or .xlsx.", path)
     target = Output(path, "extract", [paths_of(source), rules, terms, schema])
     nlp = load_model(model, rules, terms, schema)
+    has_transformer = any(is_transformer(pipe) for _, pipe in nlp.pipeline)
+    if fast and has_transformer:
+        warn("--fast is ignored: the transformer must read every sentence to find the mentions.")
+        fast = False
+    if fast and cache:
+        raise ConfigError("Leave out --fast or --cache, as only whole parses are kept.")
     reader = Reader.of(options, target.select)
     finish = _write_table if is_table else None
     with with_threshold(nlp, threshold) as in_force, journaling(target, finish) as journal:
         totals = Extraction(skipped=reader.skipped, threshold=in_force)
-        extractor = ShardExtractor(nlp, is_table, fast)
+        extractor = ShardExtractor(nlp, is_table, fast, cache)
         salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
         salt += repr((is_table, fast, nlp.max_length)).encode()
         records = track(
             as_records(nlp, _warning_of_repeats(reader.read(source))), "Extracting", "docs"
         )
-        shards = by_length(records, lambda record: len(record.text), SHARD_CHARACTERS)
+        size = TRANSFORMER_SHARD_CHARACTERS if has_transformer else SHARD_CHARACTERS
+        shards = by_length(records, lambda record: len(record.text), size)
         under_way: deque[tuple[bytes, str]] = deque()
         unwritten = _unwritten(shards, salt, journal, under_way, totals)
         try:

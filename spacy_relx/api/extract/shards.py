@@ -11,7 +11,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...corpus.corpus import CAPPED, forgetting_strings
-from ...corpus.running import run_components
+from ...corpus.fingerprint import parse_fingerprint
+from ...corpus.parsing import Resources, process
 from ...doc import storage
 from ...doc.candidates import get_candidates
 from ...doc.foreign import FOREIGN, foreign_sentences
@@ -21,6 +22,7 @@ from ...formats.jsonl import format_lines
 from ...formats.pieces import joined, pieces_of
 from ...formats.record import FAILURE, Record
 from ...formats.relation_table import relation_rows
+from ...pipeline.cleaner import around_base
 from .selective_parser import SelectiveParser
 
 # New words are remembered, since that speeds up the tokenizer, until there are so many.
@@ -57,9 +59,11 @@ class Summary:
 class ShardExtractor:
     """Turns a shard into JSON lines: records, or with `as_rows` one table row for each relation."""
 
-    def __init__(self, nlp: Language, as_rows: bool, fast: bool) -> None:
+    def __init__(self, nlp: Language, as_rows: bool, fast: bool, cache: bool) -> None:
         self.nlp, self.as_rows = nlp, as_rows
-        whole = partial(run_components, [pipe for _, pipe in nlp.pipeline])
+        stages = around_base([pipe for _, pipe in nlp.pipeline])
+        resources = Resources(cache, salt=parse_fingerprint(nlp, stages[1]) if cache else None)
+        whole = partial(process, nlp, stages, resources=resources)
         self._run: Callable[[Iterable[Doc]], Iterator[Doc]] = (
             SelectiveParser(nlp) if fast else whole
         )
