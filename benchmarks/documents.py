@@ -9,10 +9,8 @@ import sys
 import tempfile
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import spacy
 import srsly
@@ -21,11 +19,9 @@ from spacy.tokens import Doc
 
 import spacy_relx
 from spacy_relx.api.extract import shards
-from spacy_relx.corpus.parsing import Resources, process
 from spacy_relx.doc.schema import Schema
 from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.candidates import RelationCandidates
-from spacy_relx.pipeline.cleaner import around_base
 from spacy_relx.scoring.documents import DocumentScorer, Found
 from spacy_relx.scoring.labeled_facts import NOT_STATED, NamedFact
 
@@ -86,13 +82,8 @@ def score(model: Path, test: list[dict], output: Path) -> dict[str, Any]:
     """Score what `extract` writes, given only the texts. Its Docs tell where facts were lost."""
     nlp = spacy.load(model)
     found = nlp.add_pipe("document_observer").found
-
-    def with_cached_parses(pipes: list[Any], docs: Iterable[Doc]) -> Iterator[Doc]:
-        return process(nlp, around_base(pipes), docs, Resources(cache=True))
-
-    # `extract` keeps no parses, and the accurate base pipeline needs minutes for each test file.
-    with mock.patch.object(shards, "run_components", with_cached_parses):
-        extraction = spacy_relx.extract(nlp, [record["text"] for record in test], output=output)
+    texts = [record["text"] for record in test]
+    extraction = spacy_relx.extract(nlp, texts, output=output, cache=True)
     if extraction.skipped[shards.FAILED]:
         sys.exit(f"The pipeline failed on {extraction.skipped.places[shards.FAILED][0]}")
     candidates = RelationCandidates.of(nlp)
