@@ -90,12 +90,8 @@ class Evidence:
             if cause := _why_skipped(relation["label"], score < threshold, words, names):
                 skipped[cause] += 1
                 continue
-            citation = Citation(
-                identifier,
-                score=score,
-                relation_fields=_cited_fields(relation, spans, text),
-                **_quoted_fields(citer, text, cited := citer.relation(relation)),
-            )
+            cited, fields = citer.relation(relation), _cited_fields(relation, spans, text)
+            citation = _citation(citer, cited, identifier, score, fields)
             # "WHO stands for World Health Organization" is about the names, not what they name.
             head_name, tail_name = words if names[0] == names[1] else names
             key = (
@@ -168,23 +164,24 @@ def _why_skipped(label: str | None, is_weak: bool, words: list[str], names: list
     return ""
 
 
-def _quoted_fields(citer: Citer, text: str, cited: Cited) -> dict[str, Any]:
-    """Return the fields of a citation that say what it quotes, and from where."""
-    passages, (head, _), (tail, _) = quote(text, cited), *cited.marks[:2]
-    (earlier, _), (later, _) = sorted((head, tail))
+def _citation(
+    citer: Citer, cited: Cited, identifier: str, score: float, fields: tuple[Any, ...]
+) -> Citation:
+    """Quote the sentences that a relation cites."""
+    passages, (head, _), (tail, _) = quote(citer.text, cited), *cited.marks[:2]
+    earlier, later = sorted((head[0], tail[0]))
     stating = next(each for each in passages if later < each.end)
     first, _ = cited.sentence_at(earlier if earlier >= stating.start else later)
     start, end = max(stating.start, first), min(stating.end, cited.sentence[1])
-    fields = {
-        **{"sentence": text[start:end], "start": start, "end": end},
-        **{"head_start": head[0], "head_end": head[1], "tail_start": tail[0], "tail_end": tail[1]},
+    if (passages[0].start, passages[-1].end) == (start, end):
+        passages = []
+    return Citation(
+        *(identifier, citer.text[start:end], start, end, *head, *tail, score),
         **citer.source(cited.position),
-        "namings": tuple(cited.marks[2:]),
-    }
-    if (passages[0].start, passages[-1].end) != (start, end):
-        paged = (each._replace(page=citer.source(each.start)["page"]) for each in passages)
-        fields["passages"] = tuple(paged)
-    return fields
+        relation_fields=fields,
+        passages=tuple(each._replace(page=citer.source(each.start)["page"]) for each in passages),
+        namings=tuple(cited.marks[2:]),
+    )
 
 
 def _cited_fields(relation: dict[str, Any], spans: list[Any], text: str) -> tuple[Any, ...]:

@@ -49,8 +49,8 @@ class Cited(NamedTuple):
     @property
     def sentence(self) -> CharRange:
         """Return the sentence that states the relation, which is that of its later argument."""
-        (head, _), (tail, _), *_ = self.marks
-        return self.sentence_at(max(head[0], tail[0]))
+        (later, _), _ = max(self.marks[:2])
+        return self.sentence_at(later)
 
     @property
     def position(self) -> int:
@@ -60,7 +60,7 @@ class Cited(NamedTuple):
 
     def sentence_at(self, offset: int) -> CharRange:
         """Return the cited sentence in which a mark starts."""
-        return next(each for each in self.sentences if offset < each[1])
+        return self.sentences[bisect_left(self.sentences, (offset + 1,)) - 1]
 
 
 class Namings:

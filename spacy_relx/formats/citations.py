@@ -39,7 +39,7 @@ class Citer:
     """Cites the relations of one record, which needs no Doc."""
 
     def __init__(self, record: Record) -> None:
-        self._record, self._text = record, record.text
+        self._record, self.text = record, record.text
         self._page_starts = record.items("page_starts")
         own = {str(key).strip().lower(): value for key, value in record.data.items()}
         self._source = {key: shown(own.get(key)) for key in SOURCE_KEYS}
@@ -57,7 +57,7 @@ class Citer:
         The sentences are those that the pipeline saw, if the relation records them. Otherwise they
         are found from the punctuation.
         """
-        recorded, spans = list(_recorded(relation, len(self._text))), self._record.items("spans")
+        recorded, spans = list(_recorded(relation, len(self.text))), self._record.items("spans")
 
         def sentence_at(bounds: CharRange) -> CharRange:
             for first, last in recorded:
@@ -65,8 +65,8 @@ class Citer:
                     return first, last
             return self._sentence_at(bounds)
 
-        head = _mention(spans[relation["head"]], self._text)
-        return cite(head, _mention(spans[relation["tail"]], self._text), self._namings, sentence_at)
+        head = _mention(spans[relation["head"]], self.text)
+        return cite(head, _mention(spans[relation["tail"]], self.text), self._namings, sentence_at)
 
     def pair(self, head: CharRange, tail: CharRange) -> Cited:
         """Return what a relation cites of which only the characters of the arguments are known."""
@@ -79,7 +79,7 @@ class Citer:
 
     @cached_property
     def _sentences(self) -> tuple[list[int], list[int]]:
-        found = sentence_offsets(self._text)
+        found = sentence_offsets(self.text)
         return [start for start, _ in found], [end for _, end in found]
 
 
@@ -115,6 +115,12 @@ def quote(text: str, cited: Cited) -> list[Passage]:
 def quotation(passages: Iterable[Passage]) -> str:
     """Return the passages on one line, with a mark for each gap."""
     return GAP.join(one_line(passage.text) for passage in passages)
+
+
+def quote_within(text: str, cited: Cited, first: int, last: int) -> str:
+    """Return as much of the citation as stands between two offsets, with a mark for each gap."""
+    passages = (each for each in quote(text, cited) if first <= each.end and each.start <= last)
+    return GAP.join(text[max(each.start, first) : min(each.end, last)] for each in passages)
 
 
 def shown(value: Any) -> str:

@@ -16,7 +16,7 @@ from ..doc.relation import Relation
 from ..doc.relation_fields import fields_of, map_spans, relation_from
 from ..doc.retokenizing import set_group
 from ..util.words import one_line
-from .citations import sentence_fields
+from .citations import quote_within, sentence_fields
 from .record import QUESTION, Record
 from .record_facts import entity_name
 
@@ -125,7 +125,8 @@ def as_question(record: Record, first: Span, second: Span) -> Record:
         doc[end.end :][:_QUESTION_CONTEXT],
     )
     one, other = (f"[{span.text}|{table.index(span)}]" for span in (start, end))
-    question = f"{before} {one} {doc[start.end : end.start]} {other} {after}"
+    between = quote_within(record.text, DocCiter(doc)(start, end), start.end_char, end.start_char)
+    question = f"{before} {one} {between} {other} {after}"
     if end.start < start.end:
         question = f"{one} and {other}, in: {before} {doc[start.start : end.end]} {after}"
     data = {

@@ -8,7 +8,7 @@ from operator import attrgetter
 from spacy.tokens import Span
 
 from ..doc import storage
-from ..formats.citations import GAP, Citer, quote
+from ..formats.citations import Citer, quote_within
 from ..formats.record import Record
 from ..formats.sources import Reader, Source
 
@@ -70,6 +70,6 @@ def with_texts(examples: list[PairExample], corpus: Source) -> list[PairExample]
 
 
 def _between(text: str, example: PairExample) -> str:
-    first, last = min(example.head + example.tail), max(example.head + example.tail)
-    passages = quote(text, Citer(Record({"text": text})).pair(example.head, example.tail))
-    return GAP.join(text[max(each.start, first) : min(each.end, last)] for each in passages)
+    cited = Citer(Record({"text": text})).pair(example.head, example.tail)
+    offsets = example.head + example.tail
+    return quote_within(text, cited, min(offsets), max(offsets))

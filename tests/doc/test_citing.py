@@ -10,9 +10,9 @@ import spacy_relx
 from spacy_relx import Relation
 from spacy_relx.doc.citing import is_name
 from spacy_relx.formats.citations import GAP
-from spacy_relx.formats.docs import record_to_doc, with_predictions
+from spacy_relx.formats.docs import as_question, record_to_doc, with_predictions
 from spacy_relx.formats.pieces import joined, pieces_of
-from spacy_relx.formats.record import Record
+from spacy_relx.formats.record import QUESTION, Record
 from spacy_relx.formats.relation_table import relation_rows
 from spacy_relx.inspection.examples import ExampleMaker, with_texts
 from spacy_relx.viz.highlighting import marked_pieces
@@ -137,11 +137,13 @@ def test_a_text_without_punctuation_is_quoted_around_each_mention():
     assert len(quoted) < 1600
 
 
-def test_an_example_of_an_explanation_leaves_out_the_sentences_between():
+def test_an_explanation_and_a_question_leave_out_the_sentences_between():
     data = linked_record("So [Blues|W] is an album. Well. Made in [Oslo|G], it won.", "1 r 0")
     [relation] = doc_of(NLP, data)._.relations
     [example] = with_texts([ExampleMaker()(relation.head, relation.tail)], [data])
     assert example.text == "Blues is an album. […] Made in Oslo"
+    question = as_question(Record(data), relation.head, relation.tail).data[QUESTION]
+    assert question == "So [Blues|0] is an album. […] Made in [Oslo|1] , it won."
 
 
 #: Sentences, each with the name that it mentions or refers to, if any.
