@@ -187,11 +187,12 @@ def test_every_export_has_all_the_cited_sentences(tmp_path):
     assert set(map(str, found)) == {each["text"] for each in passages}
 
 
-def test_the_facts_of_a_labeled_record_cite_nothing_and_are_counted():
-    labeled = said("A", "B") | {"relations": None}
+def test_a_labeled_fact_cites_the_sentences_of_its_nearest_mentions():
+    labeled = record("[A|ORG] grew. It rained. Then came [B|ORG].") | {"relations": None}
     labeled["facts"] = [{"head": "A", "label": "r", "tail": "B"}]
-    table = spacy_relx.facts([labeled, said("C", "D")])
-    assert (len(table), +table.skipped) == (1, {'documents with no "relations"': 1})
+    with pytest.warns(match="do not say where"):
+        [fact] = spacy_relx.facts([labeled])
+    assert fact.citations[0].text == "A grew. […] Then came B."
 
 
 def test_types_keep_names_apart_and_aliases_join_them():
