@@ -14,7 +14,10 @@ from .interfaces import BASE, BASE_ALONE, times_of_components, warm_up
 from .speed import measure, measure_python
 
 #: The options of `train` for each kind of pipeline that is timed.
-FINDERS = {"without": {}, "with": {"train_ner": True}}
+FINDERS = {
+    "without": {"overrides": {"components.relation_candidates.learn_mentions": "never"}},
+    "with": {},
+}
 N_TIMED = 100
 
 

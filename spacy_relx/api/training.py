@@ -17,19 +17,16 @@ from ..formats.files import DISCOVERY_MARKER
 from ..formats.jsonl import write_lines
 from ..formats.outputs import Output
 from ..formats.record import Record
-from ..formats.skipped import Skipped
 from ..formats.sources import Item, Reader, Source, describe, paths_of
 from ..formats.tables import write_rows
 from ..labeling.source import LabelSource
 from ..labeling.tables import KB, SEEDS, Tables
-from ..mentions.sources import EntityMentions
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedComponent
 from ..training.fitting import fit_pipeline
 from ..training.inputs import TrainingData
-from ..training.recognizer import train_recognizer
 from ..training.reporting import FitReport, warn_of_unlearned
 from ..training.sources import sources_settings
 from .building import CLUSTERER_FEATURIZER, PathLike, Recipe
@@ -40,6 +37,10 @@ from .models import load_model, save_model
 from .overrides import SUPERVISED
 
 LEARNED_RULES, LEARNED_TERMS, HELD_OUT = "learned_rules.jsonl", "learned_terms.csv", "held_out.json"
+TRAIN_NER = {
+    f"components.{CANDIDATES}.learn_mentions": "always",
+    f"components.{CANDIDATES}.set_ents": True,
+}
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,16 @@ def train(
     clusters: a folder from `discover`, whose named clusters are labels too. Its text joins the
         unlabeled text, and its pipeline is the base.
     sources: sources of labels of your own, to learn from beside the others.
-    train_ner: also train spaCy's entity recognizer on the labeled mentions.
+    train_ner: learn the labeled mentions even if the base pipeline finds them, and put the
+        mentions that are found in `doc.ents`.
     distill: fit the default learner first, and let the config's network learn its answers for the
         unlabeled text too. Only the network is saved.
     """
     plan, tables = Recipe.of(options), Tables(seeds, kb, aliases, held_out)
+    if train_ner:
+        if clusters is not None:
+            raise ConfigError("With --clusters, the mentions stay as they are. Drop --train-ner.")
+        plan = replace(plan, overrides={**TRAIN_NER, **plan.overrides})
     documents = map(paths_of, (labeled, unlabeled, dev))
     inputs = [*documents, seeds, kb, aliases, clusters, *recipe_inputs(plan)]
     target = Output(output, "train", inputs, is_folder=True, editable=["learned_*"])
@@ -108,8 +114,6 @@ def train(
             report = None
         else:
             _check_can_learn(nlp, data, has_rules_or_clusters=bool(plan.rules or clusters))
-            if train_ner:
-                _train_recognizer(nlp, data, nlp.get_pipe_config(learner)["seed"])
             report = fit_pipeline(nlp, data, resources)
             _remove_teachers(nlp, learner, has_clusterer=clusters is not None)
 
@@ -213,14 +217,3 @@ def _discovery_text(folder: Path) -> list[Item]:
     """Return the documents that `discover` read, without the relations that it found."""
     items = Reader().read(folder / RELATIONS_FILE)
     return [item.unlabeled() for item in items if isinstance(item, Record)]
-
-
-def _train_recognizer(nlp: Language, data: TrainingData, seed: int) -> None:
-    """Replace the base pipeline's entity recognizer with one trained on the labeled mentions."""
-    candidates: Any = nlp.get_pipe(CANDIDATES)
-    if not isinstance(candidates.finder.source, EntityMentions) or CLUSTERER in nlp.pipe_names:
-        raise ConfigError(
-            "--train-ner replaces the entities, so it needs --mentions ents and no --clusters."
-        )
-    items = list(replace(data.reader, skipped=Skipped()).read(data.labeled))  # `fit` counts these
-    train_recognizer(candidates.finder, items, seed, data.reader.skipped)

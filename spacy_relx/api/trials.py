@@ -58,7 +58,7 @@ class Trials:
         """Parse the documents. Their Docs are valid only inside the block."""
         candidates = RelationCandidates.of(nlp)
         documents = read_documents(candidates, reader, labeled, unlabeled, test)
-        with load_corpus(candidates, documents, resources) as corpus:
+        with load_corpus(candidates, documents, resources, needs_mentions=False) as corpus:
             yield cls(nlp, corpus.labeled_docs, corpus.unlabeled_docs, corpus.dev_docs, resources)
 
     def draw(self, count: int, seed: int) -> list[int]:

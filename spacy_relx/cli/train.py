@@ -15,6 +15,7 @@ from .console import done, print_fact_scores, print_skipped, print_table
 from .options import Aliases, Unlabeled, split_arguments, with_shared_flags
 
 if TYPE_CHECKING:
+    from ..mentions.type_mapping import Coverage
     from ..training.reporting import FitReport
 
 _SHOWN_PATTERNS = 5
@@ -42,7 +43,7 @@ def command(
         Path | None, Option(help="A folder from `discover`, with names in its clusters.csv.")
     ] = None,
     train_ner: Annotated[
-        bool, Option("--train-ner", help="Train the entity recognizer on the labeled mentions.")
+        bool, Option("--train-ner", help="Always learn the labeled mentions, and set doc.ents.")
     ] = False,
     distill: Annotated[
         bool,
@@ -91,7 +92,10 @@ def command(
     _print_patterns(report, result.learned_files)
     if report.held_out:
         print_fact_scores(report.held_out, output / "held_out.svg")
-    _print_coverage(report, train_ner)
+    if report.base_coverage is None:
+        _print_coverage(report)
+    else:
+        _print_learned_mentions(report.coverage, report.base_coverage)
     print_skipped(report.skipped)
     done(f"Saved the pipeline in {output}. It reports scores of {report.threshold} and above.")
 
@@ -130,7 +134,7 @@ def _print_patterns(report: "FitReport", files: dict[str, Path]) -> None:
     print_table(["round", "relation", "confidence", "pairs", "pattern"], rows)
 
 
-def _print_coverage(report: "FitReport", is_trained: bool) -> None:
+def _print_coverage(report: "FitReport") -> None:
     if report.n_own_mentions:
         print(
             "The mentions in answers and corrected predictions are those that the pipeline finds, "
@@ -139,11 +143,26 @@ def _print_coverage(report: "FitReport", is_trained: bool) -> None:
     if (share := report.coverage.share) is None:
         return
     which = "other labeled" if report.n_own_mentions else "labeled"
-    caveat = " It was trained on them, so expect less on new text." if is_trained else ""
-    print(f"In raw text, the pipeline finds {share:.0%} of the {which} mentions itself.{caveat}")
+    print(f"In raw text, the pipeline finds {share:.0%} of the {which} mentions itself.")
     rows = []
     for name, total in sorted(report.coverage.marked.items()):
         sources = [base for base, own in report.type_map.items() if own == name]
         found = report.coverage.found[name] / total
         rows.append((name or "(none)", total, found, ", ".join(sources) or name))
     print_table(["mention type", "labeled", "found %", "read from"], rows)
+
+
+def _print_learned_mentions(learned: "Coverage", base: "Coverage") -> None:
+    if learned.share is None:
+        print("Learned to find the labeled mentions. They are too few to hold some out for a test.")
+        return
+    print(
+        f"Learned to find the mentions. In held-out text, the pipeline finds {learned.share:.0%} "
+        f"of the labeled mentions, and the base pipeline {base.share:.0%}."
+    )
+    rows = [
+        (name or "(none)", total, learned.found[name] / total, base.found[name] / total)
+        for name, total in learned.marked.items()
+        if total
+    ]
+    print_table(["mention type", "held out", "found %", "by the base %"], rows)

@@ -7,22 +7,30 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.pipeline import EntityRecognizer
 from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
 
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, anchor_mentions
 from ..errors import warn
 from ..names.gazetteer import Gazetteer
+from .remembering import remembered
 from .revising import Reviser
 from .sources import EntityMentions, MentionSource
-from .spans import in_gaps, in_text_order, preferring
+from .spans import UNTYPED, apart_from, in_gaps, in_text_order, preferring, retyped
+from .tagging import MentionTagger
 from .type_mapping import Comparison, Coverage, TypeMapping, learn_type_mapping
 
 #: A pipeline that finds less than this share of its training mentions warns about raw text.
 MIN_COVERAGE = 0.1
 MENTION_ADVICE = (
-    "Train a recognizer with --train-ner, list the names with --terms, "
-    "try --mentions chunks, or give the mentions with each document."
+    "Label more documents with all their mentions, force learning them with --train-ner, list the "
+    "names with --terms, try --mentions chunks, or give the mentions with each document."
 )
+
+
+def has_all_mentions(doc: Doc) -> bool:
+    """Return whether a labeled Doc marks every mention, so that any other span is unwanted."""
+    return not any(storage.get_state(doc, key) for key in ("partial", "pairs"))
 
 
 class MentionFinder:
@@ -32,27 +40,55 @@ class MentionFinder:
     table_names: the names in seeds and known facts. Unlike terms, they give way to longer mentions.
     reviser: mends the edges and the types of a recognizer's entities.
     type_mapping: what the source's types are called in the labels.
-    coverage: how many of the labeled mentions it finds by itself.
+    tagger: finds the mentions as the labels mark them, if the recognizer fell short of that.
+    coverage: how many of the labeled mentions it finds by itself. With a tagger, they are those
+        that were held out from a first one, and `base_coverage` counts how many it finds without.
     """
 
     def __init__(self, nlp: Language, source: MentionSource) -> None:
         self.nlp, self.source, self.reviser = nlp, source, Reviser(nlp)
         self.terms, self.table_names = Gazetteer(), Gazetteer()
-        self.type_mapping, self.coverage = TypeMapping(), Coverage()
+        self.type_mapping, self.coverage, self.base_coverage = TypeMapping(), Coverage(), Coverage()
+        self.tagger: MentionTagger | None = None
 
     def proposed(self, doc: Doc) -> Iterable[Span]:
         """Return the source's mentions, revised if they are a recognizer's entities."""
         found = self.source(doc)
         return self.reviser(doc, found) if isinstance(self.source, EntityMentions) else found
 
+    def base_mentions(self, doc: Doc) -> tuple[list[Span], list[Span]]:
+        """Return the proposed mentions as they are, and with the user's types and edges."""
+        mapping, spans = self.type_mapping, list(self.proposed(doc))
+        return spans, mapping.apply(spans) if self.source.is_predicted else mapping.rename(spans)
+
     def find(self, doc: Doc) -> list[Span]:
         """Return the mentions that it finds by itself in a parsed Doc, in text order."""
-        mapping, proposed = self.type_mapping, self.proposed(doc)
-        spans = mapping.apply(proposed) if self.source.is_predicted else mapping.rename(proposed)
+        mapping, reviser = self.type_mapping, self.reviser
+        if isinstance(self.source, EntityMentions):
+            state = mapping, self.tagger, reviser.overruled, reviser.is_enabled
+            spans = remembered(self._predicted, doc, state)
+        else:
+            spans = self._predicted(doc)
         if names := self.table_names.find(doc):
             proper_types = {mapping.types.get(name, name) for name in self.base_types}
             spans = preferring(in_gaps(names, spans, proper_types), spans)
         return self.with_terms(doc, spans)
+
+    def _predicted(self, doc: Doc) -> list[Span]:
+        """Return the tagger's mentions, if there is one, and the source's wherever it has none.
+
+        So no name is lost that the labels did not teach. The user's own entities come before both.
+        """
+        proposed, mapped = self.base_mentions(doc)
+        if self.tagger is None:
+            return mapped
+        own = self.type_mapping.apply(self.reviser.users_own(doc, doc.ents))
+        tagged = [*own, *apart_from(own, self.tagger.find(doc, proposed, mapped))]
+        return [*tagged, *apart_from(tagged, mapped)]
+
+    def write_entities(self, doc: Doc) -> None:
+        """Replace `doc.ents` with the mentions that it finds."""
+        doc.set_ents(filter_spans(retyped(span, span.label_ or UNTYPED) for span in self.find(doc)))
 
     def given_or_found(self, doc: Doc) -> list[Span]:
         """Return the mentions that were given with a Doc, or else those that it finds."""
@@ -119,11 +155,7 @@ class MentionFinder:
         self.source.fit(docs, marked)
         self.reviser.fit(docs, marked)
         comparisons = [
-            Comparison(
-                marked=own,
-                found=self.with_terms(doc, self.proposed(doc)),
-                is_complete=not any(storage.get_state(doc, key) for key in ("partial", "pairs")),
-            )
+            Comparison(own, self.with_terms(doc, self.proposed(doc)), has_all_mentions(doc))
             for doc, own in zip(docs, marked, strict=True)
         ]
         self.type_mapping = learn_type_mapping(
@@ -134,7 +166,8 @@ class MentionFinder:
     def reset(self) -> None:
         """Forget the names and types that came from labels and tables. The terms stay."""
         self.table_names, self.reviser.overruled = Gazetteer(), []
-        self.type_mapping, self.coverage = TypeMapping(), Coverage()
+        self.type_mapping, self.coverage, self.base_coverage = TypeMapping(), Coverage(), Coverage()
+        self.tagger = None
 
     def coverage_of(self, docs: Iterable[Doc]) -> Coverage:
         """Count the given mentions of parsed Docs, and those of them that it finds too."""

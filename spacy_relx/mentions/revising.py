@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from .numbers import DATE, MONEY, whole_amounts, whole_dates
 from .punctuation import tidied
-from .spans import in_text_order
+from .spans import apart_from, in_text_order
 
 #: The span group in which `text_cleaner` notes the entities that a Doc had before the recognizer.
 PRESET = "relx_preset"
@@ -73,14 +73,11 @@ class Reviser:
         revised = tidied(entities)
         for name in names:
             revised = REVISIONS[name].revise(doc, revised)
-        if not (own := self._users_own(doc, entities)):
+        if not (own := self.users_own(doc, entities)):
             return revised
-        taken = {index for span in own for index in range(span.start, span.end)}
-        return in_text_order(
-            [*own, *(s for s in revised if taken.isdisjoint(range(s.start, s.end)))]
-        )
+        return in_text_order([*own, *apart_from(own, revised)])
 
-    def _users_own(self, doc: Doc, entities: Sequence[Span]) -> list[Span]:
+    def users_own(self, doc: Doc, entities: Sequence[Span]) -> list[Span]:
         """Return the entities that the Doc came with, or that one of the user's patterns found."""
         places = {(span.start, span.end) for span in doc.spans.get(PRESET, ())}
         for _, pipe in self.nlp._components:

@@ -33,6 +33,12 @@ def preferring(preferred: Sequence[Span], others: Iterable[Span]) -> list[Span]:
     return [*preferred, *kept]
 
 
+def apart_from(preferred: Iterable[Span], others: Iterable[Span]) -> list[Span]:
+    """Return the others that share no token with a preferred span."""
+    taken = {index for span in preferred for index in range(span.start, span.end)}
+    return [span for span in others if taken.isdisjoint(range(span.start, span.end))]
+
+
 def in_gaps(
     names: Sequence[Span], mentions: Iterable[Span], proper_types: Collection[str]
 ) -> list[Span]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,13 @@ class TypeMapping:
         """Return the spans with the user's names for their types."""
         changed = self._changed_ids
         return [retyped(s, changed[s.label]) if s.label in changed else s for s in spans]
+
+    def without(self, base_types: Collection[str], keep_types: Collection[str]) -> "TypeMapping":
+        """Return the mapping with some base types dropped, or left as they are if they are kept."""
+        dropped = {*base_types} - {*keep_types}
+        types = self.types | {name: name for name in base_types}
+        types = {base: own for base, own in types.items() if base not in dropped}
+        return replace(self, types=types, dropped=sorted({*self.dropped, *dropped}))
 
     @cached_property
     def _dropped_ids(self) -> set[int]:

@@ -8,9 +8,10 @@ from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
 from ..doc.sentences import sentence_parts
+from ..learn.bilou import BEGIN, END, SINGLE, count_tags, positions_of
 from .arrays import Array, Backward
 from .joint_batch import JointBatch, LossTargets
-from .schemes import BEGIN, END, SINGLE, count_tags, positions_of, to_spans, viterbi
+from .schemes import to_spans, viterbi
 from .transformer import MAX_WORDS
 
 #: The encoder's state for each token, sentence by sentence, and the batch that they belong to.

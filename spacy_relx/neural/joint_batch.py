@@ -8,8 +8,9 @@ import numpy as np
 
 from ..doc.candidates import Pairs
 from ..features.token_table import Slots
+from ..learn.bilou import to_tags
 from ..learn.label_powerset import LabelPowerset
-from .schemes import to_tags, without_overlaps
+from .schemes import without_overlaps
 
 #: For each row of some logits, the gold column and a weight, which is 0 where the gold is unknown.
 LossTargets = tuple[np.ndarray, np.ndarray]

@@ -1,25 +1,14 @@
 """Tagging schemes on plain arrays: spans as BILOU tags, and relations as a role for each span.
 
-Tag 0 is outside any span. Each label then has four tags, one for each position in a span: begin,
-inside, end and single. A span's label is a mention's type, or its role in a relation.
+The tags are those of `learn.bilou`. A span's label is a mention's type, or its role in a relation.
 """
 
 import numpy as np
 
-from ..features.token_table import Slots
+from ..learn.bilou import BEGIN, END, INSIDE, OUTSIDE, POSITIONS, SINGLE, positions_of
 from .encoders import continuing, time_major
 
-OUTSIDE, NO_ROLE = 0, -1
-BEGIN, INSIDE, END, SINGLE = POSITIONS = range(4)
-
-
-def count_tags(n_labels: int) -> int:
-    return 1 + len(POSITIONS) * n_labels
-
-
-def positions_of(tags: np.ndarray) -> np.ndarray:
-    """Return each tag's position in its span: BEGIN, INSIDE, END, SINGLE, or -1 for outside."""
-    return np.where(tags == OUTSIDE, -1, (tags - 1) % len(POSITIONS))
+NO_ROLE = -1
 
 
 def without_overlaps(bounds: np.ndarray) -> np.ndarray:
@@ -29,20 +18,6 @@ def without_overlaps(bounds: np.ndarray) -> np.ndarray:
         if bounds[index, 0] >= reached:
             is_kept[index], reached = True, bounds[index, 1]
     return is_kept
-
-
-def to_tags(bounds: np.ndarray, labels: np.ndarray, n_tokens: int) -> np.ndarray:
-    """Return a tag for each token.
-
-    bounds: (spans, 2), the starts and ends of spans that do not overlap.
-    labels: (spans,), their label ids.
-    """
-    within, tags = Slots.ranges(*bounds.T), np.full(n_tokens, OUTSIDE)
-    starts, ends = bounds[within.rows].T
-    is_first, is_last = within.tokens == starts, within.tokens == ends - 1
-    positions = np.select([is_first & is_last, is_first, is_last], [SINGLE, BEGIN, END], INSIDE)
-    tags[within.tokens] = 1 + len(POSITIONS) * labels[within.rows] + positions
-    return tags
 
 
 def to_spans(tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,12 +4,13 @@ import numpy as np
 from thinc.api import Dropout, Linear, Model, to_numpy, zero_init
 from thinc.types import Ragged
 
+from ..learn.bilou import OUTSIDE, POSITIONS, count_tags, positions_of
 from ..learn.label_powerset import UNRELATED
 from .arrays import Array, Backward, concatenate
 from .encoders import lstm, lstm_step, time_major
 from .joint import Encoded, Head
 from .joint_batch import JointBatch, LossTargets
-from .schemes import NO_ROLE, OUTSIDE, POSITIONS, count_tags, positions_of, to_links, to_roles
+from .schemes import NO_ROLE, to_links, to_roles
 
 
 class RoleTagger(Head):

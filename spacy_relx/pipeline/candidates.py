@@ -21,6 +21,7 @@ from ..formats.settings import read_schema, read_terms
 from ..mentions.finder import MentionFinder
 from ..mentions.generator import CandidateGenerator
 from ..mentions.sources import as_source
+from ..mentions.tagging import MentionTagger
 from ..mentions.type_mapping import Coverage, TypeMapping
 from ..names.gazetteer import Gazetteer
 from .stored import Stored, Upgrade
@@ -46,6 +47,8 @@ class CandidatesState:
     is_multilingual: bool = False
     source: np.ndarray | None = None
     overruled: list[str] = field(default_factory=list)
+    tagger: MentionTagger | None = None
+    base_coverage: Coverage = field(default_factory=Coverage)
 
 
 class RelationCandidates(Stored, CandidateGenerator, Pipe):
@@ -68,6 +71,12 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         self.finder.reviser.is_enabled = settings.revise_entities
         # spaCy disables sourced pipes while it initializes, and then these cannot be told apart.
         self.disabled_on_purpose = {*nlp.disabled, *nlp._config["nlp"].get("disabled", ())}
+
+    def __call__(self, doc: Doc) -> Doc:
+        doc = super().__call__(doc)
+        if self.settings.set_ents:
+            self.finder.write_entities(doc)
+        return doc
 
     @classmethod
     def default(cls, nlp: Language) -> "RelationCandidates":
@@ -140,6 +149,8 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
             is_multilingual=self.is_multilingual,
             source=np.frombuffer(learned, np.uint8) if learned else None,
             overruled=finder.reviser.overruled,
+            tagger=finder.tagger,
+            base_coverage=finder.base_coverage,
         )
 
     @state.setter
@@ -151,4 +162,5 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         finder.table_names = Gazetteer(state.table_names, needs_article=False)
         finder.type_mapping, finder.coverage = state.style, state.coverage
         finder.reviser.overruled = state.overruled
+        finder.tagger, finder.base_coverage = state.tagger, state.base_coverage
         finder.source.from_bytes(b"" if state.source is None else state.source.tobytes())

@@ -57,7 +57,7 @@ def fit_pipeline(
     with components.restored_on_failure(), labeled_corpus(components, data, resources) as labeled:
         supervision = _fit_learners(components, labeled.corpus, labeled.supervision)
         report = _report(components, replace(labeled, supervision=supervision))
-    # The vocabulary has forgotten the corpus, but a recognizer that was trained needs its types.
+    # The vocabulary has forgotten the corpus, but the learned mentions need their types.
     for name in (UNTYPED, *components.candidates.finder.type_mapping.types.values()):
         nlp.vocab.strings.add(name)
     return report
@@ -77,6 +77,7 @@ def labeled_corpus(
     sources = label_sources(components, data, documents, tables)
     # A recognizer that is trained along with a network cannot run yet.
     untrained = [p.name for each in learners if isinstance(each, Network) for p in each.recognizers]
+    has_joint_model = any(learner.finds_mentions for learner in components.supervised)
     with (
         learners[-1].encoding(resources.cache),
         load_corpus(
@@ -86,9 +87,10 @@ def labeled_corpus(
             skip={*components.skip, *untrained},
             limits=[limit for learner in learners if (limit := learner.limit)],
             sources=sources,
+            needs_mentions=not has_joint_model,
         ) as corpus,
     ):
-        if any(learner.finds_mentions for learner in components.supervised):
+        if has_joint_model:
             candidates.finder.coverage = Coverage()  # the base pipeline's mentions do not matter
         if tables:
             corpus = tables.hold_out(corpus, components.seed)

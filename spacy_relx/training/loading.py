@@ -33,6 +33,7 @@ from ..pipeline.cleaner import around_base, is_ours, is_text_pipe
 from ..pipeline.writer import parsing_pipes
 from ..util.progress import track
 from ..util.words import count
+from .mention_tagger import learn_mentions
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def load_corpus(
     limits: Sequence[PairLimit] = (),
     keep_types: Collection[str] = (),
     sources: Sequence[LabelSource] = (),
+    needs_mentions: bool = True,
 ) -> Iterator[Corpus]:
     """Parse and pair copies of the documents, and fit `candidates` on the labeled mentions.
 
@@ -110,6 +112,7 @@ def load_corpus(
     limits: are checked along the way, so that too large a corpus is refused before it is parsed.
     keep_types: the mention types to keep even if the labeled documents lack them.
     sources: the sources of labels, which may need more mention types and add mentions.
+    needs_mentions: whether `candidates` will have to find the mentions in raw text.
     """
     nlp = candidates.nlp
     pipes = parsing_pipes(nlp, [candidates], nlp.disabled if skip is None else skip)
@@ -122,6 +125,9 @@ def load_corpus(
     with forgetting_strings(nlp):
         docs = _parse(candidates, documents, parsers, resources, limits)
         candidates.fit(docs[: len(documents.labeled)], keep_types)
+        if needs_mentions and (choice := candidates.settings.learn_mentions) != "never":
+            labeled, unlabeled = docs[: len(documents.labeled)], docs[documents.n_annotated :]
+            learn_mentions(candidates.finder, labeled, unlabeled, keep_types, choice == "always")
         for source in sources:
             source.add_mentions(docs, candidates)
         pairs = _pair(candidates, documents, docs, later)

@@ -38,6 +38,8 @@ class FitReport:
 
     relations: the number of pairs with each label.
     coverage: how many of the labeled mentions the pipeline finds by itself.
+    base_coverage: if a tagger was learned, how many it would find without. Both then count only
+        the mentions that were held out.
     n_own_mentions: how many are left out of `coverage`, as the pipeline itself proposed them.
     type_map: the mention types that stand for another.
     skipped: what was left out, by cause.
@@ -61,6 +63,7 @@ class FitReport:
     learned_rules: Sequence[LearnedRule] = ()
     held_out: dict[str, Any] | None = None
     best_epoch: BestEpoch | None = None
+    base_coverage: Coverage | None = None
 
     @classmethod
     def of(cls, corpus: Corpus, learner: PairLearner) -> "FitReport":
@@ -72,6 +75,7 @@ class FitReport:
             relations=learner.label_counts,
             threshold=learner.threshold_in_force,
             coverage=coverage,
+            base_coverage=finder.base_coverage if finder.tagger else None,
             n_own_mentions=n_own_mentions,
             type_map={base: own for base, own in finder.type_mapping.types.items() if base != own},
             skipped=+corpus.skipped,
@@ -187,7 +191,7 @@ def _independent_coverage(corpus: Corpus, finder: MentionFinder) -> tuple[Covera
         storage.get_state(doc, "partial") or any(own) or (has_predictions and not own)
         for doc, own in zip(docs, writers, strict=True)
     ]
-    if finder.coverage.share is None or not any(may_be_own):
+    if finder.tagger or finder.coverage.share is None or not any(may_be_own):
         return finder.coverage, 0
     own = finder.coverage_of(compress(docs, may_be_own))
     if (own.share or 0) < MIN_OWN_COVERAGE:

@@ -14,6 +14,7 @@ import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.config.components import CONFIGS, JOINT
 from spacy_relx.doc.candidates import Pairs, get_candidates
+from spacy_relx.learn import bilou
 from spacy_relx.neural import schemes
 from spacy_relx.neural.joint import loss_targets
 from spacy_relx.pipeline.joint import OVERLAPPING, UNTAGGABLE
@@ -72,7 +73,7 @@ def nlp(saved):
 
 def test_spans_become_tags_and_come_back():
     bounds, kinds = np.array([[0, 1], [1, 4], [5, 7], [7, 9]]), np.array([1, 0, 1, 1])
-    tags = schemes.to_tags(bounds, kinds, 10)
+    tags = bilou.to_tags(bounds, kinds, 10)
     assert tags.tolist() == [8, 1, 2, 3, 0, 5, 7, 5, 7, 0]
     assert [each.tolist() for each in schemes.to_spans(tags)] == [bounds.tolist(), kinds.tolist()]
 
@@ -84,9 +85,9 @@ def test_of_overlapping_spans_the_earlier_or_outer_is_kept():
 
 def test_the_best_tags_are_those_of_an_exhaustive_search():
     def is_well_formed(tags):
-        places, kinds = schemes.positions_of(np.array([0, *tags, 0])), (np.r_[0, tags, 0] - 1) // 4
-        is_open = np.isin(places[:-1], (schemes.BEGIN, schemes.INSIDE))
-        continues = np.isin(places[1:], (schemes.INSIDE, schemes.END))
+        places, kinds = bilou.positions_of(np.array([0, *tags, 0])), (np.r_[0, tags, 0] - 1) // 4
+        is_open = np.isin(places[:-1], (bilou.BEGIN, bilou.INSIDE))
+        continues = np.isin(places[1:], (bilou.INSIDE, bilou.END))
         return (is_open == continues).all() and (kinds[:-1] == kinds[1:])[is_open].all()
 
     every = {n: list(filter(is_well_formed, product(range(9), repeat=n))) for n in (1, 2, 3)}

@@ -1,7 +1,7 @@
 """The settings of the components that find, link and pair mentions."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ..ranges import Count, CountOrZero, Fraction
 from .common import Settings, default
@@ -34,6 +34,11 @@ class CandidatesSettings(Settings):
     revise_entities: bool = True
     """Whether an English recognizer's entities are made whole, and their types weighed against the
     rest of the document."""
+    learn_mentions: Literal["auto", "always", "never"] = "auto"
+    """Whether training learns a tagger for the labeled mentions. `auto` does if the entities fall
+    short of them, and the tagger does better on held-out text."""
+    set_ents: bool = False
+    """Whether to replace `doc.ents` with the mentions that it finds."""
     sentence_window: CountOrZero = 0
     """How many sentence breaks a pair may cross."""
     max_distance: Count = 30

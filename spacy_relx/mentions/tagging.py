@@ -1,0 +1,109 @@
+"""Finding mentions with a tagger that has learned them from the user's labels."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..errors import warn
+from ..learn.bilou import OUTSIDE, probable_spans
+from ..learn.tagger import Tagger, Tokens
+from ..names.matching import MAX_ACRONYM, abbreviates
+from .reading import Reading
+
+#: The least probability of a mention. It is low because a missed name loses all of its facts,
+#: whereas the relation model can still reject the pairs of a false one.
+THRESHOLD = 0.25
+#: The least probability of a span that another occurrence of its words can make a mention.
+POSSIBLE = 0.02
+#: How far a span's probabilities move towards those of its words' likeliest occurrence.
+AGREEMENT = 0.5
+_REACH = 10
+
+
+class Guess(NamedTuple):
+    """A span of a `Reading`, with the probability that it is a mention of each type."""
+
+    start: int
+    end: int
+    by_type: np.ndarray
+
+    @property
+    def probability(self) -> float:
+        return float(self.by_type.sum())
+
+
+@dataclass(frozen=True)
+class MentionTagger:
+    """Holds a tagger, and the mention types that its labels stand for."""
+
+    types: list[str]
+    tagger: Tagger
+
+    def find(self, doc: Doc, entities: Sequence[Span], mapped: Sequence[Span]) -> list[Span]:
+        """Return a Doc's mentions, given the base pipeline's as `Reading.tokens` takes them."""
+        if not len(reading := Reading(doc)):
+            return []
+        tokens = reading.tokens(entities, mapped, self.types)
+        if tokens.vectors.shape[1] != len(self.tagger.mean):
+            warn(
+                "A Doc lacks the vectors that the mentions were learned with, so it has only the "
+                "base pipeline's mentions. Run the whole pipeline that was trained on its text."
+            )
+            return []
+        return self.mentions(reading, self.guesses(reading, tokens))
+
+    def guesses(self, reading: Reading, tokens: Tokens) -> list[Guess]:
+        """Return the possible mentions, each judged by its own context. They may overlap."""
+        scores = self.tagger.scores(tokens)
+        scores[reading.is_break, OUTSIDE + 1 :] = -np.inf
+        bounds, probabilities = probable_spans(scores, POSSIBLE, _REACH)
+        return list(map(Guess, *bounds.T.tolist(), probabilities))
+
+    def mentions(self, reading: Reading, guesses: Sequence[Guess]) -> list[Span]:
+        """Return the mentions among the guesses, once the whole document has had its say."""
+        words = [reading.doc[place].text for place in reading.places.tolist()]
+        chosen = _with_abbreviations(reading, words, _likeliest(_in_agreement(words, guesses)))
+        return [reading.span(start, end, self.types[p.argmax()]) for start, end, p in chosen]
+
+
+def _in_agreement(words: Sequence[str], guesses: Sequence[Guess]) -> Iterable[Guess]:
+    """Move each guess towards the surest one that has the same words."""
+    groups = defaultdict(list)
+    for guess in guesses:
+        name = (word if word.isupper() else word.lower() for word in words[guess.start : guess.end])
+        groups[tuple(name)].append(guess)
+    for group in groups.values():
+        surest = max(group, key=lambda guess: guess.probability).by_type
+        yield from (Guess(start, end, p + AGREEMENT * (surest - p)) for start, end, p in group)
+
+
+def _likeliest(guesses: Iterable[Guess]) -> list[Guess]:
+    """Return the guesses that reach the threshold, and overlap no likelier one that stays."""
+    chosen, taken = [], set[int]()
+    for guess in sorted(guesses, key=lambda guess: -guess.probability):
+        if guess.probability >= THRESHOLD and taken.isdisjoint(range(guess.start, guess.end)):
+            chosen.append(guess)
+            taken.update(range(guess.start, guess.end))
+    return chosen
+
+
+def _with_abbreviations(reading: Reading, words: Sequence[str], chosen: list[Guess]) -> list[Guess]:
+    """Make a mention of each use of a mention's abbreviation, as after "heart failure (HF)"."""
+    defined = {}
+    for start, end, by_type in chosen:
+        if len(after := words[end : end + 3]) == 3 and after[0] == "(" and after[2] in "),;":
+            is_short = 1 < len(short := after[1]) <= MAX_ACRONYM and not short.islower()
+            if is_short and abbreviates(short, reading.span(start, end, "").text):
+                defined[short] = by_type
+    if not defined:
+        return chosen
+    kept = [
+        each for each in chosen if each.end - each.start > 1 or words[each.start] not in defined
+    ]
+    taken = {index for start, end, _ in kept for index in range(start, end)}
+    uses = (index for index, word in enumerate(words) if word in defined and index not in taken)
+    return [*kept, *(Guess(index, index + 1, defined[words[index]]) for index in uses)]

@@ -1,0 +1,149 @@
+"""Learning to find the labeled mentions that the base pipeline misses."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..doc import storage
+from ..errors import ConfigError, TrainingError
+from ..learn.bilou import count_tags
+from ..learn.tagger import Tagged, fit_tagger
+from ..mentions.finder import MentionFinder, has_all_mentions
+from ..mentions.reading import Reading
+from ..mentions.sources import EntityMentions
+from ..mentions.tagging import MentionTagger
+from ..mentions.type_mapping import Coverage
+
+#: A type falls short if less than this share of it is found. Such types need `MIN_MISSED` misses.
+ENOUGH, MIN_MISSED = 0.9, 10
+#: A type is new if less than this share of it is found.
+KNOWN = 0.25
+HELD_OUT_SHARE = 0.2
+#: These bound the memory. A larger corpus is sampled.
+MAX_LABELED_TOKENS, MAX_UNLABELED_TOKENS = 300_000, 50_000
+#: In unlabeled text, the tokens of a span whose probability is between these are not learned from.
+DOUBTFUL = 0.05, 0.6
+
+
+def learn_mentions(
+    finder: MentionFinder,
+    labeled: Sequence[Doc],
+    unlabeled: Sequence[Doc],
+    keep_types: Collection[str],
+    is_forced: bool,
+) -> None:
+    """Give a fitted finder a tagger, if it finds more of the mentions with one than without.
+
+    A first tagger is judged on labeled text that it has not seen. The final one learns from all
+    the labeled text, and from the first one's mentions in the unlabeled text (self-training).
+
+    keep_types: the base types to keep even if the labels do not use them.
+    is_forced: whether to keep a tagger however it compares.
+    """
+    marked = [doc for doc in labeled if storage.GIVEN_MENTIONS in doc.spans]
+    docs = list(filter(has_all_mentions, marked))
+    if is_forced:
+        _check_can_learn(finder, docs := docs or marked)
+    coverage = finder.coverage if len(docs) == len(marked) else finder.coverage_of(docs)
+    if not (is_forced or (isinstance(finder.source, EntityMentions) and _falls_short(coverage))):
+        return
+    types, mapping = sorted(coverage.marked), finder.type_mapping
+    readings = _sample(docs, MAX_LABELED_TOKENS)
+    cuts = _cuts(readings)
+    before, f1_before = _held_out_scores(finder, cuts, types)
+
+    finder.type_mapping = mapping.without(_stand_ins(finder, coverage), keep_types)
+    examples = [_labeled(finder, reading, types) for reading in readings]
+    seen = [
+        example._replace(is_known=reading.places < cuts[reading.doc])
+        for reading, example in zip(readings, examples, strict=True)
+        if cuts[reading.doc]
+    ]
+    finder.tagger = first = MentionTagger(types, fit_tagger(seen, count_tags(len(types))))
+    after, f1_after = _held_out_scores(finder, cuts, types)
+    if not (is_forced or ((after.share or 0) > (before.share or 0) and f1_after > f1_before)):
+        finder.tagger, finder.type_mapping = None, mapping
+        return
+
+    examples += [_guessed(finder, each, first) for each in _sample(unlabeled, MAX_UNLABELED_TOKENS)]
+    finder.tagger = MentionTagger(types, fit_tagger(examples, count_tags(len(types))))
+    finder.coverage, finder.base_coverage = after, before
+
+
+def _check_can_learn(finder: MentionFinder, docs: Sequence[Doc]) -> None:
+    if not isinstance(finder.source, EntityMentions):
+        raise ConfigError("--train-ner builds on the base's entities, so it needs --mentions ents.")
+    if not any(len(doc.spans[storage.GIVEN_MENTIONS]) for doc in docs):
+        raise TrainingError("--train-ner needs labeled documents that mark their mentions.")
+
+
+def _falls_short(coverage: Coverage) -> bool:
+    names = coverage.types_below(ENOUGH)
+    return sum(coverage.marked[name] - coverage.found[name] for name in names) >= MIN_MISSED
+
+
+def _stand_ins(finder: MentionFinder, coverage: Coverage) -> list[str]:
+    """Return the base types that are mapped to a new type, which they hit only by accident.
+
+    A recognizer may take some drugs for people. If that mapping stayed, every drug would be linked
+    like a person, and every person would be a drug.
+    """
+    new, types = coverage.types_below(KNOWN), finder.type_mapping.types
+    return [
+        base for base in finder.base_types if base != types.get(base) and types.get(base) in new
+    ]
+
+
+def _sample(docs: Sequence[Doc], n_tokens: int) -> list[Reading]:
+    """Return the Docs that have words in a random order, until they have so many tokens."""
+    order = np.random.default_rng(0).permutation(len(docs))
+    lengths = np.array([len(docs[index]) for index in order], int)
+    chosen = order[lengths.cumsum() - lengths < n_tokens]
+    return list(filter(len, (Reading(docs[index]) for index in chosen)))
+
+
+def _cuts(readings: Sequence[Reading]) -> dict[Doc, int]:
+    """Return the token from which each Doc is held out. One long Doc can be in both parts."""
+    docs = [reading.doc for reading in readings]
+    lengths = np.array(list(map(len, docs)))
+    cuts = np.ceil((1 - HELD_OUT_SHARE) * lengths.sum()) - (lengths.cumsum() - lengths)
+    return dict(zip(docs, cuts.clip(0, lengths).astype(int).tolist(), strict=True))
+
+
+def _held_out_scores(
+    finder: MentionFinder, cuts: Mapping[Doc, int], types: Sequence[str]
+) -> tuple[Coverage, float]:
+    """Return how many of the held-out mentions the finder finds, and its F1 on them."""
+
+    def held_out(mentions: Iterable[Span]) -> set[tuple[int, int, str]]:
+        kept = (span for span in mentions if span.start >= cuts[span.doc] and span.label_ in types)
+        return {(span.start, span.end, span.label_) for span in kept}
+
+    marked, right, n_found = Counter[str](), Counter[str](), 0
+    for doc in (doc for doc, cut in cuts.items() if cut < len(doc)):
+        wanted, found = held_out(doc.spans[storage.GIVEN_MENTIONS]), held_out(finder.find(doc))
+        marked.update(label for *_, label in wanted)
+        right.update(label for *_, label in wanted & found)
+        n_found += len(found)
+    coverage = Coverage(*({name: counts[name] for name in types} for counts in (marked, right)))
+    return coverage, 2 * right.total() / max(marked.total() + n_found, 1)
+
+
+def _labeled(finder: MentionFinder, reading: Reading, types: Sequence[str]) -> Tagged:
+    tags = reading.tags(reading.doc.spans[storage.GIVEN_MENTIONS], types)
+    tokens = reading.tokens(*finder.base_mentions(reading.doc), types)
+    return Tagged(tokens, tags, np.ones(len(reading), bool))
+
+
+def _guessed(finder: MentionFinder, reading: Reading, tagger: MentionTagger) -> Tagged:
+    """Return unlabeled text with a tagger's mentions for labels, where it is sure of them."""
+    tokens = reading.tokens(*finder.base_mentions(reading.doc), tagger.types)
+    guesses = tagger.guesses(reading, tokens)
+    is_known = np.ones(len(reading), bool)
+    for guess in guesses:
+        is_known[guess.start : guess.end] &= guess.probability < DOUBTFUL[0]
+    for guess in guesses:
+        is_known[guess.start : guess.end] |= guess.probability > DOUBTFUL[1]
+    return Tagged(tokens, reading.tags(tagger.mentions(reading, guesses), tagger.types), is_known)
