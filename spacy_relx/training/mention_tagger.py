@@ -17,7 +17,7 @@ from ..mentions.tagging import MentionTagger
 from ..mentions.type_mapping import Coverage
 
 #: A type falls short if less than this share of it is found. Such types need `MIN_MISSED` misses.
-ENOUGH, MIN_MISSED = 0.9, 10
+ENOUGH, MIN_MISSED = 0.9, 20
 #: A type is new if less than this share of it is found.
 KNOWN = 0.25
 HELD_OUT_SHARE = 0.2
