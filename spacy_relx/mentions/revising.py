@@ -8,12 +8,18 @@ from spacy.language import Language
 from spacy.pipeline import EntityRecognizer, EntityRuler, SpanRuler
 from spacy.tokens import Doc, Span
 
+from .name_edges import whole_names
+from .name_types import LABELS, weighed_types
 from .numbers import DATE, MONEY, whole_amounts, whole_dates
 from .punctuation import tidied
 from .spans import apart_from, in_text_order
 
 #: The span group in which `text_cleaner` notes the entities that a Doc had before the recognizer.
 PRESET = "relx_preset"
+#: The name of the revision that weighs types, and finds the names that the recognizer missed.
+TYPES = "types"
+#: A recognizer on a transformer errs far less often, so its labels count so many times.
+TRUST_IN_TRANSFORMER = 2.0
 
 
 class Revision(NamedTuple):
@@ -22,13 +28,15 @@ class Revision(NamedTuple):
     types: those that the recognizer must have for it to apply.
     """
 
-    revise: Callable[[Doc, Sequence[Span]], list[Span]]
+    revise: Callable[..., list[Span]]
     types: frozenset[str]
 
 
 REVISIONS = {
     "amounts": Revision(whole_amounts, frozenset([MONEY])),
     "dates": Revision(whole_dates, frozenset([DATE])),
+    "names": Revision(whole_names, frozenset(LABELS.values())),
+    TYPES: Revision(weighed_types, frozenset(LABELS.values())),
 }
 
 
@@ -40,12 +48,16 @@ class Reviser:
 
     def __init__(self, nlp: Language, is_enabled: bool = True) -> None:
         self.nlp, self.is_enabled, self.overruled = nlp, is_enabled, list[str]()
-        self._key, self._types = list[tuple[int, int]](), set[str]()
+        self._key, self._types, self._trust = list[tuple[int, int]](), set[str](), 1.0
 
     def __call__(self, doc: Doc, entities: Iterable[Span]) -> list[Span]:
         """Return a Doc's entities, revised and in text order."""
-        names = [name for name in self._applicable() if name not in self.overruled]
-        return self._revised(doc, list(entities), names)
+        return self._revised(doc, list(entities), self.in_force)
+
+    @property
+    def in_force(self) -> list[str]:
+        """Return the names of the revisions that it applies."""
+        return [name for name in self._applicable() if name not in self.overruled]
 
     def fit(self, docs: Sequence[Doc], marked: Sequence[Sequence[Span]]) -> None:
         """Overrule each revision that makes the Docs' entities less like the marked mentions."""
@@ -65,6 +77,8 @@ class Reviser:
         # A recognizer's labels are slow to list, and change only with the number of its moves.
         if (key := [(id(pipe), pipe.moves.n_moves) for pipe in pipes]) != self._key:
             self._key, self._types = key, {label for pipe in pipes for label in pipe.labels}
+            is_large = any("transformer" in layer.name for p in pipes for layer in p.model.walk())
+            self._trust = TRUST_IN_TRANSFORMER if is_large else 1.0
         return [name for name, revision in REVISIONS.items() if revision.types <= self._types]
 
     def _revised(self, doc: Doc, entities: list[Span], names: Sequence[str]) -> list[Span]:
@@ -72,7 +86,8 @@ class Reviser:
             return entities
         revised = tidied(entities)
         for name in names:
-            revised = REVISIONS[name].revise(doc, revised)
+            options = {"trust": self._trust} if name == TYPES else {}
+            revised = REVISIONS[name].revise(doc, revised, **options)
         if not (own := self.users_own(doc, entities)):
             return revised
         return in_text_order([*own, *apart_from(own, revised)])

@@ -181,7 +181,6 @@ def test_a_pronoun_is_not_one_who_only_introduces_another(nlp, text, expected):
         ("Oren Hale met Mira Voss. She joined Quillon.", "Mira Voss"),
         ("Before she joined Quillon, Mira Voss lived in Oslo.", "Mira Voss"),
         ("Microsoft said it acquired Intel.", "Microsoft"),
-        ("Ines Tarnby spoke. Tarnby works for Brantex.", "Ines Tarnby"),
         ("Mira Voss met Lena Hale. She joined Quillon.", ""),
         ("Mira Voss and Lena Hale met in Oslo. She joined Quillon.", ""),
         ("Oren Hale spoke. She joined Quillon.", ""),

@@ -9,8 +9,11 @@ from spacy.tokens import Span
 
 from spacy_relx.api.building import add_text_cleaning
 from spacy_relx.errors import RelxWarning
+from spacy_relx.mentions.name_edges import whole_names
+from spacy_relx.mentions.name_types import weighed_types
 from spacy_relx.mentions.numbers import whole_amounts, whole_dates
-from spacy_relx.mentions.revising import Reviser
+from spacy_relx.mentions.revising import TRUST_IN_TRANSFORMER, Reviser
+from tests.helpers import doc_of, triples, unlabeled
 
 MARKED = re.compile(r"\[(.+?)\|(\w+)]")
 BLANK = spacy.blank("en")
@@ -89,6 +92,70 @@ def finding(nlp):
 def test_amounts_and_dates_are_whole(marked, expected):
     doc = guessed(marked)
     assert shown(whole_dates(doc, whole_amounts(doc, doc.ents))) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Janet Maria|PERSON] [Huntington|GPE] left.", "[Janet Maria Huntington|PERSON]"),
+        ("We met Amandeep [Narayan Khare|PERSON].", "[Amandeep Narayan Khare|PERSON]"),
+        ('[Oren|PERSON] "Red" [Hale|ORG] left.', '[Oren "Red" Hale|PERSON]'),
+        ("We met [Ines van|PERSON] Dijk.", "[Ines van Dijk|PERSON]"),
+        ("We met [Ines|PERSON] de [Souza|GPE].", "[Ines de Souza|PERSON]"),
+        ("It is at [the University|ORG] of [Bergen|GPE].", "[the University of Bergen|ORG]"),
+        ("[Keller joined Quillon|PERSON] then.", "[Keller|PERSON]"),
+        ("We met President [Janet Cole|PERSON].", "[Janet Cole|PERSON]"),
+        ("We met [Quillon|ORG] CEO [Tom Hale|PERSON].", "[Quillon|ORG] [Tom Hale|PERSON]"),
+        ("It is at [Halden Bank|ORG] of [Oslo|GPE].", "[Halden Bank|ORG] [Oslo|GPE]"),
+        ("We gave [Janet Cole|PERSON] [Quillon|ORG].", "[Janet Cole|PERSON] [Quillon|ORG]"),
+    ],
+)
+def test_names_are_whole(base, marked, expected):
+    doc = guessed(marked, base)
+    assert shown(whole_names(doc, doc.ents)) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[Brantex|PERSON] bought [Hexal|PERSON].", "ORG ORG"),
+        ("Brantex has bought Hexal.", "ORG ORG"),
+        ("[Hexal|GPE] was acquired by [Brantex|GPE].", "ORG ORG"),
+        ("[Norvik|ORG] took over [Esker|PERSON] and [Castell|PERSON].", "ORG ORG ORG"),
+        ("[Norvik|ORG] bought [Esker|PERSON]. We like [Esker|PERSON].", "ORG ORG ORG"),
+        ("[Chelsea|ORG] bought [Didier Drogba|PERSON].", "ORG PERSON"),
+        ("[Chelsea|ORG] bought [Kolo Toure|PERSON].", "ORG PERSON"),
+        ("[Didier Drogba|PERSON] left. [Chelsea|ORG] bought [Drogba|GPE].", "PERSON ORG PERSON"),
+        ("[Voss|PERSON] bought a house.", "PERSON"),
+        ("[Russia|GPE] sold [Alaska|GPE].", "GPE GPE"),
+        ("[Google|ORG] hired [Wells Fargo|ORG].", "ORG ORG"),
+        ("[Ines Tarnby|ORG] is a civil servant. [Tarnby|NORP] left.", "PERSON PERSON"),
+        ("[Ines Tarnby|PERSON] spoke. Tarnby then left.", "PERSON PERSON"),
+        ("[Henry Ford|PERSON] founded [Ford|ORG].", "PERSON ORG"),
+        ("[Michael Dell|PERSON] spoke. [Dell|ORG] said it would grow.", "PERSON ORG"),
+        ("[Tarnby|PERSON], a drugmaker, grew.", "ORG"),
+        ("The brewer [Interbrew|ORG] grew.", "ORG"),
+        ("They live in the town of [Esker|PERSON].", "GPE"),
+        ("[Esker|ORG] is an album.", "WORK_OF_ART"),
+        ("[Hexal|ORG] said so. [Hexal|ORG] fell. We like [Hexal|GPE].", "ORG ORG ORG"),
+    ],
+)
+def test_a_type_is_weighed_against_the_document(base, marked, expected):
+    doc = guessed(marked, base)
+    assert [span.label_ for span in weighed_types(doc, doc.ents)] == expected.split()
+
+
+def test_a_trusted_recognizer_needs_more_evidence_against_it(base):
+    doc = guessed("[Esker|ORG] is an album.", base)
+    assert shown(weighed_types(doc, doc.ents, TRUST_IN_TRANSFORMER)) == "[Esker|ORG]"
+
+
+def test_rules_get_the_weighed_types_but_given_mentions_keep_theirs(nlp):
+    nlp.add_pipe("relation_ruler").add_patterns(
+        [{"label": "acquired", "pattern": "[ORG] bought [ORG]"}]
+    )
+    assert triples(nlp("Brantex bought Hexal.")) == {("Brantex", "acquired", "Hexal")}
+    assert not triples(nlp(doc_of(nlp, unlabeled("[Brantex|ORG] bought [Hexal|PERSON]."))))
 
 
 def test_raw_text_gives_whole_amounts_and_dates(finding):
