@@ -53,6 +53,7 @@ def evaluate(
     output: PathLike | None = None,
     threshold: float | None = None,
     mentions: Sequence[str] = MODES,
+    cache: bool = False,
     **options: Unpack[EvaluationOptions],
 ) -> dict[str, Any]:
     """Score a pipeline on labeled documents, and optionally save the scores as JSON.
@@ -63,10 +64,11 @@ def evaluate(
     mentions, if any document has those and no facts.
 
     mentions: which of the two to compute.
+    cache: keep the parses on disk, and use those that an earlier command kept.
     """
     if not set(mentions) <= set(MODES):
         raise InputError(f"`mentions` takes a list of some of {MODES}, not {mentions!r}.")
-    resources = Resources(workers=Workers(**options_of(WorkerOptions, options)))
+    resources = Resources(cache, Workers(**options_of(WorkerOptions, options)))
     target, nlp = report_output(output, "evaluate", paths_of(gold)), load_model(model)
     select = target.select if target else None
     reader = Reader.of(options, select)
@@ -102,14 +104,16 @@ def evaluate_facts(
     *,
     aliases: Table | None = None,
     output: PathLike | None = None,
+    cache: bool = False,
     **options: Unpack[RunOptions],
 ) -> dict[str, Any]:
     """Rank the facts that a pipeline sees in some text, and score that against a table.
 
     kb: facts that it was not trained on. Recall counts those whose names meet in the text.
     output: a .json file. The precision-recall curve is drawn in an .svg file beside it.
+    cache: as for `evaluate`.
     """
-    resources = Resources(workers=Workers(**options_of(WorkerOptions, options)))
+    resources = Resources(cache, Workers(**options_of(WorkerOptions, options)))
     target = report_output(output, "evaluate", inputs := [paths_of(source), kb, aliases])
     plot = Output(target.path.with_suffix(".svg"), "evaluate", inputs) if target else None
     nlp, select = load_model(model), target.select if target else None

@@ -34,6 +34,9 @@ def command(
     threshold: Threshold = None,
     kb: Annotated[Path | None, Option(help="Score against this table of facts instead.")] = None,
     aliases: Aliases = None,
+    cache: Annotated[
+        bool, Option("--cache", help="Keep the parses on disk, and use those that are there.")
+    ] = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Score a pipeline on labeled documents, and show where facts and relations were lost."""
@@ -43,14 +46,16 @@ def command(
         raise ConfigError("--aliases needs --kb.")
     if kb:
         scores = spacy_relx.evaluate_facts(
-            model, gold, kb, aliases=aliases, output=output, **options
+            model, gold, kb, aliases=aliases, output=output, cache=cache, **options
         )
         print_fact_scores(scores, output and output.with_suffix(".svg"))
         print_skipped(scores["skipped"])
         return
     # Labeled files are no tables, so the options about columns do not apply.
     shared = options_of(EvaluationOptions, options)
-    scores = spacy_relx.evaluate(model, gold, output=output, threshold=threshold, **shared)
+    scores = spacy_relx.evaluate(
+        model, gold, output=output, threshold=threshold, cache=cache, **shared
+    )
     for mode, title in _TITLES.items():
         print(title)
         if "micro" in scores[mode]:

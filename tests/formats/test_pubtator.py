@@ -78,6 +78,12 @@ def test_an_abstract_with_no_relation_is_labeled_only_if_others_have_some(read):
     assert (alone.facts, alone.names, among.facts) == (None, ["Zelurin sodium"] * 2, [])
 
 
+def test_spaces_at_the_ends_of_lines_shift_no_offset(read):
+    text = abstract(*ZELURIN, ("rash", "Disease", "D2"), relations=["CID D1 D2"])
+    (record,) = read(text.replace("\n", " \n"))
+    assert triples(record) == [("Zelurin sodium", "CID", "rash")]
+
+
 def test_a_damaged_mention_is_not_taken_for_a_relation(read):
     with pytest.raises(RelxError, match=r"line 1: This is neither a mention nor a relation"):
         read(abstract(*ZELURIN).replace("\t0\t7\t", "\t0\tx\t"))

@@ -19,9 +19,10 @@ def parse(item: Any) -> Draft:
     for entity, group in enumerate(item["vertexSet"]):
         for each in group:
             sentence, (start, end) = each["sent_id"], each["pos"]
-            exists = 0 <= sentence < len(item["sents"])
+            are_whole = all(type(number) is int for number in (sentence, start, end))
+            exists = are_whole and 0 <= sentence < len(item["sents"])
             if not (exists and 0 <= start < end <= len(item["sents"][sentence])):
-                raise InputError(f"Sentence {sentence} has no tokens from {start} to {end}.")
+                raise InputError(f"Sentence {sentence!r} has no tokens from {start!r} to {end!r}.")
             first, last = starts[sentence] + start, starts[sentence] + end - 1
             if (key := (entity, first, last)) in draft.spans:
                 draft.lost["spans that repeat another"] += 1

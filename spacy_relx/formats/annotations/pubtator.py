@@ -37,7 +37,7 @@ def parse(block: tuple[str, ...]) -> Draft:
     passages = [found[1] for line in block if (found := _PASSAGE.fullmatch(line))]
     if not passages:
         raise InputError(f"An abstract begins with ID|t|TITLE, not {block[0]!r:.70}.")
-    draft = Draft("\n".join(passages), {"id": _id_of(block[0])})  # offsets count one separator
+    draft = Draft(_text(passages, block), {"id": _id_of(block[0])})
     types: dict[str, str] = {}
     relations = []
     for number, line in enumerate(block[len(passages) :]):
@@ -59,6 +59,16 @@ def parse(block: tuple[str, ...]) -> Draft:
     ]
     draft.is_labeled = bool(draft.spans or relations)
     return draft
+
+
+def _text(passages: list[str], block: tuple[str, ...]) -> str:
+    """Join the title and the abstract with the one separator that the offsets count.
+
+    A space after the title is kept, unless more of the mentions are at their offsets without it.
+    """
+    mentions = [found for line in block if (found := _MENTION.fullmatch(line))]
+    texts = "\n".join(passages), "\n".join(map(str.rstrip, passages))
+    return max(texts, key=lambda text: sum(text[int(m[1]) : int(m[2])] == m[3] for m in mentions))
 
 
 def _concepts(ids: str, parts: str) -> list[tuple[str, str | None]]:

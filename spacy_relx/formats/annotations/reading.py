@@ -78,7 +78,8 @@ def _report_unread_facts(record: Record, source: object, skipped: Skipped) -> No
     """Raise if a record's "facts" are faulty labels, and warn if they may be meant as labels."""
     facts = record.data.get("facts")
     if record.has("spans") and resemble_facts(facts, "label"):
-        raise InputError(next(fact_faults(record.data)), record.origin)
+        advice = 'If "facts" is a key of your own, rename it.'
+        raise InputError(f"{next(fact_faults(record.data))} {advice}", record.origin)
     if resemble_facts(facts):
         skipped.add('"facts" that are not read as labels', record.origin)
         warn(
