@@ -22,6 +22,7 @@ from . import (
     review,
     scale,
     speed,
+    transformer,
     weak,
 )
 
@@ -65,6 +66,7 @@ BENCHMARKS = {
     "extract-memory": scale.extract_memory,
     "long-document": scale.long_document,
     "fit-scale": scale.fit,
+    "transformer": transformer.windows,
     "second-train": scale.second_train,
     "peers": peers.compare,
     "facts": facts.scale,
