@@ -13,16 +13,16 @@ from .resolver import ORGANIZATION, OTHER
 from .spelling import Spelling
 
 MAX_GAP = 12
-_QUOTE = r"(?: the)? ?[\"“]?"
+QUOTE = r"(?: the)? ?[\"“]?"
 _KNOWN_AS = re.compile(
     r"[,(;] ?(?:(?:also|better|best|commonly|or|simply|popularly|more|often|formerly) )*"
     r"(?:known (?:simply |professionally )?as|called|a\.?k\.?a\.?|née|abbreviated(?: as| to)?)"
-    + _QUOTE
+    + QUOTE
 )
 # A text that opens by defining its subject lists its names more freely.
 _IN_OPENING = re.compile(
     r"\W*[,(;](?:.*\b(?:known|referred to|abbreviated|styl(?:iz)?ed)(?: \w+)? as"
-    r"| ?(?:also|formerly)|(?<!,) ?or|(?<=\()[^()]*:)" + _QUOTE
+    r"| ?(?:also|formerly)|(?<!,) ?or|(?<=\()[^()]*:)" + QUOTE
 )
 
 

@@ -8,7 +8,7 @@ from spacy.tokens import Token
 
 from ..doc.wordnet import sense
 from ..names.gender import FEMALE, MALE
-from ..syntax.labels import NOMINAL_SUBJECTS, NOUNS
+from ..syntax.labels import NOMINAL_SUBJECTS, NOUNS, VERBS
 from .spelling import Spelling
 
 PRONOUNS = {
@@ -43,6 +43,8 @@ WEIGHTS = {
     "in brackets": -2.0,
     "taken for a thing": -2.0,
     "someone unmentioned": -4.0,
+    "subject of the text": 2.0,
+    "subject of the text, unmentioned": -1.5,
 }
 
 
@@ -92,6 +94,11 @@ def is_person(noun: Token) -> bool:
     """Return whether a common noun stands for a person."""
     word = noun.lemma_.lower() if noun.tag_ == "NNS" else noun.lower_
     return word in _ALSO_PEOPLE or sense(word, "n")[:1] == ("noun.person",)
+
+
+def verb_of(token: Token) -> Token | None:
+    """Return the verb of a word's clause."""
+    return next((each for each in token.ancestors if each.pos_ in VERBS), None)
 
 
 def _relative_of(word: Token) -> Token | None:

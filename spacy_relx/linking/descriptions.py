@@ -76,6 +76,12 @@ def is_type_of_people(mention_type: str, names: Iterable[str]) -> bool:
     return 2 * sum(bool(gender_of(word.rstrip("."))) for word in firsts) > len(firsts) > 2
 
 
+def begins_as_a_name(name: Name) -> bool:
+    """Return whether a person's name of several words begins with no title or description."""
+    words = name.stem.split()
+    return not _is_no_first_name(words[0], words[-1])
+
+
 def _is_full_name(name: Name) -> bool:
     """Return whether a person's name has more than a surname.
 

@@ -19,11 +19,13 @@ from ..doc.sentences import sentence_starts
 from ..names.gender import FEMALE, MALE, UNKNOWN, gender_of, gender_of_noun
 from ..syntax.grammar import dependents, subject_of
 from ..syntax.labels import NOMINAL_SUBJECTS
-from .antecedents import PRONOUNS, SAYING, WEIGHTS, Antecedent, is_person, log_salience
+from .antecedents import PRONOUNS, SAYING, WEIGHTS, Antecedent, is_person, log_salience, verb_of
+from .kinds import predicates
 from .quotations import Quotations
 from .resolver import ORGANIZATION, PERSON
 from .speakers import Speakers
 from .spelling import Spelling
+from .subject import Subject
 
 MAX_RIVALS, MAX_SENTENCES_BACK = 12, 3
 _ACTORS = (PERSON, ORGANIZATION)
@@ -34,11 +36,16 @@ _NOUN, _PROPER_NOUN, _APPOSITION, _COMPOUND, *_ARGUMENTS = (
 
 
 def resolve_pronouns(
-    doc: Doc, mentions: Sequence[Span], names: Sequence[Spelling], min_confidence: float
+    doc: Doc,
+    mentions: Sequence[Span],
+    names: Sequence[Spelling],
+    subject: Subject | None,
+    min_confidence: float,
 ) -> Iterator[tuple[Token, Spelling]]:
     """Yield each pronoun that is clear, with whom it stands for.
 
     names: for each mention, its fullest spelling.
+    subject: the text's subject, if it has one. A person is the default antecedent.
     """
     if not (words := tokens_with(doc, LOWER, (*PRONOUNS, "it", "its"))):
         return
@@ -61,6 +68,7 @@ def resolve_pronouns(
     waiting = sorted(found, key=lambda each: -each.word.i)
     seen: dict[int, list[Antecedent]] = {FEMALE: [], MALE: []}
     speakers = Speakers(quotations(), waiting, numbers)
+    default = _default_antecedent(subject, named, pronouns[0])
     for pronoun in pronouns:
         while waiting and numbers[waiting[-1].word.i] <= numbers[pronoun.i]:
             antecedent = waiting.pop()
@@ -68,13 +76,29 @@ def resolve_pronouns(
                 seen[gender].append(antecedent)
         gender, earliest = PRONOUNS[pronoun.lower_], numbers[pronoun.i] - MAX_SENTENCES_BACK
         rivals = [each for each in seen[gender][-MAX_RIVALS:] if numbers[each.word.i] >= earliest]
-        people = _probabilities(pronoun, *speakers.narrow(pronoun, rivals), numbers)
+        # Whoever is quoted may be speaking of anyone.
+        favored = None if not default or quotations().around(pronoun.i) else default.get(gender)
+        people = _probabilities(pronoun, *speakers.narrow(pronoun, rivals), favored, numbers)
         seen[gender].append(Antecedent.of(pronoun, gender, people))
         person = max(people, key=people.__getitem__)
         if person is not None and people[person] >= min_confidence:
             others = seen[-gender][-MAX_RIVALS:]
             seen[-gender] = [each for each in others if person not in each.people]
             yield pronoun, person
+
+
+def _default_antecedent(
+    subject: Subject | None, named: Mapping[int, Spelling], first: Token
+) -> dict[int, Spelling]:
+    """Return the subject of a biography under its gender, or nothing if the text is none.
+
+    first: the text's first "she" or "he", which gives the gender if nothing else does.
+    """
+    name = named.get(subject.mention.root.i) if subject else None
+    if subject is None or name is None or name.category != PERSON:
+        return {}
+    stated = (gender_of_noun(noun.lower_) for noun in predicates(subject.copula))
+    return {next(filter(None, stated), name.gender or PRONOUNS[first.lower_]): name}
 
 
 def tokens_with(doc: Doc, attribute: int, values: Iterable[str]) -> list[Token]:
@@ -118,13 +142,18 @@ def _is_place(name: Token) -> bool:
 
 
 def _probabilities(
-    pronoun: Token, rivals: Sequence[Antecedent], ruled_out: set[Spelling], sentence: Sequence[int]
+    pronoun: Token,
+    rivals: Sequence[Antecedent],
+    ruled_out: set[Spelling],
+    favored: Spelling | None,
+    sentence: Sequence[int],
 ) -> dict[Spelling | None, float]:
     """Return the probability that a pronoun stands for each person. None is anyone unnamed.
 
+    favored: the subject of the biography, if the pronoun has their gender.
     sentence: the number of each token's sentence.
     """
-    if not any(person for rival in rivals for person in rival.people):
+    if not favored and not any(person for rival in rivals for person in rival.people):
         return {None: 1.0}
     salience: dict[Spelling | None, float] = defaultdict(float)
     salience[None] = math.exp(WEIGHTS["someone unmentioned"])
@@ -134,12 +163,19 @@ def _probabilities(
         n_between = len(earlier) - bisect_right(earlier, rival.root.i)
         factors = _salience_factors(pronoun, subject, rival, n_between, sentence)
         weight = math.exp(rival.salience + log_salience(factors))
+        if favored and factors["must differ"] and rival.people.get(favored, 0) > 0.5:
+            ruled_out = {*ruled_out, favored}
         if _may_be_the_relative(pronoun, rival):
             salience[None] += weight
             continue
         for person, probability in rival.people.items():
             if person not in ruled_out:
                 salience[person] += weight * probability
+    if favored in ruled_out:
+        salience.pop(favored, None)
+    elif favored:
+        salience[favored] *= math.exp(WEIGHTS["subject of the text"])
+        salience[favored] += math.exp(WEIGHTS["subject of the text, unmentioned"])
     total = sum(salience.values())
     return {person: value / total for person, value in salience.items() if value > total / 1000}
 
@@ -201,18 +237,14 @@ def _must_differ(pronoun: Token, subject: Token | None, rival: Antecedent) -> bo
     if pronoun.dep_ == "poss":
         return pronoun.head in (name, root, name.head) or pronoun.head.head == name
     if pronoun.dep_ in NOMINAL_SUBJECTS:
-        return _verb_of(root) == pronoun.head or (
+        return verb_of(root) == pronoun.head or (
             root.i > pronoun.i and pronoun.head.is_ancestor(root)
         )
     return subject == root
 
 
 def _subject_over(token: Token) -> Token | None:
-    return None if (verb := _verb_of(token)) is None else subject_of(verb)
-
-
-def _verb_of(token: Token) -> Token | None:
-    return next((each for each in token.ancestors if each.pos_ in ("VERB", "AUX")), None)
+    return None if (verb := verb_of(token)) is None else subject_of(verb)
 
 
 def _resolve_firms(
@@ -223,7 +255,7 @@ def _resolve_firms(
     Examples are "Brantex said it bought" and "Brantex sold its unit".
     """
     for token in pronouns:
-        if (verb := _verb_of(token)) is None:
+        if (verb := verb_of(token)) is None:
             continue
         if token.lower_ == "it":
             acts = token.dep_ == "nsubj" and verb.pos_ == "VERB" and verb.dep_ == "ccomp"

@@ -31,13 +31,19 @@ class LinkOptions:
     categories: PERSON or ORGANIZATION, by mention type in lower case.
     may_add: whether mentions may be added. They may not where the user gave them.
     pronouns: whether pronouns are to be resolved.
-    min_confidence: the least confidence at which a pronoun is resolved.
+    min_confidence: the least confidence at which a pronoun or a description is resolved.
+    descriptions: whether "the company" is to be resolved, and "it" beyond its own clause.
+    variants: whether a name's variants are to be linked, such as its plural or a birth name.
+    favor_subject: whether a text's subject has the first claim to pronouns and short names.
     """
 
     categories: Mapping[str, str]
     may_add: bool
     pronouns: bool
     min_confidence: float
+    descriptions: bool = True
+    variants: bool = True
+    favor_subject: bool = True
 
     def category(self, mention: Span) -> str:
         """Return PERSON, ORGANIZATION or OTHER."""

@@ -4,7 +4,7 @@ A name is linked only if one fuller name fits it. Where two do, it stays as it i
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
@@ -14,9 +14,13 @@ from ..doc.sentences import in_one_sentence
 from ..names.matching import are_one_name, form_of
 from . import related_firms
 from .aliases import stated_aliases
+from .descriptions import begins_as_a_name
 from .name import Name, is_country, lacks_only_legal_form
+from .other_names import other_names
 from .resolver import ORGANIZATION, PERSON
-from .spelling import Spelling, spellings_of
+from .spelling import Spelling, has_article, is_introduced_as_kin, spellings_of
+from .subject import Subject
+from .variants import variants
 
 # A word that so many names share, as in a directory, points to none of them.
 MAX_NAMESAKES = 100
@@ -32,24 +36,75 @@ _DIVISIONS = frozenset(
 )
 
 
-def link_names(mentions: Sequence[Span], categories: Sequence[str]) -> list[Spelling]:
+def link_names(
+    mentions: Sequence[Span],
+    categories: Sequence[str],
+    subject: Subject | None,
+    with_variants: bool,
+) -> list[Spelling]:
     """Return the full spelling of each mention's name. The mentions are in text order."""
     own = spellings_of(mentions, categories)
     spellings = list(dict.fromkeys(own))
     firms = [
         (m, name) for m, name in zip(mentions, own, strict=True) if name.category == ORGANIZATION
     ]
-    fullest = _fullest(spellings, _relatives(firms))
+    main = own[mentions.index(subject.mention)] if subject else None
+    fullest = _fullest(spellings, _relatives(firms), main)
     named: dict[Spelling, Spelling] = {}
     for name, alias in stated_aliases(mentions, own):
         named.setdefault(fullest[alias], named.get(fullest[name], fullest[name]))
-    # The fullest may be a slip of the recognizer, so a person goes by their usual full name.
-    usual: dict[Spelling, Spelling] = {}
-    for spelling in sorted(spellings, key=lambda each: -len(each.mentions)):
+    roots = {each: named.get(fullest[each], fullest[each]) for each in spellings}
+    if with_variants:
+        further = [*other_names(mentions, own, subject), *variants(spellings)]
+        roots = _joined(roots, further)
+    people: dict[Spelling, list[Spelling]] = defaultdict(list)
+    for spelling in spellings:
         if len(spelling.name.words) > 1 and spelling.category == PERSON:
-            usual.setdefault(fullest[spelling], spelling)
-    roots = (named.get(fullest[spelling], fullest[spelling]) for spelling in own)
-    return [usual.get(root, root) for root in roots]
+            people[roots[spelling] if with_variants else fullest[spelling]].append(spelling)
+    choose = _fullest_of_person if with_variants else _commonest
+    shown = {root: choose(full_names) for root, full_names in people.items()}
+    return [shown.get(roots[spelling], roots[spelling]) for spelling in own]
+
+
+def _joined(
+    roots: Mapping[Spelling, Spelling], pairs: Iterable[tuple[Spelling, Spelling]]
+) -> dict[Spelling, Spelling]:
+    """Join the entities of each two spellings. The first gives the name.
+
+    roots: for each spelling, the one that names its entity.
+    """
+    replaced: dict[Spelling, Spelling] = {}
+
+    def root_of(spelling: Spelling) -> Spelling:
+        root = roots[spelling]
+        while root in replaced:
+            root = replaced[root]
+        return root
+
+    for pair in pairs:
+        name, other = map(root_of, pair)
+        if name is not other:
+            replaced[other] = name
+    return {spelling: root_of(spelling) for spelling in roots}
+
+
+def _commonest(full_names: Sequence[Spelling]) -> Spelling:
+    return max(full_names, key=lambda each: len(each.mentions))
+
+
+def _fullest_of_person(full_names: Sequence[Spelling]) -> Spelling:
+    """Return the fullest form of the name under which a person is introduced.
+
+    A recognizer's slip, such as "Senator Mira Voss" or "Mira Voss Reuters", is no fuller name.
+    """
+    proper = [each for each in full_names if begins_as_a_name(each.name)] or full_names
+    first = proper[0].name.words
+    alike = (
+        each
+        for each in proper
+        if (each.name.words[0][0], each.name.words[-1]) == (first[0][0], first[-1])
+    )
+    return max(alike, key=attrgetter("fullness"))
 
 
 def _relatives(firms: Sequence[tuple[Span, Spelling]]) -> set[Spelling]:
@@ -62,10 +117,13 @@ def _relatives(firms: Sequence[tuple[Span, Spelling]]) -> set[Spelling]:
     }
 
 
-def _fullest(spellings: Sequence[Spelling], apart: set[Spelling]) -> dict[Spelling, Spelling]:
+def _fullest(
+    spellings: Sequence[Spelling], apart: set[Spelling], subject: Spelling | None
+) -> dict[Spelling, Spelling]:
     """Map each spelling to the one fullest spelling that it shortens, or else to itself.
 
     apart: the spellings that must not be linked.
+    subject: the text's subject, who gets a short name that a relative shares.
     """
     fullest: dict[Spelling, Spelling] = {}
     index: dict[str, list[Spelling]] = defaultdict(list)
@@ -73,6 +131,10 @@ def _fullest(spellings: Sequence[Spelling], apart: set[Spelling]) -> dict[Spelli
         words = short.name.words
         sharing = index[words[-1]]
         fitting = {fullest[full] for full in sharing[:MAX_NAMESAKES] if _shortens(short, full)}
+        if subject in fullest and short.category == PERSON and fullest[subject] in fitting:
+            fitting = {fullest[subject]}
+        elif short is subject and short.category == PERSON:
+            fitting = {full for full in fitting if not is_introduced_as_kin(full.mentions[0])}
         is_clear = len(fitting) == 1 and len(sharing) <= MAX_NAMESAKES and short not in apart
         fullest[short] = fitting.pop() if is_clear else short
         for key in {*words, *short.initials} if len(words) > 1 else words:
@@ -114,7 +176,7 @@ def _fits_two_letters(short: Spelling, full: Spelling) -> bool:
 
     Many names share two initials: GM need not be General Mills, nor LA Los Alamos.
     """
-    have_articles = _has_article(short.mentions[0]) and _has_article(full.mentions[0])
+    have_articles = has_article(short.mentions[0]) and has_article(full.mentions[0])
     return is_country(full.name.words) or (short.category == ORGANIZATION and have_articles)
 
 
@@ -143,7 +205,7 @@ def _is_same_firm(short: Spelling, full: Spelling) -> bool:
         return False  # "Sony and Philips", "Lion Air Flight 610", "Facebook Ireland"
     if short.mentions[0].start < full.mentions[0].start:
         return False
-    if all(map(_has_article, short.mentions)):  # "the Spurs", "the Commission"
+    if all(map(has_article, short.mentions)):  # "the Spurs", "the Commission"
         return is_start or few == many[-1:]
     return is_start and len(rest) == 1 and rest[0] not in _DIVISIONS
 
@@ -169,7 +231,3 @@ def _around(mention: Span) -> tuple[str, str]:
     doc, start, end = mention.doc, mention.start, mention.end
     before, after = doc[max(start - _CONTEXT, 0) : start], doc[end : end + _CONTEXT]
     return before.text_with_ws, mention[-1].whitespace_ + after.text
-
-
-def _has_article(mention: Span) -> bool:
-    return "the" in (mention[0].lower_, mention.doc[max(mention.start - 1, 0)].lower_)

@@ -112,6 +112,17 @@ def _read(mention: Span, category: str) -> tuple[Name, str]:
     return read_name(text, PERSON)._replace(title=title), PERSON
 
 
+def has_article(mention: Span) -> bool:
+    """Return whether a mention begins with "the", or follows it."""
+    return "the" in (mention[0].lower_, mention.doc[max(mention.start - 1, 0)].lower_)
+
+
+def is_introduced_as_kin(mention: Span) -> bool:
+    """Return whether a word for a relative leads up to a name, as in "the son of Oren Voss"."""
+    before = mention.doc[max(mention.start - 4, 0) : mention.start]
+    return any(token.lower_.removesuffix("s") in _kin() for token in before)
+
+
 def _is_a_relative(mention: Span, text: str) -> bool:
     """Return whether a lone name is that of a relative, who may share it with someone else.
 

@@ -1,6 +1,8 @@
 """The `mention_linker` component."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -13,14 +15,20 @@ from ..errors import ConfigError
 from ..linking.resolver import LinkOptions, Resolver, categories_of, link
 from ..mentions.finder import MentionFinder
 from ..mentions.spans import in_text_order
+from ..util.serialization import to_files
 from .candidates import RelationCandidates
+from .stored import Stored, Upgrade
 
 
-class MentionLinker(Pipe):
+class MentionLinker(Stored, Pipe):
     """Runs a `Resolver`, which gives each mention its entity's name, as `span._.relx_entity`.
 
     The mentions that the resolver adds, such as pronouns, go into `doc.spans["relx_linked"]`.
+    It learns nothing, and saves only the version of its format.
     """
+
+    state = state_type = None
+    upgrades = (Upgrade(pins={"descriptions": False, "variants": False, "favor_subject": False}),)
 
     def __init__(self, nlp: Language, name: str, settings: LinkerSettings) -> None:
         if not isinstance(settings.resolver, Resolver):
@@ -62,4 +70,19 @@ class MentionLinker(Pipe):
     def _options(self, finder: MentionFinder, may_add: bool) -> LinkOptions:
         settings, renamed = self.settings, finder.type_mapping.types
         categories = categories_of(settings.person_types, settings.organization_types, renamed)
-        return LinkOptions(categories, may_add, settings.pronouns, settings.min_confidence)
+        return LinkOptions(
+            categories,
+            may_add,
+            pronouns=settings.pronouns,
+            min_confidence=settings.min_confidence,
+            descriptions=settings.descriptions,
+            variants=settings.variants,
+            favor_subject=settings.favor_subject,
+        )
+
+    @classmethod
+    def _read_files(cls, folder: str | os.PathLike[str]) -> dict[str, bytes]:
+        """Return the saved files. In the first version of the format, nothing was saved."""
+        if not Path(folder).exists():
+            return to_files(None, format_version=1, choices={})
+        return super()._read_files(folder)

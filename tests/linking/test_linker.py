@@ -208,7 +208,7 @@ def test_pronouns_and_missed_names_become_mentions_only_where_they_are_clear(nlp
         {"pronouns": False},
         {"min_confidence": 1.0},
         {"person_types": []},
-        {"organization_types": []},
+        {"organization_types": [], "descriptions": False},
     ],
 )
 def test_each_setting_has_an_effect(nlp, setting):

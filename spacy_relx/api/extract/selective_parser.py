@@ -18,7 +18,7 @@ from ...doc.candidates import MENTIONS, PLAIN_CHUNK, Pairs, get_candidates, set_
 from ...doc.sentences import sentence_starts
 from ...errors import ConfigError, warn
 from ...features.token_table import Slots
-from ...linking.pronouns import PRONOUNS
+from ...linking.anaphors import FIRST_WORDS
 from ...mentions.spans import in_text_order
 from ...pipeline.candidates import RelationCandidates
 from ...pipeline.cleaner import around_base
@@ -83,8 +83,8 @@ class SelectiveParser:
             np.searchsorted(starts, tokens, side="right") - 1
             for tokens in (pairs.bounds[ends, 0].min(axis=1), pairs.bounds[ends, 1].max(axis=1) - 1)
         )
-        is_pronoun = np.array([mention.text.lower() in PRONOUNS for mention in pairs.mentions])
-        first = np.maximum(first - is_pronoun[ends].any(axis=1), 0)
+        refers_back = np.array([mention[0].lower_ in FIRST_WORDS for mention in pairs.mentions])
+        first = np.maximum(first - refers_back[ends].any(axis=1), 0)
         is_needed = np.zeros(len(starts) + 2, bool)
         is_needed[1 + Slots.ranges(first, last + 1).tokens] = True
         edges = np.append(starts, len(doc))[np.flatnonzero(np.diff(is_needed))]

@@ -17,9 +17,16 @@ class LinkerSettings(Settings):
     """The mention types of organizations, likewise."""
     pronouns: bool = True
     """Whether to resolve pronouns."""
+    descriptions: bool = True
+    """Whether to resolve descriptions such as "the company", and "it" beyond its own clause."""
+    variants: bool = True
+    """Whether to link a name's variants: a term's case and plural, a country's adjective, and a
+    person's birth name. A person then goes by their fullest name, and else by their commonest."""
+    favor_subject: bool = True
+    """Whether what a text opens by defining has the first claim to pronouns and short names."""
     min_confidence: Fraction = 0.85
-    """The share of a pronoun's salience that one person must have. Higher resolves fewer, and more
-    of them rightly."""
+    """The share of the salience that one entity must have, for a pronoun or a description. Higher
+    resolves fewer, and more of them rightly."""
     resolver: Any = default({"@misc": "spacy_relx.RuleResolver.v1"})
     """The registered `Resolver`, which groups the mentions into entities."""
 
