@@ -66,7 +66,8 @@ def _parts(value: object) -> Iterable[object]:
     if isinstance(value, np.ndarray):
         yield from (f"{value.dtype}{value.shape}", value.tobytes())
     elif isinstance(value, Pairs):
-        for array in (value.doc_of, value.bounds, value.types, value.ends, value.given):
+        of_mentions = value.doc_of, value.bounds, value.types, value.entities
+        for array in (*of_mentions, value.ends, value.given):
             yield from _parts(array)
         for doc in value.used_docs():
             # Hashed at once, so that the whole corpus is not in memory a second time.

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..errors import ModelError
 from .retokenizing import anchor_groups, set_group
-from .storage import GIVEN_MENTIONS
+from .storage import GIVEN_MENTIONS, full_name
 
 #: The span group of the mentions that were paired. Its `attrs` hold the pairs.
 MENTIONS = "relx_mentions"
@@ -68,13 +68,19 @@ def get_candidates(doc: Doc) -> Candidates:
     return Candidates(mentions, pairs, group.attrs["given"], group.attrs["n_capped"])
 
 
+def entity_numbers(mentions: Sequence[Span]) -> list[int]:
+    """Return for each of a Doc's mentions the position of its entity's first mention."""
+    first: dict[str, int] = {}
+    return [first.setdefault(full_name(span).casefold(), n) for n, span in enumerate(mentions)]
+
+
 @dataclass(frozen=True)
 class Pairs:
     """Holds the candidate pairs of many Docs, as arrays.
 
     Per mention: `mentions`, `doc_of` (an index into `docs`), `bounds` (token start and end
-    within its Doc) and `types` (string ids). Per pair: `ends` (two indices into `mentions`)
-    and `given`.
+    within its Doc), `types` (string ids) and `entities` (a number that the mentions of one entity
+    in one Doc share). Per pair: `ends` (two indices into `mentions`) and `given`.
     """
 
     docs: Sequence[Doc]
@@ -82,6 +88,7 @@ class Pairs:
     doc_of: np.ndarray
     bounds: np.ndarray
     types: np.ndarray
+    entities: np.ndarray
     ends: np.ndarray
     given: np.ndarray
 
@@ -97,12 +104,14 @@ class Pairs:
         counts = [len(each.mentions) for each in found]
         offsets = list(accumulate(counts, initial=0))[:-1]
         ends = [each.pairs + np.int64(offset) for each, offset in zip(found, offsets, strict=True)]
+        entities = [number for each in found for number in entity_numbers(each.mentions)]
         return cls(
             docs=docs,
             mentions=mentions,
             doc_of=np.arange(len(docs)).repeat(counts),
             bounds=np.array([(m.start, m.end) for m in mentions], np.int64).reshape(-1, 2),
             types=np.array([m.label for m in mentions], np.uint64),
+            entities=np.array(entities, np.int64) + np.array(offsets, np.int64).repeat(counts),
             ends=np.concatenate([np.empty((0, 2), np.int64), *ends]),
             given=np.array([each.given for each in found], bool).repeat([len(e) for e in ends]),
         )
@@ -117,6 +126,12 @@ class Pairs:
     def doc_index(self) -> np.ndarray:
         """Return the position in `docs` of each pair's Doc."""
         return self.doc_of[self.ends[:, 0]]
+
+    @property
+    def entity_pairs(self) -> np.ndarray:
+        """Return a number that is equal for the pairs of the same two entities, in either order."""
+        one, other = self.entities[self.ends].T
+        return (np.minimum(one, other) << 32) + np.maximum(one, other)
 
     @property
     def are_mostly_given(self) -> bool:
@@ -165,6 +180,7 @@ class Pairs:
             self.doc_of[kept] - first,
             self.bounds[kept],
             self.types[kept],
+            self.entities[kept],
         )
         return Pairs(self.docs[first:last], *mentions, self.ends - kept.start, self.given)
 
@@ -173,4 +189,5 @@ class Pairs:
             yield self[start : start + size]
 
     def _with(self, ends: np.ndarray, given: np.ndarray) -> "Pairs":
-        return Pairs(self.docs, self.mentions, self.doc_of, self.bounds, self.types, ends, given)
+        mentions = self.mentions, self.doc_of, self.bounds, self.types, self.entities
+        return Pairs(self.docs, *mentions, ends, given)

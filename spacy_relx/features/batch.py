@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Span
-from thinc.api import NumpyOps
 
 from ..doc.candidates import Pairs
 from ..syntax.labels import IN_THE_ACTIVE
@@ -22,7 +21,6 @@ PARTS = ("before", "first", "between", "second", "after")
 _PART_OF_RANGE = np.array([0, 1, 2, 2, 3, 4])
 # `TokenTable` gives these labels to tokens, so the vocabulary may lack them.
 _ACTIVE_LABELS = {get_string_id(label): label for label in IN_THE_ACTIVE.values()}
-_OPS = NumpyOps()
 
 Range = tuple[np.ndarray, np.ndarray]
 
@@ -158,6 +156,11 @@ class PairBatch:
         """Return for every token whether a mention covers it."""
         return self.table.in_mention
 
+    @cached_property
+    def is_content(self) -> np.ndarray:
+        """Return for every token whether it is a word, but neither a stop word nor in a mention."""
+        return (self["IS_ALPHA"] > self["IS_STOP"]) & ~self.in_mention
+
     @property
     def in_one_list(self) -> np.ndarray:
         """Return whether both arguments are items of "A, B and C". Parsers misread long lists."""
@@ -201,15 +204,13 @@ class PairBatch:
         return self._parts[window]
 
     def token_vectors(self, tokens: np.ndarray) -> np.ndarray:
-        """Return the static vector of each token, at unit length."""
+        """Return each token's static vector at unit length, or else the transformer's vector."""
         vectors, row_of = self.table.vectors
         return vectors[row_of[tokens]]
 
     def mean_vectors(self, slots: Slots) -> np.ndarray:
-        """Return for each pair the mean of these tokens' static vectors, each at unit length."""
-        vectors, row_of = self.table.vectors
-        totals = _OPS.gather_add(vectors, slots.padded(row_of, len(self)))
-        return np.divide(totals, np.maximum(slots.count(len(self)), 1)[:, None], dtype=np.float32)
+        """Return for each pair the mean of these tokens' vectors."""
+        return self.table.mean_vectors(slots, len(self))
 
     @cached_property
     def _halves_between(self) -> tuple[Range, Range]:

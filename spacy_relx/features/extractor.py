@@ -10,10 +10,11 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..doc.token_vectors import get_token_vectors
 from ..encoder.model import Encoder
 from ..errors import ConfigError
 from ..learn.kernels import KernelRows
-from . import encoded, groups, kernel_groups, lexicons, positional, syntactic  # noqa: F401 - they register
+from . import document, encoded, groups, kernel_groups, lexicons, positional, syntactic  # noqa: F401 - they register
 from .batch import PairBatch
 from .registry import FeatureGroup, Requirement, get_group
 from .terms import Terms
@@ -83,7 +84,7 @@ def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requi
     checks: dict[Requirement, Any] = {
         "tagger": lambda doc: doc.has_annotation("TAG") or doc.has_annotation("POS"),
         "parser": lambda doc: doc.has_annotation("DEP"),
-        "vectors": lambda doc: doc.vocab.vectors.size > 0,
+        "vectors": lambda doc: doc.vocab.vectors.size or get_token_vectors(doc) is not None,
         "encoder": lambda doc: True,  # the featurizer sees to it
         "wordnet": lambda doc: doc.lang_ == "en",
     }

@@ -51,10 +51,9 @@ def familiarity(pairs: Pairs, known: np.ndarray, table: TokenTable | None = None
 
 def _informative_words(batch: PairBatch) -> tuple[Slots, Slots]:
     """Return the content words between the arguments, and the arguments' common nouns."""
-    is_content = (batch["IS_ALPHA"] == 1) & (batch["IS_STOP"] == 0) & ~batch.in_mention
     last = Slots(np.arange(len(batch)).repeat(2), batch.ends.ravel() - 1)
     return (
-        batch.between.where(is_content[batch.between.tokens]),
+        batch.between.where(batch.is_content[batch.between.tokens]),
         last.where(batch.has("POS", "NOUN")[last.tokens]),
     )
 

@@ -80,9 +80,9 @@ def argument_syntax(batch: PairBatch) -> list[Terms]:
     roots = batch.roots
     function, governor = batch.deps[roots], batch.lemmas[batch.heads[roots]]
     return [
-        _by_side("tag", batch["TAG"][roots]),
-        _by_side("function", function),
-        _by_side("governor", function, governor),
+        by_side("tag", batch["TAG"][roots]),
+        by_side("function", function),
+        by_side("governor", function, governor),
     ]
 
 
@@ -152,8 +152,8 @@ def layout(batch: PairBatch) -> list[Terms]:
     """Say how far apart the arguments are, in words and in mentions."""
     start, end = batch.gap
     return [
-        _thresholds("words between", end - start, (0, 1, 2, 4, 8, 16)),
-        _thresholds("mentions between", batch.mention_distance - 1, (0, 1, 2)),
+        thresholds("words between", end - start, (0, 1, 2, 4, 8, 16)),
+        thresholds("mentions between", batch.mention_distance - 1, (0, 1, 2)),
         Terms.flag("items of one list", batch.in_one_list),
         Terms.flag("overlapping", np.maximum(*batch.starts.T) < start),
     ]
@@ -167,7 +167,7 @@ def rivals(batch: PairBatch) -> list[Terms]:
     between, terms = batch.pairs.types[inner.tokens], []
     for name, types in zip(SIDES, batch.types.T, strict=True):
         n_alike = np.bincount(inner.rows, between == types[inner.rows], len(batch))
-        terms.append(_thresholds(f"mentions like the {name} between", n_alike, (0,)))
+        terms.append(thresholds(f"mentions like the {name} between", n_alike, (0,)))
     return terms
 
 
@@ -176,46 +176,46 @@ def path_layout(batch: PairBatch) -> list[Terms]:
     """Say how far apart the arguments are in the parse, and whether a mention is on the way."""
     n_passed = np.bincount(batch.on_path.rows, batch.in_mention[batch.on_path.tokens], len(batch))
     return [
-        _thresholds("path length", batch.paths.length, (1, 2, 3, 4, 5, 7)),
-        _thresholds("mentions on path", n_passed, (0, 1)),
+        thresholds("path length", batch.paths.length, (1, 2, 3, 4, 5, 7)),
+        thresholds("mentions on path", n_passed, (0, 1)),
     ]
 
 
 @feature_group("first_vector", needs=["vectors"], role="arguments")
 def first_vector(batch: PairBatch) -> np.ndarray:
-    """Return the static vector of the first argument's root."""
+    """Return the vector of the first argument's root."""
     return batch.token_vectors(batch.roots[:, 0])
 
 
 @feature_group("second_vector", needs=["vectors"], role="arguments")
 def second_vector(batch: PairBatch) -> np.ndarray:
-    """Return the static vector of the second argument's root."""
+    """Return the vector of the second argument's root."""
     return batch.token_vectors(batch.roots[:, 1])
 
 
 @feature_group("between_vector", needs=["vectors"], role="wording")
 def between_vector(batch: PairBatch) -> np.ndarray:
-    """Return the mean static vector of the words between the arguments."""
+    """Return the mean vector of the words between the arguments."""
     return batch.mean_vectors(batch.between)
 
 
 @feature_group("path_vector", needs=["vectors", "parser"], role="wording")
 def path_vector(batch: PairBatch) -> np.ndarray:
-    """Return the mean static vector of the words on the dependency path."""
+    """Return the mean vector of the words on the dependency path."""
     return batch.mean_vectors(batch.on_path)
 
 
 @feature_group("keyword_vector", needs=["vectors", "tagger", "parser"], role="wording")
 def keyword_vector(batch: PairBatch) -> np.ndarray:
-    """Return the mean static vector of the keywords."""
+    """Return the mean vector of the keywords."""
     return batch.mean_vectors(batch.keywords)
 
 
 def _each_and_both(name: str, values: np.ndarray) -> list[Terms]:
-    return [_by_side(name, values), Terms(f"{name} pair", np.arange(len(values)), values)]
+    return [by_side(name, values), Terms(f"{name} pair", np.arange(len(values)), values)]
 
 
-def _by_side(name: str, *columns: np.ndarray) -> Terms:
+def by_side(name: str, *columns: np.ndarray) -> Terms:
     """Return a feature of each argument. Each column has shape (pairs, 2)."""
     rows, sides = np.divmod(np.arange(columns[0].size), 2)
     parts = np.array(columns).reshape(len(columns), -1).T
@@ -233,7 +233,7 @@ def _by_part(
     return Terms(names, words.rows[kept], found[kept, None], part[kept])
 
 
-def _thresholds(name: str, values: np.ndarray, limits: tuple[int, ...]) -> Terms:
+def thresholds(name: str, values: np.ndarray, limits: tuple[int, ...]) -> Terms:
     """Return for each limit a feature that says on which side of it each pair's value is."""
     is_above = np.less.outer(limits, values)
     return Terms.flags(_threshold_names(name, limits), np.concatenate([~is_above, is_above]))

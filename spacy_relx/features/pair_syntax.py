@@ -160,8 +160,7 @@ def link_words(pairs: Pairs, where: Literal["between", "top"]) -> list[set[str]]
     for batch in in_batches(pairs):
         top = Slots.one_each(batch.paths.top).where(batch.paths.top >= 0)
         slots = top if where == "top" else batch.between
-        is_content = (batch["IS_ALPHA"] > batch["IS_STOP"]) & ~batch.in_mention
-        slots = slots.where(is_content[slots.tokens])
+        slots = slots.where(batch.is_content[slots.tokens])
         words = [set[str]() for _ in range(len(batch))]
         for row, key in zip(slots.rows.tolist(), batch.lemmas[slots.tokens].tolist(), strict=True):
             words[row].add(batch.text(key))

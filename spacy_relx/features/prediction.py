@@ -1,7 +1,7 @@
 """Applies a fitted model to pairs: their prior, their vectors, and the check of their words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..learn.models import PairModel
 from ..learn.vectors import Vectors
 from .extractor import Extractor
 from .familiarity import familiarity
+from .pooling import Pools
 from .priors import Prior
 from .space import FeatureSpace
 from .token_table import TokenTable
@@ -27,6 +28,7 @@ class Predictor:
     extractor_for: returns the space's feature groups, and raises if the pairs lack their input.
     both_ways: whether the model gets each pair in both directions, or only in text order.
     known_words: the hashes of the labeled pairs' words, if a pair needs a word like one of them.
+    pools: if given, a pair is described by all the mentions of its two entities in these.
     """
 
     model: PairModel
@@ -36,11 +38,21 @@ class Predictor:
     extractor_for: Callable[[FeatureSpace, Pairs], Extractor]
     both_ways: bool
     known_words: np.ndarray | None = None
+    pools: Pools | None = None
 
     def vectors(self, pairs: Pairs, table: TokenTable | None = None) -> Vectors:
         """Return the rows that the model takes for these pairs."""
-        rows = pairs.both_ways() if self.both_ways else pairs
-        return self.space.transform(self.extractor_for(self.space, rows), rows, None, table)
+
+        def describe(rows: Pairs) -> Vectors:
+            return self.space.transform(self.extractor_for(self.space, rows), rows, None, table)
+
+        if self.pools:
+            return self.pools.vectors(pairs, describe)
+        return describe(pairs.both_ways() if self.both_ways else pairs)
+
+    def pooling(self, pairs: Pairs) -> "Predictor":
+        """Return a predictor that pools these pairs."""
+        return replace(self, pools=Pools(pairs, self.prior.is_parsed))
 
     def log_prior(self, pairs: Pairs, table: TokenTable | None = None) -> np.ndarray:
         """Return the log prior, (pairs, outcomes)."""
@@ -51,14 +63,21 @@ class Predictor:
     ) -> np.ndarray:
         """Return the probabilities, (pairs, outcomes).
 
+        pairs: with `pools`, all of theirs. Each gets the probabilities of its pool.
         least: the lowest score that matters. A pair that cannot reach it may be given as unrelated.
         where: a mask of the pairs to score. The others are unrelated.
         """
         found = self.model.outcomes.all_unrelated(len(pairs))
-        rows = np.arange(len(pairs)) if where is None else np.flatnonzero(where)
+        is_scored = np.ones(len(pairs), bool) if where is None else where
+        rows = np.flatnonzero(is_scored)
+        if pools := self.pools:
+            rows = pools.closest[is_scored[pools.closest]]
         for start in range(0, len(rows), PREDICT_PAIRS):
             batch = rows[start : start + PREDICT_PAIRS]
             found[batch] = self._of_batch(pairs[batch], least)
+        if pools:
+            found = found[pools.closest[pools.pool_of]]
+            found[pools.is_flipped] = found[pools.is_flipped][:, self.model.outcomes.mirror]
         return found
 
     def might_be_related(self, pairs: Pairs, min_chance: float) -> np.ndarray:

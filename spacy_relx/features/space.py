@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
+from spacy.vocab import Vocab
 
 from ..config.settings.featurizer import Weighting
 from ..doc.candidates import Pairs
@@ -100,11 +101,14 @@ class FeatureSpace:
         idf = (1 + np.log((1 + len(pairs)) / (1 + np.r_[counts, 0]))) ** weighting.idf_power
         n_common = np.sum(counts[kept] > DENSE_SHARE * len(pairs))
         total = sum(weights[group.name] for group in extractor.groups)
+        vocab = pairs.docs[0].vocab
         space = cls(
             weights={group.name: weights[group.name] / total for group in extractor.groups},
             weighting=weighting,
-            fingerprint=next(extractor.fingerprints(pairs.docs[0].vocab)),
-            projections={name: each.projection(get_group(name)) for name, each in moments.items()},
+            fingerprint=next(extractor.fingerprints(vocab)),
+            projections={
+                name: each.projection(get_group(name), vocab) for name, each in moments.items()
+            },
             keys=keys[kept],
             ranks=ranks[kept].astype(np.int32),
             idf=idf[:-1][kept].astype(np.float32),
@@ -245,12 +249,13 @@ class _Moments:
         self.total += rows.sum(axis=0)
         self.products += rows.T @ rows
 
-    def projection(self, group: FeatureGroup) -> Projection:
+    def projection(self, group: FeatureGroup, vocab: Vocab) -> Projection:
         mean = self.total / (self.count + MEAN_SHRINKAGE)
         cross = np.outer(mean, self.total)
         scatter = self.products - cross - cross.T + self.count * np.outer(mean, mean)
         scale = np.ones(len(mean))
-        if "encoder" in group.needs:  # a few of its dimensions are far larger than the rest
+        # A few of a transformer's dimensions are far larger than the rest.
+        if "encoder" in group.needs or ("vectors" in group.needs and not vocab.vectors.size):
             scale /= np.sqrt(
                 np.diag(scatter) + SPREAD_SHRINKAGE * np.median(np.diag(scatter)) + 1e-9
             )

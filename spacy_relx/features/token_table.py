@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IDS
 from spacy.strings import get_string_id
+from thinc.api import NumpyOps
 
 from ..doc.candidates import Pairs
 from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID
+from ..doc.sentences import sentence_starts
+from ..doc.token_vectors import get_token_vectors
 from ..syntax.labels import AGENT_PREPOSITION, IN_THE_ACTIVE, OBJECT, SUBJECT
 from ..syntax.paths import first_conjuncts, token_depths
 from ..util.arrays import is_among, running_totals
@@ -21,6 +25,7 @@ _USUAL = (
     *("IS_SPACE", "IS_PUNCT", "IS_ALPHA", "IS_STOP"),
 )
 _USUAL_IDS = [IDS[name] for name in _USUAL]
+_OPS = NumpyOps()
 
 
 def is_one_of(keys: np.ndarray, strings: Iterable[str]) -> np.ndarray:
@@ -74,6 +79,9 @@ class TokenTable:
 
     keep_hidden: whether the line breaks and citation marks within sentences count as tokens. By
         default they do not, so that a pair is described alike however its text was laid out.
+
+    The Docs' mentions are numbered anew within the table: see `own`. `mention_docs`,
+    `mention_types`, `mention_starts` and `entities` have a row for each.
     """
 
     def __init__(self, pairs: Pairs, keep_hidden: bool = False) -> None:
@@ -81,18 +89,18 @@ class TokenTable:
         self.docs = [pairs.docs[index] for index in used.tolist()]
         firsts = running_totals(np.array([len(doc) for doc in self.docs]))
         homes = Slots.ranges(pairs.doc_of.searchsorted(used), pairs.doc_of.searchsorted(used + 1))
-        # Mentions are given to the table by their index in `pairs`, and numbered anew within it.
-        self._mentions, self._doc_of = homes.tokens, homes.rows
-        self._types = pairs.types[self._mentions]
-        bounds = pairs.bounds[self._mentions] + firsts[self._doc_of, None]
+        self._mentions, self.mention_docs = homes.tokens, homes.rows
+        self.mention_types = pairs.types[self._mentions]
+        self._entities, self._firsts = pairs.entities, firsts
+        bounds = pairs.bounds[self._mentions] + firsts[self.mention_docs, None]
 
         columns = np.concatenate([doc.to_array(_USUAL_IDS) for doc in self.docs]).T
         is_kept = keep_hidden | (columns[_USUAL.index("NORM")] != HIDDEN_ID)
-        is_kept[bounds[self._own(pairs.ends), 0]] = True  # an argument needs a token
+        is_kept[bounds[self.own(pairs.ends), 0]] = True  # an argument needs a token
         self._kept = is_kept.nonzero()[0]
         # From a position in the Docs laid end to end, to the position among the tokens kept.
         position = running_totals(is_kept)
-        self._bounds, self._doc_edges = position[bounds], position[firsts]
+        self._bounds, self.doc_edges = position[bounds], position[firsts]
         self._columns = dict(zip(_USUAL, columns.take(self._kept, axis=1), strict=True))
         self._heads = position[self._kept + self["HEAD"].astype(np.int64)]
         self._columns["HEAD"] = (self._heads - np.arange(len(self._kept))).astype(np.uint64)
@@ -110,20 +118,20 @@ class TokenTable:
 
     def bounds(self, mentions: np.ndarray) -> np.ndarray:
         """Return the start and the end of each mention, given by its index, along a new axis."""
-        return self._bounds[self._own(mentions)]
+        return self._bounds[self.own(mentions)]
 
     def roots(self, mentions: np.ndarray) -> np.ndarray:
         """Return each mention's highest token in the parse; the last one, among equals."""
-        return self._roots[self._own(mentions)]
+        return self._roots[self.own(mentions)]
 
     def doc_bounds(self, doc_index: np.ndarray) -> np.ndarray:
         """Return the start and the end of each Doc, given by its index in the pairs' Docs."""
-        return self._doc_edges[self._used.searchsorted(doc_index)[:, None] + np.arange(2)]
+        return self.doc_edges[self._used.searchsorted(doc_index)[:, None] + np.arange(2)]
 
     def in_one_list(self, mentions: np.ndarray) -> np.ndarray:
         """Return for each row of two mentions whether both are items of "A, B and C"."""
         run, is_list = self._runs
-        first, second = run[self._own(mentions).T]
+        first, second = run[self.own(mentions).T]
         return (first == second) & is_list[first]
 
     @cached_property
@@ -135,12 +143,21 @@ class TokenTable:
     def in_mention(self) -> np.ndarray:
         """Return for every token whether a mention covers it."""
         covered = np.zeros(len(self._kept), bool)
-        covered[self._mention_tokens.tokens] = True
+        covered[self.mention_tokens.tokens] = True
         return covered
 
     @cached_property
     def vectors(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the unit vectors of the distinct words, and each token's row. Row 0 is zeros."""
+        """Return a table of vectors whose row 0 is zeros, and each token's row in it.
+
+        They are the words' static vectors at unit length, or else those of a transformer base.
+        """
+        if not self.docs[0].vocab.vectors.size:
+            found: list[Any] = [get_token_vectors(doc) for doc in self.docs]
+            # The middle layer knows more of a word's meaning than the last, which is tuned to tags.
+            middle = [each[:, : each.shape[1] // 2] for each in found]
+            vectors = np.concatenate([np.zeros_like(middle[0][:1]), *middle], dtype=np.float32)
+            return vectors, self._kept.astype(np.int32) + 1
         words = np.array(sorted({0, *self["ORTH"].tolist()}), np.uint64)
         vectors = word_vectors(self.docs[0].vocab, words)
         vectors[0] = 0
@@ -173,16 +190,43 @@ class TokenTable:
         roles[heads[pronouns]] = deps[pronouns]
         return roles
 
-    def _own(self, mentions: np.ndarray) -> np.ndarray:
+    def own(self, mentions: np.ndarray) -> np.ndarray:
+        """Return the table's number for each mention, given by its index in the pairs."""
         return self._mentions.searchsorted(mentions)
 
+    @property
+    def mention_starts(self) -> np.ndarray:
+        return self._bounds[:, 0]
+
     @cached_property
-    def _mention_tokens(self) -> Slots:
+    def entities(self) -> np.ndarray:
+        """Return the number of each mention's entity. They are counted in order of appearance."""
+        return np.unique(self._entities[self._mentions], return_inverse=True)[1]
+
+    @cached_property
+    def sentence_edges(self) -> np.ndarray:
+        """Return where each sentence starts, and where the last one ends."""
+        starts = [sentence_starts(d) + at for d, at in zip(self.docs, self._firsts, strict=False)]
+        return self._kept.searchsorted(np.concatenate([*starts, self._firsts[-1:]]))
+
+    def sentence_of(self, tokens: np.ndarray) -> np.ndarray:
+        """Return the number of each of these tokens' sentences."""
+        return self.sentence_edges[1:-1].searchsorted(tokens, side="right")
+
+    def mean_vectors(self, slots: Slots, n_rows: int) -> np.ndarray:
+        """Return for each row of the slots the mean of its tokens' `vectors`."""
+        vectors, row_of = self.vectors
+        totals = _OPS.gather_add(vectors, slots.padded(row_of, n_rows))
+        return np.divide(totals, np.maximum(slots.count(n_rows), 1)[:, None], dtype=np.float32)
+
+    @cached_property
+    def mention_tokens(self) -> Slots:
+        """Return the tokens of each mention."""
         return Slots.ranges(self._bounds[:, 0], self._bounds[:, 1])
 
     @cached_property
     def _roots(self) -> np.ndarray:
-        inside = self._mention_tokens
+        inside = self.mention_tokens
         filler = (self["IS_PUNCT"] | self["IS_SPACE"])[inside.tokens]
         depth = token_depths(self.active_parse[0])[inside.tokens]
         order = np.lexsort((-inside.tokens, depth, filler, inside.rows))
@@ -197,7 +241,9 @@ class TokenTable:
         conjunctions = running_totals(self.has("POS", "CCONJ"))
         after, before = self._bounds[:-1, 1], self._bounds[1:, 0]
         continues = (after < before) & (marks[before] - marks[after] == before - after)
-        continues &= (self._types[:-1] == self._types[1:]) & (self._doc_of[:-1] == self._doc_of[1:])
+        continues &= (self.mention_types[:-1] == self.mention_types[1:]) & (
+            self.mention_docs[:-1] == self.mention_docs[1:]
+        )
         run = running_totals(~continues)
         is_list = np.zeros(len(run), bool)
         is_list[run[1:][continues & (conjunctions[before] > conjunctions[after])]] = True

@@ -1,15 +1,20 @@
 """Labels from the relations that people put on documents."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from spacy.tokens import Span
 
 from ..corpus.corpus import Corpus
 from ..doc import storage
+from ..doc.relation import Relation
 from ..errors import TrainingError, warn
 from ..util.words import count, one_line, some_of
 from .labels import Label
 from .source import LabelSource, Supervision
 
 NOT_CANDIDATES = "labeled relations that are not candidate pairs"
+FACTS_APART = "facts whose two entities are too far apart to be a candidate pair"
 UNANSWERED = "pairs that a partial record lists and does not answer"
 CANDIDATE_RULE = (
     "The arguments must be two mentions in one sentence (see `sentence_window`), of types that the "
@@ -18,9 +23,10 @@ CANDIDATE_RULE = (
 
 
 class Annotations(LabelSource):
-    """Reads the relations on the labeled and the dev Docs.
+    """Reads the relations and the facts on the labeled and the dev Docs.
 
-    A pair with no relation is unrelated, unless its Doc is partial.
+    A fact labels every pair of its two entities' mentions. A pair with no relation is unrelated,
+    unless its Doc is partial.
 
     guesses: the labels that it has left to `Guesses`.
     """
@@ -69,6 +75,13 @@ def read_annotations(corpus: Corpus) -> list[Label]:
                 shown = describe_relation(head, relation.label, tail)
                 corpus.skipped.add(NOT_CANDIDATES, f"{corpus.origin(index)}: {shown}")
                 lost.add(relation.label)
+        for fact, labels in _labels_of_facts(corpus, index):
+            cells += labels
+            answered.update(label.pair for label in labels)
+            if not labels and fact.label is not None:
+                shown = describe_relation(fact.head, fact.label, fact.tail)
+                corpus.skipped.add(FACTS_APART, f"{corpus.origin(index)}: {shown}")
+                lost.add(fact.label)
         if not storage.get_state(doc, "partial"):
             cells += [Label(row, None) for row in rows if row not in answered]
         elif not answered and storage.get_pairs(doc):
@@ -84,14 +97,28 @@ def read_annotations(corpus: Corpus) -> list[Label]:
     return cells
 
 
+def _labels_of_facts(corpus: Corpus, index: int) -> Iterator[tuple[Relation, list[Label]]]:
+    """Yield each fact of the Doc at this position, with a label for each pair of its mentions."""
+    if not (facts := storage.get_facts(corpus.docs[index])):
+        return
+    rows_by_names = defaultdict[tuple[str, str], list[tuple[int, bool]]](list)
+    for row in corpus.rows_of(index):
+        first, second = map(storage.full_name, corpus.ordered_pairs.spans(row))
+        rows_by_names[first, second].append((row, True))
+        rows_by_names[second, first].append((row, False))
+    for fact in facts:
+        rows = rows_by_names[storage.full_name(fact.head), storage.full_name(fact.tail)]
+        yield fact, [Label(row, fact.label, forward, weight=fact.weight) for row, forward in rows]
+
+
 def require_relation(corpus: Corpus, supervision: Supervision) -> None:
     """Raise if no training pair has a relation, and say what is likely wrong with the labels."""
     if supervision.relations:
         return
-    if n_lost := corpus.skipped[NOT_CANDIDATES]:
+    if lost := next(filter(corpus.skipped.get, (NOT_CANDIDATES, FACTS_APART)), None):
         cause = (
-            f"Of {count(n_lost, 'labeled relation')}, none is a candidate pair. {CANDIDATE_RULE} "
-            f"See {some_of(corpus.skipped.places[NOT_CANDIDATES], 1)}."
+            f"Of {count(corpus.skipped[lost], 'labeled relation')}, none is a candidate pair. "
+            f"{CANDIDATE_RULE} See {some_of(corpus.skipped.places[lost], 1)}."
         )
     else:
         cause = f"There is no relation to learn from in {corpus.counts}."
@@ -100,7 +127,7 @@ def require_relation(corpus: Corpus, supervision: Supervision) -> None:
             cause += f" These sources of labels found none: {', '.join(dict.fromkeys(others))}."
         if corpus.n_labeled or not others:
             cause += (
-                ' Records need "spans" and "relations", and a DocBin must be saved with '
+                ' Records need "spans", and "relations" or "facts". A DocBin must be saved with '
                 "`store_user_data=True`."
             )
     raise TrainingError(cause, corpus.name)

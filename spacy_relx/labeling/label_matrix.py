@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from ..doc.candidates import Pairs
 from ..doc.schema import Schema
 from ..features.extractor import are_parsed
 from ..features.pair_syntax import distance_penalty, passage_keys, phrases
+from ..features.pooling import Pools
 from ..features.priors import Prior
 from ..features.space import FeatureSpace
-from ..learn.label_powerset import ClassColumns, LabelPowerset
+from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
 from ..learn.training_pairs import UNKNOWN, TrainingPairs
 from ..learn.vectors import Vectors, sample
 from .annotations import require_relation
@@ -61,6 +62,25 @@ class LabelMatrix:
     def label_counts(self) -> dict[str, int]:
         """Return how many training pairs have each label."""
         return ClassColumns(self.names).totals(self.yes[~self.is_dev])
+
+    def pooled(self, pools: Pools) -> "LabelMatrix":
+        """Return a row for each pair of entities, which has the labels of all its mention pairs."""
+        mirror = ClassColumns(self.names).mirror
+        yes, no = (
+            pools.any_of(np.where(pools.is_flipped[:, None], classes[:, mirror], classes))
+            for classes in (self.yes, self.no)
+        )
+        yes[:, UNRELATED] &= ~yes[:, 1:].any(axis=1)
+        return replace(
+            self[pools.closest], yes=yes, no=no & ~yes, weights=pools.any_of(self.weights)
+        )
+
+    def with_related_types(self) -> "LabelMatrix":
+        """Keep the pairs whose two types are, in either order, those of a labeled relation."""
+        types, index = self.pairs.type_pairs()
+        related = index[self.yes[:, 1:].any(axis=1) & ~self.is_dev]
+        seen = {frozenset(types[number]) for number in set(related.tolist())}
+        return self[np.array([frozenset(each) in seen for each in types])[index]]
 
     def with_unlabeled_sample(
         self, size: int | None, seed: int, skipped: Counter[str]

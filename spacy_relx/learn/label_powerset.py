@@ -42,6 +42,11 @@ class ClassColumns:
         backward, label = divmod(column - 1, len(self.labels))
         return self.labels[label], not backward
 
+    @property
+    def mirror(self) -> np.ndarray:
+        """Return the column that each column becomes when the arguments are swapped."""
+        return _mirror_classes(len(self.labels))
+
     def totals(self, classes: np.ndarray) -> dict[str, int]:
         """Count each label, in either direction, in a boolean (pairs, classes) array."""
         counts = classes[:, 1:].sum(axis=0).reshape(2, -1).sum(axis=0)

@@ -109,8 +109,12 @@ class MentionFinder:
         return in_text_order(preferring(self.type_mapping.rename(self.terms.find(doc)), mentions))
 
     def may_add_to(self, doc: Doc) -> bool:
-        """Return whether a Doc's mentions are predictions, which other components may add to."""
-        return self.source.is_predicted and storage.GIVEN_MENTIONS not in doc.spans
+        """Return whether other components may add to a Doc's mentions, as to predicted ones.
+
+        Facts are about entities, so they hold for the pronouns that are added too.
+        """
+        is_open = storage.GIVEN_MENTIONS not in doc.spans or storage.get_state(doc, "facts")
+        return bool(self.source.is_predicted and is_open)
 
     def anchor(self, doc: Doc) -> None:
         """Keep the span groups that hold mentions in place when tokens are merged or split."""

@@ -17,7 +17,7 @@ from ..doc.hidden import is_hidden, visible_text
 from ..doc.schema import Schema
 from ..errors import warn
 from .finder import MentionFinder
-from .pairing import given_pairs, nearby_pairs
+from .pairing import given_pairs, nearby_pairs, with_salient_pairs
 from .spans import in_text_order
 
 
@@ -26,11 +26,13 @@ class CandidateGenerator:
 
     is_multilingual: whether so much of the labeled text was in another language than the
         pipeline's that `check_language` does not apply.
+    is_document_level: whether the learners were given the facts of whole documents, and so can
+        judge pairs with a salient entity of another sentence.
     """
 
     def __init__(self, finder: MentionFinder, settings: CandidatesSettings) -> None:
         self.finder, self.settings = finder, settings
-        self.schema, self.is_multilingual = Schema(), False
+        self.schema, self.is_multilingual, self.is_document_level = Schema(), False, False
 
     @property
     def nlp(self) -> Language:
@@ -63,9 +65,10 @@ class CandidateGenerator:
         """
         mentions = self.finder.given_or_found(doc)
         given = storage.get_pairs(doc)
-        if storage.GIVEN_MENTIONS not in doc.spans:
-            if len(mentions) < 2 and len(doc) and given is None:
-                self.finder.warn_of_too_few(doc)
+        is_found = storage.GIVEN_MENTIONS not in doc.spans
+        if is_found and len(mentions) < 2 and len(doc) and given is None:
+            self.finder.warn_of_too_few(doc)
+        if is_found or self.finder.may_add_to(doc):
             mentions = [*doc.spans.get(LINKED, ()), *mentions]
         arguments = [*(span for pair in given or () for span in pair), *more]
         mentions = in_text_order([*mentions, *self.finder.type_mapping.rename(arguments)])
@@ -74,9 +77,12 @@ class CandidateGenerator:
     def pair_up(self, doc: Doc, mentions: Sequence[Span]) -> Candidates:
         """Return the candidates among these mentions, which are in text order."""
         settings = self.settings
-        return nearby_pairs(
+        nearby = nearby_pairs(
             doc, mentions, self.schema, settings.sentence_window, settings.max_distance
         )
+        if not self.is_document_level:
+            return nearby
+        return with_salient_pairs(doc, nearby, self.schema, settings.n_salient)
 
     def fit(self, labeled: Sequence[Doc], keep_types: Collection[str] = ()) -> None:
         """Learn the user's mentions from parsed Docs, and which relations are symmetric.
@@ -85,8 +91,9 @@ class CandidateGenerator:
         """
         self.finder.fit(labeled, self.schema.mention_types, keep_types)
         votes: Counter[str] = Counter()
-        for relation in (each for doc in labeled for each in storage.get_relations(doc)):
-            votes[relation.label or ""] += 1 if relation.symmetric else -1
+        for doc in labeled:
+            for relation in (*storage.get_relations(doc), *(storage.get_facts(doc) or ())):
+                votes[relation.label or ""] += 1 if relation.symmetric else -1
         if symmetric := sorted(filter(None, +votes)):
             self.schema = Schema(self.schema, symmetric=symmetric)
 
@@ -94,12 +101,13 @@ class CandidateGenerator:
         """Forget what labels and tables have contributed. The schema and the terms stay."""
         self.finder.reset()
         self.schema, self.is_multilingual = Schema(self.schema), False
+        self.is_document_level = False
 
     def _expects_one_language(self, doc: Doc) -> bool:
         """Return whether to check the language. Labels and given pairs may be in any."""
         if not self.settings.check_language or self.is_multilingual:
             return False
-        return not (storage.get_state(doc, "labeled") or storage.get_state(doc, "pairs"))
+        return not any(storage.get_state(doc, key) for key in ("labeled", "facts", "pairs"))
 
 
 def _name_interrupted(doc: Doc, mentions: Sequence[Span]) -> None:

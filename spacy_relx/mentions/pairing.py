@@ -1,18 +1,22 @@
 """Choosing the pairs of a Doc's mentions that are candidates for a relation."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
-from ..doc.candidates import LINKED, Candidates
+from ..doc.candidates import LINKED, Candidates, entity_numbers
 from ..doc.schema import Schema
 from ..doc.sentences import sentence_starts
 
 Pair = tuple[int, int]
+
+#: An entity that has not been mentioned for more sentences than this is no longer salient.
+MAX_SENTENCES_BACK = 20
 
 
 def nearby_pairs(
@@ -39,6 +43,35 @@ def nearby_pairs(
     if doc.spans.get(LINKED):
         pairs = _without_misleading_pronouns(mentions, pairs)
     return Candidates(mentions, _as_array(pairs), n_capped=_count_capped(types, capped))
+
+
+def with_salient_pairs(doc: Doc, nearby: Candidates, schema: Schema, n_salient: int) -> Candidates:
+    """Add pairs of the document's salient entities with the mentions of sentences that lack them.
+
+    Such a sentence is often about the entity all the same: "Released in 2008, the album sold well."
+    The entity is represented by its latest mention before that sentence, or else by its first.
+    Two mentions of one entity are no pair.
+
+    n_salient: how many of the entities that are in most sentences are salient, besides the first.
+    """
+    if not (mentions := nearby.mentions):
+        return nearby
+    entities, sentences = entity_numbers(mentions), _sentence_numbers(doc, mentions)
+    occurrences = dict.fromkeys(zip(entities, sentences, strict=True))
+    most_mentioned = Counter(entity for entity, _ in occurrences).most_common(n_salient)
+    pairs = {(a, b) for a, b in nearby.pairs.tolist() if entities[a] != entities[b]}
+    for entity in {entities[0], *(entity for entity, _ in most_mentioned)}:
+        anchor = entity  # an entity's number is the position of its first mention
+        for index, sentence in enumerate(sentences):
+            if entities[index] == entity:
+                anchor = index
+            elif (
+                (entity, sentence) not in occurrences
+                and abs(sentence - sentences[anchor]) <= MAX_SENTENCES_BACK
+                and schema.allows_pair(mentions[anchor].label_, mentions[index].label_)
+            ):
+                pairs.add((min(anchor, index), max(anchor, index)))
+    return replace(nearby, pairs=_as_array(sorted(pairs)))
 
 
 def given_pairs(mentions: Sequence[Span], given: Iterable[tuple[Span, Span]]) -> Candidates:

@@ -7,17 +7,17 @@ judges what stands around the clause. Each yields cues, which `modality_of` weig
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from spacy.tokens import Span
 
 from ..doc.relation import Modality
 from ..util.words import words_of
-from .scope import cues_of
+from .scope import cues_of, cues_of_clause
 from .words import GOVERNING, Cue
 
-__all__ = ["modality_of"]
+__all__ = ["modality_of", "modality_of_clause"]
 
 
 def modality_of(head: Span, tail: Span, label: str) -> Modality:
@@ -27,6 +27,17 @@ def modality_of(head: Span, tail: Span, label: str) -> Modality:
     """
     if head.doc.lang_ != "en" or not head.root.dep_ or (cues := cues_of(head, tail)) is None:
         return "unknown"
+    return _weighed(cues, label)
+
+
+def modality_of_clause(mention: Span, label: str) -> Modality:
+    """Return what the clause of one argument claims, where the other is only implied."""
+    if mention.doc.lang_ != "en" or not mention.root.dep_:
+        return "unknown"
+    return _weighed(cues_of_clause(mention), label)
+
+
+def _weighed(cues: Sequence[Cue], label: str) -> Modality:
     if not cues:
         return "asserted"
     kinds = Counter(kind for _, kind in {each[:2] for each in _without_own_words(cues, label)})

@@ -34,10 +34,25 @@ def cues_of(head: Span, tail: Span) -> list[Cue] | None:
         found = list(_in_two_trees((first.root, second.root), between))
     if len(between) and tense.is_under_way(between[0]):  # "approved Brantex buying Quillon"
         found.append(Cue(between.start, "uncertain"))
-    inside = {*range(first.start, first.end), *range(second.start, second.end)}
-    found = [each for each in found if not (each.word and each.position in inside)]
+    return _with_denials(found, (first, second))
+
+
+def cues_of_clause(mention: Span) -> list[Cue]:
+    """Return the reasons not to assert what the clause around a mention says of it."""
+    above = [mention.root, *mention.root.ancestors]
+    verb = next((token for token in above if token.pos_ in VERBS), above[-1])
+    found = list(_from_clause(verb, [mention]))
+    for token in above[1 : above.index(verb)]:
+        found += [*modifiers.cues_on(token), *governors.on_path(token, verb, False)]
+    return _with_denials(found, [mention])
+
+
+def _with_denials(cues: Sequence[Cue], arguments: Sequence[Span]) -> list[Cue]:
+    """Return the cues without the arguments' own words, and with a denial as in "not in Oslo"."""
+    inside = {index for span in arguments for index in range(span.start, span.end)}
+    found = [each for each in cues if not (each.word and each.position in inside)]
     if not any(each.kind == "negated" for each in found):
-        found += [Cue(span.start, "negated") for span in (first, second) if is_denied(span.root)]
+        found += [Cue(span.start, "negated") for span in arguments if is_denied(span.root)]
     return found
 
 

@@ -65,8 +65,8 @@ def in_excerpts(pairs: Pairs) -> Pairs:
         Span(docs[index], start, end, label)
         for index, (start, end), label in zip(doc_of, bounds, types.tolist(), strict=True)
     ]
-    new_ends = np.arange(len(mentions)).reshape(-1, 2)
-    moved = Pairs(docs, mentions, doc_of, bounds, types, new_ends, pairs.given)
+    entities, new_ends = pairs.entities[ends].ravel(), np.arange(len(mentions)).reshape(-1, 2)
+    moved = Pairs(docs, mentions, doc_of, bounds, types, entities, new_ends, pairs.given)
     return moved.swapped(ends[:, 0] != pairs.ends[:, 0])
 
 

@@ -49,6 +49,7 @@ class CandidatesState:
     overruled: list[str] = field(default_factory=list)
     tagger: MentionTagger | None = None
     base_coverage: Coverage = field(default_factory=Coverage)
+    is_document_level: bool = False
 
 
 class RelationCandidates(Stored, CandidateGenerator, Pipe):
@@ -147,6 +148,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
             symmetric=self.schema.further_symmetric,
             exemptions=self.exemptions,
             is_multilingual=self.is_multilingual,
+            is_document_level=self.is_document_level,
             source=np.frombuffer(learned, np.uint8) if learned else None,
             overruled=finder.reviser.overruled,
             tagger=finder.tagger,
@@ -157,7 +159,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
     def state(self, state: CandidatesState) -> None:
         self.schema = Schema(state.schema, symmetric=state.symmetric)
         self.exemptions, self.is_multilingual = state.exemptions, state.is_multilingual
-        finder = self.finder
+        self.is_document_level, finder = state.is_document_level, self.finder
         finder.terms = Gazetteer(state.terms)
         finder.table_names = Gazetteer(state.table_names, needs_article=False)
         finder.type_mapping, finder.coverage = state.style, state.coverage

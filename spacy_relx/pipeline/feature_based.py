@@ -1,5 +1,6 @@
 """Holds the base of the components that learn from labels, on the featurizer's vectors."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,9 @@ from ..corpus.fit_cache import FitCache
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError
+from ..features.extractor import are_parsed
 from ..features.familiarity import known_words
+from ..features.pooling import Pools
 from ..features.prediction import Predictor
 from ..features.priors import Prior
 from ..features.registry import check_groups
@@ -24,7 +27,7 @@ from ..labeling.label_matrix import LabelMatrix, build_label_matrix
 from ..labeling.source import Supervision
 from ..learn.clamped import NeighborModel
 from ..learn.classification import ClassifierModel
-from ..learn.label_powerset import LabelPowerset
+from ..learn.label_powerset import UNRELATED, LabelPowerset
 from ..learn.models import FitResult
 from ..learn.propagation_model import PropagationModel
 from ..learn.training_pairs import TrainingPairs
@@ -42,6 +45,7 @@ class SupervisedState:
     examples: for each row that the model keeps, the labeled pair that it is, if any.
     gate: a second state, fitted without the encoder. Only pairs that pass it are encoded.
     known_words: the hashes of the labeled pairs' words, if a pair needs a word like one of them.
+    is_pooled: whether the model decides on pairs of entities, from all their mentions in a Doc.
     """
 
     space: FeatureSpace
@@ -52,14 +56,17 @@ class SupervisedState:
     gate: "SupervisedState | None" = None
     known_words: np.ndarray | None = None
     rescoring: Parameters | None = None
+    is_pooled: bool = False
 
 
 class FeatureBasedComponent(SupervisedComponent):
     """The base of the components that fit a `PairModel`. A subclass gives `fit_model`."""
 
+    settings: FeatureBasedSettings
     state: SupervisedState
     state_type = SupervisedState
-    upgrades = (Upgrade(), Upgrade())  # version 2 added `known_words`, and 3 `rescoring`
+    # Version 2 added `known_words`, 3 `rescoring`, and 4 `is_pooled` and the model's `screen`.
+    upgrades = (Upgrade(), Upgrade(), Upgrade())
     #: Whether the model gets each pair both ways round, or only in text order.
     reads_both_ways = False
     #: Whether a relation can hold only between the types that it was seen with.
@@ -70,7 +77,7 @@ class FeatureBasedComponent(SupervisedComponent):
     def __init__(self, nlp: Language, name: str, settings: FeatureBasedSettings) -> None:
         super().__init__(nlp, name, settings)
         check_groups(settings.weights)
-        self.weights, self.max_unlabeled = settings.weights, settings.max_unlabeled
+        self.max_unlabeled = settings.max_unlabeled
 
     def fit_model(self, data: TrainingPairs, outcomes: LabelPowerset) -> FitResult:
         """Fit the component's method on arrays."""
@@ -83,6 +90,16 @@ class FeatureBasedComponent(SupervisedComponent):
     def n_compared(self, matrix: LabelMatrix) -> int:
         """Return how many pairs count towards `limit`."""
         return len(matrix.pairs)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Return the weights of feature groups that override the featurizer's `groups`."""
+        of_documents = self.featurizer.settings.document_groups if self._pools_evidence else {}
+        return of_documents | self.settings.weights
+
+    @property
+    def _pools_evidence(self) -> bool:
+        return self.can_pool and self.candidates.is_document_level
 
     @property
     def can_learn_from_schema(self) -> bool:  # type: ignore[override]
@@ -99,6 +116,11 @@ class FeatureBasedComponent(SupervisedComponent):
 
     def fit(self, corpus: Corpus, supervision: Supervision) -> None:
         matrix, schema = build_label_matrix(corpus, supervision), self.candidates.schema
+        pools = None
+        if self._pools_evidence:
+            matrix = matrix.with_related_types()
+            pools = Pools(matrix.pairs, are_parsed(corpus.docs))
+            matrix = matrix.pooled(pools)
         n_unlabeled = self.max_unlabeled if self.uses_unlabeled(matrix) else None
         matrix = matrix.with_unlabeled_sample(n_unlabeled, self.seed, corpus.skipped)
         if limit := self.limit:
@@ -106,13 +128,16 @@ class FeatureBasedComponent(SupervisedComponent):
         with self.featurizer.encoding(corpus.resources.cache):
             cache = self.featurizer.cache_for(self.nlp, corpus, self.weights)
             if self.rescorer:  # a user's object has no stable key, so this fit is not cached
-                self.state, held_out = self._fit_with_gate(matrix, cache)
+                self.state, held_out = self._fit_with_gate(matrix, pools, cache)
                 self.fit_rescorer(*held_out)
             else:
                 settings = replace(self.settings, threshold=None)
-                key = *vars(matrix).values(), settings, dict(schema), sorted(schema.symmetric)
+                key = *vars(matrix).values(), pools and pools.pairs, settings, dict(schema)
                 self.state = cache.get_or_compute(
-                    SupervisedState, lambda: self._fit_with_gate(matrix, cache)[0], *key
+                    SupervisedState,
+                    lambda: self._fit_with_gate(matrix, pools, cache)[0],
+                    *key,
+                    sorted(schema.symmetric),
                 )
             if supervision.min_threshold and not matrix.pairs.given.all():
                 threshold = max(self.state.model.threshold, supervision.min_threshold)
@@ -123,7 +148,34 @@ class FeatureBasedComponent(SupervisedComponent):
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
         passes = self.passes_gate(self.state.gate, pairs) if self.state.gate else None
-        return self._predictor(self.state).probabilities(pairs, least, passes)
+        return self._predictor(self.state, pairs).probabilities(pairs, least, passes)
+
+    def batches(self, pairs: Pairs) -> Iterable[Pairs]:
+        if not self.state.is_pooled:
+            return super().batches(pairs)
+        return [pairs] if len(pairs) else []  # a pool must not be split
+
+    def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
+        if not self.state.is_pooled:
+            return super().relations(pairs)
+        probabilities = self.probabilities(pairs := pairs.in_text_order(), self.least_score)
+        probabilities[~self._states_fact(pairs, probabilities)] = self.outcomes.all_unrelated(1)
+        return self.relations_from(pairs, probabilities)
+
+    def _states_fact(self, pairs: Pairs, pooled: np.ndarray) -> np.ndarray:
+        """Return whether each pair of mentions is to be cited for what its pool was found to have.
+
+        It is if it reaches the threshold on its own, or else comes nearer than any other of them.
+        """
+        is_cited = (1 - pooled[:, UNRELATED] >= self.least_score) & (pooled[:, UNRELATED] < 1)
+        if len(rows := np.flatnonzero(is_cited)):
+            state = self.state.gate or self.state  # this spares the encoder a second run
+            alone = self._predictor(state).probabilities(pairs[rows]) @ state.model.outcomes.members
+            support = (alone * (pooled[rows] @ self.outcomes.members))[:, 1:].max(axis=1)
+            pools = Pools(pairs[rows], state.prior.is_parsed)
+            best = pools.any_of(support)[pools.pool_of]
+            is_cited[rows] = support >= np.minimum(best, self.threshold_in_force)
+        return is_cited
 
     def explain(
         self,
@@ -142,35 +194,49 @@ class FeatureBasedComponent(SupervisedComponent):
         if relation.label not in self.labels:
             raise InputError(f"{self.name} knows {list(self.labels)}, not {relation.label!r}.")
         state = self.state
-        whole = explain_relation(relation, self._predictor(state), self.labels, state.examples)
+        predictor = self._predictor(state, Pairs.of([relation.head.doc]).in_text_order())
+        whole = explain_relation(relation, predictor, self.labels, state.examples)
         examples = whole.examples[:n_examples]
         shown = examples if corpus is None else with_texts(examples, corpus)
         return Explanation(shown, whole.features[:n_features])
 
-    def _fit_with_gate(self, matrix: LabelMatrix, cache: FitCache) -> "_Fitted":
+    def _fit_with_gate(
+        self, matrix: LabelMatrix, pools: Pools | None, cache: FitCache
+    ) -> "_Fitted":
         """Fit the model. With the encoder, first fit its gate, which rules most pairs out."""
         gate, encoder = None, self.featurizer.encoder_settings
         is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
         if is_gated and not matrix.pairs.given.all():
             gate = replace(
-                self._fit(matrix, cache, without_encoder=True)[0], examples=[], known_words=None
+                self._fit(matrix, pools, cache, without_encoder=True)[0],
+                examples=[],
+                known_words=None,
             )
-            matrix = matrix[self.passes_gate(gate, matrix.pairs) | matrix.yes[:, 1:].any(axis=1)]
-        state, held_out = self._fit(matrix, cache)
+            passes = self.passes_gate(gate, pools.pairs if pools else matrix.pairs)
+            if pools:
+                passes = np.isin(matrix.pairs.entity_pairs, pools.pairs[passes].entity_pairs)
+            matrix = matrix[passes | matrix.yes[:, 1:].any(axis=1)]
+        state, held_out = self._fit(matrix, pools, cache)
         return replace(state, gate=gate), held_out
 
     def _fit(
-        self, matrix: LabelMatrix, cache: FitCache, without_encoder: bool = False
+        self,
+        matrix: LabelMatrix,
+        pools: Pools | None,
+        cache: FitCache,
+        without_encoder: bool = False,
     ) -> "_Fitted":
         pairs, is_labeled = matrix.pairs, matrix.weights > 0
         rows = pairs.both_ways() if self.reads_both_ways else pairs
-        featurized = self.featurizer.fit_transform(rows, self.weights, cache, without_encoder)
+        featurized = self.featurizer.fit_transform(
+            rows, self.weights, cache, without_encoder, pools
+        )
         data, outcomes, prior = matrix.as_arrays(
             featurized.vectors,
             featurized.space,
             self.candidates.schema,
             splits_labels=self.splits_labels,
-            seen_types_only=self.seen_types_only,
+            seen_types_only=self.seen_types_only or bool(pools),
         )
         if not self.reads_both_ways:
             warn_of_no_negatives(self.name, data)
@@ -183,12 +249,14 @@ class FeatureBasedComponent(SupervisedComponent):
             prior=prior,
             examples=kept_examples(pairs, data.truth, result.kept_pairs, outcomes, matrix.names),
             known_words=known_words(pairs[is_labeled]) if model.min_familiarity else None,
+            is_pooled=bool(pools),
         )
         checked = is_labeled[held.pairs]  # mined negatives are only guesses
         return state, (pairs[held.pairs[checked]], held.probabilities[checked], held.truth[checked])
 
-    def _predictor(self, state: SupervisedState) -> Predictor:
-        return Predictor(
+    def _predictor(self, state: SupervisedState, pairs: Pairs | None = None) -> Predictor:
+        """Return a state's predictor. A pooled one pools these pairs, if any are given."""
+        predictor = Predictor(
             state.model,
             state.space,
             state.prior,
@@ -197,11 +265,12 @@ class FeatureBasedComponent(SupervisedComponent):
             self.reads_both_ways,
             state.known_words,
         )
+        return predictor.pooling(pairs) if state.is_pooled and pairs else predictor
 
     def passes_gate(self, gate: SupervisedState, pairs: Pairs) -> np.ndarray:
         """Return whether each pair is worth encoding."""
         min_chance = self.featurizer.encoder_settings.min_chance
-        return self._predictor(gate).might_be_related(pairs, min_chance)
+        return self._predictor(gate, pairs).might_be_related(pairs, min_chance)
 
 
 #: A state, with its held-out pairs, their probabilities and their true outcomes.

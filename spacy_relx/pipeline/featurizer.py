@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from spacy.language import Language
@@ -16,6 +17,7 @@ from ..doc.candidates import Pairs
 from ..errors import ConfigError, ModelError, TrainingError, warn
 from ..features.encoding import HoldsEncoder
 from ..features.extractor import Extractor, provided_by
+from ..features.pooling import Pools
 from ..features.registry import check_groups, get_group
 from ..features.space import FeatureSpace
 from ..learn.vectors import Vectors
@@ -40,7 +42,7 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
 
     def __init__(self, name: str, settings: FeaturizerSettings) -> None:
         self.name, self.settings, self.encoder_settings = name, settings, settings.encoder
-        check_groups([*settings.groups, *settings.noun_groups])
+        check_groups([*settings.groups, *settings.document_groups, *settings.noun_groups])
         for group, arguments in settings.settings.items():
             function = get_group(group).function
             check_keywords(function, arguments, name, f"settings.{group}", skip=1)
@@ -115,15 +117,23 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
         weights: Mapping[str, float],
         cache: FitCache,
         without_encoder: bool = False,
+        pools: Pools | None = None,
     ) -> Featurized:
-        """Fit a space as `fit_space` does, and return it with the pairs' vectors."""
+        """Fit a space as `fit_space` does, and return it with the pairs' vectors.
+
+        pools: if given, each pair gets the vector of its pool. The pairs must be `both_ways`.
+        """
 
         def compute() -> Featurized:
             space = self.fit_space(pairs, weights, without_encoder)
             extractor = self.extractor_for(space, pairs)
-            return Featurized(space, space.transform(extractor, pairs, "Describing pairs"))
+            describe = partial(space.transform, extractor, stage="Describing pairs")
+            return Featurized(
+                space, pools.vectors(pairs[::2], describe) if pools else describe(pairs)
+            )
 
-        return cache.get_or_compute(Featurized, compute, pairs, weights, without_encoder)
+        inputs = pairs, weights, without_encoder, pools and pools.pairs
+        return cache.get_or_compute(Featurized, compute, *inputs)
 
     def cache_for(self, nlp: Language, corpus: Corpus, weights: Mapping[str, float]) -> FitCache:
         """Return the cache for what is fitted on these features, which may keep nothing.

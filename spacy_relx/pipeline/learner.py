@@ -45,8 +45,12 @@ class PairLearner(Stored, RelationWriter):
         raise NotImplementedError
 
     def relations(self, pairs: Pairs) -> Iterable[tuple[int, Relation]]:
-        """Return the relations among at most `PREDICT_PAIRS` pairs, each with its pair's row."""
+        """Return the relations in one of the `batches`, each with its pair's row."""
         raise NotImplementedError
+
+    def batches(self, pairs: Pairs) -> Iterable[Pairs]:
+        """Split pairs into the batches that are decided on together."""
+        return pairs.batches(PREDICT_PAIRS)
 
     @property
     def label_counts(self) -> dict[str, int]:
@@ -86,7 +90,7 @@ class PairLearner(Stored, RelationWriter):
             warn(f"{self.name} is not trained yet, so it adds no relations.")
             return found
         self.require_fitted()
-        for pairs in Pairs.of(docs).batches(PREDICT_PAIRS):
+        for pairs in self.batches(Pairs.of(docs)):
             doc_index = pairs.doc_index
             for row, relation in self.relations(pairs):
                 found[doc_index[row]].append(relation)

@@ -1,6 +1,6 @@
 """Holds the `label_propagation_rel` component."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from spacy.language import Language
 
@@ -33,7 +33,7 @@ class LabelPropagation(FeatureBasedComponent):
         methods = {"regression": Regression, "clamped": Clamped}
         part: object = make_part(methods, settings.method, name, "method")
         self.clamped = part if isinstance(part, Clamped) else None
-        self.reads_both_ways = not self.clamped
+        self.reads_both_ways = self.can_pool = not self.clamped
         if self.clamped:
             self.seen_types_only = self.clamped.seen_types_only
             used = {"method", *asdict(FeatureBasedSettings())}
@@ -55,5 +55,8 @@ class LabelPropagation(FeatureBasedComponent):
         # A model that is only loaded should not wait for scikit-learn to be imported.
         from ..learn.propagation import PropagationClassifier
 
-        estimator = PropagationClassifier(self.settings, random_state=self.seed)
+        settings = self.settings
+        if self._pools_evidence:
+            settings = replace(settings, ridge=settings.document_ridge)
+        estimator = PropagationClassifier(settings, random_state=self.seed)
         return estimator.fit(data, outcomes).result_

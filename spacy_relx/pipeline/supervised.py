@@ -32,6 +32,8 @@ class SupervisedComponent(PairLearner):
     can_learn_from_schema = False
     #: Whether it learns the mentions too, so that those of the base pipeline do not matter.
     finds_mentions = False
+    #: Whether it can pool the mentions of two entities, to learn from the facts of whole documents.
+    can_pool = False
 
     def __init__(self, nlp: Language, name: str, settings: SupervisedSettings) -> None:
         super().__init__(nlp, name, settings)
@@ -57,10 +59,14 @@ class SupervisedComponent(PairLearner):
     def label_counts(self) -> dict[str, int]:
         return self.state.label_counts if self.state else {}
 
+    @property
+    def least_score(self) -> float:
+        """Return the lowest score of the model's with which a relation may still be reported."""
+        return self.rescorer.min_score if self.rescorer else self.threshold_in_force
+
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
         pairs = pairs.in_text_order()
-        least = self.rescorer.min_score if self.rescorer else self.threshold_in_force
-        return self.relations_from(pairs, self.probabilities(pairs, least))
+        return self.relations_from(pairs, self.probabilities(pairs, self.least_score))
 
     def relations_from(
         self, pairs: Pairs, probabilities: np.ndarray

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress, takewhile
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any
 
@@ -24,8 +25,9 @@ from ..doc.extensions import check_extension
 from ..doc.foreign import is_native
 from ..doc.hidden import Visible
 from ..doc.relation import Relation
+from ..doc.sentences import sentence_starts
 from ..errors import ConfigError
-from ..modality import modality_of
+from ..modality import modality_of, modality_of_clause
 from .candidates import RelationCandidates
 from .lookup import upstream
 
@@ -106,12 +108,17 @@ class RelationWriter(Pipe):
         for relation in compress(relations, is_native([each.head for each in relations])):
             label = relation.label or ""
             pairs = [(relation.head, relation.tail)]
-            if attribution and relation.cluster is None:
+            # A salient entity of another sentence has no place in the parse that could be checked.
+            is_implied = candidates.is_document_level and _crosses_sentences(relation)
+            if attribution and relation.cluster is None and not is_implied:
                 pairs = attribution.true_pairs(*pairs[0], partial(self.accepts, relation))
             if not pairs:
                 continue
             head, tail = map(visible.inward, pairs[0])
-            modality = modality_of(head, tail, label)
+            if is_implied:
+                modality = modality_of_clause(max(head, tail, key=attrgetter("start")), label)
+            else:
+                modality = modality_of(head, tail, label)
             for head, tail in pairs:
                 moved = replace(
                     relation,
@@ -129,6 +136,12 @@ class RelationWriter(Pipe):
         """Return whether an objection is reason enough to drop one of its relations."""
         exempt = self.candidates.exemptions.get(relation.label or "", ())
         return objection.check not in exempt
+
+
+def _crosses_sentences(relation: Relation) -> bool:
+    starts = sentence_starts(relation.head.doc)
+    one, other = starts.searchsorted([relation.head.start, relation.tail.start], side="right")
+    return bool(one != other)
 
 
 def parsing_pipes(nlp: Language, stops: Collection[object], skip: Collection[str]) -> list[Any]:

@@ -88,6 +88,7 @@ def labeled_corpus(
             limits=[limit for learner in learners if (limit := learner.limit)],
             sources=sources,
             needs_mentions=not has_joint_model,
+            can_pool=all(learner.can_pool for learner in components.supervised),
         ) as corpus,
     ):
         if has_joint_model:

@@ -103,6 +103,7 @@ def load_corpus(
     keep_types: Collection[str] = (),
     sources: Sequence[LabelSource] = (),
     needs_mentions: bool = True,
+    can_pool: bool = False,
 ) -> Iterator[Corpus]:
     """Parse and pair copies of the documents, and fit `candidates` on the labeled mentions.
 
@@ -113,6 +114,8 @@ def load_corpus(
     keep_types: the mention types to keep even if the labeled documents lack them.
     sources: the sources of labels, which may need more mention types and add mentions.
     needs_mentions: whether `candidates` will have to find the mentions in raw text.
+    can_pool: whether the learners can pool the evidence of a document. If so, and there are facts
+        among the labels, mentions are paired across sentences.
     """
     nlp = candidates.nlp
     pipes = parsing_pipes(nlp, [candidates], nlp.disabled if skip is None else skip)
@@ -128,6 +131,8 @@ def load_corpus(
         if needs_mentions and (choice := candidates.settings.learn_mentions) != "never":
             labeled, unlabeled = docs[: len(documents.labeled)], docs[documents.n_annotated :]
             learn_mentions(candidates.finder, labeled, unlabeled, keep_types, choice == "always")
+        if can_pool and any(storage.get_facts(doc) for doc in docs[: len(documents.labeled)]):
+            candidates.is_document_level = True
         for source in sources:
             source.add_mentions(docs, candidates)
         pairs = _pair(candidates, documents, docs, later)

@@ -31,6 +31,29 @@ GROUP_WEIGHTS = {
     "path_vector": 0.65,
     "keyword_vector": 0.0,
 }
+DOCUMENT_WEIGHTS = {
+    "outer_words": 0.1,
+    "argument_words": 0.25,
+    "entity_types": 5.0,
+    "chunks": 0.0,
+    "wordnet_arguments": 0.0,
+    "argument_syntax": 0.4,
+    "path_arcs": 0.4,
+    "path_words": 0.8,
+    "path_steps": 0.3,
+    "ancestor": 0.0,
+    "order": 0.1,
+    "layout": 0.1,
+    "path_layout": 0.1,
+    "second_vector": 0.7,
+    "path_vector": 0.25,
+    "salience": 1.2,
+    "surroundings": 0.5,
+    "argument_shapes": 0.5,
+    "sentence_vector": 0.7,
+    "opening_vector": 0.45,
+    "description_vector": 0.4,
+}
 
 
 @dataclass(frozen=True)
@@ -93,6 +116,9 @@ class FeaturizerSettings(Weighting, Settings):
     groups: Weights = default(GROUP_WEIGHTS)
     """The weight of each feature group; 0 turns one off. The similarity of two pairs is the
     weighted mean of their groups' cosines."""
+    document_groups: Weights = default(DOCUMENT_WEIGHTS)
+    """The weights that take the place of those in `groups`, or join them, for a learner that is
+    given the `facts` of whole documents."""
     settings: dict[str, dict[str, Any]] = default({})
     """Keyword arguments by group, such as `{"outer_words": {"window": 3}}`."""
     encoder: EncoderSettings = EncoderSettings()

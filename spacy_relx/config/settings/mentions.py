@@ -50,6 +50,9 @@ class CandidatesSettings(Settings):
     """How many sentence breaks a pair may cross."""
     max_distance: Count = 30
     """Each mention is paired with at most this many of those that follow it."""
+    n_salient: CountOrZero = 3
+    """How many of a document's most mentioned entities are paired with the mentions of other
+    sentences, besides its first entity. It applies once the pipeline has learned from `facts`."""
     check_language: bool = True
     """Whether a sentence in another language than the pipeline's gives no relations."""
     check_parties: bool = True

@@ -21,6 +21,8 @@ class PropagationSettings(FeatureBasedSettings):
     """The share of a pair's label that comes from its neighbours."""
     ridge: Positive = 0.15
     """The penalty of the ridge regression."""
+    document_ridge: Positive = 0.05
+    """Its penalty in learning from the `facts` of whole documents."""
     n_landmarks: Count = 2000
     """How many pairs the model keeps. Its size and its time for each pair follow this."""
     shared_weight: Share = 0.25

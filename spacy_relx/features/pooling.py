@@ -1,0 +1,65 @@
+"""Pools the mentions of two entities in a document into one instance for the learner.
+
+A document states a fact somewhere, perhaps in parts, and its labels do not say where. So a pair of
+entities is described by the weighted mean of its mention pairs' vectors, which is the set kernel of
+multi-instance learning (Gärtner et al., 2002).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..doc.candidates import Pairs
+from ..learn.vectors import Vectors
+from ..util.arrays import running_totals, starts_of_runs
+from .pair_syntax import distance_penalty
+from .token_table import Slots, TokenTable
+
+# A mention pair's weight in the mean is exp(-DECAY * its distance penalty).
+DECAY = 0.3
+# Only this many of the closest mention pairs describe two entities, which bounds their cost.
+MAX_POOLED = 12
+
+
+class Pools:
+    """Groups pairs of mentions, which are in text order, by the two entities that they name.
+
+    The closest pair of a pool stands for it wherever one pair is needed, as for its types.
+
+    pool_of: (pairs,), the number of each pair's pool.
+    closest: (pools,), the row of each pool's closest pair.
+    distances: (pairs,), each pair's `distance_penalty`.
+    is_flipped: (pairs,), whether the entities stand in the other order than in the closest pair.
+    """
+
+    def __init__(self, pairs: Pairs, is_parsed: bool, table: TokenTable | None = None) -> None:
+        self.pairs, self.distances = pairs, distance_penalty(pairs, is_parsed, table)
+        keys = pairs.entity_pairs
+        self._order = np.lexsort((self.distances, keys))
+        self.closest = self._order[starts_of_runs(keys[self._order])]
+        self._keys = keys[self.closest]
+        self.pool_of = self._keys.searchsorted(keys)
+        self._edges = running_totals(np.bincount(self.pool_of))
+        firsts = pairs.entities[pairs.ends[:, 0]]
+        self.is_flipped = firsts != firsts[self.closest[self.pool_of]]
+
+    def vectors(self, pairs: Pairs, describe: Callable[[Pairs], Vectors]) -> Vectors:
+        """Return two rows for each of some pairs: its pool's mean, in its own order and reversed.
+
+        describe: returns a vector for each row of mention pairs.
+        """
+        pools = self._keys.searchsorted(pairs.entity_pairs)
+        starts = self._edges[pools]
+        slots = Slots.ranges(starts, np.minimum(self._edges[pools + 1], starts + MAX_POOLED))
+        rows = self._order[slots.tokens]
+        members, entities = self.pairs[rows], pairs.entities
+        is_flipped = entities[members.ends[:, 0]] != entities[pairs.ends[slots.rows, 0]]
+        targets = 2 * slots.rows[:, None] + (is_flipped[:, None] ^ np.arange(2))
+        weights = np.exp(-DECAY * self.distances[rows]).repeat(2)
+        mixture = csr_array((weights, (targets.ravel(), np.arange(len(weights)))))
+        return describe(members.both_ways()).mixed(mixture).unit()
+
+    def any_of(self, values: np.ndarray) -> np.ndarray:
+        """Return the largest of the values in each pool, along their first axis."""
+        return np.maximum.reduceat(values[self._order], self._edges[:-1])
