@@ -24,7 +24,7 @@ PRIOR = 1.0
 #: token. This is the recall-oriented softmax margin of Mohit et al. (2012).
 MISS_COST = 2.0
 #: The standard deviation that each dimension of the dense vectors is scaled to.
-VECTOR_SCALE = 0.4
+VECTOR_SCALE = 0.3
 DROPOUT, FEATURE_DROPOUT, VECTOR_DROPOUT = 0.3, 0.2, 0.2
 LEARN_RATE, EMBEDDING_LEARN_RATE = 3e-3, 0.1
 #: A batch has this many runs of so many tokens.
@@ -51,11 +51,15 @@ class Tokens(NamedTuple):
 
 
 class Tagged(NamedTuple):
-    """Holds a sequence to learn from, with each token's tag and whether that tag is known."""
+    """Holds a sequence to learn from.
+
+    weights: (tokens,), which are 1 where the tag was labeled, less where it was guessed, and 0
+        where it is unknown.
+    """
 
     tokens: Tokens
     tags: np.ndarray
-    is_known: np.ndarray
+    weights: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,7 @@ def fit_tagger(sequences: Sequence[Tagged], n_tags: int, seed: int = 0) -> Tagge
     for step, (rows, is_inner) in track(batches, "Learning the mentions", "batches", n_updates):
         used, features = _used_columns(matrix[rows])
         vectors, prior = data.tokens.vectors[rows], data.tokens.prior[rows]
-        batch = Batch(features, vectors, prior, data.tags[rows], data.is_known[rows] & is_inner)
+        batch = Batch(features, vectors, prior, data.tags[rows], data.weights[rows] * is_inner)
         d_embeddings, d_layers = gradients(tagger, tagger.embeddings[used], batch, random)
         decay = min(1, 2 * (1 - (step - 1) / n_updates))
         rate = LEARN_RATE * decay * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
@@ -143,7 +147,8 @@ def initial_tagger(tokens: Tokens, n_tags: int, random: np.random.Generator) -> 
     layers = [
         random.normal(0, 0.02, (len(scale), WIDTH)),
         random.normal(0, (3 * WIDTH) ** -0.5, (3 * WIDTH, N_HIDDEN)),
-        np.zeros(N_HIDDEN),
+        # Without vectors all inputs start at zero, where a unit with no bias has no gradient.
+        np.full(N_HIDDEN, 0.01),
         random.normal(0, 0.03, (N_HIDDEN, n_tags)),
         np.zeros(n_tags),
     ]
@@ -159,7 +164,7 @@ class Batch(NamedTuple):
     vectors: np.ndarray
     prior: np.ndarray
     tags: np.ndarray
-    is_known: np.ndarray
+    weights: np.ndarray
 
 
 def gradients(
@@ -179,12 +184,13 @@ def gradients(
     windows = _windows((features @ embeddings + vectors @ tagger.layers[0]) * kept_inputs)
     hidden = tagger.hidden(windows) * kept_units
     scores = tagger.tag_scores(hidden, batch.prior)
-    scores[batch.tags != OUTSIDE, OUTSIDE] += MISS_COST
+    # A guessed tag has had this margin already, and a second one would compound it.
+    scores[(batch.tags != OUTSIDE) & (batch.weights == 1), OUTSIDE] += MISS_COST
 
     d_scores = marginals(scores, _TRAINING_REACH)
     d_scores[np.arange(n_rows), batch.tags] -= 1
     # Numbers that are too small to matter would become subnormal, and those are slow.
-    d_scores *= (batch.is_known[:, None] & (np.abs(d_scores) > 1e-6)) / np.float32(n_rows)
+    d_scores *= batch.weights[:, None] * (np.abs(d_scores) > 1e-6) / n_rows
     d_hidden = (d_scores @ tagger.layers[3].T) * kept_units * (hidden > 0)
     d_before, d_inputs, d_after = np.hsplit(d_hidden @ tagger.layers[1].T, 3)
     d_inputs[:-1] += d_before[1:]
@@ -211,9 +217,9 @@ def _used_columns(matrix: csr_array) -> tuple[np.ndarray, csr_array]:
 
 
 def _joined(sequences: Sequence[Tagged]) -> Tagged:
-    tokens, tags, is_known = zip(*sequences, strict=True)
+    tokens, tags, weights = zip(*sequences, strict=True)
     parts = map(np.concatenate, zip(*tokens, strict=True))
-    return Tagged(Tokens(*parts), np.concatenate(tags), np.concatenate(is_known))
+    return Tagged(Tokens(*parts), np.concatenate(tags), np.concatenate(weights, dtype=np.float32))
 
 
 def _batches(n_tokens: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:

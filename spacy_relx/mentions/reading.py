@@ -6,11 +6,11 @@ vectors say, and `extract --fast` finds the mentions before it parses.
 
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
-from spacy.attrs import IS_PUNCT, NORM, ORTH, SHAPE, SPACY
+from spacy.attrs import IS_PUNCT, IS_STOP, IS_TITLE, IS_UPPER, LIKE_NUM, NORM, ORTH, SHAPE, SPACY
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
@@ -23,6 +23,7 @@ from ..learn.tagger import Tokens
 #: The value of a character n-gram or a hypernym, of which a word has many. Other features have 1.
 MINOR_FEATURE = 0.3
 N_GRAM, MAX_LETTERS = 4, 24
+_FLAGS: list[int | str] = [IS_STOP, IS_PUNCT, IS_TITLE, IS_UPPER, LIKE_NUM]
 # Multiplying by this odd number spreads a value over the high bits (Fibonacci hashing).
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -45,6 +46,11 @@ class Reading:
 
     def __len__(self) -> int:
         return len(self.places)
+
+    @cached_property
+    def words(self) -> list[str]:
+        strings = self.doc.vocab.strings
+        return [strings[key] for key in self.doc.to_array(ORTH)[self.places].tolist()]
 
     def tags(self, mentions: Iterable[Span], types: Sequence[str]) -> np.ndarray:
         """Return the tags of the mentions that have these types. The longest wins an overlap."""
@@ -80,16 +86,29 @@ class Reading:
         )
 
     def _token_features(self, entities: Sequence[Span]) -> np.ndarray:
-        """Return the hashes of each token's shape, spacing and place in a base entity."""
+        """Return the hashes of each token's shape, spacing and flags, and of its base entity."""
         shapes, spaces = self.doc.to_array([SHAPE, SPACY])[self.places].T
         spaces |= np.append(self._is_hidden[1:], False)[self.places]
         types = sorted({span.label_ for span in entities})
         tags = self.tags(entities, types)
         positions = (positions_of(tags) + 1).astype(np.uint64)
         kinds = np.array([*map(_hash, types), 0], np.uint64)[(tags - 1) // len(POSITIONS)]
-        columns = np.column_stack([shapes, spaces, positions, kinds, kinds * _MIXER + positions])
+        flags = np.packbits(self.doc.to_array(_FLAGS)[self.places] > 0, axis=1)
+        in_entity = positions, kinds, kinds * _MIXER + positions, self._outer_words(entities)
+        columns = np.column_stack([shapes, spaces, flags, *in_entity])
         salted = columns * _MIXER + np.arange(columns.shape[1], dtype=np.uint64)
         return (salted * _MIXER >> np.uint64(32)).astype(np.uint32)
+
+    def _outer_words(self, entities: Sequence[Span]) -> np.ndarray:
+        """Return the first and the last word of each token's entity, if that has several.
+
+        These often tell the type of a name that is longer than the tagger's window.
+        """
+        norms, outer = self.doc.to_array(NORM), np.zeros((len(self.doc), 2), np.uint64)
+        for span in (span for span in entities if len(span) > 1):
+            first = span.start + span[0].is_stop
+            outer[span.start : span.end] = norms[first], norms[span.end - 1]
+        return outer[self.places]
 
     def _vectors(self) -> np.ndarray:
         """Return the transformer's vectors, or else the words' static ones and a missing flag."""

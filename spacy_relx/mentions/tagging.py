@@ -19,8 +19,9 @@ from .reading import Reading
 THRESHOLD = 0.25
 #: The least probability of a span that another occurrence of its words can make a mention.
 POSSIBLE = 0.02
-#: How far a span's probabilities move towards those of its words' likeliest occurrence.
-AGREEMENT = 0.5
+#: How far a span's probability moves towards that of its words' likeliest occurrence, and how far
+#: its types move towards those of all the occurrences.
+AGREEMENT, TYPE_AGREEMENT = 0.5, 0.7
 _REACH = 10
 
 
@@ -57,28 +58,33 @@ class MentionTagger:
         return self.mentions(reading, self.guesses(reading, tokens))
 
     def guesses(self, reading: Reading, tokens: Tokens) -> list[Guess]:
-        """Return the possible mentions, each judged by its own context. They may overlap."""
+        """Return the possible mentions, once the whole Doc has had its say. They may overlap."""
         scores = self.tagger.scores(tokens)
         scores[reading.is_break, OUTSIDE + 1 :] = -np.inf
         bounds, probabilities = probable_spans(scores, POSSIBLE, _REACH)
-        return list(map(Guess, *bounds.T.tolist(), probabilities))
+        return list(_in_agreement(reading.words, map(Guess, *bounds.T.tolist(), probabilities)))
 
     def mentions(self, reading: Reading, guesses: Sequence[Guess]) -> list[Span]:
-        """Return the mentions among the guesses, once the whole document has had its say."""
-        words = [reading.doc[place].text for place in reading.places.tolist()]
-        chosen = _with_abbreviations(reading, words, _likeliest(_in_agreement(words, guesses)))
+        """Return the mentions among the guesses, and the uses of their abbreviations."""
+        chosen = _with_abbreviations(reading, _likeliest(guesses))
         return [reading.span(start, end, self.types[p.argmax()]) for start, end, p in chosen]
 
 
-def _in_agreement(words: Sequence[str], guesses: Sequence[Guess]) -> Iterable[Guess]:
-    """Move each guess towards the surest one that has the same words."""
+def _in_agreement(words: Sequence[str], guesses: Iterable[Guess]) -> Iterable[Guess]:
+    """Move each guess towards the others that have the same words."""
     groups = defaultdict(list)
     for guess in guesses:
         name = (word if word.isupper() else word.lower() for word in words[guess.start : guess.end])
         groups[tuple(name)].append(guess)
     for group in groups.values():
-        surest = max(group, key=lambda guess: guess.probability).by_type
-        yield from (Guess(start, end, p + AGREEMENT * (surest - p)) for start, end, p in group)
+        if len(group) > 1:
+            by_type = np.array([guess.by_type for guess in group])
+            totals = by_type.sum(axis=1, keepdims=True)
+            shares = by_type / totals
+            shares += TYPE_AGREEMENT * (by_type.sum(axis=0) / totals.sum() - shares)
+            totals += AGREEMENT * (totals.max() - totals)
+            group = [g._replace(by_type=p) for g, p in zip(group, totals * shares, strict=True)]
+        yield from group
 
 
 def _likeliest(guesses: Iterable[Guess]) -> list[Guess]:
@@ -91,9 +97,9 @@ def _likeliest(guesses: Iterable[Guess]) -> list[Guess]:
     return chosen
 
 
-def _with_abbreviations(reading: Reading, words: Sequence[str], chosen: list[Guess]) -> list[Guess]:
+def _with_abbreviations(reading: Reading, chosen: list[Guess]) -> list[Guess]:
     """Make a mention of each use of a mention's abbreviation, as after "heart failure (HF)"."""
-    defined = {}
+    words, defined = reading.words, {}
     for start, end, by_type in chosen:
         if len(after := words[end : end + 3]) == 3 and after[0] == "(" and after[2] in "),;":
             is_short = 1 < len(short := after[1]) <= MAX_ACRONYM and not short.islower()

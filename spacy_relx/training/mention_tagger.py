@@ -24,7 +24,9 @@ HELD_OUT_SHARE = 0.2
 #: These bound the memory. A larger corpus is sampled.
 MAX_LABELED_TOKENS, MAX_UNLABELED_TOKENS = 300_000, 50_000
 #: In unlabeled text, the tokens of a span whose probability is between these are not learned from.
-DOUBTFUL = 0.05, 0.6
+DOUBTFUL = 0.05, 0.85
+#: How much the other tokens there count, beside a labeled one.
+GUESS_WEIGHT = 0.5
 
 
 def learn_mentions(
@@ -36,8 +38,9 @@ def learn_mentions(
 ) -> None:
     """Give a fitted finder a tagger, if it finds more of the mentions with one than without.
 
-    A first tagger is judged on labeled text that it has not seen. The final one learns from all
-    the labeled text, and from the first one's mentions in the unlabeled text (self-training).
+    A first tagger is judged on labeled text that it has not seen. A second learns from all the
+    labeled text. If there is unlabeled text, a third learns from the second one's mentions there as
+    well (self-training).
 
     keep_types: the base types to keep even if the labels do not use them.
     is_forced: whether to keep a tagger however it compares.
@@ -57,19 +60,24 @@ def learn_mentions(
     finder.type_mapping = mapping.without(_stand_ins(finder, coverage), keep_types)
     examples = [_labeled(finder, reading, types) for reading in readings]
     seen = [
-        example._replace(is_known=reading.places < cuts[reading.doc])
+        example._replace(weights=reading.places < cuts[reading.doc])
         for reading, example in zip(readings, examples, strict=True)
         if cuts[reading.doc]
     ]
-    finder.tagger = first = MentionTagger(types, fit_tagger(seen, count_tags(len(types))))
+    finder.tagger = _fitted(seen, types)
     after, f1_after = _held_out_scores(finder, cuts, types)
     if not (is_forced or ((after.share or 0) > (before.share or 0) and f1_after > f1_before)):
         finder.tagger, finder.type_mapping = None, mapping
         return
 
-    examples += [_guessed(finder, each, first) for each in _sample(unlabeled, MAX_UNLABELED_TOKENS)]
-    finder.tagger = MentionTagger(types, fit_tagger(examples, count_tags(len(types))))
-    finder.coverage, finder.base_coverage = after, before
+    tagger = _fitted(examples, types)
+    if others := _sample(unlabeled, MAX_UNLABELED_TOKENS):
+        tagger = _fitted([*examples, *(_guessed(finder, each, tagger) for each in others)], types)
+    finder.tagger, finder.coverage, finder.base_coverage = tagger, after, before
+
+
+def _fitted(examples: Sequence[Tagged], types: list[str]) -> MentionTagger:
+    return MentionTagger(types, fit_tagger(examples, count_tags(len(types))))
 
 
 def _check_can_learn(finder: MentionFinder, docs: Sequence[Doc]) -> None:
@@ -134,7 +142,7 @@ def _held_out_scores(
 def _labeled(finder: MentionFinder, reading: Reading, types: Sequence[str]) -> Tagged:
     tags = reading.tags(reading.doc.spans[storage.GIVEN_MENTIONS], types)
     tokens = reading.tokens(*finder.base_mentions(reading.doc), types)
-    return Tagged(tokens, tags, np.ones(len(reading), bool))
+    return Tagged(tokens, tags, np.ones(len(reading)))
 
 
 def _guessed(finder: MentionFinder, reading: Reading, tagger: MentionTagger) -> Tagged:
@@ -145,5 +153,6 @@ def _guessed(finder: MentionFinder, reading: Reading, tagger: MentionTagger) -> 
     for guess in guesses:
         is_known[guess.start : guess.end] &= guess.probability < DOUBTFUL[0]
     for guess in guesses:
-        is_known[guess.start : guess.end] |= guess.probability > DOUBTFUL[1]
-    return Tagged(tokens, reading.tags(tagger.mentions(reading, guesses), tagger.types), is_known)
+        is_known[guess.start : guess.end] |= guess.by_type.max() > DOUBTFUL[1]
+    tags = reading.tags(tagger.mentions(reading, guesses), tagger.types)
+    return Tagged(tokens, tags, GUESS_WEIGHT * is_known)
