@@ -12,15 +12,10 @@ from ..syntax.labels import NOMINAL_SUBJECTS
 from .resolver import ORGANIZATION, PERSON
 from .spelling import Spelling, has_article
 
-#: The ways in which a noun can fit an entity, from the best to the worst.
-SAME_NOUN, WIDER_NOUN, BY_TYPE = "same noun", "wider noun", "by type"
+#: The ways in which a noun can fit an entity: the text has called it so, or its type implies it.
+SAME_NOUN, BY_TYPE = "same noun", "by type"
 #: What any firm may be called.
 FIRMS = ("company", "firm", "group", "corporation")
-# A noun stands for those that are up to so many steps below it in WordNet. The top levels, with
-# "event" and "object", would stand for nearly everything.
-_MAX_STEPS, _TOP_LEVELS = 3, 4
-# A town is a kind of region in WordNet, but "the region" is where the town lies.
-_WHOLES = frozenset(("area", "district", "region", "unit", "structure", "system", "industry"))
 # "The name of a river" and "one of the rivers" are said of a river.
 _SHELLS = ("one", "name", "title", "kind", "type")
 _MODIFIERS = ("compound", "nmod")
@@ -31,11 +26,10 @@ class Kinds:
 
     meanings: those of all the nouns that fit some entity.
     stated: the positions of the nouns that describe a name, and so are no things of their own.
-    described: the entities of which such a noun was stated.
     """
 
     def __init__(self) -> None:
-        self.meanings, self.stated, self.described = set[str](), set[int](), set[Spelling]()
+        self.meanings, self.stated = set[str](), set[int]()
         self._fits: dict[Spelling, dict[str, str]] = {}
         self._modifiers: dict[Spelling, set[str]] = defaultdict(set)
 
@@ -58,7 +52,6 @@ class Kinds:
         for noun in nouns:
             if noun.tag_ in ("NN", "NNS") and not is_denied(noun):
                 self.stated.add(noun.i)
-                self.described.add(entity)
                 phrase = noun.doc[min(noun.left_edge.i, max(noun.i - 2, 0)) : noun.i]
                 self._modifiers[entity].update(token.lower_ for token in phrase)
                 self._add(entity, noun.lemma_.lower() if noun.tag_ == "NNS" else noun.lower_)
@@ -74,17 +67,8 @@ class Kinds:
         )
 
     def _add(self, entity: Spelling, noun: str) -> None:
-        fits = self._fits[entity]
-        fits |= {key: WIDER_NOUN for key in _wider_meanings(noun) if fits.get(key) != SAME_NOUN}
-        fits[meaning(noun)] = SAME_NOUN
-        self.meanings.update(fits)
-
-
-def fit_of_noun(earlier: str, noun: str) -> str | None:
-    """Return the way in which a noun can refer back to an earlier one, if it can."""
-    if meaning(earlier) == meaning(noun):
-        return SAME_NOUN
-    return WIDER_NOUN if meaning(noun) in _wider_meanings(earlier) else None
+        self._fits[entity][key := meaning(noun)] = SAME_NOUN
+        self.meanings.add(key)
 
 
 def predicates(copula: Token) -> list[Token]:
@@ -101,12 +85,7 @@ def predicates(copula: Token) -> list[Token]:
 @lru_cache(10_000)
 def meaning(noun: str) -> str:
     """Return a key that a noun in lower case shares with its synonyms."""
-    return noun if noun in _WHOLES or not (senses := sense(noun, "n")) else senses[1]
-
-
-def _wider_meanings(noun: str) -> tuple[str, ...]:
-    """Return the meanings that include a noun's: that of "drug" for "antibiotic"."""
-    return sense(noun, "n")[2:-_TOP_LEVELS][:_MAX_STEPS]
+    return senses[1] if (senses := sense(noun, "n")) else noun
 
 
 def _stated_of(mention: Span, root: Token) -> list[Token]:

@@ -1,4 +1,8 @@
-"""Finding the short names that the recognizer missed, or took for a firm or a place."""
+"""Finding the short names that the recognizer missed, or took for a firm or a place.
+
+It serves the mentions that `mentions/name_types.py` does not revise: those of a user's own
+recognizer or source, and those of a pipeline whose `revise_entities` is off.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

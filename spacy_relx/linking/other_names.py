@@ -1,12 +1,12 @@
-"""Finding a term's abbreviation, a person's birth name, and the other names of a text's subject."""
+"""Finding a term's abbreviation, and the other names of a text's subject."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from spacy.tokens import Span
 
-from ..doc.sentences import in_one_sentence
 from ..names.matching import MAX_ACRONYM
 from ..names.normalizing import skeleton
 from .aliases import MAX_GAP, QUOTE
@@ -17,16 +17,14 @@ from .subject import Subject
 
 Named = tuple[Span, Spelling]
 
-_BORN = re.compile(
-    r"(?:\([^()]*\) ?,?|\((?:[^()]*[;,])?|,) ?"
-    r"(?:born|né|(?:(?:also|better|commonly|popularly|more) )*known (?:\w+ly )?as)" + QUOTE
-)
+_BRACKETED = re.compile(r"\( ?(.+?) ?(?:[,;] |\)(?![\w\]]))")
 _NAME_NOUN = re.compile(
     r"\b(?:(?:his|her|whose|(?:by|under) the) "
     r"(?:(?:birth|real|full|maiden|stage|pen|ring) name|nickname|pseudonym)(?: was| is| of|,)?"
     r"|s?he (?:is|was) (?:also|better) known as)" + QUOTE + "$",
     re.IGNORECASE,
 )
+_LABEL_ENDS = re.compile(r"[\w ]*:|['’]s\b")
 _LISTS_A_NAME = re.compile(
     r"(?:[(;:/]|\b(?:or|simply|formerly|born|nickname|(?:known|referred to)[\w ]* as))"
     + QUOTE
@@ -42,29 +40,34 @@ def other_names(
     own: each mention's spelling.
     """
     named = list(zip(mentions, own, strict=True))
-    for (first, name), (second, other) in pairwise(named):
-        # After a short name of a firm, brackets more often hold its owner or its exchange.
-        is_term = name.category != PERSON and (name.category != ORGANIZATION or len(first) > 2)
-        if is_term and _is_bracketed(second, first):
-            if _abbreviates(second.text, first.text):
-                yield name, other
-            elif _abbreviates(first.text, second.text) and name.category != ORGANIZATION:
-                yield other, name
-    yield from _of_people([each for each in named if each[1].category == PERSON], subject)
+    yield from _abbreviations(named)
     if subject:
-        yield from _of_subject(named[mentions.index(subject.mention) :], subject)
+        named = named[mentions.index(subject.mention) :]
+        yield from _listed_names(named, subject)
+        if named[0][1].category == PERSON:
+            yield from _stated_names([each for each in named if each[1].category == PERSON])
 
 
-def _is_bracketed(mention: Span, before: Span) -> bool:
-    """Return whether a mention stands in brackets straight after another of its type."""
-    doc = mention.doc
-    if mention.start != before.end + 1 or mention.label != before.label:
-        return False
-    return doc[before.end].text == "(" and doc[mention.end : mention.end + 1].text in (
-        ")",
-        ",",
-        ";",
-    )
+def _abbreviations(named: Sequence[Named]) -> Iterator[tuple[Spelling, Spelling]]:
+    """Yield each term with its abbreviation, where one of the two follows the other in brackets.
+
+    What is in the brackets may be a mention only elsewhere, since "(PAN)-induced" hides it in a
+    longer token.
+    """
+    by_text = cache(lambda: {(mention.text, mention.label): name for mention, name in named})
+    for mention, name in named:
+        doc, end = mention.doc, mention.end
+        # After a short name of a firm, brackets more often hold its owner or its exchange.
+        is_term = name.category != PERSON and (name.category != ORGANIZATION or len(mention) > 2)
+        if not (is_term and end < len(doc) and doc[end].text[0] == "("):
+            continue
+        match = _BRACKETED.match(doc[end : end + MAX_GAP].text)
+        if not (match and (other := by_text().get((match[1], mention.label)))):
+            continue
+        if _abbreviates(match[1], mention.text):
+            yield name, other
+        elif _abbreviates(mention.text, match[1]) and name.category != ORGANIZATION:
+            yield other, name
 
 
 def _abbreviates(short: str, term: str) -> bool:
@@ -75,35 +78,20 @@ def _abbreviates(short: str, term: str) -> bool:
     return is_short and has_capitals and letters[0] in full and not country_of(letters)
 
 
-def _of_people(
-    people: Sequence[Named], subject: Subject | None
-) -> Iterator[tuple[Spelling, Spelling]]:
-    """Yield each name that the words before it give to the person who was named last."""
-    if not people:
-        return
-    last, person = people[0]
-    for mention, name in people[1:]:
-        is_subject = subject is not None and person.mentions[0] is subject.mention
-        if _renames(last, mention, is_subject):
-            yield person, name
-        elif set(name.name.words) <= set(person.name.words):
-            last = mention
-        else:
-            last, person = mention, name
+def _stated_names(people: Sequence[Named]) -> Iterator[tuple[Spelling, Spelling]]:
+    """Yield the names that a biography gives its subject, as in "Her birth name was Lena Hale".
 
-
-def _renames(first: Span, second: Span, is_subject: bool) -> bool:
-    """Return whether the words before the second mention make it another name of the first.
-
-    is_subject: whether the first is the text's subject, who may have been named long before.
+    people: their mentions, from the subject's on. Once another is named, "her" may mean that one.
     """
-    between = first.doc[max(first.end, second.start - 3 * MAX_GAP) : second.start].text
-    if _NAME_NOUN.search(between):
-        return is_subject or in_one_sentence(first, second)
-    return second.start - first.end <= 3 * MAX_GAP and bool(_BORN.fullmatch(between))
+    person = people[0][1]
+    for mention, name in people[1:]:
+        if _NAME_NOUN.search(mention.doc[max(mention.start - MAX_GAP, 0) : mention.start].text):
+            yield person, name
+        elif not set(name.name.words) <= set(person.name.words):
+            return
 
 
-def _of_subject(named: Sequence[Named], subject: Subject) -> Iterator[tuple[Spelling, Spelling]]:
+def _listed_names(named: Sequence[Named], subject: Subject) -> Iterator[tuple[Spelling, Spelling]]:
     """Yield the names that are listed between a text's subject and the verb that defines it.
 
     named: the mentions from the subject's on.
@@ -114,16 +102,12 @@ def _of_subject(named: Sequence[Named], subject: Subject) -> Iterator[tuple[Spel
         if mention.start > subject.copula.i:
             break
         between = doc[min(before.end, mention.start) : mention.start].text
+        words = other.name.words
+        if mention.label != first.label or not _LISTS_A_NAME.search(between):
+            continue
         # Before a colon stands a language or an exchange, and after a firm its ticker or owner.
-        is_label = doc[mention.end : mention.end + 1].text in (":", "'s", "’s")
-        is_doubtful = name.category == ORGANIZATION and between.endswith((":", "(", ";", "/"))
-        if mention.label != first.label or is_label or country_of(" ".join(other.name.words)):
-            continue
-        if (
-            is_doubtful
-            and len(other.name.words) == 1
-            and other.name.words[0][0] != name.name.words[0][0]
-        ):
-            continue
-        if _LISTS_A_NAME.search(between):
+        is_label = _LABEL_ENDS.match(doc[mention.end : mention.end + 3].text)
+        is_aside = name.category == ORGANIZATION and between.endswith((":", "(", ";", "/"))
+        is_unlike = len(words) == 1 and words[0][0] != name.name.words[0][0]
+        if not (is_label or (is_aside and is_unlike) or country_of(" ".join(words))):
             yield (other, name) if name.is_acronym and len(mention) > 1 else (name, other)

@@ -35,6 +35,8 @@ class LinkOptions:
     descriptions: whether "the company" is to be resolved, and "it" beyond its own clause.
     variants: whether a name's variants are to be linked, such as its plural or a birth name.
     favor_subject: whether a text's subject has the first claim to pronouns and short names.
+    missed_names: whether to look for short names that the mentions lack. There is no need where
+        the mention finder has weighed each name's type, or has learned to find names.
     """
 
     categories: Mapping[str, str]
@@ -44,6 +46,7 @@ class LinkOptions:
     descriptions: bool = True
     variants: bool = True
     favor_subject: bool = True
+    missed_names: bool = True
 
     def category(self, mention: Span) -> str:
         """Return PERSON, ORGANIZATION or OTHER."""

@@ -23,7 +23,7 @@ from .things import Things
 class RuleResolver(Resolver):
     """Links short names, acronyms and aliases to the one full name that fits them.
 
-    In parsed English it also adds pronouns, and short names that the recognizer missed.
+    In parsed English it also adds pronouns, and descriptions such as "the company".
     """
 
     def __call__(
@@ -77,7 +77,7 @@ def _group(
     """
     categories = list(map(options.category, mentions))
     may_add = options.may_add and doc.lang_ == "en" and doc.has_annotation("DEP")
-    if may_add and (missed := list(missed_names(mentions, categories))):
+    if may_add and options.missed_names and (missed := list(missed_names(mentions, categories))):
         mentions = in_text_order([*missed, *mentions])
         categories = list(map(options.category, mentions))
     subject = find_subject(mentions) if options.favor_subject else None

@@ -95,16 +95,18 @@ def _commonest(full_names: Sequence[Spelling]) -> Spelling:
 def _fullest_of_person(full_names: Sequence[Spelling]) -> Spelling:
     """Return the fullest form of the name under which a person is introduced.
 
-    A recognizer's slip, such as "Senator Mira Voss" or "Mira Voss Reuters", is no fuller name.
+    A recognizer's slip, such as "Senator Mira Voss" or "Mira Voss Voss", is no fuller name.
     """
     proper = [each for each in full_names if begins_as_a_name(each.name)] or full_names
     first = proper[0].name.words
     alike = (
         each
         for each in proper
-        if (each.name.words[0][0], each.name.words[-1]) == (first[0][0], first[-1])
+        if (words := each.name.words)[0][0] == first[0][0]
+        and words.index(words[-1]) == len(words) - 1
+        and words[-1] == first[-1]
     )
-    return max(alike, key=attrgetter("fullness"))
+    return max(alike, key=attrgetter("fullness"), default=proper[0])
 
 
 def _relatives(firms: Sequence[tuple[Span, Spelling]]) -> set[Spelling]:
@@ -134,7 +136,9 @@ def _fullest(
         if subject in fullest and short.category == PERSON and fullest[subject] in fitting:
             fitting = {fullest[subject]}
         elif short is subject and short.category == PERSON:
-            fitting = {full for full in fitting if not is_introduced_as_kin(full.mentions[0])}
+            # "Heeney is a town" is not about the Paul Heeney whom it is named after.
+            unrelated = {full for full in fitting if not is_introduced_as_kin(full.mentions[0])}
+            fitting = unrelated if len(words) > 1 else set()
         is_clear = len(fitting) == 1 and len(sharing) <= MAX_NAMESAKES and short not in apart
         fullest[short] = fitting.pop() if is_clear else short
         for key in {*words, *short.initials} if len(words) > 1 else words:

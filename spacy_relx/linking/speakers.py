@@ -54,9 +54,11 @@ class Speakers:
         if not any(_named([each]) and _reports(each.root) for each in framing):
             # The speaker is "he", "the director" or unstated, and so may be anyone outside it.
             outside = everyone - _named(each for each in rivals if each.word.i in quotation)
-            is_by_other_gender = any(
+            # An empty slice at a Doc's end, where an unclosed quotation ends, reads the whole text.
+            doc, end = pronoun.doc, quotation.stop
+            is_by_other_gender = end < len(doc) and any(
                 PRONOUNS.get(word.lower_) == -PRONOUNS[pronoun.lower_] and _reports(word)
-                for word in pronoun.doc[quotation.stop : quotation.stop + 2]
+                for word in doc[end : end + 2]
             )
             speakers |= {each for each in outside if not (is_by_other_gender and each.gender)}
         # "Keller said" may be any of the Kellers.

@@ -21,7 +21,7 @@ from ..syntax.labels import NOMINAL_SUBJECTS, OBJECT
 from ..util.arrays import is_among
 from .anaphors import ARTICLES, NEUTER, is_referring, needs_antecedent
 from .antecedents import is_person, verb_of
-from .kinds import BY_TYPE, SAME_NOUN, WIDER_NOUN, Kinds, fit_of_noun, meaning, predicates
+from .kinds import BY_TYPE, SAME_NOUN, Kinds, meaning, predicates
 from .quotations import Quotations
 from .resolver import PERSON, LinkOptions
 from .spelling import Spelling
@@ -39,9 +39,7 @@ WEIGHTS = {
     "sentences back, for it": -0.8,
     # How a description fits it.
     SAME_NOUN: 2.0,
-    WIDER_NOUN: 1.0,
     BY_TYPE: 0.0,
-    "unknown": -1.0,
     # These compete wherever the word stands.
     "subject of the text": 0.5,
     "something unmentioned": -2.0,
@@ -182,23 +180,12 @@ class Things:
 
     def _fits_of_noun(self, noun: str, rivals: Sequence[_Rival]) -> Iterator[tuple[_Rival, float]]:
         """Yield the rivals that a description may fit, each with the weight of its fit."""
-        kinds = self._kinds
-        fits = [
-            kinds.fit(each.entity, noun) if each.entity else fit_of_noun(each.word.lower_, noun)
-            for each in rivals
-        ]
-        pairs = list(zip(rivals, fits, strict=True))
-        types = {each.entity.mentions[0].label for each, fit in pairs if each.entity and fit}
-        for rival, fit in pairs if types else ():
-            if fit:
+        for rival in rivals:
+            if rival.entity is None:
+                if meaning(rival.word.lower_) == meaning(noun):
+                    yield rival, WEIGHTS[SAME_NOUN]
+            elif fit := self._kinds.fit(rival.entity, noun):
                 yield rival, WEIGHTS[fit]
-            elif (
-                (own := rival.entity)
-                and own not in kinds.described
-                and own.mentions[0].label in types
-            ):
-                # Nothing is known of it but that it has the type of an album, so it may be one too.
-                yield rival._replace(entity=None), WEIGHTS["unknown"]
 
     @cached_property
     def _quotations(self) -> Quotations:

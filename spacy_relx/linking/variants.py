@@ -1,4 +1,4 @@
-"""Finding the variants of a name that are not shortenings: case, plurals and countries' names."""
+"""Finding the variants of a name that are not shortenings: its case, plural and adjective."""
 
 import re
 from collections import defaultdict
@@ -13,6 +13,12 @@ from .resolver import PERSON
 from .spelling import Spelling
 
 _PLURAL = re.compile(r"(?<=[^\W\d]{2})(?:ies|(?:(?<=ss)|(?<=x)|(?<=[cs]h))es?|(?<![su])s|y)$")
+# The ending of each kind of adjective, and that of its noun: "necrotic" is of "necrosis".
+_NOUN_ENDINGS = {
+    "ive": re.compile(r"ions?$"),
+    "tic": re.compile(r"sis$"),
+    "ic": re.compile(r"(?:icity|ias?|y)$"),
+}
 
 
 def variants(spellings: Iterable[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
@@ -39,6 +45,7 @@ def _of_terms(spellings: list[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     by_key: dict[str, Spelling] = {}
     for term in sorted(terms, key=lambda each: (not each.name.stem.islower(), -len(each.mentions))):
         by_key.setdefault(_singular_key(term.name), term)
+    by_key |= {key: term for term in by_key.values() for key in _adjective_keys(term.name)}
     for spelling in spellings if terms else ():
         term = by_key.get(_singular_key(spelling.name), spelling)
         if term is not spelling and _n_proper_uses(spelling) <= len(term.mentions):
@@ -49,6 +56,13 @@ def _n_proper_uses(spelling: Spelling) -> int:
     """Count the mentions with a capital inside a sentence. They tell Android from an android."""
     firsts = (each[0] for each in spelling.mentions if each.start)
     return sum(word.is_title and word.nbor(-1).is_lower for word in firsts)
+
+
+def _adjective_keys(name: Name) -> Iterator[str]:
+    """Yield the key that a term's adjective would have, if its ending suggests one."""
+    for ending, noun_ending in _NOUN_ENDINGS.items():
+        if match := noun_ending.search(name.stem):
+            yield name_key(name.stem[: match.start()] + ending)
 
 
 @lru_cache(10_000)

@@ -14,6 +14,8 @@ from ..doc.retokenizing import set_group
 from ..errors import ConfigError
 from ..linking.resolver import LinkOptions, Resolver, categories_of, link
 from ..mentions.finder import MentionFinder
+from ..mentions.revising import TYPES
+from ..mentions.sources import EntityMentions
 from ..mentions.spans import in_text_order
 from ..util.serialization import to_files
 from .candidates import RelationCandidates
@@ -70,6 +72,9 @@ class MentionLinker(Stored, Pipe):
     def _options(self, finder: MentionFinder, may_add: bool) -> LinkOptions:
         settings, renamed = self.settings, finder.type_mapping.types
         categories = categories_of(settings.person_types, settings.organization_types, renamed)
+        weighs_types = (
+            isinstance(finder.source, EntityMentions) and TYPES in finder.reviser.in_force
+        )
         return LinkOptions(
             categories,
             may_add,
@@ -78,6 +83,7 @@ class MentionLinker(Stored, Pipe):
             descriptions=settings.descriptions,
             variants=settings.variants,
             favor_subject=settings.favor_subject,
+            missed_names=finder.tagger is None and not weighs_types,
         )
 
     @classmethod

@@ -29,6 +29,9 @@ def added(nlp, text):
     [
         ("[Seizures|Disease] are rare. One [seizure|Disease] came.", "seizure, seizure"),
         ("[toxicity|X] and [toxicities|X]", "toxicity, toxicity"),
+        ("[Hypotensive|X] rats had [hypotension|X].", "hypotension, hypotension"),
+        ("[Necrosis|X], or [necrosis|X], is [necrotic|X].", ", ".join(["necrosis"] * 3)),
+        ("[organic|X] food for an [organ|X]", "organic, organ"),
         ("[Williams|X] met [William|X].", "Williams, William"),
         ("The [1890s|DATE] began in [1890|DATE].", "1890s, 1890"),
         ("[CO|X] is a gas, unlike [Co|X].", "CO, Co"),
@@ -36,6 +39,7 @@ def added(nlp, text):
         ("An [android|X] runs [Android|X], and we like [Android|X].", "android, Android, Android"),
         ("We gave [tranexamic acid|X] ([AMCA|X]).", "tranexamic acid, tranexamic acid"),
         ("We gave [suxamethonium|X] ([Sch|X]), as [Sch|X] acts.", ", ".join(["suxamethonium"] * 3)),
+        ("[zidovudine|X] (ZDV)-induced harm ends with [ZDV|X].", "zidovudine, zidovudine"),
         ("We gave [MDMA|X] ([methylenedioxy|X]).", "methylenedioxy, methylenedioxy"),
         ("We gave [anticoagulants|X] ([warfarin|X]).", "anticoagulants, warfarin"),
         ("We saw [hyperkalemia|Disease] ([KCl|Chemical]).", "hyperkalemia, KCl"),
@@ -56,10 +60,11 @@ def test_a_variant_takes_the_name_of_its_type(blank, marked, expected):
     ("marked", "name"),
     [
         ("[Mira Voss|P] (born [Lena Hale|P]) is a singer. [Voss|P] left.", "Mira Voss"),
-        ("[Mira Voss|P] (1901-1980), known as [Lena Hale|P], sang.", "Mira Voss"),
+        ("[Mira Voss|P] (1901-1980), known as [Lena Hale|P], was a singer.", "Mira Voss"),
         ("[Mira Voss|P] is a singer. Her birth name was [Lena Hale|P].", "Mira Voss"),
         ("[Zed|P] (born [Oren Hale|P] in 1970) is a painter.", "Oren Hale"),
         ("[Oren Tom Hale|P] sang. [Oren Hale|P] won, so [Oren Hale|P] left.", "Oren Tom Hale"),
+        ("[Oren Hale|P] won. [Oren Hale Hale|P] left.", "Oren Hale"),
         ("[Senator Oren Hale|P] won. [Oren Hale|P] left.", "Oren Hale"),
         ("[Tarnby Hall|X], known as [Tarnby House|X] or [Esker|X], is a farm.", "Tarnby Hall"),
     ],
@@ -122,12 +127,46 @@ def test_a_pronoun_or_description_becomes_a_mention_only_where_it_is_clear(nlp, 
     assert added(nlp, text) == expected
 
 
-def test_a_users_type_and_wordnet_say_what_a_term_may_be_called(nlp):
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[Voss|P] is a town that is named after [Oren Voss|P].",
+        "[Esker|X] (Greek: Eskos; [Roman|X] equivalent: Fortuna) is a god.",
+        "[Norvik|O] (Nasdaq: [NVK|O]; [Esker|O]'s unit) is a firm.",
+    ],
+)
+def test_the_subject_stays_apart_from_a_namesake_and_a_label(blank, marked):
+    first, *_, last = named(blank, marked).split(", ")
+    assert first != last
+
+
+def test_a_users_type_and_the_text_say_what_a_term_may_be_called(nlp):
     nlp.add_pipe("mention_linker")
     nlp.add_pipe("relation_candidates").add_terms({"Ketamine": "Chemical", "cystitis": "Disease"})
-    doc = nlp("Ketamine causes cystitis. The disease ends when the drug is stopped.")
+    doc = nlp("Ketamine is a drug that causes cystitis. The disease ends when the drug is stopped.")
     linked = [(span.text, span.label_, span._.relx_entity) for span in doc.spans["relx_linked"]]
     assert linked == [("The disease", "Disease", "cystitis"), ("the drug", "Chemical", "Ketamine")]
+
+
+@pytest.mark.parametrize("revise", [False, True])
+def test_a_missed_surname_is_found_by_the_finder_or_else_by_the_linker(nlp, revise):
+    doc = nlp("Janet Cole is a chemist. Cole said that she had left.")
+    doc.ents = doc.ents[:1]
+    linker = nlp.add_pipe("mention_linker")
+    doc = nlp.add_pipe("relation_candidates", config={"revise_entities": revise})(linker(doc))
+    assert names(doc, doc.spans["relx_mentions"]) == ["Janet Cole"] * 3
+    assert ("Cole" in [span.text for span in doc.spans["relx_linked"]]) != revise
+
+
+def test_a_name_that_was_taken_for_a_person_is_a_firm_in_all_its_mentions(nlp):
+    doc = nlp("Brantex bought Hexal. Hexal is a retailer. The retailer is based in Munich.")
+    doc.ents = [
+        doc.char_span(*at) for at in ((0, 7, "ORG"), (15, 20, "PERSON"), (22, 27, "PERSON"))
+    ]
+    linker = nlp.add_pipe("mention_linker")
+    mentions = nlp.add_pipe("relation_candidates")(linker(doc)).spans["relx_mentions"]
+    of_hexal = [(span.text, span.label_) for span in mentions if span._.relx_entity == "Hexal"]
+    assert of_hexal == [("Hexal", "ORG"), ("Hexal", "ORG"), ("The retailer", "ORG")]
 
 
 def test_an_added_mention_takes_the_stored_name_of_its_antecedent(nlp):
