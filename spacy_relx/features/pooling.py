@@ -27,22 +27,35 @@ class Pools:
 
     The closest pair of a pool stands for it wherever one pair is needed, as for its types.
 
+    table: the tokens of the pairs' Docs, if they have been read already.
     pool_of: (pairs,), the number of each pair's pool.
     closest: (pools,), the row of each pool's closest pair.
+    sizes: (pools,), how many pairs each has.
     distances: (pairs,), each pair's `distance_penalty`.
-    is_flipped: (pairs,), whether the entities stand in the other order than in the closest pair.
     """
 
     def __init__(self, pairs: Pairs, is_parsed: bool, table: TokenTable | None = None) -> None:
-        self.pairs, self.distances = pairs, distance_penalty(pairs, is_parsed, table)
-        keys = pairs.entity_pairs
+        self.pairs, self.table = pairs, table
+        self.distances, keys = distance_penalty(pairs, is_parsed, table), pairs.entity_pairs
         self._order = np.lexsort((self.distances, keys))
         self.closest = self._order[starts_of_runs(keys[self._order])]
-        self._keys = keys[self.closest]
+        self.closest_pairs, self._keys = pairs[self.closest], keys[self.closest]
         self.pool_of = self._keys.searchsorted(keys)
-        self._edges = running_totals(np.bincount(self.pool_of))
-        firsts = pairs.entities[pairs.ends[:, 0]]
-        self.is_flipped = firsts != firsts[self.closest[self.pool_of]]
+        self.sizes = np.bincount(self.pool_of)
+        self._edges, firsts = running_totals(self.sizes), pairs.entities[pairs.ends[:, 0]]
+        self._is_flipped = firsts != firsts[self.closest[self.pool_of]]
+
+    def __len__(self) -> int:
+        return len(self.closest)
+
+    def aligned(self, values: np.ndarray, mirror: np.ndarray) -> np.ndarray:
+        """Convert (pairs, columns) between each pair's own direction and its closest pair's.
+
+        mirror: the column that each column becomes when the arguments are swapped.
+        """
+        aligned = values.copy()
+        aligned[self._is_flipped] = values[self._is_flipped][:, mirror]
+        return aligned
 
     def vectors(self, pairs: Pairs, describe: Callable[[Pairs], Vectors]) -> Vectors:
         """Return two rows for each of some pairs: its pool's mean, in its own order and reversed.
@@ -60,6 +73,6 @@ class Pools:
         mixture = csr_array((weights, (targets.ravel(), np.arange(len(weights)))))
         return describe(members.both_ways()).mixed(mixture).unit()
 
-    def any_of(self, values: np.ndarray) -> np.ndarray:
+    def maximum(self, values: np.ndarray) -> np.ndarray:
         """Return the largest of the values in each pool, along their first axis."""
         return np.maximum.reduceat(values[self._order], self._edges[:-1])

@@ -1,7 +1,7 @@
 """Applies a fitted model to pairs: their prior, their vectors, and the check of their words."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -50,10 +50,6 @@ class Predictor:
             return self.pools.vectors(pairs, describe)
         return describe(pairs.both_ways() if self.both_ways else pairs)
 
-    def pooling(self, pairs: Pairs) -> "Predictor":
-        """Return a predictor that pools these pairs."""
-        return replace(self, pools=Pools(pairs, self.prior.is_parsed))
-
     def log_prior(self, pairs: Pairs, table: TokenTable | None = None) -> np.ndarray:
         """Return the log prior, (pairs, outcomes)."""
         return self.prior(pairs, self.model.outcomes, self.schema, table=table)
@@ -63,21 +59,14 @@ class Predictor:
     ) -> np.ndarray:
         """Return the probabilities, (pairs, outcomes).
 
-        pairs: with `pools`, all of theirs. Each gets the probabilities of its pool.
         least: the lowest score that matters. A pair that cannot reach it may be given as unrelated.
         where: a mask of the pairs to score. The others are unrelated.
         """
         found = self.model.outcomes.all_unrelated(len(pairs))
-        is_scored = np.ones(len(pairs), bool) if where is None else where
-        rows = np.flatnonzero(is_scored)
-        if pools := self.pools:
-            rows = pools.closest[is_scored[pools.closest]]
+        rows = np.arange(len(pairs)) if where is None else np.flatnonzero(where)
         for start in range(0, len(rows), PREDICT_PAIRS):
             batch = rows[start : start + PREDICT_PAIRS]
             found[batch] = self._of_batch(pairs[batch], least)
-        if pools:
-            found = found[pools.closest[pools.pool_of]]
-            found[pools.is_flipped] = found[pools.is_flipped][:, self.model.outcomes.mirror]
         return found
 
     def might_be_related(self, pairs: Pairs, min_chance: float) -> np.ndarray:
@@ -86,7 +75,7 @@ class Predictor:
         return pairs.given | (1 - unrelated >= min_chance)
 
     def _of_batch(self, pairs: Pairs, least: float) -> np.ndarray:
-        model, table = self.model, TokenTable(pairs)
+        model, table = self.model, (self.pools and self.pools.table) or TokenTable(pairs)
         found, log_prior = model.outcomes.all_unrelated(len(pairs)), self.log_prior(pairs, table)
         if len(rows := np.flatnonzero(model.may_reach(least, log_prior))):
             found[rows] = model.predict_proba(self.vectors(pairs[rows], table), log_prior[rows])

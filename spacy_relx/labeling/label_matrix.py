@@ -63,24 +63,18 @@ class LabelMatrix:
         """Return how many training pairs have each label."""
         return ClassColumns(self.names).totals(self.yes[~self.is_dev])
 
+    @property
+    def is_related(self) -> np.ndarray:
+        """Return whether each pair is a training pair that has a relation."""
+        return self.yes[:, 1:].any(axis=1) & ~self.is_dev
+
     def pooled(self, pools: Pools) -> "LabelMatrix":
         """Return a row for each pair of entities, which has the labels of all its mention pairs."""
         mirror = ClassColumns(self.names).mirror
-        yes, no = (
-            pools.any_of(np.where(pools.is_flipped[:, None], classes[:, mirror], classes))
-            for classes in (self.yes, self.no)
-        )
+        yes, no = (pools.maximum(pools.aligned(each, mirror)) for each in (self.yes, self.no))
         yes[:, UNRELATED] &= ~yes[:, 1:].any(axis=1)
-        return replace(
-            self[pools.closest], yes=yes, no=no & ~yes, weights=pools.any_of(self.weights)
-        )
-
-    def with_related_types(self) -> "LabelMatrix":
-        """Keep the pairs whose two types are, in either order, those of a labeled relation."""
-        types, index = self.pairs.type_pairs()
-        related = index[self.yes[:, 1:].any(axis=1) & ~self.is_dev]
-        seen = {frozenset(types[number]) for number in set(related.tolist())}
-        return self[np.array([frozenset(each) in seen for each in types])[index]]
+        weights = pools.maximum(self.weights)
+        return replace(self[pools.closest], yes=yes, no=no & ~yes, weights=weights)
 
     def with_unlabeled_sample(
         self, size: int | None, seed: int, skipped: Counter[str]

@@ -46,10 +46,8 @@ class PropagationClassifier(BaseEstimator):
         chosen = steps_without(self.settings.skip_steps)
         self.applied_steps_ = [step.name for step in chosen if step.run(training)]
         self.model_, self.out_of_fold_ = training.model, training.out_of_fold
-        # Made-up pairs come after all the real ones.
-        self.landmark_pairs_ = np.r_[training.positions, UNKNOWN].take(
-            training.landmarks // 2, mode="clip"
-        )
+        pairs = training.landmarks // 2
+        self.landmark_pairs_ = np.where(pairs < len(data), pairs, UNKNOWN)
         return self
 
     def predict_proba(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ from .label_powerset import UNRELATED, LabelPowerset
 from .models import PairModel
 from .projections import Projection
 from .ridge import LandmarkModel
-from .screening import Screen
 from .vectors import Vectors
 
 
@@ -22,7 +21,6 @@ class PropagationModel(PairModel):
     is_example: (landmarks,), whether each landmark is a labeled, related pair.
     min_similarity: a pair that is less like every such landmark than this is unrelated.
     least_odds: a pair whose `prior_odds` are no higher is taken not to reach the threshold.
-    screen: a pair that does not pass it is unrelated.
     """
 
     outcomes: LabelPowerset
@@ -33,7 +31,6 @@ class PropagationModel(PairModel):
     threshold: float
     min_similarity: float
     least_odds: float | None = None
-    screen: Screen | None = None
 
     @property
     def min_familiarity(self) -> float:
@@ -45,15 +42,6 @@ class PropagationModel(PairModel):
         return prior_odds(log_prior) > (-np.inf if self.least_odds is None else self.least_odds)
 
     def predict_proba(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:
-        if self.screen is None:
-            return self._probabilities(vectors, log_prior)
-        probabilities = self.outcomes.all_unrelated(len(log_prior))
-        if (passes := self.screen.passes(vectors)).any():
-            rows = np.flatnonzero(passes.repeat(2))
-            probabilities[passes] = self._probabilities(vectors[rows], log_prior[passes])
-        return probabilities
-
-    def _probabilities(self, vectors: Vectors, log_prior: np.ndarray) -> np.ndarray:
         logs, nearness = self._log_probabilities(vectors, log_prior)
         probabilities = np.exp(logs)
         probabilities[nearness < self.min_similarity] = self.outcomes.all_unrelated(1)

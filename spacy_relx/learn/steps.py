@@ -25,11 +25,8 @@ from .projections import Projection, cca_projection, diffusion_projection
 from .propagation_model import PropagationModel, prior_odds
 from .regressors import GraphRegressor, LabelRegressor, Regressor
 from .ridge import LandmarkBasis
-from .screening import Screen, fit_screen
 from .training_pairs import N_FOLDS, N_RESERVED_FOLDS, UNKNOWN, TrainingPairs
 
-# A screen needs so many related pairs to learn from, and so many unrelated ones for each of them.
-MIN_SCREENED, MIN_IMBALANCE = 300, 8
 # The number of related pairs at which the diffusion projection has half its weight.
 HALF_DIFFUSION = 150
 # The diffusion projection is left out if its weight would be no more than this.
@@ -46,8 +43,7 @@ MIN_SKIPPED = 200
 class Training:
     """The state of one fit, which the steps change in turn.
 
-    original: the pairs as they were handed over, less those that `screen` has ruled out.
-    positions: where each of those was among the pairs that were handed over.
+    original: the pairs as they were handed over.
     data: the same with what the steps have added: further columns, labels, and pairs at the end.
     """
 
@@ -57,8 +53,6 @@ class Training:
     random: np.random.Generator
     cca: Projection | None = None
     projections: list[Projection] = field(default_factory=list)
-    screen: Screen | None = None
-    positions: np.ndarray = field(init=False)
     data: TrainingPairs = field(init=False)
     # These exist from `Phase.LABELS` on.
     folds: np.ndarray = field(init=False)
@@ -71,7 +65,7 @@ class Training:
     out_of_fold: OutOfFold = field(init=False)
 
     def __post_init__(self) -> None:
-        self.data, self.positions = self.original, np.arange(len(self.original))
+        self.data = self.original
 
     @property
     def is_unlabeled(self) -> np.ndarray:
@@ -92,17 +86,6 @@ class Training:
     def scores(self, coefficients: np.ndarray) -> np.ndarray:
         """Return the regression's uncalibrated scores for `data`, (pairs, outcomes)."""
         return self.outcomes.decision_function(self.basis.outputs(coefficients))
-
-
-def screen_pairs(training: Training) -> bool:
-    """Leave out the plainly unrelated pairs, where they far outnumber the related ones."""
-    data, n_related = training.data, training.data.is_related.sum()
-    if n_related < MIN_SCREENED or data.is_unrelated.sum() < MIN_IMBALANCE * n_related:
-        return False
-    training.screen, passes = fit_screen(data, training.outcomes, training.random)
-    training.positions = np.flatnonzero(passes | data.is_related)
-    training.original = training.data = data[training.positions]
-    return True
 
 
 def add_synthetic_negatives(training: Training) -> bool:
@@ -187,9 +170,7 @@ def calibrate(training: Training) -> bool:
     calibration = Calibration.fit(scores[rows], data.log_prior[rows], truth, weights)
     probabilities = np.exp(calibration.log_probabilities(scores[rows], data.log_prior[rows]))
     real = rows < n_original
-    training.out_of_fold = OutOfFold(
-        training.positions[rows[real]], probabilities[real], truth[real]
-    )
+    training.out_of_fold = OutOfFold(rows[real], probabilities[real], truth[real])
     training.model = PropagationModel(
         outcomes=training.outcomes,
         views=training.projections,  # their name in stored models
@@ -198,7 +179,6 @@ def calibrate(training: Training) -> bool:
         calibration=calibration,
         threshold=best_threshold(probabilities, not data.is_given[data.is_related].all()),
         min_similarity=0.0,
-        screen=training.screen,
     )
     return True
 
@@ -242,8 +222,6 @@ def prefilter(training: Training) -> bool:
 class Phase(IntEnum):
     """What a step changes. Steps run phase by phase, since each phase builds on those before."""
 
-    #: Leaves pairs out of `original`.
-    PAIRS = auto()
     #: Adds pairs or columns to `data.vectors`.
     VECTORS = auto()
     #: Fixes the vectors as the regression's basis. Its step cannot be turned off.
@@ -270,7 +248,6 @@ class Step(NamedTuple):
 
 #: The steps. Within a phase, they run in this order.
 STEPS = [
-    Step("screening", screen_pairs, Phase.PAIRS),
     Step("synthetic_negatives", add_synthetic_negatives, Phase.VECTORS),
     Step("cca", add_cca_projection, Phase.VECTORS),
     Step("diffusion", add_diffusion_projection, Phase.VECTORS),

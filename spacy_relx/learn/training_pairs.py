@@ -1,7 +1,7 @@
 """Holds the pairs that a learner is fitted on, labeled or not, as arrays."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -57,15 +57,6 @@ class TrainingPairs:
 
     def __len__(self) -> int:
         return len(self.truth)
-
-    def __getitem__(self, pairs: np.ndarray) -> "TrainingPairs":
-        names = "truth", "weights", "log_prior", "groups", "type_pairs", "is_given", "is_dev"
-        return replace(
-            self,
-            vectors=self.vectors[self.rows_of(pairs)],
-            bags=None if self.bags is None else self.bags[pairs],
-            **{name: getattr(self, name)[pairs] for name in names},
-        )
 
     @property
     def rows_per_pair(self) -> int:

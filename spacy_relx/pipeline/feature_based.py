@@ -18,7 +18,9 @@ from ..features.pooling import Pools
 from ..features.prediction import Predictor
 from ..features.priors import Prior
 from ..features.registry import check_groups
+from ..features.screening import Screen
 from ..features.space import FeatureSpace
+from ..features.token_table import TokenTable
 from ..formats.sources import Source
 from ..inspection.diagnostics import warn_of_collapse, warn_of_no_negatives
 from ..inspection.examples import PairExample, with_texts
@@ -45,7 +47,8 @@ class SupervisedState:
     examples: for each row that the model keeps, the labeled pair that it is, if any.
     gate: a second state, fitted without the encoder. Only pairs that pass it are encoded.
     known_words: the hashes of the labeled pairs' words, if a pair needs a word like one of them.
-    is_pooled: whether the model decides on pairs of entities, from all their mentions in a Doc.
+    screen: set if the model decides on pairs of entities, from all their mentions in a Doc. Only
+        those that pass it are described in full.
     """
 
     space: FeatureSpace
@@ -56,7 +59,7 @@ class SupervisedState:
     gate: "SupervisedState | None" = None
     known_words: np.ndarray | None = None
     rescoring: Parameters | None = None
-    is_pooled: bool = False
+    screen: Screen | None = None
 
 
 class FeatureBasedComponent(SupervisedComponent):
@@ -65,12 +68,13 @@ class FeatureBasedComponent(SupervisedComponent):
     settings: FeatureBasedSettings
     state: SupervisedState
     state_type = SupervisedState
-    # Version 2 added `known_words`, 3 `rescoring`, and 4 `is_pooled` and the model's `screen`.
+    # Version 2 added `known_words`, 3 `rescoring`, and 4 `screen`.
     upgrades = (Upgrade(), Upgrade(), Upgrade())
     #: Whether the model gets each pair both ways round, or only in text order.
     reads_both_ways = False
     #: Whether a relation can hold only between the types that it was seen with.
     seen_types_only = False
+    min_lift = 0.5
     #: Whether it may give a mention only one of the relations that its two names have.
     splits_labels = False
 
@@ -116,11 +120,12 @@ class FeatureBasedComponent(SupervisedComponent):
 
     def fit(self, corpus: Corpus, supervision: Supervision) -> None:
         matrix, schema = build_label_matrix(corpus, supervision), self.candidates.schema
-        pools = None
+        pools = screen = None
         if self._pools_evidence:
-            matrix = matrix.with_related_types()
-            pools = Pools(matrix.pairs, are_parsed(corpus.docs))
-            matrix = matrix.pooled(pools)
+            matrix = matrix.pooled(pools := Pools(matrix.pairs, are_parsed(corpus.docs)))
+            is_labeled, min_lift = (matrix.weights > 0) & ~matrix.is_dev, self.min_lift
+            screen = Screen.fit(pools, matrix.is_related, is_labeled, min_lift)
+            matrix = matrix[screen.passes(pools) | matrix.is_related]
         n_unlabeled = self.max_unlabeled if self.uses_unlabeled(matrix) else None
         matrix = matrix.with_unlabeled_sample(n_unlabeled, self.seed, corpus.skipped)
         if limit := self.limit:
@@ -129,13 +134,14 @@ class FeatureBasedComponent(SupervisedComponent):
             cache = self.featurizer.cache_for(self.nlp, corpus, self.weights)
             if self.rescorer:  # a user's object has no stable key, so this fit is not cached
                 self.state, held_out = self._fit_with_gate(matrix, pools, cache)
+                self.state = replace(self.state, screen=screen)
                 self.fit_rescorer(*held_out)
             else:
                 settings = replace(self.settings, threshold=None)
                 key = *vars(matrix).values(), pools and pools.pairs, settings, dict(schema)
                 self.state = cache.get_or_compute(
                     SupervisedState,
-                    lambda: self._fit_with_gate(matrix, pools, cache)[0],
+                    lambda: replace(self._fit_with_gate(matrix, pools, cache)[0], screen=screen),
                     *key,
                     sorted(schema.symmetric),
                 )
@@ -147,35 +153,44 @@ class FeatureBasedComponent(SupervisedComponent):
                 warn_of_collapse(self.name, self.relations, matrix.pairs[matrix.weights == 0])
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
-        passes = self.passes_gate(self.state.gate, pairs) if self.state.gate else None
-        return self._predictor(self.state, pairs).probabilities(pairs, least, passes)
+        if (screen := self.state.screen) is None or not len(pairs):
+            return self._gated_probabilities(pairs, None, least)
+        pools = Pools(pairs, self.state.prior.is_parsed, TokenTable(pairs))
+        found, passes = self.outcomes.all_unrelated(len(pools)), screen.passes(pools)
+        found[passes] = self._gated_probabilities(pools.closest_pairs[passes], pools, least)
+        return pools.aligned(found[pools.pool_of], self.outcomes.mirror)
+
+    def _gated_probabilities(self, pairs: Pairs, pools: Pools | None, least: float) -> np.ndarray:
+        passes = self.passes_gate(self.state.gate, pairs, pools) if self.state.gate else None
+        return self._predictor(self.state, pools).probabilities(pairs, least, passes)
 
     def batches(self, pairs: Pairs) -> Iterable[Pairs]:
-        if not self.state.is_pooled:
+        if self.state.screen is None:
             return super().batches(pairs)
         return [pairs] if len(pairs) else []  # a pool must not be split
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        if not self.state.is_pooled:
+        if self.state.screen is None:
             return super().relations(pairs)
-        probabilities = self.probabilities(pairs := pairs.in_text_order(), self.least_score)
-        probabilities[~self._states_fact(pairs, probabilities)] = self.outcomes.all_unrelated(1)
-        return self.relations_from(pairs, probabilities)
+        pooled = self.probabilities(pairs := pairs.in_text_order(), self.least_score)
+        rows = np.flatnonzero((1 - pooled[:, UNRELATED] >= self.least_score) & (pooled[:, 0] < 1))
+        if len(rows):
+            rows = rows[self._states_fact(pairs[rows], pooled[rows])]
+        found = self.relations_from(pairs[rows], pooled[rows])
+        return ((int(rows[row]), relation) for row, relation in found)
 
     def _states_fact(self, pairs: Pairs, pooled: np.ndarray) -> np.ndarray:
         """Return whether each pair of mentions is to be cited for what its pool was found to have.
 
         It is if it reaches the threshold on its own, or else comes nearer than any other of them.
         """
-        is_cited = (1 - pooled[:, UNRELATED] >= self.least_score) & (pooled[:, UNRELATED] < 1)
-        if len(rows := np.flatnonzero(is_cited)):
-            state = self.state.gate or self.state  # this spares the encoder a second run
-            alone = self._predictor(state).probabilities(pairs[rows]) @ state.model.outcomes.members
-            support = (alone * (pooled[rows] @ self.outcomes.members))[:, 1:].max(axis=1)
-            pools = Pools(pairs[rows], state.prior.is_parsed)
-            best = pools.any_of(support)[pools.pool_of]
-            is_cited[rows] = support >= np.minimum(best, self.threshold_in_force)
-        return is_cited
+        state = self.state.gate or self.state  # this spares the encoder a second run
+        pools, support = Pools(pairs, state.prior.is_parsed), np.ones(len(pairs))
+        if (has_rival := pools.sizes[pools.pool_of] > 1).any():
+            alone = self._predictor(state).probabilities(pairs[has_rival])
+            both = (alone @ state.model.outcomes.members) * (pooled[has_rival] @ self.outcomes.members)
+            support[has_rival] = both[:, 1:].max(axis=1)
+        return support >= np.minimum(pools.maximum(support)[pools.pool_of], self.threshold_in_force)
 
     def explain(
         self,
@@ -194,7 +209,10 @@ class FeatureBasedComponent(SupervisedComponent):
         if relation.label not in self.labels:
             raise InputError(f"{self.name} knows {list(self.labels)}, not {relation.label!r}.")
         state = self.state
-        predictor = self._predictor(state, Pairs.of([relation.head.doc]).in_text_order())
+        pools = None
+        if state.screen and len(pairs := Pairs.of([relation.head.doc]).in_text_order()):
+            pools = Pools(pairs, state.prior.is_parsed)
+        predictor = self._predictor(state, pools)
         whole = explain_relation(relation, predictor, self.labels, state.examples)
         examples = whole.examples[:n_examples]
         shown = examples if corpus is None else with_texts(examples, corpus)
@@ -212,9 +230,7 @@ class FeatureBasedComponent(SupervisedComponent):
                 examples=[],
                 known_words=None,
             )
-            passes = self.passes_gate(gate, pools.pairs if pools else matrix.pairs)
-            if pools:
-                passes = np.isin(matrix.pairs.entity_pairs, pools.pairs[passes].entity_pairs)
+            passes = self.passes_gate(gate, matrix.pairs, pools)
             matrix = matrix[passes | matrix.yes[:, 1:].any(axis=1)]
         state, held_out = self._fit(matrix, pools, cache)
         return replace(state, gate=gate), held_out
@@ -249,14 +265,12 @@ class FeatureBasedComponent(SupervisedComponent):
             prior=prior,
             examples=kept_examples(pairs, data.truth, result.kept_pairs, outcomes, matrix.names),
             known_words=known_words(pairs[is_labeled]) if model.min_familiarity else None,
-            is_pooled=bool(pools),
         )
         checked = is_labeled[held.pairs]  # mined negatives are only guesses
         return state, (pairs[held.pairs[checked]], held.probabilities[checked], held.truth[checked])
 
-    def _predictor(self, state: SupervisedState, pairs: Pairs | None = None) -> Predictor:
-        """Return a state's predictor. A pooled one pools these pairs, if any are given."""
-        predictor = Predictor(
+    def _predictor(self, state: SupervisedState, pools: Pools | None = None) -> Predictor:
+        return Predictor(
             state.model,
             state.space,
             state.prior,
@@ -264,13 +278,15 @@ class FeatureBasedComponent(SupervisedComponent):
             self.featurizer.extractor_for,
             self.reads_both_ways,
             state.known_words,
+            pools,
         )
-        return predictor.pooling(pairs) if state.is_pooled and pairs else predictor
 
-    def passes_gate(self, gate: SupervisedState, pairs: Pairs) -> np.ndarray:
+    def passes_gate(
+        self, gate: SupervisedState, pairs: Pairs, pools: Pools | None = None
+    ) -> np.ndarray:
         """Return whether each pair is worth encoding."""
         min_chance = self.featurizer.encoder_settings.min_chance
-        return self._predictor(gate, pairs).might_be_related(pairs, min_chance)
+        return self._predictor(gate, pools).might_be_related(pairs, min_chance)
 
 
 #: A state, with its held-out pairs, their probabilities and their true outcomes.
