@@ -42,7 +42,9 @@ def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterat
         return
     path = [*up, top, *reversed(down)]
     own = {*range(head.start, head.end), *range(tail.start, tail.end)}
-    names = {index: span for span in mentions for index in range(span.start, span.end)}
+    # A user may mark titles such as "Chancellor" as mentions, but they stay nouns here.
+    proper = (span for span in mentions if span.root.ent_type or not is_profession(span.root))
+    names = {index: span for span in proper for index in range(span.start, span.end)}
     parties = [token for token in path if token.i not in own and _is_party(token, names)]
     alike = {*_alike(head, path, parties, names), *_alike(tail, path[::-1], parties, names)}
     for party in (token for token in parties if token not in alike):

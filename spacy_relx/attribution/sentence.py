@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 from ..doc import storage
 from ..doc.hidden import Visible
 from ..doc.sentences import sentence_starts, within
+from ..doc.statements import statements
 from .brackets import bracket_objections
 from .objection import Objection
 from .parallels import Pair, Parallel, is_out_of_order, parallels
@@ -83,14 +84,15 @@ def exemptions(labeled: Sequence[Doc]) -> dict[str, list[str]]:
     totals: Counter[str] = Counter()
     failures: Counter[tuple[str, str]] = Counter()
     for doc in labeled:
-        relations = [relation for relation in storage.get_relations(doc) if relation.label]
-        if not relations:
+        stated = [(each.label, pairs) for each, pairs in statements(doc) if each.label and pairs]
+        if not stated:
             continue
         attribution = Attribution(Visible(doc), doc.spans.get(storage.GIVEN_MENTIONS, ()))
-        for relation in relations:
-            objections = attribution.objections(relation.head, relation.tail)
-            totals[label := str(relation.label)] += 1
-            failures.update({(label, each.check) for each in objections})
+        for label, pairs in stated:
+            # A fact is lost only to a check that rejects every place where it may be stated.
+            checks = ({each.check for each in attribution.objections(*pair)} for pair in pairs)
+            totals[label] += 1
+            failures.update((label, check) for check in set.intersection(*checks))
     overall = Counter(check for _, check in failures.elements())
     exempt = {
         label: sorted(

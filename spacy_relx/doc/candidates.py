@@ -27,12 +27,14 @@ class Candidates:
     pairs: (n, 2) indices into `mentions`; in text order, unless they were given.
     given: whether the user listed the pairs, each with its head first.
     n_capped: how many more pairs there would have been without the cap.
+    confidences: the probability that each mention's entity was rightly found, unless all are sure.
     """
 
     mentions: Sequence[Span]
     pairs: np.ndarray
     given: bool = False
     n_capped: int = 0
+    confidences: np.ndarray | None = None
 
 
 def set_candidates(doc: Doc, candidates: Candidates) -> None:
@@ -43,6 +45,8 @@ def set_candidates(doc: Doc, candidates: Candidates) -> None:
         "n_capped": candidates.n_capped,
         "n_tokens": len(doc),
     }
+    if candidates.confidences is not None:
+        attrs["confidences"] = candidates.confidences.astype("<f4").tobytes()
     set_group(doc, MENTIONS, candidates.mentions, **attrs)
     anchor_mentions(doc)
 
@@ -65,7 +69,9 @@ def get_candidates(doc: Doc) -> Candidates:
     if group.attrs["n_tokens"] != len(doc):  # two mentions may now be one token
         bounds = np.array([(mention.start, mention.end) for mention in mentions]).reshape(-1, 2)
         pairs = pairs[(bounds[pairs[:, 0]] != bounds[pairs[:, 1]]).any(axis=1)]
-    return Candidates(mentions, pairs, group.attrs["given"], group.attrs["n_capped"])
+    stored = group.attrs.get("confidences")
+    confidences = None if stored is None else np.frombuffer(stored, "<f4")
+    return Candidates(mentions, pairs, group.attrs["given"], group.attrs["n_capped"], confidences)
 
 
 def entity_numbers(mentions: Sequence[Span]) -> list[int]:
@@ -79,8 +85,8 @@ class Pairs:
     """Holds the candidate pairs of many Docs, as arrays.
 
     Per mention: `mentions`, `doc_of` (an index into `docs`), `bounds` (token start and end
-    within its Doc), `types` (string ids) and `entities` (a number that the mentions of one entity
-    in one Doc share). Per pair: `ends` (two indices into `mentions`) and `given`.
+    within its Doc), `types` (string ids), `entities` (a number that the mentions of one entity
+    in one Doc share) and `confidences`. Per pair: `ends` (two indices into `mentions`) and `given`.
     """
 
     docs: Sequence[Doc]
@@ -89,6 +95,7 @@ class Pairs:
     bounds: np.ndarray
     types: np.ndarray
     entities: np.ndarray
+    confidences: np.ndarray
     ends: np.ndarray
     given: np.ndarray
 
@@ -105,6 +112,10 @@ class Pairs:
         offsets = list(accumulate(counts, initial=0))[:-1]
         ends = [each.pairs + np.int64(offset) for each, offset in zip(found, offsets, strict=True)]
         entities = [number for each in found for number in entity_numbers(each.mentions)]
+        confidences = np.ones(len(mentions), np.float32)
+        for each, offset in zip(found, offsets, strict=True):
+            if each.confidences is not None:
+                confidences[offset : offset + len(each.mentions)] = each.confidences
         return cls(
             docs=docs,
             mentions=mentions,
@@ -112,6 +123,7 @@ class Pairs:
             bounds=np.array([(m.start, m.end) for m in mentions], np.int64).reshape(-1, 2),
             types=np.array([m.label for m in mentions], np.uint64),
             entities=np.array(entities, np.int64) + np.array(offsets, np.int64).repeat(counts),
+            confidences=confidences,
             ends=np.concatenate([np.empty((0, 2), np.int64), *ends]),
             given=np.array([each.given for each in found], bool).repeat([len(e) for e in ends]),
         )
@@ -181,6 +193,7 @@ class Pairs:
             self.bounds[kept],
             self.types[kept],
             self.entities[kept],
+            self.confidences[kept],
         )
         return Pairs(self.docs[first:last], *mentions, self.ends - kept.start, self.given)
 
@@ -190,4 +203,4 @@ class Pairs:
 
     def _with(self, ends: np.ndarray, given: np.ndarray) -> "Pairs":
         mentions = self.mentions, self.doc_of, self.bounds, self.types, self.entities
-        return Pairs(self.docs, *mentions, ends, given)
+        return Pairs(self.docs, *mentions, self.confidences, ends, given)

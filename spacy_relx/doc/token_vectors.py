@@ -19,6 +19,12 @@ _UNIT, _STEPS = 0.25, 23.0
 _LEVELS = (_UNIT * np.sinh(np.arange(-127, 128) / _STEPS)).astype(np.float16)
 
 
+def has_token_vectors(doc: Doc) -> bool:
+    """Return whether a transformer has given the Doc's tokens their vectors."""
+    data: dict[Any, Any] = doc.user_data
+    return doc.tensor.shape[1:] == (data.get(_WIDTH),)
+
+
 def get_token_vectors(doc: Doc) -> np.ndarray | None:
     """Return the transformer's vector of each token, or None if the Doc has none.
 
@@ -26,8 +32,7 @@ def get_token_vectors(doc: Doc) -> np.ndarray | None:
     first half of a row is from a middle layer, and the second half from the last. A token that was
     merged has the vector of its last part. One that was split, or is white space, may have zeros.
     """
-    data: dict[Any, Any] = doc.user_data
-    if doc.tensor.shape[1:] != (data.get(_WIDTH),):
+    if not has_token_vectors(doc):
         return None
     # Splitting a token converts the tensor to float32, and leaves a spare row at its end.
     return np.asarray(doc.tensor[: len(doc)], np.float16)

@@ -204,7 +204,7 @@ class PairBatch:
         return self._parts[window]
 
     def token_vectors(self, tokens: np.ndarray) -> np.ndarray:
-        """Return each token's static vector at unit length, or else the transformer's vector."""
+        """Return each token's vector from a transformer base, or else its static one."""
         vectors, row_of = self.table.vectors
         return vectors[row_of[tokens]]
 

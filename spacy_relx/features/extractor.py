@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
-from ..doc.token_vectors import get_token_vectors
+from ..doc.token_vectors import has_token_vectors
 from ..encoder.model import Encoder
 from ..errors import ConfigError
 from ..learn.kernels import KernelRows
@@ -48,13 +47,16 @@ class Extractor:
     def needs(self) -> set[Requirement]:
         return {need for group in self.groups for need in group.needs}
 
-    def fingerprints(self, vocab: Vocab) -> Iterator[str]:
+    def fingerprints(self, doc: Doc) -> Iterator[str]:
         """Yield a hash that changes whenever the same pair would get other features.
 
         A fitted model keeps the first. Any of them shows that a model fits: see `vector_samples`.
         """
         used = [(g.name, g.version, dict(self.settings.get(g.name, {}))) for g in self.groups]
-        for sample in vector_samples(vocab) if "vectors" in self.needs else [b""]:
+        samples: Iterable[bytes] = [b""]
+        if "vectors" in self.needs:
+            samples = [b"transformer"] if has_token_vectors(doc) else vector_samples(doc.vocab)
+        for sample in samples:
             digest = hashlib.sha256(json.dumps(used, sort_keys=True).encode() + sample)
             if "encoder" in self.needs and self.encoder:
                 digest.update(self.encoder.card["digest"].encode())
@@ -84,7 +86,7 @@ def provided_by(docs: Sequence[Doc], wanted: Iterable[Requirement]) -> set[Requi
     checks: dict[Requirement, Any] = {
         "tagger": lambda doc: doc.has_annotation("TAG") or doc.has_annotation("POS"),
         "parser": lambda doc: doc.has_annotation("DEP"),
-        "vectors": lambda doc: doc.vocab.vectors.size or get_token_vectors(doc) is not None,
+        "vectors": lambda doc: doc.vocab.vectors.size or has_token_vectors(doc),
         "encoder": lambda doc: True,  # the featurizer sees to it
         "wordnet": lambda doc: doc.lang_ == "en",
     }

@@ -10,10 +10,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from spacy.vocab import Vocab
+from spacy.tokens import Doc
 
 from ..config.settings.featurizer import Weighting
 from ..doc.candidates import Pairs
+from ..doc.token_vectors import has_token_vectors
 from ..errors import ConfigError
 from ..learn.feature_selection import select_features
 from ..learn.kernels import Kernel, KernelRows
@@ -101,13 +102,13 @@ class FeatureSpace:
         idf = (1 + np.log((1 + len(pairs)) / (1 + np.r_[counts, 0]))) ** weighting.idf_power
         n_common = np.sum(counts[kept] > DENSE_SHARE * len(pairs))
         total = sum(weights[group.name] for group in extractor.groups)
-        vocab = pairs.docs[0].vocab
+        doc = pairs.spans(0)[0].doc
         space = cls(
             weights={group.name: weights[group.name] / total for group in extractor.groups},
             weighting=weighting,
-            fingerprint=next(extractor.fingerprints(vocab)),
+            fingerprint=next(extractor.fingerprints(doc)),
             projections={
-                name: each.projection(get_group(name), vocab) for name, each in moments.items()
+                name: each.projection(get_group(name), doc) for name, each in moments.items()
             },
             keys=keys[kept],
             ranks=ranks[kept].astype(np.int32),
@@ -249,13 +250,13 @@ class _Moments:
         self.total += rows.sum(axis=0)
         self.products += rows.T @ rows
 
-    def projection(self, group: FeatureGroup, vocab: Vocab) -> Projection:
+    def projection(self, group: FeatureGroup, doc: Doc) -> Projection:
         mean = self.total / (self.count + MEAN_SHRINKAGE)
         cross = np.outer(mean, self.total)
         scatter = self.products - cross - cross.T + self.count * np.outer(mean, mean)
         scale = np.ones(len(mean))
         # A few of a transformer's dimensions are far larger than the rest.
-        if "encoder" in group.needs or ("vectors" in group.needs and not vocab.vectors.size):
+        if "encoder" in group.needs or ("vectors" in group.needs and has_token_vectors(doc)):
             scale /= np.sqrt(
                 np.diag(scatter) + SPREAD_SHRINKAGE * np.median(np.diag(scatter)) + 1e-9
             )

@@ -13,7 +13,7 @@ from thinc.api import NumpyOps
 from ..doc.candidates import Pairs
 from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN_ID
 from ..doc.sentences import sentence_starts
-from ..doc.token_vectors import get_token_vectors
+from ..doc.token_vectors import get_token_vectors, has_token_vectors
 from ..syntax.labels import AGENT_PREPOSITION, IN_THE_ACTIVE, OBJECT, SUBJECT
 from ..syntax.paths import first_conjuncts, token_depths
 from ..util.arrays import is_among, running_totals
@@ -150,9 +150,9 @@ class TokenTable:
     def vectors(self) -> tuple[np.ndarray, np.ndarray]:
         """Return a table of vectors whose row 0 is zeros, and each token's row in it.
 
-        They are the words' static vectors at unit length, or else those of a transformer base.
+        They are those of a transformer base, or else the words' static vectors at unit length.
         """
-        if not self.docs[0].vocab.vectors.size:
+        if has_token_vectors(self.docs[0]):
             found: list[Any] = [get_token_vectors(doc) for doc in self.docs]
             # The middle layer knows more of a word's meaning than the last, which is tuned to tags.
             middle = [each[:, : each.shape[1] // 2] for each in found]

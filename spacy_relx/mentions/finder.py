@@ -4,20 +4,21 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import EntityRecognizer
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 from ..doc import storage
-from ..doc.candidates import PLAIN_CHUNK, anchor_mentions
+from ..doc.candidates import PLAIN_CHUNK, anchor_mentions, entity_numbers
 from ..errors import warn
 from ..names.gazetteer import Gazetteer
 from .remembering import remembered
 from .revising import Reviser
 from .sources import EntityMentions, MentionSource
 from .spans import UNTYPED, apart_from, in_gaps, in_text_order, preferring, retyped
-from .tagging import MentionTagger
+from .tagging import THRESHOLD, MentionTagger
 from .type_mapping import Comparison, Coverage, TypeMapping, learn_type_mapping
 
 #: A pipeline that finds less than this share of its training mentions warns about raw text.
@@ -63,28 +64,45 @@ class MentionFinder:
 
     def find(self, doc: Doc) -> list[Span]:
         """Return the mentions that it finds by itself in a parsed Doc, in text order."""
-        mapping, reviser = self.type_mapping, self.reviser
-        if isinstance(self.source, EntityMentions):
-            state = mapping, self.tagger, reviser.overruled, reviser.is_enabled
-            spans = remembered(self._predicted, doc, state)
-        else:
-            spans = self._predicted(doc)
+        mapping, spans = self.type_mapping, list(self._remembered(doc))
         if names := self.table_names.find(doc):
             proper_types = {mapping.types.get(name, name) for name in self.base_types}
             spans = preferring(in_gaps(names, spans, proper_types), spans)
         return self.with_terms(doc, spans)
 
-    def _predicted(self, doc: Doc) -> list[Span]:
-        """Return the tagger's mentions, if there is one, and the source's wherever it has none.
+    def confidences(self, doc: Doc, mentions: Sequence[Span]) -> np.ndarray | None:
+        """Return the probability that each found mention's entity is one, or None if all are sure.
+
+        An entity is as likely as its likeliest mention. The user's own names are beyond doubt.
+        """
+        if self.tagger is None:
+            return None
+        listed = (*self.terms.find(doc), *self.table_names.find(doc))
+        found = self._remembered(doc) | dict.fromkeys(listed, 1.0)
+        by_bounds = {(span.start, span.end): value for span, value in found.items()}
+        entities, best = entity_numbers(mentions), np.zeros(len(mentions), np.float32)
+        np.maximum.at(best, entities, [by_bounds.get((m.start, m.end), 0) for m in mentions])
+        return np.where(best, best.clip(max=1), 1)[entities]
+
+    def _remembered(self, doc: Doc) -> dict[Span, float]:
+        if not isinstance(self.source, EntityMentions):
+            return self._predicted(doc)
+        state = self.type_mapping, self.tagger, self.reviser.overruled, self.reviser.is_enabled
+        return remembered(self._predicted, doc, state)
+
+    def _predicted(self, doc: Doc) -> dict[Span, float]:
+        """Return the tagger's mentions and the source's in the gaps, with their probabilities.
 
         So no name is lost that the labels did not teach. The user's own entities come before both.
         """
         proposed, mapped = self.base_mentions(doc)
-        if self.tagger is None:
-            return mapped
+        if (tagger := self.tagger) is None:
+            return dict.fromkeys(mapped, 1.0)
         own = self.type_mapping.apply(self.reviser.users_own(doc, doc.ents))
-        tagged = [*own, *apart_from(own, self.tagger.find(doc, proposed, mapped))]
-        return [*tagged, *apart_from(tagged, mapped)]
+        tagged = tagger.find(doc, proposed, mapped)
+        found = dict.fromkeys(own, 1.0) | {span: tagged[span] for span in apart_from(own, tagged)}
+        rest = apart_from(list(found), mapped)
+        return found | {span: THRESHOLD if span.label_ in tagger.types else 1.0 for span in rest}
 
     def write_entities(self, doc: Doc) -> None:
         """Replace `doc.ents` with the mentions that it finds."""

@@ -49,6 +49,8 @@ class CandidateGenerator:
         # Given no mentions, this only clears the marks that another pipeline may have left.
         mark_foreign(doc, found.mentions if self._expects_one_language(doc) else ())
         found = _without_foreign(doc, found)
+        if storage.GIVEN_MENTIONS not in doc.spans and not found.given:
+            found = replace(found, confidences=self.finder.confidences(doc, found.mentions))
         set_candidates(doc, found)
         self.finder.warn_of_unknown_types(found.mentions)
         if found.n_capped:

@@ -15,13 +15,15 @@ class _Entry(NamedTuple):
 
     checksum: int
     state: Sequence[object]
-    spans: list[tuple[int, int, int, int, int]]
+    spans: dict[tuple[int, int, int, int, int], float]
 
 
 _entries: WeakKeyDictionary[Doc, _Entry] = WeakKeyDictionary()
 
 
-def remembered(find: Callable[[Doc], list[Span]], doc: Doc, state: Sequence[object]) -> list[Span]:
+def remembered(
+    find: Callable[[Doc], dict[Span, float]], doc: Doc, state: Sequence[object]
+) -> dict[Span, float]:
     """Return `find(doc)`, which is called again only if the Doc's annotations have changed.
 
     state: the other objects that the result depends on. They are replaced, never changed in place.
@@ -31,9 +33,11 @@ def remembered(find: Callable[[Doc], list[Span]], doc: Doc, state: Sequence[obje
     )
     entry = _entries.get(doc)
     if entry and entry.checksum == checksum and all(map(is_, entry.state, state)):
-        return [Span(doc, *place, kb_id=kb_id, span_id=id_) for *place, kb_id, id_ in entry.spans]
+        return {
+            Span(doc, *place, kb_id=kb_id, span_id=id_): value
+            for (*place, kb_id, id_), value in entry.spans.items()
+        }
     spans = find(doc)
-    _entries[doc] = _Entry(
-        checksum, state, [(s.start, s.end, s.label, s.kb_id, s.id) for s in spans]
-    )
+    arguments = {(s.start, s.end, s.label, s.kb_id, s.id): value for s, value in spans.items()}
+    _entries[doc] = _Entry(checksum, state, arguments)
     return spans

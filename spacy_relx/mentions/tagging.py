@@ -44,17 +44,20 @@ class MentionTagger:
     types: list[str]
     tagger: Tagger
 
-    def find(self, doc: Doc, entities: Sequence[Span], mapped: Sequence[Span]) -> list[Span]:
-        """Return a Doc's mentions, given the base pipeline's as `Reading.tokens` takes them."""
+    def find(self, doc: Doc, entities: Sequence[Span], mapped: Sequence[Span]) -> dict[Span, float]:
+        """Return a Doc's mentions with their probabilities.
+
+        entities, mapped: the base pipeline's mentions, as `Reading.tokens` takes them.
+        """
         if not len(reading := Reading(doc)):
-            return []
+            return {}
         tokens = reading.tokens(entities, mapped, self.types)
         if tokens.vectors.shape[1] != len(self.tagger.mean):
             warn(
                 "A Doc lacks the vectors that the mentions were learned with, so it has only the "
                 "base pipeline's mentions. Run the whole pipeline that was trained on its text."
             )
-            return []
+            return dict.fromkeys(mapped, 1.0)
         return self.mentions(reading, self.guesses(reading, tokens))
 
     def guesses(self, reading: Reading, tokens: Tokens) -> list[Guess]:
@@ -64,10 +67,10 @@ class MentionTagger:
         bounds, probabilities = probable_spans(scores, POSSIBLE, _REACH)
         return list(_in_agreement(reading.words, map(Guess, *bounds.T.tolist(), probabilities)))
 
-    def mentions(self, reading: Reading, guesses: Sequence[Guess]) -> list[Span]:
+    def mentions(self, reading: Reading, guesses: Sequence[Guess]) -> dict[Span, float]:
         """Return the mentions among the guesses, and the uses of their abbreviations."""
         chosen = _with_abbreviations(reading, _likeliest(guesses))
-        return [reading.span(start, end, self.types[p.argmax()]) for start, end, p in chosen]
+        return {reading.span(a, b, self.types[p.argmax()]): float(p.sum()) for a, b, p in chosen}
 
 
 def _in_agreement(words: Sequence[str], guesses: Iterable[Guess]) -> Iterable[Guess]:

@@ -65,8 +65,11 @@ def in_excerpts(pairs: Pairs) -> Pairs:
         Span(docs[index], start, end, label)
         for index, (start, end), label in zip(doc_of, bounds, types.tolist(), strict=True)
     ]
-    entities, new_ends = pairs.entities[ends].ravel(), np.arange(len(mentions)).reshape(-1, 2)
-    moved = Pairs(docs, mentions, doc_of, bounds, types, entities, new_ends, pairs.given)
+    entities, confidences = pairs.entities[ends].ravel(), pairs.confidences[ends].ravel()
+    new_ends = np.arange(len(mentions)).reshape(-1, 2)
+    moved = Pairs(
+        docs, mentions, doc_of, bounds, types, entities, confidences, new_ends, pairs.given
+    )
     return moved.swapped(ends[:, 0] != pairs.ends[:, 0])
 
 

@@ -11,6 +11,8 @@ from spacy.training import Example
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS, Candidates, Pairs, get_candidates
+from ..doc.char_ranges import char_range
+from ..doc.statements import statements
 from ..errors import ConfigError, InputError, TrainingError
 from ..labeling.annotations import CANDIDATE_RULE
 from ..learn.label_powerset import UNRELATED, ClassColumns, LabelPowerset
@@ -108,11 +110,11 @@ class Targets:
 def _gold_labels(doc: Doc) -> tuple[dict[object, set[DirectedLabel]], dict[object, float]]:
     """Return the labels and the weight of each pair, by its mentions' offsets in either order."""
     gold_labels, weights = defaultdict[object, set[DirectedLabel]](set), dict[object, float]()
-    for relation in storage.get_relations(doc):
-        head, tail = ((span.start_char, span.end_char) for span in (relation.head, relation.tail))
-        for key, forward in (((head, tail), True), ((tail, head), False)):
-            gold_labels[key].add((relation.label, forward))
-            weights[key] = relation.weight
+    for relation, pairs in statements(doc):
+        for head, tail in (map(char_range, pair) for pair in pairs):
+            for key, forward in (((head, tail), True), ((tail, head), False)):
+                gold_labels[key].add((relation.label, forward))
+                weights[key] = relation.weight
     return dict(gold_labels), weights
 
 

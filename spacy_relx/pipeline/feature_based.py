@@ -188,7 +188,9 @@ class FeatureBasedComponent(SupervisedComponent):
         pools, support = Pools(pairs, state.prior.is_parsed), np.ones(len(pairs))
         if (has_rival := pools.sizes[pools.pool_of] > 1).any():
             alone = self._predictor(state).probabilities(pairs[has_rival])
-            both = (alone @ state.model.outcomes.members) * (pooled[has_rival] @ self.outcomes.members)
+            both = (alone @ state.model.outcomes.members) * (
+                pooled[has_rival] @ self.outcomes.members
+            )
             support[has_rival] = both[:, 1:].max(axis=1)
         return support >= np.minimum(pools.maximum(support)[pools.pool_of], self.threshold_in_force)
 

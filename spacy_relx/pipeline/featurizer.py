@@ -149,15 +149,16 @@ class RelationFeaturizer(HoldsEncoder, Pipe):
     def extractor_for(self, space: FeatureSpace, pairs: Pairs) -> Extractor:
         """Return the extractor of a fitted space, or raise if its features would now differ."""
         extractor = Extractor.of(list(space.weights), self.settings.settings, self.encoder)
-        if missing := extractor.needs - provided_by(pairs.used_docs(), extractor.needs):
+        if missing := extractor.needs - provided_by(docs := pairs.used_docs(), extractor.needs):
             raise ModelError(
                 f"The model was trained with {' and '.join(sorted(missing))} features, which this "
                 "Doc lacks. Run the whole pipeline that it was trained with, or train it again."
             )
-        if space.fingerprint not in extractor.fingerprints(pairs.docs[0].vocab):
+        if space.fingerprint not in extractor.fingerprints(docs[0]):
             raise ModelError(
-                "The model was trained on other features: the word vectors, the encoder, or a "
-                "group's version or settings, have changed. Put them back, or train it again."
+                "The model was trained on other features: the word vectors, the transformer, the "
+                "encoder, or a group's version or settings, have changed. Put them back, or train "
+                "it again."
             )
         return extractor
 

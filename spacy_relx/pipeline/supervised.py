@@ -129,8 +129,12 @@ class SupervisedComponent(PairLearner):
         return scores
 
     def _accepted(self, pairs: Pairs, probabilities: np.ndarray) -> np.ndarray:
-        """Return the (pairs, classes) scores that reach the threshold, and 0 elsewhere."""
-        scores = self._rescored(pairs, self._proposed(probabilities))
+        """Return the (pairs, classes) scores that reach the threshold, and 0 elsewhere.
+
+        The model takes a pair's mentions for granted, so any doubt about them lowers its score.
+        """
+        are_right = pairs.confidences[pairs.ends].prod(axis=1, keepdims=True)
+        scores = self._rescored(pairs, self._proposed(probabilities) * are_right)
         return _at_least(self.threshold_in_force, scores)
 
     def _all_scores_from(

@@ -77,7 +77,7 @@ def read_documents(
     if for_training and (unexpected := [item for item in plain if not _is_marked_unknown(item)]):
         warn(
             f"Used as unlabeled: {count(len(unexpected), 'document')} given as labeled but with no "
-            f'"relations". The first is {unexpected[0].origin}.'
+            f'"relations" or "facts". The first is {unexpected[0].origin}.'
         )
     # A format that is named for the labels says nothing of the text beside them.
     plain += (reader if labeled is None else replace(reader, format=None)).read(unlabeled)
