@@ -163,7 +163,8 @@ def _probabilities(
         n_between = len(earlier) - bisect_right(earlier, rival.root.i)
         factors = _salience_factors(pronoun, subject, rival, n_between, sentence)
         weight = math.exp(rival.salience + log_salience(factors))
-        if favored and factors["must differ"] and rival.people.get(favored, 0) > 0.5:
+        differs = favored and factors["must differ"] and not _is_in_next_clause(rival.root, pronoun)
+        if favored and differs and rival.people.get(favored, 0) > 0.5:
             ruled_out = {*ruled_out, favored}
         if _may_be_the_relative(pronoun, rival):
             salience[None] += weight
@@ -241,6 +242,14 @@ def _must_differ(pronoun: Token, subject: Token | None, rival: Antecedent) -> bo
             root.i > pronoun.i and pronoun.head.is_ancestor(root)
         )
     return subject == root
+
+
+def _is_in_next_clause(word: Token, pronoun: Token) -> bool:
+    """Return whether a word is in a later, coordinated clause: "She won, and we thanked Voss"."""
+    return any(
+        each.i > pronoun.i and each.dep_ == "conj" and dependents(each, *NOMINAL_SUBJECTS)
+        for each in word.ancestors
+    )
 
 
 def _subject_over(token: Token) -> Token | None:

@@ -46,9 +46,11 @@ def _copula_after(mention: Span) -> Token | None:
     is_aside, last = False, mention[-1]
     # A quotation mark after a part of a title, as in "The Two Vosses", is not the name's own.
     is_quoted = mention.start > 0 and mention[0].nbor(-1).is_quote
-    for token in _outside_brackets(mention.doc[mention.end : mention.end + MAX_GAP]):
+    doc, end = mention.doc, mention.end
+    end += doc[end : end + 1].text in ("?", "!")  # as in the title of an album
+    for token in _outside_brackets(doc[end : end + MAX_GAP]):
         if token.lower_ in _COPULAS and last.lower_ not in ("who", "which", "that"):
-            following = token.doc[token.i + 1 : token.i + 2].text
+            following = doc[token.i + 1 : token.i + 2].text
             return token if following in _BEFORE_PREDICATES else None
         is_aside = is_aside or token.text in (",", "or")
         if token.text in ".!?" or not (is_aside or (is_quoted and token.is_quote)):

@@ -67,6 +67,7 @@ def test_a_variant_takes_the_name_of_its_type(blank, marked, expected):
         ("[Oren Hale|P] won. [Oren Hale Hale|P] left.", "Oren Hale"),
         ("[Senator Oren Hale|P] won. [Oren Hale|P] left.", "Oren Hale"),
         ("[Tarnby Hall|X], known as [Tarnby House|X] or [Esker|X], is a farm.", "Tarnby Hall"),
+        ("[Why Not|X]? (French: [Pourquoi Pas|X]) is an album.", "Why Not"),
     ],
 )
 def test_all_names_of_one_thing_become_its_fullest(blank, marked, name):
@@ -120,6 +121,7 @@ def test_the_subject_gets_a_shared_surname_and_no_other_persons_name(blank, mark
         ),
         ("Janet Cole is a chemist. Her sister lives in Oslo. She left.", {"Her": "Janet Cole"}),
         ("Janet Cole is a chemist. Janet Cole hired her.", {}),
+        ("Janet Cole is a chemist. She won, and Intel thanked Cole.", {"She": "Janet Cole"}),
         ("Janet Cole is a chemist. He left.", {}),
     ],
 )
