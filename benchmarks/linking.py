@@ -10,6 +10,7 @@ import spacy
 from spacy.tokens import Doc, Span
 
 from spacy_relx.doc import storage
+from spacy_relx.linking.countries import country_of
 
 from .accuracy import Figures, percent
 from .corpora import read_bytes
@@ -24,7 +25,7 @@ def _names(split: str) -> Figures:
     """Score the pairs of mentions in each document. Two are merged if they share a full name."""
     nlp = spacy.blank("en")
     linker = nlp.add_pipe("mention_linker")
-    counts = {"equal strings": [0, 0], "the linker": [0, 0]}
+    counts = {"equal strings": [0, 0], "the linker": [0, 0], "except countries": [0, 0]}
     n_gold = 0
     for article in json.loads(read_bytes(f"redocred/{split}_revised.json")):
         sentences = article["sents"]
@@ -37,7 +38,7 @@ def _names(split: str) -> Figures:
                 gold.setdefault(place, (entity, Span(doc, *place, mention["type"])))
         doc.spans[storage.GIVEN_MENTIONS] = [span for _, span in gold.values()]
         linker(doc)
-        read = [(entity, span.text, storage.full_name(span)) for entity, span in gold.values()]
+        read = [(entity, *_names_by_method(span)) for entity, span in gold.values()]
         for one, other in combinations(read, 2):
             n_gold += (is_right := one[0] == other[0])
             for column, own in enumerate(counts.values(), 1):
@@ -45,6 +46,15 @@ def _names(split: str) -> Figures:
     for method, (wrong, right) in counts.items():
         figure = f"{percent(right / (right + wrong))} / {percent(right / n_gold)}"
         yield f"Re-DocRED {split}, precision / recall of merged pairs, {method}", figure
+
+
+def _names_by_method(mention: Span) -> tuple[str, str, str]:
+    """Return a mention's text, its full name, and that name unless the mention is of a country.
+
+    Re-DocRED keeps a country apart from its adjective, which the linker joins.
+    """
+    text, name = mention.text, storage.full_name(mention)
+    return text, name, text if country_of(text.lower()) else name
 
 
 def pronouns() -> Figures:

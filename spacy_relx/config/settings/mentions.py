@@ -20,8 +20,9 @@ class LinkerSettings(Settings):
     descriptions: bool = True
     """Whether to resolve descriptions such as "the company", and "it" beyond its own clause."""
     variants: bool = True
-    """Whether to link a name's variants: a term's case and plural, a country's adjective, and a
-    person's birth name. A person then goes by their fullest name, and else by their commonest."""
+    """Whether to link a name's variants: a term's abbreviation, plural and adjective, a country's
+    adjective, and the other names of a text's subject. A person then goes by their fullest name,
+    and else by their commonest."""
     favor_subject: bool = True
     """Whether what a text opens by defining has the first claim to pronouns and short names."""
     min_confidence: Fraction = 0.85
