@@ -16,6 +16,7 @@ from . import corpora
 
 Figures = Iterator[tuple[str, str]]
 SEEDS = range(5)
+ACCURATE: dict[str, Any] = {"optimize": "accuracy", "base": "en_core_web_trf"}
 
 
 def pipeline(learner: str = "label_propagation_rel", **config: Any) -> Language:
@@ -68,9 +69,9 @@ def conll04() -> Figures:
 
 def conll04_raw() -> Figures:
     train, test = corpora.conll04("train"), corpora.conll04("test")
-    for train_ner, name in ((False, "the base pipeline's entities"), (True, "--train-ner")):
+    for name, options in {"default": {}, "accurate": ACCURATE}.items():
         with tempfile.TemporaryDirectory() as folder:
-            spacy_relx.train(train, output=Path(folder), train_ner=train_ner)
+            spacy_relx.train(train, output=Path(folder), **options)
             scores = spacy_relx.evaluate(folder, test, mentions=["predicted"])["predicted"]
         yield f"CoNLL04 F1 from raw text, {name}", percent(scores["micro"]["f1"])
 

@@ -26,11 +26,10 @@ from spacy_relx.scoring.documents import DocumentScorer, Found
 from spacy_relx.scoring.labeled_facts import NOT_STATED, NamedFact
 
 from . import corpora
-from .accuracy import Figures, percent
+from .accuracy import ACCURATE, Figures, percent
 
 #: For each corpus, how many of the last dev documents are held out for tuning.
 HELD_OUT = {"wiki": 150, "news": 38, "medical": 150}
-ACCURATE = {"optimize": "accuracy", "base": "en_core_web_trf"}
 #: For each row, the number of labeled documents (None is all of them) and the options of `train`.
 ROWS: dict[str, tuple[int | None, dict[str, Any]]] = {
     "default-30": (30, {}),

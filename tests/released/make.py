@@ -53,6 +53,7 @@ RECIPES = {
         "schema": SAMPLE / "schema.yml",
         "overrides": FEW_LANDMARKS,
     },
+    "tagger": {"train_ner": True, "overrides": {**NO_VECTORS, **FEW_LANDMARKS}},
     "clamped": {"config": "chen2006_lp_js"},
     "classifier": {"config": "zhou2005_svm", "overrides": NO_VECTORS},
     "tree": {"config": "decision_tree"},

@@ -2,6 +2,9 @@
 
 Each release has a folder here, written by `make.py` with that release's code. Modality is left out
 of the comparisons: it is read from the sentence when a model runs, and no model stores it.
+
+The `recognizer` model of 0.1.0 has the spaCy recognizer that `--train-ner` trained then, on a base
+with a tiny one.
 """
 
 import csv
