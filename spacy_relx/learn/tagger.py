@@ -17,15 +17,15 @@ from ..util.arrays import is_among, running_totals
 from ..util.progress import track
 from .bilou import OUTSIDE, marginals
 
-WIDTH, N_HIDDEN, MAX_FEATURES = 64, 128, 50_000
+WIDTH, N_HIDDEN, MAX_FEATURES = 128, 128, 50_000
 #: The score that is added to the tag that a token has been given beforehand.
 PRIOR = 1.0
 #: How much more it costs in training to miss a span than to find a false one, in nats for each
 #: token. This is the recall-oriented softmax margin of Mohit et al. (2012).
-MISS_COST = 2.0
+MISS_COST = 1.5
 #: The standard deviation that each dimension of the dense vectors is scaled to.
 VECTOR_SCALE = 0.3
-DROPOUT, FEATURE_DROPOUT, VECTOR_DROPOUT = 0.3, 0.2, 0.2
+DROPOUT, FEATURE_DROPOUT, VECTOR_DROPOUT = 0.3, 0.2, 0.4
 LEARN_RATE, EMBEDDING_LEARN_RATE = 3e-3, 0.1
 #: A batch has this many runs of so many tokens.
 N_RUNS, RUN_LENGTH = 16, 32
