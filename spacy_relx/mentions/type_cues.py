@@ -60,6 +60,8 @@ _SELECTED = {
     for key in keys.split()
 }  # fmt: skip
 _KIN_AND_OFFICES = frozenset(("relative.n.01", "leader.n.01", "artist.n.01", "performer.n.01"))
+# As in "Thackeray Capital", "Manchester City" and "Ohio State".
+_PLACES_OR_ORGANIZATIONS = frozenset(("capital", "city", "state"))
 _RELATIVES = {
     "who": _cues("has a pronoun", PERSON),
     "where": _cues("has a pronoun", PLACE),
@@ -83,6 +85,7 @@ def cues_of_form(words: tuple[str, ...]) -> tuple[Cue, ...]:
     kind = type_of_noun(head) or type_of_noun(head.removesuffix("s"))
     # "Bayern Munich" is no place for ending in one.
     is_telling = kind in (ORGANIZATION, PLACE) and not is_place_name(head)
+    is_telling = is_telling and head not in _PLACES_OR_ORGANIZATIONS
     cues = _cues("has a head noun", kind) if kind and is_telling else ()
     if "&" in words or "and" in words:
         return cues + _IS_NO_PERSON

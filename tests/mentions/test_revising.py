@@ -137,6 +137,7 @@ def test_names_are_whole(base, marked, expected):
         ("The brewer [Interbrew|ORG] grew.", "ORG"),
         ("They live in the town of [Esker|PERSON].", "GPE"),
         ("[Esker|ORG] is an album.", "WORK_OF_ART"),
+        ("We like [Thackeray Capital|ORG]. We like [Esker River|ORG].", "ORG GPE"),
         ("[Hexal|ORG] said so. [Hexal|ORG] fell. We like [Hexal|GPE].", "ORG ORG ORG"),
     ],
 )
