@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -16,7 +17,8 @@ def held_lightly(docs: Iterable[Doc]) -> list[Doc]:
     A transformer's vectors are needed later, so they move to a temporary file that is mapped into
     memory. The file has no name, and is gone with the last of the Docs.
     """
-    collected, shapes = [], []
+    collected = []
+    shapes: list[tuple[Any, tuple[int, ...]]] = []
     with tempfile.TemporaryFile(buffering=0) as file:
         for doc in docs:
             if (vectors := get_token_vectors(doc)) is not None:
@@ -30,9 +32,7 @@ def held_lightly(docs: Iterable[Doc]) -> list[Doc]:
             drop_transformer_output(doc)
             collected.append(doc)
         values = np.asarray(np.memmap(file, np.float16, "r") if file.tell() else [], np.float16)
-    for doc, (length, width) in shapes:
-        doc.tensor, values = (
-            values[: length * width].reshape(length, width),
-            values[length * width :],
-        )
+    for owner, (length, width) in shapes:
+        owner.tensor = values[: length * width].reshape(length, width)
+        values = values[length * width :]
     return collected

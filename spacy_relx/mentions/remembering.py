@@ -34,8 +34,8 @@ def remembered(
     entry = _entries.get(doc)
     if entry and entry.checksum == checksum and all(map(is_, entry.state, state)):
         return {
-            Span(doc, *place, kb_id=kb_id, span_id=id_): value
-            for (*place, kb_id, id_), value in entry.spans.items()
+            Span(doc, start, end, label, kb_id=kb_id, span_id=span_id): value
+            for (start, end, label, kb_id, span_id), value in entry.spans.items()
         }
     spans = find(doc)
     arguments = {(s.start, s.end, s.label, s.kb_id, s.id): value for s, value in spans.items()}

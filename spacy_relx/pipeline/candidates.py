@@ -87,7 +87,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
     @classmethod
     def of(cls, nlp: Language) -> "RelationCandidates":
         """Return the pipeline's own, or those of rules that run alone, or else a default one."""
-        pipes = [pipe for _, pipe in nlp._components]
+        pipes: list[Any] = [pipe for _, pipe in nlp._components]
         own = (pipe for pipe in pipes if isinstance(pipe, cls))
         of_rules = (pipe.candidates for pipe in pipes if getattr(pipe, "runs_alone", False))
         return next(own, None) or next(of_rules, None) or cls.default(nlp)

@@ -21,7 +21,14 @@ COMMON = {
     "seed": 1,
 }
 CHANGES = {
-    "relation_candidates": {"mentions": "chunks", "sentence_window": 1, "max_distance": 1},
+    "relation_candidates": {
+        "mentions": "chunks",
+        "revise_entities": False,
+        "learn_mentions": "always",
+        "sentence_window": 1,
+        "max_distance": 1,
+        "n_salient": 0,
+    },
     "relation_featurizer": {
         "groups": {"layout": 9.0},
         "settings": {"outer_words": {"window": 5}},
@@ -31,6 +38,7 @@ CHANGES = {
         "min_count": 20,
         "select": True,
         "noun_groups": [],
+        "document_groups": {"layout": 9.0},
     },
     "relation_classifier": {
         "threshold": 0.99,
@@ -48,6 +56,7 @@ CHANGES = {
         "alpha": 0.9,
         "diffusion_weight": 0.0,
         "ridge": 2.0,
+        "document_ridge": 2.0,
         "skip_steps": ["graph"],
         "max_unlabeled": 5,
         "weights": {"layout": 9.0},
@@ -81,7 +90,22 @@ BESIDE = {
 }
 
 
-def outcome(nlp, component, config, corpus):
+def with_facts(records):
+    """Join sentences into one document, which gives their relations as facts."""
+    text, spans, facts = "", [], []
+    for data in records:
+        names = [data["text"][span["start"] : span["end"]] for span in data["spans"]]
+        for span, name in zip(data["spans"], names, strict=True):
+            place = {key: len(text) + span[key] for key in ("start", "end")}
+            spans.append({**span, **place, "entity": name})
+        facts += [
+            {**r, "head": names[r["head"]], "tail": names[r["tail"]]} for r in data["relations"]
+        ]
+        text += f"{data['text']} "
+    return {"text": text, "spans": spans, "facts": facts}
+
+
+def outcome(nlp, component, config, corpus, labeled=SAMPLE / "test.jsonl"):
     """What a pipeline with these settings finds."""
     discovers = component == "spectral_rel_clusterer"
     names = (
@@ -91,7 +115,7 @@ def outcome(nlp, component, config, corpus):
     )
     for name in names:
         nlp.add_pipe(name, config=config if name == component else {})
-    spacy_relx.fit(nlp, None if discovers else SAMPLE / "test.jsonl", corpus)
+    spacy_relx.fit(nlp, None if discovers else labeled, corpus)
     found = [nlp(path.read_text())._.relx_json for path in ARTICLES[:3]]
     for name in names:
         nlp.remove_pipe(name)
@@ -101,13 +125,14 @@ def outcome(nlp, component, config, corpus):
 @pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
 @pytest.mark.parametrize("component", CHANGES)
 def test_every_setting_has_an_effect(nlp, component):
-    # The encoder, the bags, the rescorer and the checks have tests of their own.
+    # The encoder, the bags, the rescorer, the checks and `set_ents` have tests of their own.
     assert set(CHANGES[component]) == set(defaults(component)) - {
         "encoder",
         "bags",
         "rescorer",
         "check_language",
         "check_parties",
+        "set_ents",
     }
     corpus = SAMPLE / "train.jsonl" if component == "spectral_rel_clusterer" else ARTICLES
     default = outcome(nlp, component, {}, corpus)
@@ -122,6 +147,12 @@ def test_every_setting_has_an_effect(nlp, component):
             ]
             first, second = (
                 outcome(nlp, component, config, given) for config in ({}, {key: value})
+            )
+        elif key in ("n_salient", "document_groups", "document_ridge"):
+            records = list(srsly.read_jsonl(SAMPLE / "test.jsonl"))
+            labeled = [with_facts(records[start::12]) for start in range(12)]
+            first, second = (
+                outcome(nlp, component, config, None, labeled) for config in ({}, {key: value})
             )
         else:
             first, second = default, outcome(nlp, component, {key: value}, corpus)
