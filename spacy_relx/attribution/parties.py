@@ -42,8 +42,7 @@ def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterat
         return
     path = [*up, top, *reversed(down)]
     own = {*range(head.start, head.end), *range(tail.start, tail.end)}
-    # A user may mark titles such as "Chancellor" as mentions, but they stay nouns here.
-    proper = (span for span in mentions if span.root.ent_type or not is_profession(span.root))
+    proper = (span for span in mentions if not _is_title(span[-1]))
     names = {index: span for span in proper for index in range(span.start, span.end)}
     parties = [token for token in path if token.i not in own and _is_party(token, names)]
     alike = {*_alike(head, path, parties, names), *_alike(tail, path[::-1], parties, names)}
@@ -65,6 +64,11 @@ def party_objections(head: Span, tail: Span, mentions: Sequence[Span]) -> Iterat
             yield Objection(OTHER_GOVERNOR, owner)
         if (verb := clause_opened_by(token)) is not None and verb not in path:
             yield Objection(OTHER_SUBJECT, token)
+
+
+def _is_title(word: Token) -> bool:
+    """Recognize "Chancellor", which describes a name even where a user marks it as a mention."""
+    return not word.ent_type and sense(word.lower_, "n")[:1] == ("noun.person",)
 
 
 def _is_party(token: Token, names: dict[int, Span]) -> bool:
