@@ -17,6 +17,8 @@ from .pooling import Pools
 from .space import FeatureSpace
 
 GROUPS = ("salience", "surroundings")
+#: A pool passes if its chance of a relation is this share of the average pool's, or `MAX_CUTOFF`.
+MIN_LIFT, MAX_CUTOFF = 0.5, 0.04
 #: With fewer related or unrelated pairs than this to learn from, only the types are checked.
 MIN_EXAMPLES = 50
 PENALTY = 2.0
@@ -41,11 +43,11 @@ class Screen:
 
     @classmethod
     def fit(
-        cls, pools: Pools, is_related: np.ndarray, is_labeled: np.ndarray, min_lift: float
+        cls, pools: Pools, is_related: np.ndarray, is_labeled: np.ndarray, checks_features: bool
     ) -> "Screen":
         """Fit a screen, given two masks of the pools.
 
-        min_lift: the least chance of a relation that passes, as a share of the average pool's.
+        checks_features: whether to check more than the types.
         """
         # A model that is only loaded should not wait for scikit-learn to be imported.
         from sklearn.linear_model import LogisticRegression
@@ -55,13 +57,14 @@ class Screen:
         by_types = cls(sorted(map(list, seen)))
         rows = np.flatnonzero(is_labeled & by_types.passes(pools))
         share = is_related[rows].mean()
-        if not min_lift or min(share, 1 - share) * len(rows) < MIN_EXAMPLES:
+        if not checks_features or min(share, 1 - share) * len(rows) < MIN_EXAMPLES:
             return by_types
         weights, weighting = dict.fromkeys(GROUPS, 1.0), Weighting(min_count=2)
         space = FeatureSpace.fit(_extractor(), weights, weighting, pools.closest_pairs[rows])
         features = cls(by_types.type_pairs, space)._features(pools, rows)
         regression = LogisticRegression(C=1 / PENALTY, max_iter=300).fit(features, is_related[rows])
-        cutoff = np.log(min_lift * share / (1 - min_lift * share)) - regression.intercept_[0]
+        chance = min(MIN_LIFT * share, MAX_CUTOFF)
+        cutoff = np.log(chance / (1 - chance)) - regression.intercept_[0]
         return cls(by_types.type_pairs, space, regression.coef_[0].astype("f4"), float(cutoff))
 
     def passes(self, pools: Pools) -> np.ndarray:

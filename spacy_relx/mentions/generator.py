@@ -17,7 +17,7 @@ from ..doc.hidden import is_hidden, visible_text
 from ..doc.schema import Schema
 from ..errors import warn
 from .finder import MentionFinder
-from .pairing import given_pairs, nearby_pairs, with_salient_pairs
+from .pairing import given_pairs, nearby_pairs, with_salient_pairs, without_misleading_pronouns
 from .spans import in_text_order
 
 
@@ -82,9 +82,9 @@ class CandidateGenerator:
         nearby = nearby_pairs(
             doc, mentions, self.schema, settings.sentence_window, settings.max_distance
         )
-        if not self.is_document_level:
-            return nearby
-        return with_salient_pairs(doc, nearby, self.schema, settings.n_salient)
+        if self.is_document_level:
+            return with_salient_pairs(doc, nearby, self.schema, settings.n_salient)
+        return without_misleading_pronouns(nearby) if doc.spans.get(LINKED) else nearby
 
     def fit(self, labeled: Sequence[Doc], keep_types: Collection[str] = ()) -> None:
         """Learn the user's mentions from parsed Docs, and which relations are symmetric.

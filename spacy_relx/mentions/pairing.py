@@ -9,7 +9,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
-from ..doc.candidates import LINKED, Candidates, entity_numbers
+from ..doc.candidates import Candidates, entity_numbers
 from ..doc.schema import Schema
 from ..doc.sentences import sentence_starts
 
@@ -40,8 +40,6 @@ def nearby_pairs(
         pairs += [(first, second) for second in range(first + 1, cap) if types[second] in allowed]
         if cap < end:
             capped.append((allowed, cap, end))
-    if doc.spans.get(LINKED):
-        pairs = _without_misleading_pronouns(mentions, pairs)
     return Candidates(mentions, _as_array(pairs), n_capped=_count_capped(types, capped))
 
 
@@ -95,11 +93,12 @@ def _sentence_numbers(doc: Doc, mentions: Sequence[Span]) -> list[int]:
     return [bisect_right(breaks, mention.start) for mention in mentions]
 
 
-def _without_misleading_pronouns(mentions: Sequence[Span], pairs: Iterable[Pair]) -> list[Pair]:
+def without_misleading_pronouns(candidates: Candidates) -> Candidates:
     """Drop the pairs of a pronoun and its own name, and those with a possessive pronoun.
 
-    Learners mistake a fact about "her son" for one about her.
+    A learner that has seen only names mistakes a fact about "her son" for one about her.
     """
+    mentions = candidates.mentions
     tags = [mention[0].tag_ if len(mention) == 1 else "" for mention in mentions]
 
     def is_misleading(first: int, second: int) -> bool:
@@ -109,7 +108,8 @@ def _without_misleading_pronouns(mentions: Sequence[Span], pairs: Iterable[Pair]
             and storage.full_name(mentions[first]) == storage.full_name(mentions[second])
         )
 
-    return [pair for pair in pairs if not is_misleading(*pair)]
+    kept = [pair for pair in candidates.pairs.tolist() if not is_misleading(*pair)]
+    return replace(candidates, pairs=_as_array(kept))
 
 
 def _count_capped(types: Sequence[str], capped: Sequence[tuple[set[str], int, int]]) -> int:

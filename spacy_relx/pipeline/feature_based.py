@@ -74,7 +74,6 @@ class FeatureBasedComponent(SupervisedComponent):
     reads_both_ways = False
     #: Whether a relation can hold only between the types that it was seen with.
     seen_types_only = False
-    min_lift = 0.5
     #: Whether it may give a mention only one of the relations that its two names have.
     splits_labels = False
 
@@ -123,8 +122,8 @@ class FeatureBasedComponent(SupervisedComponent):
         pools = screen = None
         if self._pools_evidence:
             matrix = matrix.pooled(pools := Pools(matrix.pairs, are_parsed(corpus.docs)))
-            is_labeled, min_lift = (matrix.weights > 0) & ~matrix.is_dev, self.min_lift
-            screen = Screen.fit(pools, matrix.is_related, is_labeled, min_lift)
+            is_labeled = (matrix.weights > 0) & ~matrix.is_dev
+            screen = Screen.fit(pools, matrix.is_related, is_labeled, True)
             matrix = matrix[screen.passes(pools) | matrix.is_related]
         n_unlabeled = self.max_unlabeled if self.uses_unlabeled(matrix) else None
         matrix = matrix.with_unlabeled_sample(n_unlabeled, self.seed, corpus.skipped)

@@ -33,7 +33,7 @@ from ..pipeline.cleaner import around_base, is_ours, is_text_pipe
 from ..pipeline.writer import parsing_pipes
 from ..util.progress import track
 from ..util.words import count
-from .mention_tagger import learn_mentions
+from .mention_tagger import learn_mentions, retype_as_found
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,7 @@ def load_corpus(
             learn_mentions(candidates.finder, labeled, unlabeled, keep_types, choice == "always")
         if can_pool and any(storage.get_facts(doc) for doc in docs[: len(documents.labeled)]):
             candidates.is_document_level = True
+            retype_as_found(candidates.finder, docs[: len(documents.labeled)])
         for source in sources:
             source.add_mentions(docs, candidates)
         pairs = _pair(candidates, documents, docs, later)

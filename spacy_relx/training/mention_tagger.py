@@ -7,12 +7,14 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..doc import storage
+from ..doc.retokenizing import set_group
 from ..errors import ConfigError, TrainingError
 from ..learn.bilou import count_tags
 from ..learn.tagger import Tagged, fit_tagger
 from ..mentions.finder import MentionFinder, has_all_mentions
 from ..mentions.reading import Reading
 from ..mentions.sources import EntityMentions
+from ..mentions.spans import retyped
 from ..mentions.tagging import MentionTagger
 from ..mentions.type_mapping import Coverage
 
@@ -74,6 +76,28 @@ def learn_mentions(
     if others := _sample(unlabeled, MAX_UNLABELED_TOKENS):
         tagger = _fitted([*examples, *(_guessed(finder, each, tagger) for each in others)], types)
     finder.tagger, finder.coverage, finder.base_coverage = tagger, after, before
+
+
+def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
+    """Give the labeled mentions the types that a tagger would, had it not learned from their Docs.
+
+    In new text, a film's title is often taken for a person's name. A learner that has seen such
+    slips weighs a type against the other evidence, and one that has not takes it for a verdict.
+    """
+    docs = [doc for doc in labeled if storage.GIVEN_MENTIONS in doc.spans and has_all_mentions(doc)]
+    readings = _sample(docs, MAX_LABELED_TOKENS)
+    if finder.tagger is None or len(readings) < 2:
+        return
+    types = finder.tagger.types
+    examples = [_labeled(finder, reading, types) for reading in readings]
+    for half in (0, 1):
+        tagger = _fitted(examples[1 - half :: 2], types)
+        for reading, example in zip(readings[half::2], examples[half::2], strict=True):
+            found = tagger.mentions(reading, tagger.guesses(reading, example.tokens))
+            labels = {(span.start, span.end): span.label_ for span in found}
+            given = reading.doc.spans[storage.GIVEN_MENTIONS]
+            spans = [retyped(s, labels.get((s.start, s.end), s.label_)) for s in given]
+            set_group(reading.doc, storage.GIVEN_MENTIONS, spans)
 
 
 def _fitted(examples: Sequence[Tagged], types: list[str]) -> MentionTagger:

@@ -33,7 +33,7 @@ GROUP_WEIGHTS = {
 }
 DOCUMENT_WEIGHTS = {
     "outer_words": 0.1,
-    "argument_words": 0.25,
+    "argument_words": 0.7,
     "entity_types": 5.0,
     "chunks": 0.0,
     "wordnet_arguments": 0.0,
@@ -47,7 +47,7 @@ DOCUMENT_WEIGHTS = {
     "path_layout": 0.1,
     "second_vector": 0.7,
     "path_vector": 0.25,
-    "salience": 1.2,
+    "salience": 1.6,
     "surroundings": 0.5,
     "argument_shapes": 0.5,
     "sentence_vector": 0.7,
