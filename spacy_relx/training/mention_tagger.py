@@ -25,10 +25,10 @@ KNOWN = 0.25
 HELD_OUT_SHARE = 0.2
 #: These bound the memory. A larger corpus is sampled.
 MAX_LABELED_TOKENS, MAX_UNLABELED_TOKENS = 300_000, 50_000
-#: In unlabeled text, the tokens of a span whose probability is between these are not learned from.
-DOUBTFUL = 0.05, 0.85
-#: How much the other tokens there count, beside a labeled one.
-GUESS_WEIGHT = 0.5
+#: In unlabeled text, a possible mention is learned from only if it has a type this probable.
+SURE = 0.7
+#: How much a token of unlabeled text counts, beside a labeled one.
+GUESS_WEIGHT = 0.15
 
 
 def learn_mentions(
@@ -175,8 +175,8 @@ def _guessed(finder: MentionFinder, reading: Reading, tagger: MentionTagger) -> 
     guesses = tagger.guesses(reading, tokens)
     is_known = np.ones(len(reading), bool)
     for guess in guesses:
-        is_known[guess.start : guess.end] &= guess.probability < DOUBTFUL[0]
+        is_known[guess.start : guess.end] = False
     for guess in guesses:
-        is_known[guess.start : guess.end] |= guess.by_type.max() > DOUBTFUL[1]
+        is_known[guess.start : guess.end] |= guess.by_type.max() > SURE
     tags = reading.tags(tagger.mentions(reading, guesses), tagger.types)
     return Tagged(tokens, tags, GUESS_WEIGHT * is_known)
