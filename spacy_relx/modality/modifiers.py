@@ -1,7 +1,7 @@
 """Judge one word by its own meaning and by what is attached to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from spacy.tokens import Token
 
@@ -25,6 +25,9 @@ from .words import (
 )
 
 _OF_NOUNS = {"then": "former", "next": "uncertain"}
+# "Is due to buy" and "appears to own" are doubts, but "is due to frost" and "appears in" are none.
+_DOUBTING_A_PREDICATE = ("due", "appear")
+_PREDICATIVE = ("xcomp", "ccomp", "oprd", "acomp", "attr", "advcl")
 _MODIFIERS = ("advmod", "amod", "prep", "mark", "neg", "advcl", "acl")
 _CONDITION = (
     r"(provid(ed|ing) that|subject to|(conditional|contingent|depending) (up)?on|"
@@ -54,7 +57,8 @@ def cues_on(word: Token) -> Iterator[Cue]:
 def own_meaning(word: Token) -> Iterator[Cue]:
     """Yield the word's cue, if it is listed as one: "deny", "plan", "resign"."""
     if entry := listed_as(word, GOVERNING):
-        if GOVERNING[entry] != "ended" or _ends_a_relation(word):
+        is_plain = entry in _DOUBTING_A_PREDICATE and not dependents(word, *_PREDICATIVE)
+        if not is_plain and (GOVERNING[entry] != "ended" or _ends_a_relation(word)):
             yield cue(word, GOVERNING[entry])
     elif (kind := MODIFYING.get(word.lower_)) in ("negated", "uncertain"):
         if word.dep_ == "acomp" or previous_word(word) == "-":  # "is mistaken", "CEO-designate"
@@ -113,8 +117,21 @@ def alternatives(word: Token) -> Iterator[Cue]:
     for joint in (each for item in items for each in dependents(item, "cc", "preconj")):
         # "Quillon Labs, or QL, bought it" only gives another name.
         is_alias = is_set_off and word.pos_ in NOUNS and previous_word(joint) in (",", "(")
-        if joint.lower_ in ("or", "either", "and/or") and not is_alias:
+        is_choice = joint.lower_ in ("or", "and/or") and not _each_holds(items)
+        if (is_choice or joint.lower_ == "either") and not is_alias:
             yield Cue(joint.i, "uncertain")
+
+
+def _each_holds(items: Sequence[Token]) -> bool:
+    """Recognize an "or" between examples, "such as Oslo or Bergen", or kinds: "salt or sugar"."""
+    first = min(items)
+    opening = [token.lower_ for token in before(first.left_edge, 3) if not token.is_punct]
+    if opening[:2] == ["as", "such"] or opening[:1] == ["including"]:
+        return True
+    return first.dep_ != "attr" and all(
+        item.pos_ in NOUNS and item.is_lower and not dependents(item, "det", "nummod", "poss")
+        for item in items
+    )
 
 
 def openers(verb: Token) -> list[Token]:

@@ -42,18 +42,27 @@ def cues_of_clause(mention: Span) -> list[Cue]:
     above = [mention.root, *mention.root.ancestors]
     verb = next((token for token in above if token.pos_ in VERBS), above[-1])
     found = list(_from_clause(verb, [mention]))
-    for token in above[1 : above.index(verb)]:
-        found += [*modifiers.cues_on(token), *governors.on_path(token, verb, False)]
+    found += [each for noun in above[1 : above.index(verb)] for each in modifiers.on_name(noun)]
     return _with_denials(found, [mention])
 
 
 def _with_denials(cues: Sequence[Cue], arguments: Sequence[Span]) -> list[Cue]:
-    """Return the cues without the arguments' own words, and with a denial as in "not in Oslo"."""
-    inside = {index for span in arguments for index in range(span.start, span.end)}
-    found = [each for each in cues if not (each.word and each.position in inside)]
+    """Return the cues that are not part of an argument, and a denial as in "not in Oslo"."""
+    found = [each for each in cues if not any(_belongs_to(each, span) for span in arguments)]
     if not any(each.kind == "negated" for each in found):
         found += [Cue(span.start, "negated") for span in arguments if is_denied(span.root)]
     return found
+
+
+def _belongs_to(cue: Cue, argument: Span) -> bool:
+    """Recognize the "or" of "Black or White", and the "film" of "starred in the film Epitaph"."""
+    token = argument.doc[cue.position]
+    if argument.start <= cue.position < argument.end:
+        is_title = len(argument) > 1 and argument[0].is_title and argument[-1].is_title
+        return bool(cue.word) or (is_title and (token.pos_ in ("VERB", "CCONJ")))
+    return (
+        cue.word in CLASSES["stories"] and token.is_ancestor(argument.root) and token.dep_ == "pobj"
+    )
 
 
 def _in_one_tree(

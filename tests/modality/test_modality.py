@@ -29,7 +29,12 @@ SENTENCES = {
         {A}, not Intel, acquired {B}.
         {A} next acquired {B}.
         With no warning, {A} bought {B}.
-        {A} acquired {B} to expand abroad.""",
+        {A} acquired {B} to expand abroad.
+        {P} played for clubs such as Halden, {A} or Norvik.
+        {A} is a side effect of [aspirin|DRUG] or ibuprofen.
+        The [seizures|DISEASE] were due to [isoniazid|DRUG].
+        {P} appeared in the horror film [Epitaph|WORK].
+        {P} recorded "[Black or White|WORK]" in 1991.""",
     "negated": """{A} did not acquire {B}.
         {B} was never owned by {A}.
         {A} hasn’t acquired {B}.
