@@ -18,7 +18,7 @@ from .remembering import remembered
 from .revising import Reviser
 from .sources import EntityMentions, MentionSource
 from .spans import UNTYPED, apart_from, in_gaps, in_text_order, preferring, retyped
-from .tagging import THRESHOLD, MentionTagger
+from .tagging import MentionTagger
 from .type_mapping import Comparison, Coverage, TypeMapping, learn_type_mapping
 
 #: A pipeline that finds less than this share of its training mentions warns about raw text.
@@ -101,8 +101,11 @@ class MentionFinder:
         own = self.type_mapping.apply(self.reviser.users_own(doc, doc.ents))
         tagged = tagger.find(doc, proposed, mapped)
         found = dict.fromkeys(own, 1.0) | {span: tagged[span] for span in apart_from(own, tagged)}
-        rest = apart_from(list(found), mapped)
-        return found | {span: THRESHOLD if span.label_ in tagger.types else 1.0 for span in rest}
+        found |= dict.fromkeys(apart_from(list(found), mapped), 0.0)
+        for span in filter(found.__contains__, mapped):
+            least = tagger.trust_in_base if span.label_ in tagger.types else 1.0
+            found[span] = max(found[span], least)
+        return found
 
     def write_entities(self, doc: Doc) -> None:
         """Replace `doc.ents` with the mentions that it finds."""

@@ -39,10 +39,14 @@ class Guess(NamedTuple):
 
 @dataclass(frozen=True)
 class MentionTagger:
-    """Holds a tagger, and the mention types that its labels stand for."""
+    """Holds a tagger, and the mention types that its labels stand for.
+
+    trust_in_base: the probability that a base mention of those types is right where it finds none.
+    """
 
     types: list[str]
     tagger: Tagger
+    trust_in_base: float = THRESHOLD
 
     def find(self, doc: Doc, entities: Sequence[Span], mapped: Sequence[Span]) -> dict[Span, float]:
         """Return a Doc's mentions with their probabilities.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -14,8 +15,8 @@ from ..learn.tagger import Tagged, fit_tagger
 from ..mentions.finder import MentionFinder, has_all_mentions
 from ..mentions.reading import Reading
 from ..mentions.sources import EntityMentions
-from ..mentions.spans import retyped
-from ..mentions.tagging import MentionTagger
+from ..mentions.spans import apart_from, retyped
+from ..mentions.tagging import THRESHOLD, MentionTagger
 from ..mentions.type_mapping import Coverage
 
 #: A type falls short if less than this share of it is found. Such types need `MIN_MISSED` misses.
@@ -66,7 +67,7 @@ def learn_mentions(
         for reading, example in zip(readings, examples, strict=True)
         if cuts[reading.doc]
     ]
-    finder.tagger = _fitted(seen, types)
+    finder.tagger = first = _fitted(seen, types)
     after, f1_after = _held_out_scores(finder, cuts, types)
     if not (is_forced or ((after.share or 0) > (before.share or 0) and f1_after > f1_before)):
         finder.tagger, finder.type_mapping = None, mapping
@@ -75,7 +76,8 @@ def learn_mentions(
     tagger = _fitted(examples, types)
     if others := _sample(unlabeled, MAX_UNLABELED_TOKENS):
         tagger = _fitted([*examples, *(_guessed(finder, each, tagger) for each in others)], types)
-    finder.tagger, finder.coverage, finder.base_coverage = tagger, after, before
+    finder.tagger = replace(tagger, trust_in_base=_trust_in_base(finder, first, cuts))
+    finder.coverage, finder.base_coverage = after, before
 
 
 def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
@@ -161,6 +163,24 @@ def _held_out_scores(
         n_found += len(found)
     coverage = Coverage(*({name: counts[name] for name in types} for counts in (marked, right)))
     return coverage, 2 * right.total() / max(marked.total() + n_found, 1)
+
+
+def _trust_in_base(finder: MentionFinder, tagger: MentionTagger, cuts: Mapping[Doc, int]) -> float:
+    """Estimate the precision of the base mentions that a tagger passes over in held-out text.
+
+    Where the labels show no such case, the base is trusted. A tagger that has seen only firms with
+    two words must not rule out "Microsoft".
+    """
+    are_right = [True]
+    for doc in (doc for doc, cut in cuts.items() if cut < len(doc)):
+        proposed, mapped = finder.base_mentions(doc)
+        wanted = {(span.start, span.end, span.label_) for span in doc.spans[storage.GIVEN_MENTIONS]}
+        are_right += [
+            (span.start, span.end, span.label_) in wanted
+            for span in apart_from(list(tagger.find(doc, proposed, mapped)), mapped)
+            if span.start >= cuts[doc] and span.label_ in tagger.types
+        ]
+    return max(sum(are_right) / len(are_right), THRESHOLD)
 
 
 def _labeled(finder: MentionFinder, reading: Reading, types: Sequence[str]) -> Tagged:
