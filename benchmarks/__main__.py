@@ -8,6 +8,7 @@ from . import (
     accuracy,
     assets,
     documents,
+    documents_ablation,
     documents_speed,
     encoder,
     facts,
@@ -29,6 +30,7 @@ from . import (
 BENCHMARKS = {
     "documents": documents.everything,
     "documents-speed": documents_speed.everything,
+    "documents-ablation": documents_ablation.ablation,
     "conll04": accuracy.conll04,
     "conll04-raw": accuracy.conll04_raw,
     "conll04-discovery": accuracy.conll04_discovery,

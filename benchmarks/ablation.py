@@ -100,9 +100,12 @@ def ablation(names: Sequence[str] = ()) -> Figures:
                 figures[name][column].append(value)
     for name, columns in figures.items():
         for column, values in columns.items():
-            yield f"{name}: {column}", _mean(values)
+            yield f"{name}: {column}", mean_and_error(values)
         if complete := [each for each in columns.values() if len(each) == len(SEEDS)]:
-            yield f"{name}: mean of {len(complete)} tasks", _mean(np.mean(complete, 0).tolist())
+            yield (
+                f"{name}: mean of {len(complete)} tasks",
+                mean_and_error(np.mean(complete, 0).tolist()),
+            )
     for name in chosen:
         if f"Gain from {name}" not in figures:
             yield f"Gain from {name}", "never applied"
@@ -150,8 +153,8 @@ def mechanisms() -> dict[str, Mechanism]:
         "word check": Mechanism(edit=partial(replace, known_words=None)),
         "neighbours in the graph": Mechanism(_after("graph"), {f"{LEARNER}.alpha": 0.0}),
         "WordNet": Mechanism(_on("SemEval", "SciERC"), no_wordnet),
-        "type prior": Mechanism(_on("CoNLL04", "SciERC"), patch=partial(_without_prior, 1, None)),
-        "distance prior": Mechanism(_on("CoNLL04", "SciERC"), patch=partial(_without_prior, 0, 1)),
+        "type prior": Mechanism(_on("CoNLL04", "SciERC"), patch=partial(without_prior, 1, None)),
+        "distance prior": Mechanism(_on("CoNLL04", "SciERC"), patch=partial(without_prior, 0, 1)),
         "sparse linear term": Mechanism(_on("all"), patch=_without_linear_term),
         "calibration prior": Mechanism(
             lambda task, steps: "graph" in steps,
@@ -215,8 +218,8 @@ def with_encoder() -> Figures:
             gains.append(found[1] - found[0])
             pairs = Pairs.of(trials.test).in_text_order()
             skipped.append(100 * np.mean(~component.passes_gate(component.state.gate, pairs)))
-    yield "Gain from the encoder's gate: CoNLL04, 50", _mean(gains)
-    yield "% of pairs that the gate keeps from the encoder", _mean(skipped)
+    yield "Gain from the encoder's gate: CoNLL04, 50", mean_and_error(gains)
+    yield "% of pairs that the gate keeps from the encoder", mean_and_error(skipped)
 
     schema = {name: encoder.CONLL04_SCHEMA[name] for name in TWO_RELATIONS}
     train, dev = (list(map(_with_two_relations, each)) for each in (train, dev))
@@ -232,7 +235,7 @@ def with_encoder() -> Figures:
                     trials.fit(component, [], [source])
                 found.append(100 * trials.score(component, [])["micro"]["f1"])
             gains.append(found[0] - found[1])
-    yield "Gain from the least threshold: CoNLL04, two relations described", _mean(gains)
+    yield "Gain from the least threshold: CoNLL04, two relations described", mean_and_error(gains)
 
 
 def _split(trials: Trials, seed: int, size: int) -> Trials:
@@ -342,7 +345,7 @@ def _without_linear_term() -> AbstractContextManager[Any]:
     return patch.object(Ridge, "solve", lambda self, targets, steps=0: solve(self, targets, 0))
 
 
-def _without_prior(start: int, stop: int | None) -> AbstractContextManager[Any]:
+def without_prior(start: int, stop: int | None) -> AbstractContextManager[Any]:
     """Set some outcomes' log prior to 0. Distance is in the first, and types are in the others."""
     log_prior = Prior.__call__
 
@@ -354,7 +357,7 @@ def _without_prior(start: int, stop: int | None) -> AbstractContextManager[Any]:
     return patch.object(Prior, "__call__", flat)
 
 
-def _mean(values: list[float]) -> str:
+def mean_and_error(values: list[float]) -> str:
     """Show a mean with its standard error."""
     error = statistics.stdev(values) / len(values) ** 0.5 if len(values) > 1 else float("nan")
     return f"{statistics.mean(values):.1f} ± {error:.1f}"

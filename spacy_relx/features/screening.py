@@ -42,13 +42,8 @@ class Screen:
     cutoff: float = 0.0
 
     @classmethod
-    def fit(
-        cls, pools: Pools, is_related: np.ndarray, is_labeled: np.ndarray, checks_features: bool
-    ) -> "Screen":
-        """Fit a screen, given two masks of the pools.
-
-        checks_features: whether to check more than the types.
-        """
+    def fit(cls, pools: Pools, is_related: np.ndarray, is_labeled: np.ndarray) -> "Screen":
+        """Fit a screen, given two masks of the pools."""
         # A model that is only loaded should not wait for scikit-learn to be imported.
         from sklearn.linear_model import LogisticRegression
 
@@ -57,7 +52,7 @@ class Screen:
         by_types = cls(sorted(map(list, seen)))
         rows = np.flatnonzero(is_labeled & by_types.passes(pools))
         share = is_related[rows].mean()
-        if not checks_features or min(share, 1 - share) * len(rows) < MIN_EXAMPLES:
+        if min(share, 1 - share) * len(rows) < MIN_EXAMPLES:
             return by_types
         weights, weighting = dict.fromkeys(GROUPS, 1.0), Weighting(min_count=2)
         space = FeatureSpace.fit(_extractor(), weights, weighting, pools.closest_pairs[rows])

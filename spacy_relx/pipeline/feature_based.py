@@ -1,10 +1,12 @@
 """Holds the base of the components that learn from labels, on the featurizer's vectors."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..config.settings.common import FeatureBasedSettings
 from ..corpus.corpus import Corpus
@@ -12,7 +14,6 @@ from ..corpus.fit_cache import FitCache
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..errors import InputError
-from ..features.extractor import are_parsed
 from ..features.familiarity import known_words
 from ..features.pooling import Pools
 from ..features.prediction import Predictor
@@ -20,7 +21,6 @@ from ..features.priors import Prior
 from ..features.registry import check_groups
 from ..features.screening import Screen
 from ..features.space import FeatureSpace
-from ..features.token_table import TokenTable
 from ..formats.sources import Source
 from ..inspection.diagnostics import warn_of_collapse, warn_of_no_negatives
 from ..inspection.examples import PairExample, with_texts
@@ -29,7 +29,7 @@ from ..labeling.label_matrix import LabelMatrix, build_label_matrix
 from ..labeling.source import Supervision
 from ..learn.clamped import NeighborModel
 from ..learn.classification import ClassifierModel
-from ..learn.label_powerset import UNRELATED, LabelPowerset
+from ..learn.label_powerset import LabelPowerset
 from ..learn.models import FitResult
 from ..learn.propagation_model import PropagationModel
 from ..learn.training_pairs import TrainingPairs
@@ -62,6 +62,17 @@ class SupervisedState:
     screen: Screen | None = None
 
 
+class Instances(NamedTuple):
+    """Holds the rows that a model is fitted on.
+
+    pools, screen: set if each row stands for all the mentions of two entities.
+    """
+
+    matrix: LabelMatrix
+    pools: Pools | None = None
+    screen: Screen | None = None
+
+
 class FeatureBasedComponent(SupervisedComponent):
     """The base of the components that fit a `PairModel`. A subclass gives `fit_model`."""
 
@@ -86,6 +97,14 @@ class FeatureBasedComponent(SupervisedComponent):
         """Fit the component's method on arrays."""
         raise NotImplementedError
 
+    def instances(self, matrix: LabelMatrix) -> Instances:
+        """Return what to learn from, given the labels of all the pairs of mentions."""
+        return Instances(matrix)
+
+    def pools_of(self, doc: Doc) -> Pools | None:
+        """Return the pools of a Doc's pairs, if the fitted model decides on those."""
+        return None
+
     def uses_unlabeled(self, matrix: LabelMatrix) -> bool:
         """Return whether the method has a use for unlabeled pairs, beside these labels."""
         return True
@@ -97,12 +116,7 @@ class FeatureBasedComponent(SupervisedComponent):
     @property
     def weights(self) -> dict[str, float]:
         """Return the weights of feature groups that override the featurizer's `groups`."""
-        of_documents = self.featurizer.settings.document_groups if self._pools_evidence else {}
-        return of_documents | self.settings.weights
-
-    @property
-    def _pools_evidence(self) -> bool:
-        return self.can_pool and self.candidates.is_document_level
+        return self.settings.weights
 
     @property
     def can_learn_from_schema(self) -> bool:  # type: ignore[override]
@@ -118,31 +132,22 @@ class FeatureBasedComponent(SupervisedComponent):
         return self.state.model.threshold if is_learned else super().threshold_in_force
 
     def fit(self, corpus: Corpus, supervision: Supervision) -> None:
-        matrix, schema = build_label_matrix(corpus, supervision), self.candidates.schema
-        pools = screen = None
-        if self._pools_evidence:
-            matrix = matrix.pooled(pools := Pools(matrix.pairs, are_parsed(corpus.docs)))
-            is_labeled = (matrix.weights > 0) & ~matrix.is_dev
-            screen = Screen.fit(pools, matrix.is_related, is_labeled, True)
-            matrix = matrix[screen.passes(pools) | matrix.is_related]
+        matrix, pools, screen = self.instances(build_label_matrix(corpus, supervision))
         n_unlabeled = self.max_unlabeled if self.uses_unlabeled(matrix) else None
         matrix = matrix.with_unlabeled_sample(n_unlabeled, self.seed, corpus.skipped)
         if limit := self.limit:
             limit.check(self.n_compared(matrix), corpus.name)
         with self.featurizer.encoding(corpus.resources.cache):
             cache = self.featurizer.cache_for(self.nlp, corpus, self.weights)
+            fit = partial(self._fit_with_gate, Instances(matrix, pools, screen), cache)
             if self.rescorer:  # a user's object has no stable key, so this fit is not cached
-                self.state, held_out = self._fit_with_gate(matrix, pools, cache)
-                self.state = replace(self.state, screen=screen)
+                self.state, held_out = fit()
                 self.fit_rescorer(*held_out)
             else:
-                settings = replace(self.settings, threshold=None)
-                key = *vars(matrix).values(), pools and pools.pairs, settings, dict(schema)
+                settings, schema = replace(self.settings, threshold=None), self.candidates.schema
+                key = *vars(matrix).values(), settings, dict(schema), sorted(schema.symmetric)
                 self.state = cache.get_or_compute(
-                    SupervisedState,
-                    lambda: replace(self._fit_with_gate(matrix, pools, cache)[0], screen=screen),
-                    *key,
-                    sorted(schema.symmetric),
+                    SupervisedState, lambda: fit()[0], *key, pools and pools.pairs
                 )
             if supervision.min_threshold and not matrix.pairs.given.all():
                 threshold = max(self.state.model.threshold, supervision.min_threshold)
@@ -152,46 +157,14 @@ class FeatureBasedComponent(SupervisedComponent):
                 warn_of_collapse(self.name, self.relations, matrix.pairs[matrix.weights == 0])
 
     def probabilities(self, pairs: Pairs, least: float = 0.0) -> np.ndarray:
-        if (screen := self.state.screen) is None or not len(pairs):
-            return self._gated_probabilities(pairs, None, least)
-        pools = Pools(pairs, self.state.prior.is_parsed, TokenTable(pairs))
-        found, passes = self.outcomes.all_unrelated(len(pools)), screen.passes(pools)
-        found[passes] = self._gated_probabilities(pools.closest_pairs[passes], pools, least)
-        return pools.aligned(found[pools.pool_of], self.outcomes.mirror)
+        return self.gated_probabilities(pairs, least)
 
-    def _gated_probabilities(self, pairs: Pairs, pools: Pools | None, least: float) -> np.ndarray:
+    def gated_probabilities(
+        self, pairs: Pairs, least: float, pools: Pools | None = None
+    ) -> np.ndarray:
+        """Return the model's probabilities. A pair that does not pass its gate is unrelated."""
         passes = self.passes_gate(self.state.gate, pairs, pools) if self.state.gate else None
-        return self._predictor(self.state, pools).probabilities(pairs, least, passes)
-
-    def batches(self, pairs: Pairs) -> Iterable[Pairs]:
-        if self.state.screen is None:
-            return super().batches(pairs)
-        return [pairs] if len(pairs) else []  # a pool must not be split
-
-    def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        if self.state.screen is None:
-            return super().relations(pairs)
-        pooled = self.probabilities(pairs := pairs.in_text_order(), self.least_score)
-        rows = np.flatnonzero((1 - pooled[:, UNRELATED] >= self.least_score) & (pooled[:, 0] < 1))
-        if len(rows):
-            rows = rows[self._states_fact(pairs[rows], pooled[rows])]
-        found = self.relations_from(pairs[rows], pooled[rows])
-        return ((int(rows[row]), relation) for row, relation in found)
-
-    def _states_fact(self, pairs: Pairs, pooled: np.ndarray) -> np.ndarray:
-        """Return whether each pair of mentions is to be cited for what its pool was found to have.
-
-        It is if it reaches the threshold on its own, or else comes nearer than any other of them.
-        """
-        state = self.state.gate or self.state  # this spares the encoder a second run
-        pools, support = Pools(pairs, state.prior.is_parsed), np.ones(len(pairs))
-        if (has_rival := pools.sizes[pools.pool_of] > 1).any():
-            alone = self._predictor(state).probabilities(pairs[has_rival])
-            both = (alone @ state.model.outcomes.members) * (
-                pooled[has_rival] @ self.outcomes.members
-            )
-            support[has_rival] = both[:, 1:].max(axis=1)
-        return support >= np.minimum(pools.maximum(support)[pools.pool_of], self.threshold_in_force)
+        return self.predictor(self.state, pools).probabilities(pairs, least, passes)
 
     def explain(
         self,
@@ -210,19 +183,15 @@ class FeatureBasedComponent(SupervisedComponent):
         if relation.label not in self.labels:
             raise InputError(f"{self.name} knows {list(self.labels)}, not {relation.label!r}.")
         state = self.state
-        pools = None
-        if state.screen and len(pairs := Pairs.of([relation.head.doc]).in_text_order()):
-            pools = Pools(pairs, state.prior.is_parsed)
-        predictor = self._predictor(state, pools)
+        predictor = self.predictor(state, self.pools_of(relation.head.doc))
         whole = explain_relation(relation, predictor, self.labels, state.examples)
         examples = whole.examples[:n_examples]
         shown = examples if corpus is None else with_texts(examples, corpus)
         return Explanation(shown, whole.features[:n_features])
 
-    def _fit_with_gate(
-        self, matrix: LabelMatrix, pools: Pools | None, cache: FitCache
-    ) -> "_Fitted":
+    def _fit_with_gate(self, instances: Instances, cache: FitCache) -> "_Fitted":
         """Fit the model. With the encoder, first fit its gate, which rules most pairs out."""
+        matrix, pools, screen = instances
         gate, encoder = None, self.featurizer.encoder_settings
         is_gated = encoder.enabled and encoder.min_chance and self.featurizer.in_use(self.weights)
         if is_gated and not matrix.pairs.given.all():
@@ -234,7 +203,7 @@ class FeatureBasedComponent(SupervisedComponent):
             passes = self.passes_gate(gate, matrix.pairs, pools)
             matrix = matrix[passes | matrix.yes[:, 1:].any(axis=1)]
         state, held_out = self._fit(matrix, pools, cache)
-        return replace(state, gate=gate), held_out
+        return replace(state, gate=gate, screen=screen), held_out
 
     def _fit(
         self,
@@ -253,7 +222,7 @@ class FeatureBasedComponent(SupervisedComponent):
             featurized.space,
             self.candidates.schema,
             splits_labels=self.splits_labels,
-            seen_types_only=self.seen_types_only or bool(pools),
+            seen_types_only=self.seen_types_only or pools is not None,
         )
         if not self.reads_both_ways:
             warn_of_no_negatives(self.name, data)
@@ -270,7 +239,8 @@ class FeatureBasedComponent(SupervisedComponent):
         checked = is_labeled[held.pairs]  # mined negatives are only guesses
         return state, (pairs[held.pairs[checked]], held.probabilities[checked], held.truth[checked])
 
-    def _predictor(self, state: SupervisedState, pools: Pools | None = None) -> Predictor:
+    def predictor(self, state: SupervisedState, pools: Pools | None = None) -> Predictor:
+        """Return a state's predictor. Given `pools`, it describes each pair by its whole pool."""
         return Predictor(
             state.model,
             state.space,
@@ -287,7 +257,7 @@ class FeatureBasedComponent(SupervisedComponent):
     ) -> np.ndarray:
         """Return whether each pair is worth encoding."""
         min_chance = self.featurizer.encoder_settings.min_chance
-        return self._predictor(gate, pools).might_be_related(pairs, min_chance)
+        return self.predictor(gate, pools).might_be_related(pairs, min_chance)
 
 
 #: A state, with its held-out pairs, their probabilities and their true outcomes.

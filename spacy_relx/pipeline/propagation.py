@@ -14,7 +14,7 @@ from ..learn.label_powerset import LabelPowerset
 from ..learn.models import FitResult
 from ..learn.steps import check_steps
 from ..learn.training_pairs import TrainingPairs
-from .feature_based import FeatureBasedComponent
+from .document_level import DocumentLevelComponent
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Regression:
     """The default method, whose settings are the component's own."""
 
 
-class LabelPropagation(FeatureBasedComponent):
+class LabelPropagation(DocumentLevelComponent):
     """Learns relations from labeled and unlabeled text. The settings are in docs/components.md."""
 
     settings: PropagationSettings
@@ -56,7 +56,7 @@ class LabelPropagation(FeatureBasedComponent):
         from ..learn.propagation import PropagationClassifier
 
         settings = self.settings
-        if self._pools_evidence:
+        if self.learns_facts:
             settings = replace(settings, ridge=settings.document_ridge)
         estimator = PropagationClassifier(settings, random_state=self.seed)
         return estimator.fit(data, outcomes).result_
