@@ -27,20 +27,24 @@ def everything() -> Figures:
 
 
 def prediction() -> Figures:
-    """Time the components on held-out Wikipedia openings, alone and joined into longer texts."""
+    """Time the components of a model of sentences, and then those of one of whole documents."""
     dev, held_out = documents.split("wiki", tuning=True)
-    texts = [record["text"] for record in held_out[:N_TIMED]]
-    for name, options in FINDERS.items():
-        with tempfile.TemporaryDirectory() as folder:
-            documents.train(dev, None, Path(folder), options)
-            nlp = spacy.load(folder)
-        warm_up(nlp)
-        ours, base = _times(nlp, texts)
-        figure = f"{ours / base:.3f} ({ours:.2f} s ÷ {base:.2f} s)"
-        yield f"Relation components ÷ base pipeline, {name} a learned mention finder", figure
+    openings = [record["text"] for record in held_out[:N_TIMED]]
+    for data, labeled, texts in (
+        ("CoNLL04 on Wikinews", corpora.conll04("train"), corpora.wikinews()[1::3]),
+        ("wiki", dev, openings),
+    ):
+        for name, options in FINDERS.items():
+            with tempfile.TemporaryDirectory() as folder:
+                documents.train(labeled, None, Path(folder), options)
+                nlp = spacy.load(folder)
+            warm_up(nlp)
+            ours, base = _times(nlp, texts)
+            figure = f"{ours / base:.3f} ({ours:.2f} s ÷ {base:.2f} s)"
+            yield f"Relation components ÷ base, {data}, {name} a learned mention finder", figure
     # The words are the same each time, and all are in the vocabulary by now.
     one, ten, hundred = (
-        _times(nlp, ["\n\n".join(batch) for batch in minibatch(texts, size)])[0]
+        _times(nlp, ["\n\n".join(batch) for batch in minibatch(openings, size)])[0]
         for size in (1, 10, 100)
     )
     figure = f"{ten / one:.2f} / {hundred / ten:.2f}"

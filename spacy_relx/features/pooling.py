@@ -73,6 +73,10 @@ class Pools:
         mixture = csr_array((weights, (targets.ravel(), np.arange(len(weights)))))
         return describe(members.both_ways()).mixed(mixture).unit()
 
+    def first_by(self, values: np.ndarray) -> np.ndarray:
+        """Return the row of each pool's pair with the lowest value; the closest, among equals."""
+        return np.lexsort((self.distances, values, self.pool_of))[self._edges[:-1]]
+
     def maximum(self, values: np.ndarray) -> np.ndarray:
         """Return the largest of the values in each pool, along their first axis."""
         return np.maximum.reduceat(values[self._order], self._edges[:-1])

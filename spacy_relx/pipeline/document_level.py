@@ -73,12 +73,17 @@ class DocumentLevelComponent(FeatureBasedComponent):
     def _states_fact(self, pairs: Pairs, pooled: np.ndarray) -> np.ndarray:
         """Return whether each pair of mentions is to be cited for what its pool was found to have.
 
-        It is if it reaches the threshold on its own, or else comes nearer than any other of them.
+        Those within one sentence are, if they reach the threshold on their own. Where none does,
+        the pair that comes nearest is.
         """
         state = self.state.gate or self.state  # this spares the encoder a second run
-        pools, support = Pools(pairs, state.prior.is_parsed), np.ones(len(pairs))
+        table, support = TokenTable(pairs), np.ones(len(pairs))
+        pools = Pools(pairs, state.prior.is_parsed, table)
         if (has_rival := pools.sizes[pools.pool_of] > 1).any():
             alone = self.predictor(state).probabilities(pairs[has_rival])
             together = pooled[has_rival] @ self.outcomes.members
             support[has_rival] = (alone @ state.model.outcomes.members * together)[:, 1:].max(1)
-        return support >= np.minimum(pools.maximum(support)[pools.pool_of], self.threshold_in_force)
+        first, second = table.sentence_of(table.bounds(pairs.ends)[..., 0]).T
+        is_stated = (first == second) & (support >= self.threshold_in_force)
+        is_best = np.isin(np.arange(len(pairs)), pools.first_by(-support))
+        return is_stated | (is_best & ~pools.maximum(is_stated)[pools.pool_of])
