@@ -23,6 +23,7 @@ POSSIBLE = 0.02
 #: its types move towards those of all the occurrences.
 AGREEMENT, TYPE_AGREEMENT = 0.5, 0.7
 _REACH = 10
+_BRACKETS = {"(": ")", ")": "(", "[": "]", "]": "["}
 
 
 class Guess(NamedTuple):
@@ -73,7 +74,8 @@ class MentionTagger:
 
     def mentions(self, reading: Reading, guesses: Sequence[Guess]) -> dict[Span, float]:
         """Return the mentions among the guesses, and the uses of their abbreviations."""
-        chosen = _with_abbreviations(reading, _likeliest(guesses))
+        trimmed = (_without_stray_marks(reading.words, each) for each in _likeliest(guesses))
+        chosen = _with_abbreviations(reading, [each for each in trimmed if each.start < each.end])
         return {reading.span(a, b, self.types[p.argmax()]): float(p.sum()) for a, b, p in chosen}
 
 
@@ -102,6 +104,22 @@ def _likeliest(guesses: Iterable[Guess]) -> list[Guess]:
             chosen.append(guess)
             taken.update(range(guess.start, guess.end))
     return chosen
+
+
+def _without_stray_marks(words: Sequence[str], guess: Guess) -> Guess:
+    """Drop from a guess's edges white space, separators, and brackets that lack their partner."""
+    start, end = guess.start, guess.end
+    text = "".join(words[start:end])
+
+    def is_stray(word: str) -> bool:
+        is_unpaired = word in _BRACKETS and _BRACKETS[word] not in text
+        return is_unpaired or word.strip() in ("", ",", ";", ":")
+
+    while start < end and is_stray(words[start]):
+        start += 1
+    while start < end and is_stray(words[end - 1]):
+        end -= 1
+    return guess._replace(start=start, end=end)
 
 
 def _with_abbreviations(reading: Reading, chosen: list[Guess]) -> list[Guess]:

@@ -49,6 +49,9 @@ def learn_mentions(
     is_forced: whether to keep a tagger however it compares.
     """
     marked = [doc for doc in labeled if storage.GIVEN_MENTIONS in doc.spans]
+    # With no new labels, a finder that was fitted before stays as it is.
+    if not marked and (finder.tagger or not is_forced):
+        return
     docs = list(filter(has_all_mentions, marked))
     if is_forced:
         _check_can_learn(finder, docs := docs or marked)

@@ -1,7 +1,9 @@
 """Training learns the mentions that the base pipeline lacks, and keeps those that it has."""
 
 import random
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import spacy
 import srsly
@@ -9,6 +11,8 @@ from spacy.tokens import Span
 
 import spacy_relx
 from spacy_relx.errors import ConfigError, RelxWarning, TrainingError
+from spacy_relx.mentions.reading import Reading
+from spacy_relx.mentions.tagging import Guess
 from tests.helpers import PEOPLE, about_people, add_pipes, record, triples, with_own_types
 
 STEMS = ("velu", "toci", "rava", "belo", "mira", "dano", "keti", "sopa", "lumi", "ferra")
@@ -109,6 +113,26 @@ def test_an_entity_that_a_doc_comes_with_wins(drugs):
 def test_an_abbreviation_has_the_type_of_its_long_form(drugs):
     doc = drugs("Some patients had renal failure (RF) at home. RF is rare.")
     assert mentions(doc) == [("renal failure", "DISEASE"), ("RF", "DISEASE"), ("RF", "DISEASE")]
+
+
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [("[ RR", "RR"), (", cardiac output", "cardiac output"), ("( S ) ,", "( S )"), ("   ", None)],
+)
+def test_a_mention_has_no_stray_mark_at_an_edge(drugs, words, kept):
+    reading = Reading(drugs.make_doc(words))
+    tagger = drugs.get_pipe("relation_candidates").finder.tagger
+    found = tagger.mentions(reading, [Guess(0, len(reading), np.array([0.9]))])
+    assert [span.text for span in found] == ([kept] if kept else [])
+
+
+@pytest.mark.parametrize("choice", ["auto", "always"])
+def test_suggest_uses_a_models_tagger_as_it_is(drugs, tmp_path, monkeypatch, choice):
+    candidates = drugs.get_pipe("relation_candidates")
+    monkeypatch.setattr(candidates, "settings", replace(candidates.settings, learn_mentions=choice))
+    monkeypatch.setattr(candidates.finder, "coverage", candidates.finder.base_coverage)
+    result = spacy_relx.suggest(TEXTS[:1], n=1, model=drugs, output=tmp_path / "ask.jsonl")
+    assert "[nivozumab|0] caused [asthma|1]" in result.records[0]["relx_question"]
 
 
 def test_a_doc_with_other_vectors_gets_a_warning(drugs, blank):
