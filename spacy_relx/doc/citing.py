@@ -88,15 +88,18 @@ class Namings:
 
 
 def is_name(text: str, entity: str) -> bool:
-    """Return whether a mention gives its entity's name: whole, in part, or as an acronym.
+    """Return whether a mention gives its entity's name: whole, in part, or by its initials.
 
     The words decide, since a record does not say which of its mentions a linker added. "Ms Voss"
-    names Mira Voss, but "the university" does not name the University of Halden.
+    names Mira Voss, but "the university" does not name the University of Halden. Nor does "CY"
+    tell a reader that cyclophosphamide is meant.
     """
-    if text == entity or (text.isupper() and len(text) > 1):
+    if text == entity:
         return True
     own, full = _words(text), _words(entity)
     if "".join(own).removeprefix("the") == "".join(full).removeprefix("the"):
+        return True
+    if text.isupper() and len(text) > 1 and "".join(own) in _initials(full):
         return True
     return not (set(own).isdisjoint(full) or text[0].islower() or own[0] in STOP_WORDS)
 
@@ -160,6 +163,12 @@ def mentions_of(doc: Doc) -> list[Span]:
 
 def _mention(span: Span) -> Mention:
     return Mention(char_range(span), text := span.text, storage.get_entity(span) or text)
+
+
+def _initials(words: list[str]) -> tuple[str, str]:
+    """Return the first letters of a name's words, with and without those such as "of"."""
+    initials = "".join(word[0] for word in words)
+    return initials, "".join(word[0] for word in words if word not in STOP_WORDS)
 
 
 @lru_cache(10_000)

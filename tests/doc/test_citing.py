@@ -86,6 +86,8 @@ def test_what_is_cited(marked, relation, quoted):
         ("The Band", "Band, the Band", "they, the group"),
         ("He Jiankui", "Jiankui", "He, he"),
         ("arterial hypertension", "Arterial hypertension", "the disease, hypertension"),
+        ("status epilepticus", "SE", "STE, IT"),
+        ("cyclophosphamide", "CYCLOPHOSPHAMIDE", "CY, C"),
     ],
 )
 def test_which_mentions_are_names(entity, names, others):
