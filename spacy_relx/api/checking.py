@@ -60,7 +60,7 @@ def check(
     select = target.select if target else None
     reader = Reader.of(options, select)
     nlp, findings = plan.build(plan.learner(FEATURE_BASED)), Findings()
-    train = _read_split(nlp, reader, labeled, findings, resources)
+    train = _read_split(nlp, reader, labeled, findings, resources, is_training=True)
     held = None if test is None else _read_split(nlp, reader, test, findings, resources)
     for kind, case in (*compare_labels(train, held), *(overlap(train, held) if held else ())):
         findings.add(kind, None, case)
@@ -74,13 +74,25 @@ def check(
 
 
 def _read_split(
-    nlp: Language, reader: Reader, source: Source, findings: Findings, resources: Resources
+    nlp: Language,
+    reader: Reader,
+    source: Source,
+    findings: Findings,
+    resources: Resources,
+    is_training: bool = False,
 ) -> Split:
-    """Parse the training or the test documents, count their labels, and add their faults."""
+    """Parse the training or the test documents, count their labels, and add their faults.
+
+    is_training: whether these documents decide how mentions are paired, here and in the test.
+    """
     records = as_short_records(nlp, reader.read(source))
     if not (labeled := [record for record in records if record.is_labeled]):
         raise InputError('No document has "relations" or "facts" to check.', describe(source))
-    split = Split(findings, RelationCandidates.of(nlp).schema, count_records(records))
+    candidates = RelationCandidates.of(nlp)
+    if is_training and any(record.facts for record in labeled):
+        learners = components_of(nlp, SupervisedComponent)
+        candidates.is_document_level = all(learner.can_pool for learner in learners)
+    split = Split(findings, candidates.schema, count_records(records))
     docs = annotate(nlp, labeled, (RelationFeaturizer, RelationWriter), resources)
     for record, doc in zip(labeled, track(docs, "Checking", "docs", len(labeled)), strict=True):
         _check_spans(nlp, record, findings)

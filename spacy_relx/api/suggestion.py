@@ -86,7 +86,9 @@ def suggest(
         has_whole_documents = any(not record.data.get("partial") for record in training)
         kept = () if has_whole_documents else learner.candidates.finder.base_types
         documents = read_documents(learner.candidates, reader, training or None, records)
-        with load_corpus(learner.candidates, documents, resources, keep_types=kept) as corpus:
+        with load_corpus(
+            learner.candidates, documents, resources, keep_types=kept, can_pool=learner.can_pool
+        ) as corpus:
             pool = corpus.pairs[corpus.pairs.doc_index >= len(training)]
             rows = _unasked(nlp, pool, known, corpus.origins, reader.skipped)
             if not len(pool := pool[np.fromiter(rows, int)]):

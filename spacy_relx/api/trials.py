@@ -24,6 +24,7 @@ from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.featurizer import RelationFeaturizer
 from ..pipeline.learner import PairLearner
 from ..pipeline.network import Network
+from ..pipeline.supervised import SupervisedComponent
 from ..scoring.clusters import ClusterScorer
 from ..scoring.relations import score_docs
 from ..training.loading import load_corpus, read_documents
@@ -76,10 +77,20 @@ class Trials:
         self, learner: PairLearner, chosen: Sequence[int], sources: Iterable[LabelSource] = ()
     ) -> None:
         """Fit a learner on the labels of the chosen Docs, and on those of any further sources."""
-        corpus = self.corpus(chosen)
-        if isinstance(learner, SpectralClusterer) and any(map(get_facts, corpus.labeled_docs)):
+        has_facts = any(get_facts(self.labeled[index]) for index in chosen)
+        if has_facts and isinstance(learner, SpectralClusterer):
             raise ConfigError('Clusters are named by "relations", and these labels are "facts".')
+        self._pair(has_facts and isinstance(learner, SupervisedComponent) and learner.can_pool)
+        corpus = self.corpus(chosen)
         learner.fit(corpus, collect_labels([*annotation_sources(), *sources], corpus))
+
+    def _pair(self, is_document_level: bool) -> None:
+        """Give the Docs the candidates that `train` would, across sentences or only within them."""
+        candidates = RelationCandidates.of(self.nlp)
+        if candidates.is_document_level != is_document_level:
+            candidates.is_document_level = is_document_level
+            for doc in (*self.labeled, *self.unlabeled, *self.test):
+                candidates(doc)
 
     def score(self, learner: PairLearner, chosen: Sequence[int]) -> dict[str, Any]:
         """Score a fitted learner on the test Docs.

@@ -86,6 +86,11 @@ def get_facts(doc: Doc) -> tuple[Relation, ...] | None:
     return tuple(Relation(**link) for link in _read_links(doc, FACTS))
 
 
+def get_links(doc: Doc) -> tuple[Relation, ...]:
+    """Return a Doc's relations and its facts together."""
+    return (*get_relations(doc), *(get_facts(doc) or ()))
+
+
 def set_facts(doc: Doc, facts: Iterable[Relation] | None) -> None:
     """Replace all facts. Assigning them, even none, makes the Doc labeled."""
     _write_links(doc, FACTS, [fields_of(fact) for fact in facts or ()])

@@ -43,7 +43,7 @@ class DocItem:
 
     @property
     def labels(self) -> list[str]:
-        links = (*storage.get_relations(self.doc), *(storage.get_facts(self.doc) or ()))
+        links = storage.get_links(self.doc)
         return [link.label for link in links if link.label]
 
     def to_record(self, mentions: Iterable[Span] | None) -> Record:

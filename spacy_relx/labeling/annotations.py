@@ -1,7 +1,8 @@
 """Labels from the relations that people put on documents."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 from spacy.tokens import Span
 
@@ -14,11 +15,15 @@ from .labels import Label
 from .source import LabelSource, Supervision
 
 NOT_CANDIDATES = "labeled relations that are not candidate pairs"
-FACTS_APART = "facts whose two entities are too far apart to be a candidate pair"
+UNPAIRED_FACTS = "facts whose entities are in no candidate pair"
 UNANSWERED = "pairs that a partial record lists and does not answer"
 CANDIDATE_RULE = (
     "The arguments must be two mentions in one sentence (see `sentence_window`), of types that the "
     "schema allows."
+)
+_FACT_RULE = (
+    "The two entities must share a sentence, and have types that the schema allows. The default "
+    "learner also pairs a document's main entities (see `n_salient`) with those of other sentences."
 )
 
 
@@ -79,8 +84,8 @@ def read_annotations(corpus: Corpus) -> list[Label]:
             cells += labels
             answered.update(label.pair for label in labels)
             if not labels and fact.label is not None:
-                shown = describe_relation(fact.head, fact.label, fact.tail)
-                corpus.skipped.add(FACTS_APART, f"{corpus.origin(index)}: {shown}")
+                shown = describe_relation(fact.head, fact.label, fact.tail, storage.full_name)
+                corpus.skipped.add(UNPAIRED_FACTS, f"{corpus.origin(index)}: {shown}")
                 lost.add(fact.label)
         if not storage.get_state(doc, "partial"):
             cells += [Label(row, None) for row in rows if row not in answered]
@@ -91,7 +96,7 @@ def read_annotations(corpus: Corpus) -> list[Label]:
             )
     usable = {cell.name for cell in cells if cell.name}
     if usable and (unlearned := sorted(lost - usable)):
-        warn(f"Not learned: {unlearned}, of which no example is a candidate. {CANDIDATE_RULE}")
+        warn(f"Not learned: {unlearned}, of which no example is a candidate. {_rule(corpus)}")
     if n_predicted:
         warn(f"Taken as checked and right: {count(n_predicted, 'relation')} that a model wrote.")
     return cells
@@ -115,10 +120,10 @@ def require_relation(corpus: Corpus, supervision: Supervision) -> None:
     """Raise if no training pair has a relation, and say what is likely wrong with the labels."""
     if supervision.relations:
         return
-    if lost := next(filter(corpus.skipped.get, (NOT_CANDIDATES, FACTS_APART)), None):
+    if lost := next(filter(corpus.skipped.get, (NOT_CANDIDATES, UNPAIRED_FACTS)), None):
         cause = (
             f"Of {count(corpus.skipped[lost], 'labeled relation')}, none is a candidate pair. "
-            f"{CANDIDATE_RULE} See {some_of(corpus.skipped.places[lost], 1)}."
+            f"{_rule(corpus)} See {some_of(corpus.skipped.places[lost], 1)}."
         )
     else:
         cause = f"There is no relation to learn from in {corpus.counts}."
@@ -133,7 +138,15 @@ def require_relation(corpus: Corpus, supervision: Supervision) -> None:
     raise TrainingError(cause, corpus.name)
 
 
-def describe_relation(head: Span, label: str, tail: Span) -> str:
+def _rule(corpus: Corpus) -> str:
+    """Return what it takes to be a candidate, for the kind of label of which more were lost."""
+    skipped = corpus.skipped
+    return _FACT_RULE if skipped[UNPAIRED_FACTS] > skipped[NOT_CANDIDATES] else CANDIDATE_RULE
+
+
+def describe_relation(
+    head: Span, label: str, tail: Span, name: Callable[[Span], str] = attrgetter("text")
+) -> str:
     """Show a relation in a message, with the types that may be why it was left out."""
-    one, other = (f"{one_line(span.text)!r} ({span.label_ or 'no type'})" for span in (head, tail))
+    one, other = (f"{one_line(name(s))!r} ({s.label_ or 'no type'})" for s in (head, tail))
     return f"{one} {label} {other}"

@@ -11,7 +11,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.running import run_components
 from ..doc.candidates import Pairs
 from ..doc.schema import read_example
-from ..doc.storage import get_relations
+from ..doc.storage import get_links
 from ..encoder.model import Encoder
 from ..encoder.prompts import BACKWARD, FORWARD
 from ..encoder.sentence_models import Entailment, embed_sentences
@@ -235,7 +235,7 @@ class Descriptions(LabelSource):
 
 def _labeled_relations(corpus: Corpus, known: Supervision) -> set[str | None]:
     """Return the relations that a labeled Doc has, candidate or not, or that a source found."""
-    in_docs = {each.label for doc in corpus.labeled_docs for each in get_relations(doc)}
+    in_docs = {each.label for doc in corpus.labeled_docs for each in get_links(doc)}
     others = (cells for source, cells in known.by_source if not isinstance(source, Annotations))
     return {*in_docs, *(cell.name for cells in others for cell in cells if cell.is_relation)} - {
         None

@@ -126,7 +126,7 @@ def _stated_types(
     labeled = Counter(
         ((relation.label, side), span.label_)
         for doc in docs
-        for relation in storage.get_relations(doc)
+        for relation in storage.get_links(doc)
         for side, span in enumerate((relation.head, relation.tail))
         if relation.label and span.label_
     )

@@ -94,7 +94,7 @@ class CandidateGenerator:
         self.finder.fit(labeled, self.schema.mention_types, keep_types)
         votes: Counter[str] = Counter()
         for doc in labeled:
-            for relation in (*storage.get_relations(doc), *(storage.get_facts(doc) or ())):
+            for relation in storage.get_links(doc):
                 votes[relation.label or ""] += 1 if relation.symmetric else -1
         if symmetric := sorted(filter(None, +votes)):
             self.schema = Schema(self.schema, symmetric=symmetric)

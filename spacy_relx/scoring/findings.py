@@ -19,8 +19,8 @@ from .relations import PairKey, judged_pairs, pair_key
 
 FEW_EXAMPLES = 5
 
-#: The text of a sentence, and the character offsets of two mentions in it.
-PairInSentence = tuple[str, tuple[int, ...]]
+#: For each of two mentions: the text of its sentence, and its character offsets in that.
+PairInSentence = tuple[tuple[str, int, int], tuple[str, int, int]]
 
 
 @dataclass
@@ -118,11 +118,8 @@ class Split:
     ) -> None:
         """Remember a pair's labels, and report any conflict among them or with an earlier copy."""
         first, second = sorted(pair, key=char_range)
-        sentence = sentences_around(first.doc[first.start : max(first.end, second.end)], starts)
-        offsets = tuple(
-            at - sentence.start_char for at in (*char_range(first), *char_range(second))
-        )
-        earlier, where = self.answers.setdefault((sentence.text.strip(), offsets), (answer, origin))
+        key = _in_sentence(first, starts), _in_sentence(second, starts)
+        earlier, where = self.answers.setdefault(key, (answer, origin))
         shown = f"{one_line(first.text)!r} and {one_line(second.text)!r} are {_listed(answer)}"
         if answer != earlier:
             case = f"{shown}, but {_listed(earlier)} in {where}"
@@ -162,8 +159,14 @@ def overlap(train: Split, test: Split) -> Iterator[tuple[str, str]]:
 
 
 def _sentences(split: Split) -> dict[str, str]:
-    """Return the record of each sentence that has a judged pair, by its case-folded text."""
-    return {one_line(text).casefold(): origin for (text, _), (_, origin) in split.answers.items()}
+    """Return the record of each sentence that ends a judged pair, by its case-folded text."""
+    answers = split.answers.items()
+    return {one_line(text).casefold(): origin for (_, (text, _, _)), (_, origin) in answers}
+
+
+def _in_sentence(mention: Span, starts: np.ndarray) -> tuple[str, int, int]:
+    sentence, (start, end) = sentences_around(mention, starts), char_range(mention)
+    return sentence.text.strip(), start - sentence.start_char, end - sentence.start_char
 
 
 def _why_missed(span: Span, starts: np.ndarray, is_given: bool) -> str:

@@ -153,5 +153,5 @@ def _report(components: Components, labeled: LabeledCorpus) -> FitReport:
         learned_rules=[rule for source in patterns for rule in source.learned_rules],
         held_out=score_held_out(components.nlp, tables, corpus) if tables else None,
     )
-    warn_of_low_coverage(corpus, report.coverage)
+    warn_of_low_coverage(corpus, report.coverage, bool(components.candidates.finder.tagger))
     return report

@@ -133,7 +133,9 @@ def load_corpus(
             learn_mentions(candidates.finder, labeled, unlabeled, keep_types, choice == "always")
         if can_pool and any(storage.get_facts(doc) for doc in docs[: len(documents.labeled)]):
             candidates.is_document_level = True
-            retype_as_found(candidates.finder, docs[: len(documents.labeled)])
+            # A schema rules pairs out by their types, so a tagger's slip would cost a label.
+            if not candidates.schema.mention_types:
+                retype_as_found(candidates.finder, docs[: len(documents.labeled)])
         for source in sources:
             source.add_mentions(docs, candidates)
         pairs = _pair(candidates, documents, docs, later)

@@ -28,6 +28,7 @@ from ..util.words import some_of
 FORBIDDEN = "labeled relations between types that the schema forbids"
 DEV_ONLY = "dev relations with a label that training lacks"
 LOW_COVERAGE = 0.5
+TAGGER_ADVICE = "Label more documents with all their mentions, or list the names with --terms."
 # Mentions that a pipeline proposed agree with it at least this well, after a few corrections.
 MIN_OWN_COVERAGE = 0.9
 
@@ -125,14 +126,15 @@ def warn_of_unlearned(schema: Schema, known: Collection[str]) -> None:
         )
 
 
-def warn_of_low_coverage(corpus: Corpus, coverage: Coverage) -> None:
+def warn_of_low_coverage(corpus: Corpus, coverage: Coverage, has_tagger: bool) -> None:
     """Name the mention types that the labeled relations need and the pipeline mostly misses."""
-    relations = (each for doc in corpus.labeled_docs for each in storage.get_relations(doc))
+    relations = (each for doc in corpus.labeled_docs for each in storage.get_links(doc))
     needed = {span.label_ for each in relations if each.label for span in (each.head, each.tail)}
     if missing := [name for name in coverage.types_below(LOW_COVERAGE) if name in needed]:
+        advice = TAGGER_ADVICE if has_tagger else MENTION_ADVICE
         warn(
             f"In raw text the pipeline finds under {LOW_COVERAGE:.0%} of the labeled mentions of "
-            f"type {', '.join(map(repr, missing))}, and will miss their relations. {MENTION_ADVICE}"
+            f"type {', '.join(map(repr, missing))}, and will miss their relations. {advice}"
         )
 
 

@@ -22,7 +22,7 @@ from spacy_relx.features.pooling import Pools
 from spacy_relx.features.screening import Screen
 from spacy_relx.learn.vectors import Vectors
 from spacy_relx.mentions.pairing import MAX_SENTENCES_BACK, nearby_pairs, with_salient_pairs
-from tests.helpers import FIRMS, PEOPLE, doc_of, linked_record
+from tests.helpers import FIRMS, PEOPLE, add_pipes, doc_of, linked_record
 
 CITIES = ["Oslo", "Denver", "Lisbon", "Toronto", "Madrid", "Boston", "Vienna"]
 VOCAB = spacy.blank("en").vocab
@@ -138,6 +138,49 @@ def test_doubt_about_the_mentions_lowers_the_score(trained):
     set_candidates(doc, Candidates(candidates.mentions, candidates.pairs, confidences=confidences))
     (doubted,) = learner.predict([doc])
     assert [each.score for each in doubted] == pytest.approx([0.81 * each.score for each in sure])
+
+
+def test_check_pairs_the_mentions_as_train_does():
+    result = spacy_relx.check([biography(0)], test=[biography(0), biography(1)])
+    assert "Facts whose entities are in no candidate pair" not in result.findings
+    assert len(result.findings["Test sentences that are in the training data"]) == 4
+
+
+def test_suggest_learns_the_facts_across_sentences(tmp_path):
+    labeled = [biography(number) for number in range(4)]
+    result = spacy_relx.suggest([BIOGRAPHY], n=1, labeled=labeled, output=tmp_path / "ask.jsonl")
+    assert not result.skipped and result.n_pairs > 1
+
+
+def test_compare_pairs_across_sentences_for_the_learners_that_pool(tmp_path):
+    labeled, configs = [biography(number) for number in range(16)], ["default", "naive_bayes"]
+    with pytest.warns(spacy_relx.RelxWarning, match="Not learned: ..born_in"):
+        result = spacy_relx.compare(labeled, output=tmp_path / "out", configs=configs, shares=[1])
+    assert [run.recall for run in result.runs] == [1, 0.5]
+
+
+def test_a_schema_is_checked_against_the_labeled_types(nlp, monkeypatch):
+    def misread(finder, docs):
+        raise AssertionError("A tagger's slips would make the schema rule labeled facts out.")
+
+    monkeypatch.setattr("spacy_relx.training.loading.retype_as_found", misread)
+    add_pipes(nlp, LEARNER)
+    nlp.get_pipe("relation_candidates").set_schema(
+        {"born_in": {"head": ["PERSON"], "tail": ["GPE"]}, "works_for": {"tail": ["ORG"]}}
+    )
+    report = spacy_relx.fit(nlp, [biography(number) for number in range(4)])
+    assert report.relations == {"born_in": 4, "works_for": 4}
+
+
+def test_train_says_which_facts_and_mentions_it_will_miss(nlp):
+    marked = "[Janet Cole|PERSON] took [zelurin|DRUG]. [Oslo|GPE] won."
+    facts = ("Janet Cole", "took", "zelurin"), ("zelurin", "made_in", "Oslo")
+    add_pipes(nlp, LEARNER, candidates={"n_salient": 0})
+    with pytest.warns(spacy_relx.RelxWarning) as caught:
+        spacy_relx.fit(nlp, [with_facts(marked, *facts)])
+    messages = " ".join(str(each.message) for each in caught)
+    assert "['made_in'], of which no example is a candidate. The two entities" in messages
+    assert "mentions of type 'DRUG'" in messages
 
 
 def test_labels_of_sentences_pair_nothing_across_them(model):
