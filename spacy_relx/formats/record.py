@@ -9,7 +9,7 @@ from typing import Any
 from ..doc.relation_fields import RELATION_FIELDS, spans_in
 from ..errors import InputError
 from ..util.words import abridged, count
-from .record_facts import entity_name, facts_as_relations, has_facts, link_fault
+from .record_facts import entity_name, facts_as_relations, has_facts, link_fault, plain_name
 
 #: The reserved keys. "facts" is a field only if it is laid out as one: see `Record.facts`.
 FIELDS = ("id", "text", "spans", "pairs", "relations", "partial")
@@ -20,7 +20,6 @@ FAILURE = "relx_error"
 #: Quotes the pair that a record from `suggest` asks about.
 QUESTION = "relx_question"
 SELF_LINKS = "relations of a span to itself"
-_FACT_KEYS = ("head", "label", "tail")
 _UNRELATED = (
     "",
     "na",
@@ -62,7 +61,7 @@ class Record:
         if any(is_unrelated(each["label"] or "") for each in self.items("relations")):
             self._set("relations", list(map(_with_null_label, self.items("relations"))))
         if self.facts:
-            trimmed = ({**f, **{k: f[k] and f[k].strip() for k in _FACT_KEYS}} for f in self.facts)
+            trimmed = map(_trimmed_fact, self.facts)
             self._keep("facts", [_with_null_label(f) for f in trimmed if f["head"] != f["tail"]])
 
     def _drop_self_links(self, field: str, head: str | int, tail: str | int) -> None:
@@ -161,6 +160,11 @@ class Record:
 def is_unrelated(label: str) -> bool:
     """Return whether a label is one of the usual spellings of "no relation"."""
     return bool(label) and re.sub(r"[\s_/-]", "", label.casefold()) in _UNRELATED
+
+
+def _trimmed_fact(fact: dict[str, Any]) -> dict[str, Any]:
+    names = {role: plain_name(fact[role]) for role in ("head", "tail")}
+    return {**fact, **names, "label": fact["label"] and fact["label"].strip()}
 
 
 def _with_null_label(link: dict[str, Any]) -> dict[str, Any]:

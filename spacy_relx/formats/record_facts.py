@@ -1,19 +1,25 @@
 """Checks a record's `facts`, which name entities, and places them on mentions where one must."""
 
 import difflib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
-from ..util.words import abridged
+from ..util.words import abridged, one_line
 
 _NAME_RULE = 'A name is the "entity" of one of the "spans", or the text of a span that has none.'
 
 
 def entity_name(span: Mapping[str, Any], text: str) -> str:
     """Return a span's `entity`, or its own text if it has none."""
-    return (span.get("entity") or "").strip() or text[span["start"] : span["end"]].strip()
+    return plain_name(span.get("entity") or "") or plain_name(text[span["start"] : span["end"]])
+
+
+def plain_name(name: str) -> str:
+    """Return a name without the differences that a reader cannot see, in spaces and accents."""
+    return unicodedata.normalize("NFC", one_line(name))
 
 
 def link_fault(name: str, link: Any) -> str | None:
@@ -47,7 +53,7 @@ def fact_faults(data: Mapping[str, Any]) -> Iterator[str]:
         for role in ("head", "tail"):
             if not isinstance(entity := fact[role], str):
                 yield f'{name}: "{role}" must be the name of an entity, not {abridged(entity)}.'
-            elif entity.strip() not in names:
+            elif plain_name(entity) not in names:
                 lack = f"{name} names the entity {abridged(entity)}, which the record lacks."
                 yield f"{lack} {_suggestion(entity, spans, text)}{_NAME_RULE}"
         if not isinstance(fact.get("symmetric"), bool | None):

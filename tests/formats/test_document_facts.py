@@ -45,6 +45,15 @@ def test_a_fact_links_the_first_mentions_of_its_entities():
     assert (storage.get_facts(doc), storage.is_labeled(doc)) == (None, False)
 
 
+@pytest.mark.parametrize("spelling", ["Café\nQuillon", "Café\xa0Quillon", "Cafe\u0301 Quillon"])
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_name_need_not_have_the_same_spaces_and_accents(spelling, is_typed):
+    data = record(f"[Mira Voss|PERSON] founded [{spelling}|ORG].")
+    data["facts"] = [fact(tail="Café Quillon" if is_typed else spelling)]
+    [found] = storage.get_facts(record_to_doc(NLP, Record(data)))
+    assert (found.tail.text, storage.full_name(found.tail)) == (spelling, "Café Quillon")
+
+
 def test_no_facts_is_a_label():
     assert Record(with_facts()).is_labeled
     assert storage.get_facts(record_to_doc(NLP, Record(with_facts()))) == ()

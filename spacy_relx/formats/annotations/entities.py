@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping
 from itertools import chain, count
 from typing import Any
 
-from ...util.words import one_line
 from ..record import SELF_LINKS
+from ..record_facts import plain_name
 
 
 class Entities:
@@ -36,7 +36,7 @@ class Entities:
         taken: set[str] = set()
         for entity, mentions in self._mentions.items():
             own = [(spans[key], said) for key, said in mentions.items() if key in spans]
-            texts = (one_line(said or text[span["start"] : span["end"]]) for span, said in own)
+            texts = (plain_name(said or text[span["start"] : span["end"]]) for span, said in own)
             if choices := sorted(texts, key=len, reverse=True):
                 numbered = (f"{choices[0]} ({number})" for number in count(2))
                 name = next(each for each in chain(choices, numbered) if each not in taken)

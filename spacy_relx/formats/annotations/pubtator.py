@@ -43,6 +43,7 @@ def parse(block: tuple[str, ...]) -> Draft:
     for number, line in enumerate(block[len(passages) :]):
         if mention := _MENTION.fullmatch(line):
             start, end, text, label, ids, parts = mention.groups()
+            label = label.strip()
             for place, (concept, name) in enumerate(_concepts(ids, parts)):
                 draft.add_span(key := (number, place), int(start), int(end), label)
                 draft.add_name(key, text)
