@@ -86,9 +86,8 @@ class FitReport:
 
 def count_dev_only(corpus: Corpus, supervision: Supervision) -> None:
     """Count as skipped the dev labels of relations that no training pair has."""
-    for cell in _relation_labels(cells for _, cells in supervision.resolved):
-        if cell.name not in supervision.relations:
-            corpus.skipped.add(DEV_ONLY, _describe(corpus, cell))
+    labels = _relation_labels(cells for _, cells in supervision.resolved)
+    _skip(corpus, DEV_ONLY, [cell for cell in labels if cell.name not in supervision.relations])
 
 
 def warn_of_two_spellings(relations: Iterable[str]) -> None:
@@ -106,14 +105,15 @@ def check_schema(corpus: Corpus, supervision: Supervision, ruled: Collection[str
     """
     if not corpus.schema:
         return
-    usable = set(ruled)
+    usable, forbidden = set(ruled), []
     for cell in _relation_labels([supervision.labels.cells]):
         if cell.name and not corpus.is_dev[cell.pair]:
             head, tail = corpus.ordered_pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
             if corpus.schema.allows(cell.name, head.label_, tail.label_):
                 usable.add(cell.name)
             else:
-                corpus.skipped.add(FORBIDDEN, _describe(corpus, cell))
+                forbidden.append(cell)
+    _skip(corpus, FORBIDDEN, forbidden)
     warn_of_unlearned(corpus.schema, usable)
 
 
@@ -143,12 +143,20 @@ def _relation_labels(groups: Iterable[Sequence[Label]]) -> Iterator[Label]:
     yield from dict.fromkeys(cell for cells in groups for cell in cells if cell.is_relation)
 
 
-def _describe(corpus: Corpus, cell: Label) -> str:
-    """Show a label in a message, with where its Doc was read."""
-    pairs = corpus.ordered_pairs
-    head, tail = pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
-    origin = corpus.origin(pairs.doc_of[pairs.ends[cell.pair, 0]])
-    return f"{origin}: {describe_relation(head, str(cell.name), tail)}"
+def _skip(corpus: Corpus, cause: str, cells: Iterable[Label]) -> None:
+    """Count labels as skipped. A fact counts once, although it labels many pairs of mentions."""
+    pairs, facts = corpus.ordered_pairs, set[tuple[int, str, str, str]]()
+    for cell in cells:
+        head, tail = pairs.spans(cell.pair)[:: 1 if cell.forward else -1]
+        index, label = int(pairs.doc_of[pairs.ends[cell.pair, 0]]), str(cell.name)
+        if not storage.get_facts(head.doc):
+            shown = describe_relation(head, label, tail)
+        elif (fact := (index, storage.full_name(head), label, storage.full_name(tail))) in facts:
+            continue
+        else:
+            facts.add(fact)
+            shown = describe_relation(head, label, tail, storage.full_name)
+        corpus.skipped.add(cause, f"{corpus.origin(index)}: {shown}")
 
 
 class _Sizes(NamedTuple):

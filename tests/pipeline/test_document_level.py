@@ -172,6 +172,14 @@ def test_a_schema_is_checked_against_the_labeled_types(nlp, monkeypatch):
     assert report.relations == {"born_in": 4, "works_for": 4}
 
 
+def test_a_skipped_fact_counts_once(nlp):
+    marked = "[Janet Cole|PERSON] likes [Oslo|GPE]. [Cole=Janet Cole|PERSON] loves [Oslo|GPE]."
+    dev = [with_facts(marked, ("Janet Cole", "likes", "Oslo"))]
+    add_pipes(nlp, LEARNER)
+    report = spacy_relx.fit(nlp, [biography(number) for number in range(4)], dev=dev)
+    assert report.skipped == {"dev relations with a label that training lacks": 1}
+
+
 def test_train_says_which_facts_and_mentions_it_will_miss(nlp):
     marked = "[Janet Cole|PERSON] took [zelurin|DRUG]. [Oslo|GPE] won."
     facts = ("Janet Cole", "took", "zelurin"), ("zelurin", "made_in", "Oslo")
