@@ -26,7 +26,10 @@ def salience(batch: PairBatch) -> list[Terms]:
     counts = np.bincount(occurrences // n_sentences)
     docs = table.mention_docs[first]
     types = np.unique(table.mention_types[first], return_inverse=True)[1]
-    _, earliest, kinds, n_alike = np.unique(docs * len(first) + types, True, True, True)
+    # A kind is a type within one Doc.
+    _, earliest, kinds, n_alike = np.unique(
+        docs * len(first) + types, return_index=True, return_inverse=True, return_counts=True
+    )
     commonest = np.lexsort((-counts, kinds))[n_alike.cumsum() - n_alike]
     opening = table.sentence_of(table.doc_edges[docs])
     flags = {
@@ -92,7 +95,7 @@ def sentence_vector(batch: PairBatch) -> np.ndarray:
 
 @feature_group("opening_vector", needs=["vectors"], dimensions=32)
 def opening_vector(batch: PairBatch) -> np.ndarray:
-    """Return that of the document's first sentence, which says what the document is about."""
+    """Return the mean vector of the content words in the first sentence, which gives the topic."""
     return _sentence_vectors(batch, batch.doc_bounds[:, 0])
 
 

@@ -25,7 +25,10 @@ class DocumentLevelComponent(FeatureBasedComponent):
 
     @property
     def learns_facts(self) -> bool:
-        """Return whether the next fit is on pools. A fitted state was, if it has a `screen`."""
+        """Return whether the next fit will be on pools.
+
+        Prediction goes by the fitted state instead, which has a `screen` if it was fitted on pools.
+        """
         return self.can_pool and self.candidates.is_document_level
 
     @property
@@ -73,8 +76,10 @@ class DocumentLevelComponent(FeatureBasedComponent):
     def _states_fact(self, pairs: Pairs, pooled: np.ndarray) -> np.ndarray:
         """Return whether each pair of mentions is to be cited for what its pool was found to have.
 
-        Those within one sentence are, if they reach the threshold on their own. Where none does,
-        the pair that comes nearest is.
+        A pair within one sentence is cited if it reaches the threshold when it is scored alone.
+        A pool with no such pair cites the pair that scores highest alone.
+
+        pooled: (pairs, outcomes), the probabilities of each pair's pool.
         """
         state = self.state.gate or self.state  # this spares the encoder a second run
         table, support = TokenTable(pairs), np.ones(len(pairs))
