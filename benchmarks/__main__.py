@@ -29,6 +29,7 @@ from . import (
 
 BENCHMARKS = {
     "documents": documents.everything,
+    "documents-ask": documents.asked,
     "documents-speed": documents_speed.everything,
     "documents-ablation": documents_ablation.ablation,
     "conll04": accuracy.conll04,
@@ -59,6 +60,7 @@ BENCHMARKS = {
     "modality-wikinews": modality.wikinews,
     "language": modality.language,
     "hard-cases": ordinary.hard_cases,
+    "hard-cases-verified": ordinary.verified,
     "lists": ordinary.lists,
     "wrapped": ordinary.wrapped,
     "names": linking.names,

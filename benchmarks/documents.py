@@ -36,6 +36,7 @@ ROWS: dict[str, tuple[int | None, dict[str, Any]]] = {
     "default-all": (None, {}),
     "accurate-all": (None, ACCURATE),
 }
+NO_LABELS = "no-labels"
 N_UNLABELED = 100
 SYMMETRIC = ("spouse_of", "sibling_of")
 
@@ -60,6 +61,21 @@ def everything() -> Figures:
                 train(dev, n_labeled, Path(folder, "model"), options)
                 scores = score(Path(folder, "model"), test, Path(folder, "found.jsonl"))
             yield from figures(f"{corpus}, {row}", scores)
+
+
+def asked() -> Figures:
+    """Measure `ask` with each corpus's schema. It cannot find the medical corpus's types."""
+    for corpus in ("wiki", "news"):
+        with tempfile.TemporaryDirectory() as folder:
+            save_asking(corpus, model := Path(folder, "model"), {})
+            scores = score(model, corpora.documents(corpus, "test"), Path(folder, "found.jsonl"))
+        yield from figures(f"{corpus}, {NO_LABELS}", scores)
+
+
+def save_asking(corpus: str, model: Path, options: dict[str, Any]) -> None:
+    """Save the pipeline of `ask`, which is the same whatever the text."""
+    schema, output = corpora.DATA / f"documents/{corpus}_schema.yml", model.with_suffix(".jsonl")
+    spacy_relx.ask(["Nothing."], output=output, schema=schema, save=model, **options)
 
 
 def split(corpus: str, tuning: bool) -> tuple[list[dict], list[dict]]:
@@ -119,22 +135,24 @@ def figures(name: str, scores: dict[str, Any]) -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.documents")
     parser.add_argument("corpus", choices=HELD_OUT)
-    parser.add_argument("row", choices=ROWS)
+    parser.add_argument("row", choices=[*ROWS, NO_LABELS])
     parser.add_argument("--test", action="store_true", help="score the test file, not held-out dev")
     parser.add_argument("--labeled", type=int, metavar="N", help="train on the first N instead")
     parser.add_argument("--scored", type=int, metavar="N", help="score only the first N")
-    parser.add_argument("--options", type=json.loads, default={}, help="for `train`, as JSON")
+    parser.add_argument("--options", type=json.loads, default={}, help="for the command, as JSON")
     parser.add_argument("--model", type=Path, help="score this pipeline, and train none")
     parser.add_argument("--keep", type=Path, help="a folder for the model, the rows and the misses")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    n_labeled, options = ROWS[arguments.row]
     dev, test = split(arguments.corpus, tuning=not arguments.test)
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        if not (model := arguments.model):
-            model = folder / "model"
+        model = arguments.model or folder / "model"
+        if not arguments.model and arguments.row == NO_LABELS:
+            save_asking(arguments.corpus, model, arguments.options)
+        elif not arguments.model:
+            n_labeled, options = ROWS[arguments.row]
             train(dev, arguments.labeled or n_labeled, model, options | arguments.options)
         scores = score(model, test[: arguments.scored], folder / "found.jsonl")
         srsly.write_json(folder / "scores.json", scores)

@@ -67,12 +67,22 @@ def routes() -> Iterator[tuple[str, Language]]:
     yield "the sample model", nlp
 
 
-def hard_cases() -> Figures:
+def verified() -> Figures:
+    """Run the hard cases with `relation_verifier` after each route."""
     for route, nlp in routes():
-        outcomes = [outcome(nlp, *case) for case in srsly.read_yaml(CASES).items()]
-        found, missed, wrong = (sum(map(len, part)) for part in zip(*outcomes, strict=True))
-        figure = f"{wrong} / {found} of {found + missed}"
-        yield f"Hard cases, {route}: wrong facts / true facts found", figure
+        nlp.add_pipe("relation_verifier")
+        yield _counted(f"{route} and the verifier", nlp)
+
+
+def hard_cases() -> Figures:
+    return (_counted(route, nlp) for route, nlp in routes())
+
+
+def _counted(route: str, nlp: Language) -> tuple[str, str]:
+    outcomes = [outcome(nlp, *case) for case in srsly.read_yaml(CASES).items()]
+    found, missed, wrong = (sum(map(len, part)) for part in zip(*outcomes, strict=True))
+    figure = f"{wrong} / {found} of {found + missed}"
+    return f"Hard cases, {route}: wrong facts / true facts found", figure
 
 
 def _as_word(lines: Sequence[str], path: Path) -> None:

@@ -16,6 +16,7 @@ from .pipeline.rescorer import Rescorer
 from .training import registry as _registry  # noqa: F401 - registers what `spacy train` calls
 
 if TYPE_CHECKING:
+    from .api.asking import ask
     from .api.checking import check
     from .api.comparison import compare
     from .api.conversion import convert
@@ -47,6 +48,7 @@ __all__ = [
     "Resolver",
     "ReviewSession",
     "Terms",
+    "ask",
     "build",
     "check",
     "compare",
@@ -71,6 +73,7 @@ _LAZY = {
     "Label": "labeling.labels",
     "LabelSource": "labeling.source",
     "ReviewSession": "reviewing.session",
+    "ask": "api.asking",
     "build": "api.fitting",
     "check": "api.checking",
     "compare": "api.comparison",

@@ -13,6 +13,7 @@ from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
 from ..pipeline.cleaner import around_base
+from ..pipeline.judging import EntailmentComponent
 from ..pipeline.lookup import components_of
 from ..pipeline.writer import RelationWriter
 
@@ -57,3 +58,16 @@ def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | N
     finally:
         for learner, choices in zip(learners, before, strict=True):
             learner.choices = choices
+
+
+@contextmanager
+def keeping_verdicts(nlp: Language, is_wanted: bool) -> Iterator[None]:
+    """Have the pipeline's entailment models use the cache within a `with` block, if wanted."""
+    judges = components_of(nlp, EntailmentComponent)
+    try:
+        for judge in judges:
+            judge.keeps_verdicts = is_wanted
+        yield
+    finally:
+        for judge in judges:
+            judge.keeps_verdicts = False

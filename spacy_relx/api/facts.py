@@ -70,7 +70,9 @@ def facts(
     """
     checked(Probability | None, threshold, "facts", "threshold")
     checked(Count, min_support, "facts", "min_support")
-    target = None if output is None else _output(Path(output), [paths_of(source), aliases, schema])
+    target = (
+        None if output is None else facts_output(Path(output), [paths_of(source), aliases, schema])
+    )
     _refuse_tables(source)
     select = target.select if target else None
     reader = Reader.of(options, select)
@@ -112,7 +114,8 @@ def _as_record(item: Item) -> Record:
     return with_predictions(record, item.doc) if is_found else record
 
 
-def _output(path: Path, inputs: list[object]) -> Output:
+def facts_output(path: Path, inputs: list[object]) -> Output:
+    """Return the guarded output, or raise if facts cannot be written in its format."""
     if path.suffix.lower() not in _WRITERS:
         raise OutputError(f"The output's name must end in one of {', '.join(_WRITERS)}.", path)
     if library := _WRITERS[path.suffix.lower()][1]:

@@ -82,9 +82,8 @@ def save_model(nlp: Language, folder: Path) -> None:
         meta.pop("performance", None)
     meta["description"] = f"Relation extraction with spacy-relx, built on {meta['relx_base']}."
     # `spacy package` cannot see the libraries that are imported only when they are used.
-    extras = {
-        library for learner in components_of(nlp, PairLearner) for library in learner.libraries
-    }
+    writers = components_of(nlp, RelationWriter)
+    extras = {library for each in writers for library in getattr(each, "libraries", ())}
     if any(is_transformer(pipe) for _, pipe in nlp.components):
         extras.add("torch>=2.6")  # an older one would run any code that the weights' file holds
     meta["requirements"] = sorted(

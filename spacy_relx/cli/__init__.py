@@ -5,6 +5,7 @@ from packaging.version import Version
 from spacy.cli import app as spacy_app
 
 from . import (
+    ask,
     check,
     compare,
     convert,
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 _TAKES_OVERRIDES = {"ignore_unknown_options": True}
 
+app.command("ask", context_settings=_TAKES_OVERRIDES)(reporting(ask.command))
 app.command("train", context_settings=_TAKES_OVERRIDES)(reporting(train.command))
 app.command("extract")(reporting(extract.command))
 app.command("facts")(reporting(facts.command))

@@ -40,7 +40,7 @@ def command(
         Option("--fast", help="Parse only the sentences with two mentions that could be related."),
     ] = False,
     cache: Annotated[
-        bool, Option("--cache", help="Keep the parses on disk, and use those that are there.")
+        bool, Option("--cache", help="Keep parses and verdicts on disk, and use those there.")
     ] = False,
     **options: Unpack[RunOptions],
 ) -> None:

@@ -9,6 +9,7 @@ from .settings.classifier import ClassifierSettings
 from .settings.clusterer import ClustererSettings
 from .settings.common import Settings
 from .settings.featurizer import FeaturizerSettings
+from .settings.judge import JudgeSettings, VerifierSettings
 from .settings.mentions import CandidatesSettings, LinkerSettings
 from .settings.networks import JointSettings, NeuralSettings
 from .settings.propagation import PropagationSettings
@@ -27,6 +28,7 @@ PROPAGATION, CLASSIFIER, CLUSTERER = (
     "spectral_rel_clusterer",
 )
 NETWORKS = NEURAL, JOINT = "neural_rel", "joint_rel_tagger"
+JUDGE, VERIFIER = "relation_judge", "relation_verifier"
 #: The registered function that fits a learner, which imports the components and not the reverse.
 INITIALIZER = "spacy_relx.Initializer.v1"
 
@@ -43,6 +45,8 @@ SETTINGS: dict[str, type[Settings]] = {
     CLUSTERER: ClustererSettings,
     NEURAL: NeuralSettings,
     JOINT: JointSettings,
+    JUDGE: JudgeSettings,
+    VERIFIER: VerifierSettings,
 }
 
 

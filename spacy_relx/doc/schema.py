@@ -20,11 +20,12 @@ class RelationType:
     claim: str = ""
 
     def allows(self, head_type: str, tail_type: str) -> bool:
-        return self._fits(head_type, tail_type) or (
-            self.symmetric and self._fits(tail_type, head_type)
+        return self.fits(head_type, tail_type) or (
+            self.symmetric and self.fits(tail_type, head_type)
         )
 
-    def _fits(self, head_type: str, tail_type: str) -> bool:
+    def fits(self, head_type: str, tail_type: str) -> bool:
+        """Return whether the types are those of the head and the tail, in this order."""
         return (not self.head or head_type in self.head) and (
             not self.tail or tail_type in self.tail
         )

@@ -45,7 +45,7 @@ def get_arguments(doc: Doc) -> list[Span]:
 
 def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     """Replace all relations. Assigning them, even none, marks the Doc as labeled."""
-    _write_relations(doc, relations)
+    write_relations(doc, relations)
     set_state(doc, "labeled", True)
 
 
@@ -54,7 +54,7 @@ def replace_relations(doc: Doc, source: str, relations: Iterable[Relation]) -> N
     others = [relation for relation in get_relations(doc) if relation.source != source]
     ruled = {relation_key(relation) for relation in others if relation.rule is not None}
     new = (relation for relation in relations if relation_key(relation) not in ruled)
-    _write_relations(doc, [*others, *new])
+    write_relations(doc, [*others, *new])
 
 
 def relation_key(relation: Relation) -> tuple[int, int, str | None, int, int]:
@@ -148,7 +148,8 @@ def clear_relations(doc: Doc) -> None:
     set_facts(doc, None)
 
 
-def _write_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+def write_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    """Replace all relations, without marking the Doc as labeled."""
     _write_links(doc, EDGES, [fields_of(relation) for relation in relations])
 
 

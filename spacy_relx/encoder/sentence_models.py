@@ -1,7 +1,4 @@
-"""Runs the two models that learning from descriptions needs: for similarity and entailment.
-
-Neither is stored with a pipeline, or needed after training.
-"""
+"""Runs a model of sentence similarity, and one of entailment. No pipeline stores them."""
 
 import struct
 from collections.abc import Sequence
@@ -47,24 +44,34 @@ def embed_sentences(name: str, texts: Sequence[str], device: str | None) -> np.n
 
 @dataclass(frozen=True)
 class Entailment:
-    """A natural language inference model, whose answers are cached."""
+    """A natural language inference model, which is loaded when it is first asked."""
 
     name: str
-    device: str | None
-    cache: Cache
+    device: str | None = None
 
-    def __call__(self, cases: Sequence[Case]) -> np.ndarray:
-        """Return the log-odds that each premise entails its hypothesis."""
+    def __call__(
+        self, cases: Sequence[Case], cache: Cache | None, stage: str | None = None
+    ) -> np.ndarray:
+        """Return the log-odds that each premise entails its hypothesis.
+
+        stage: the name of a progress bar, if one is wanted.
+        """
         keys = {case: digest(self.name, self._revision, case) for case in cases}
         shortest_first = sorted(keys, key=lambda case: len("".join(case)))  # for less padding
         log_odds = get_or_compute(
-            self.cache,
+            cache,
             {keys[case]: case for case in shortest_first},
             lambda batch: [struct.pack("<f", each) for each in self._log_odds(batch)],
             ENTAILMENT_BATCH,
-            "Checking entailment",
+            stage,
         )
         return np.frombuffer(b"".join(log_odds[keys[case]] for case in cases), "<f4")
+
+    def check(self) -> None:
+        """Raise if a library or the model is missing, without loading the model."""
+        for library in ("torch", "transformers"):
+            require(library)
+        _ = self._revision
 
     @cached_property
     def _revision(self) -> str:

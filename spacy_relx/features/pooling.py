@@ -73,6 +73,19 @@ class Pools:
         mixture = csr_array((weights, (targets.ravel(), np.arange(len(weights)))))
         return describe(members.both_ways()).mixed(mixture).unit()
 
+    def in_distinct_sentences(self, number: int) -> np.ndarray:
+        """Return a mask of each pool's closest pair, and of the closest in its other sentences.
+
+        number: how many pairs a pool may have. All but the first must lie within one sentence.
+        """
+        table = self.table or TokenTable(self.pairs)
+        first, second = table.sentence_of(table.bounds(self.pairs.ends)[..., 0]).T
+        rows = self._order[(first == second)[self._order] | np.isin(self._order, self.closest)]
+        places = np.column_stack([self.pool_of, first, second])[rows]
+        rows = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])]
+        ranks = np.arange(len(rows)) - self.pool_of[rows].searchsorted(self.pool_of[rows])
+        return np.isin(np.arange(len(self.pairs)), rows[ranks < number])
+
     def first_by(self, values: np.ndarray) -> np.ndarray:
         """Return the row of each pool's pair with the lowest value; the closest, among equals."""
         return np.lexsort((self.distances, values, self.pool_of))[self._edges[:-1]]

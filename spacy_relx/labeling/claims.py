@@ -1,21 +1,30 @@
 """Putting a relation between two names into words, for an entailment model to check."""
 
+import re
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Tagger, Tok2Vec
+from spacy.tokens import Span
 
+from ..corpus.fingerprint import is_transformer
 from ..corpus.running import run_components
 from ..doc.candidates import Pairs
+from ..doc.citing import is_name
+from ..doc.hidden import HIDDEN
 from ..doc.schema import RelationType, read_example
-from ..encoder.sentence_models import Entailment
+from ..doc.sentences import sentence_starts, sentences_around
+from ..doc.storage import full_name
+from ..encoder.sentence_models import Case, Entailment
 from ..errors import TrainingError
-from ..features.encoded import pairs_in_context
+from ..util.cache import Cache
 from ..util.words import one_line, words_of
 
-# Characters of a long sentence that are kept on either side of the pair.
-CONTEXT_CHARACTERS = 100
+# So many tokens of a long sentence are kept on either side of each argument.
+CONTEXT_TOKENS = 35
+_ROLE = re.compile(r"\{(head|tail)\}")
 
 
 def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
@@ -27,7 +36,8 @@ def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
     if relation.claim:
         return relation.claim
     if any(word.isalpha() and len(word) > 1 for word in words.split()):
-        taggers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Tok2Vec | Tagger)]
+        pipes = (pipe for _, pipe in nlp.pipeline)
+        taggers = [p for p in pipes if isinstance(p, Tok2Vec | Tagger) or is_transformer(p)]
         (doc,) = run_components(taggers, [nlp.make_doc(f"Mira {words} Quillon")])
         first, last = doc[1].tag_, doc[-2].tag_
         if last in ("IN", "TO") and first not in ("VB", "VBD", "VBP", "VBZ"):
@@ -45,6 +55,29 @@ def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
     return text
 
 
+def case_of(head: Span, tail: Span, claim: str) -> Case:
+    """Return the sentences of two mentions as a premise, and a claim about them as its hypothesis.
+
+    The claim has the entities' full names. So has the premise, in place of "she" or "the company".
+    """
+    doc, starts = head.doc, sentence_starts(head.doc)
+    arguments, kept = sorted((head, tail), key=attrgetter("start")), set[int]()
+    for span in arguments:
+        sentence = sentences_around(span, starts)
+        start, end = span.start - CONTEXT_TOKENS, span.end + CONTEXT_TOKENS
+        kept.update(range(max(start, sentence.start), min(end, sentence.end)))
+    names = {m.start: m for m in arguments if not is_name(m.text, full_name(m))}
+    kept -= {index for span in names.values() for index in range(span.start + 1, span.end)}
+    words = []
+    for token in map(doc.__getitem__, sorted(kept)):
+        if (span := names.get(token.i)) is not None:
+            words += [full_name(span), "'s" * (token.tag_ == "PRP$"), span[-1].whitespace_]
+        elif token.norm_ != HIDDEN or token.is_space:
+            words += [token.text, token.whitespace_ or " " * (token.i + 1 not in kept)]
+    hypothesis = _ROLE.sub(lambda role: full_name(head if role[1] == "head" else tail), claim)
+    return one_line("".join(words)), one_line(hypothesis)
+
+
 @dataclass(frozen=True)
 class ClaimChecker:
     """Asks an entailment model whether a pair's sentence states a relation.
@@ -54,16 +87,14 @@ class ClaimChecker:
     """
 
     model: Entailment
+    cache: Cache | None
     pairs: Pairs
     claims: list[str]
 
     def __call__(self, rows: np.ndarray, relations: np.ndarray) -> np.ndarray:
         """Return the log-odds of entailment for each of these pairs, each with its own relation."""
-        cases, passages = [], pairs_in_context(self.pairs[rows])
-        for row, relation, (text, first, second) in zip(rows, relations, passages, strict=True):
-            head, tail = self.pairs.spans(row)
-            start = max(first[0] - CONTEXT_CHARACTERS, 0)
-            passage = text[start : max(first[1], second[1]) + CONTEXT_CHARACTERS]
-            claim = self.claims[relation].replace("{head}", head.text).replace("{tail}", tail.text)
-            cases.append((one_line(passage), claim))
-        return self.model(cases)
+        cases = [
+            case_of(*self.pairs.spans(row), self.claims[relation])
+            for row, relation in zip(rows, relations, strict=True)
+        ]
+        return self.model(cases, self.cache, "Checking entailment")

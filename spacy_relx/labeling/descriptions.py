@@ -218,11 +218,10 @@ class Descriptions(LabelSource):
     def _judge(self, directed: Pairs) -> ClaimChecker:
         """Return an entailment model that checks a relation's claim against a pair's sentence."""
         encoder, nlp = self._encoder, self.candidates.nlp
-        assert encoder.cache is not None
         claims = [claim_of(name, each, nlp) for name, each in self.candidates.schema.items()]
         logger.info("Checking the claims: %s", " ".join(claims))
         model = self.featurizer.encoder_settings.entailment_model
-        return ClaimChecker(Entailment(model, encoder.device, encoder.cache), directed, claims)
+        return ClaimChecker(Entailment(model, encoder.device), encoder.cache, directed, claims)
 
     def _vectors(self, space: FeatureSpace, pairs: Pairs, stage: str | None = None) -> Vectors:
         return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage)

@@ -20,7 +20,7 @@ from .paths import HEAD, TAIL, path_between
 GAP, MAX_GAP = "...", 5
 #: The most surface patterns that a template's alternatives may expand to.
 MAX_EXPANSIONS = 200
-_SLOT = re.compile(r"\[([^\[\]]*)\]")
+SLOT = re.compile(r"\[([^\[\]]*)\]")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _ARTICLE = "(?: the| an?)?"
 _FUNCTION_WORDS = ("DET", "PUNCT", "AUX", "PART", "PRON", "SPACE", "CCONJ")
@@ -117,10 +117,10 @@ def lowercase_tokens(span: Span) -> str:
 
 def read_template(template: str) -> list[SurfacePattern]:
     """Parse a template into a surface pattern for each choice of its (alternatives|like these)."""
-    pieces = _SLOT.split(template)
+    pieces = SLOT.split(template)
     if len(pieces) != 5 or set("[]") & set("".join(pieces)):
         raise InputError("A template has two slots, as in '[ORG] has a hub at [GPE]'.")
-    (first, first_role), (second, second_role) = map(_read_slot, pieces[1::2])
+    (first, first_role), (second, second_role) = map(read_slot, pieces[1::2])
     if first_role and first_role == second_role:
         raise InputError(f"Both slots are the {first_role}.")
     head_first = first_role != TAIL and second_role != HEAD
@@ -160,7 +160,7 @@ def write_template(parts: Sequence[str], types: Sequence[str], head_first: bool)
     return one_line(f"{parts[0]} {first} {parts[1]} {second} {parts[2]}")
 
 
-def _read_slot(slot: str) -> tuple[tuple[str, ...], str | None]:
+def read_slot(slot: str) -> tuple[tuple[str, ...], str | None]:
     """Return the types and the role in a slot such as "ORG,GPE|tail". Either may be left out."""
     names = [name.strip() for name in re.split("[,|]", slot)]
     roles = [name for name in names if name in (HEAD, TAIL)]

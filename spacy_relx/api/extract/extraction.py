@@ -21,10 +21,12 @@ from ...formats.record import Record
 from ...formats.relation_table import COLUMNS
 from ...formats.skipped import Skipped
 from ...formats.sources import Item, Reader, Source, paths_of
+from ...pipeline.judging import EntailmentComponent
+from ...pipeline.lookup import components_of
 from ...rules.files import Patterns
 from ...util.progress import track
 from ...util.workers import Workers
-from ..annotating import as_records, with_threshold
+from ..annotating import as_records, keeping_verdicts, with_threshold
 from ..building import PathLike
 from ..models import load_model
 from .shards import FAILED, ShardExtractor, Summary
@@ -98,7 +100,7 @@ def extract(
     terms: a table of names (term, label) that become mentions.
     schema: limits the rules to its relations, and to the types that it allows them.
     fast: parse only the sentences in which two mentions could be related.
-    cache: keep the parses on disk, and use those that an earlier command kept.
+    cache: keep the parses and a judge's verdicts on disk, and use those that are there.
     """
     path, workers = Path(output), Workers(**options_of(WorkerOptions, options))
     is_table = path.suffix.lower() in tables.SUFFIXES
@@ -114,7 +116,11 @@ def extract(
         raise ConfigError("Leave out --fast or --cache, as only whole parses are kept.")
     reader = Reader.of(options, target.select)
     finish = _write_table if is_table else None
-    with with_threshold(nlp, threshold) as in_force, journaling(target, finish) as journal:
+    with (
+        with_threshold(nlp, threshold) as in_force,
+        keeping_verdicts(nlp, cache),
+        journaling(target, finish) as journal,
+    ):
         totals = Extraction(skipped=reader.skipped, threshold=in_force)
         extractor = ShardExtractor(nlp, is_table, fast, cache)
         salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
@@ -122,7 +128,8 @@ def extract(
         records = track(
             as_records(nlp, _warning_of_repeats(reader.read(source))), "Extracting", "docs"
         )
-        size = TRANSFORMER_SHARD_CHARACTERS if has_transformer else SHARD_CHARACTERS
+        is_slow = has_transformer or components_of(nlp, EntailmentComponent)
+        size = TRANSFORMER_SHARD_CHARACTERS if is_slow else SHARD_CHARACTERS
         shards = by_length(records, lambda record: len(record.text), size)
         under_way: deque[tuple[bytes, str]] = deque()
         unwritten = _unwritten(shards, salt, journal, under_way, totals)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from ..ranges import Count, NonNegative, Share
 from .common import Settings, Weights, default
+from .judge import JUDGE_MODEL
 
 GROUP_WEIGHTS = {
     "between_words": 0.3,
@@ -66,7 +67,7 @@ class EncoderSettings:
     """A masked language model: a name on the Hugging Face hub, or a folder."""
     sentence_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A sentence-embedding model, used only to learn from descriptions."""
-    entailment_model: str = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+    entailment_model: str = JUDGE_MODEL
     """A model with the label `entailment`, which checks the guesses from descriptions."""
     n_checks: Count = 1600
     """How many guesses it checks."""
