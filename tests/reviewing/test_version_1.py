@@ -87,7 +87,9 @@ def test_every_decision_is_kept(project, reopen, change):
         return
 
     report = session.trust.report()
-    assert report["threshold"] == (report["sure"] or kept)["threshold"]
+    # Unless another is confirmed, the kept threshold can only be raised, by one that is likely.
+    unconfirmed = max(each["threshold"] for each in (kept, report["likely"] or kept))
+    assert report["threshold"] == (report["sure"]["threshold"] if report["sure"] else unconfirmed)
     assert report["all"]["n_checked"] + report["n_waiting"] >= 30
     session.trust.set_target(None)
     with session.exports.write("facts.csv").open(encoding="utf-8-sig") as file:
