@@ -70,8 +70,8 @@ def case_of(head: Span, tail: Span, claim: str) -> Case:
     kept -= {index for span in names.values() for index in range(span.start + 1, span.end)}
     words = []
     for token in map(doc.__getitem__, sorted(kept)):
-        if (span := names.get(token.i)) is not None:
-            words += [full_name(span), "'s" * (token.tag_ == "PRP$"), span[-1].whitespace_]
+        if (named := names.get(token.i)) is not None:
+            words += [full_name(named), "'s" * (token.tag_ == "PRP$"), named[-1].whitespace_]
         elif token.norm_ != HIDDEN or token.is_space:
             words += [token.text, token.whitespace_ or " " * (token.i + 1 not in kept)]
     hypothesis = _ROLE.sub(lambda role: full_name(head if role[1] == "head" else tail), claim)
