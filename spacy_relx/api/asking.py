@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,13 +11,13 @@ from spacy.language import Language
 
 from ..aggregation.table import FactTable
 from ..config.components import CANDIDATES, DEFAULT_BASE, JUDGE, LINKER, default_config
-from ..config.options import FitOptions, RunOptions, options_of, with_shared_options
+from ..config.options import FitOptions, options_of, with_shared_options
 from ..config.settings.judge import SMALL_JUDGE_MODEL
 from ..doc.schema import Schema
 from ..errors import ConfigError
 from ..formats.outputs import Output
 from ..formats.settings import read_schema
-from ..formats.sources import Source, paths_of
+from ..formats.sources import Reader, Source, paths_of
 from ..labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
@@ -25,7 +25,7 @@ from ..pipeline.lookup import components_of
 from ..util.progress import logger
 from .building import PathLike, add_component, add_text_cleaning, load_pipeline
 from .extract.extraction import Extraction, extract
-from .facts import facts, facts_output
+from .facts import facts, facts_output, write_facts
 from .models import save_model
 from .overrides import OURS, in_order, set_setting
 
@@ -90,17 +90,30 @@ def ask(
     for model in judge.models:
         model.check()
 
-    # Reading passes over hidden folders, and a run that is interrupted finds this one again.
-    work = target.staging_folder.with_suffix(".asked")
-    records, cache = path if as_records else work / "relations.jsonl", options.get("cache", True)
+    running = options_of(FitOptions, options)  # by itself, `extract` would not use the cache
     with ExitStack() as stack:
         if saved:
             save_model(nlp, stack.enter_context(saved.writing()))
-        running = options_of(RunOptions, options)
-        extraction = extract(nlp, source, output=records, cache=cache, **running)
-        table = None if as_records else facts(records, output=path)
-    shutil.rmtree(work, ignore_errors=True)
-    return Answer(claims, extraction, table)
+        if as_records:
+            return Answer(claims, extract(nlp, source, output=path, **running), None)
+        return Answer(claims, *_write_table(nlp, source, target, running))
+
+
+def _write_table(
+    nlp: Language, source: Source, target: Output, running: Mapping[str, Any]
+) -> tuple[Extraction, FactTable]:
+    """Extract to a hidden folder, where an interrupted run is found again, and gather the facts."""
+    work, reader = target.staging_folder.with_suffix(".asked"), Reader.of(running, target.select)
+    try:
+        records = work / "relations.jsonl"
+        extraction = extract(nlp, reader.read(source), output=records, **running)
+        write_facts(table := facts(records), target)
+        shutil.rmtree(work)
+    finally:
+        with suppress(OSError):
+            work.rmdir()  # only if there is nothing to resume
+    extraction.skipped.update(+reader.skipped)
+    return extraction, table
 
 
 def _relations(questions: list[str], schema: PathLike | None) -> Schema:

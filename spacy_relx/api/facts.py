@@ -100,9 +100,14 @@ def facts(
         )
     table = FactTable(evidence, min_support)
     if target is not None:
-        with target.writing() as scratch:
-            _WRITERS[target.path.suffix.lower()][0](scratch, table, table.skipped)
+        write_facts(table, target)
     return table
+
+
+def write_facts(table: FactTable, target: Output) -> None:
+    """Write a table in the format that the output's name asks for."""
+    with target.writing() as scratch:
+        _WRITERS[target.path.suffix.lower()][0](scratch, table, table.skipped)
 
 
 def _as_record(item: Item) -> Record:

@@ -151,6 +151,24 @@ def test_terms_give_the_types_that_the_base_lacks(ask, tmp_path):
     assert (fact.head.name, fact.relation, fact.tail.name) == ("zelurin", "causes", "nausea")
 
 
+def test_an_earlier_page_in_the_input_folder_is_not_read(ask, nlp, tmp_path):
+    (tmp_path / "text.txt").write_text(TEXT)
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG")
+    names = list(nlp.component_names)
+    for _ in range(2):
+        found = ask(tmp_path, output=tmp_path / "facts.html", questions=FOUNDED).extraction
+        assert found.n_documents == 1
+        assert ["photo.png" in str(places) for places in found.skipped.places.values()] == [True]
+        for name in set(nlp.component_names) - set(names):
+            nlp.remove_pipe(name)
+
+
+def test_a_missing_input_leaves_nothing_behind(ask, tmp_path):
+    with pytest.raises(RelxError, match="absent"):
+        ask(tmp_path / "absent", output=tmp_path / "facts.csv", questions=FOUNDED)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_users_file_is_not_overwritten(ask, tmp_path):
     (output := tmp_path / "facts.csv").write_text("my notes")
     with pytest.raises(RelxError, match="may hold your work"):
