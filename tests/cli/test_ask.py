@@ -158,7 +158,7 @@ def test_an_earlier_page_in_the_input_folder_is_not_read(ask, nlp, tmp_path):
     for _ in range(2):
         found = ask(tmp_path, output=tmp_path / "facts.html", questions=FOUNDED).extraction
         assert found.n_documents == 1
-        assert ["photo.png" in str(places) for places in found.skipped.places.values()] == [True]
+        assert "photo.png" in str(found.skipped.places) and "asked" not in str(found.skipped.places)
         for name in set(nlp.component_names) - set(names):
             nlp.remove_pipe(name)
 
