@@ -195,7 +195,7 @@ commands:
 
   - name: documents
     help: "Measure the facts that are found in whole documents, and the time that it takes"
-    script: ["python -m benchmarks documents documents-speed"]
+    script: ["python -m benchmarks documents documents-speed documents-ask documents-ablation"]
 
   - name: speed
     help: "Measure the time and memory figures"
@@ -219,7 +219,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment hard-cases lists wrapped modality modality-wikinews language names pronouns"]
+    script: ["python -m benchmarks builtin-rules weak-conll04 gids nyt alignment hard-cases hard-cases-verified lists wrapped modality modality-wikinews language names pronouns"]
 
   - name: review
     help: "Measure the review page, through its server"
