@@ -358,9 +358,9 @@ def without_prior(start: int, stop: int | None) -> AbstractContextManager[Any]:
 
 
 def mean_and_error(values: list[float]) -> str:
-    """Show a mean with its standard error."""
-    error = statistics.stdev(values) / len(values) ** 0.5 if len(values) > 1 else float("nan")
-    return f"{statistics.mean(values):.1f} ± {error:.1f}"
+    """Show a mean with its standard error, if there are several values."""
+    error = f" ± {statistics.stdev(values) / len(values) ** 0.5:.1f}" if len(values) > 1 else ""
+    return f"{statistics.mean(values):.1f}{error}"
 
 
 if __name__ == "__main__":
