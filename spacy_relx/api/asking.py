@@ -23,7 +23,7 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
 from ..util.progress import logger
-from .building import PathLike, add_component, add_text_cleaning, load_pipeline
+from .building import PathLike, add_component, add_text_cleaning, check_optimize, load_pipeline
 from .extract.extraction import Extraction, extract
 from .facts import facts, facts_output, write_facts
 from .models import save_model
@@ -133,8 +133,7 @@ def _build(
     overrides: Mapping[str, Any],
 ) -> Language:
     """Return the base pipeline with the components that pair entities and judge them."""
-    if optimize not in ("accuracy", "efficiency"):
-        raise ConfigError(f"--optimize is efficiency or accuracy, not {optimize!r}.")
+    check_optimize(optimize)
     config = default_config()
     if optimize == "efficiency":
         config["components"][JUDGE]["model"] = SMALL_JUDGE_MODEL

@@ -118,8 +118,8 @@ class Recipe:
         Of the defaults, `optimize`, `config`, the options and the overrides, the later one wins.
         """
         config = default_config()
-        if self.optimize not in (None, "efficiency", "accuracy"):
-            raise ConfigError(f"--optimize is efficiency or accuracy, not {self.optimize!r}.")
+        if self.optimize is not None:
+            check_optimize(self.optimize)
         config["components"][FEATURIZER]["encoder"]["enabled"] = self.optimize == "accuracy"
         for key, value in self._overlay.settings.items():
             set_setting(config, key, value, OURS, self.config)
@@ -160,6 +160,12 @@ def _components(learner: str, teacher: str | None) -> list[str]:
         raise ConfigError(f"`teacher` is {' or '.join(FEATURE_BASED)}, not {teacher!r}.", learner)
     before = [FEATURIZER, teacher] if teacher else [FEATURIZER] * (learner not in NETWORKS)
     return [LINKER, CANDIDATES, *before, learner]
+
+
+def check_optimize(optimize: str) -> None:
+    """Raise unless this is a value of `--optimize`."""
+    if optimize not in ("efficiency", "accuracy"):
+        raise ConfigError(f"--optimize is efficiency or accuracy, not {optimize!r}.")
 
 
 def load_pipeline(name: PathLike) -> Language:

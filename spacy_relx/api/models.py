@@ -83,7 +83,7 @@ def save_model(nlp: Language, folder: Path) -> None:
     meta["description"] = f"Relation extraction with spacy-relx, built on {meta['relx_base']}."
     # `spacy package` cannot see the libraries that are imported only when they are used.
     writers = components_of(nlp, RelationWriter)
-    extras = {library for each in writers for library in getattr(each, "libraries", ())}
+    extras = {library for each in writers for library in each.libraries}
     if any(is_transformer(pipe) for _, pipe in nlp.components):
         extras.add("torch>=2.6")  # an older one would run any code that the weights' file holds
     meta["requirements"] = sorted(

@@ -39,8 +39,7 @@ def get_relations(doc: Doc) -> tuple[Relation, ...]:
 
 def get_arguments(doc: Doc) -> list[Span]:
     """Return the head and the tail of each of the Doc's relations and facts."""
-    links = (*get_relations(doc), *(get_facts(doc) or ()))
-    return [span for link in links for span in (link.head, link.tail)]
+    return [span for link in get_links(doc) for span in (link.head, link.tail)]
 
 
 def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:

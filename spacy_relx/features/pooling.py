@@ -79,7 +79,7 @@ class Pools:
         number: how many pairs a pool may have. All but the first must lie within one sentence.
         """
         table = self.table or TokenTable(self.pairs)
-        first, second = table.sentence_of(table.bounds(self.pairs.ends)[..., 0]).T
+        first, second = table.sentences_of_mentions(self.pairs.ends).T
         rows = self._order[(first == second)[self._order] | np.isin(self._order, self.closest)]
         places = np.column_stack([self.pool_of, first, second])[rows]
         rows = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])]

@@ -213,6 +213,10 @@ class TokenTable:
         """Return the number of each of these tokens' sentences."""
         return self.sentence_edges[1:-1].searchsorted(tokens, side="right")
 
+    def sentences_of_mentions(self, mentions: np.ndarray) -> np.ndarray:
+        """Return the number of the sentence that each mention, given by its index, starts in."""
+        return self.sentence_of(self.bounds(mentions)[..., 0])
+
     def mean_vectors(self, slots: Slots, n_rows: int) -> np.ndarray:
         """Return for each row of the slots the mean of its tokens' `vectors`."""
         vectors, row_of = self.vectors

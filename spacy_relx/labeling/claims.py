@@ -24,7 +24,7 @@ from ..util.words import one_line, words_of
 
 # So many tokens of a long sentence are kept on either side of each argument.
 CONTEXT_TOKENS = 35
-_ROLE = re.compile(r"\{(head|tail)\}")
+ROLE_SLOT = re.compile(r"\{(head|tail)\}")
 
 
 def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
@@ -74,7 +74,7 @@ def case_of(head: Span, tail: Span, claim: str) -> Case:
             words += [full_name(named), "'s" * (token.tag_ == "PRP$"), named[-1].whitespace_]
         elif token.norm_ != HIDDEN or token.is_space:
             words += [token.text, token.whitespace_ or " " * (token.i + 1 not in kept)]
-    hypothesis = _ROLE.sub(lambda role: full_name(head if role[1] == "head" else tail), claim)
+    hypothesis = ROLE_SLOT.sub(lambda role: full_name(head if role[1] == "head" else tail), claim)
     return one_line("".join(words)), one_line(hypothesis)
 
 

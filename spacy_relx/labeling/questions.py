@@ -7,11 +7,13 @@ from pathlib import Path
 
 from ..doc.schema import RelationType, Schema
 from ..errors import InputError, warn
+from ..rules.paths import HEAD, TAIL
 from ..rules.templates import SLOT, read_slot
 from ..util.words import one_line
+from .claims import ROLE_SLOT
 
 EVERYDAY_SCHEMA = Path(__file__).parent / "data" / "everyday.yml"
-_ROLES = ("head", "tail")
+_ROLES = (HEAD, TAIL)
 _NAME = re.compile(r"\s*(\w[\w -]*?)\s*:")
 _PREPOSITION_AT_END = re.compile(r"\s*\b(?:as|at|by|for|from|in|on|since|to|until|with)\s*$")
 
@@ -70,7 +72,7 @@ def _read_question(sentence: str) -> tuple[str, RelationType]:
         else:
             warn(f"Only heads and tails are found, so the table will have no {role!r}.")
             claim = _PREPOSITION_AT_END.sub("", claim) + following
-    if not (own := re.findall(r"[^\W_]+", re.sub(r"\{(head|tail)\}", " ", claim))):
+    if not (own := re.findall(r"[^\W_]+", ROLE_SLOT.sub(" ", claim))):
         raise InputError("It has no word that says how the two are related.", sentence)
     head, tail = (slots[roles.index(role)][0] for role in _ROLES)
     relation = RelationType(head, tail, claim=one_line(claim).rstrip(" .?") + ".")

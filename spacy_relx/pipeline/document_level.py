@@ -88,7 +88,7 @@ class DocumentLevelComponent(FeatureBasedComponent):
             alone = self.predictor(state).probabilities(pairs[has_rival])
             together = pooled[has_rival] @ self.outcomes.members
             support[has_rival] = (alone @ state.model.outcomes.members * together)[:, 1:].max(1)
-        first, second = table.sentence_of(table.bounds(pairs.ends)[..., 0]).T
+        first, second = table.sentences_of_mentions(pairs.ends).T
         is_stated = (first == second) & (support >= self.threshold_in_force)
         is_best = np.isin(np.arange(len(pairs)), pools.first_by(-support))
         return is_stated | (is_best & ~pools.maximum(is_stated)[pools.pool_of])

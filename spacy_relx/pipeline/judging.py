@@ -45,12 +45,15 @@ class EntailmentComponent(Stored, RelationWriter):
 
     settings: VerifierSettings
     state = state_type = None
-    #: What a saved pipeline needs. The models themselves are not saved with it.
-    libraries = ("torch>=2.6", "transformers>=5")
 
     def __init__(self, nlp: Language, name: str, settings: VerifierSettings) -> None:
         super().__init__(nlp, name, settings)
         self.keeps_verdicts = False
+
+    @property
+    def libraries(self) -> list[str]:
+        """Return what runs the models, which are themselves not saved with the pipeline."""
+        return ["torch>=2.6", "transformers>=5"]
 
     @cached_property
     def models(self) -> list[Entailment]:
@@ -143,11 +146,15 @@ def _without_weaker_rivals(
 
     rows: the pair that each claim is about.
     """
-    best = defaultdict[object, float](lambda: -np.inf)
+    best_of_pair = defaultdict[int, float](lambda: -np.inf)
+    best_direction = defaultdict[tuple[int, str | None], float](lambda: -np.inf)
     keys = [(row, relation.label) for row, relation in zip(rows, claimed, strict=True)]
-    for key, value in zip(keys, log_odds.tolist(), strict=True):
-        best[key], best[key[0]] = max(best[key], value), max(best[key[0]], value)
-    least = [max(best[key], best[key[0]] - RIVAL_MARGIN) for key in keys]
+    for (row, label), value in zip(keys, log_odds.tolist(), strict=True):
+        best_of_pair[row] = max(best_of_pair[row], value)
+        best_direction[row, label] = max(best_direction[row, label], value)
+    least = [
+        max(best_direction[row, label], best_of_pair[row] - RIVAL_MARGIN) for row, label in keys
+    ]
     return np.where(log_odds >= least, log_odds, -np.inf)
 
 
@@ -159,5 +166,5 @@ def _is_checked(relation: Relation) -> bool:
 def _by_doc(docs: Sequence[Doc], relations: Sequence[Relation]) -> list[list[Relation]]:
     grouped = defaultdict(list)
     for relation in relations:
-        grouped[id(relation.head.doc)].append(relation)
-    return [grouped[id(doc)] for doc in docs]
+        grouped[relation.head.doc].append(relation)
+    return [grouped[doc] for doc in docs]

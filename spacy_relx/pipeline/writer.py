@@ -66,6 +66,11 @@ class RelationWriter(Pipe):
         return self.threshold or 0.0
 
     @property
+    def libraries(self) -> list[str]:
+        """Return the optional libraries that a saved pipeline needs for this component."""
+        return []
+
+    @property
     def candidates(self) -> RelationCandidates:
         """Return the `relation_candidates` component that it gets its pairs from."""
         try:

@@ -127,15 +127,15 @@ def load_corpus(
         candidates.reset()
     with forgetting_strings(nlp):
         docs = _parse(candidates, documents, parsers, resources, limits)
-        candidates.fit(docs[: len(documents.labeled)], keep_types)
+        labeled, unlabeled = docs[: len(documents.labeled)], docs[documents.n_annotated :]
+        candidates.fit(labeled, keep_types)
         if needs_mentions and (choice := candidates.settings.learn_mentions) != "never":
-            labeled, unlabeled = docs[: len(documents.labeled)], docs[documents.n_annotated :]
             learn_mentions(candidates.finder, labeled, unlabeled, keep_types, choice == "always")
-        if can_pool and any(storage.get_facts(doc) for doc in docs[: len(documents.labeled)]):
+        if can_pool and any(storage.get_facts(doc) for doc in labeled):
             candidates.is_document_level = True
             # A schema rules pairs out by their types, so a tagger's slip would cost a label.
             if not candidates.schema.mention_types:
-                retype_as_found(candidates.finder, docs[: len(documents.labeled)])
+                retype_as_found(candidates.finder, labeled)
         for source in sources:
             source.add_mentions(docs, candidates)
         pairs = _pair(candidates, documents, docs, later)

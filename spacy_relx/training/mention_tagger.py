@@ -89,9 +89,11 @@ def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
     In new text, a film's title is often taken for a person's name. A learner that has seen such
     slips weighs a type against the other evidence, and one that has not takes it for a verdict.
     """
+    if finder.tagger is None:
+        return
     docs = [doc for doc in labeled if storage.GIVEN_MENTIONS in doc.spans and has_all_mentions(doc)]
     readings = _sample(docs, MAX_LABELED_TOKENS)
-    if finder.tagger is None or len(readings) < 2:
+    if len(readings) < 2:
         return
     types = finder.tagger.types
     examples = [_labeled(finder, reading, types) for reading in readings]
