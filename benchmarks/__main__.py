@@ -70,7 +70,7 @@ BENCHMARKS = {
     "extract-memory": scale.extract_memory,
     "long-document": scale.long_document,
     "fit-scale": scale.fit,
-    "transformer": transformer.windows,
+    "transformer": transformer.low_precision,
     "second-train": scale.second_train,
     "peers": peers.compare,
     "facts": facts.scale,

@@ -8,10 +8,10 @@ from . import corpora
 from .accuracy import Figures, percent
 
 #: For each corpus, how many of the first dev documents are parsed.
-N_DOCUMENTS = {"wiki": 14, "news": 3, "medical": 8}
+N_DOCUMENTS = {"wiki": 40, "news": 12, "medical": 10}
 
 
-def windows() -> Figures:
+def low_precision() -> Figures:
     texts = [
         record["text"]
         for corpus, number in N_DOCUMENTS.items()
@@ -20,6 +20,7 @@ def windows() -> Figures:
     nlp = spacy.load("en_core_web_trf")
     plain_seconds, plain_entities, plain_arcs = parsed(nlp, texts)
     nlp.add_pipe("token_vectors", after="transformer")
+    nlp("The first text converts the transformer.")
     seconds, entities, arcs = parsed(nlp, texts)
     yield "Tokens", str(len(arcs))
     yield "Time with token_vectors ÷ without", f"{seconds / plain_seconds:.2f}"

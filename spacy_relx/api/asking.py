@@ -88,7 +88,7 @@ def ask(
     for label, claim in claims.items():
         logger.info("Looking for %s: %s", label, claim.removesuffix("."))
     for model in judge.models:
-        model.check()
+        model.prepare()
 
     running = options_of(FitOptions, options)  # by itself, `extract` would not use the cache
     with ExitStack() as stack:

@@ -20,7 +20,7 @@ CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULT_BASE = "en_core_web_md"
 CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
 CLEANER, RESTORER, LINKER = "text_cleaner", "text_restorer", "mention_linker"
-#: It has no settings, and belongs to a base pipeline that has a transformer.
+#: It belongs to a base pipeline that has a transformer, and so takes no overrides.
 TOKEN_VECTORS = "token_vectors"
 PROPAGATION, CLASSIFIER, CLUSTERER = (
     "label_propagation_rel",

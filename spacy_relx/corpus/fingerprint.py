@@ -16,8 +16,9 @@ from thinc.api import Model, to_numpy
 
 from ..util.cache import digest
 
-# Raise this when a change to `packing`, `neural/windows.py` or `token_vectors` changes a parse.
-PARSE_VERSION = 1
+# Raise this when a change to `packing`, or to how `token_vectors` runs a transformer, changes a
+# parse.
+PARSE_VERSION = 2
 
 
 def fingerprint(nlp: Language, pipes: Iterable[Any]) -> bytes:
@@ -58,15 +59,16 @@ def _parts_of(nlp: Language, pipes: Iterable[Any], vectors: Vectors) -> Iterator
     for pipe in pipes:
         yield srsly.json_dumps(nlp.get_pipe_config(names[id(pipe)]), sort_keys=True)
         if is_transformer(pipe):
-            yield _transformer_digest(pipe.model)
+            yield pipe.model.get_ref("piece_encoder").to_bytes()
+            yield weights_digest(pipe.model.get_ref("transformer").shims[0]._model)
         elif hasattr(pipe, "to_bytes"):
             yield digest(pipe.to_bytes(exclude=["vocab"]))
 
 
-def _transformer_digest(model: Model) -> bytes:
-    """Hash the word pieces and the weights in place, as `to_bytes` would copy them three times."""
-    hashed = hashlib.sha256(model.get_ref("piece_encoder").to_bytes())
-    for weights in model.get_ref("transformer").shims[0]._model.state_dict().values():
+def weights_digest(module: Any) -> bytes:
+    """Hash a PyTorch module's weights in place, as `to_bytes` would copy them three times."""
+    hashed = hashlib.sha256()
+    for weights in module.state_dict().values():
         hashed.update(weights.cpu().contiguous().numpy())
     return hashed.digest()
 

@@ -55,6 +55,18 @@ def cpu_has_bfloat16() -> bool:
     return hasattr(cpu, "get_capabilities") and bool(cpu.get_capabilities().get("avx512_bf16"))
 
 
+def load_tokenizer(name: str, revision: str) -> Any:
+    """Return a model's tokenizer without importing `transformers`, which takes seconds."""
+    tokenizer, download = (
+        require("tokenizers").Tokenizer,
+        require("huggingface_hub").hf_hub_download,
+    )
+    with _reporting_load_errors(name):
+        if Path(name).is_dir():
+            return tokenizer.from_file(str(Path(name, "tokenizer.json")))
+        return tokenizer.from_file(download(name, "tokenizer.json", revision=revision))
+
+
 def split_special_tokens(tokenizer: Any, text: str) -> tuple[list[int], list[int], list[int]]:
     """Encode a text, and return the ids of the special tokens before it, its own, and the rest."""
     encoding = tokenizer.encode(text)

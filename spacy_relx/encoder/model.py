@@ -16,7 +16,7 @@ from ..errors import ModelError
 from ..util.cache import Cache, digest, get_or_compute
 from ..util.extras import require
 from ..util.progress import logger
-from .export import export
+from .export import EXPORT_VERSION, export
 from .hub import find_revision
 from .masked_lm import MaskedLM
 from .prompts import (
@@ -31,9 +31,11 @@ from .prompts import (
 )
 from .runtime import Runtime
 
-# Raise it when the same model would give other vectors, or another graph.
+# Raise it when the files must be read or run in another way.
 FORMAT_VERSION = 2
 FILES = CARD, TOKENIZER, GRAPH = "encoder.json", "tokenizer.json", "encoder.onnx"
+# What the graph calls the token ids, the position ids and the attention mask.
+INPUTS = ["ids", "positions", "sees"]
 BATCH_TOKENS, GPU_BATCH_TOKENS = 512, 16_384
 # The number of pairs between two writes to the cache.
 CHUNK = 512
@@ -73,7 +75,7 @@ class Encoder:
         revision = find_revision(name)
         (files,) = get_or_compute(
             cache,
-            {digest(FORMAT_VERSION, name, revision): name},
+            {digest(FORMAT_VERSION, EXPORT_VERSION, name, revision): name},
             lambda _: [srsly.msgpack_dumps(_export_files(name, revision))],
         ).values()
         return cls(srsly.msgpack_loads(files), device)
@@ -154,10 +156,8 @@ def _export_files(name: str, revision: str) -> dict[str, bytes]:
     logger.info("Exporting the encoder")
     masked_lm = MaskedLM.load(name, revision)
     tokenizer = masked_lm.tokenizer.to_str().encode()
-    try:
-        graph = export(masked_lm)
-    except (RuntimeError, ValueError) as error:
-        raise ModelError(f"This model cannot be converted to ONNX: {error}", name) from None
+    probe = dict(zip(INPUTS, masked_lm.probe, strict=True))
+    graph = export(masked_lm.model.base_model, masked_lm.forward, probe, name)
     exact, found = (run(*masked_lm.long_probe)[0] for run in (masked_lm, Runtime(graph)))
     if not np.linalg.norm(found - exact) < MAX_ERROR * np.linalg.norm(exact - exact.mean(axis=1)):
         raise ModelError(

@@ -17,7 +17,7 @@ from ..doc.hidden import HIDDEN
 from ..doc.schema import RelationType, read_example
 from ..doc.sentences import sentence_starts, sentences_around
 from ..doc.storage import full_name
-from ..encoder.sentence_models import Case, Entailment
+from ..encoder.entailment import Case, Entailment
 from ..errors import TrainingError
 from ..util.cache import Cache
 from ..util.words import one_line, words_of
@@ -97,4 +97,4 @@ class ClaimChecker:
             case_of(*self.pairs.spans(row), self.claims[relation])
             for row, relation in zip(rows, relations, strict=True)
         ]
-        return self.model(cases, self.cache, "Checking entailment")
+        return self.model(cases, self.cache)

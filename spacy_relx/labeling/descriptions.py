@@ -12,9 +12,10 @@ from ..corpus.running import run_components
 from ..doc.candidates import Pairs
 from ..doc.schema import read_example
 from ..doc.storage import get_links
+from ..encoder.entailment import Entailment
 from ..encoder.model import Encoder
 from ..encoder.prompts import BACKWARD, FORWARD
-from ..encoder.sentence_models import Entailment, embed_sentences
+from ..encoder.sentence_models import embed_sentences
 from ..errors import TrainingError, warn
 from ..features.encoded import pairs_in_context
 from ..features.extractor import Extractor
@@ -221,7 +222,7 @@ class Descriptions(LabelSource):
         claims = [claim_of(name, each, nlp) for name, each in self.candidates.schema.items()]
         logger.info("Checking the claims: %s", " ".join(claims))
         model = self.featurizer.encoder_settings.entailment_model
-        return ClaimChecker(Entailment(model, encoder.device), encoder.cache, directed, claims)
+        return ClaimChecker(Entailment(model), encoder.cache, directed, claims)
 
     def _vectors(self, space: FeatureSpace, pairs: Pairs, stage: str | None = None) -> Vectors:
         return space.transform(self.featurizer.extractor_for(space, pairs), pairs, stage)

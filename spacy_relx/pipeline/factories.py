@@ -70,11 +70,13 @@ def make_restorer(nlp: Language, name: str, settings: Settings) -> Pipe:
     return TextRestorer(name)
 
 
-@Language.factory(components.TOKEN_VECTORS, assigns=["doc.tensor"])
-def make_token_vectors(nlp: Language, name: str) -> Pipe:
+@Language.factory(
+    components.TOKEN_VECTORS, default_config={"quantize": True}, assigns=["doc.tensor"]
+)
+def make_token_vectors(nlp: Language, name: str, quantize: bool) -> Pipe:
     from .token_vectors import TokenVectors
 
-    return TokenVectors(nlp, name)
+    return TokenVectors(nlp, name, quantize)
 
 
 @registry.misc("spacy_relx.RuleResolver.v1")

@@ -15,7 +15,7 @@ from ..doc import storage
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..doc.schema import RelationType
-from ..encoder.sentence_models import Case, Entailment
+from ..encoder.entailment import Case, Entailment
 from ..errors import ConfigError
 from ..features.extractor import are_parsed
 from ..features.pooling import Pools

@@ -10,8 +10,9 @@ from thinc.api import Ragged, get_current_ops, to_numpy
 
 from ..corpus.fingerprint import is_transformer
 from ..doc.token_vectors import set_token_vectors, to_codes
+from ..encoder.export import PROBE_TEXT
 from ..errors import ConfigError
-from ..neural.windows import middle_layer, use_even_windows
+from ..neural.base_transformer import adapt_transformer, middle_layer
 
 _MISPLACED = (
     "Add `token_vectors` directly after a `curated_transformer`, such as that of en_core_web_trf: "
@@ -22,19 +23,22 @@ _MISPLACED = (
 class TokenVectors(Pipe):
     """Gives each token the mean of its word pieces' vectors, from a middle layer and the last.
 
-    Adding it also makes the transformer keep that middle layer, and read in even windows.
+    Adding it also makes the transformer keep that middle layer.
+
+    quantize: whether the transformer runs in 8 bits, where it is on the CPU.
     """
 
     #: It counts as a part of the base pipeline, whose work is cached and done in workers.
     is_plain = True
 
-    def __init__(self, nlp: Language, name: str) -> None:
+    def __init__(self, nlp: Language, name: str, quantize: bool) -> None:
         self.name = name
         transformers: list[Any] = [pipe for _, pipe in nlp.components if is_transformer(pipe)]
         if not transformers:
             raise ConfigError(_MISPLACED, name)
-        use_even_windows(transformers[0].model, transformers[0].all_layer_outputs)
-        self._width = transformers[0].model.get_dim("nO")
+        model, keep_all_layers = transformers[0].model, transformers[0].all_layer_outputs
+        adapt_transformer(model, nlp.make_doc(PROBE_TEXT) if quantize else None, keep_all_layers)
+        self._width = model.get_dim("nO")
 
     def __call__(self, doc: Doc) -> Doc:
         output, ops = getattr(doc._, "trf_data", None), get_current_ops()

@@ -108,17 +108,19 @@ def get_or_compute(
     return values
 
 
+def cache_folder() -> Path:
+    """Return `RELX_CACHE`, or else the user's cache folder."""
+    return Path(os.environ.get("RELX_CACHE") or user_cache_dir("spacy-relx"))
+
+
 @contextmanager
 def open_cache(lasting: bool, is_optional: bool = False) -> Iterator[Cache]:
-    """Open the cache in `RELX_CACHE`, or else in the user's cache folder.
+    """Open the cache in the `cache_folder`.
 
     lasting: if false, open a temporary cache that is deleted when the block ends.
     """
     with ExitStack() as stack:
-        if lasting:
-            folder = os.environ.get("RELX_CACHE") or user_cache_dir("spacy-relx")
-        else:
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
+        folder = cache_folder() if lasting else stack.enter_context(tempfile.TemporaryDirectory())
         path = Path(folder, "cache.sqlite")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -13,8 +13,8 @@ import spacy_relx
 import spacy_relx.cli
 from spacy_relx import Relation, RelxError, RelxWarning
 from spacy_relx.doc.schema import RelationType
-from spacy_relx.encoder import sentence_models
-from spacy_relx.encoder.sentence_models import Entailment
+from spacy_relx.encoder import entailment
+from spacy_relx.encoder.entailment import Entailment
 from spacy_relx.formats.settings import read_schema
 from spacy_relx.labeling.claims import CONTEXT_TOKENS, case_of
 from spacy_relx.labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
@@ -37,8 +37,8 @@ def asked(monkeypatch):
         return [8.0 if claim.rstrip(".") in premise else -8.0 for premise, claim in batch]
 
     monkeypatch.setattr(Entailment, "_log_odds", log_odds)
-    monkeypatch.setattr(Entailment, "check", lambda self: None)
-    monkeypatch.setattr(sentence_models, "find_revision", lambda name: "word for word")
+    monkeypatch.setattr(Entailment, "prepare", lambda self: None)
+    monkeypatch.setattr(entailment, "find_revision", lambda name: "word for word")
     return cases
 
 

@@ -3,8 +3,6 @@ import pickle
 import numpy as np
 import pytest
 import spacy
-from hypothesis import given
-from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from thinc.api import Adam
 
@@ -14,7 +12,6 @@ from spacy_relx.corpus.fingerprint import parse_fingerprint
 from spacy_relx.corpus.parsing import Resources, process
 from spacy_relx.corpus.spilling import held_lightly
 from spacy_relx.doc.token_vectors import get_token_vectors, set_token_vectors, to_codes
-from spacy_relx.neural.windows import OVERLAP, windows_over
 from spacy_relx.pipeline.cleaner import around_base
 from spacy_relx.util.workers import Workers
 
@@ -29,18 +26,6 @@ def parsed(nlp, resources, texts=TEXTS):
 
 def contents(docs):
     return [(doc.to_array(["TAG", "HEAD"]).tolist(), doc.tensor.tolist()) for doc in docs]
-
-
-@given(st.integers(1, 2000), st.integers(2, 200))
-def test_windows_keep_each_piece_once_and_with_context(length, size):
-    windows = windows_over(length, size)
-    assert [piece for window in windows for piece in window.kept] == list(range(length))
-    assert (len(windows) == 1) == (length <= size)
-    margin = min(OVERLAP, size // 2) // 2
-    for read, kept in windows:
-        assert len(read) <= size and read.start >= 0 and read.stop <= length
-        assert kept.start == 0 or kept.start - read.start >= margin
-        assert kept.stop == length or read.stop - kept.stop >= margin
 
 
 def test_rounding_is_slight_and_happens_once(blank):
@@ -61,11 +46,23 @@ def test_a_vector_is_the_mean_of_the_pieces_in_two_layers(tiny_path, all_layers)
     layers = plain._.trf_data.all_outputs[2:]
     means = [np.hstack([layer[token.i].data.mean(0) for layer in layers]) for token in plain]
     nlp = spacy.load(tiny_path, config={key: all_layers})
-    nlp.add_pipe("token_vectors", after="transformer")
+    nlp.add_pipe("token_vectors", after="transformer", config={"quantize": False})
     doc = next(nlp.pipe(TEXTS))
     assert np.allclose(get_token_vectors(doc), means, rtol=0.023, atol=0.006)
     assert doc.to_json() == plain.to_json()
     assert doc._.trf_data.num_outputs == (4 if all_layers else 2)
+
+
+def test_eight_bits_come_close_and_follow_the_weights_that_are_loaded(tiny_path):
+    exact, rounded = spacy.load(tiny_path), spacy.load(tiny_path)
+    exact.add_pipe("token_vectors", after="transformer", config={"quantize": False})
+    rounded.add_pipe("token_vectors", after="transformer")
+    for _ in range(2):
+        expected, found = (get_token_vectors(nlp(TEXTS[-1])) for nlp in (exact, rounded))
+        assert 0 < abs(found - expected).mean() < 0.02
+        for weights in exact.get_pipe("transformer").model.get_ref("transformer").shims:
+            list(weights._model.parameters())[-1].data += 1
+        rounded.get_pipe("transformer").from_bytes(exact.get_pipe("transformer").to_bytes())
 
 
 def test_vectors_are_the_same_from_workers_and_from_the_cache(tiny, monkeypatch, tmp_path):
