@@ -6,6 +6,7 @@ import warnings
 from . import (
     ablation,
     accuracy,
+    asking,
     assets,
     documents,
     documents_ablation,
@@ -30,6 +31,10 @@ from . import (
 BENCHMARKS = {
     "documents": documents.everything,
     "documents-ask": documents.asked,
+    "ask-speed": asking.speed,
+    "ask-memory": asking.memory,
+    "ask-conll04": asking.conll04,
+    "judges": asking.judges,
     "documents-speed": documents_speed.everything,
     "documents-ablation": documents_ablation.ablation,
     "conll04": accuracy.conll04,

@@ -8,7 +8,9 @@ import json
 import sys
 import tempfile
 import warnings
+from bisect import bisect
 from collections import defaultdict
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 import spacy_relx
+from spacy_relx.api.asking import SAMPLE_CHARACTERS
 from spacy_relx.api.extract import shards
 from spacy_relx.doc.schema import Schema
 from spacy_relx.formats.record import Record
@@ -34,9 +37,10 @@ HELD_OUT = {"wiki": 150, "news": 38, "medical": 150}
 ROWS: dict[str, tuple[int | None, dict[str, Any]]] = {
     "default-30": (30, {}),
     "default-all": (None, {}),
+    "accurate-30": (30, ACCURATE),
     "accurate-all": (None, ACCURATE),
 }
-NO_LABELS = "no-labels"
+NO_LABELS, SAVED = "no-labels", "saved-by-ask"
 N_UNLABELED = 100
 SYMMETRIC = ("spouse_of", "sibling_of")
 
@@ -64,18 +68,31 @@ def everything() -> Figures:
 
 
 def asked() -> Figures:
-    """Measure `ask` with each corpus's schema. It cannot find the medical corpus's types."""
-    for corpus in ("wiki", "news"):
-        with tempfile.TemporaryDirectory() as folder:
-            save_asking(corpus, model := Path(folder, "model"), {})
-            scores = score(model, corpora.documents(corpus, "test"), Path(folder, "found.jsonl"))
-        yield from figures(f"{corpus}, {NO_LABELS}", scores)
+    """Measure `ask` with each corpus's schema, and the pipeline that it saves from other text."""
+    for corpus in HELD_OUT:
+        for row in (NO_LABELS, SAVED):
+            with tempfile.TemporaryDirectory() as folder:
+                scores = ask(corpus, row, *split(corpus, tuning=False), Path(folder), {})
+            yield from figures(f"{corpus}, {row}", scores)
 
 
-def save_asking(corpus: str, model: Path, options: dict[str, Any]) -> None:
-    """Save the pipeline of `ask`, which is the same whatever the text."""
-    schema, output = corpora.DATA / f"documents/{corpus}_schema.yml", model.with_suffix(".jsonl")
-    spacy_relx.ask(["Nothing."], output=output, schema=schema, save=model, **options)
+def ask(
+    corpus: str, row: str, dev: list[dict], test: list[dict], folder: Path, options: dict[str, Any]
+) -> dict[str, Any]:
+    """Score `ask` on the test texts, or else what it saves after reading the first dev texts."""
+    options = {"schema": corpora.DATA / f"documents/{corpus}_schema.yml", **options}
+    if row == SAVED:
+        texts = within(SAMPLE_CHARACTERS, dev)
+        spacy_relx.ask(texts, output=folder / "dev.jsonl", save=folder / "model", **options)
+        return score(folder / "model", test, folder / "found.jsonl")
+    spacy_relx.ask([each["text"] for each in test], output=folder / "found.jsonl", **options)
+    return scored(test, folder / "found.jsonl", defaultdict(Found), Schema(symmetric=SYMMETRIC), {})
+
+
+def within(n_characters: int, records: list[dict]) -> list[str]:
+    """Return the first texts, up to a total length."""
+    texts = [record["text"] for record in records]
+    return texts[: bisect(list(accumulate(map(len, texts))), n_characters)]
 
 
 def split(corpus: str, tuning: bool) -> tuple[list[dict], list[dict]]:
@@ -103,7 +120,13 @@ def score(model: Path, test: list[dict], output: Path) -> dict[str, Any]:
         sys.exit(f"The pipeline failed on {extraction.skipped.places[shards.FAILED][0]}")
     candidates = RelationCandidates.of(nlp)
     schema = Schema(candidates.schema, symmetric=SYMMETRIC)
-    scorer = DocumentScorer(schema, candidates.finder.type_mapping.types)
+    return scored(test, output, found, schema, candidates.finder.type_mapping.types)
+
+
+def scored(
+    test: list[dict], output: Path, found: dict[int, Found], schema: Schema, types: dict[str, str]
+) -> dict[str, Any]:
+    scorer = DocumentScorer(schema, types)
     for number, (gold, written) in enumerate(zip(test, srsly.read_jsonl(output), strict=True)):
         found[number].facts = written_facts(Record(written))
         scorer.add(Record(gold), found[number])
@@ -126,16 +149,17 @@ def figures(name: str, scores: dict[str, Any]) -> Figures:
     micro, lost = scores["micro"], scores["lost"]
     quality = micro["f1"], micro["precision"], micro["recall"], scores["macro_f1"]
     yield f"{name}: F1 / precision / recall / macro-F1", listed(*quality)
-    shares = (scores[key] for key in ("candidate_recall", "repeats", "short_names"))
-    yield f"{name}: % candidates / repeats / short names", listed(*shares)
-    losses = (number / micro["gold"] for number in lost.values())
-    yield f"{name}: % lost at the {' / '.join(lost)}", listed(*losses)
+    yield f"{name}: % repeats / short names", listed(scores["repeats"], scores["short_names"])
+    if NO_LABELS not in name:  # `ask` shows only what it writes
+        losses = (number / micro["gold"] for number in lost.values())
+        yield f"{name}: % candidates", listed(scores["candidate_recall"])
+        yield f"{name}: % lost at the {' / '.join(lost)}", listed(*losses)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.documents")
     parser.add_argument("corpus", choices=HELD_OUT)
-    parser.add_argument("row", choices=[*ROWS, NO_LABELS])
+    parser.add_argument("row", choices=[*ROWS, NO_LABELS, SAVED])
     parser.add_argument("--test", action="store_true", help="score the test file, not held-out dev")
     parser.add_argument("--labeled", type=int, metavar="N", help="train on the first N instead")
     parser.add_argument("--scored", type=int, metavar="N", help="score only the first N")
@@ -148,13 +172,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
         folder.mkdir(parents=True, exist_ok=True)
-        model = arguments.model or folder / "model"
-        if not arguments.model and arguments.row == NO_LABELS:
-            save_asking(arguments.corpus, model, arguments.options)
-        elif not arguments.model:
-            n_labeled, options = ROWS[arguments.row]
-            train(dev, arguments.labeled or n_labeled, model, options | arguments.options)
-        scores = score(model, test[: arguments.scored], folder / "found.jsonl")
+        model, test = arguments.model or folder / "model", test[: arguments.scored]
+        if not arguments.model and arguments.row not in ROWS:
+            scores = ask(arguments.corpus, arguments.row, dev, test, folder, arguments.options)
+        else:
+            if not arguments.model:
+                n_labeled, options = ROWS[arguments.row]
+                train(dev, arguments.labeled or n_labeled, model, options | arguments.options)
+            scores = score(model, test, folder / "found.jsonl")
         srsly.write_json(folder / "scores.json", scores)
     for figure, value in figures(f"{arguments.corpus}, {arguments.row}", scores):
         print(f"{figure:<72}{value}")

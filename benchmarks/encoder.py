@@ -10,10 +10,9 @@ import numpy as np
 from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.char_ranges import char_range
 from spacy_relx.doc.storage import get_relations
-from spacy_relx.labeling.descriptions import Descriptions
-from spacy_relx.pipeline.writer import parsing_pipes
 from spacy_relx.scoring.relations import RelationScorer
 from spacy_relx.training.active_learning import choose
+from spacy_relx.training.sources import descriptions_for
 from spacy_relx.viz.curves import write_curves
 
 from . import corpora
@@ -149,14 +148,6 @@ def _active_learning(trials: Trials, component) -> Iterator[float]:
             chosen += rest[choose(component, pairs[rest], size - len(chosen))].tolist()
         trials.fit(component, chosen)
         yield trials.score(component, chosen)["macro_f1"]
-
-
-def descriptions_for(component) -> Descriptions:
-    """Return the source of labels that reads the schema's descriptions for this component."""
-    pipes = parsing_pipes(component.nlp, [component.candidates], component.nlp.disabled)
-    return Descriptions(
-        component.candidates, component.featurizer, component.weights, pipes, component.seed
-    )
 
 
 def _from_descriptions(trials: Trials):

@@ -13,8 +13,8 @@ from ..formats.pieces import in_pieces
 from ..formats.record import Record
 from ..formats.sources import Item
 from ..pipeline.cleaner import around_base
-from ..pipeline.judging import EntailmentComponent
 from ..pipeline.lookup import components_of
+from ..pipeline.verifier import RelationVerifier
 from ..pipeline.writer import RelationWriter
 
 
@@ -54,20 +54,9 @@ def with_threshold(nlp: Language, threshold: float | None) -> Iterator[float | N
     try:
         for learner in learners if threshold is not None else ():
             learner.threshold = threshold
-        yield max(learner.threshold_in_force for learner in learners)
+        # A verifier has the last word on the relations of the others.
+        deciding = components_of(nlp, RelationVerifier) or learners
+        yield max(each.threshold_in_force for each in deciding)
     finally:
         for learner, choices in zip(learners, before, strict=True):
             learner.choices = choices
-
-
-@contextmanager
-def keeping_verdicts(nlp: Language, is_wanted: bool) -> Iterator[None]:
-    """Have the pipeline's entailment models use the cache within a `with` block, if wanted."""
-    judges = components_of(nlp, EntailmentComponent)
-    try:
-        for judge in judges:
-            judge.keeps_verdicts = is_wanted
-        yield
-    finally:
-        for judge in judges:
-            judge.keeps_verdicts = False

@@ -1,7 +1,8 @@
 """The twin of `spacy relx ask`, which goes from documents to facts with no labels."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,26 +11,49 @@ from typing import Any, Unpack
 from spacy.language import Language
 
 from ..aggregation.table import FactTable
-from ..config.components import CANDIDATES, DEFAULT_BASE, JUDGE, LINKER, default_config
+from ..config.checks import checked
+from ..config.components import (
+    CANDIDATES,
+    DEFAULT_BASE,
+    DESCRIBED,
+    JUDGE,
+    LINKER,
+    default_config,
+    settings_in,
+)
 from ..config.options import FitOptions, options_of, with_shared_options
-from ..config.settings.judge import SMALL_JUDGE_MODEL
+from ..config.settings.judge import SMALL_JUDGE_MODEL, JudgeSettings
+from ..corpus.parsing import Resources
+from ..corpus.sampling import Sample
 from ..doc.schema import Schema
-from ..errors import ConfigError
+from ..errors import ConfigError, recording_warnings
 from ..formats.outputs import Output
+from ..formats.record import Record
 from ..formats.settings import read_schema
 from ..formats.sources import Reader, Source, paths_of
+from ..labeling.claims import in_slots
+from ..labeling.judge import Judge
 from ..labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
-from ..util.progress import logger
+from ..util.extras import require
+from ..util.fetching import fetch_pipeline
+from ..util.progress import NOTICE, logger
 from .building import PathLike, add_component, add_text_cleaning, check_optimize, load_pipeline
 from .extract.extraction import Extraction, extract
 from .facts import facts, facts_output, write_facts
 from .models import save_model
 from .overrides import OURS, in_order, set_setting
+from .teaching import LEARNING_COMPONENTS, fit_described_types, teach_learner
 
 ACCURATE_BASE = "en_core_web_trf"
+#: The size of the sample that the pipeline learns from, which is about 40,000 words.
+SAMPLE_CHARACTERS = 250_000
+#: If the sample is this share of the text, a learner would save little, and the judge reads it all.
+MIN_SHARE = 0.5
+#: The terms of a type are examples of it if there are no more than this, and else its whole list.
+MAX_EXAMPLE_NAMES = 20
 _COMPONENTS = (LINKER, CANDIDATES, JUDGE)
 
 
@@ -75,28 +99,41 @@ def ask(
     optimize: "accuracy"; or "efficiency" for a smaller judge and, by default, a smaller base.
     overrides: settings by their dotted names.
     """
+    chosen = {"paths.base": base, "paths.schema": schema, "paths.terms": terms}
+    config = _config(optimize, chosen | {f"components.{JUDGE}.threshold": threshold}, overrides)
+    base, schema, terms = (config["paths"][key] for key in ("base", "schema", "terms"))
     path, inputs = Path(output), list[object]((paths_of(source), schema, terms))
-    as_records = path.suffix.lower() == ".jsonl"
-    target = Output(path, "extract", inputs) if as_records else facts_output(path, inputs)
+    is_table = path.suffix.lower() != ".jsonl"
+    target = facts_output(path, inputs) if is_table else Output(path, "extract", inputs)
     saved = None if save is None else Output(save, "ask", [*inputs, base], is_folder=True)
     wanted = _relations([questions] if isinstance(questions, str) else list(questions), schema)
-    nlp = _build(wanted, terms, base, optimize, overrides or {})
-    (judge,) = components_of(nlp, RelationJudge)
-    if threshold is not None:
-        judge.threshold = threshold
-    claims = {label: judge.claim(label) for label in judge.candidates.schema}
-    for label, claim in claims.items():
-        logger.info("Looking for %s: %s", label, claim.removesuffix("."))
-    for model in judge.models:
-        model.prepare()
-
     running = options_of(FitOptions, options)  # by itself, `extract` would not use the cache
+    source = list(source) if isinstance(source, Iterator) else source  # it is read twice
+    with recording_warnings():  # the second reading gives them
+        items = Reader.of(running, target.select).read(source)
+        records = (each if isinstance(each, Record) else each.to_record(None) for each in items)
+        sample = Sample.of(records, SAMPLE_CHARACTERS)
+
+    nlp, resources = _build(wanted, config), Resources.of(running)
+    (judge,) = components_of(nlp, RelationJudge)
+    claims = {label: judge.claim(label) for label in judge.candidates.schema}
+    for label, relation in judge.candidates.schema.items():
+        logger.log(NOTICE, "Looking for %s: %s", label, in_slots(claims[label], relation))
+    fit_described_types(nlp, sample, resources)
+    if is_large := sample.share < MIN_SHARE:
+        teach_learner(nlp, sample, config["components"], resources)
     with ExitStack() as stack:
-        if saved:
-            save_model(nlp, stack.enter_context(saved.writing()))
-        if as_records:
-            return Answer(claims, extract(nlp, source, output=path, **running), None)
-        return Answer(claims, *_write_table(nlp, source, target, running))
+        folder = stack.enter_context(saved.writing()) if saved else None
+        running |= {"n_documents": sample.n_documents}
+        if is_table:
+            answer = Answer(claims, *_write_table(nlp, source, target, running))
+        else:
+            answer = Answer(claims, extract(nlp, source, output=path, **running), None)
+        if folder:
+            if not is_large:
+                teach_learner(nlp, sample, config["components"], resources)
+            save_model(nlp, folder)
+    return answer
 
 
 def _write_table(
@@ -125,30 +162,50 @@ def _relations(questions: list[str], schema: PathLike | None) -> Schema:
     return Schema({**listed, **asked})
 
 
-def _build(
-    schema: Schema,
-    terms: PathLike | None,
-    base: PathLike | None,
-    optimize: str,
-    overrides: Mapping[str, Any],
-) -> Language:
-    """Return the base pipeline with the components that pair entities and judge them."""
+def _config(
+    optimize: str, options: Mapping[str, Any], overrides: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """Return the settings. Of `optimize`, the options and the overrides, the later one wins."""
     check_optimize(optimize)
     config = default_config()
+    config["paths"]["base"] = ACCURATE_BASE if optimize == "accuracy" else DEFAULT_BASE
     if optimize == "efficiency":
         config["components"][JUDGE]["model"] = SMALL_JUDGE_MODEL
-    config["paths"] |= {"base": ACCURATE_BASE if optimize == "accuracy" else DEFAULT_BASE}
-    for key, value in in_order(overrides).items():
-        set_setting(config, key, value, _COMPONENTS)
-    nlp = load_pipeline(base or config["paths"]["base"])
+    given = {key: value for key, value in options.items() if value is not None}
+    for key, value in in_order({**given, **(overrides or {})}).items():
+        set_setting(config, key, value, (*_COMPONENTS, *LEARNING_COMPONENTS))
+    return config
+
+
+def _build(schema: Schema, config: Mapping[str, Any]) -> Language:
+    """Return the base pipeline with the components that pair entities and judge them."""
+    paths, blocks = config["paths"], config["components"]
+    settings = checked(JudgeSettings, settings_in(blocks[JUDGE]), JUDGE)
+    for library in (
+        "onnxruntime",
+        *["spacy_curated_transformers"] * (paths["base"] == ACCURATE_BASE),
+    ):
+        require(library, "ask")
+    if paths["base"] in (ACCURATE_BASE, DEFAULT_BASE):
+        fetch_pipeline(paths["base"])
+    # Converting a model takes much memory, so it is done before the base pipeline takes its own.
+    for model in Judge(settings, {}).models:
+        model.prepare()
+    nlp = load_pipeline(paths["base"])
     if not OURS.isdisjoint(nlp.component_names):
-        raise ConfigError("This pipeline finds relations already. Run it with `extract`.", base)
+        cause = "This pipeline finds relations already. Run it with `extract`."
+        raise ConfigError(cause, paths["base"])
     add_text_cleaning(nlp)
     for name in _COMPONENTS:
-        add_component(nlp, name, config["components"][name])
+        add_component(nlp, name, blocks[name])
     candidates = RelationCandidates.of(nlp)
-    if terms:
-        candidates.add_terms(terms)
+    if paths["terms"]:
+        candidates.add_terms(paths["terms"])
     finder, candidates.is_document_level = candidates.finder, True
     candidates.set_schema(with_known_types(schema, {*finder.base_types, *finder.terms.labels}))
+    n_terms = Counter(label for _, label in finder.terms.names)
+    unknown = sorted(candidates.schema.mention_types - set(finder.base_types))
+    if described := [name for name in unknown if n_terms[name] <= MAX_EXAMPLE_NAMES]:
+        logger.log(NOTICE, "These types are taken as descriptions: %s", ", ".join(described))
+        add_component(nlp, DESCRIBED, {"types": described, "model": settings.model}, before=LINKER)
     return nlp

@@ -24,6 +24,7 @@ from ..config.components import (
     RESTORER,
     RULER,
     TOKEN_VECTORS,
+    VERIFIER,
     default_config,
     defaults,
     settings_in,
@@ -46,7 +47,10 @@ _INSTALL_PLUGIN = f"It needs spacy-curated-transformers. {how_to_install('trf')}
 
 @dataclass(frozen=True)
 class Recipe:
-    """Holds the `RecipeOptions` of a command, and builds the pipeline that they describe."""
+    """Holds the `RecipeOptions` of a command, and builds the pipeline that they describe.
+
+    verifies: whether an English pipeline ends in `relation_verifier`.
+    """
 
     base: PathLike | None = None
     optimize: str | None = None
@@ -57,6 +61,7 @@ class Recipe:
     rules: Patterns | None = None
     seed: int | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    verifies: bool = False
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Recipe":
@@ -96,7 +101,14 @@ class Recipe:
         if onto is None:
             add_text_cleaning(nlp)
             _add_word_vectors(nlp)
-        for name in _components(learner, blocks[learner].get("teacher")):
+        names = _components(learner, blocks[learner].get("teacher"))
+        if self.verifies and nlp.lang == "en":
+            names.append(VERIFIER)
+            # Beside a transformer's vectors and a judge, the default encoder adds nothing.
+            encoder, usual = blocks[FEATURIZER]["encoder"], defaults(FEATURIZER)["encoder"]
+            if TOKEN_VECTORS in nlp.pipe_names and encoder == usual | {"enabled": True}:
+                encoder["enabled"] = False
+        for name in names:
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
             elif settings_in(blocks[name]) not in (
@@ -133,8 +145,9 @@ class Recipe:
         given = {key: value for key, value in chosen.items() if value is not None}
         given, key = {**given, **self.overrides}, f"components.{learner}.teacher"
         used = _components(learner, given.get(key, config["components"][learner].get("teacher")))
+        used += [RULER] * (self.rules is not None) + [VERIFIER] * self.verifies
         for key, value in in_order(given).items():
-            set_setting(config, key, value, (*used, *[RULER] * (self.rules is not None)))
+            set_setting(config, key, value, used)
         encoder = config["components"][FEATURIZER]["encoder"]
         if encoder["enabled"] and FEATURIZER not in used:
             raise ConfigError(

@@ -7,6 +7,7 @@ from spacy.language import Language
 
 from ..config.components import CANDIDATES, LINKER
 from ..corpus.fingerprint import is_transformer
+from ..encoder.converted import CONVERTING_LIBRARIES
 from ..errors import ConfigError, ModelError
 from ..features.encoding import SERVING_LIBRARIES
 from ..formats.files import DISCOVERY_MARKER
@@ -85,7 +86,7 @@ def save_model(nlp: Language, folder: Path) -> None:
     writers = components_of(nlp, RelationWriter)
     extras = {library for each in writers for library in each.libraries}
     if any(is_transformer(pipe) for _, pipe in nlp.components):
-        extras.add("torch>=2.6")  # an older one would run any code that the weights' file holds
+        extras.update(CONVERTING_LIBRARIES)  # an older PyTorch would run code in a weights file
     meta["requirements"] = sorted(
         {*meta.get("requirements", ())} - {*EXTRAS, *SERVING_LIBRARIES.values()} | extras
     )

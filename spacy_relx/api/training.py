@@ -11,7 +11,8 @@ from ..config.components import CANDIDATES, CLUSTERER, FEATURIZER, NETWORKS, PRO
 from ..config.options import BuildOptions, with_shared_options
 from ..config.settings.sources import SourcesSettings
 from ..corpus.parsing import Resources
-from ..errors import ConfigError, TrainingError
+from ..doc.storage import get_facts
+from ..errors import ConfigError, TrainingError, recording_warnings
 from ..formats.facts import Table
 from ..formats.files import DISCOVERY_MARKER
 from ..formats.jsonl import write_lines
@@ -99,9 +100,11 @@ def train(
     reader, resources = Reader.of(options, target.select), Resources.of(options)
     with target.writing() as folder:
         learner = plan.learner(SUPERVISED)
-        nlp = _build(plan, learner, clusters, distill)
         if labeled is not None and not describe(labeled):
             labeled = list(reader.read(labeled))  # it may be a generator, and is read twice
+        if plan.optimize == "accuracy" and learner == PROPAGATION:
+            plan = replace(plan, verifies=_has_facts(labeled, Reader.of(options, target.select)))
+        nlp = _build(plan, learner, clusters, distill)
         if clusters is not None:
             unlabeled = [*_discovery_text(Path(clusters)), *reader.read(unlabeled)]
         data = TrainingData(labeled, unlabeled, dev, tables, sources, reader)
@@ -122,6 +125,15 @@ def train(
             _save_by_products(nlp, report, folder)
     learned = target.saved_as.keys() & {LEARNED_RULES, LEARNED_TERMS}
     return Training(nlp, report, {name: target.path / target.saved_as[name] for name in learned})
+
+
+def _has_facts(labeled: Source | None, reader: Reader) -> bool:
+    """Return whether some labels are the facts of whole documents."""
+    with recording_warnings():  # the second reading gives them
+        return any(
+            item.facts if isinstance(item, Record) else get_facts(item.doc)
+            for item in reader.read(labeled)
+        )
 
 
 def _build(plan: Recipe, learner: str, clusters: PathLike | None, distill: bool) -> Language:

@@ -13,7 +13,7 @@ import typer
 
 from ..errors import RelxError
 from ..formats.skipped import Skipped
-from ..util.progress import logger
+from ..util.progress import NOTICE, logger
 from ..util.words import count, some_of
 
 # The limits on the list of places that follows a count of skipped items.
@@ -42,7 +42,7 @@ def reporting(command: Callable[..., None]) -> Callable[..., None]:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # summaries quote the corpus
         logger.addHandler(once := _Once())
-        logger.setLevel(logging.WARNING if sys.stderr.isatty() else logging.INFO)
+        logger.setLevel(NOTICE if sys.stderr.isatty() else logging.INFO)
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = once.warn

@@ -9,7 +9,7 @@ from .settings.classifier import ClassifierSettings
 from .settings.clusterer import ClustererSettings
 from .settings.common import Settings
 from .settings.featurizer import FeaturizerSettings
-from .settings.judge import JudgeSettings, VerifierSettings
+from .settings.judge import DescribedSettings, JudgeSettings, VerifierSettings
 from .settings.mentions import CandidatesSettings, LinkerSettings
 from .settings.networks import JointSettings, NeuralSettings
 from .settings.propagation import PropagationSettings
@@ -28,7 +28,7 @@ PROPAGATION, CLASSIFIER, CLUSTERER = (
     "spectral_rel_clusterer",
 )
 NETWORKS = NEURAL, JOINT = "neural_rel", "joint_rel_tagger"
-JUDGE, VERIFIER = "relation_judge", "relation_verifier"
+JUDGE, VERIFIER, DESCRIBED = "relation_judge", "relation_verifier", "described_ner"
 #: The registered function that fits a learner, which imports the components and not the reverse.
 INITIALIZER = "spacy_relx.Initializer.v1"
 
@@ -36,6 +36,7 @@ INITIALIZER = "spacy_relx.Initializer.v1"
 SETTINGS: dict[str, type[Settings]] = {
     CLEANER: Settings,
     RESTORER: Settings,
+    DESCRIBED: DescribedSettings,
     LINKER: LinkerSettings,
     CANDIDATES: CandidatesSettings,
     RULER: RulerSettings,

@@ -10,6 +10,9 @@ from ..errors import warn
 from ..util.cache import cache_folder, digest
 from .export import EXPORT_VERSION
 
+#: What it takes to convert a model, and then to run it.
+CONVERTING_LIBRARIES = ("onnx>=1.16", "onnxruntime>=1.20", "torch>=2.6")
+
 
 def converted(key: object, convert: Callable[[], bytes]) -> Path | bytes:
     """Return the file that holds a converted model, or its content if no file can be written.

@@ -2,18 +2,19 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from ..errors import ModelError
-from ..util.cache import Cache, digest, get_or_compute
+from ..util.cache import digest, get_or_compute, optional_cache
 from ..util.extras import require
-from ..util.progress import logger
-from .converted import converted
+from ..util.progress import NOTICE, logger
+from .converted import CONVERTING_LIBRARIES, converted
 from .deberta import narrow_relative_attention
 from .export import EXPORT_VERSION, PROBE_TEXT, export
 from .hub import find_revision, load, load_tokenizer
@@ -22,35 +23,54 @@ from .runtime import Runtime
 MAX_TOKENS, BATCH_TOKENS = 256, 512
 # The number of cases between two writes to the cache.
 CHUNK = 1024
+# So many verdicts are also kept in memory, as the same phrases come up in many documents.
+MAX_RECENT = 100_000
 # Quantization moves log-odds by about 0.1. Beyond this, the export is broken.
 MAX_ERROR = 1.5
 
 #: A premise and a hypothesis.
 Case = tuple[str, str]
 
+#: What a pipeline needs to fetch, convert and run an entailment model.
+LIBRARIES = (*CONVERTING_LIBRARIES, "huggingface_hub", "tokenizers<1", "transformers>=5")
 _CALIBRATION = PROBE_TEXT, "Mira Voss founded Quillon Labs."
 _CHECKS = [("She left Oslo.", "She is in Oslo."), ("He sold the old car.", "He had a car.")]
 
 
-@dataclass(frozen=True)
+_keeps_verdicts = ContextVar("keeps_verdicts", default=False)
+
+
+@contextmanager
+def keeping_verdicts(is_wanted: bool) -> Iterator[None]:
+    """Have every entailment model use the cache on disk within a `with` block, if wanted."""
+    token = _keeps_verdicts.set(is_wanted)
+    try:
+        yield
+    finally:
+        _keeps_verdicts.reset(token)
+
+
+@cache
+def entailment_model(name: str) -> "Entailment":
+    """Return a model on the Hugging Face hub or in a folder. All its users share one copy."""
+    return Entailment(name)
+
+
 class Entailment:
-    """A natural language inference model, which is loaded when it is first asked.
+    """A natural language inference model, which is loaded when it is first asked."""
 
-    name: a model on the Hugging Face hub, or a folder.
-    """
+    def __init__(self, name: str) -> None:
+        self.name, self._recent = name, dict[Case, float]()
 
-    name: str
-
-    def __call__(self, cases: Sequence[Case], cache: Cache | None) -> np.ndarray:
+    def __call__(self, cases: Sequence[Case]) -> np.ndarray:
         """Return the log-odds that each premise entails its hypothesis."""
-        keys = {case: digest(EXPORT_VERSION, self.name, self._revision, case) for case in cases}
-        log_odds = get_or_compute(
-            cache,
-            {key: case for case, key in keys.items()},
-            lambda chunk: [struct.pack("<f", each) for each in self._log_odds(chunk)],
-            CHUNK,
-        )
-        return np.frombuffer(b"".join(log_odds[keys[case]] for case in cases), "<f4")
+        recent = self._recent = self._recent if len(self._recent) < MAX_RECENT else {}
+        if new := [case for case in cases if case not in recent]:
+            keys = {digest(EXPORT_VERSION, self.name, self._revision, case): case for case in new}
+            with optional_cache(_keeps_verdicts.get()) as on_disk:
+                packed = get_or_compute(on_disk, keys, self._packed_log_odds, CHUNK)
+            recent |= {case: struct.unpack("<f", packed[key])[0] for key, case in keys.items()}
+        return np.array([recent[case] for case in cases])
 
     def prepare(self) -> None:
         """Fetch and convert the model if that is still to do, so that a fault shows early."""
@@ -73,6 +93,9 @@ class Entailment:
     def _runtime(self) -> Runtime:
         return Runtime(converted((self.name, self._revision), self._convert))
 
+    def _packed_log_odds(self, cases: Sequence[Case]) -> list[bytes]:
+        return [struct.pack("<f", each) for each in self._log_odds(cases)]
+
     def _log_odds(self, cases: Sequence[Case]) -> np.ndarray:
         """Run the model. A batch has cases of one length, so none is affected by the others."""
         encodings, by_length = [self._tokenizer.encode(*case) for case in cases], defaultdict(list)
@@ -86,8 +109,8 @@ class Entailment:
 
     def _convert(self) -> bytes:
         """Export a graph from token ids to log-odds, and check it against PyTorch."""
-        logger.info("Converting %s to 8 bits, which is done only once", self.name)
-        _, model, _ = load(self.name, self._revision, "AutoModelForSequenceClassification")
+        logger.log(NOTICE, "Converting %s to 8 bits, which is done only once", self.name)
+        _, model = load(self.name, self._revision, "AutoModelForSequenceClassification")
         labels = [model.config.id2label[n].lower() for n in range(model.config.num_labels)]
         if "entailment" not in labels:
             raise ModelError(

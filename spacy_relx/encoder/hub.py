@@ -75,8 +75,8 @@ def split_special_tokens(tokenizer: Any, text: str) -> tuple[list[int], list[int
     return encoding.ids[:start], encoding.ids[start:end], encoding.ids[end:]
 
 
-def load(name: str, revision: str, auto_class: str) -> tuple[Any, Any, dict[str, Any]]:
-    """Return the tokenizer, the frozen model, and the report of `transformers` on loading it.
+def load(name: str, revision: str, auto_class: str) -> tuple[Any, Any]:
+    """Return the tokenizer and the frozen model.
 
     auto_class: the name of the `transformers` class to load the model with.
     """
@@ -91,7 +91,7 @@ def load(name: str, revision: str, auto_class: str) -> tuple[Any, Any, dict[str,
                 "BERT or RoBERTa families.",
                 name,
             )
-        model, loading_info = getattr(transformers, auto_class).from_pretrained(
-            name, attn_implementation="eager", dtype="float32", output_loading_info=True, **pinned
+        model = getattr(transformers, auto_class).from_pretrained(
+            name, attn_implementation="eager", dtype="float32", **pinned
         )
-    return tokenizer, model.eval().requires_grad_(False), loading_info
+    return tokenizer, model.eval().requires_grad_(False)

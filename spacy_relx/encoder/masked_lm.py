@@ -1,4 +1,4 @@
-"""Runs a masked language model in PyTorch: to export it, to encode on a GPU, and to fill masks."""
+"""Runs a masked language model in PyTorch: to export it, and to encode on a GPU."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,19 +25,17 @@ class MaskedLM:
 
     first_position: the position id that the model gives to a first token, or None if the model
         does not accept our position ids and attention mask, so that prompts cannot be packed.
-    has_head: whether its weights include the layer that predicts masked tokens.
     """
 
     model: Any
     tokenizer: Any
     layout: Layout
     first_position: int | None
-    has_head: bool
 
     @classmethod
     def load(cls, name: str, revision: str) -> "MaskedLM":
         """Load the model, and find out by trying whether it can pack prompts."""
-        wrapper, model, loading_info = load(name, revision, "AutoModelForMaskedLM")
+        wrapper, model = load(name, revision, "AutoModelForMaskedLM")
         tokenizer = wrapper.backend_tokenizer
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -47,7 +45,7 @@ class MaskedLM:
         limit = min(wrapper.model_max_length, n_positions)
         padding = wrapper.pad_token_id or 0
         layout = Layout(before, after, wrapper.mask_token_id, padding, limit, False)
-        plain = cls(model, tokenizer, layout, None, not loading_info["missing_keys"])
+        plain = cls(model, tokenizer, layout, None)
         packing = (
             replace(plain, layout=replace(layout, packs=True), first_position=n)
             for n in (0, padding + 1)
@@ -85,23 +83,6 @@ class MaskedLM:
         """Return one row that fills the window, where a model's own limits on attention show."""
         pair = PROBE[0]._replace(text=" ".join(each.text for each in PROBE * 8))
         return as_arrays([next(pack_prompts([pair], self.tokenizer, self.layout))], self.layout)
-
-    def log_probabilities(self, states: np.ndarray, tokens: list[int]) -> np.ndarray:
-        """Return the log-probability of each token at each mask, (masks, tokens).
-
-        states: (masks, width), the last layer at the masks.
-        """
-        torch = require("torch")
-        blocks = []
-        for block in torch.from_numpy(states).float().to(self.model.device).split(256):
-            # Each family names its head differently, but all feed it the body's first output.
-            def replace_states(module: Any, inputs: Any, output: Any, block: Any = block) -> None:
-                output.last_hidden_state = block[None]
-
-            with self.model.base_model.register_forward_hook(replace_states):
-                logits = self.model(input_ids=block.new_zeros((1, 1), dtype=torch.long)).logits[0]
-            blocks.append(logits.log_softmax(dim=1)[:, tokens].cpu().numpy())
-        return np.concatenate(blocks)
 
     def _agrees_with(self, plain: "MaskedLM") -> bool:
         """Check that packing works with this model.

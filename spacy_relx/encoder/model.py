@@ -118,20 +118,6 @@ class Encoder:
         packed = b"".join(vectors[key] for key in keys)
         return np.frombuffer(packed, np.float16).reshape(len(pairs), N_VECTORS, self.card["width"])
 
-    def word_log_probabilities(self, states: np.ndarray, words: Sequence[str]) -> np.ndarray:
-        """Return the log-probability of each word's first token at each mask, (masks, words).
-
-        states: (masks, width), the FORWARD or BACKWARD vectors of some pairs.
-        """
-        if not self.masked_lm.has_head:
-            raise ModelError(
-                "This model was saved without the layer that fills masks, which learning from "
-                "descriptions needs. Choose a masked language model.",
-                self.card["name"],
-            )
-        encodings = (self.tokenizer.encode(f" {word}", add_special_tokens=False) for word in words)
-        return self.masked_lm.log_probabilities(states, [each.ids[0] for each in encodings])
-
     def _encode(self, pairs: Sequence[PairInContext]) -> np.ndarray:
         run: Callable[..., list[np.ndarray]] = self.masked_lm if self.device else self._runtime
         vectors = np.zeros((len(pairs), N_VECTORS, self.card["width"]), np.float16)

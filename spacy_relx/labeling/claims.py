@@ -1,25 +1,21 @@
 """Putting a relation between two names into words, for an entailment model to check."""
 
 import re
-from dataclasses import dataclass
 from operator import attrgetter
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Tagger, Tok2Vec
 from spacy.tokens import Span
 
 from ..corpus.fingerprint import is_transformer
 from ..corpus.running import run_components
-from ..doc.candidates import Pairs
 from ..doc.citing import is_name
 from ..doc.hidden import HIDDEN
 from ..doc.schema import RelationType, read_example
 from ..doc.sentences import sentence_starts, sentences_around
 from ..doc.storage import full_name
-from ..encoder.entailment import Case, Entailment
+from ..encoder.entailment import Case
 from ..errors import TrainingError
-from ..util.cache import Cache
 from ..util.words import one_line, words_of
 
 # So many tokens of a long sentence are kept on either side of each argument.
@@ -55,6 +51,11 @@ def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
     return text
 
 
+def in_slots(claim: str, relation: RelationType) -> str:
+    """Write a claim as a question to `ask`, such as "[ORG|tail] was founded by [PERSON|head]"."""
+    return ROLE_SLOT.sub(lambda m: f"[{','.join(getattr(relation, m[1])) or '*'}|{m[1]}]", claim)
+
+
 def case_of(head: Span, tail: Span, claim: str) -> Case:
     """Return the sentences of two mentions as a premise, and a claim about them as its hypothesis.
 
@@ -76,25 +77,3 @@ def case_of(head: Span, tail: Span, claim: str) -> Case:
             words += [token.text, token.whitespace_ or " " * (token.i + 1 not in kept)]
     hypothesis = ROLE_SLOT.sub(lambda role: full_name(head if role[1] == "head" else tail), claim)
     return one_line("".join(words)), one_line(hypothesis)
-
-
-@dataclass(frozen=True)
-class ClaimChecker:
-    """Asks an entailment model whether a pair's sentence states a relation.
-
-    pairs: each with its head first.
-    claims: one for each relation, with {head} and {tail}.
-    """
-
-    model: Entailment
-    cache: Cache | None
-    pairs: Pairs
-    claims: list[str]
-
-    def __call__(self, rows: np.ndarray, relations: np.ndarray) -> np.ndarray:
-        """Return the log-odds of entailment for each of these pairs, each with its own relation."""
-        cases = [
-            case_of(*self.pairs.spans(row), self.claims[relation])
-            for row, relation in zip(rows, relations, strict=True)
-        ]
-        return self.model(cases, self.cache)

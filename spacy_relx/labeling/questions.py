@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from ..doc.schema import RelationType, Schema
@@ -13,6 +14,11 @@ from ..util.words import one_line
 from .claims import ROLE_SLOT
 
 EVERYDAY_SCHEMA = Path(__file__).parent / "data" / "everyday.yml"
+# A recognizer finds these better than a description would, and the linker knows its types.
+_SYNONYMS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("organization", "organisation", "company", "firm"), ("ORG",)),
+    **dict.fromkeys(("place", "location"), ("GPE", "LOC", "FAC")),
+}
 _ROLES = (HEAD, TAIL)
 _NAME = re.compile(r"\s*(\w[\w -]*?)\s*:")
 _PREPOSITION_AT_END = re.compile(r"\s*\b(?:as|at|by|for|from|in|on|since|to|until|with)\s*$")
@@ -31,23 +37,20 @@ def read_questions(sentences: Iterable[str]) -> Schema:
 
 
 def with_known_types(schema: Schema, known: Collection[str]) -> Schema:
-    """Spell a schema's types as the pipeline does. Raise if it finds no mention of one of them."""
-    spellings = {name.casefold(): name for name in known} | {name: name for name in known}
+    """Spell a schema's types as the pipeline does, where it has them. Others are descriptions."""
+    spellings = {word: names for word, names in _SYNONYMS.items() if set(names) <= set(known)}
+    spellings |= {key: (name,) for name in known for key in (name.casefold(), name)}
 
     def spelled(names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(spellings.get(name) or spellings.get(name.casefold(), name) for name in names)
+        found = (spellings.get(n) or spellings.setdefault(n.casefold(), (n,)) for n in names)
+        return tuple(dict.fromkeys(chain.from_iterable(found)))
 
-    relations = {
-        label: replace(each, head=spelled(each.head), tail=spelled(each.tail))
-        for label, each in schema.items()
-    }
-    if unknown := sorted((respelled := Schema(relations)).mention_types - set(known)):
-        raise InputError(
-            f"The pipeline finds no mentions of the types {unknown}. Use one of "
-            f"{', '.join(sorted(known))}; or list the names of your own types with --terms; or "
-            "label about thirty documents, and `train` on them."
-        )
-    return respelled
+    return Schema(
+        {
+            k: replace(each, head=spelled(each.head), tail=spelled(each.tail))
+            for k, each in schema.items()
+        }
+    )
 
 
 def _read_question(sentence: str) -> tuple[str, RelationType]:

@@ -63,7 +63,7 @@ class MentionTagger:
                 "base pipeline's mentions. Run the whole pipeline that was trained on its text."
             )
             return dict.fromkeys(mapped, 1.0)
-        return self.mentions(reading, self.guesses(reading, tokens))
+        return mentions_among(reading, self.guesses(reading, tokens), self.types)
 
     def guesses(self, reading: Reading, tokens: Tokens) -> list[Guess]:
         """Return the possible mentions, once the whole Doc has had its say. They may overlap."""
@@ -72,11 +72,14 @@ class MentionTagger:
         bounds, probabilities = probable_spans(scores, POSSIBLE, _REACH)
         return list(_in_agreement(reading.words, map(Guess, *bounds.T.tolist(), probabilities)))
 
-    def mentions(self, reading: Reading, guesses: Sequence[Guess]) -> dict[Span, float]:
-        """Return the mentions among the guesses, and the uses of their abbreviations."""
-        trimmed = (_without_stray_marks(reading.words, each) for each in _likeliest(guesses))
-        chosen = _with_abbreviations(reading, [each for each in trimmed if each.start < each.end])
-        return {reading.span(a, b, self.types[p.argmax()]): float(p.sum()) for a, b, p in chosen}
+
+def mentions_among(
+    reading: Reading, guesses: Iterable[Guess], types: Sequence[str]
+) -> dict[Span, float]:
+    """Return the likeliest guesses that do not overlap, and the uses of their abbreviations."""
+    trimmed = (_without_stray_marks(reading.words, each) for each in _likeliest(guesses))
+    chosen = _with_abbreviations(reading, [each for each in trimmed if each.start < each.end])
+    return {reading.span(a, b, types[p.argmax()]): float(p.sum()) for a, b, p in chosen}
 
 
 def _in_agreement(words: Sequence[str], guesses: Iterable[Guess]) -> Iterable[Guess]:

@@ -12,7 +12,7 @@ from ..corpus.fingerprint import weights_digest
 from ..encoder.converted import converted
 from ..encoder.export import export
 from ..encoder.runtime import Runtime
-from ..util.progress import logger
+from ..util.progress import NOTICE, logger
 
 # The plugin reads 384 windows at a time, which takes gigabytes and is no quicker on a CPU.
 BATCH_WINDOWS = 8
@@ -79,7 +79,7 @@ class _Forward:
         return self._runtimes[sign]
 
     def _convert(self, encoder: Any) -> bytes:
-        logger.info("Converting the base's transformer to 8 bits, which is done only once")
+        logger.log(NOTICE, "Converting the base's transformer to 8 bits, which is done only once")
         (pieces,) = self.piece_encoder.predict([self.probe])
         return export(
             encoder,

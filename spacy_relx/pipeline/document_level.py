@@ -13,7 +13,7 @@ from ..features.screening import Screen
 from ..features.token_table import TokenTable
 from ..labeling.label_matrix import LabelMatrix
 from ..learn.label_powerset import UNRELATED
-from .feature_based import FeatureBasedComponent, Instances
+from .feature_based import FeatureBasedComponent, HeldOut, Instances
 
 
 class DocumentLevelComponent(FeatureBasedComponent):
@@ -45,12 +45,23 @@ class DocumentLevelComponent(FeatureBasedComponent):
         return Instances(matrix[screen.passes(pools) | matrix.is_related], pools, screen)
 
     def pools_of(self, doc: Doc) -> Pools | None:
-        if self.state.screen is None or not len(pairs := Pairs.of([doc]).in_text_order()):
+        if not self.is_pooled or not len(pairs := Pairs.of([doc]).in_text_order()):
             return None
         return Pools(pairs, self.state.prior.is_parsed)
 
+    def of_all_mentions(self, held_out: HeldOut, pairs: Pairs) -> HeldOut:
+        if not (self.is_pooled and len(held_out.pairs)):
+            return held_out
+        keys, places = np.unique(held_out.pairs.entity_pairs, return_index=True)
+        pools = Pools(pairs := pairs[np.isin(pairs.entity_pairs, keys)], self.state.prior.is_parsed)
+        rows, mirror = places[pools.pool_of], self.outcomes.mirror
+        is_true = pools.aligned(held_out.truth[rows, None] == np.arange(len(mirror)), mirror)
+        return HeldOut(
+            pairs, pools.aligned(held_out.probabilities[rows], mirror), is_true.argmax(1)
+        )
+
     def batches(self, pairs: Pairs) -> Iterable[Pairs]:
-        if self.state.screen is None:
+        if not self.is_pooled:
             return super().batches(pairs)
         return [pairs] if len(pairs) else []  # a pool must not be split
 
@@ -64,7 +75,7 @@ class DocumentLevelComponent(FeatureBasedComponent):
         return pools.aligned(found[pools.pool_of], self.outcomes.mirror)
 
     def relations(self, pairs: Pairs) -> Iterator[tuple[int, Relation]]:
-        if self.state.screen is None:
+        if not self.is_pooled:
             return super().relations(pairs)
         pooled = self.probabilities(pairs := pairs.in_text_order(), self.least_score)
         chances = 1 - pooled[:, UNRELATED]

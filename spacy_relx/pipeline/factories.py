@@ -19,7 +19,7 @@ from ..config.settings.classifier import ClassifierSettings
 from ..config.settings.clusterer import ClustererSettings
 from ..config.settings.common import Settings
 from ..config.settings.featurizer import FeaturizerSettings
-from ..config.settings.judge import JudgeSettings, VerifierSettings
+from ..config.settings.judge import DescribedSettings, JudgeSettings, VerifierSettings
 from ..config.settings.mentions import CandidatesSettings, LinkerSettings
 from ..config.settings.networks import JointSettings, NeuralSettings
 from ..config.settings.propagation import PropagationSettings
@@ -153,6 +153,13 @@ def make_joint(nlp: Language, name: str, settings: JointSettings) -> Pipe:
     return JointTagger(nlp, name, settings)
 
 
+@_factory(components.DESCRIBED, assigns=["doc.ents"])
+def make_described(nlp: Language, name: str, settings: DescribedSettings) -> Pipe:
+    from .described import DescribedNER
+
+    return DescribedNER(nlp, name, settings)
+
+
 @_factory(components.JUDGE, requires=["doc.spans"], assigns=["doc._.relations"])
 def make_judge(nlp: Language, name: str, settings: JudgeSettings) -> Pipe:
     from .judging import RelationJudge
@@ -162,6 +169,6 @@ def make_judge(nlp: Language, name: str, settings: JudgeSettings) -> Pipe:
 
 @_factory(components.VERIFIER, assigns=["doc._.relations"])
 def make_verifier(nlp: Language, name: str, settings: VerifierSettings) -> Pipe:
-    from .judging import RelationVerifier
+    from .verifier import RelationVerifier
 
     return RelationVerifier(nlp, name, settings)

@@ -1,5 +1,6 @@
 """Holds the base of the components that learn from labels, on the featurizer's vectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -73,6 +74,18 @@ class Instances(NamedTuple):
     screen: Screen | None = None
 
 
+class HeldOut(NamedTuple):
+    """Holds what a model says of labeled pairs that it was not fitted on.
+
+    probabilities: (pairs, outcomes).
+    truth: each pair's true outcome.
+    """
+
+    pairs: Pairs
+    probabilities: np.ndarray
+    truth: np.ndarray
+
+
 class FeatureBasedComponent(SupervisedComponent):
     """The base of the components that fit a `PairModel`. A subclass gives `fit_model`."""
 
@@ -105,6 +118,15 @@ class FeatureBasedComponent(SupervisedComponent):
         """Return the pools of a Doc's pairs, if the fitted model decides on those."""
         return None
 
+    def of_all_mentions(self, held_out: HeldOut, pairs: Pairs) -> HeldOut:
+        """Extend predictions for the rows that the model learns from to the pairs behind them."""
+        return held_out
+
+    @property
+    def is_pooled(self) -> bool:
+        """Return whether the fitted model decides on pairs of entities."""
+        return self.state.screen is not None
+
     def uses_unlabeled(self, matrix: LabelMatrix) -> bool:
         """Return whether the method has a use for unlabeled pairs, beside these labels."""
         return True
@@ -131,7 +153,13 @@ class FeatureBasedComponent(SupervisedComponent):
         is_learned = self.threshold is None and self.state is not None
         return self.state.model.threshold if is_learned else super().threshold_in_force
 
-    def fit(self, corpus: Corpus, supervision: Supervision) -> None:
+    def fit(
+        self,
+        corpus: Corpus,
+        supervision: Supervision,
+        on_held_out: Callable[[HeldOut], None] | None = None,
+    ) -> None:
+        """Fit the model, and then pass its held-out predictions to a function, if one is given."""
         matrix, pools, screen = self.instances(build_label_matrix(corpus, supervision))
         n_unlabeled = self.max_unlabeled if self.uses_unlabeled(matrix) else None
         matrix = matrix.with_unlabeled_sample(n_unlabeled, self.seed, corpus.skipped)
@@ -140,9 +168,11 @@ class FeatureBasedComponent(SupervisedComponent):
         with self.featurizer.encoding(corpus.resources.cache):
             cache = self.featurizer.cache_for(self.nlp, corpus, self.weights)
             fit = partial(self._fit_with_gate, Instances(matrix, pools, screen), cache)
-            if self.rescorer:  # a user's object has no stable key, so this fit is not cached
+            if self.rescorer or on_held_out:  # the cache does not keep held-out predictions
                 self.state, held_out = fit()
                 self.fit_rescorer(*held_out)
+                if on_held_out:
+                    on_held_out(self.of_all_mentions(held_out, corpus.pairs_to_fit))
             else:
                 settings, schema = replace(self.settings, threshold=None), self.candidates.schema
                 key = *vars(matrix).values(), settings, dict(schema), sorted(schema.symmetric)
@@ -189,7 +219,9 @@ class FeatureBasedComponent(SupervisedComponent):
         shown = examples if corpus is None else with_texts(examples, corpus)
         return Explanation(shown, whole.features[:n_features])
 
-    def _fit_with_gate(self, instances: Instances, cache: FitCache) -> "_Fitted":
+    def _fit_with_gate(
+        self, instances: Instances, cache: FitCache
+    ) -> tuple[SupervisedState, HeldOut]:
         """Fit the model. With the encoder, first fit its gate, which rules most pairs out."""
         matrix, pools, screen = instances
         gate, encoder = None, self.featurizer.encoder_settings
@@ -211,7 +243,7 @@ class FeatureBasedComponent(SupervisedComponent):
         pools: Pools | None,
         cache: FitCache,
         without_encoder: bool = False,
-    ) -> "_Fitted":
+    ) -> tuple[SupervisedState, HeldOut]:
         pairs, is_labeled = matrix.pairs, matrix.weights > 0
         rows = pairs.both_ways() if self.reads_both_ways else pairs
         featurized = self.featurizer.fit_transform(
@@ -237,7 +269,8 @@ class FeatureBasedComponent(SupervisedComponent):
             known_words=known_words(pairs[is_labeled]) if model.min_familiarity else None,
         )
         checked = is_labeled[held.pairs]  # mined negatives are only guesses
-        return state, (pairs[held.pairs[checked]], held.probabilities[checked], held.truth[checked])
+        rows = held.pairs[checked]
+        return state, HeldOut(pairs[rows], held.probabilities[checked], held.truth[checked])
 
     def predictor(self, state: SupervisedState, pools: Pools | None = None) -> Predictor:
         """Return a state's predictor. Given `pools`, it describes each pair by its whole pool."""
@@ -258,7 +291,3 @@ class FeatureBasedComponent(SupervisedComponent):
         """Return whether each pair is worth encoding."""
         min_chance = self.featurizer.encoder_settings.min_chance
         return self.predictor(gate, pools).might_be_related(pairs, min_chance)
-
-
-#: A state, with its held-out pairs, their probabilities and their true outcomes.
-_Fitted = tuple[SupervisedState, tuple[Pairs, np.ndarray, np.ndarray]]

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from spacy.language import Language
 
 from ..corpus.corpus import Corpus
 from ..corpus.parsing import Resources
+from ..encoder.entailment import keeping_verdicts
 from ..errors import warn
 from ..labeling.source import Supervision, collect_labels
 from ..labeling.table_labels import SeedPatterns
@@ -15,6 +17,7 @@ from ..labeling.tables import TableIndex, Tables
 from ..mentions.spans import UNTYPED
 from ..mentions.type_mapping import Coverage
 from ..pipeline.clusterer import SpectralClusterer
+from ..pipeline.feature_based import FeatureBasedComponent
 from ..pipeline.learner import PairLearner
 from ..pipeline.network import Network
 from ..pipeline.supervised import SupervisedComponent
@@ -80,6 +83,7 @@ def labeled_corpus(
     has_joint_model = any(learner.finds_mentions for learner in components.supervised)
     with (
         learners[-1].encoding(resources.cache),
+        keeping_verdicts(resources.cache),
         load_corpus(
             candidates,
             documents,
@@ -135,7 +139,11 @@ def _fit_learners(components: Components, corpus: Corpus, supervision: Supervisi
             warn(f"{learner.name} was not fitted: give labels or name clusters, and fit again.")
         else:
             used = with_teacher(learner, corpus, supervision)
-            learner.fit(corpus, used)
+            if (verifier := components.verifier) and learner is components.main_learner:
+                assert isinstance(learner, FeatureBasedComponent)
+                learner.fit(corpus, used, partial(verifier.fit, learner, corpus))
+            else:
+                learner.fit(corpus, used)
     return used
 
 
@@ -145,10 +153,12 @@ def _report(components: Components, labeled: LabeledCorpus) -> FitReport:
     if supervision.relations:
         count_dev_only(corpus, supervision)
         warn_of_two_spellings(supervision.relations)
-        check_schema(corpus, supervision, {n for ruler in components.rulers for n in ruler.labels})
+        others = [*components.rulers, *filter(None, [components.verifier])]
+        check_schema(corpus, supervision, {label for each in others for label in each.labels})
     patterns = [source for source, _ in supervision.by_source if isinstance(source, SeedPatterns)]
     report = replace(
         FitReport.of(corpus, components.main_learner),
+        threshold=(components.verifier or components.main_learner).threshold_in_force,
         sources=supervision.counts,
         learned_rules=[rule for source in patterns for rule in source.learned_rules],
         held_out=score_held_out(components.nlp, tables, corpus) if tables else None,

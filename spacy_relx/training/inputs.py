@@ -12,9 +12,13 @@ from ..labeling.source import LabelSource
 from ..labeling.tables import Tables
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
+from ..pipeline.feature_based import FeatureBasedComponent
 from ..pipeline.learner import PairLearner
 from ..pipeline.ruler import RelationRuler
+from ..pipeline.stored import Stored
 from ..pipeline.supervised import SupervisedComponent
+from ..pipeline.verifier import RelationVerifier
+from ..pipeline.writer import RelationWriter
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Components:
         """
         learners = []
         for name, component in nlp.components:
-            if isinstance(component, RelationCandidates | PairLearner | RelationRuler):
+            if isinstance(component, RelationCandidates | RelationWriter):
                 component.nlp = nlp  # it may have been sourced from another pipeline
             if isinstance(component, PairLearner) and name not in skip:
                 component.check_pipeline()
@@ -117,6 +121,15 @@ class Components:
         return rulers if self.supervised else []
 
     @property
+    def verifier(self) -> RelationVerifier | None:
+        """Return the verifier that follows the main learner, if it can be fitted along with it."""
+        later = self.enabled[self.enabled.index(self.main_learner) :]
+        verifiers = (pipe for pipe in later if isinstance(pipe, RelationVerifier))
+        return (
+            next(verifiers, None) if isinstance(self.main_learner, FeatureBasedComponent) else None
+        )
+
+    @property
     def seed(self) -> int:
         """Return the random seed for the sources of labels."""
         return self.supervised[-1].seed if self.supervised else 0
@@ -124,7 +137,7 @@ class Components:
     @contextmanager
     def restored_on_failure(self) -> Iterator[None]:
         """Put the components' states and rules back as they were, if the block raises."""
-        stateful: list[RelationCandidates | PairLearner] = [self.candidates, *self.learners]
+        stateful: list[Stored] = [self.candidates, *self.learners, *filter(None, [self.verifier])]
         states = [(component, component.state) for component in stateful]
         rules = [(ruler, ruler.rules) for ruler in self.rulers]
         try:

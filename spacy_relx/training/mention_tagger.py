@@ -16,7 +16,7 @@ from ..mentions.finder import MentionFinder, has_all_mentions
 from ..mentions.reading import Reading
 from ..mentions.sources import EntityMentions
 from ..mentions.spans import apart_from, retyped
-from ..mentions.tagging import THRESHOLD, MentionTagger
+from ..mentions.tagging import THRESHOLD, MentionTagger, mentions_among
 from ..mentions.type_mapping import Coverage
 
 #: A type falls short if less than this share of it is found. Such types need `MIN_MISSED` misses.
@@ -100,7 +100,7 @@ def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
     for half in (0, 1):
         tagger = _fitted(examples[1 - half :: 2], types)
         for reading, example in zip(readings[half::2], examples[half::2], strict=True):
-            found = tagger.mentions(reading, tagger.guesses(reading, example.tokens))
+            found = mentions_among(reading, tagger.guesses(reading, example.tokens), types)
             labels = {(span.start, span.end): span.label_ for span in found}
             given = reading.doc.spans[storage.GIVEN_MENTIONS]
             spans = [retyped(s, labels.get((s.start, s.end), s.label_)) for s in given]
@@ -203,5 +203,5 @@ def _guessed(finder: MentionFinder, reading: Reading, tagger: MentionTagger) -> 
         is_known[guess.start : guess.end] = False
     for guess in guesses:
         is_known[guess.start : guess.end] |= guess.by_type.max() > SURE
-    tags = reading.tags(tagger.mentions(reading, guesses), tagger.types)
+    tags = reading.tags(mentions_among(reading, guesses, tagger.types), tagger.types)
     return Tagged(tokens, tags, GUESS_WEIGHT * is_known)

@@ -101,7 +101,7 @@ def warn_of_two_spellings(relations: Iterable[str]) -> None:
 def check_schema(corpus: Corpus, supervision: Supervision, ruled: Collection[str]) -> None:
     """Count the labels that the schema forbids, and name its relations that have no usable one.
 
-    ruled: the relations that a rule can find without any label.
+    ruled: the relations that a rule or a judge can find without any label.
     """
     if not corpus.schema:
         return

@@ -6,6 +6,7 @@ from functools import partial
 from spacy.language import Language
 
 from ..config.checks import checked
+from ..config.settings.judge import JUDGE_MODEL, JudgeSettings
 from ..config.settings.sources import SourcesSettings
 from ..errors import ConfigError
 from ..labeling.annotations import annotation_sources
@@ -20,7 +21,6 @@ from ..pipeline.learner import PairLearner
 from ..pipeline.network import Network
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.supervised import SupervisedComponent
-from ..pipeline.writer import parsing_pipes
 from .inputs import Components, TrainingData
 from .loading import Documents
 
@@ -71,6 +71,17 @@ def teacher_of(learner: PairLearner) -> Teacher | None:
     return Teacher(teacher.as_labels)
 
 
+def descriptions_for(
+    learner: FeatureBasedComponent, trained_model: str | None = None
+) -> Descriptions:
+    """Return the source that teaches a learner from its schema, as its encoder's settings say."""
+    encoder, judge = learner.featurizer.encoder_settings, JudgeSettings()
+    if encoder.entailment_model != JUDGE_MODEL:  # the first model may not suit its language
+        judge = JudgeSettings(model=encoder.entailment_model, first_model=None)
+    how = judge, encoder.n_checks, encoder.sentence_model, learner.seed
+    return Descriptions(learner.candidates, *how, trained_model)
+
+
 def sources_settings(nlp: Language) -> SourcesSettings:
     """Return the `[sources]` of a pipeline's config, with the default for what it lacks."""
     return checked(SourcesSettings, nlp.config.get("sources", {}), None, "sources")
@@ -88,15 +99,9 @@ def _description_sources(
     # Labeled documents that turn out to have no labels are a fault to report, not to cover.
     if not able or (data.labeled and not documents.labeled):
         return
-    learner, nlp = able[-1], components.nlp
-    descriptions = Descriptions(
-        learner.candidates,
-        learner.featurizer,
-        learner.weights,
-        parsing_pipes(nlp, [learner.candidates], nlp.disabled),
-        learner.seed,
-        trained_model=None if learner.state is None else learner.name,
-    )
+    learner = able[-1]
+    trained_model = None if learner.state is None else learner.name
+    descriptions = descriptions_for(learner, trained_model)
     if data.labeled is None:
         descriptions.check_schema()
     yield descriptions

@@ -12,7 +12,7 @@ from spacy.tokens import Span
 import spacy_relx
 from spacy_relx.errors import ConfigError, RelxWarning, TrainingError
 from spacy_relx.mentions.reading import Reading
-from spacy_relx.mentions.tagging import Guess
+from spacy_relx.mentions.tagging import Guess, mentions_among
 from tests.helpers import PEOPLE, about_people, add_pipes, record, triples, with_own_types
 
 STEMS = ("velu", "toci", "rava", "belo", "mira", "dano", "keti", "sopa", "lumi", "ferra")
@@ -122,7 +122,7 @@ def test_an_abbreviation_has_the_type_of_its_long_form(drugs):
 def test_a_mention_has_no_stray_mark_at_an_edge(drugs, words, kept):
     reading = Reading(drugs.make_doc(words))
     tagger = drugs.get_pipe("relation_candidates").finder.tagger
-    found = tagger.mentions(reading, [Guess(0, len(reading), np.array([0.9]))])
+    found = mentions_among(reading, [Guess(0, len(reading), np.array([0.9]))], tagger.types)
     assert [span.text for span in found] == ([kept] if kept else [])
 
 

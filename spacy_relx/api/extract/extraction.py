@@ -26,7 +26,7 @@ from ...pipeline.lookup import components_of
 from ...rules.files import Patterns
 from ...util.progress import track
 from ...util.workers import Workers
-from ..annotating import as_records, keeping_verdicts, with_threshold
+from ..annotating import as_records, with_threshold
 from ..building import PathLike
 from ..models import load_model
 from .shards import FAILED, ShardExtractor, Summary
@@ -88,6 +88,7 @@ def extract(
     schema: PathLike | None = None,
     fast: bool = False,
     cache: bool = False,
+    n_documents: int | None = None,
     **options: Unpack[RunOptions],
 ) -> Extraction:
     """Find the relations in documents, holding only a few shards of them in memory at a time.
@@ -101,6 +102,7 @@ def extract(
     schema: limits the rules to its relations, and to the types that it allows them.
     fast: parse only the sentences in which two mentions could be related.
     cache: keep the parses and a judge's verdicts on disk, and use those that are there.
+    n_documents: how many there are, for an estimate of the time left.
     """
     path, workers = Path(output), Workers(**options_of(WorkerOptions, options))
     is_table = path.suffix.lower() in tables.SUFFIXES
@@ -116,18 +118,13 @@ def extract(
         raise ConfigError("Leave out --fast or --cache, as only whole parses are kept.")
     reader = Reader.of(options, target.select)
     finish = _write_table if is_table else None
-    with (
-        with_threshold(nlp, threshold) as in_force,
-        keeping_verdicts(nlp, cache),
-        journaling(target, finish) as journal,
-    ):
+    with with_threshold(nlp, threshold) as in_force, journaling(target, finish) as journal:
         totals = Extraction(skipped=reader.skipped, threshold=in_force)
         extractor = ShardExtractor(nlp, is_table, fast, cache)
         salt = fingerprint(nlp, (pipe for _, pipe in nlp.pipeline))
         salt += repr((is_table, fast, nlp.max_length)).encode()
-        records = track(
-            as_records(nlp, _warning_of_repeats(reader.read(source))), "Extracting", "docs"
-        )
+        items = _warning_of_repeats(reader.read(source))
+        records = track(as_records(nlp, items), "Extracting", "docs", n_documents)
         is_slow = has_transformer or components_of(nlp, EntailmentComponent)
         size = TRANSFORMER_SHARD_CHARACTERS if is_slow else SHARD_CHARACTERS
         shards = by_length(records, lambda record: len(record.text), size)

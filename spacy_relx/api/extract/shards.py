@@ -16,6 +16,7 @@ from ...corpus.parsing import Resources, process
 from ...doc import storage
 from ...doc.candidates import get_candidates
 from ...doc.foreign import FOREIGN, foreign_sentences
+from ...encoder.entailment import keeping_verdicts
 from ...errors import RelxError, recording_warnings
 from ...formats.docs import record_to_doc, with_predictions
 from ...formats.jsonl import format_lines
@@ -60,7 +61,7 @@ class ShardExtractor:
     """Turns a shard into JSON lines: records, or with `as_rows` one table row for each relation."""
 
     def __init__(self, nlp: Language, as_rows: bool, fast: bool, cache: bool) -> None:
-        self.nlp, self.as_rows = nlp, as_rows
+        self.nlp, self.as_rows, self.cache = nlp, as_rows, cache
         stages = around_base([pipe for _, pipe in nlp.pipeline])
         resources = Resources(cache, salt=parse_fingerprint(nlp, stages[1]) if cache else None)
         whole = partial(process, nlp, stages, resources=resources)
@@ -73,6 +74,7 @@ class ShardExtractor:
         is_full = len(self.nlp.vocab.strings) > self._most_strings
         with (
             recording_warnings() as messages,
+            keeping_verdicts(self.cache),
             forgetting_strings(self.nlp) if is_full else nullcontext(),
         ):
             values, summary = self._despite_failures(records)

@@ -66,11 +66,11 @@ class EncoderSettings:
     model: str = "distilbert/distilroberta-base"
     """A masked language model: a name on the Hugging Face hub, or a folder."""
     sentence_model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    """A sentence-embedding model, used only to learn from descriptions."""
+    """A sentence-embedding model, used only to learn from descriptions on given `pairs`."""
     entailment_model: str = JUDGE_MODEL
-    """A model with the label `entailment`, which checks the guesses from descriptions."""
+    """A model with the label `entailment`, which is the judge in learning from descriptions."""
     n_checks: Count = 1600
-    """How many guesses it checks."""
+    """How many pairs it judges."""
     device: str = "auto"
     """`auto`; `onnx` for 8 bits on the CPU; or a PyTorch device, such as `cuda`."""
     share: Share = 0.35

@@ -1,0 +1,72 @@
+"""Fits the pipeline of `ask` on a sample of the text: its described types, and a quick learner."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from spacy.language import Language
+
+from ..config.components import FEATURIZER, JUDGE, PROPAGATION, VERIFIER
+from ..config.settings.featurizer import EncoderSettings
+from ..corpus.corpus import forgetting_strings
+from ..corpus.parsing import Resources, process
+from ..corpus.sampling import Sample
+from ..encoder.entailment import keeping_verdicts
+from ..errors import TrainingError, recording_warnings, warn
+from ..formats.docs import record_to_doc
+from ..labeling.descriptions import Descriptions
+from ..pipeline.candidates import RelationCandidates
+from ..pipeline.cleaner import around_base, base_pipes
+from ..pipeline.described import DescribedNER
+from ..pipeline.judging import RelationJudge
+from ..pipeline.lookup import components_of
+from ..training.fitting import fit_pipeline
+from ..training.inputs import TrainingData
+from ..util.progress import track
+from .building import add_component
+
+LEARNING_COMPONENTS = (FEATURIZER, PROPAGATION)
+
+
+def fit_described_types(nlp: Language, sample: Sample, resources: Resources) -> None:
+    """Fit `described_ner` if the pipeline has it, and warn of a type that matches nothing."""
+    for recognizer in components_of(nlp, DescribedNER):
+        stages = around_base(base_pipes(pipe for _, pipe in nlp.pipeline))
+        with forgetting_strings(nlp), keeping_verdicts(resources.cache):
+            parsed = process(
+                nlp, stages, (record_to_doc(nlp, r) for r in sample.records), resources
+            )
+            recognizer.fit(docs := list(track(parsed, "Parsing", "docs", len(sample.records))))
+            absent = recognizer.types_absent_from(docs)
+        where = "the text" if sample.share == 1 else "a sample of the text"
+        base_types = ", ".join(sorted(RelationCandidates.of(nlp).finder.base_types))
+        for name in absent:
+            warn(
+                f"Nothing in {where} seems to be of the type {name!r}. Say it in other words, or "
+                f"list a few names with --terms, or use one of the base pipeline's: {base_types}."
+            )
+
+
+def teach_learner(
+    nlp: Language, sample: Sample, blocks: Mapping[str, Any], resources: Resources
+) -> None:
+    """Replace `relation_judge` with a learner that it has taught, and a verifier of that learner.
+
+    If the judge confirms nothing in the sample, it stays.
+
+    blocks: the config block of each component.
+    """
+    (judge,) = components_of(nlp, RelationJudge)
+    for name in LEARNING_COMPONENTS:
+        add_component(nlp, name, blocks[name])
+    add_component(nlp, VERIFIER, asdict(judge.settings))
+    teacher = Descriptions(judge.candidates, judge.settings, None, EncoderSettings.sentence_model)
+    try:
+        # The learner's shortcomings are no news to the user, as the verifier makes up for them.
+        with recording_warnings():
+            fit_pipeline(nlp, TrainingData(unlabeled=sample.records, sources=[teacher]), resources)
+        unwanted = [JUDGE]
+    except TrainingError:
+        unwanted = [*LEARNING_COMPONENTS, VERIFIER]
+    for name in unwanted:
+        nlp.remove_pipe(name)

@@ -1,0 +1,134 @@
+"""Weighs a judge's verdicts together with a learner's probabilities, as the labels advise.
+
+The learner also spares the judge most of its work: a claim that it rules out is not read.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit
+
+from ..config.settings.judge import JudgeSettings
+from ..doc.candidates import Pairs
+from ..doc.schema import RelationType
+from ..learn.label_powerset import ClassColumns
+from ..learn.stacking import Stacker
+from .judge import Claims, Judge, Passages, distance_discount, greatest, is_outdone, scores_of
+
+#: A claim that the learner gives less than this is not judged.
+MIN_CHANCE = 0.02
+#: The learner is not trusted to rule out a relation of which it had fewer examples than this.
+MIN_EXAMPLES = 10
+#: Verdicts and the learner's probabilities are clipped to these ranges.
+VERDICT_RANGE, CHANCE_RANGE = (-4.0, 8.0), (0.003, 0.997)
+#: The weights, in the order of `_features`, from which a few labels can hardly move them.
+EXPECTED_WEIGHTS = np.array([0.0, 1.5, -0.5, -1.0, 1.2])
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """Holds a learner's probabilities for some pairs that are in text order.
+
+    chances: (pairs, classes), in the order of `columns`.
+    are_pooled: whether the learner decides on pairs of entities, whose mentions share a decision.
+    """
+
+    pairs: Pairs
+    chances: np.ndarray
+    columns: ClassColumns
+    are_pooled: bool
+
+    def of(self, claims: Claims, values: np.ndarray | None = None) -> np.ndarray:
+        """Return each claim's cell of `chances`, or of other values. An unknown relation has 0."""
+        values, known = self.chances if values is None else values, self.columns.labels
+        cells = zip(claims.rows, claims.labels.tolist(), claims.is_forward, strict=True)
+        found = [
+            values[row, self.columns.column(label, is_forward)] if label in known else 0
+            for row, label, is_forward in cells
+        ]
+        return np.array(found, float)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that `relation_verifier` learns of a learner.
+
+    learner: the name of that component.
+    relations: those that can be put into words, each with its claim and its types.
+    rare: the relations that the learner knows too little of, so that all their claims are judged.
+    stacker: None if no person labeled anything. The scores are then the judge's alone.
+    """
+
+    learner: str
+    relations: dict[str, RelationType]
+    rare: list[str]
+    stacker: Stacker | None = None
+
+    @classmethod
+    def of(
+        cls, learner: str, relations: Mapping[str, RelationType], label_counts: Mapping[str, int]
+    ) -> "Evidence":
+        rare = [label for label in relations if label_counts.get(label, 0) < MIN_EXAMPLES]
+        return cls(learner, dict(relations), rare)
+
+    def fitted(self, settings: JudgeSettings, held_out: Opinions, truth: np.ndarray) -> "Evidence":
+        """Learn the weights from labeled pairs whose chances come from a fit without them.
+
+        truth: boolean (pairs, classes).
+        """
+        n_relations = len(self.relations)
+        unfitted = replace(self, stacker=Stacker(np.tile(EXPECTED_WEIGHTS, (n_relations, 1))))
+        claims, verdicts = unfitted._judged(settings, held_out)
+        features = _features(claims, verdicts, held_out)
+        # A fact is stated somewhere, so only its most convincing passage is an example of it.
+        support = features @ EXPECTED_WEIGHTS
+        is_best = support == greatest(support, *_facts(claims, held_out))
+        claims, features = claims[is_best], features[is_best]
+        is_right, groups = held_out.of(claims, truth), self._numbers(claims)
+        stacker = Stacker.fit(features, groups, is_right, EXPECTED_WEIGHTS, n_relations)
+        return replace(self, stacker=stacker)
+
+    def scores(self, settings: JudgeSettings, opinions: Opinions) -> tuple[Claims, np.ndarray]:
+        """Return the claims that were worth judging, and the probability of each."""
+        claims, verdicts = self._judged(settings, opinions)
+        if self.stacker is None:
+            return claims, scores_of(claims, verdicts)
+        features = _features(claims, verdicts, opinions)
+        scores = self.stacker.predict_proba(features, self._numbers(claims))
+        return claims, scores * claims.pairs.confidences[claims.pairs.ends].prod(axis=1)
+
+    def _judged(self, settings: JudgeSettings, opinions: Opinions) -> tuple[Claims, np.ndarray]:
+        """Return the claims that the learner does not rule out, and the verdicts on them."""
+        passages = Passages.of(opinions.pairs, settings.n_passages)
+        # Labels may show relations between pairs that the judge by itself would pass over.
+        is_vouched = opinions.chances[:, 1:].max(axis=1) >= MIN_CHANCE
+        if opinions.are_pooled:
+            is_vouched &= np.isin(np.arange(len(is_vouched)), passages.pools.closest)
+        rows = np.flatnonzero(passages.is_chosen | (is_vouched & (self.stacker is not None)))
+        claims = Claims.about(passages, rows, self.relations)
+        is_open = np.isin(claims.labels, self.rare) & passages.is_chosen[claims.rows]
+        claims = claims[is_open | (opinions.of(claims) >= MIN_CHANCE)]
+        judge = Judge(settings, self.relations)
+        return claims, judge.verdicts(judge.cases(claims))
+
+    def _numbers(self, claims: Claims) -> np.ndarray:
+        return np.array([list(self.relations).index(label) for label in claims.labels], int)
+
+
+def _features(claims: Claims, verdicts: np.ndarray, opinions: Opinions) -> np.ndarray:
+    """Return (claims, features), each feature on a scale of a few units."""
+    columns = (
+        np.ones(len(claims)),
+        verdicts.clip(*VERDICT_RANGE) / 4,
+        distance_discount(claims) / 2,
+        is_outdone(claims, verdicts),
+        logit(opinions.of(claims).clip(*CHANCE_RANGE)) / 2,
+    )
+    return np.column_stack(columns)
+
+
+def _facts(claims: Claims, opinions: Opinions) -> tuple[np.ndarray, ...]:
+    """Return keys that are equal for the claims of one fact."""
+    pairs = claims.pairs
+    return *(pairs.entities[pairs.ends] if opinions.are_pooled else pairs.ends).T, claims.labels
