@@ -25,7 +25,6 @@ from spacy_relx.doc.candidates import Pairs
 from spacy_relx.doc.storage import get_relations
 from spacy_relx.features.priors import Prior
 from spacy_relx.labeling.alignment import NamedPairs
-from spacy_relx.labeling.descriptions import Descriptions
 from spacy_relx.labeling.source import LabelSource
 from spacy_relx.labeling.tables import Tables
 from spacy_relx.learn import calibration, negatives
@@ -205,7 +204,7 @@ def tasks() -> Iterator[Task]:
 
 
 def with_encoder() -> Figures:
-    """Yield the gains from the two mechanisms that act only with `--optimize accuracy`."""
+    """Yield the gain from the gate, which acts only with `--optimize accuracy`."""
     train, dev = corpora.conll04("train")[:250], corpora.conll04("dev")
     gains, skipped = [], []
     with parsed(train, dev) as trials:
@@ -220,22 +219,6 @@ def with_encoder() -> Figures:
             skipped.append(100 * np.mean(~component.passes_gate(component.state.gate, pairs)))
     yield "Gain from the encoder's gate: CoNLL04, 50", mean_and_error(gains)
     yield "% of pairs that the gate keeps from the encoder", mean_and_error(skipped)
-
-    schema = {name: encoder.CONLL04_SCHEMA[name] for name in TWO_RELATIONS}
-    train, dev = (list(map(_with_two_relations, each)) for each in (train, dev))
-    gains = []
-    with parsed(train, dev, schema) as trials:
-        for seed in SEEDS:
-            settings = encoder.ACCURACY | {f"{encoder.ENCODER}.n_checks": 200}
-            component, found = _component(Task("CoNLL04", trials, seed), settings), []
-            source = encoder.descriptions_for(component)
-            for least in (Descriptions.min_threshold, 0.0):
-                source.min_threshold = least
-                with component.featurizer.encoding(cache=True):
-                    trials.fit(component, [], [source])
-                found.append(100 * trials.score(component, [])["micro"]["f1"])
-            gains.append(found[0] - found[1])
-    yield "Gain from the least threshold: CoNLL04, two relations described", mean_and_error(gains)
 
 
 def _split(trials: Trials, seed: int, size: int) -> Trials:

@@ -6,6 +6,7 @@ import spacy
 from hypothesis import settings
 
 import spacy_relx
+from spacy_relx.encoder import entailment
 from tests.helpers import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -60,3 +61,27 @@ def discovered(tmp_path_factory):
     path = tmp_path_factory.mktemp("discovered") / "found"
     spacy_relx.discover(SAMPLE / "articles", output=path)
     return path
+
+
+@pytest.fixture
+def stand_in_judge(monkeypatch):
+    """Replace the entailment models with a function that says whether a premise entails a claim.
+
+    The call returns a list, which gets each model's name with each case that it is asked about.
+    """
+
+    def install(entails):
+        cases = []
+
+        def log_odds(self, batch):
+            cases.extend((self.name, *case) for case in batch)
+            return [8.0 if entails(*case) else -8.0 for case in batch]
+
+        monkeypatch.setattr(entailment.Entailment, "_log_odds", log_odds)
+        monkeypatch.setattr(entailment.Entailment, "prepare", lambda self: None)
+        monkeypatch.setattr(entailment, "find_revision", lambda name: entails.__qualname__)
+        return cases
+
+    entailment.entailment_model.cache_clear()  # each model remembers its recent verdicts
+    yield install
+    entailment.entailment_model.cache_clear()

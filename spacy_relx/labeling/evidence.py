@@ -3,11 +3,10 @@
 The learner also spares the judge most of its work: a claim that it rules out is not read.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from ..config.settings.judge import JudgeSettings
 from ..doc.candidates import Pairs
@@ -20,10 +19,15 @@ from .judge import Claims, Judge, Passages, distance_discount, greatest, is_outd
 MIN_CHANCE = 0.02
 #: The learner is not trusted to rule out a relation of which it had fewer examples than this.
 MIN_EXAMPLES = 10
+#: Its doubts about a relation count half with this many examples. With none, every claim has the
+#: neutral chance.
+HALF_TRUST, NEUTRAL_CHANCE = 5, 0.2
 #: Verdicts and the learner's probabilities are clipped to these ranges.
 VERDICT_RANGE, CHANCE_RANGE = (-4.0, 8.0), (0.003, 0.997)
-#: The weights, in the order of `_features`, from which a few labels can hardly move them.
-EXPECTED_WEIGHTS = np.array([0.0, 1.5, -0.5, -1.0, 1.2])
+#: The weights, in the order of `Evidence._features`, from which a few labels can hardly move them.
+EXPECTED_WEIGHTS = np.array([0.0, 2.0, -0.5, -1.0, 1.5, -2.0])
+#: The labels are about true mentions, so they cannot show that a tagger is too sure of its own.
+CONFIDENCE_POWER = 2
 
 
 @dataclass(frozen=True)
@@ -56,21 +60,14 @@ class Evidence:
 
     learner: the name of that component.
     relations: those that can be put into words, each with its claim and its types.
-    rare: the relations that the learner knows too little of, so that all their claims are judged.
+    n_examples: how many labels of each relation the learner had.
     stacker: None if no person labeled anything. The scores are then the judge's alone.
     """
 
     learner: str
     relations: dict[str, RelationType]
-    rare: list[str]
+    n_examples: dict[str, int]
     stacker: Stacker | None = None
-
-    @classmethod
-    def of(
-        cls, learner: str, relations: Mapping[str, RelationType], label_counts: Mapping[str, int]
-    ) -> "Evidence":
-        rare = [label for label in relations if label_counts.get(label, 0) < MIN_EXAMPLES]
-        return cls(learner, dict(relations), rare)
 
     def fitted(self, settings: JudgeSettings, held_out: Opinions, truth: np.ndarray) -> "Evidence":
         """Learn the weights from labeled pairs whose chances come from a fit without them.
@@ -80,7 +77,7 @@ class Evidence:
         n_relations = len(self.relations)
         unfitted = replace(self, stacker=Stacker(np.tile(EXPECTED_WEIGHTS, (n_relations, 1))))
         claims, verdicts = unfitted._judged(settings, held_out)
-        features = _features(claims, verdicts, held_out)
+        features = self._features(claims, verdicts, held_out)
         # A fact is stated somewhere, so only its most convincing passage is an example of it.
         support = features @ EXPECTED_WEIGHTS
         is_best = support == greatest(support, *_facts(claims, held_out))
@@ -94,9 +91,9 @@ class Evidence:
         claims, verdicts = self._judged(settings, opinions)
         if self.stacker is None:
             return claims, scores_of(claims, verdicts)
-        features = _features(claims, verdicts, opinions)
+        features = self._features(claims, verdicts, opinions)
         scores = self.stacker.predict_proba(features, self._numbers(claims))
-        return claims, scores * claims.pairs.confidences[claims.pairs.ends].prod(axis=1)
+        return claims, scores * _confidences(claims) ** CONFIDENCE_POWER
 
     def _judged(self, settings: JudgeSettings, opinions: Opinions) -> tuple[Claims, np.ndarray]:
         """Return the claims that the learner does not rule out, and the verdicts on them."""
@@ -107,25 +104,44 @@ class Evidence:
             is_vouched &= np.isin(np.arange(len(is_vouched)), passages.pools.closest)
         rows = np.flatnonzero(passages.is_chosen | (is_vouched & (self.stacker is not None)))
         claims = Claims.about(passages, rows, self.relations)
-        is_open = np.isin(claims.labels, self.rare) & passages.is_chosen[claims.rows]
+        is_open = (self._n_examples(claims) < MIN_EXAMPLES) & passages.is_chosen[claims.rows]
         claims = claims[is_open | (opinions.of(claims) >= MIN_CHANCE)]
         judge = Judge(settings, self.relations)
         return claims, judge.verdicts(judge.cases(claims))
+
+    def _features(self, claims: Claims, verdicts: np.ndarray, opinions: Opinions) -> np.ndarray:
+        """Return (claims, features), each feature on a scale of a few units."""
+        log_odds, neutral = logit(opinions.of(claims).clip(*CHANCE_RANGE)), logit(NEUTRAL_CHANCE)
+        distrust = HALF_TRUST / (HALF_TRUST + self._n_examples(claims))
+        columns = (
+            np.ones(len(claims)),
+            verdicts.clip(*VERDICT_RANGE) / 4,
+            distance_discount(claims) / 2,
+            is_outdone(claims, verdicts),
+            (log_odds + distrust * (neutral - log_odds).clip(0)) / 2,
+        )
+        own = np.column_stack(columns)
+        support = expit(own @ EXPECTED_WEIGHTS[:-1]) * _confidences(claims)
+        return np.column_stack([own, _lead_of_rivals(support, *_facts(claims, opinions))])
+
+    def _n_examples(self, claims: Claims) -> np.ndarray:
+        return np.array([self.n_examples.get(label, 0) for label in claims.labels.tolist()], int)
 
     def _numbers(self, claims: Claims) -> np.ndarray:
         return np.array([list(self.relations).index(label) for label in claims.labels], int)
 
 
-def _features(claims: Claims, verdicts: np.ndarray, opinions: Opinions) -> np.ndarray:
-    """Return (claims, features), each feature on a scale of a few units."""
-    columns = (
-        np.ones(len(claims)),
-        verdicts.clip(*VERDICT_RANGE) / 4,
-        distance_discount(claims) / 2,
-        is_outdone(claims, verdicts),
-        logit(opinions.of(claims).clip(*CHANCE_RANGE)) / 2,
-    )
-    return np.column_stack(columns)
+def _confidences(claims: Claims) -> np.ndarray:
+    """Return the probability that both mentions of each claim were rightly found."""
+    return claims.pairs.confidences[claims.pairs.ends].prod(axis=1)
+
+
+def _lead_of_rivals(
+    support: np.ndarray, heads: np.ndarray, tails: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """Return how far a claim's fact is behind the best of its relation with that head or tail."""
+    best = np.maximum(greatest(support, heads, labels), greatest(support, tails, labels))
+    return best - greatest(support, heads, tails, labels)
 
 
 def _facts(claims: Claims, opinions: Opinions) -> tuple[np.ndarray, ...]:

@@ -136,8 +136,8 @@ class Judge:
         *earlier, last = self.models
         verdicts, rows = np.full(len(cases), -np.inf), np.arange(len(cases))
         for model in earlier:
-            rows = rows[model([cases[row] for row in rows]) >= REFUSED]
-        verdicts[rows] = last([cases[row] for row in rows])
+            rows = rows[model([cases[row] for row in rows.tolist()]) >= REFUSED]
+        verdicts[rows] = last([cases[row] for row in rows.tolist()])
         return verdicts
 
 

@@ -32,8 +32,6 @@ class LabelSource(ABC):
     #: Whether it picks pairs by the words that link them. Cross-validation then keeps the pairs of
     #: one pattern together, or a model would be scored on what it has memorized.
     grouped_by_pattern: bool = False
-    #: The least threshold, on running text, for a model that has learned from this source alone.
-    min_threshold: float = 0.0
     #: The mention types that it needs, which are kept even if the labeled documents lack them.
     mention_types: Collection[str] = ()
 
@@ -110,12 +108,6 @@ class Supervision:
             for _, name in dict.fromkeys(held):
                 counts.setdefault(source.name, Counter())[name] += 1
         return counts
-
-    @property
-    def min_threshold(self) -> float:
-        """Return the least threshold that every source with a training label asks for."""
-        used = (source for source, _ in self.by_source if source.name in self.counts)
-        return min((source.min_threshold for source in used), default=0.0)
 
     def related_by(self, is_chosen: Callable[[LabelSource], bool]) -> list[int]:
         """Return the rows of the pairs that have a learnable relation from the chosen sources."""

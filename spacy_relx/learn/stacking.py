@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 #: The precision of the Gaussian prior on the shared weights, and on each group's own.
-SHARED_PENALTY, GROUP_PENALTY = 4.0, 4.0
+SHARED_PENALTY, GROUP_PENALTY = 16.0, 8.0
 
 
 @dataclass(frozen=True)

@@ -37,10 +37,10 @@ def phrase_vectors(phrases: Phrases) -> np.ndarray:
     """
 
     def vector(span: Span) -> np.ndarray:
-        contextual = get_token_vectors(span.doc)
-        words = (
-            [t.vector for t in span] if contextual is None else contextual[span.start : span.end]
-        )
+        if (contextual := get_token_vectors(span.doc)) is None:
+            words = np.array([token.vector for token in span])
+        else:
+            words = contextual[span.start : span.end]
         return np.mean(words, axis=0, dtype=np.float32) + words[-1]
 
     return np.array([np.mean(list(map(vector, spans)), axis=0) for spans in phrases.values()])
@@ -51,9 +51,9 @@ def _is_noun(token: Token) -> bool:
 
 
 def _ending_in(noun: Token) -> Iterator[Span]:
-    """Yield the phrases that end in a noun, the shortest first. None splits a hyphenated noun."""
+    """Yield the phrases that end in a noun, the shortest first. None splits a name or a word."""
     doc, end = noun.doc, noun.i + 1
-    if _is_joined(doc, end) and _is_noun(doc[end + 1]):
+    if _splits_name(doc, end) or (_is_joined(doc, end) and _is_noun(doc[end + 1])):
         return
     start = noun.i
     for _ in range(MAX_WORDS):
@@ -61,7 +61,7 @@ def _ending_in(noun: Token) -> Iterator[Span]:
             start -= 2
         if any(token.pos_ == "VERB" for token in doc[start:end]):
             return  # as in "drug-induced"
-        if len(doc[start:end].text) > 1:
+        if len(doc[start:end].text) > 1 and not _splits_name(doc, start):
             yield doc[start:end]
         if start > 1 and doc[start - 1].tag_ == "POS" and doc[start - 2].pos_ == "PROPN":
             start -= 2  # as in "Crohn's disease"
@@ -69,6 +69,13 @@ def _ending_in(noun: Token) -> Iterator[Span]:
             start -= 1
         else:
             return
+
+
+def _splits_name(doc: Doc, index: int) -> bool:
+    """Return whether a boundary before a token would cut a name, such as "British Airways"."""
+    around = doc[max(index - 1, 0) : index + 1]
+    is_capitalized = all(token.pos_ == "PROPN" and token.is_title for token in around)
+    return len(around) == 2 and is_capitalized and around[0].dep_ == "compound"
 
 
 def _is_joined(doc: Doc, index: int) -> bool:

@@ -79,7 +79,7 @@ def mentions_among(
     """Return the likeliest guesses that do not overlap, and the uses of their abbreviations."""
     trimmed = (_without_stray_marks(reading.words, each) for each in _likeliest(guesses))
     chosen = _with_abbreviations(reading, [each for each in trimmed if each.start < each.end])
-    return {reading.span(a, b, types[p.argmax()]): float(p.sum()) for a, b, p in chosen}
+    return {reading.span(a, b, types[int(p.argmax())]): float(p.sum()) for a, b, p in chosen}
 
 
 def _in_agreement(words: Sequence[str], guesses: Iterable[Guess]) -> Iterable[Guess]:

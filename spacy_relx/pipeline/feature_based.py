@@ -179,10 +179,6 @@ class FeatureBasedComponent(SupervisedComponent):
                 self.state = cache.get_or_compute(
                     SupervisedState, lambda: fit()[0], *key, pools and pools.pairs
                 )
-            if supervision.min_threshold and not matrix.pairs.given.all():
-                threshold = max(self.state.model.threshold, supervision.min_threshold)
-                model = replace(self.state.model, threshold=threshold)
-                self.state = replace(self.state, model=model)
             if len(self.labels) > 1:
                 warn_of_collapse(self.name, self.relations, matrix.pairs[matrix.weights == 0])
 

@@ -23,7 +23,7 @@ from .judging import EntailmentComponent, by_doc
 
 # The default thresholds: for relations that are only checked, which already have a rule or a
 # learner behind them; for scores that labels have calibrated; and for the judge's own.
-CHECKED_THRESHOLD, CALIBRATED_THRESHOLD, JUDGED_THRESHOLD = 0.15, 0.35, 0.5
+CHECKED_THRESHOLD, CALIBRATED_THRESHOLD, JUDGED_THRESHOLD = 0.15, 0.45, 0.5
 
 
 class RelationVerifier(EntailmentComponent):
@@ -56,7 +56,7 @@ class RelationVerifier(EntailmentComponent):
         if not (corpus.n_labeled or learner.is_pooled):
             return
         relations = self._relations_of(learner)
-        evidence = Evidence.of(learner.name, relations, learner.label_counts)
+        evidence = Evidence(learner.name, relations, learner.label_counts)
         if corpus.n_labeled and len(held_out.pairs):
             pairs, probabilities, truth = held_out
             opinions = _opinions(learner, pairs, probabilities)

@@ -42,8 +42,8 @@ def _from_conda_forge(name: str) -> bool:
         return False
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch, "env")
-        options = ["--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix", prefix]
-        if subprocess.run([conda, "create", *options, f"spacy-model-{name}"]).returncode:
+        options = ["--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]
+        if subprocess.run([conda, "create", *options, prefix, f"spacy-model-{name}"]).returncode:
             return False
         metadata = next(prefix.rglob(f"{name}-*.dist-info"))
         # Such as the plugin of a transformer, which `spacy download` would install too.

@@ -1,51 +1,42 @@
-"""`ask`, and the two components that put claims to an entailment model."""
+"""`ask`, and how it reads its questions."""
 
 import csv
 import re
 
 import pytest
-import spacy
 import srsly
 from spacy.cli import app
 from typer.testing import CliRunner
 
 import spacy_relx
 import spacy_relx.cli
-from spacy_relx import Relation, RelxError, RelxWarning
+from spacy_relx import RelxError, RelxWarning
 from spacy_relx.doc.schema import RelationType
-from spacy_relx.encoder import entailment
-from spacy_relx.encoder.entailment import Entailment
+from spacy_relx.encoder.entailment import entailment_model
 from spacy_relx.formats.settings import read_schema
 from spacy_relx.labeling.claims import CONTEXT_TOKENS, case_of
 from spacy_relx.labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
-from tests.helpers import doc_of, linked_record, triples, unlabeled
+from tests.helpers import doc_of, linked_record, unlabeled, word_for_word
 
 TEXT = "Janet Cole is a chemist. She founded Microsoft. Tom Keller visited Intel."
 FOUNDED = "[PERSON] founded [ORG]"
 
 
+def names_in(table):
+    return {(fact.head.name, fact.relation, fact.tail.name) for fact in table}
+
+
 @pytest.fixture
-def asked(monkeypatch):
-    """Replace the models with one that confirms a claim if the premise has it word for word.
-
-    The list gets each model's name with each case that it is asked about.
-    """
-    cases = []
-
-    def log_odds(self, batch):
-        cases.extend((self.name, *case) for case in batch)
-        return [8.0 if claim.rstrip(".") in premise else -8.0 for premise, claim in batch]
-
-    monkeypatch.setattr(Entailment, "_log_odds", log_odds)
-    monkeypatch.setattr(Entailment, "prepare", lambda self: None)
-    monkeypatch.setattr(entailment, "find_revision", lambda name: "word for word")
-    return cases
+def asked(stand_in_judge):
+    return stand_in_judge(word_for_word)
 
 
 @pytest.fixture
 def ask(nlp, asked, monkeypatch):
     """`spacy_relx.ask` on the base pipeline that is already loaded."""
     monkeypatch.setattr("spacy_relx.api.asking.load_pipeline", lambda name: nlp)
+    monkeypatch.setattr("spacy_relx.api.asking.ACCURATE_BASE", "en_core_web_md")
+    monkeypatch.setattr("spacy_relx.api.asking.require", lambda *names: None)
     return spacy_relx.ask
 
 
@@ -129,19 +120,61 @@ def test_the_larger_model_gets_only_what_the_smaller_does_not_refuse(ask, asked,
     assert larger == ["Janet Cole founded Microsoft."] and len(asked) > 2
 
 
-def test_a_saved_pipeline_extracts_the_same_and_reuses_the_verdicts(ask, asked, tmp_path):
-    ask([TEXT], output=tmp_path / "asked.jsonl", questions=FOUNDED, save=tmp_path / "model")
+def many_texts():
+    links = ("founded", "visited", "left", "sued")
+    return [
+        f"{person} {links[(i + j) % 4]} {firm} last year."
+        for i, person in enumerate(("Janet Cole", "Tom Keller", "Mary Smith", "John Brown") * 3)
+        for j, firm in enumerate(("Microsoft", "Intel", "Boeing", "Siemens", "Toyota", "Nokia"))
+    ]
+
+
+def test_a_saved_pipeline_has_a_learner_and_extracts_the_same(ask, tmp_path):
+    texts, model = many_texts(), tmp_path / "model"
+    ask(texts, output=tmp_path / "asked.jsonl", questions=FOUNDED, save=model)
+    spacy_relx.extract(model, texts, output=tmp_path / "again.jsonl")
+    first, second = (spacy_relx.facts(tmp_path / f"{n}.jsonl") for n in ("asked", "again"))
+    assert len(first) > 3 and names_in(first) == names_in(second)
+    meta = srsly.read_json(model / "meta.json")
+    assert meta["pipeline"][-2:] == ["label_propagation_rel", "relation_verifier"]
+    assert "transformers>=5" in meta["requirements"]
+
+
+def test_a_large_corpus_is_judged_on_a_sample_and_then_only_checked(
+    ask, asked, nlp, monkeypatch, tmp_path
+):
+    texts = [f"{text[:-1]}, in week {week}." for week in range(12) for text in many_texts()]
+    monkeypatch.setattr("spacy_relx.api.asking.SAMPLE_CHARACTERS", 8000)
+    answer = ask(texts, output=tmp_path / "found.jsonl", questions=FOUNDED, cache=False)
+    assert "relation_judge" not in nlp.pipe_names
+    assert answer.extraction.n_documents == len(texts)
+    for record in srsly.read_jsonl(tmp_path / "found.jsonl"):
+        assert len(record["relations"]) == ("founded" in record["text"])
+    unrelated = {text for text in texts if "founded" not in text}
+    assert len(unrelated & {premise for _, premise, _ in asked}) < len(unrelated) / 2
+
+
+def test_a_relation_that_a_large_corpus_lacks_gives_no_rows(ask, monkeypatch, tmp_path):
+    monkeypatch.setattr("spacy_relx.api.asking.SAMPLE_CHARACTERS", 1000)
+    question = "[PERSON] ruined [ORG]"
+    assert not len(ask(many_texts(), output=tmp_path / "facts.csv", questions=question).facts)
+
+
+def test_a_second_question_reuses_the_verdicts(ask, asked, nlp, tmp_path):
+    names = set(nlp.component_names)
+    ask([TEXT], output=tmp_path / "facts.csv", questions=FOUNDED)
+    for name in set(nlp.component_names) - names:
+        nlp.remove_pipe(name)
     asked.clear()
-    spacy_relx.extract(tmp_path / "model", [TEXT], output=tmp_path / "again.jsonl", cache=True)
-    (first,), (second,) = (srsly.read_jsonl(tmp_path / f"{n}.jsonl") for n in ("asked", "again"))
-    assert len(first["relations"]) == 1 and first == second and not asked
-    assert "transformers>=5" in srsly.read_json(tmp_path / "model" / "meta.json")["requirements"]
+    entailment_model.cache_clear()
+    both = ask([TEXT], output=tmp_path / "facts.csv", questions=[FOUNDED, "[PERSON] visited [ORG]"])
+    assert len(both.facts) == 2 and all("visited" in claim for _, _, claim in asked)
 
 
-def test_a_type_that_nothing_finds_is_refused_before_any_work(ask, asked, tmp_path):
-    with pytest.raises(RelxError, match=r"no mentions of the types \['drug'\].*--terms"):
-        ask([TEXT], output=tmp_path / "facts.csv", questions="[drug] harms [PERSON]")
-    assert not asked and not list(tmp_path.iterdir())
+def test_a_type_that_matches_nothing_gets_advice_and_no_rows(ask, tmp_path):
+    with pytest.warns(RelxWarning, match=r"of the type 'drug'.*--terms"):
+        answer = ask([TEXT], output=tmp_path / "facts.csv", questions="[drug] harms [PERSON]")
+    assert not len(answer.facts)
 
 
 def test_terms_give_the_types_that_the_base_lacks(ask, tmp_path):
@@ -182,46 +215,3 @@ def test_the_command_prints_each_claim_with_its_count(ask, tmp_path):
     result = CliRunner().invoke(app, [*words, "--components.relation_judge.n_passages", "1"])
     assert result.exit_code == 0, result.output
     assert re.search(r"founded +\{head\} founded \{tail\}\. +1", result.output)
-
-
-@pytest.mark.parametrize(("n_passages", "n_found"), [(1, 0), (2, 1)])
-def test_two_entities_are_judged_in_several_sentences(nlp, asked, n_passages, n_found):
-    schema = read_questions(["[PERSON] once founded [ORG]"])
-    nlp.add_pipe("relation_candidates").set_schema(schema)
-    nlp.add_pipe("relation_judge", config={"n_passages": n_passages})
-    doc = nlp("Janet Cole left Microsoft. Janet Cole once founded Microsoft.")
-    assert len(doc._.relations) == n_found
-
-
-def test_the_verifier_scores_predictions_again_and_leaves_annotations(blank, asked):
-    verifier = blank.add_pipe("relation_verifier")
-    doc = doc_of(blank, unlabeled("[Mira|PERSON] owns [Quillon|ORG]."))
-    mira, quillon = doc.spans["relx_given"]
-    blank.add_pipe("relation_candidates", first=True).set_schema(
-        {name: {"claim": f"{{head}} {name} {{tail}}."} for name in ("owns", "sold")}
-    )
-    doc._.relations = [
-        Relation(mira, quillon, "owns", 0.4, "learner", "former"),
-        Relation(mira, quillon, "sold", 0.9, "learner"),
-        Relation(mira, quillon, "likes"),
-    ]
-    likes, owns = sorted(verifier(doc)._.relations, key=lambda each: each.label)
-    assert (owns.label, owns.source, owns.modality) == ("owns", "learner", "former")
-    assert owns.score == pytest.approx(0.9526, abs=1e-4) and likes.score == 1
-
-
-def test_the_verifier_drops_a_rules_wrong_fact(nlp):
-    """With the default model, from the Hugging Face hub."""
-    rules = [{"label": "works_for", "pattern": "[PERSON] ... [ORG]"}]
-    nlp.add_pipe("relation_ruler").add_patterns(rules)
-    texts = ["John Smith is an engineer at Microsoft.", "John Smith criticized Microsoft."]
-    assert all(triples(doc) for doc in nlp.pipe(texts))
-    nlp.add_pipe("relation_verifier")
-    found = [triples(doc) for doc in nlp.pipe(texts)]
-    assert found == [{("John Smith", "works_for", "Microsoft")}, set()]
-
-
-def test_a_loaded_verifier_keeps_its_threshold(blank, tmp_path):
-    blank.add_pipe("relation_verifier").threshold = 0.7
-    blank.to_disk(tmp_path)
-    assert spacy.load(tmp_path).get_pipe("relation_verifier").threshold == 0.7

@@ -1,48 +1,11 @@
-import numpy as np
 import pytest
 
 import spacy_relx
 from spacy_relx import RelxError, RelxWarning
 from spacy_relx.doc.schema import RelationType, Schema, read_example
 from spacy_relx.labeling.claims import claim_of
-from spacy_relx.learn.training_pairs import UNKNOWN
-from spacy_relx.learn.vectors import unit_rows
-from spacy_relx.learn.zero_shot import ZeroShotEvidence, zero_shot_labels
 from spacy_relx.util.words import words_of
-from tests.helpers import SAMPLE, about_people, dense_vectors, found_in
-
-
-def noisy_evidence(truth, distance_penalty):
-    random = np.random.default_rng(0)
-    rows = np.stack([truth, truth + 3], axis=1).ravel()
-    noise = 0.1 * random.standard_normal((len(rows), 6))
-    evidence = np.eye(3)[rows % 3] + random.standard_normal((len(rows), 3))
-    assert np.mean(evidence[0::2].argmax(axis=1) == truth) < 0.7
-    known = ZeroShotEvidence(
-        [(1, evidence)], evidence > -np.inf, truth != 1, np.full(len(truth), distance_penalty)
-    )
-    return dense_vectors(unit_rows(np.eye(6)[rows] + noise)), known
-
-
-def test_the_graph_corrects_noisy_evidence_for_unequal_classes():
-    truth = np.repeat([0, 1, 2], [240, 90, 40])
-    classes, _ = zero_shot_labels(
-        *noisy_evidence(truth, -np.inf), lambda rows, _: 0.0 * rows, 4, np.random.default_rng(0)
-    )
-    assert np.mean(classes == np.array([1, 5, 3])[truth]) > 0.97
-
-
-def test_a_relation_that_the_judge_never_sees_gets_no_label():
-    truth, asked = np.repeat([0, 1, 2], [240, 90, 40]), []
-
-    def judge(rows, relations):
-        asked.extend(zip(rows, relations, strict=True))
-        return np.where((rows % 2 == 0) & (relations == 0) & (truth[rows // 2] == 0), 8, -8)
-
-    classes, _ = zero_shot_labels(*noisy_evidence(truth, 1.0), judge, 201, np.random.default_rng(0))
-    assert len(set(asked)) == len(asked) == 201
-    assert set(classes[truth == 0]) == {1, UNKNOWN} and np.sum(classes == 1) > 50
-    assert np.mean(classes[truth > 0] == 0) > 0.9 and classes[truth > 0].max() == 0
+from tests.helpers import SAMPLE, about_people, found_in
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,9 @@ def test_the_claims_are_those_that_the_types_allow(claims_in):
     ]
 
 
-@pytest.mark.parametrize(("subject", "is_claimed"), [("The chemist", True), ("[Tom|PERSON]", False)])
+@pytest.mark.parametrize(
+    ("subject", "is_claimed"), [("The chemist", True), ("[Tom|PERSON]", False)]
+)
 def test_a_sentence_about_someone_else_is_not_judged(claims_in, subject, is_claimed):
     claims = claims_in(f"[Mira|PERSON] sings. {subject} joined [Esker|ORG].")
     assert ("Mira works_for Esker" in in_words(claims)) == is_claimed

@@ -77,11 +77,9 @@ def test_the_most_trusted_source_to_answer_wins(blank):
 def test_a_source_declares_what_the_learner_must_know_of_it(blank):
     corpus = corpus_of(blank, unlabeled(TEXT))
     plain = Fixed("plain", Label(0, "a"))
-    one_sided = Fixed("one-sided", Label(1, "a"), positive_only=True, min_threshold=0.7)
+    one_sided = Fixed("one-sided", Label(1, "a"), positive_only=True)
     both = collect_labels([plain, one_sided], corpus)
     assert build_label_matrix(corpus, both).is_positive_only.tolist() == [False, True, False]
-    assert both.min_threshold == 0
-    assert collect_labels([Fixed("silent"), one_sided], corpus).min_threshold == 0.7
 
 
 @pytest.mark.parametrize(

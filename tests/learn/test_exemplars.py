@@ -21,6 +21,8 @@ def test_neighbors_correct_noisy_scores_and_score_new_points(two_clusters):
     vectors, sides, random = two_clusters
     noisy = sides + 1.5 * random.standard_normal(sides.shape)
     exemplars = Exemplars.fit(vectors, noisy)
-    assert np.mean(np.sign(noisy) == sides) < 0.8 < 0.95 < np.mean(np.sign(exemplars.scores) == sides)
+    assert (
+        np.mean(np.sign(noisy) == sides) < 0.8 < 0.95 < np.mean(np.sign(exemplars.scores) == sides)
+    )
     means, shares = exemplars.of_neighbors(np.array([[1.0] * 8, [-1.0] * 8]))
     assert np.sign(means).ravel().tolist() == [1, -1] and np.all((shares > 0.5) & (shares < 1))

@@ -37,4 +37,4 @@ capital_of: {head: GPE, tail: GPE, claim: "{head} is the capital of {tail}."}
 written_by: {head: WORK_OF_ART, tail: PERSON, claim: "{tail} is the author of the book {head}."}
 directed_by: {head: WORK_OF_ART, tail: PERSON, claim: "{head} was directed by {tail}."}
 performed_by: {head: WORK_OF_ART, tail: [PERSON, ORG], claim: "{head} is a song or album by {tail}."}
-released_on: {head: [WORK_OF_ART, PRODUCT], tail: DATE, claim: "{head} was released in {tail}."}
+released_on: {head: WORK_OF_ART, tail: DATE, claim: "{head} was released in {tail}."}
