@@ -138,7 +138,7 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, speed, scale, methods, encoder, ablation, weak, review, neural]
+  benchmark: [verify, accuracy, documents, ask, speed, scale, methods, encoder, ablation, weak, review, neural]
 
 commands:
   - name: train
@@ -195,7 +195,11 @@ commands:
 
   - name: documents
     help: "Measure the facts that are found in whole documents, and the time that it takes"
-    script: ["python -m benchmarks documents documents-speed documents-ask documents-ablation"]
+    script: ["python -m benchmarks documents documents-speed documents-ablation"]
+
+  - name: ask
+    help: "Measure the facts that `ask` finds with no labels, its time and memory, and the judges"
+    script: ["python -m benchmarks documents-ask ask-conll04 ask-speed ask-memory judges transformer"]
 
   - name: speed
     help: "Measure the time and memory figures"
@@ -211,7 +215,7 @@ commands:
 
   - name: encoder
     help: "Measure the other figures of --optimize accuracy"
-    script: ["python -m benchmarks encoder-conll04 encoder-fewrel encoder-models encoder-speed encoder-memory learner-ablation-encoder"]
+    script: ["python -m benchmarks encoder-conll04 encoder-fewrel descriptions-conll04 descriptions-fewrel encoder-models encoder-speed encoder-memory learner-ablation-encoder"]
 
   - name: ablation
     help: "Measure what each mechanism of the default learner is worth"

@@ -53,6 +53,8 @@ BENCHMARKS = {
     "interfaces-commands": interfaces.commands,
     "encoder-conll04": encoder.conll04,
     "encoder-fewrel": encoder.fewrel,
+    "descriptions-conll04": encoder.conll04_descriptions,
+    "descriptions-fewrel": encoder.fewrel_descriptions,
     "encoder-models": encoder.models,
     "encoder-speed": speed.encoder,
     "encoder-memory": speed.encoder_memory,

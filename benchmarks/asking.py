@@ -59,7 +59,8 @@ def speed() -> Figures:
         sample = _written(folder / "dev.jsonl", documents.within(SAMPLE_CHARACTERS, dev))
         texts = _written(folder / "test.jsonl", [record["text"] for record in test])
         schema, model = corpora.DATA / "documents/news_schema.yml", folder / "model"
-        spacy_relx.ask(sample, output=folder / "taught.jsonl", schema=schema, save=model)
+        saving = "ask", sample, "--schema", schema, "--save", model, "-o", folder / "taught.jsonl"
+        yield "`ask --save`, peak", f"{measure(*saving, cache=cache_folder()).gigabytes:.2f} GB"
         plain = measure_python("-c", PLAIN, texts)
         commands = {"`ask`": ("ask", texts, "--schema", schema), "Saved": ("extract", model, texts)}
         for row, words in commands.items():

@@ -91,6 +91,9 @@ def conll04() -> Figures:
             trials.fit(component, trials.draw(100, seed))
             errors.append(_calibration_error(trials, component))
         yield "CoNLL04 calibration error, 100 sentences", f"{np.mean(errors):.3f}"
+
+
+def conll04_descriptions() -> Figures:
     with parsed(corpora.conll04("train"), corpora.conll04("test"), CONLL04_SCHEMA) as trials:
         found = trials.score(_from_descriptions(trials), [])["micro"]
         figure = " ".join(percent(found[key]) for key in ("f1", "precision", "recall"))
@@ -98,17 +101,19 @@ def conll04() -> Figures:
 
 
 def fewrel() -> Figures:
+    with parsed(corpora.fewrel()) as trials:
+        found = clustered(trials, "default", ACCURACY)
+        figure = f"{percent(found['b_cubed']['f1'])} [{found['n_clusters']}]"
+        yield "FewRel B³, accuracy, number not given", figure
+
+
+def fewrel_descriptions() -> Figures:
     names, records = corpora.fewrel_names(), corpora.fewrel()
     for relation in (relation for record in records for relation in record["relations"]):
         relation["label"] = names[relation["label"]][0]
     used = {record["relations"][0]["label"] for record in records}
     schema = {name: {"description": text} for name, text in names.values() if name in used}
     with parsed(records, schema=schema) as trials:
-        found = clustered(trials, "default", ACCURACY)
-        yield (
-            "FewRel B³, accuracy, number not given",
-            f"{percent(found['b_cubed']['f1'])} [{found['n_clusters']}]",
-        )
         docs = random.Random(0).sample(trials.labeled, len(records))
         component, held_out = _from_descriptions(replace(trials, labeled=docs[0::2])), docs[1::2]
         scorer = RelationScorer(symmetric=used)

@@ -28,7 +28,8 @@ class _Once(logging.Handler):
         self._print_once = functools.cache(_print_to_stderr)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._print_once(f"{record.getMessage()}...")
+        message = record.getMessage()
+        self._print_once(message if message.endswith(".") else f"{message}...")
 
     def warn(self, message: Warning | str, *_: Any, **__: Any) -> None:
         self._print_once(f"{typer.style('Warning', fg='yellow', bold=True)}: {message}")

@@ -21,13 +21,13 @@ MIN_CHANCE = 0.02
 MIN_EXAMPLES = 10
 #: Its doubts about a relation count half with this many examples. With none, every claim has the
 #: neutral chance.
-HALF_TRUST, NEUTRAL_CHANCE = 5, 0.2
+HALF_TRUST, NEUTRAL_CHANCE = 10, 0.2
 #: Verdicts and the learner's probabilities are clipped to these ranges.
 VERDICT_RANGE, CHANCE_RANGE = (-4.0, 8.0), (0.003, 0.997)
 #: The weights, in the order of `Evidence._features`, from which a few labels can hardly move them.
 EXPECTED_WEIGHTS = np.array([0.0, 2.0, -0.5, -1.0, 1.5, -2.0])
 #: The labels are about true mentions, so they cannot show that a tagger is too sure of its own.
-CONFIDENCE_POWER = 2
+CONFIDENCE_POWER = 4
 
 
 @dataclass(frozen=True)

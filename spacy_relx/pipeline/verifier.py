@@ -23,7 +23,7 @@ from .judging import EntailmentComponent, by_doc
 
 # The default thresholds: for relations that are only checked, which already have a rule or a
 # learner behind them; for scores that labels have calibrated; and for the judge's own.
-CHECKED_THRESHOLD, CALIBRATED_THRESHOLD, JUDGED_THRESHOLD = 0.15, 0.45, 0.5
+CHECKED_THRESHOLD, CALIBRATED_THRESHOLD, JUDGED_THRESHOLD = 0.15, 0.35, 0.5
 
 
 class RelationVerifier(EntailmentComponent):

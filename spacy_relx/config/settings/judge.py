@@ -28,7 +28,7 @@ class VerifierSettings(JudgeSettings):
     """The settings of `relation_verifier`."""
 
     threshold: Probability | None = None
-    """The least score to keep. Null is 0.15; once it is fitted, 0.45 with labels, else 0.5."""
+    """The least score to keep. Null is 0.15; once it is fitted, 0.35 with labels, else 0.5."""
 
 
 @dataclass(frozen=True)
