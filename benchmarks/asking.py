@@ -36,7 +36,7 @@ CONLL04_QUESTIONS = [
     "Work_For: [PERSON] works for [ORG]",
     "Kill: [PERSON] killed [PERSON]",
     "OrgBased_In: [ORG] is based in [GPE,LOC]",
-    "Live_In: [PERSON] lives in [GPE,LOC]",
+    "Live_In: [PERSON] lives in or is from [GPE,LOC]",
     "Located_In: [GPE,LOC,FAC] is located in [GPE,LOC]",
 ]
 JUDGES = (
@@ -68,7 +68,7 @@ def speed() -> Figures:
             scores = documents.scored(test, output, defaultdict(Found), Schema(), {})
             ratio = f"{cost.seconds / plain.seconds:.2f} ({cost.seconds:.0f} s)"
             yield f"{row} ÷ plain en_core_web_trf, and peak", f"{ratio}, {cost.gigabytes:.2f} GB"
-            yield from documents.figures(row, scores)
+            yield from documents.figures(row, scores, has_losses=False)
 
 
 def memory() -> Figures:

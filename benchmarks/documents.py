@@ -73,7 +73,7 @@ def asked() -> Figures:
         for row in (NO_LABELS, SAVED):
             with tempfile.TemporaryDirectory() as folder:
                 scores = ask(corpus, row, *split(corpus, tuning=False), Path(folder), {})
-            yield from figures(f"{corpus}, {row}", scores)
+            yield from figures(f"{corpus}, {row}", scores, row == SAVED)
 
 
 def ask(
@@ -142,7 +142,9 @@ def written_facts(record: Record) -> set[NamedFact]:
     }
 
 
-def figures(name: str, scores: dict[str, Any]) -> Figures:
+def figures(name: str, scores: dict[str, Any], has_losses: bool = True) -> Figures:
+    """Yield the scores. Where facts were lost is known only if an `Observer` saw the Docs."""
+
     def listed(*shares: float) -> str:
         return " / ".join(map(percent, shares))
 
@@ -150,7 +152,7 @@ def figures(name: str, scores: dict[str, Any]) -> Figures:
     quality = micro["f1"], micro["precision"], micro["recall"], scores["macro_f1"]
     yield f"{name}: F1 / precision / recall / macro-F1", listed(*quality)
     yield f"{name}: % repeats / short names", listed(scores["repeats"], scores["short_names"])
-    if NO_LABELS not in name:  # `ask` shows only what it writes
+    if has_losses:
         losses = (number / micro["gold"] for number in lost.values())
         yield f"{name}: % candidates", listed(scores["candidate_recall"])
         yield f"{name}: % lost at the {' / '.join(lost)}", listed(*losses)
@@ -181,7 +183,8 @@ def main() -> None:
                 train(dev, arguments.labeled or n_labeled, model, options | arguments.options)
             scores = score(model, test, folder / "found.jsonl")
         srsly.write_json(folder / "scores.json", scores)
-    for figure, value in figures(f"{arguments.corpus}, {arguments.row}", scores):
+    name = f"{arguments.corpus}, {arguments.row}"
+    for figure, value in figures(name, scores, arguments.row != NO_LABELS):
         print(f"{figure:<72}{value}")
 
 

@@ -20,6 +20,7 @@ from ..pipeline.cleaner import around_base, base_pipes
 from ..pipeline.described import DescribedNER
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
+from ..pipeline.verifier import JUDGED_THRESHOLD
 from ..training.fitting import fit_pipeline
 from ..training.inputs import TrainingData
 from ..util.progress import track
@@ -60,7 +61,11 @@ def teach_learner(
     for name in LEARNING_COMPONENTS:
         add_component(nlp, name, blocks[name])
     add_component(nlp, VERIFIER, asdict(judge.settings))
-    teacher = Descriptions(judge.candidates, judge.settings, None, EncoderSettings.sentence_model)
+    # A stricter threshold may be lowered later, and the learner must not stand in the way then.
+    min_score = min(judge.threshold_in_force, JUDGED_THRESHOLD)
+    teacher = Descriptions(
+        judge.candidates, judge.settings, None, EncoderSettings.sentence_model, min_score=min_score
+    )
     try:
         # The learner's shortcomings are no news to the user, as the verifier makes up for them.
         with recording_warnings():

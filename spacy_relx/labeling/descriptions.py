@@ -21,9 +21,8 @@ from .judge import Claims, Judge, Passages, greatest, scores_of
 from .labels import Label
 from .source import LabelSource, Supervision
 
-# A claim with the first score or more is a label. A pair is unrelated if all its claims have less
-# than the second.
-CONFIRMED, DOUBTFUL = 0.5, 0.2
+# A pair is unrelated if all its claims have less than this share of the score that confirms one.
+DOUBTFUL_SHARE = 0.4
 # Beside other labels, a relation gets only its best guesses, as thousands would drown them.
 MAX_GUESSES_BESIDE_LABELS = 20
 # The number of claims between two steps of the progress bar.
@@ -37,6 +36,8 @@ class Descriptions(LabelSource):
     n_pairs: the most pairs to judge, or None for all that are worth it.
     sentence_model: narrows down the relations of the pairs that the user has listed.
     trained_model: the learner's name, if it has been trained and would lose what it knows.
+    min_score: a claim with a higher score is a label. The default is below the judge's own, as
+        claims that are made from names are clumsy, and a learner outvotes some wrong labels.
     """
 
     name, trust = "descriptions", 20
@@ -47,6 +48,7 @@ class Descriptions(LabelSource):
     sentence_model: str
     seed: int = 0
     trained_model: str | None = None
+    min_score: float = 0.2
 
     def check_schema(self) -> None:
         """Raise if a relation cannot be put into words, or one of its examples is malformed."""
@@ -101,7 +103,7 @@ class Descriptions(LabelSource):
         given = claims[claims.pairs.given]
         is_as_listed = given.pairs.ends[:, 0] == corpus.pairs.ends[given.rows, 0]
         with keeping_verdicts(corpus.resources.cache):
-            cells = _judged(judge, claims[~claims.pairs.given])
+            cells = _judged(judge, claims[~claims.pairs.given], self.min_score)
             cells += likeliest_relations(judge, given, is_as_listed, self.sentence_model)
         remote = sample(np.flatnonzero(is_unlabeled & ~passages.is_plausible), len(rows), random)
         cells += [Label(row, None) for row in remote.tolist()]
@@ -113,15 +115,15 @@ class Descriptions(LabelSource):
         return Judge(self.settings, relations)
 
 
-def _judged(judge: Judge, claims: Claims) -> list[Label]:
+def _judged(judge: Judge, claims: Claims, min_score: float) -> list[Label]:
     """Return a label for each claim that is confirmed, and for each pair that has none in doubt."""
     if not len(claims):
         return []
     starts = track(range(0, len(claims), BATCH), "Judging a sample", "batches")
     verdicts = [judge.verdicts(judge.cases(claims[start : start + BATCH])) for start in starts]
     scores = scores_of(claims, np.concatenate(verdicts))
-    unrelated = np.unique(claims.rows[greatest(scores, claims.rows) < DOUBTFUL])
-    confirmed = claims[scores >= CONFIRMED].as_labels(scores[scores >= CONFIRMED])
+    unrelated = np.unique(claims.rows[greatest(scores, claims.rows) <= DOUBTFUL_SHARE * min_score])
+    confirmed = claims[scores > min_score].as_labels(scores[scores > min_score])
     return [*confirmed, *(Label(row, None) for row in unrelated.tolist())]
 
 

@@ -21,7 +21,7 @@ SHORTLIST = 6
 #: The tokens on either side of a pair that belong to its passage.
 CONTEXT_TOKENS = 3
 #: What counts beside the z-score of a passage's similarity: that of its tail, and of its verdict.
-TAIL_WEIGHT, VERDICT_WEIGHT = 0.5, 1.0
+TAIL_WEIGHT, VERDICT_WEIGHT = 0.5, 4.0
 #: What a claim gains by having its head where the user listed it.
 AS_LISTED = 2.0
 

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..attribution.objection import OTHER_SUBJECT, STAND_IN, THIRD_PARTY, Objection
 from ..config.settings.judge import JudgeSettings
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
@@ -18,6 +19,10 @@ from ..labeling.claims import claim_of
 from ..labeling.judge import Claims, Judge, Passages, scores_of
 from .stored import Stored
 from .writer import RelationWriter
+
+#: A score of the judge's that outweighs the parse's doubt about whose fact it is. The judge itself
+#: refuses "Mira's son works for Quillon", and the parse objects to "bought the Quillon unit" too.
+SURE = 0.7
 
 
 class EntailmentComponent(Stored, RelationWriter):
@@ -34,6 +39,11 @@ class EntailmentComponent(Stored, RelationWriter):
         """Return what runs the models, which are themselves not saved with the pipeline."""
         return list(LIBRARIES)
 
+    @property
+    def gives_verdicts(self) -> bool:
+        """Return whether its scores are the judge's own, with no learner's mixed in."""
+        return True
+
     def claim(self, label: str) -> str:
         """Return the sentence, with {head} and {tail}, that states a relation."""
         key = label, self.candidates.schema.get(label, RelationType())
@@ -46,6 +56,11 @@ class EntailmentComponent(Stored, RelationWriter):
         schema = self.candidates.schema
         known = {label: schema.get(label, RelationType()) for label in labels}
         return Judge(self.settings, {k: replace(v, claim=self.claim(k)) for k, v in known.items()})
+
+    def accepts(self, relation: Relation, objection: Objection) -> bool:
+        is_about_others = objection.check in (STAND_IN, THIRD_PARTY, OTHER_SUBJECT)
+        is_overruled = is_about_others and self.gives_verdicts and relation.score >= SURE
+        return not is_overruled and super().accepts(relation, objection)
 
     def accepted(self, claims: Claims, scores: np.ndarray, source: str) -> list[Relation]:
         """Return the claims that reach the threshold, as relations."""

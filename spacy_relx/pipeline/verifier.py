@@ -43,12 +43,16 @@ class RelationVerifier(EntailmentComponent):
         return tuple(self.state.relations) if self.state else ()
 
     @property
+    def gives_verdicts(self) -> bool:
+        return not (self.state and self.state.stacker)
+
+    @property
     def threshold_in_force(self) -> float:
         if self.threshold is not None:
             return self.threshold
         if self.state is None:
             return CHECKED_THRESHOLD
-        return CALIBRATED_THRESHOLD if self.state.stacker else JUDGED_THRESHOLD
+        return JUDGED_THRESHOLD if self.gives_verdicts else CALIBRATED_THRESHOLD
 
     def fit(self, learner: FeatureBasedComponent, corpus: Corpus, held_out: HeldOut) -> None:
         """Learn how far to trust a fitted learner and the judge. `spacy_relx.fit` calls this."""

@@ -61,6 +61,14 @@ def test_the_verifier_drops_a_rules_wrong_fact(nlp):
     assert found == [{("John Smith", "works_for", "Microsoft")}, set()]
 
 
+def test_only_a_sure_judge_overrules_the_parse(nlp):
+    """With the default models, from the Hugging Face hub."""
+    nlp.add_pipe("relation_candidates").set_schema(read_questions(["[ORG] bought [ORG]"]))
+    nlp.add_pipe("relation_judge")
+    assert triples(nlp("Microsoft bought the Nokia unit.")) == {("Microsoft", "bought", "Nokia")}
+    assert triples(nlp("The founder of Microsoft bought Nokia.")) == set()
+
+
 def test_a_loaded_verifier_keeps_its_threshold(blank, tmp_path):
     blank.add_pipe("relation_verifier").threshold = 0.7
     blank.to_disk(tmp_path)
