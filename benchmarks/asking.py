@@ -3,6 +3,8 @@
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -120,9 +122,8 @@ def judges() -> Figures:
 def _labeled_cases(corpus: str) -> tuple[list, np.ndarray]:
     """Return claims that the schema allows for the closest mentions of two entities."""
     nlp = spacy.load("en_core_web_md")
-    candidates = nlp.add_pipe("relation_candidates")
-    candidates.set_schema(schema := read_schema(corpora.DATA / f"documents/{corpus}_schema.yml"))
     records = corpora.documents(corpus, "dev")[:150]
+    nlp.add_pipe("relation_candidates").set_schema(schema := _schema_for(records, corpus))
     docs = list(nlp.pipe(record_to_doc(nlp, Record(each).unlabeled()) for each in records))
     passages = Passages.of(Pairs.of(docs).in_text_order(), n_passages=1)
     claims = Claims.about(passages, np.flatnonzero(passages.is_chosen), schema)
@@ -135,6 +136,23 @@ def _labeled_cases(corpus: str) -> tuple[list, np.ndarray]:
     true = shuffled[truth[shuffled]][: N_CLAIMS // 2]
     rows = np.r_[true, shuffled[~truth[shuffled]][: len(true)]]
     return Judge(JudgeSettings(), schema).cases(claims[rows]), truth[rows]
+
+
+def _schema_for(records: list[dict], corpus: str) -> Schema:
+    """Return a corpus's claims, with the types that its own annotation gives their arguments."""
+    seen = defaultdict[tuple[str, str], set[str]](set)
+    for record in records:
+        types = {span["entity"]: span["label"] for span in record["spans"]}
+        for fact, role in product(record["facts"], ("head", "tail")):
+            seen[fact["label"], role].add(types[fact[role]])
+    listed = read_schema(corpora.DATA / f"documents/{corpus}_schema.yml")
+    return Schema(
+        {
+            label: replace(each, head=tuple(seen[label, "head"]), tail=tuple(seen[label, "tail"]))
+            for label, each in listed.items()
+            if seen[label, "head"]
+        }
+    )
 
 
 def _written(path: Path, texts: list[str]) -> Path:

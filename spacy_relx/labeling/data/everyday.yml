@@ -16,17 +16,17 @@ works_for: {head: PERSON, tail: ORG, claim: "{head} was employed by {tail}."}
 leads: {head: PERSON, tail: ORG, claim: "{head} is the head of {tail}."}
 founded: {head: PERSON, tail: ORG, claim: "{tail} was founded by {head}."}
 member_of_party: {head: PERSON, tail: ORG, claim: "{head} was a member of the political party {tail}."}
-governs: {head: PERSON, tail: [GPE, NORP], claim: "{head} is the president, prime minister or monarch of {tail}."}
+in_government_of: {head: PERSON, tail: [GPE, NORP], claim: "{head} is a member of the government of {tail}."}
 
 # Firms and other organizations
 acquired: {head: ORG, tail: ORG, claim: "{head} bought the company {tail}."}
 merged_with: {head: ORG, tail: ORG, symmetric: true, claim: "{head} merged with {tail}."}
-subsidiary_of: {head: ORG, tail: ORG, claim: "{head} is a subsidiary or division of {tail}."}
+subsidiary_of: {head: ORG, tail: ORG, claim: "{tail} owns {head}."}
 has_stake_in: {head: ORG, tail: ORG, claim: "{head} owns shares in {tail}."}
 competes_with: {head: ORG, tail: ORG, symmetric: true, claim: "{head} is a business rival of {tail}."}
 sued: {head: ORG, tail: ORG, claim: "{head} sued {tail}."}
-based_in: {head: ORG, tail: GPE, claim: "{head} has its headquarters in {tail}."}
-founded_on: {head: ORG, tail: DATE, claim: "{head} was established in {tail}."}
+based_in: {head: ORG, tail: [GPE, NORP], claim: "{head} is an organization from {tail}."}
+founded_on: {head: ORG, tail: DATE, claim: "{head} was founded in {tail}."}
 makes: {head: ORG, tail: PRODUCT, claim: "{head} is the maker of {tail}."}
 
 # Places
