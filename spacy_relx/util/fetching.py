@@ -36,7 +36,7 @@ def _from_spacy(name: str) -> bool:
 
 
 def _from_conda_forge(name: str) -> bool:
-    """Without its dependencies, as conda-forge's package would bring a second spaCy."""
+    """Install the package without its dependencies, which would bring a second spaCy."""
     conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if conda is None:
         return False

@@ -53,4 +53,4 @@ def test_good_values_arrive_as_they_were_given():
 
 
 def test_a_recipe_has_a_field_for_each_of_its_options():
-    assert {field.name for field in fields(Recipe)} == set(RecipeOptions.__annotations__)
+    assert {field.name for field in fields(Recipe)} == {*RecipeOptions.__annotations__, "verifies"}
