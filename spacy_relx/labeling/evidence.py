@@ -17,8 +17,9 @@ from .judge import Claims, Judge, Passages, distance_discount, greatest, is_outd
 
 #: A claim that the learner gives less than this is not judged.
 MIN_CHANCE = 0.02
-#: The learner is not trusted to rule out a relation of which it had fewer examples than this.
-MIN_EXAMPLES = 10
+#: The learner is not trusted to rule out a relation of which it had fewer examples than this, for
+#: a pair within this distance penalty. Beyond it, the judge alone confirms next to nothing.
+MIN_EXAMPLES, CLOSE = 10, 4.0
 #: Its doubts about a relation count half with this many examples. With none, every claim has the
 #: neutral chance.
 HALF_TRUST, NEUTRAL_CHANCE = 10, 0.2
@@ -104,7 +105,8 @@ class Evidence:
             is_vouched &= np.isin(np.arange(len(is_vouched)), passages.pools.closest)
         rows = np.flatnonzero(passages.is_chosen | (is_vouched & (self.stacker is not None)))
         claims = Claims.about(passages, rows, self.relations)
-        is_open = (self._n_examples(claims) < MIN_EXAMPLES) & passages.is_chosen[claims.rows]
+        is_close = passages.is_chosen[claims.rows] & (claims.distances < CLOSE)
+        is_open = is_close & (self._n_examples(claims) < MIN_EXAMPLES)
         claims = claims[is_open | (opinions.of(claims) >= MIN_CHANCE)]
         judge = Judge(settings, self.relations)
         return claims, judge.verdicts(judge.cases(claims))

@@ -25,7 +25,7 @@ from .labels import Label
 # its own log-odds grow more slowly by the second.
 EVEN_ODDS, TEMPERATURE = 3.3, 2.0
 #: The first model refuses a claim by giving it log-odds below this.
-REFUSED = -2.0
+REFUSED = -1.0
 #: Of the claims about one pair, those that are further than this behind the best are dropped.
 RIVAL_MARGIN = 2.0
 #: At the first distance penalty a pair is judged at face value, and at the second not at all.

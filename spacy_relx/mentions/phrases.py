@@ -86,5 +86,5 @@ def _is_joined(doc: Doc, index: int) -> bool:
 
 def _modifies(token: Token, end: int) -> bool:
     """Return whether a token is an adjective or a noun that modifies a word before `end`."""
-    is_content = token.pos_ in (*_NOUNS, "ADJ") and not token.is_stop
+    is_content = (_is_noun(token) or token.pos_ == "ADJ") and not token.is_stop
     return is_content and token.dep_ in _MODIFIERS and token.i < token.head.i < end

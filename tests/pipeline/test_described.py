@@ -18,6 +18,7 @@ THINGS += ("carpet", "pillow", "mirror", "blanket", "bench", "curtain", "shelf",
         ("She has acute renal failure.", {"failure", "renal failure", "acute renal failure"}),
         ("They flew with British Airways.", {"british airways"}),
         ("He had drug-induced fever.", {"drug", "fever"}),
+        ("He was given 1% lidocaine.", {"lidocaine"}),
         ("She took beta-blockers.", {"beta-blockers"}),
     ],
 )
