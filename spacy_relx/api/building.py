@@ -104,7 +104,7 @@ class Recipe:
         names = _components(learner, blocks[learner].get("teacher"))
         if self.verifies and nlp.lang == "en":
             names.append(VERIFIER)
-            # Beside a transformer's vectors and a judge, the default encoder adds nothing.
+            # Beside a transformer's vectors and a judge, the default encoder adds next to nothing.
             encoder, usual = blocks[FEATURIZER]["encoder"], defaults(FEATURIZER)["encoder"]
             if TOKEN_VECTORS in nlp.pipe_names and encoder == usual | {"enabled": True}:
                 encoder["enabled"] = False

@@ -6,7 +6,7 @@ from functools import partial
 from spacy.language import Language
 
 from ..config.checks import checked
-from ..config.settings.judge import JUDGE_MODEL, JudgeSettings
+from ..config.settings.judge import JudgeSettings
 from ..config.settings.sources import SourcesSettings
 from ..errors import ConfigError
 from ..labeling.annotations import annotation_sources
@@ -75,9 +75,9 @@ def descriptions_for(
     learner: FeatureBasedComponent, trained_model: str | None = None
 ) -> Descriptions:
     """Return the source that teaches a learner from its schema, as its encoder's settings say."""
-    encoder, judge = learner.featurizer.encoder_settings, JudgeSettings()
-    if encoder.entailment_model != JUDGE_MODEL:  # the first model may not suit its language
-        judge = JudgeSettings(model=encoder.entailment_model, first_model=None)
+    encoder = learner.featurizer.encoder_settings
+    # A first model would refuse too many of the clumsy claims that are made from names.
+    judge = JudgeSettings(model=encoder.entailment_model, first_model=None)
     how = judge, encoder.n_checks, encoder.sentence_model, learner.seed
     return Descriptions(learner.candidates, *how, trained_model)
 
