@@ -85,3 +85,9 @@ def stand_in_judge(monkeypatch):
     entailment.entailment_model.cache_clear()  # each model remembers its recent verdicts
     yield install
     entailment.entailment_model.cache_clear()
+
+
+@pytest.fixture
+def asked(stand_in_judge):
+    """The cases put to a judge that confirms a claim if the premise has it word for word."""
+    return stand_in_judge(lambda premise, claim: claim.rstrip(".") in premise)

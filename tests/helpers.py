@@ -94,8 +94,3 @@ def fitted(nlp, labeled, more=None, **config):
     learner = add_pipes(nlp, "label_propagation_rel", **config)
     spacy_relx.fit(nlp, labeled, more)
     return learner
-
-
-def word_for_word(premise, claim):
-    """A stand-in for an entailment model."""
-    return claim.rstrip(".") in premise

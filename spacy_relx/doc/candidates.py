@@ -146,6 +146,11 @@ class Pairs:
         return (np.minimum(one, other) << 32) + np.maximum(one, other)
 
     @property
+    def pair_confidences(self) -> np.ndarray:
+        """Return the probability that both mentions of each pair were rightly found."""
+        return self.confidences[self.ends].prod(axis=1)
+
+    @property
     def are_mostly_given(self) -> bool:
         """Return whether the user listed most of the pairs, which else count as running text."""
         return bool(self.given.mean() > 0.5)

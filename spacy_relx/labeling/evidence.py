@@ -94,7 +94,7 @@ class Evidence:
             return claims, scores_of(claims, verdicts)
         features = self._features(claims, verdicts, opinions)
         scores = self.stacker.predict_proba(features, self._numbers(claims))
-        return claims, scores * _confidences(claims) ** CONFIDENCE_POWER
+        return claims, scores * claims.pairs.pair_confidences**CONFIDENCE_POWER
 
     def _judged(self, settings: JudgeSettings, opinions: Opinions) -> tuple[Claims, np.ndarray]:
         """Return the claims that the learner does not rule out, and the verdicts on them."""
@@ -123,7 +123,7 @@ class Evidence:
             (log_odds + distrust * (neutral - log_odds).clip(0)) / 2,
         )
         own = np.column_stack(columns)
-        support = expit(own @ EXPECTED_WEIGHTS[:-1]) * _confidences(claims)
+        support = expit(own @ EXPECTED_WEIGHTS[:-1]) * claims.pairs.pair_confidences
         return np.column_stack([own, _lead_of_rivals(support, *_facts(claims, opinions))])
 
     def _n_examples(self, claims: Claims) -> np.ndarray:
@@ -131,11 +131,6 @@ class Evidence:
 
     def _numbers(self, claims: Claims) -> np.ndarray:
         return np.array([list(self.relations).index(label) for label in claims.labels], int)
-
-
-def _confidences(claims: Claims) -> np.ndarray:
-    """Return the probability that both mentions of each claim were rightly found."""
-    return claims.pairs.confidences[claims.pairs.ends].prod(axis=1)
 
 
 def _lead_of_rivals(

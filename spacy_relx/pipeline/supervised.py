@@ -133,7 +133,7 @@ class SupervisedComponent(PairLearner):
 
         The model takes a pair's mentions for granted, so any doubt about them lowers its score.
         """
-        are_right = pairs.confidences[pairs.ends].prod(axis=1, keepdims=True)
+        are_right = pairs.pair_confidences[:, None]
         scores = self._rescored(pairs, self._proposed(probabilities) * are_right)
         return _at_least(self.threshold_in_force, scores)
 

@@ -16,7 +16,7 @@ from spacy_relx.encoder.entailment import entailment_model
 from spacy_relx.formats.settings import read_schema
 from spacy_relx.labeling.claims import CONTEXT_TOKENS, case_of
 from spacy_relx.labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
-from tests.helpers import doc_of, linked_record, unlabeled, word_for_word
+from tests.helpers import doc_of, linked_record, unlabeled
 
 TEXT = "Janet Cole is a chemist. She founded Microsoft. Tom Keller visited Intel."
 FOUNDED = "[PERSON] founded [ORG]"
@@ -24,11 +24,6 @@ FOUNDED = "[PERSON] founded [ORG]"
 
 def names_in(table):
     return {(fact.head.name, fact.relation, fact.tail.name) for fact in table}
-
-
-@pytest.fixture
-def asked(stand_in_judge):
-    return stand_in_judge(word_for_word)
 
 
 @pytest.fixture

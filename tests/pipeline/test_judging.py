@@ -6,7 +6,6 @@ import spacy
 import spacy_relx
 from spacy_relx import Relation
 from spacy_relx.labeling import evidence
-from spacy_relx.labeling.judge import as_score
 from spacy_relx.labeling.questions import read_questions
 from tests.helpers import (
     about_people,
@@ -15,13 +14,7 @@ from tests.helpers import (
     found_in,
     triples,
     unlabeled,
-    word_for_word,
 )
-
-
-@pytest.fixture
-def asked(stand_in_judge):
-    return stand_in_judge(word_for_word)
 
 
 @pytest.mark.parametrize(("n_passages", "n_found"), [(1, 0), (2, 1)])
@@ -47,7 +40,7 @@ def test_the_verifier_scores_predictions_again_and_leaves_annotations(blank, ask
     ]
     likes, owns = sorted(verifier(doc)._.relations, key=lambda each: each.label)
     assert (owns.label, owns.source, owns.modality) == ("owns", "learner", "former")
-    assert owns.score == pytest.approx(as_score(8.0)) and likes.score == 1
+    assert owns.score == pytest.approx(0.9129, abs=1e-4) and likes.score == 1
 
 
 def test_the_verifier_drops_a_rules_wrong_fact(nlp):
