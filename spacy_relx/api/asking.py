@@ -18,6 +18,7 @@ from ..config.components import (
     DESCRIBED,
     JUDGE,
     LINKER,
+    QUALIFIER,
     default_config,
     settings_in,
 )
@@ -37,6 +38,7 @@ from ..labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_typ
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
+from ..qualifiers.titles import TITLE_TYPES
 from ..util.extras import require
 from ..util.fetching import fetch_pipeline
 from ..util.progress import NOTICE, logger
@@ -54,7 +56,7 @@ SAMPLE_CHARACTERS = 250_000
 MIN_SHARE = 0.5
 #: The terms of a type are examples of it if there are no more than this, and else its whole list.
 MAX_EXAMPLE_NAMES = 20
-_COMPONENTS = (LINKER, CANDIDATES, JUDGE)
+_COMPONENTS = (LINKER, CANDIDATES, JUDGE, QUALIFIER)
 
 
 @dataclass(frozen=True)
@@ -204,7 +206,8 @@ def _build(schema: Schema, config: Mapping[str, Any]) -> Language:
     finder, candidates.is_document_level = candidates.finder, True
     candidates.set_schema(with_known_types(schema, {*finder.base_types, *finder.terms.labels}))
     n_terms = Counter(label for _, label in finder.terms.names)
-    unknown = sorted(candidates.schema.mention_types - set(finder.base_types))
+    qualifying = {t for t in candidates.schema.qualifier_types if t.casefold() not in TITLE_TYPES}
+    unknown = sorted((candidates.schema.mention_types | qualifying) - set(finder.base_types))
     if described := [name for name in unknown if n_terms[name] <= MAX_EXAMPLE_NAMES]:
         logger.log(NOTICE, "These types are taken as descriptions: %s", ", ".join(described))
         add_component(nlp, DESCRIBED, {"types": described, "model": settings.model}, before=LINKER)

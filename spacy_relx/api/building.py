@@ -17,10 +17,12 @@ from spacy.util import get_model_meta, get_package_path, is_package
 from ..config.components import (
     CANDIDATES,
     CLEANER,
+    CLUSTERER,
     DEFAULT_BASE,
     FEATURIZER,
     LINKER,
     NETWORKS,
+    QUALIFIER,
     RESTORER,
     RULER,
     TOKEN_VECTORS,
@@ -108,7 +110,7 @@ class Recipe:
             encoder, usual = blocks[FEATURIZER]["encoder"], defaults(FEATURIZER)["encoder"]
             if TOKEN_VECTORS in nlp.pipe_names and encoder == usual | {"enabled": True}:
                 encoder["enabled"] = False
-        for name in names:
+        for name in [*names, *[QUALIFIER] * (learner != CLUSTERER)]:
             if name not in nlp.component_names:
                 add_component(nlp, name, blocks[name])
             elif settings_in(blocks[name]) not in (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..config.components import CANDIDATES, LINKER
+from ..config.components import CANDIDATES, LINKER, QUALIFIER
 from ..corpus.fingerprint import is_transformer
 from ..encoder.converted import CONVERTING_LIBRARIES
 from ..errors import ConfigError, ModelError
@@ -44,7 +44,7 @@ def load_model(
             "Here --schema limits the --rules of a pipeline with no learner. A trained model keeps "
             "the schema that `train` was given."
         )
-    if rules is not None and OURS.isdisjoint(nlp.component_names):
+    if is_base := rules is not None and OURS.isdisjoint(nlp.component_names):
         add_text_cleaning(nlp)
         nlp.add_pipe(LINKER)
     if terms or schema:
@@ -57,6 +57,8 @@ def load_model(
         (ruler := add_rules(nlp, rules)).check_pipeline(is_final=True)
         if schema:
             warn_of_unlearned(ruler.candidates.schema, ruler.labels)
+    if is_base:
+        nlp.add_pipe(QUALIFIER)
     if not components_of(nlp, RelationWriter):
         raise ModelError(
             "This pipeline has no relation component. Make one with `spacy relx train`, or use "

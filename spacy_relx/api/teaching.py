@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..config.components import FEATURIZER, JUDGE, PROPAGATION, VERIFIER
+from ..config.components import FEATURIZER, JUDGE, PROPAGATION, QUALIFIER, VERIFIER
 from ..config.settings.featurizer import EncoderSettings
 from ..corpus.corpus import forgetting_strings
 from ..corpus.parsing import Resources, process
@@ -59,8 +59,8 @@ def teach_learner(
     """
     (judge,) = components_of(nlp, RelationJudge)
     for name in LEARNING_COMPONENTS:
-        add_component(nlp, name, blocks[name])
-    add_component(nlp, VERIFIER, asdict(judge.settings))
+        add_component(nlp, name, blocks[name], before=QUALIFIER)
+    add_component(nlp, VERIFIER, asdict(judge.settings), before=QUALIFIER)
     # A stricter threshold may be lowered later, and the learner must not stand in the way then.
     min_score = min(judge.threshold_in_force, JUDGED_THRESHOLD)
     teacher = Descriptions(

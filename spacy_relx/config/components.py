@@ -29,6 +29,7 @@ PROPAGATION, CLASSIFIER, CLUSTERER = (
 )
 NETWORKS = NEURAL, JOINT = "neural_rel", "joint_rel_tagger"
 JUDGE, VERIFIER, DESCRIBED = "relation_judge", "relation_verifier", "described_ner"
+QUALIFIER = "relation_qualifier"
 #: The registered function that fits a learner, which imports the components and not the reverse.
 INITIALIZER = "spacy_relx.Initializer.v1"
 
@@ -48,6 +49,7 @@ SETTINGS: dict[str, type[Settings]] = {
     JOINT: JointSettings,
     JUDGE: JudgeSettings,
     VERIFIER: VerifierSettings,
+    QUALIFIER: Settings,
 }
 
 

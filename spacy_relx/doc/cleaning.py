@@ -64,6 +64,7 @@ def clean(original: Doc, tokenizer: Tokenizer, split: bool = True) -> tuple[Doc,
     spaces = np.append((prose.fates[following - 1] == SPACED) & (following > bounds[:-1, 1]), False)
     spaces[firsts[1:] - 1] = True
     doc = Doc(original.vocab, words.tolist(), spaces.tolist())
+    doc._context = original._context  # what `nlp.pipe(as_tuples=True)` passes along
     _copy_presets(original, doc, bounds, firsts)
     return doc, Alignment(original, bounds, doc.to_array(IDX).astype(np.int64), prose.block_starts)
 

@@ -34,6 +34,10 @@ def register_extensions() -> None:
     Doc.set_extension("relx_facts", getter=storage.get_facts, setter=_assign_facts, force=True)
     Doc.set_extension("relx_partial", getter=_is_partial, setter=_set_partial, force=True)
     Doc.set_extension("relx_id", getter=_get_id, setter=_set_id, force=True)
+    Doc.set_extension("relx_date", getter=_get_date, setter=_set_date, force=True)
+    Span.set_extension(
+        storage.VALUE, getter=storage.get_value, setter=storage.set_value, force=True
+    )
     Span.set_extension(
         storage.ENTITY, getter=storage.get_entity, setter=storage.set_entity, force=True
     )
@@ -106,3 +110,11 @@ def _get_id(doc: Doc) -> str | int | None:
 
 def _set_id(doc: Doc, value: str | int | None) -> None:
     storage.set_state(doc, "id", value)
+
+
+def _get_date(doc: Doc) -> str | None:
+    return storage.get_state(doc, "date")
+
+
+def _set_date(doc: Doc, value: object) -> None:
+    storage.set_state(doc, "date", None if value is None else str(value))

@@ -4,6 +4,7 @@ A field that is declared on `Relation` is stored on Docs, and written to records
 with no other change: `doc.relation_fields` works all that out from the field's annotation.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Annotated, Literal, get_args
@@ -17,6 +18,8 @@ Modality = Literal["asserted", "negated", "uncertain", "former", "unknown"]
 MODALITIES: tuple[str, ...] = get_args(Modality)
 #: The modalities that are shown and exported as a plain statement of the fact.
 PLAIN = ("asserted", "unknown")
+#: The qualifiers that any relation can have: when it happened or held, began, and ended.
+TIME_ROLES = DATE, START, END = "date", "start", "end"
 
 
 def display_label(label: str, modality: str) -> str:
@@ -44,6 +47,7 @@ class Relation:
     weight: how much it counts in training. It is below 1 for a label that a model guessed.
     cluster: the id of the cluster it was assigned to, if it was discovered.
     rule: the id of the rule that found it, if one did.
+    qualifiers: further spans by their role, such as its "date" or its "price".
     """
 
     # Records list the fields in this order.
@@ -59,6 +63,7 @@ class Relation:
     )
     cluster: Annotated[int | None, Written.NOT_IN_TABLES, Written.NOT_IN_FACTS] = None
     rule: Annotated[str | None, Written.NOT_IN_FACTS] = None
+    qualifiers: Mapping[str, Span] = field(default_factory=dict, kw_only=True, hash=False)
 
     def __post_init__(self) -> None:
         for role, argument in (("head", self.head), ("tail", self.tail)):
@@ -66,6 +71,13 @@ class Relation:
                 raise InputError(f"A relation's {role} must be a non-empty Span, not {argument!r}.")
         if self.head.doc is not self.tail.doc:
             raise InputError("A relation's head and tail must be spans of the same Doc.")
+        if not isinstance(self.qualifiers, Mapping):
+            raise InputError(f"`qualifiers` maps roles to Spans, and is not {self.qualifiers!r}.")
+        for role, span in self.qualifiers.items():
+            if not (isinstance(span, Span) and len(span) and span.doc is self.head.doc):
+                raise InputError(
+                    f"The qualifier {role!r} must be a non-empty Span of the same Doc."
+                )
         if self.label is not None and not (isinstance(self.label, str) and self.label):
             raise InputError(f"A relation's label must be a name or None, not {self.label!r}.")
         if self.modality not in MODALITIES:

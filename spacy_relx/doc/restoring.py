@@ -82,7 +82,7 @@ def _retokenized(doc: Doc, starts: np.ndarray, ends: np.ndarray) -> Doc:
         text[a:b] for a, b in zip(cuts.tolist(), (following - is_spaced).tolist(), strict=True)
     ]
     copy = Doc(doc.vocab, words, is_spaced.tolist(), user_data=doc.user_data)
-    copy.cats = doc.cats
+    copy.cats, copy._context = doc.cats, doc._context
     copy_spans(doc, copy, partial(tokens_over, cuts))
     return copy
 

@@ -2,10 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ..errors import InputError
+from ..util.words import one_line
+
+_ARGUMENTS = ("head", "tail")
+# The preposition before a qualifier's slot goes with it: "for {price}", "as a {post}".
+_PREPOSITIONS = "as|at|by|for|from|in|of|on|since|to|until|with|worth"
+_QUALIFIER_SLOT = r"(?:\s*\b({})(?: an?| the)?)?\s*\{{{}\}}"
+
+
+@dataclass(frozen=True)
+class QualifierType:
+    """Holds what is known of one role of a relation. Empty `types` allow every type.
+
+    marker: the preposition that introduces it in the relation's claim, if any does.
+    """
+
+    types: tuple[str, ...] = ()
+    marker: str = ""
 
 
 @dataclass(frozen=True)
@@ -18,6 +35,7 @@ class RelationType:
     description: str = ""
     examples: tuple[str, ...] = ()
     claim: str = ""
+    qualifiers: dict[str, QualifierType] = field(default_factory=dict, hash=False)
 
     def allows(self, head_type: str, tail_type: str) -> bool:
         return self.fits(head_type, tail_type) or (
@@ -74,6 +92,11 @@ class Schema(Mapping[str, RelationType]):
     def mention_types(self) -> frozenset[str]:
         return frozenset(name for each in self.values() for name in each.head + each.tail)
 
+    @property
+    def qualifier_types(self) -> frozenset[str]:
+        roles = (role for each in self.values() for role in each.qualifiers.values())
+        return frozenset(name for role in roles for name in role.types)
+
     def check_label(self, label: str, where: object) -> None:
         """Raise if a label is not one of the schema's relations."""
         if self and label not in self:
@@ -107,10 +130,50 @@ def read_example(marked: str) -> tuple[str, tuple[int, int], tuple[int, int]]:
     return text, dict(spans)["head"], dict(spans)["tail"]
 
 
+def read_qualifiers(declared: Any) -> dict[str, QualifierType]:
+    """Read a mapping such as {"price": ["MONEY"]}, as a schema or a rule has it."""
+    if not isinstance(declared, Mapping):
+        raise InputError("qualifiers must map each role to its types, as in `{price: [MONEY]}`.")
+    check_roles(declared)
+    found = {}
+    for role, names in declared.items():
+        names = names.split(",") if isinstance(names, str) else names
+        if not (
+            names and isinstance(names, list | tuple) and all(isinstance(n, str) for n in names)
+        ):
+            raise InputError(f"The qualifier {role!r} must list its types, such as [MONEY].")
+        found[role.strip()] = QualifierType(() if "*" in names else tuple(map(str.strip, names)))
+    return found
+
+
+def check_roles(roles: Iterable[Any]) -> None:
+    """Raise unless these can be the roles of one relation's qualifiers."""
+    taken = set(_ARGUMENTS)
+    for role in roles:
+        if not (isinstance(role, str) and role.strip()):
+            raise InputError(f"A qualifier's role must be a name, not {role!r}.")
+        if role.strip().casefold() in taken:
+            raise InputError(f"The role {role!r} is declared twice.")
+        taken.add(role.strip().casefold())
+
+
+def without_qualifier_slots(
+    sentence: str, qualifiers: Mapping[str, QualifierType]
+) -> tuple[str, dict[str, QualifierType]]:
+    """Take phrases such as "for {price}" out of a sentence, and note each one's preposition."""
+    marked = dict(qualifiers)
+    for role in qualifiers:
+        slot = re.compile(_QUALIFIER_SLOT.format(_PREPOSITIONS, re.escape(role)), re.IGNORECASE)
+        if match := slot.search(sentence):
+            marked[role] = replace(marked[role], marker=(match[1] or "").lower())
+            sentence = one_line(slot.sub("", sentence)).lstrip(", ")
+    return sentence, marked
+
+
 def _relation_type(label: str, settings: Any, where: object) -> RelationType:
     if isinstance(settings, RelationType):
         return settings
-    known = [field.name for field in fields(RelationType)]
+    known = [each.name for each in fields(RelationType)]
     if not isinstance(settings, Mapping | None):
         raise InputError(f"Relation {label!r} must map some of {known} to values.", where)
     values: dict[str, Any] = {}
@@ -118,6 +181,12 @@ def _relation_type(label: str, settings: Any, where: object) -> RelationType:
         if key not in known:
             raise InputError(f"Relation {label!r} has the unknown key {key!r}. Use {known}.", where)
         if value is None:
+            continue
+        if key == "qualifiers":
+            try:
+                values[key] = read_qualifiers(value)
+            except InputError as error:
+                raise InputError(f"Relation {label!r}: {error.cause}", where) from None
             continue
         expected = type(getattr(RelationType, key))
         if key in ("head", "tail") and isinstance(value, str):
@@ -132,4 +201,7 @@ def _relation_type(label: str, settings: Any, where: object) -> RelationType:
         values[key] = value
     if (claim := values.get("claim")) and not ("{head}" in claim and "{tail}" in claim):
         raise InputError(f"Relation {label!r}: its claim must have {{head}} and {{tail}}.", where)
+    if claim:
+        claim, values["qualifiers"] = without_qualifier_slots(claim, values.get("qualifiers", {}))
+        values["claim"] = claim
     return RelationType(**values)

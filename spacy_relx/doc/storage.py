@@ -23,7 +23,10 @@ PAIRS = "relx_pairs"
 FACTS = "relx_facts"
 STATE = "relx_state"
 ENTITY = "relx_entity"
+VALUE = "relx_value"
 GIVEN_MENTIONS = "relx_given"
+#: The id that spaCy's `entity_linker` gives to a mention that it cannot link.
+NO_KB_ID = "NIL"
 
 Key = tuple[str, str, int, int]
 #: A span's start and end relative to the head's start, its checksum, label, kb_id and id.
@@ -98,14 +101,20 @@ def set_facts(doc: Doc, facts: Iterable[Relation] | None) -> None:
 
 def get_entity(span: Span) -> str | None:
     """Return the full name of what a mention refers to, if that is known and is not its text."""
-    data: dict[Any, Any] = span.doc.user_data
-    name, checksum = data.get(("._.", ENTITY, span.start_char, span.end_char), (None, None))
-    return name if name and checksum == _checksum(span) else None
+    return _get_on_span(span, ENTITY)
 
 
 def set_entity(span: Span, name: str | None) -> None:
-    data: dict[Any, Any] = span.doc.user_data
-    data["._.", ENTITY, span.start_char, span.end_char] = [name, _checksum(span)]
+    _set_on_span(span, ENTITY, name)
+
+
+def get_value(span: Span) -> str | None:
+    """Return the normal form of a date or an amount, such as "2004-03", if it has one."""
+    return _get_on_span(span, VALUE)
+
+
+def set_value(span: Span, value: str | None) -> None:
+    _set_on_span(span, VALUE, value)
 
 
 def full_name(span: Span) -> str:
@@ -155,7 +164,20 @@ def write_relations(doc: Doc, relations: Iterable[Relation]) -> None:
 def span_fields(span: Span) -> dict[str, Any]:
     """Return a span as it stands in a record's `spans`."""
     fields = {"start": span.start_char, "end": span.end_char, "label": span.label_}
-    return {**fields, "entity": name} if (name := get_entity(span)) else fields
+    kb_id = "" if span.kb_id_ == NO_KB_ID else span.kb_id_
+    known = {"entity": get_entity(span), "value": get_value(span), "kb_id": kb_id}
+    return fields | {key: each for key, each in known.items() if each}
+
+
+def _get_on_span(span: Span, name: str) -> str | None:
+    data: dict[Any, Any] = span.doc.user_data
+    text, checksum = data.get(("._.", name, span.start_char, span.end_char), (None, None))
+    return text if text and checksum == _checksum(span) else None
+
+
+def _set_on_span(span: Span, name: str, text: str | None) -> None:
+    data: dict[Any, Any] = span.doc.user_data
+    data["._.", name, span.start_char, span.end_char] = [text, _checksum(span)]
 
 
 def _entries(doc: Doc, name: str) -> dict[Key, Any]:

@@ -17,7 +17,7 @@ from ..doc.relation_fields import fields_of, map_spans, relation_from
 from ..doc.retokenizing import set_group
 from ..util.words import one_line
 from .citations import quote_within, sentence_fields
-from .record import QUESTION, Record
+from .record import QUESTION, Record, text_under
 from .record_facts import entity_name
 
 _QUESTION_CONTEXT = 12
@@ -65,12 +65,14 @@ def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Do
     bounds = [_trimmed(text, span) for span in record.items("spans")]
     doc = _split_tokens(nlp.make_doc(text), {*cuts, *(edge for pair in bounds for edge in pair)})
     spans: list[Any] = [
-        doc.char_span(*pair, label=_type_of(span))
+        doc.char_span(*pair, label=_type_of(span), kb_id=text_under(span, "kb_id"))
         for pair, span in zip(bounds, record.items("spans"), strict=True)
     ]
     for span, fields in zip(spans, record.items("spans"), strict=True):
         if fields.get("entity"):
             storage.set_entity(span, fields["entity"])
+        if value := text_under(fields, "value"):
+            storage.set_value(span, value)
     if record.has("spans"):
         set_group(doc, storage.GIVEN_MENTIONS, spans)
     if record.has("pairs"):
@@ -81,6 +83,8 @@ def record_to_doc(nlp: Language, record: Record, cuts: Iterable[int] = ()) -> Do
         _set_facts(doc, record, spans)
     storage.set_state(doc, "partial", bool(data.get("partial")))
     storage.set_state(doc, "id", record.id)
+    if record.date:
+        storage.set_state(doc, "date", record.date)
     return doc
 
 
@@ -89,6 +93,8 @@ def doc_to_data(doc: Doc, mentions: Iterable[Span] | None) -> dict[str, Any]:
     data: dict[str, Any] = {"text": doc.text}
     if (identifier := storage.get_state(doc, "id")) is not None:
         data = {"id": identifier, **data}
+    if date := storage.get_state(doc, "date"):
+        data["date"] = date
     table = _SpanTable(doc.text, [storage.span_fields(span) for span in mentions or ()])
     relations = [table.relation(relation) for relation in storage.get_relations(doc)]
     if (pairs := storage.get_pairs(doc)) is not None:
@@ -152,13 +158,12 @@ class _SpanTable:
 
     @classmethod
     def of(cls, record: Record, doc: Doc) -> "_SpanTable":
-        """Start from the record's spans, with their full names, or else from the Doc's mentions."""
+        """Start from the record's spans, as the Doc completes them, or else from its mentions."""
         found = [storage.span_fields(span) for span in doc.spans.get(MENTIONS, ())]
         if not record.has("spans"):
             return cls(record.text, found)
-        names = {(s["start"], s["end"]): {"entity": s["entity"]} for s in found if "entity" in s}
-        given = record.items("spans")
-        return cls(record.text, [s | names.get(_trimmed(record.text, s), {}) for s in given])
+        known = {(s["start"], s["end"]): s for s in found}
+        return cls(record.text, [_completed(s, known, record.text) for s in record.items("spans")])
 
     def index(self, span: Span) -> int:
         bounds = (span.start_char, span.end_char)
@@ -178,6 +183,13 @@ class _SpanTable:
         head_name, tail_name = entity_name(head, self._text), entity_name(tail, self._text)
         fields = {"head": head_name, "label": fact.label, "tail": tail_name}
         return {**fields, "symmetric": True} if fact.symmetric else fields
+
+
+def _completed(span: dict[str, Any], known: dict[Any, dict[str, Any]], text: str) -> dict[str, Any]:
+    """Add to a given span the full name that was found for it, and a value if it has none."""
+    found = known.get(_trimmed(text, span), {})
+    keys = ["entity"] if "value" in span else ["entity", "value"]
+    return span | {key: found[key] for key in keys if key in found}
 
 
 def _set_facts(doc: Doc, record: Record, spans: list[Span]) -> None:

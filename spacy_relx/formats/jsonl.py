@@ -14,6 +14,7 @@ from .record import Record
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 # An array, or an object whose keys go on in the next line: it is not one value a line.
 _MULTI_LINE = re.compile(r'\s*(\[|\{(.*[,\[{:])?[ \t]*\n\s*"|\{.*[\[{][ \t]*\n)')
+_QUALIFIERS, _KEY = re.compile(r'"qualifiers"\s*:\s*\{([^{}]*)'), re.compile(r'"([^"]*)"\s*:')
 
 
 class Entry(NamedTuple):
@@ -68,7 +69,17 @@ def _lines(file: TextIO, path: Path, item: str) -> Iterator[Entry]:
                 "them.",
                 f"{path}, line {number}",
             )
+        if role := _repeated_role(line):
+            value = InputError(f"The role {role!r} is declared twice.", f"{path}, line {number}")
         yield Entry("line", number, value)
+
+
+def _repeated_role(line: str) -> str | None:
+    """Return a role that some "qualifiers" have twice. JSON would silently keep only the last."""
+    for roles in map(_KEY.findall, _QUALIFIERS.findall(line)):
+        if len(set(roles)) < len(roles):
+            return max(roles, key=roles.count)
+    return None
 
 
 def _multi_line_values(text: str, path: Path) -> Iterator[Entry]:

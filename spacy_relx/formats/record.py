@@ -92,6 +92,12 @@ class Record:
         return self.position if self.data.get("id") is None else self.data["id"]
 
     @property
+    def date(self) -> str:
+        """Return the document's date as it is written, under a key in any letter case, or ""."""
+        dates = (value for key, value in self.data.items() if str(key).strip().lower() == "date")
+        return str(next(dates, None) or "")
+
+    @property
     def is_labeled(self) -> bool:
         return self.has("relations") or self.facts is not None
 
@@ -162,6 +168,12 @@ def is_unrelated(label: str) -> bool:
     return bool(label) and re.sub(r"[\s_/-]", "", label.casefold()) in _UNRELATED
 
 
+def text_under(span: dict[str, Any], key: str) -> str:
+    """Return a span's "value" or "kb_id" as text, or "" if it has none or it is the user's data."""
+    given = span.get(key)
+    return str(given).strip() if isinstance(given, str) or _is_int(given) else ""
+
+
 def _trimmed_fact(fact: dict[str, Any]) -> dict[str, Any]:
     names = {role: plain_name(fact[role]) for role in ("head", "tail")}
     return {**fact, **names, "label": fact["label"] and fact["label"].strip()}
@@ -227,6 +239,8 @@ def _check_relation(name: str, relation: Any, spans: list[Any]) -> None:
         field = None if value is None else RELATION_FIELDS.get(key)
         if field and (requirement := field.unmet_requirement(value)):
             raise InputError(f'{name}: "{key}" must be {requirement}, not {abridged(value)}.')
+    for role, index in (relation.get("qualifiers") or {}).items():
+        _check_indices(f"{name}: its qualifier {role!r}", [index], spans)
     _check_indices(name, spans_in(relation), spans)
 
 

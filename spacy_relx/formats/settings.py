@@ -4,12 +4,14 @@ import json
 import os
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import srsly
+from srsly.ruamel_yaml import MappingNode, SafeLoader, compose
 from srsly.ruamel_yaml.error import YAMLError
 
 from ..doc.label_set import LabelSet
-from ..doc.schema import Schema
+from ..doc.schema import Schema, check_roles
 from ..errors import InputError
 from ..util.words import one_line
 from .decoding import read_text
@@ -20,6 +22,7 @@ def read_schema(path: str | os.PathLike[str]) -> Schema:
     """Read a schema from a YAML or JSON file."""
     path = Path(path)
     text = read_text(path)
+    _check_roles(text, path)
     try:
         data = json.loads(text) if path.suffix.lower() == ".json" else srsly.yaml_loads(text)
     except (ValueError, YAMLError) as error:
@@ -27,6 +30,25 @@ def read_schema(path: str | os.PathLike[str]) -> Schema:
     if not data:
         raise InputError("The schema names no relation.", path)
     return Schema(data, where=path)
+
+
+def _check_roles(text: str, path: Path) -> None:
+    """Raise with the line of a role that a relation declares twice. JSON is read as YAML here."""
+
+    def entries(node: Any) -> list[tuple[Any, Any]]:
+        return node.value if isinstance(node, MappingNode) else []
+
+    try:
+        relations = entries(compose(text.expandtabs(), SafeLoader))
+    except YAMLError:
+        return  # reading the values will say what is wrong
+    for key, declared in (each for _, settings in relations for each in entries(settings)):
+        roles = [role for role, _ in entries(declared) if key.value == "qualifiers"]
+        for number, role in enumerate(roles, 1):
+            try:
+                check_roles([each.value for each in roles[:number]])
+            except InputError as error:
+                raise InputError(error.cause, f"{path}, line {role.start_mark.line + 1}") from None
 
 
 def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:

@@ -53,7 +53,13 @@ def claim_of(name: str, relation: RelationType, nlp: Language) -> str:
 
 def in_slots(claim: str, relation: RelationType) -> str:
     """Write a claim as a question to `ask`, such as "[ORG|tail] was founded by [PERSON|head]"."""
-    return ROLE_SLOT.sub(lambda m: f"[{','.join(getattr(relation, m[1])) or '*'}|{m[1]}]", claim)
+
+    def slot(types: tuple[str, ...], role: str) -> str:
+        return f"[{','.join(types) or '*'}|{role}]"
+
+    question = ROLE_SLOT.sub(lambda role: slot(getattr(relation, role[1]), role[1]), claim)
+    further = [f"{v.marker} {slot(v.types, k)}".strip() for k, v in relation.qualifiers.items()]
+    return f"{' '.join([question.removesuffix('.'), *further])}." if further else question
 
 
 def case_of(head: Span, tail: Span, claim: str) -> Case:

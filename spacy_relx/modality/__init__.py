@@ -8,14 +8,12 @@ judges what stands around the clause. Each yields cues, which `modality_of` weig
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from spacy.tokens import Span
 
 from ..doc.relation import Modality
-from ..util.words import words_of
 from .scope import cues_of, cues_of_clause
-from .words import GOVERNING, Cue
+from .words import GOVERNING, Cue, lemmas_in
 
 __all__ = ["modality_of", "modality_of_clause"]
 
@@ -52,14 +50,6 @@ def _weighed(cues: Sequence[Cue], label: str) -> Modality:
 
 def _without_own_words(cues: Iterable[Cue], label: str) -> list[Cue]:
     """Drop the cues that the label itself names: "Mira quit Quillon" asserts `left`."""
-    own = _lemmas_in(label)
+    own = lemmas_in(label)
     names_an_end = any(GOVERNING.get(word) == "ended" for word in own)
     return [c for c in cues if c.word not in own and not (names_an_end and c.kind == "ended")]
-
-
-@lru_cache(maxsize=1024)
-def _lemmas_in(label: str) -> frozenset[str]:
-    """Return every lemma that a word of the label could be a form of."""
-    words = words_of(label).replace("left", "leave").split()
-    stems = {word[: len(word) - cut] for word in words for cut in range(5) if len(word) - cut > 2}
-    return frozenset(words) | {stem + ending for stem in stems for ending in ("", "e", "y")}

@@ -1,6 +1,7 @@
 """The word lists of `words.yml`, and the ways in which tokens are looked up in them."""
 
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from spacy.tokens import Token
 
 from ..doc.sentences import ends_block
 from ..doc.wordnet import words_in
+from ..util.words import words_of
 
 _LISTS = srsly.read_yaml(Path(__file__).with_name("words.yml"))
 KEEPING, CLASSES = (
@@ -67,6 +69,14 @@ def forms(token: Token) -> tuple[str, ...]:
     endings = ("", "e")
     regular = (stem + end for stem in stems for end in endings if len(stem) > 2)
     return (lemma(token), word, *regular, word.replace("ies", "y").replace("ied", "y"))
+
+
+@lru_cache(maxsize=1024)
+def lemmas_in(label: str) -> frozenset[str]:
+    """Return every lemma that a word of the label could be a form of."""
+    words = words_of(label).replace("left", "leave").split()
+    stems = {word[: len(word) - cut] for word in words for cut in range(5) if len(word) - cut > 2}
+    return frozenset(words) | {stem + ending for stem in stems for ending in ("", "e", "y")}
 
 
 def is_event(noun: Token) -> bool:

@@ -88,7 +88,8 @@ class DescribedNER(Stored, Pipe):
     @property
     def _kept_types(self) -> frozenset[str]:
         """Return the recognizer's types that the schema uses, whose entities are left alone."""
-        return RelationCandidates.of(self.nlp).schema.mention_types - set(self.labels)
+        schema = RelationCandidates.of(self.nlp).schema
+        return (schema.mention_types | schema.qualifier_types) - set(self.labels)
 
     @property
     def _examples(self) -> set[tuple[str, str]]:

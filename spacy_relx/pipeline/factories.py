@@ -172,3 +172,10 @@ def make_verifier(nlp: Language, name: str, settings: VerifierSettings) -> Pipe:
     from .verifier import RelationVerifier
 
     return RelationVerifier(nlp, name, settings)
+
+
+@_factory(components.QUALIFIER, assigns=["doc._.relations"])
+def make_qualifier(nlp: Language, name: str, settings: Settings) -> Pipe:
+    from .qualifier import RelationQualifier
+
+    return RelationQualifier(nlp, name, settings)

@@ -16,6 +16,7 @@ from ..config.settings.ruler import RulerSettings
 from ..corpus.running import run_components
 from ..doc.candidates import PLAIN_CHUNK, Candidates
 from ..doc.relation import Relation
+from ..doc.schema import QualifierType
 from ..errors import InputError, ModelError, warn
 from ..formats.jsonl import write_lines
 from ..rules.files import Patterns, read_rule_file, read_rules
@@ -62,6 +63,11 @@ class RelationRuler(RelationWriter):
     @property
     def labels(self) -> tuple[str, ...]:
         return self._set.labels
+
+    @property
+    def qualifiers(self) -> dict[str, dict[str, QualifierType]]:
+        """Return the roles that the rules declare for each relation."""
+        return self._set.qualifiers
 
     @property
     def ids(self) -> tuple[str, ...]:

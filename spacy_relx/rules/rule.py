@@ -4,18 +4,19 @@ import json
 import pathlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ..doc.schema import QualifierType, check_roles, read_qualifiers
 from ..errors import InputError
 from .expressions import Expression
 from .paths import HEAD, TAIL, PathPattern
-from .templates import SurfacePattern, read_marked, read_template
+from .templates import SurfacePattern, read_marked, read_template, without_qualifiers
 
 #: The keys under which a rule can say what it matches. It has exactly one of them.
 FORMS = ("pattern", "regex", "path", "example")
-KEYS = ("label", *FORMS, "id", HEAD, TAIL, "score", "symmetric")
+KEYS = ("label", *FORMS, "id", HEAD, TAIL, "score", "symmetric", "qualifiers")
 ROLE = "ROLE"
 BUILTIN_FILE = pathlib.Path(__file__).with_name("builtin.jsonl")
 _WORD = re.compile(r"[^\W_]+")
@@ -31,6 +32,7 @@ class Rule:
     data: the rule as it was written.
     where: its file and line, for messages.
     types: the types that the head and the tail may have. An empty tuple allows any.
+    qualifiers: the roles that it declares for its relation, which `relation_qualifier` fills.
     """
 
     data: Mapping[str, Any]
@@ -40,6 +42,7 @@ class Rule:
     score: float
     types: tuple[tuple[str, ...], tuple[str, ...]]
     symmetric: bool = False
+    qualifiers: Mapping[str, QualifierType] = field(default_factory=dict)
     surface_patterns: tuple[SurfacePattern, ...] = ()
     path: PathPattern | None = None
     regex: Expression | None = None
@@ -79,7 +82,12 @@ class Rule:
         if not isinstance(symmetric := data.get("symmetric", False), bool):
             raise InputError(f'"symmetric" must be true or false, not {symmetric!r}.')
         types = _types(data, HEAD), _types(data, TAIL)
-        parsed = _parse_body(forms[0], data[forms[0]])
+        body, qualifiers = data[forms[0]], read_qualifiers(data.get("qualifiers", {}))
+        if forms[0] == "pattern" and isinstance(body, str):
+            body, slots = without_qualifiers(body)
+            check_roles([*qualifiers, *slots])
+            qualifiers |= slots
+        parsed = {"qualifiers": qualifiers, **_parse_body(forms[0], body)}
         return cls(data, where, label.strip(), name, float(score), types, symmetric, **parsed)
 
     @property

@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Span
 from ..doc.candidates import PLAIN_CHUNK
 from ..doc.hidden import Visible
 from ..doc.relation import PLAIN
+from ..doc.schema import QualifierType
 from ..doc.sentences import sentence_starts, within
 from ..errors import InputError, warn
 from ..modality import modality_of
@@ -104,12 +105,20 @@ class RuleSet:
         """Replace the rules. If spaCy refuses one of them, the earlier ones stay."""
         known, vocab = self._finders, self.nlp.vocab
         self._finders = {r: known[r] if r in known else spacy_finder(r, vocab) for r in rules}
-        for derived in ("_unusable_path", "_index"):
+        for derived in ("_unusable_path", "_index", "qualifiers"):
             vars(self).pop(derived, None)
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(sorted({rule.label for rule in self.rules}))
+
+    @cached_property
+    def qualifiers(self) -> dict[str, dict[str, QualifierType]]:
+        """Return the roles that the rules declare for each relation."""
+        declared: dict[str, dict[str, QualifierType]] = {}
+        for rule in self.rules:
+            declared.setdefault(rule.label, {}).update(rule.qualifiers)
+        return declared
 
     def check(self, doc: Doc) -> None:
         """Raise if a rule cannot run on Docs like this one."""

@@ -9,7 +9,7 @@ from spacy.lang.en import STOP_WORDS
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Span
 
-from ..doc.schema import read_example
+from ..doc.schema import QualifierType, check_roles, read_example, without_qualifier_slots
 from ..errors import InputError
 from ..syntax.graph import COPULAS, Graph
 from ..syntax.labels import AGENT_PREPOSITION
@@ -115,11 +115,27 @@ def lowercase_tokens(span: Span) -> str:
     return "".join(f" {token.lower_}" for token in span if not token.is_space).replace("’", "'")
 
 
+def without_qualifiers(template: str) -> tuple[str, dict[str, QualifierType]]:
+    """Take slots such as "for [MONEY|price]" out of a template, and return them by their roles."""
+    declared = {}
+    for slot in SLOT.finditer(template) if len(SLOT.findall(template)) > 2 else ():
+        _, bar, role = (part.strip() for part in slot[1].rpartition("|"))
+        types, argument = read_slot(slot[1])
+        if bar and not argument and not role.isupper():  # [ORG|GPE] has two types
+            check_roles([*declared, role])
+            declared[role] = QualifierType(types[:-1])
+            template = template.replace(slot[0], f"{{{role}}}", 1)
+    return without_qualifier_slots(template, declared)
+
+
 def read_template(template: str) -> list[SurfacePattern]:
     """Parse a template into a surface pattern for each choice of its (alternatives|like these)."""
     pieces = SLOT.split(template)
     if len(pieces) != 5 or set("[]") & set("".join(pieces)):
-        raise InputError("A template has two slots, as in '[ORG] has a hub at [GPE]'.")
+        raise InputError(
+            "A template has two slots, as in '[ORG] has a hub at [GPE]'. Any further slot needs "
+            "a role, as in 'for [MONEY|price]'."
+        )
     (first, first_role), (second, second_role) = map(read_slot, pieces[1::2])
     if first_role and first_role == second_role:
         raise InputError(f"Both slots are the {first_role}.")

@@ -59,6 +59,8 @@ def fit_pipeline(
     components = Components.of(nlp, nlp.disabled if skip is None else skip, only)
     with components.restored_on_failure(), labeled_corpus(components, data, resources) as labeled:
         supervision = _fit_learners(components, labeled.corpus, labeled.supervision)
+        for qualifier in components.qualifiers:
+            qualifier.fit(labeled.corpus.labeled_docs)
         report = _report(components, replace(labeled, supervision=supervision))
     # The vocabulary has forgotten the corpus, but the learned mentions need their types.
     for name in (UNTYPED, *components.candidates.finder.type_mapping.types.values()):

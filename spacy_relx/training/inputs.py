@@ -14,6 +14,7 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.clusterer import SpectralClusterer
 from ..pipeline.feature_based import FeatureBasedComponent
 from ..pipeline.learner import PairLearner
+from ..pipeline.qualifier import RelationQualifier
 from ..pipeline.ruler import RelationRuler
 from ..pipeline.stored import Stored
 from ..pipeline.supervised import SupervisedComponent
@@ -74,7 +75,7 @@ class Components:
         """
         learners = []
         for name, component in nlp.components:
-            if isinstance(component, RelationCandidates | RelationWriter):
+            if isinstance(component, RelationCandidates | RelationWriter | RelationQualifier):
                 component.nlp = nlp  # it may have been sourced from another pipeline
             if isinstance(component, PairLearner) and name not in skip:
                 component.check_pipeline()
@@ -130,6 +131,11 @@ class Components:
         )
 
     @property
+    def qualifiers(self) -> list[RelationQualifier]:
+        """Return the components that learn from labeled qualifiers."""
+        return [pipe for pipe in self.enabled if isinstance(pipe, RelationQualifier)]
+
+    @property
     def seed(self) -> int:
         """Return the random seed for the sources of labels."""
         return self.supervised[-1].seed if self.supervised else 0
@@ -137,7 +143,8 @@ class Components:
     @contextmanager
     def restored_on_failure(self) -> Iterator[None]:
         """Put the components' states and rules back as they were, if the block raises."""
-        stateful: list[Stored] = [self.candidates, *self.learners, *filter(None, [self.verifier])]
+        stateful: list[Stored] = [self.candidates, *self.learners, *self.qualifiers]
+        stateful += filter(None, [self.verifier])
         states = [(component, component.state) for component in stateful]
         rules = [(ruler, ruler.rules) for ruler in self.rulers]
         try:

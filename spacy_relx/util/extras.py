@@ -13,6 +13,7 @@ EXTRAS = {
     **dict.fromkeys(("onnx", "onnxruntime", "tokenizers", "torch", "transformers"), "accuracy"),
     **dict.fromkeys(("build", "fastapi", "uvicorn"), "review"),
     "huggingface_hub": "accuracy",
+    "openai": "llm",
 }
 
 
