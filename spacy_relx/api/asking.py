@@ -33,6 +33,7 @@ from ..formats.record import Record
 from ..formats.settings import read_schema
 from ..formats.sources import Reader, Source, paths_of
 from ..labeling.claims import in_slots
+from ..labeling.events import with_plans
 from ..labeling.judge import Judge
 from ..labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
 from ..pipeline.candidates import RelationCandidates
@@ -205,6 +206,7 @@ def _build(schema: Schema, config: Mapping[str, Any]) -> Language:
         candidates.add_terms(paths["terms"])
     finder, candidates.is_document_level = candidates.finder, True
     candidates.set_schema(with_known_types(schema, {*finder.base_types, *finder.terms.labels}))
+    candidates.set_schema(with_plans(candidates.schema, nlp))
     n_terms = Counter(label for _, label in finder.terms.names)
     qualifying = {t for t in candidates.schema.qualifier_types if t.casefold() not in TITLE_TYPES}
     unknown = sorted((candidates.schema.mention_types | qualifying) - set(finder.base_types))

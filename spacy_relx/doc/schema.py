@@ -35,6 +35,7 @@ class RelationType:
     description: str = ""
     examples: tuple[str, ...] = ()
     claim: str = ""
+    plan: str = ""
     qualifiers: dict[str, QualifierType] = field(default_factory=dict, hash=False)
 
     def allows(self, head_type: str, tail_type: str) -> bool:
@@ -199,9 +200,11 @@ def _relation_type(label: str, settings: Any, where: object) -> RelationType:
             form = {tuple: "a list of strings", bool: "true or false", str: "a string"}[expected]
             raise InputError(f"Relation {label!r}: {key} must be {form}.", where)
         values[key] = value
-    if (claim := values.get("claim")) and not ("{head}" in claim and "{tail}" in claim):
-        raise InputError(f"Relation {label!r}: its claim must have {{head}} and {{tail}}.", where)
-    if claim:
+    for key in ("claim", "plan"):
+        if (text := values.get(key)) and not ("{head}" in text and "{tail}" in text):
+            cause = f"Relation {label!r}: its {key} must have {{head}} and {{tail}}."
+            raise InputError(cause, where)
+    if claim := values.get("claim"):
         claim, values["qualifiers"] = without_qualifier_slots(claim, values.get("qualifiers", {}))
         values["claim"] = claim
     return RelationType(**values)

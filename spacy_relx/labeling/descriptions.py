@@ -120,7 +120,7 @@ def _judged(judge: Judge, claims: Claims, min_score: float) -> list[Label]:
     if not len(claims):
         return []
     starts = track(range(0, len(claims), BATCH), "Judging a sample", "batches")
-    verdicts = [judge.verdicts(judge.cases(claims[start : start + BATCH])) for start in starts]
+    verdicts = [judge.read(claims[start : start + BATCH])[1] for start in starts]
     scores = scores_of(claims, np.concatenate(verdicts))
     unrelated = np.unique(claims.rows[greatest(scores, claims.rows) <= DOUBTFUL_SHARE * min_score])
     confirmed = claims[scores > min_score].as_labels(scores[scores > min_score])

@@ -108,8 +108,7 @@ class Evidence:
         is_close = passages.is_chosen[claims.rows] & (claims.distances < CLOSE)
         is_open = is_close & (self._n_examples(claims) < MIN_EXAMPLES)
         claims = claims[is_open | (opinions.of(claims) >= MIN_CHANCE)]
-        judge = Judge(settings, self.relations)
-        return claims, judge.verdicts(judge.cases(claims))
+        return Judge(settings, self.relations).read(claims)
 
     def _features(self, claims: Claims, verdicts: np.ndarray, opinions: Opinions) -> np.ndarray:
         """Return (claims, features), each feature on a scale of a few units."""

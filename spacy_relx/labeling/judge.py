@@ -5,7 +5,7 @@ labels that teaches a learner from a schema.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.special import expit
@@ -19,6 +19,7 @@ from ..features.extractor import are_parsed
 from ..features.pooling import Pools
 from ..features.token_table import TokenTable
 from .claims import case_of
+from .events import is_state, may_be_planned
 from .labels import Label
 
 # Entailment models are too sure of themselves. A score is 0.5 at the first of these log-odds, and
@@ -32,6 +33,8 @@ RIVAL_MARGIN = 2.0
 USUAL_DISTANCE, MAX_DISTANCE = 3.0, 7.5
 #: What each unit of the distance penalty is worth in log-odds, below the usual one and above it.
 NEAR_WEIGHT, FAR_WEIGHT = 0.4, 1.0
+#: What an event's verdict loses if the parse shows only a state, and if only its plan is entailed.
+STATE_PENALTY, PLAN_PENALTY = 3.0, 0.0
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,14 @@ class Claims:
     rows: the position of each claim's pair among the `Passages`.
     labels: the name of its relation.
     distances: its pair's distance penalty.
+    is_planned: whether the judge has found that the text only plans or attempts it.
     """
 
     pairs: Pairs
     rows: np.ndarray
     labels: np.ndarray
     distances: np.ndarray
+    is_planned: np.ndarray
 
     @classmethod
     def about(
@@ -87,7 +92,9 @@ class Claims:
         is_allowed[1::2] &= ~(is_allowed[0::2] & is_symmetric)
         places, numbers = is_allowed.nonzero()
         rows, labels = rows[places // 2], np.array(list(relations), str)[numbers]
-        return cls(directed[places], rows, labels, passages.distances[rows])
+        return cls(
+            directed[places], rows, labels, passages.distances[rows], np.zeros(len(rows), bool)
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -105,9 +112,11 @@ class Claims:
         return list(map(Label, *(column.tolist() for column in columns)))
 
     def as_relations(self, scores: np.ndarray, source: str) -> list[Relation]:
-        labeled = enumerate(zip(self.labels.tolist(), scores.tolist(), strict=True))
+        modalities = np.where(self.is_planned, "uncertain", "asserted")
+        columns = zip(self.labels.tolist(), scores.tolist(), modalities.tolist(), strict=True)
         return [
-            Relation(*self.pairs.spans(n), label, score, source) for n, (label, score) in labeled
+            Relation(*self.pairs.spans(n), label, score, source, modality)
+            for n, (label, score, modality) in enumerate(columns)
         ]
 
 
@@ -126,6 +135,20 @@ class Judge:
         """Return the models, in the order in which they are asked."""
         names = dict.fromkeys((self.settings.first_model, self.settings.model))
         return [entailment_model(name) for name in names if name]
+
+    def read(self, claims: Claims) -> tuple[Claims, np.ndarray]:
+        """Return the claims, with those marked that are only planned, and the verdicts on them."""
+        verdicts, plans = self.verdicts(self.cases(claims)), {}
+        for n, label in enumerate(claims.labels.tolist()):
+            if plan := self.relations[label].plan:
+                pair = claims.pairs.spans(n)
+                if verdicts[n] > 0 and is_state(*pair):
+                    verdicts[n] -= STATE_PENALTY
+                elif verdicts[n] < EVEN_ODDS and may_be_planned(*pair):
+                    plans[n] = case_of(*pair, plan)
+        of_plans = np.full(len(claims), -np.inf)
+        of_plans[list(plans)] = self.verdicts(list(plans.values())) - PLAN_PENALTY
+        return replace(claims, is_planned=of_plans > verdicts), np.maximum(verdicts, of_plans)
 
     def cases(self, claims: Claims) -> list[Case]:
         labels = enumerate(claims.labels.tolist())

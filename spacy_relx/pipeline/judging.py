@@ -80,8 +80,8 @@ class RelationJudge(EntailmentComponent):
             return by_doc(docs, [])
         judge, passages = self.judge_of(schema), Passages.of(pairs, self.settings.n_passages)
         claims = Claims.about(passages, np.flatnonzero(passages.is_chosen), judge.relations)
-        scores = scores_of(claims, judge.verdicts(judge.cases(claims)))
-        return by_doc(docs, self.accepted(claims, scores, self.name))
+        claims, verdicts = judge.read(claims)
+        return by_doc(docs, self.accepted(claims, scores_of(claims, verdicts), self.name))
 
 
 def by_doc(docs: Sequence[Doc], relations: Iterable[Relation]) -> list[list[Relation]]:

@@ -27,7 +27,7 @@ from ..scoring.relations import score_examples
 from .candidates import RelationCandidates
 from .writer import RelationWriter, parsing_pipes
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PATTERNS_FILE, SETTINGS_FILE = "patterns.jsonl", "ruler.json"
 
 
@@ -172,11 +172,17 @@ class RelationRuler(RelationWriter):
 
     @property
     def _header(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, "choices": dict(self.choices), "pins": self._pins}
+        return {
+            "format_version": FORMAT_VERSION,
+            "choices": dict(self.choices),
+            "pins": self._pins,
+            "reads_implied": self._set.reads_implied,
+        }
 
     def _restore(self, settings: Mapping[str, Any], where: object) -> None:
         if (version := settings["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise ModelError(f"The rules have format version {version}: upgrade spacy-relx.", where)
         self.choices = settings["choices"]
         self._pins = settings["pins"] if version > 1 else dict(RelationCandidates.upgrades[2].pins)
+        self._set.reads_implied = version > 2 and settings["reads_implied"]
         self._own_candidates.pin(self._pins)

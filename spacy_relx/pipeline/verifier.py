@@ -20,6 +20,7 @@ from ..labeling.judge import as_score
 from ..learn.label_powerset import ClassColumns
 from .feature_based import FeatureBasedComponent, HeldOut
 from .judging import EntailmentComponent, by_doc
+from .stored import Upgrade
 
 # The default thresholds: for relations that are only checked, which already have a rule or a
 # learner behind them; for scores that labels have calibrated; and for the judge's own.
@@ -36,6 +37,7 @@ class RelationVerifier(EntailmentComponent):
     settings: VerifierSettings
     state: Evidence | None
     state_type = Evidence
+    upgrades = (Upgrade(),)  # version 2 gave relations a plan and qualifiers
     runs_alone = True
 
     @property

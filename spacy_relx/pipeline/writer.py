@@ -24,7 +24,7 @@ from ..doc.candidates import MENTIONS, get_candidates
 from ..doc.extensions import check_extension
 from ..doc.foreign import is_native
 from ..doc.hidden import Visible
-from ..doc.relation import Relation
+from ..doc.relation import PLAIN, Relation
 from ..doc.sentences import sentence_starts
 from ..errors import ConfigError
 from ..modality import modality_of, modality_of_clause
@@ -124,6 +124,9 @@ class RelationWriter(Pipe):
                 modality = modality_of_clause(max(head, tail, key=attrgetter("start")), label)
             else:
                 modality = modality_of(head, tail, label)
+            # A judge knows a plan by what the text means, where the grammar shows no doubt.
+            if relation.modality == "uncertain" and modality in PLAIN:
+                modality = relation.modality
             for head, tail in pairs:
                 moved = replace(
                     relation,

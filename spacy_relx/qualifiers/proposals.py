@@ -81,7 +81,9 @@ class Context:
             is_held = part.dep_ in (*OBJECTS, *PASSIVE_SUBJECTS, "pobj", "conj")
             wholes = wholes_of(part) if is_held and not statement.is_argument(part) else []
             if any(whole in statement.path for whole in wholes):
-                yield Proposal(role, size_of(part), Attachment(part, -1))
+                size = size_of(part)
+                if size.text.lower() not in words_of(self.label).split():  # as in `has_stake_in`
+                    yield Proposal(role, size, Attachment(part, -1))
 
     def _declared(self) -> Iterator[Proposal]:
         for role, declared in self.roles.items():

@@ -60,8 +60,9 @@ def _whole_title(noun: Token, statement: Statement) -> Span:
     fields = [each for each in dependents(noun, "prep") if each.lower_ == "of"]
     further += [each for of in fields for each in dependents(of, "pobj") if each.pos_ == "NOUN"]
     for word in further:
-        if all(
-            is_part(each) and each.dep_ not in ("det", "poss") for each in doc[end : word.i + 1]
-        ):
+        # The firm in "head of oil firm Quillon" is no field.
+        is_field = not any(map(statement.is_argument, (word.head, *word.children)))
+        between = doc[end : word.i + 1]
+        if is_field and all(is_part(each) and each.dep_ not in ("det", "poss") for each in between):
             end = word.i + 1 if doc[end].is_alpha and word.i < end + 4 else end
     return Span(doc, start, end, JOB_TITLE)

@@ -35,4 +35,4 @@ titles: >
   md principal spokesperson vp
 # Words before a job title that are no part of it.
 beside_titles: >
-  current embattled ex first former future incoming late longtime new next outgoing then veteran
+  appointed current elected embattled ex first former future incoming late longtime new newly next outgoing then veteran

@@ -83,9 +83,9 @@ class PathPattern:
 
     def _matches_node(self, graph: Graph, node: str, token: int) -> bool:
         _, words, tags = self._tests[node]
-        if words and graph.word(token) not in words:
+        if words and words.isdisjoint(graph.words(token)):
             return False
-        return not tags or graph.doc[token].tag_ in tags
+        return not tags or graph.has_tag(token, tags)
 
 
 def _read_steps(text: str) -> list[PathStep]:

@@ -21,6 +21,7 @@ from ..errors import InputError, warn
 from ..modality import modality_of
 from ..syntax.grammar import may_have_hedges
 from ..syntax.graph import Graph
+from ..syntax.implied import CONVERSES
 from ..syntax.parsers import why_no_paths
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
 from .paths import PathPattern
@@ -90,10 +91,11 @@ class RuleSet:
     """Holds a list of rules, and finds their matches sentence by sentence.
 
     parse: parses a template. That happens on its first use, when the whole pipeline has loaded.
+    reads_implied: whether rules also match the links of `syntax.implied`.
     """
 
     def __init__(self, nlp: Language, parse: Parser) -> None:
-        self.nlp, self.parse = nlp, parse
+        self.nlp, self.parse, self.reads_implied = nlp, parse, nlp.lang == "en"
         self._finders: dict[Rule, Finder | None] = {}
 
     @property
@@ -159,12 +161,15 @@ class RuleSet:
             if not searches:
                 continue
             graph = Graph(span, own)
-            yield from (stated := list(_in_sentence(graph, searches)))
+            yield from (known := list(_in_sentence(graph, searches)))
+            if is_parsed and self.reads_implied and (fuller := graph.with_implied()):
+                graph = fuller
+                implied = [match for match in _in_sentence(graph, searches) if match not in known]
+                yield from (match for match in implied if hedged or _is_plain(match))
+                known += implied
             if hedged and is_parsed and may_have_hedges(span):
                 found = _in_sentence(graph.without_hedges(), searches)
-                for match in (match for match in found if match not in stated):
-                    if modality_of(match.head, match.tail, match.rule.label) not in PLAIN:
-                        yield match
+                yield from (match for match in found if match not in known and not _is_plain(match))
 
     @cached_property
     def _unusable_path(self) -> tuple[str, object] | None:
@@ -196,6 +201,10 @@ class RuleSet:
                 yield _along(rule, PathPattern.parse(path), types)
 
 
+def _is_plain(match: Match) -> bool:
+    return modality_of(match.head, match.tail, match.rule.label) in PLAIN
+
+
 def _along(rule: Rule, path: PathPattern, types: tuple[Sequence[str], ...]) -> _Search:
     return _Search(rule, partial(along_path, path), types, _in_pieces(path.needs))
 
@@ -211,9 +220,10 @@ def _in_pieces(needs: Iterable[Iterable[str]]) -> list[frozenset[str]]:
 
 
 def _vocabulary(forms: np.ndarray, strings: StringStore) -> set[str]:
-    """Return a sentence's words and lemmas, and the copula that `plain_clauses` may add."""
+    """Return a sentence's words and lemmas, and those that its rewritings may add."""
     text = " ".join(map(strings.__getitem__, set(forms.ravel().tolist())))
-    return {*_pieces(text), "is", "be"}
+    words = {*_pieces(text), "is", "be"}
+    return words.union(*((*CONVERSES[verb], "from") for verb in CONVERSES.keys() & words))
 
 
 #: A search, the mentions that it chooses from, and the types that its head and tail may have.

@@ -117,7 +117,7 @@ def lowercase_tokens(span: Span) -> str:
 
 def without_qualifiers(template: str) -> tuple[str, dict[str, QualifierType]]:
     """Take slots such as "for [MONEY|price]" out of a template, and return them by their roles."""
-    declared = {}
+    declared: dict[str, QualifierType] = {}
     for slot in SLOT.finditer(template) if len(SLOT.findall(template)) > 2 else ():
         _, bar, role = (part.strip() for part in slot[1].rpartition("|"))
         types, argument = read_slot(slot[1])

@@ -33,6 +33,12 @@ _OFFICES = (
     *("president", "chairman", "chairwoman", "ceo", "director", "officer", "executive", "manager"),
     *("editor", "publisher", "secretary", "treasurer", "governor", "mayor", "capital", "unit"),
 )
+# A title beside the first of these is that of the whole organization, and beside the second not.
+_WHOLES = (
+    *("agency", "airline", "bank", "board", "chief", "club", "company", "executive", "firm"),
+    *("group", "organisation", "organization", "party", "union", "university"),
+)
+_PARTIAL = ("departmental", "divisional", "financial", "regional", "technical")
 # Unlike a firm, each of these is in one place.
 _SITES = (
     *("university", "college", "school", "academy", "institute", "laboratory", "hospital"),
@@ -196,6 +202,17 @@ def is_profession(noun: Token) -> bool:
     """Return whether a noun needs no "of", as "a physician" does not and "founder" does."""
     is_definite = any(token.lower_ == "the" or token.dep_ == "poss" for token in noun.lefts)
     return not is_definite and noun.pos_ == "NOUN" and noun.lemma_.lower() not in _OFFICES
+
+
+def limits_of(title: Token) -> list[Token]:
+    """Return the words that limit a title: "head of research", "finance chief", "son-in-law"."""
+    prepositions = (each for each in dependents(title, "prep") if each.lower_ in ("of", "for"))
+    nouns = [noun for each in prepositions for noun in dependents(each, "pobj")]
+    nouns += [each for each in title.doc[max(title.i - 1, 0) : title.i] if each.pos_ in NOUNS]
+    nouns += [each for each in title.lefts if each.lower_ in _PARTIAL]
+    if title.doc[title.i + 1 : title.i + 5].text.lower() == "-in-law":
+        nouns.append(title.nbor(4))
+    return [noun for noun in nouns if noun.lower_ not in _WHOLES]
 
 
 def link_label(word: Token, governor: Token) -> str:

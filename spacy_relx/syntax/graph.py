@@ -24,12 +24,14 @@ from .grammar import (
     is_denied,
     is_passive,
     is_profession,
+    limits_of,
     link_label,
     list_from,
     referent,
     subject_of,
     word_of,
 )
+from .implied import CONVERSES, GraphLink, converse_verb, implied_links
 from .labels import (
     AGENT_NOUN,
     NOUNS,
@@ -54,20 +56,21 @@ _LABELS = {
 }
 #: The links that come from the grammar. Any other is named after a word of the sentence.
 GRAMMATICAL_LINKS = frozenset((*_LABELS.values(), IS, "appos", "of"))
-
-#: A governor, a label and a dependent.
-GraphLink = tuple[int, str, int]
+#: A tag of the graph's own, for a title that is not limited to a field as "head of research" is.
+OVERALL = "OVERALL"
 
 
 class Graph:
     """Holds the links of one sentence. A node is a token's position, and a mention is its root.
 
-    Its `without_hedges` copy reads "did not buy" as "bought", and "former chair" as "chair".
+    Its `without_hedges` copy reads "did not buy" as "bought", and "former chair" as "chair". Its
+    `with_implied` copy has the links of `syntax.implied` too.
     """
 
     def __init__(self, sentence: Span, mentions: Sequence[Span]) -> None:
         self.sentence, self.doc, self.with_hedges = sentence, sentence.doc, True
         self.names = {root.i: span for span in mentions if (root := span.root).pos_ != "NOUN"}
+        self._implied: list[GraphLink] = []
 
     def without_hedges(self) -> "Graph":
         """Return the graph with the words that deny, doubt or date left out. It reuses the work."""
@@ -75,6 +78,31 @@ class Graph:
         bare.with_hedges = False
         vars(bare).pop("steps", None)
         return bare
+
+    def with_implied(self) -> "Graph | None":
+        """Return the graph with the links that the sentence implies, or None if it implies none."""
+        fuller = copy(self)
+        fuller._implied = implied_links(self.sentence, self._written)
+        fuller._written = [*self._written, *fuller._implied]
+        vars(fuller).pop("steps", None)
+        return fuller if fuller._implied else None
+
+    def words(self, node: int) -> Sequence[str]:
+        """Return the node's `word`, or for a converse verb all that it can be called."""
+        if self._implied and (verb := converse_verb(self.doc[node])) is not None:
+            return [self.word(verb.i).replace(verb.lemma_, each) for each in CONVERSES[verb.lemma_]]
+        return [self.word(node)]
+
+    def has_tag(self, node: int, tags: Collection[str]) -> bool:
+        """Return whether a node has one of these tags, which may include `OVERALL`."""
+        if OVERALL in tags and all(map(self._is_named, limits_of(self.doc[node]))):
+            return True
+        return self.doc[node].tag_ in tags
+
+    def _is_named(self, token: Token) -> bool:
+        """Return whether a word is part of a name, or describes one."""
+        described = (other for label, other in self.steps.get(token.i, ()) if label[1:] == IS)
+        return bool(token.ent_type) or not self.names.keys().isdisjoint((token.i, *described))
 
     def word(self, node: int) -> str:
         """Return what a rule calls a node, as `word_of` spells it."""

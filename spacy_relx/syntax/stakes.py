@@ -36,7 +36,8 @@ def size_of(part: Token) -> Span:
         return Span(doc, start, percent.i + 1, "PERCENT")
     start = part.i
     while start and doc[start - 1].head == part and doc[start - 1].dep_ not in ("det", "poss"):
-        if doc[start - 1].pos_ == "PROPN" or doc[start - 1].ent_type_ == "MONEY":
+        word = doc[start - 1]
+        if word.pos_ == "PROPN" or word.ent_type_ == "MONEY" or word.lower_ == "other":
             break
         start -= 1
     return Span(doc, start, part.i + 1, "PERCENT")
