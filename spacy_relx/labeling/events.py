@@ -1,8 +1,8 @@
-"""Treats a claim that something happened, such as "bought", as news reports such things.
+"""Treats a claim that one party did something to another, such as "bought", as news reports it.
 
 An entailment model refuses the claim where the text says "agreed to buy" or "a bid for", and so it
-is asked about the plan too. It accepts the claim where the text only says "owns", which the parse
-shows to be a state and no event.
+is asked about the plan too. It accepts the claim on slight grounds, such as "owns", and so the
+parse has a say.
 """
 
 from dataclasses import replace
@@ -14,12 +14,17 @@ from ..corpus.parsing import is_plain
 from ..corpus.running import run_components
 from ..doc.schema import RelationType, Schema
 from ..doc.sentences import sentence_starts, sentences_around
+from ..modality.tense import is_infinitive
 from ..modality.words import CLASSES, GOVERNING, is_event, lemma, lemmas_in
 from ..qualifiers.statement import Statement
 from ..qualifiers.words import LASTING
-from ..syntax.labels import VERBS
+from ..syntax.grammar import dependents
+from ..syntax.graph import Graph
+from ..syntax.labels import OBJECT, OBJECTS, SUBJECT, VERBS
 
-_SUBJECT_FIRST = ("{head} ", "{tail} ")
+#: What the parse adds to the log-odds of an event: if it has the claim's own verb between the two;
+#: if it speaks against the event; and otherwise.
+SPELLED_OUT, IMPLAUSIBLE, UNSUPPORTED = 1.5, -3.0, -0.7
 
 
 def with_plans(schema: Schema, nlp: Language) -> Schema:
@@ -30,40 +35,59 @@ def with_plans(schema: Schema, nlp: Language) -> Schema:
 def may_be_planned(head: Span, tail: Span) -> bool:
     """Return whether the sentences of two mentions have a word such as "will", "bid" or "tried"."""
     starts = sentence_starts(head.doc)
-    words = (token for span in (head, tail) for token in sentences_around(span, starts))
     return any(
-        word.tag_ == "MD" or GOVERNING.get(lemma(word)) in ("uncertain", "negated") or _is_to(word)
-        for word in words
+        word.tag_ == "MD" or GOVERNING.get(lemma(word)) == "uncertain" or is_infinitive(word)
+        for span in (head, tail)
+        for word in sentences_around(span, starts)
     )
 
 
-def is_state(head: Span, tail: Span) -> bool:
-    """Return whether two mentions are linked by a word such as "owner", and by no event."""
+def support_of_parse(head: Span, tail: Span, plan: str) -> float:
+    """Return what to add to the log-odds of an event between two mentions."""
     starts = sentence_starts(head.doc)
-    statement = Statement(
-        head, tail, sentences_around(head, starts) == sentences_around(tail, starts)
-    )
-    words = [word for word in statement.words if not statement.is_argument(word)]
-    lasting = [word for word in words if _is_lasting(word)]
-    others = (word for word in words if word not in lasting and lemma(word) != "be")
-    return bool(lasting) and not any(word.pos_ in VERBS or is_event(word) for word in others)
+    sentence = sentences_around(head, starts)
+    if sentence != sentences_around(tail, starts):
+        return IMPLAUSIBLE
+    doer, other = (head, tail) if plan.index("{head}") < plan.index("{tail}") else (tail, head)
+    graph = Graph(sentence, [head, tail])
+    graph = (graph.with_implied() or graph).without_hedges()
+    for link, verb in graph.steps.get(doer.root.i, ()):
+        is_between = link == f"<{SUBJECT}" and (f">{OBJECT}", other.root.i) in graph.steps[verb]
+        if is_between and not set(graph.words(verb)).isdisjoint(plan.split()):
+            return SPELLED_OUT
+    is_implausible = _is_state(Statement(head, tail, True)) or _only_describes(other.root)
+    return IMPLAUSIBLE if is_implausible else UNSUPPORTED
 
 
-def _is_to(word: Token) -> bool:
-    return word.tag_ == "TO" and word.dep_ == "aux"
+def _is_state(statement: Statement) -> bool:
+    """Return whether two mentions are linked by a word such as "owner", and by no event."""
+    words = [w for w in statement.words if not statement.is_argument(w) and lemma(w) != "be"]
+    others = [word for word in words if word.pos_ == "ADP" or not _is_lasting(word)]
+    return others != words and not any(word.pos_ in VERBS or is_event(word) for word in others)
 
 
 def _is_lasting(word: Token) -> bool:
-    is_listed = lemma(word) in CLASSES["ties"] or not LASTING.isdisjoint(lemmas_in(lemma(word)))
-    return is_listed and lemma(word) != "be" and word.pos_ != "ADP"
+    return lemma(word) in CLASSES["ties"] or not LASTING.isdisjoint(lemmas_in(lemma(word)))
+
+
+def _only_describes(name: Token) -> bool:
+    """Tell "bought a Quillon unit" from "bought the Quillon unit", of which that is the name."""
+    if name.dep_ != "compound" or is_event(name.head):
+        return False
+    return not any(each.lower_ in ("the", "its", "their") for each in name.head.lefts)
 
 
 def _plan_of(relation: RelationType, nlp: Language) -> str:
-    if nlp.lang != "en" or not relation.claim.startswith(_SUBJECT_FIRST):
+    subject, *words = relation.claim.split() or [""]
+    if nlp.lang != "en" or subject not in ("{head}", "{tail}") or len(words) < 2:
         return ""
-    subject, _, rest = relation.claim.split(" ", 2) if relation.claim.count(" ") > 1 else ("",) * 3
     text = relation.claim.replace("{head}", "Microsoft").replace("{tail}", "Google")
     (doc,) = run_components([p for _, p in nlp.pipeline if is_plain(p)], [nlp.make_doc(text)])
     verb = doc[1]
-    is_act = verb.pos_ == "VERB" and verb.tag_ in ("VBD", "VBZ") and lemma(verb) not in LASTING
-    return f"{subject} wants to {lemma(verb)} {rest}" if is_act and rest else ""
+    is_act = verb.tag_ in ("VBD", "VBZ") and lemma(verb) not in LASTING
+    objects = {
+        token.text for noun in dependents(verb, *OBJECTS) for token in (noun, *noun.children)
+    }
+    if not is_act or objects.isdisjoint(("Microsoft", "Google")):
+        return ""
+    return " ".join([subject, "wants to", lemma(verb), *words[1:]])

@@ -19,7 +19,7 @@ from ..features.extractor import are_parsed
 from ..features.pooling import Pools
 from ..features.token_table import TokenTable
 from .claims import case_of
-from .events import is_state, may_be_planned
+from .events import may_be_planned, support_of_parse
 from .labels import Label
 
 # Entailment models are too sure of themselves. A score is 0.5 at the first of these log-odds, and
@@ -33,8 +33,6 @@ RIVAL_MARGIN = 2.0
 USUAL_DISTANCE, MAX_DISTANCE = 3.0, 7.5
 #: What each unit of the distance penalty is worth in log-odds, below the usual one and above it.
 NEAR_WEIGHT, FAR_WEIGHT = 0.4, 1.0
-#: What an event's verdict loses if the parse shows only a state, and if only its plan is entailed.
-STATE_PENALTY, PLAN_PENALTY = 3.0, 0.0
 
 
 @dataclass(frozen=True)
@@ -138,17 +136,15 @@ class Judge:
 
     def read(self, claims: Claims) -> tuple[Claims, np.ndarray]:
         """Return the claims, with those marked that are only planned, and the verdicts on them."""
-        verdicts, plans = self.verdicts(self.cases(claims)), {}
-        for n, label in enumerate(claims.labels.tolist()):
-            if plan := self.relations[label].plan:
-                pair = claims.pairs.spans(n)
-                if verdicts[n] > 0 and is_state(*pair):
-                    verdicts[n] -= STATE_PENALTY
-                elif verdicts[n] < EVEN_ODDS and may_be_planned(*pair):
-                    plans[n] = case_of(*pair, plan)
-        of_plans = np.full(len(claims), -np.inf)
-        of_plans[list(plans)] = self.verdicts(list(plans.values())) - PLAN_PENALTY
-        return replace(claims, is_planned=of_plans > verdicts), np.maximum(verdicts, of_plans)
+        plans = {n: self.relations[label].plan for n, label in enumerate(claims.labels.tolist())}
+        events = {n: (*claims.pairs.spans(n), plan) for n, plan in plans.items() if plan}
+        verdicts, of_plans = self.verdicts(self.cases(claims)), np.full(len(claims), -np.inf)
+        unsure = [n for n in events if verdicts[n] < EVEN_ODDS and may_be_planned(*events[n][:2])]
+        of_plans[unsure] = self.verdicts([case_of(*events[n]) for n in unsure])
+        best = np.maximum(verdicts, of_plans)
+        for n in (n for n in events if best[n] > 0):
+            best[n] += support_of_parse(*events[n])
+        return replace(claims, is_planned=of_plans > verdicts), best
 
     def cases(self, claims: Claims) -> list[Case]:
         labels = enumerate(claims.labels.tolist())
