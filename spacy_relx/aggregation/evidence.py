@@ -18,17 +18,19 @@ import numpy as np
 from ..doc.char_ranges import CharRange, overlaps
 from ..doc.citing import Cited
 from ..doc.label_set import LabelSet
-from ..doc.relation import MODALITIES
+from ..doc.relation import MODALITIES, TIME_ROLES
 from ..doc.relation_fields import map_spans
 from ..formats.citations import Citer, Passage, quote, shown
+from ..formats.detail_columns import qualifier_cells
 from ..formats.record import Record
 from ..formats.skipped import Skipped
 from ..linking.name import lacks_only_legal_form, read_name, whole_name
 from ..linking.related_firms import CONTEXT, is_called_a_relative
 from ..linking.resolver import ORGANIZATION
 from ..util.words import folded
+from .details import Details
 from .entities import Spellings
-from .fact import CITED_FIELDS, Citation
+from .fact import CITED_FIELDS, Citation, Qualifier
 
 LOOPS = "relations of an entity with itself"
 _PRONOUN = re.compile(
@@ -44,7 +46,7 @@ _NO_WORD_BYTES = bytes(code for code in range(128) if _NO_WORD.match(chr(code)))
 #: `sentence` and `document` are hashes, and `end` is where a citation ends in the file.
 _COLUMNS = {
     **dict.fromkeys(("head", "tail", "relation"), "i"),
-    **{"modality": "b", "n_cited": "b", "score": "f"},
+    **{"modality": "b", "n_cited": "b", "is_qualified": "b", "score": "f"},
     **{"sentence": "q", "document": "Q", "end": "q"},
 }
 
@@ -54,13 +56,15 @@ class Evidence:
 
     symmetric: the labels of symmetric relations. A record can mark further ones as symmetric.
     labels: the number of each label, by its first spelling.
+    detail_columns: those that the qualifiers need in a table.
     """
 
     def __init__(self, spellings: Spellings, symmetric: Collection[str], skipped: Skipped) -> None:
         self.spellings, self.skipped = spellings, skipped
         self.symmetric = LabelSet(symmetric)
         self.labels: dict[str, int] = {}
-        self._label_set = LabelSet()
+        self.detail_columns: set[str] = set()
+        self._label_set, self._role_set = LabelSet(), LabelSet(TIME_ROLES)
         self._columns: dict[str, array[Any]] = {
             name: array(code) for name, code in _COLUMNS.items()
         }
@@ -76,7 +80,8 @@ class Evidence:
         if not (relations := record.items("relations")):
             return
         citer, spans, text = Citer(record), record.items("spans"), record.text
-        identifier = shown(record.id)
+        identifier, details = shown(record.id), Details(record)
+        self.spellings.short_names.update(details.short_names)
         digest = blake2b(f"{identifier}\n{text}".encode(errors="replace"), digest_size=8).digest()
         document = int.from_bytes(digest, "big")
         self.spellings.apart |= self._names_of_other_firms(spans, text)
@@ -91,26 +96,46 @@ class Evidence:
                 skipped[cause] += 1
                 continue
             cited, fields = citer.relation(relation), _cited_fields(relation, spans, text)
-            citation = _citation(citer, cited, identifier, score, fields)
+            qualifiers = tuple(map(self._noted, details.qualifiers(relation)))
+            citation = _citation(citer, cited, identifier, score, fields, qualifiers)
             # "WHO stands for World Health Organization" is about the names, not what they name.
-            head_name, tail_name = words if names[0] == names[1] else names
+            ends = zip(words if names[0] == names[1] else names, (head, tail), strict=True)
             key = (
-                self.spellings.number(head_name, _label(head.get("label"))),
-                self.spellings.number(tail_name, _label(tail.get("label"))),
+                *(
+                    self.spellings.number(
+                        name, _label(s.get("label")), details.kb_id(s), details.value(s, relation)
+                    )
+                    for name, s in ends
+                ),
                 self._label_number(relation),
                 MODALITIES.index(relation.get("modality") or "asserted"),
             )
             stating = max(citation.start, cited.sentence[0]), citation.end
             sentence = _sentence_key(text, stating, earlier.setdefault(key, []))
-            self._append(citation, *key, len(cited.sentences), score, sentence, document)
+            self._append(
+                citation, *key, len(cited.sentences), bool(qualifiers), score, sentence, document
+            )
         self.skipped.add_all(skipped, identifier)
 
     def citation(self, row: int) -> Citation:
         """Read the citation of one relation from the disk."""
         ends = self._columns["end"]
         self._citations.seek(start := ends[row - 1] if row else 0)
-        *fields, passages, namings = marshal.loads(self._citations.read(ends[row] - start))
-        return Citation._make((*fields, tuple(map(Passage._make, passages)), namings))
+        stored = marshal.loads(self._citations.read(ends[row] - start))
+        *fields, passages, namings, qualifiers = stored
+        lists = (
+            tuple(map(Passage._make, passages)),
+            namings,
+            tuple(map(Qualifier._make, qualifiers)),
+        )
+        return Citation._make((*fields, *lists))
+
+    def _noted(self, qualifier: Qualifier) -> Qualifier:
+        """Return a qualifier with its role in the first spelling, and note its columns."""
+        role, text, value = qualifier
+        role = self._role_set.add(role)
+        self.detail_columns.update(qualifier_cells({role: value or text}))
+        return Qualifier(role, text, value)
 
     def _label_number(self, relation: dict[str, Any]) -> int:
         """Return the number of a relation's label, and note if the relation is symmetric."""
@@ -121,7 +146,10 @@ class Evidence:
 
     def _append(self, citation: Citation, *values: float) -> None:
         # The file has no name and only this object reads it, so the quickest encoding will do.
-        plain = (*citation[:-2], tuple(map(tuple, citation.passages)), citation.namings)
+        passages, qualifiers = (
+            list(map(tuple, own)) for own in (citation.passages, citation.qualifiers)
+        )
+        plain = (*citation[:-3], passages, citation.namings, qualifiers)
         self._size += self._citations.write(marshal.dumps(plain))
         for column, value in zip(self._columns.values(), (*values, self._size), strict=True):
             column.append(value)
@@ -165,7 +193,12 @@ def _why_skipped(label: str | None, is_weak: bool, words: list[str], names: list
 
 
 def _citation(
-    citer: Citer, cited: Cited, identifier: str, score: float, fields: tuple[Any, ...]
+    citer: Citer,
+    cited: Cited,
+    identifier: str,
+    score: float,
+    fields: tuple[Any, ...],
+    qualifiers: tuple[Qualifier, ...],
 ) -> Citation:
     """Quote the sentences that a relation cites."""
     passages, (head, _), (tail, _) = quote(citer.text, cited), *cited.marks[:2]
@@ -181,6 +214,7 @@ def _citation(
         relation_fields=fields,
         passages=tuple(each._replace(page=citer.source(each.start)["page"]) for each in passages),
         namings=tuple(cited.marks[2:]),
+        qualifiers=qualifiers,
     )
 
 

@@ -1,6 +1,6 @@
 """A fact, the two entities that it is about, and the citations that support it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..doc.citing import Mark
@@ -11,10 +11,18 @@ from ..formats.citations import Passage, quotation
 _AGGREGATED = ("head", "tail", "label", "score", "modality", "symmetric")
 #: The fields of a relation that are not aggregated into its fact, but kept in its citation.
 CITED_FIELDS = [
-    field
-    for name, field in RELATION_FIELDS.items()
-    if name not in _AGGREGATED and Written.NOT_IN_FACTS not in field.marks
+    each
+    for name, each in RELATION_FIELDS.items()
+    if name not in _AGGREGATED and Written.NOT_IN_FACTS not in each.marks
 ]
+
+
+class Qualifier(NamedTuple):
+    """A qualifier as one sentence has it. Its `value` is its normal form, or empty."""
+
+    role: str
+    text: str
+    value: str = ""
 
 
 class Citation(NamedTuple):
@@ -45,6 +53,7 @@ class Citation(NamedTuple):
     relation_fields: tuple[Any, ...] = ()
     passages: tuple[Passage, ...] = ()
     namings: tuple[Mark, ...] = ()
+    qualifiers: tuple[Qualifier, ...] = ()
 
     @property
     def quoted(self) -> tuple[Passage, ...]:
@@ -64,9 +73,10 @@ class Citation(NamedTuple):
 
     def as_dict(self) -> dict[str, Any]:
         """Return the citation as it is exported, with each field of the relation under its name."""
-        values, names = self._asdict(), (field.name for field in CITED_FIELDS)
+        values, names = self._asdict(), (each.name for each in CITED_FIELDS)
         values.update(zip(names, values.pop("relation_fields"), strict=False))
         values["passages"] = [passage._asdict() for passage in self.passages]
+        values["qualifiers"] = [qualifier._asdict() for qualifier in self.qualifiers]
         del values["namings"]
         return values
 
@@ -76,22 +86,30 @@ class Entity(NamedTuple):
 
     number: tells apart two of one name, such as a person and a country called Jordan.
     scope: for a name that identifies no one, such as "Hale", a digest of its only document.
+    kb_id: its id in a knowledge base, or empty.
+    value: the normal form of a date or an amount, or empty.
+    spellings: the other names that the documents have for it.
     """
 
     number: int
     name: str
     type: str
     scope: str = ""
+    kb_id: str = ""
+    value: str = ""
+    spellings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Fact:
-    """A relation between two entities in one modality, with the sentences that state it.
+    """A relation between two entities at one time and in one modality, with its sentences.
 
     support: the number of distinct sentences that state it. A reprint is cited, but counts once.
     score: the probability that it was found rightly in at least one of their documents.
     contradicted_by: the number of distinct sentences that state the opposite.
     citations: the highest score first, and among equals the one that rests on the fewest sentences.
+    qualifiers: for each role, the fullest normal form among its citations, or else their words.
+    conflicts: the roles for which the citations give different values, which are then all listed.
     """
 
     head: Entity
@@ -103,6 +121,8 @@ class Fact:
     symmetric: bool
     contradicted_by: int
     citations: list[Citation]
+    qualifiers: dict[str, str] = field(default_factory=dict)
+    conflicts: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:

@@ -5,7 +5,7 @@ query which forgets the modality does not find it.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -13,11 +13,12 @@ from urllib.parse import quote
 from ..doc.relation import PLAIN
 from ..errors import OutputError
 from ..formats.csvfile import write_rows
+from ..formats.detail_columns import CONFLICTS, ENTITY_COLUMNS, qualifier_cells
 from ..formats.files import NEO4J_MARKER
 from ..formats.skipped import Skipped
 from ..util.extras import require
 from .fact import Entity, Fact
-from .rows import COLUMN_TYPES, COLUMNS, flat_row
+from .rows import Facts, flat_row
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 MAX_GRAPHML_FACTS = 300_000
 NEO4J_NODES, NEO4J_EDGES = "nodes.csv", "relationships.csv"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_NODE_COLUMNS = ("head", "tail", "head_type", "tail_type")
+_NODE_COLUMNS = ("head", "tail", "head_type", "tail_type", *ENTITY_COLUMNS)
 _NEO4J_TYPES = {str: "string", int: "int", float: "float", bool: "boolean"}
 _PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -40,13 +41,14 @@ def to_networkx(facts: Iterable[Fact], skipped: Skipped) -> "MultiDiGraph":
     graph = require("networkx").MultiDiGraph()
     for number, fact in enumerate(facts):
         for entity in (fact.head, fact.tail):
-            graph.add_node(entity.number, **_for_xml({"label": entity.name, "type": entity.type}))
+            known = {"label": entity.name, "type": entity.type, **_known_of(entity)}
+            graph.add_node(entity.number, **_for_xml(known))
         fields = {"label": fact.label, **_edge_fields(fact, skipped)}
-        graph.add_edge(fact.head.number, fact.tail.number, number, **_for_xml(fields))
+        graph.add_edges_from([(fact.head.number, fact.tail.number, number, _for_xml(fields))])
     return graph
 
 
-def write_graphml(path: Path, facts: Collection[Fact], skipped: Skipped) -> None:
+def write_graphml(path: Path, facts: Facts, skipped: Skipped) -> None:
     """Write the graph of the facts as GraphML, unless it is too large to hold in memory."""
     if len(facts) > MAX_GRAPHML_FACTS:
         raise OutputError(
@@ -57,11 +59,11 @@ def write_graphml(path: Path, facts: Collection[Fact], skipped: Skipped) -> None
     require("networkx").write_graphml(to_networkx(facts, skipped), path)
 
 
-def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
+def write_neo4j(folder: Path, facts: Facts, skipped: Skipped) -> None:
     """Write the two CSV files that `neo4j-admin database import` reads."""
     entities: dict[Entity, None] = {}
-    fields = [column for column in COLUMNS if column not in _NODE_COLUMNS]
-    typed = {key: f"{key}:{_NEO4J_TYPES[COLUMN_TYPES[key]]}" for key in fields}
+    fields = {key: kind for key, kind in facts.columns.items() if key not in _NODE_COLUMNS}
+    typed = {key: f"{key}:{_NEO4J_TYPES[kind]}" for key, kind in fields.items()}
 
     def edges() -> Iterator[dict[str, Any]]:
         for fact in facts:
@@ -77,11 +79,17 @@ def write_neo4j(folder: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
 
     write_rows(folder / NEO4J_EDGES, (":START_ID", ":END_ID", ":TYPE", *typed.values()), edges())
     nodes = (
-        {"id:ID": number, "name": name, ":LABEL": ";".join(filter(None, ["Entity", type]))}
-        for number, name, type, _ in entities
+        {
+            "id:ID": each.number,
+            "name": each.name,
+            ":LABEL": ";".join(filter(None, ["Entity", each.type])),
+        }
+        | _known_of(each)
+        for each in entities
     )
+    known = [key for key in ("value", "kb_id") if f"head_{key}" in facts.columns]
     (folder / NEO4J_MARKER).touch()
-    write_rows(folder / NEO4J_NODES, ("id:ID", "name", ":LABEL"), nodes)
+    write_rows(folder / NEO4J_NODES, ("id:ID", "name", ":LABEL", *known), nodes)
 
 
 def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
@@ -90,11 +98,12 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
 
     def properties(values: dict[str, Any]) -> str:
         present = {key: value for key, value in values.items() if value not in ("", None)}
-        return " ; ".join(f"relx:{key} {literal(value).n3()}" for key, value in present.items())
+        return " ; ".join(f"{_predicate(k)} {literal(value).n3()}" for k, value in present.items())
 
     def citation(fields: dict[str, Any]) -> str:
-        passages = [f"relx:passage [ {properties(each)} ]" for each in fields.pop("passages")]
-        return f"relx:citation [ {' ; '.join([properties(fields), *passages])} ]"
+        lists = {name: fields.pop(f"{name}s") for name in ("passage", "qualifier")}
+        parts = [f"relx:{name} [ {properties(each)} ]" for name in lists for each in lists[name]]
+        return f"relx:citation [ {' ; '.join([properties(fields), *parts])} ]"
 
     def statements(fact: Fact) -> Iterator[str]:
         head, tail = map(_entity_iri, (fact.head, fact.tail))
@@ -103,14 +112,17 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
                 named.add(entity.number)
                 rdf_type = _iri("type", entity.type) if entity.type else "relx:Entity"
                 yield f"{iri} a {rdf_type} ; rdfs:label {literal(entity.name).n3()}"
+                if known := properties(_known_of(entity)):
+                    yield f"{iri} {known}"
         relation = _iri("relation", fact.relation)
         if fact.modality in PLAIN:
             yield f"{head} {relation} {tail}"
         keys = ("modality", "support", "score", "contradicted_by", "symmetric")
+        details = qualifier_cells(fact.qualifiers) | {CONFLICTS: "; ".join(fact.conflicts)}
         parts = (
             "[] a rdf:Statement",
             f"rdf:subject {head} ; rdf:predicate {relation} ; rdf:object {tail}",
-            properties({key: getattr(fact, key) for key in keys}),
+            properties({key: getattr(fact, key) for key in keys} | details),
             *(citation(each.as_dict()) for each in fact.citations),
         )
         yield " ;\n    ".join(parts)
@@ -122,7 +134,16 @@ def write_turtle(path: Path, facts: Iterable[Fact], skipped: Skipped) -> None:
 
 def _entity_iri(entity: Entity) -> str:
     """Return an entity's IRI. Its scope keeps two men called "Hale" apart in joined exports."""
-    return _iri("entity", entity.type, entity.name, *filter(None, [entity.scope]))
+    apart = filter(None, [entity.scope, entity.kb_id, entity.value])
+    return _iri("entity", entity.type, entity.name, *apart)
+
+
+def _known_of(entity: Entity) -> dict[str, str]:
+    return {"value": entity.value, "kb_id": entity.kb_id}
+
+
+def _predicate(key: str) -> str:
+    return f"relx:{key}" if key.isascii() and key.isidentifier() else _iri(key)
 
 
 def _iri(*parts: str) -> str:

@@ -147,7 +147,10 @@ def _write_table(
     try:
         records = work / "relations.jsonl"
         extraction = extract(nlp, reader.read(source), output=records, **running)
-        write_facts(table := facts(records), target)
+        # What was asked for has its column, even where nothing fills it.
+        table, relations = facts(records), RelationCandidates.of(nlp).schema.values()
+        table.add_columns(role for relation in relations for role in relation.qualifiers)
+        write_facts(table, target)
         shutil.rmtree(work)
     finally:
         with suppress(OSError):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from ..aggregation import graphs, rows
+from ..aggregation.aliases import Aliases
 from ..aggregation.entities import Spellings
 from ..aggregation.evidence import Evidence
 from ..aggregation.table import FactTable
@@ -15,7 +16,7 @@ from ..config.ranges import Count, Probability
 from ..doc.citing import mentions_of
 from ..errors import InputError, OutputError, warn
 from ..formats.docs import with_predictions
-from ..formats.facts import Table, read_aliases
+from ..formats.facts import Table, read_alias_rows
 from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.relation_table import is_relation_table
@@ -63,7 +64,7 @@ def facts(
     """Gather the relations of records or Docs into facts, and optionally export them.
 
     output: .csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j, which is a folder.
-    aliases: a table of alias and name, for spellings that do not merge by themselves.
+    aliases: a table of alias and name, and optionally kb_id, for spellings to merge.
     schema: says which relations are symmetric, where the records do not.
     threshold: the lowest score at which a relation counts.
     min_support: the smallest number of sentences that must state a fact.
@@ -78,8 +79,8 @@ def facts(
     reader = Reader.of(options, select)
     types = defaults(LINKER)
     categories = categories_of(types["person_types"], types["organization_types"])
-    spellings = Spellings(categories, () if aliases is None else read_aliases(aliases))
-    for alias in spellings.aliases.ambiguous:
+    spellings = Spellings(categories, Aliases(() if aliases is None else read_alias_rows(aliases)))
+    for alias in spellings.aliases.names.ambiguous:
         reader.skipped.add("aliases of two different names", alias)
     evidence = Evidence(spellings, read_schema(schema).symmetric if schema else (), reader.skipped)
     n_documents = n_labeled = 0

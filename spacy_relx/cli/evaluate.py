@@ -77,6 +77,8 @@ def _print_relation_scores(scores: dict[str, Any]) -> None:
         rows |= {f"{name}.*": own for name, own in scores["per_type"].items()}
         rows["(all, by type alone)"] = scores["type_micro"]
     _print_rows("relation", rows)
+    if "qualifiers" in scores:
+        _print_rows("qualifier of a found relation", scores["qualifiers"])
     lines = [
         f"Macro F1: {scores['macro_f1']:.1%}",
         f"Detected pairs with the right label: {scores['classification_accuracy']:.1%}",

@@ -63,7 +63,10 @@ class Relation:
     )
     cluster: Annotated[int | None, Written.NOT_IN_TABLES, Written.NOT_IN_FACTS] = None
     rule: Annotated[str | None, Written.NOT_IN_FACTS] = None
-    qualifiers: Mapping[str, Span] = field(default_factory=dict, kw_only=True, hash=False)
+    # Tables and facts give each role a column of its own.
+    qualifiers: Annotated[Mapping[str, Span], Written.NOT_IN_TABLES, Written.NOT_IN_FACTS] = field(
+        default_factory=dict, kw_only=True, hash=False
+    )
 
     def __post_init__(self) -> None:
         for role, argument in (("head", self.head), ("tail", self.tail)):

@@ -59,7 +59,7 @@ def mark_for_excel(path: Path) -> None:
 def _write(
     file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str
 ) -> None:
-    cells = ([as_text(row[column]) for column in columns] for row in rows)
+    cells = ([as_text(row.get(column)) for column in columns] for row in rows)
     csv.writer(file, delimiter=delimiter).writerows(cells)
 
 

@@ -14,6 +14,8 @@ from .tables import read_rows
 Table = str | os.PathLike[str] | Iterable[Sequence[str | None]]
 
 NOT = "not:"
+#: A table of terms or of aliases gives ids under either of these names.
+ID_COLUMNS = ("kb_id", "id")
 
 
 class KnownFact(NamedTuple):
@@ -32,6 +34,14 @@ class KnownFact(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.head}, {NOT * (not self.holds)}{self.relation or '-'}, {self.tail}"
+
+
+class Alias(NamedTuple):
+    """One row of a table of aliases."""
+
+    alias: str
+    name: str
+    kb_id: str = ""
 
 
 def read_facts(table: Table) -> Iterator[KnownFact]:
@@ -53,9 +63,15 @@ def read_facts(table: Table) -> Iterator[KnownFact]:
         yield KnownFact(head, relation, tail, holds and modality != "negated", *types)
 
 
+def read_alias_rows(table: Table) -> Iterator[Alias]:
+    """Yield each row, with its id if the table has such a column."""
+    for alias, name, *ids in _rows(table, ("alias", "name"), ID_COLUMNS):
+        yield Alias(alias, name, next(filter(None, ids), ""))
+
+
 def read_aliases(table: Table) -> Iterator[tuple[str, str]]:
     """Yield the alias and the name of each row."""
-    return ((alias, name) for alias, name in _rows(table, ("alias", "name")))
+    return ((alias, name) for alias, name, _ in read_alias_rows(table))
 
 
 def name_of(table: Table, option: str) -> str:

@@ -13,6 +13,7 @@ from ..doc.relation_fields import RELATION_FIELDS, fields_of, map_spans
 from ..names.normalizing import visible
 from . import tables
 from .citations import SOURCE_KEYS, Citer, quotation, quote, shown
+from .detail_columns import qualifier_cells
 from .record import Record
 
 _FIELDS = [each for each in RELATION_FIELDS.values() if Written.NOT_IN_TABLES not in each.marks]
@@ -64,7 +65,15 @@ def relation_rows(record: Record, doc: Doc) -> Iterator[dict[str, Any]]:
             row[f"{role}_entity"] = visible(storage.full_name(argument))
             row[f"{role}_start"] = record.offset + argument.start_char
             row[f"{role}_end"] = record.offset + argument.end_char
-        yield row
+            known = storage.span_fields(argument)
+            row |= {f"{role}_{key}": known[key] for key in ("value", "kb_id") if key in known}
+        qualifiers = relation.qualifiers.items()
+        yield row | qualifier_cells(
+            {
+                k: storage.get_value(each) or visible(storage.full_name(each))
+                for k, each in qualifiers
+            }
+        )
 
 
 def is_relation_table(path: Path) -> bool:

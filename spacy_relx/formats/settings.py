@@ -15,6 +15,7 @@ from ..doc.schema import Schema, check_roles
 from ..errors import InputError
 from ..util.words import one_line
 from .decoding import read_text
+from .facts import ID_COLUMNS
 from .tables import read_rows
 
 
@@ -51,20 +52,21 @@ def _check_roles(text: str, path: Path) -> None:
                 raise InputError(error.cause, f"{path}, line {role.start_mark.line + 1}") from None
 
 
-def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
-    """Return the term and the label of each row.
+def read_terms(path: str | os.PathLike[str]) -> list[tuple[str, ...]]:
+    """Return the term and the label of each row, followed by its id if it has one.
 
     A label that is typed in several letter cases is one label, in its commonest spelling.
     """
     terms = []
-    for place, row in read_rows(Path(path), ["term", "label"]):
+    for place, row in read_rows(Path(path), ["term", "label"], ID_COLUMNS):
         term, label = one_line(row["term"]), row["label"].strip()
         if not (term and label):
             missing = "label" if term else "term"
             raise InputError(f"The row has no {missing}.", str(place))
-        terms.append((term, label))
+        ids = [row[key].strip() for key in ID_COLUMNS if row.get(key, "").strip()]
+        terms.append((term, label, ids[:1]))
     if not terms:
         raise InputError("The file lists no terms.", path)
-    commonest = Counter(sorted(label for _, label in terms)).most_common()  # capitals win a tie
+    commonest = Counter(sorted(label for _, label, _ in terms)).most_common()  # capitals win a tie
     spellings = LabelSet(label for label, _ in commonest)
-    return [(term, spellings.spelling(label)) for term, label in terms]
+    return [(term, spellings.spelling(label), *ids) for term, label, ids in terms]

@@ -78,9 +78,14 @@ def first_row(path: Path) -> list[str]:
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    """Write a table in the format of its extension, for a spreadsheet to show as it is."""
+    """Write a table in the format of its extension, for a spreadsheet to show as it is.
+
+    A cell that a row lacks stays empty.
+    """
     if path.suffix.lower() == workbook.SUFFIX:
-        workbook.write_sheet(path, columns, ([row[column] for column in columns] for row in rows))
+        workbook.write_sheet(
+            path, columns, ([row.get(column) for column in columns] for row in rows)
+        )
     else:
         csvfile.write_rows(path, columns, rows)
         if path.suffix.lower() == ".csv":

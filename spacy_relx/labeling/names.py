@@ -74,9 +74,13 @@ class Names:
         """Return the key of an entry in the table of aliases, not that of what it stands for."""
         return self._in_aliases.add(name)
 
+    def listed_key(self, text: str) -> str | None:
+        """Return the `own_key` of the entry in the table of aliases that a text spells, if any."""
+        return self._in_aliases.get(text)
+
     def aliased_key(self, text: str) -> str | None:
         """Return the key, if the text spells something in the table of aliases."""
-        own = self._in_aliases.get(text)
+        own = self.listed_key(text)
         return own and self._names.get(own, own)
 
     def spellings(self, name: str) -> list[str]:

@@ -12,7 +12,7 @@ from .name import Name, is_country
 from .resolver import PERSON
 from .spelling import Spelling
 
-_PLURAL = re.compile(r"(?<=[^\W\d]{2})(?:ies|(?:(?<=ss)|(?<=x)|(?<=[cs]h))es?|(?<![su])s|y)$")
+_PLURAL = re.compile(r"(?<=[^\W\d]{2})(?:(?:(?<=ss)|(?<=x)|(?<=[cs]h))es?|(?<![su])s)$")
 # The ending of each kind of adjective, and that of its noun: "necrotic" is of "necrosis".
 _NOUN_ENDINGS = {
     "ive": re.compile(r"ions?$"),
@@ -44,10 +44,10 @@ def _of_terms(spellings: list[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     terms = [each for each in spellings if each.name.stem.rpartition(" ")[2].islower()]
     by_key: dict[str, Spelling] = {}
     for term in sorted(terms, key=lambda each: (not each.name.stem.islower(), -len(each.mentions))):
-        by_key.setdefault(_singular_key(term.name), term)
+        by_key.setdefault(singular_key(term.name), term)
     by_key |= {key: term for term in by_key.values() for key in _adjective_keys(term.name)}
     for spelling in spellings if terms else ():
-        term = by_key.get(_singular_key(spelling.name), spelling)
+        term = by_key.get(singular_key(spelling.name), spelling)
         if term is not spelling and _n_proper_uses(spelling) <= len(term.mentions):
             yield term, spelling
 
@@ -66,9 +66,10 @@ def _adjective_keys(name: Name) -> Iterator[str]:
 
 
 @lru_cache(10_000)
-def _singular_key(name: Name) -> str:
+def singular_key(name: Name) -> str:
     """Return a key that a singular and its regular plural share."""
-    return _PLURAL.sub("", name_key(f"{name.stem} {name.suffix}"))
+    key = _PLURAL.sub("", name_key(f"{name.stem} {name.suffix}"))
+    return f"{key[:-2]}y" if key.endswith("ie") else key  # both "allergies" and "calories"
 
 
 def _of_countries(spellings: list[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:

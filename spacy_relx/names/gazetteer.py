@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -42,6 +42,7 @@ class Gazetteer:
     """Finds the runs of whole tokens that spell one of its names. The longest wins an overlap.
 
     names: each with its mention type.
+    ids: the id of each name that has one.
     needs_article: whether the "the" that a name begins with must be in the text too.
 
     Names are compared as text, because tokenizing a long list, as spaCy's PhraseMatcher needs,
@@ -49,9 +50,13 @@ class Gazetteer:
     """
 
     def __init__(
-        self, names: Iterable[tuple[str, str]] = (), *, needs_article: bool = True
+        self,
+        names: Iterable[tuple[str, str]] = (),
+        ids: Mapping[str, str] | None = None,
+        *,
+        needs_article: bool = True,
     ) -> None:
-        self.names, self._needs_article = list(names), needs_article
+        self.names, self.ids, self._needs_article = list(names), dict(ids or {}), needs_article
 
     @property
     def labels(self) -> list[str]:
@@ -89,7 +94,7 @@ class Gazetteer:
                 if place == len(self._sorted) or not self._sorted[place].startswith(key):
                     break
                 if pieces[end - 1] and key in self._entries:
-                    yield from _checked(doc, start, end, self._entries[key])
+                    yield from _checked(doc, start, end, self._entries[key], self.ids)
 
 
 def _is_short_acronym(name: str) -> bool:
@@ -97,7 +102,9 @@ def _is_short_acronym(name: str) -> bool:
     return name.isupper() and sum(map(str.isalnum, name)) <= MAX_SHORT_ACRONYM
 
 
-def _checked(doc: Doc, start: int, end: int, entries: list[tuple[str, str]]) -> Iterator[Span]:
+def _checked(
+    doc: Doc, start: int, end: int, entries: list[tuple[str, str]], ids: Mapping[str, str]
+) -> Iterator[Span]:
     """Yield the match, if it is one, with and without the marks at its edges, as in "Yahoo!"."""
     starts, ends = {start}, {end}
     for name in (name.lower() for name, _ in entries):
@@ -112,7 +119,8 @@ def _checked(doc: Doc, start: int, end: int, entries: list[tuple[str, str]]) -> 
             text = visible_text(span)
         label = look_up(text, (entry for entry in entries if _may_spell(text, entry[0])))
         if label is not None and not (_BLANK_LINE.search(text) or _is_part_of_a_word(span)):
-            yield Span(doc, span.start, span.end, label)
+            own = ((name, ids[name]) for name, each in entries if each == label and name in ids)
+            yield Span(doc, span.start, span.end, label, kb_id=look_up(text, own) or "")
 
 
 def _two_tokens(doc: Doc, start: int) -> str:

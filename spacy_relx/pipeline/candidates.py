@@ -17,6 +17,7 @@ from ..config.settings.mentions import CandidatesSettings
 from ..doc.extensions import check_extension
 from ..doc.foreign import foreign_share
 from ..doc.schema import RelationType, Schema
+from ..errors import warn
 from ..formats.settings import read_schema, read_terms
 from ..mentions.finder import MentionFinder
 from ..mentions.generator import CandidateGenerator
@@ -50,6 +51,7 @@ class CandidatesState:
     tagger: MentionTagger | None = None
     base_coverage: Coverage = field(default_factory=Coverage)
     is_document_level: bool = False
+    term_ids: dict[str, str] = field(default_factory=dict)
 
 
 class RelationCandidates(Stored, CandidateGenerator, Pipe):
@@ -63,6 +65,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         Upgrade(pins={"check_language": False, "check_parties": False}),
         Upgrade(),  # version 3 added `source`
         Upgrade(pins={"revise_entities": False}),
+        Upgrade(),  # version 5 added `term_ids`, and gave relations a plan and qualifiers
     )
 
     def __init__(self, nlp: Language, name: str, settings: CandidatesSettings) -> None:
@@ -102,13 +105,21 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         self.schema = Schema(types, symmetric=self.schema.further_symmetric)
 
     def add_terms(
-        self, terms: Mapping[str, str] | Iterable[tuple[str, str]] | str | os.PathLike[str]
+        self, terms: Mapping[str, str] | Iterable[Sequence[str]] | str | os.PathLike[str]
     ) -> None:
-        """Make names into mentions wherever they occur. Takes terms with labels, or a file."""
+        """Make names into mentions wherever they occur.
+
+        terms: a file, or each term with its label, and optionally with its id.
+        """
         if isinstance(terms, str | os.PathLike):
             terms = read_terms(terms)
-        added = terms.items() if isinstance(terms, Mapping) else terms
-        self.finder.terms = Gazetteer(dict.fromkeys([*self.finder.terms.names, *added]))
+        rows = list(terms.items() if isinstance(terms, Mapping) else terms)
+        names, ids = self.finder.terms.names, dict(self.finder.terms.ids)
+        for term, kb_id in ((row[0], row[2]) for row in rows if len(row) > 2):
+            if ids.setdefault(term, kb_id) != kb_id:
+                ids[term] = ""
+                warn("Some terms are listed with two different ids, and so get neither.")
+        self.finder.terms = Gazetteer(dict.fromkeys([*names, *((r[0], r[1]) for r in rows)]), ids)
 
     def initialize(
         self,
@@ -142,6 +153,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         return CandidatesState(
             schema=dict(self.schema),
             terms=finder.terms.names,
+            term_ids=finder.terms.ids,
             style=finder.type_mapping,
             coverage=finder.coverage,
             table_names=finder.table_names.names,
@@ -160,7 +172,7 @@ class RelationCandidates(Stored, CandidateGenerator, Pipe):
         self.schema = Schema(state.schema, symmetric=state.symmetric)
         self.exemptions, self.is_multilingual = state.exemptions, state.is_multilingual
         self.is_document_level, finder = state.is_document_level, self.finder
-        finder.terms = Gazetteer(state.terms)
+        finder.terms = Gazetteer(state.terms, state.term_ids)
         finder.table_names = Gazetteer(state.table_names, needs_article=False)
         finder.type_mapping, finder.coverage = state.style, state.coverage
         finder.reviser.overruled = state.overruled

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import is_not
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -61,18 +62,19 @@ class RelationQualifier(Stored, Pipe):
             for each, context, visible in self._in_context(own)
         )
 
-    def __call__(self, doc: Doc) -> Doc:
-        relations, found = storage.get_relations(doc), {}
+    def qualified(self, relations: Sequence[Relation]) -> list[Relation]:
+        """Return some relations of one Doc with their qualifiers, and write nothing."""
+        found = {}
         for relation, context, visible in self._in_context(relations):
             given = [visible.inward(span) for span in relation.qualifiers.values()]
             chosen = self.state.choose(context).items()
-            new = {
-                role: visible.outward(span) for role, span in chosen if apart_from(given, [span])
-            }
-            if new:
+            if new := {k: visible.outward(span) for k, span in chosen if apart_from(given, [span])}:
                 found[id(relation)] = replace(relation, qualifiers={**new, **relation.qualifiers})
-        if found:
-            relations = tuple(found.get(id(each), each) for each in relations)
+        return [found.get(id(each), each) for each in relations]
+
+    def __call__(self, doc: Doc) -> Doc:
+        relations = self.qualified(written := storage.get_relations(doc))
+        if any(map(is_not, relations, written)):
             storage.write_relations(doc, relations)
         if doc.lang_ == "en":
             qualifiers = (span for each in relations for span in each.qualifiers.values())

@@ -1,20 +1,26 @@
 """Turns a review into records: to train on, to extract from, and to make facts of."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from spacy.tokens import Span
+
+from ..config.components import QUALIFIER
+from ..config.settings.common import Settings
 from ..doc import storage
 from ..doc.candidates import Candidates
 from ..doc.char_ranges import char_range
 from ..doc.citing import DocCiter
 from ..doc.hidden import Visible
+from ..doc.relation import Relation
 from ..doc.sentences import sentences_around
 from ..formats.citations import sentence_fields
 from ..formats.pieces import joined
 from ..formats.record import Record
+from ..pipeline.qualifier import RelationQualifier
 from .audit import Prediction, read_verdicts
 from .cards import modality
 from .catalog import Catalog
@@ -86,6 +92,7 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
                 "symmetric": claim.label in symmetric,
             }
             relations[catalog.doc_index[row]].append(_relation(catalog, row, claim.forward, fields))
+    qualifier = RelationQualifier(workspace.nlp, QUALIFIER, Settings())
     for record, indices in zip(texts.corpus, texts.pieces, strict=True):
         if not any(index in relations for index in indices):
             continue
@@ -93,8 +100,22 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
         for index in indices:
             data = _with_mentions(texts.records[index], catalog.found[index])
             data["relations"] = relations[index]
+            _add_qualifiers(data, catalog.found[index].mentions, qualifier)
             pieces.append(replace(texts.records[index], data=data))
         yield joined(record, pieces)
+
+
+def _add_qualifiers(
+    data: dict[str, Any], mentions: Sequence[Span], qualifier: RelationQualifier
+) -> None:
+    """Give the relations of a record's data their qualifiers, which become further spans."""
+    relations = [
+        Relation(mentions[r["head"]], mentions[r["tail"]], r["label"]) for r in data["relations"]
+    ]
+    for fields, relation in zip(data["relations"], qualifier.qualified(relations), strict=True):
+        for role, span in relation.qualifiers.items():
+            fields.setdefault("qualifiers", {})[role] = len(data["spans"])
+            data["spans"].append(storage.span_fields(span))
 
 
 def _statement(catalog: Catalog, claim: PairClaim) -> Statement:

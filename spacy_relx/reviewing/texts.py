@@ -21,6 +21,7 @@ from ..formats.record import FAILURE, PREDICTED, QUESTION, Record
 from ..formats.skipped import Skipped
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.cleaner import around_base
+from ..pipeline.qualifier import RelationQualifier
 from ..pipeline.writer import RelationWriter
 from ..util.progress import track
 from .fixes import MentionFixes
@@ -117,7 +118,9 @@ def _parse(
 
     cuts: for each record, the offsets at which a token must end.
     """
-    pipes = [pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter)]
+    pipes = [
+        pipe for _, pipe in nlp.pipeline if not isinstance(pipe, RelationWriter | RelationQualifier)
+    ]
     blank = map(record_to_doc, repeat(nlp), records, cuts or repeat(()))
     parsed = process(nlp, around_base(pipes), blank, resources)
     yield from held_lightly(track(parsed, "Parsing", "docs", len(records)))

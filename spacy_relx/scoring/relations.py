@@ -11,7 +11,7 @@ from spacy.training import Example
 
 from ..doc import storage
 from ..doc.candidates import MENTIONS, get_candidates
-from ..doc.char_ranges import CharRange, char_range
+from ..doc.char_ranges import CharRange, char_range, overlaps
 from ..doc.relation import Relation
 from ..doc.schema import Schema
 from ..formats.docs import doc_to_data
@@ -42,6 +42,8 @@ class RelationScorer:
     detection: PRFScore = field(default_factory=PRFScore)
     classified_right: int = 0
     missed: list[dict[str, Any]] = field(default_factory=list)
+    per_role: dict[str, PRFScore] = field(default_factory=dict)
+    labeled_roles: set[str] = field(default_factory=set)
 
     def add(self, gold: Doc, predicted: Doc, relations: Iterable[Relation]) -> None:
         """Count one document.
@@ -50,7 +52,9 @@ class RelationScorer:
         relations: the predicted relations to score.
         """
         gold_relations = storage.get_relations(gold)
-        expected, found = self._triples(gold_relations), self._triples(relations)
+        by_triple = self._by_triple(gold_relations), self._by_triple(relations)
+        self._score_qualifiers(*by_triple)
+        expected, found = map(set, by_triple)
         if (judged := judged_pairs(gold)) is not None:
             found = {triple for triple in found if frozenset(triple[:2]) in judged}
         _score_labels(self.per_label, found, expected)
@@ -64,7 +68,8 @@ class RelationScorer:
 
         "detection" ignores labels and directions, and "classification_accuracy" is the share of the
         detected pairs that have them right. "per_type" and "type_micro" ignore subtypes, and are
-        there only if some label has one.
+        there only if some label has one. "qualifiers" scores each role that the labels have, on
+        the relations that were found.
         """
         total = sum(self.per_label.values(), PRFScore())
         in_gold = [score for score in self.per_label.values() if score.tp + score.fn]
@@ -83,17 +88,37 @@ class RelationScorer:
         if self.per_type.keys() != self.per_label.keys():
             scores["per_type"] = {name: prf(self.per_type[name]) for name in sorted(self.per_type)}
             scores["type_micro"] = prf(sum(self.per_type.values(), PRFScore()))
+        if roles := sorted(self.labeled_roles):
+            scores["qualifiers"] = {
+                role: prf(self.per_role.get(role, PRFScore())) for role in roles
+            }
         return scores
 
-    def _triples(self, relations: Iterable[Relation]) -> set[SpanTriple]:
-        triples = set()
+    def _by_triple(self, relations: Iterable[Relation]) -> dict[SpanTriple, Relation]:
+        triples = {}
         for relation in relations:
             head, tail = char_range(relation.head), char_range(relation.tail)
             if relation.label in self.symmetric:
                 head, tail = sorted([head, tail])
             if relation.label is not None:
-                triples.add((head, tail, relation.label))
+                triples[head, tail, relation.label] = relation
         return triples
+
+    def _score_qualifiers(
+        self, gold: dict[SpanTriple, Relation], found: dict[SpanTriple, Relation]
+    ) -> None:
+        """Count a qualifier as right if it overlaps the labeled one, as "$5m" does "5m"."""
+        self.labeled_roles.update(role for each in gold.values() for role in each.qualifiers)
+        for triple in gold.keys() & found.keys():
+            expected, own = gold[triple].qualifiers, found[triple].qualifiers
+            for role in {*expected, *own}:
+                spans = [char_range(each[role]) for each in (expected, own) if role in each]
+                is_right = len(spans) == 2 and overlaps(*spans)
+                self.per_role[role] = self.per_role.get(role, PRFScore()) + PRFScore(
+                    tp=is_right,
+                    fp=role in own and not is_right,
+                    fn=role in expected and not is_right,
+                )
 
 
 def score_docs(

@@ -22,6 +22,8 @@ from .text_metrics import printable, reads_leftward, text_width
 
 FORMATS = ("html", "svg")
 MIN_WIDTH = 300
+#: In place of a modality, this gives a qualifier's arc its own look.
+QUALIFIER = "qualifier"
 _MARGIN = 10
 _TOOLTIP_FIELDS = ("modality", "score", "source", "rule")
 
@@ -126,21 +128,28 @@ def _contents(
         r for r in relations if r.label is not None and is_within(r.head) and is_within(r.tail)
     ]
     same_words: dict[tuple[int, int], list[Span]] = {}
-    for span in (*filter(is_within, found), *(end for r in related for end in (r.head, r.tail))):
+    ends = (span for r in related for span in (r.head, r.tail, *r.qualifiers.values()))
+    for span in filter(is_within, (*found, *ends)):
         same_words.setdefault((span.start, span.end), []).append(span)
     mentions = {bounds: _drawn_mention(spans) for bounds, spans in same_words.items()}
-    drawn = [
-        _drawn_relation(r, mentions[r.head.start, r.head.end], mentions[r.tail.start, r.tail.end])
-        for r in related
-    ]
+    drawn = []
+    for relation in related:
+        head, tail = (mentions[span.start, span.end] for span in (relation.head, relation.tail))
+        drawn.append(arc := _drawn_relation(relation, head, tail))
+        for role, span in relation.qualifiers.items():
+            if (box := mentions.get((span.start, span.end))) and box not in (head, tail):
+                nearer = min(head, tail, key=lambda each: abs(each.span.start - span.start))
+                drawn.append(
+                    DrawnRelation(nearer, box, printable(role), QUALIFIER, False, arc.tooltip)
+                )
     return list(mentions.values()), drawn
 
 
 def _drawn_mention(spans: Sequence[Span]) -> DrawnMention:
     """Return one box for spans that have the same words, whatever their types."""
-    span, entity = spans[0], storage.get_entity(spans[0])
+    span, known = spans[0], storage.get_value(spans[0]) or storage.get_entity(spans[0])
     types = "/".join(dict.fromkeys(each.label_ for each in spans if each.label_))
-    tag = printable(" · ".join(filter(None, [types, "" if entity == span.text else entity])))
+    tag = printable(" · ".join(filter(None, [types, "" if known == span.text else known])))
     return DrawnMention(span, tag, f"{printable(span.text)}\n{tag}".strip())
 
 
@@ -149,6 +158,7 @@ def _drawn_relation(relation: Relation, head: DrawnMention, tail: DrawnMention) 
     fields = fields_of(relation) | {"score": f"{relation.score:.2f}"}
     lines = [f"{head.span.text} {relation.label} {tail.span.text}"]
     lines += (f"{name}: {fields[name]}" for name in _TOOLTIP_FIELDS if fields.get(name))
+    lines += (f"{role}: {span.text}" for role, span in relation.qualifiers.items())
     tooltip = "\n".join(map(printable, lines))
     return DrawnRelation(head, tail, label, relation.modality, relation.symmetric, tooltip)
 

@@ -1,6 +1,6 @@
 """Writes the page of facts: a table, a graph and the sentences, in one self-contained file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -8,10 +8,12 @@ from typing import Any
 from ..aggregation.fact import Citation, Entity, Fact
 from ..formats.skipped import Skipped
 from .highlighting import marked_pieces
+from .plain_words import STATUSES, details_of, period_of, time_of, type_in_words
 from .rendering import type_colors, write_template
 
 MAX_FACTS = 20_000
 MAX_CITATIONS = 20
+MAX_SPELLINGS = 100
 # Past the best supported facts fewer are cited, or the file could run to hundreds of megabytes.
 N_LEADING_FACTS, MAX_LATER_CITATIONS = 2_000, 3
 CONTEXT_CHARACTERS = 300
@@ -53,21 +55,32 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
                 "head": entities.setdefault(fact.head, len(entities)),
                 "tail": entities.setdefault(fact.tail, len(entities)),
                 "relation": fact.relation,
-                "label": fact.label,
+                "label": fact.label.replace("(negated)", "(denied)"),
                 "support": fact.support,
                 "score": round(float(fact.score), 4),
                 "modality": fact.modality,
+                "status": STATUSES[fact.modality],
+                "time": time_of(fact),
+                "when": period_of(fact),
+                "details": details_of(fact),
                 "symmetric": fact.symmetric,
                 "contradictedBy": fact.contradicted_by,
                 "citations": [cite(citation) for citation in cited],
                 "uncited": len(fact.citations) - len(cited),
             }
         )
-    colors = type_colors({entity.type for entity in entities})
+    colors = type_colors({type_in_words(entity.type) for entity in entities})
     data = {
         "facts": rows,
-        "entities": [{"name": e.name, "type": e.type, "color": colors[e.type]} for e in entities],
+        "entities": [_shown(entity, colors) for entity in entities],
         "sources": list(sources),
     }
-    write_template(path, "facts.html", data=data, skipped=skipped)
+    further = [key for key in ("when", "details") if any(row[key] for row in rows)]
+    write_template(path, "facts.html", data=data, further_columns=further, skipped=skipped)
     return skipped
+
+
+def _shown(entity: Entity, colors: Mapping[str, str]) -> dict[str, Any]:
+    type = type_in_words(entity.type)
+    known = {"kbId": entity.kb_id, "spellings": entity.spellings[:MAX_SPELLINGS]}
+    return {"name": entity.name, "type": type, "color": colors[type], **known}

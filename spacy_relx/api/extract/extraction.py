@@ -15,6 +15,7 @@ from ...corpus.fingerprint import fingerprint, is_transformer
 from ...corpus.running import by_length
 from ...errors import ConfigError, InputError, OutputError, WorkerError, warn
 from ...formats import tables, workbook
+from ...formats.detail_columns import in_order
 from ...formats.journal import Journal, journaling
 from ...formats.outputs import Output
 from ...formats.record import Record
@@ -146,7 +147,9 @@ def extract(
 
 def _write_table(shards: Path, table: Path) -> None:
     with shards.open("rb") as lines:
-        tables.write_rows(table, COLUMNS, map(json.loads, lines))
+        details = {column for row in map(json.loads, lines) for column in row} - set(COLUMNS)
+        lines.seek(0)
+        tables.write_rows(table, [*COLUMNS, *in_order(details)], map(json.loads, lines))
 
 
 def _unwritten(

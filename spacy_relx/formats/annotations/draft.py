@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import InputError
 from ...util.words import count, one_line
 from ..record import FIELDS, PREDICTED, SELF_LINKS
-from . import labels
+from . import labels, qualifiers
 from .entities import Entities
 from .offsets import Quote, locate, resembles
 
@@ -169,7 +169,7 @@ class Draft:
                 self.lost["relations that repeat another"] += 1
             else:
                 kept[identity] = {"head": index[head], "tail": index[tail], **fields}
-        return list(kept.values())
+        return qualifiers.from_arcs(list(kept.values()))
 
 
 class TokenDraft(Draft):

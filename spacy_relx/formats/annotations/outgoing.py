@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import warn
 from ..record import FIELDS, PREDICTED, Record
 from ..skipped import Skipped
-from . import labels
+from . import labels, qualifiers
 
 _SPAN_KEYS = ("start", "end", "label")
 _RELATION_KEYS = ("head", "tail", "label", "modality")
@@ -67,6 +67,7 @@ def outgoing_records(records: Iterable[Record], skipped: Skipped) -> Iterator[Ou
             metadata["partial"] = True
         spans = [{**s, "label": s.get("label") or labels.UNTYPED} for s in record.items("spans")]
         relations = [_spelled(r, lost) for r in (*record.items("relations"), *_unrelated(record))]
+        relations += qualifiers.as_arcs(record.items("relations"), lost)
         if record.has("pairs"):
             lost["lists of the only pairs to judge, which the format cannot hold"] += 1
         is_reviewed = record.is_labeled and not _is_predicted(record)
@@ -90,7 +91,9 @@ def _is_predicted(record: Record) -> bool:
 def _spelled(relation: dict[str, Any], lost: Counter[str]) -> dict[str, Any]:
     if relation.get("modality") == "unknown":
         lost['the modality "unknown", which the format cannot hold'] += 1
-    fields = {key: value for key, value in relation.items() if key != "modality"}
+    fields = {
+        key: value for key, value in relation.items() if key not in ("modality", "qualifiers")
+    }
     return {**fields, "label": labels.spell(relation)}
 
 

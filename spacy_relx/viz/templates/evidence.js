@@ -17,6 +17,7 @@ function drawEvidence(fact, allFacts, chooseEntity) {
       html("span", { class: fact.modality }, ` ${fact.label} `),
       name(fact.tail),
     ),
+    html("p", { class: "details" }, fact.when && html("span", { class: "detail" }, fact.when), drawDetails(fact)),
     html(
       "small",
       {},

@@ -1,6 +1,6 @@
 // Filters and sorts the facts, draws their table, and tracks which are chosen.
 
-const [GRAPH_FACTS, PAGE_ROWS, EVIDENCE_FACTS] = [30, 100, 30];
+const [GRAPH_FACTS, PAGE_ROWS, EVIDENCE_FACTS, NAMED_ENTITIES] = [30, 100, 200, 6];
 const { facts, entities, sources } = JSON.parse(byId("data").textContent);
 const rows = document.querySelector("tbody");
 const headings = [...document.querySelectorAll("th")];
@@ -20,10 +20,15 @@ const state = {
   sorted: [],
 };
 
+for (const entity of entities) {
+  entity.words = folded([entity.name, entity.kbId, ...entity.spellings].join(" "));
+}
 for (const [rank, fact] of facts.entries()) {
   const [head, tail] = [entities[fact.head], entities[fact.tail]];
-  const words = folded([head.name, head.type, fact.label, tail.name, tail.type].join(" "));
-  Object.assign(fact, { rank, head, tail, words });
+  const details = fact.details.map(([, shown]) => shown);
+  const own = folded([head.type, fact.label, tail.type, fact.when, ...details].join(" "));
+  const isDisputed = fact.contradictedBy > 0 || fact.details.some(([, , differs]) => differs);
+  Object.assign(fact, { rank, head, tail, isDisputed, words: `${head.words} ${own} ${tail.words}` });
   for (const citation of fact.citations) citation[1] = sources[citation[1]];
 }
 
@@ -38,7 +43,7 @@ function filter() {
     (fact) =>
       (!relation || fact.relation === relation) &&
       (!modality || fact.modality === modality) &&
-      (!contradicted || fact.contradictedBy > 0) &&
+      (!contradicted || fact.isDisputed) &&
       (!state.entity || fact.head === state.entity || fact.tail === state.entity) &&
       words.every((word) => fact.words.includes(word)),
   );
@@ -50,6 +55,7 @@ function filter() {
   byId("count").textContent = matching.length
     ? `${counted(matching.length, "fact")}.${rest}`
     : "No fact matches.";
+  drawNamed(words.filter(Boolean));
   byId("entity").hidden = !state.entity;
   byId("entity").textContent = `Only ${state.entity?.name} ✕`;
   byId("results").hidden = !matching.length;
@@ -57,13 +63,20 @@ function filter() {
   sort();
 }
 
+// Offers the view of each entity that the search names, under any of its spellings.
+function drawNamed(words) {
+  const isNamed = (entity) => words.length > 0 && words.every((w) => entity.words.includes(w));
+  const button = (entity) =>
+    html("button", { click: () => chooseEntity(entity) }, "All about ", html("bdi", {}, entity.name));
+  byId("named").replaceChildren(...entities.filter(isNamed).slice(0, NAMED_ENTITIES).map(button));
+}
+
 function sort() {
   const { column, descending } = state;
   const value = (fact) => fact[column].name ?? fact[column];
   const compare = (a, b) => (typeof a === "number" ? a - b : collator.compare(a, b));
-  state.sorted = state.matching.toSorted(
-    (a, b) => (descending ? -1 : 1) * compare(value(a), value(b)),
-  );
+  const order = column === "when" ? byTime : (a, b) => compare(value(a), value(b));
+  state.sorted = state.matching.toSorted((a, b) => (descending ? -1 : 1) * order(a, b));
   for (const heading of headings) {
     heading.ariaSort =
       heading.dataset.column !== column ? null : descending ? "descending" : "ascending";
@@ -83,14 +96,16 @@ function addRows() {
 function drawRow(fact, index) {
   const named = (entity) => [html("bdi", {}, entity.name), " ", html("small", {}, entity.type)];
   const conflict = fact.contradictedBy > 0 && html("span", { class: "conflict" }, ` contradicted`);
-  const cells = [
-    named(fact.head),
-    edgeText(fact),
-    named(fact.tail),
-    fact.support.toLocaleString("en"),
-    fact.score.toFixed(2),
-    [fact.modality, conflict],
-  ];
+  const cells = {
+    head: named(fact.head),
+    relation: edgeText(fact),
+    tail: named(fact.tail),
+    when: fact.when,
+    details: drawDetails(fact),
+    support: fact.support.toLocaleString("en"),
+    score: fact.score.toFixed(2),
+    status: [fact.status, conflict],
+  };
   const attributes = {
     class: fact.modality,
     "data-fact": fact.rank,
@@ -100,7 +115,7 @@ function drawRow(fact, index) {
   return html(
     "tr",
     attributes,
-    cells.map((cell) => html("td", {}, cell)),
+    headings.map(({ dataset: { column } }) => html("td", { "data-column": column }, cells[column])),
   );
 }
 
@@ -111,16 +126,19 @@ function chooseFact(fact) {
 function chooseEntity(entity) {
   byId("search").value = "";
   state.entity = entity;
+  if (facts.some((fact) => fact.when)) Object.assign(state, { column: "when", descending: false });
   filter();
-  choose(state.matching);
+  choose(state.matching.toSorted(byTime), entity);
   byId("entity").focus();
 }
 
-function choose(chosen) {
+function choose(chosen, entity) {
+  const shown = chosen.slice(0, EVIDENCE_FACTS);
+  const draw = (fact) => drawEvidence(fact, facts, chooseEntity);
   const more = chosen.length - EVIDENCE_FACTS;
   state.chosen = chosen;
   byId("evidence").replaceChildren(
-    ...chosen.slice(0, EVIDENCE_FACTS).map((fact) => drawEvidence(fact, facts, chooseEntity)),
+    ...(entity ? drawEntity(entity, shown, draw) : shown.map(draw)),
     more > 0 ? html("small", {}, `The table has ${counted(more, "more fact")}.`) : "",
   );
   byId("evidence").parentElement.scrollTop = 0;
@@ -134,9 +152,11 @@ function markChosen() {
   }
 }
 
-for (const name of ["relation", "modality"]) {
-  const values = [...new Set(facts.map((fact) => fact[name]))].sort(collator.compare);
-  for (const value of values) byId(name).add(new Option(value, value));
+for (const [id, shown] of Object.entries({ relation: "relation", modality: "status" })) {
+  const options = new Map(facts.map((fact) => [fact[id], fact[shown]]));
+  for (const value of [...options.keys()].sort(collator.compare)) {
+    byId(id).add(new Option(options.get(value), value));
+  }
 }
 for (const heading of headings) {
   const { column } = heading.dataset;
