@@ -4,10 +4,11 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Unpack
 
+from pydantic import PositiveFloat
 from spacy.language import Language
 
 from ..aggregation.table import FactTable
@@ -23,7 +24,8 @@ from ..config.components import (
     settings_in,
 )
 from ..config.options import FitOptions, options_of, with_shared_options
-from ..config.settings.judge import SMALL_JUDGE_MODEL, JudgeSettings
+from ..config.ranges import Count
+from ..config.settings.judge import LLM_BUDGET, LLM_TIMEOUT, SMALL_JUDGE_MODEL, JudgeSettings
 from ..corpus.parsing import Resources
 from ..corpus.sampling import Sample
 from ..doc.schema import Schema
@@ -32,6 +34,7 @@ from ..formats.outputs import Output
 from ..formats.record import Record
 from ..formats.settings import read_schema
 from ..formats.sources import Reader, Source, paths_of
+from ..labeling.chat import ChatJudge
 from ..labeling.claims import in_slots
 from ..labeling.events import with_plans
 from ..labeling.judge import Judge
@@ -66,11 +69,13 @@ class Answer:
 
     claims: the sentence that was judged for each relation.
     facts: None if the output is records.
+    llm_calls: counts the questions to an LLM by what came of them.
     """
 
     claims: dict[str, str]
     extraction: Extraction
     facts: FactTable | None
+    llm_calls: Counter[str] = field(default_factory=Counter)
 
 
 @with_shared_options
@@ -85,6 +90,10 @@ def ask(
     terms: PathLike | None = None,
     base: PathLike | None = None,
     optimize: str = "accuracy",
+    llm: str | None = None,
+    llm_model: str | None = None,
+    llm_budget: int = LLM_BUDGET,
+    llm_timeout: float = LLM_TIMEOUT,
     overrides: Mapping[str, Any] | None = None,
     **options: Unpack[FitOptions],
 ) -> Answer:
@@ -93,13 +102,16 @@ def ask(
     If a run is interrupted, the same call goes on where it stopped.
 
     output: whatever `facts` writes, or a .jsonl file for the records of `extract`.
-    questions: sentences such as "acquired: [ORG] bought [ORG]". On the command line, `--for`.
+    questions: sentences such as "acquired: [ORG] bought [ORG] for [MONEY|price]" (`--for`).
     schema: a file of further relations. With neither, thirty everyday relations are looked for.
     threshold: the least score to report.
     save: a folder in which to keep the pipeline, for `extract`.
     terms: a table of names (term, label) that become mentions.
     base: the spaCy pipeline that finds the names.
     optimize: "accuracy"; or "efficiency" for a smaller judge and, by default, a smaller base.
+    llm, llm_model: the address of an OpenAI-compatible endpoint, and the chat model there that is
+        to settle the doubtful claims. Their sentences are sent to it.
+    llm_budget, llm_timeout: the most questions to ask it, and the seconds to wait for a reply.
     overrides: settings by their dotted names.
     """
     chosen = {"paths.base": base, "paths.schema": schema, "paths.terms": terms}
@@ -111,6 +123,7 @@ def ask(
     saved = None if save is None else Output(save, "ask", [*inputs, base], is_folder=True)
     wanted = _relations([questions] if isinstance(questions, str) else list(questions), schema)
     running = options_of(FitOptions, options)  # by itself, `extract` would not use the cache
+    chat = _chat_judge(llm, llm_model, llm_budget, llm_timeout, running["cache"])
     source = list(source) if isinstance(source, Iterator) else source  # it is read twice
     with recording_warnings():  # the second reading gives them
         items = Reader.of(running, target.select).read(source)
@@ -123,20 +136,36 @@ def ask(
     for label, relation in judge.candidates.schema.items():
         logger.log(NOTICE, "Looking for %s: %s", label, in_slots(claims[label], relation))
     fit_described_types(nlp, sample, resources)
-    if is_large := sample.share < MIN_SHARE:
-        teach_learner(nlp, sample, config["components"], resources)
+    if is_taught := sample.share < MIN_SHARE or chat is not None:
+        teach_learner(nlp, sample, config["components"], resources, chat, llm_budget)
     with ExitStack() as stack:
         folder = stack.enter_context(saved.writing()) if saved else None
         running |= {"n_documents": sample.n_documents}
         if is_table:
-            answer = Answer(claims, *_write_table(nlp, source, target, running))
+            extraction, table = _write_table(nlp, source, target, running)
         else:
-            answer = Answer(claims, extract(nlp, source, output=path, **running), None)
+            extraction, table = extract(nlp, source, output=path, **running), None
         if folder:
-            if not is_large:
+            if not is_taught:
                 teach_learner(nlp, sample, config["components"], resources)
             save_model(nlp, folder)
-    return answer
+    return Answer(claims, extraction, table, chat.outcomes if chat else Counter())
+
+
+def _chat_judge(
+    url: str | None, model: str | None, budget: int, timeout: float, cache: bool
+) -> ChatJudge | None:
+    """Return the LLM that the options name, if they name one."""
+    if url is None and model is None and (budget, timeout) == (LLM_BUDGET, LLM_TIMEOUT):
+        return None
+    if not (url and model):
+        raise ConfigError("To ask an LLM, give both --llm URL and --llm-model NAME.")
+    checked(Count, budget, "ask", "llm_budget")
+    checked(PositiveFloat, timeout, "ask", "llm_timeout")
+    (chat := ChatJudge(url, model, timeout, cache)).check_connection()
+    message = "Sentences will be sent to %s at %s, in at most %s calls"
+    logger.log(NOTICE, message, model, chat.url, f"{budget:,}")
+    return chat
 
 
 def _write_table(

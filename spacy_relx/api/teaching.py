@@ -14,13 +14,15 @@ from ..corpus.sampling import Sample
 from ..encoder.entailment import keeping_verdicts
 from ..errors import TrainingError, recording_warnings, warn
 from ..formats.docs import record_to_doc
+from ..labeling.chat import ChatJudge
 from ..labeling.descriptions import Descriptions
+from ..labeling.llm_labels import LlmLabels
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.cleaner import around_base, base_pipes
 from ..pipeline.described import DescribedNER
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
-from ..pipeline.verifier import JUDGED_THRESHOLD
+from ..pipeline.verifier import JUDGED_THRESHOLD, RelationVerifier
 from ..training.fitting import fit_pipeline
 from ..training.inputs import TrainingData
 from ..util.progress import track
@@ -49,13 +51,19 @@ def fit_described_types(nlp: Language, sample: Sample, resources: Resources) -> 
 
 
 def teach_learner(
-    nlp: Language, sample: Sample, blocks: Mapping[str, Any], resources: Resources
+    nlp: Language,
+    sample: Sample,
+    blocks: Mapping[str, Any],
+    resources: Resources,
+    llm: ChatJudge | None = None,
+    budget: int = 0,
 ) -> None:
     """Replace `relation_judge` with a learner that it has taught, and a verifier of that learner.
 
     If the judge confirms nothing in the sample, it stays.
 
     blocks: the config block of each component.
+    llm, budget: a better judge, and how many questions it may be asked.
     """
     (judge,) = components_of(nlp, RelationJudge)
     for name in LEARNING_COMPONENTS:
@@ -63,9 +71,11 @@ def teach_learner(
     add_component(nlp, VERIFIER, asdict(judge.settings), before=QUALIFIER)
     # A stricter threshold may be lowered later, and the learner must not stand in the way then.
     min_score = min(judge.threshold_in_force, JUDGED_THRESHOLD)
-    teacher = Descriptions(
-        judge.candidates, judge.settings, None, EncoderSettings.sentence_model, min_score=min_score
-    )
+    how = judge.candidates, judge.settings, None, EncoderSettings.sentence_model
+    teacher = Descriptions(*how, min_score=min_score)
+    if llm:
+        components_of(nlp, RelationVerifier)[0].answers = answers = judge.answers
+        teacher = LlmLabels(*how, min_score=min_score, llm=llm, budget=budget, answers=answers)
     try:
         # The learner's shortcomings are no news to the user, as the verifier makes up for them.
         with recording_warnings():
@@ -75,3 +85,5 @@ def teach_learner(
         unwanted = [*LEARNING_COMPONENTS, VERIFIER]
     for name in unwanted:
         nlp.remove_pipe(name)
+    if llm and llm.outcomes and not judge.answers:
+        raise llm.error(f"No question was answered. The last gave {list(llm.outcomes)[-1]}")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import spacy_relx
 
 from ..config.options import OPTIONS, FitOptions
+from ..config.settings.judge import LLM_BUDGET, LLM_TIMEOUT
 from ..errors import ConfigError
 from ..util.words import count
 from .console import done, print_skipped, print_table
@@ -15,6 +16,7 @@ from .options import INPUT_HELP, split_arguments, with_shared_flags
 
 _OUTPUT_HELP = "A table, graph or page as from `facts`, such as .xlsx or .html; or .jsonl records."
 _FOR_HELP = 'A relation to find, as in "acquired: \\[ORG] bought \\[ORG]". Repeat it for each.'
+_LLM_HELP = "An OpenAI-compatible endpoint, which is sent the sentences of doubtful claims."
 
 
 @with_shared_flags()
@@ -39,6 +41,10 @@ def command(
         str,
         Option(metavar="efficiency|accuracy", help="efficiency uses a smaller judge and base."),
     ] = "accuracy",
+    llm: Annotated[str | None, Option(metavar="URL", help=_LLM_HELP)] = None,
+    llm_model: Annotated[str | None, Option(metavar="NAME", help="The chat model there.")] = None,
+    llm_budget: Annotated[int, Option(help="The most questions to ask it.")] = LLM_BUDGET,
+    llm_timeout: Annotated[float, Option(help="Seconds to wait for a reply.")] = LLM_TIMEOUT,
     **options: Unpack[FitOptions],
 ) -> None:
     """Find facts with no labels: those that you put into words, or thirty everyday kinds."""
@@ -55,6 +61,10 @@ def command(
         terms=terms,
         base=base,
         optimize=optimize,
+        llm=llm,
+        llm_model=llm_model,
+        llm_budget=llm_budget,
+        llm_timeout=llm_timeout,
         overrides=overrides,
         **options,
     )
@@ -62,6 +72,8 @@ def command(
     print(f"{count(found.n_documents, 'document')}, {count(found.n_pairs, 'candidate pair')}.")
     rows = [(label, claim, found.relations[label]) for label, claim in answer.claims.items()]
     print_table(["relation", "claim", "found"], rows)
+    if answer.llm_calls:
+        print_table(["questions to the LLM", "number"], answer.llm_calls.most_common())
     print_skipped(found.skipped)
     if answer.facts is None:
         done(f"Wrote {count(found.relations.total(), 'relation')} to {output}.")

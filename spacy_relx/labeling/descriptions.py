@@ -65,6 +65,10 @@ class Descriptions(LabelSource):
             warn(f"Not learned: {absent}, which have no label, and no pair that seems to fit.")
         return cells
 
+    def scores(self, judge: Judge, claims: Claims, verdicts: np.ndarray) -> np.ndarray:
+        """Return the probability of each claim, given the judge's verdicts on them."""
+        return scores_of(claims, verdicts)
+
     def _alone(self, corpus: Corpus) -> list[Label]:
         """Return all the guesses, as there are no other labels."""
         if model := self.trained_model:
@@ -103,7 +107,7 @@ class Descriptions(LabelSource):
         given = claims[claims.pairs.given]
         is_as_listed = given.pairs.ends[:, 0] == corpus.pairs.ends[given.rows, 0]
         with keeping_verdicts(corpus.resources.cache):
-            cells = _judged(judge, claims[~claims.pairs.given], self.min_score)
+            cells = self._judged(judge, claims[~claims.pairs.given])
             cells += likeliest_relations(judge, given, is_as_listed, self.sentence_model)
         remote = sample(np.flatnonzero(is_unlabeled & ~passages.is_plausible), len(rows), random)
         cells += [Label(row, None) for row in remote.tolist()]
@@ -114,17 +118,16 @@ class Descriptions(LabelSource):
         relations = {k: replace(each, claim=claim_of(k, each, nlp)) for k, each in schema.items()}
         return Judge(self.settings, relations)
 
-
-def _judged(judge: Judge, claims: Claims, min_score: float) -> list[Label]:
-    """Return a label for each claim that is confirmed, and for each pair that has none in doubt."""
-    if not len(claims):
-        return []
-    starts = track(range(0, len(claims), BATCH), "Judging a sample", "batches")
-    verdicts = [judge.read(claims[start : start + BATCH])[1] for start in starts]
-    scores = scores_of(claims, np.concatenate(verdicts))
-    unrelated = np.unique(claims.rows[greatest(scores, claims.rows) <= DOUBTFUL_SHARE * min_score])
-    confirmed = claims[scores > min_score].as_labels(scores[scores > min_score])
-    return [*confirmed, *(Label(row, None) for row in unrelated.tolist())]
+    def _judged(self, judge: Judge, claims: Claims) -> list[Label]:
+        """Return a label for each confirmed claim, and for each pair that has none in doubt."""
+        if not len(claims):
+            return []
+        starts = track(range(0, len(claims), BATCH), "Judging a sample", "batches")
+        verdicts = [judge.read(claims[start : start + BATCH])[1] for start in starts]
+        scores, least = self.scores(judge, claims, np.concatenate(verdicts)), self.min_score
+        unrelated = np.unique(claims.rows[greatest(scores, claims.rows) <= DOUBTFUL_SHARE * least])
+        confirmed = claims[scores > least].as_labels(scores[scores > least])
+        return [*confirmed, *(Label(row, None) for row in unrelated.tolist())]
 
 
 def _labeled_relations(corpus: Corpus, known: Supervision) -> set[str | None]:

@@ -3,6 +3,7 @@
 The learner also spares the judge most of its work: a claim that it rules out is not read.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,6 +28,8 @@ HALF_TRUST, NEUTRAL_CHANCE = 10, 0.2
 VERDICT_RANGE, CHANCE_RANGE = (-4.0, 8.0), (0.003, 0.997)
 #: The weights, in the order of `Evidence._features`, from which a few labels can hardly move them.
 EXPECTED_WEIGHTS = np.array([0.0, 2.0, -0.5, -1.0, 1.5, -2.0])
+#: Those of `judge_features` alone, with which a verdict has about its face value.
+JUDGE_WEIGHTS = np.array([-1.65, 2.0, -1.0, -2.0])
 #: The labels are about true mentions, so they cannot show that a tagger is too sure of its own.
 CONFIDENCE_POWER = 4
 
@@ -70,22 +73,23 @@ class Evidence:
     n_examples: dict[str, int]
     stacker: Stacker | None = None
 
-    def fitted(self, settings: JudgeSettings, held_out: Opinions, truth: np.ndarray) -> "Evidence":
+    def fitted(
+        self, settings: JudgeSettings, held_out: Opinions, truth: Callable[[Claims], np.ndarray]
+    ) -> "Evidence":
         """Learn the weights from labeled pairs whose chances come from a fit without them.
 
-        truth: boolean (pairs, classes).
+        truth: gives 1 for each claim that is true, 0 for a false one, and NaN if that is unknown.
         """
         n_relations = len(self.relations)
         unfitted = replace(self, stacker=Stacker(np.tile(EXPECTED_WEIGHTS, (n_relations, 1))))
         claims, verdicts = unfitted._judged(settings, held_out)
-        features = self._features(claims, verdicts, held_out)
+        features, is_right = self._features(claims, verdicts, held_out), truth(claims)
         # A fact is stated somewhere, so only its most convincing passage is an example of it.
-        support = features @ EXPECTED_WEIGHTS
-        is_best = support == greatest(support, *_facts(claims, held_out))
-        claims, features = claims[is_best], features[is_best]
-        is_right, groups = held_out.of(claims, truth), self._numbers(claims)
-        stacker = Stacker.fit(features, groups, is_right, EXPECTED_WEIGHTS, n_relations)
-        return replace(self, stacker=stacker)
+        support, known = features @ EXPECTED_WEIGHTS, np.flatnonzero(~np.isnan(is_right))
+        facts = fact_numbers(claims[known], held_out.are_pooled)
+        best = known[support[known] == greatest(support[known], facts)]
+        examples = features[best], self._numbers(claims[best]), is_right[best]
+        return replace(self, stacker=Stacker.fit(*examples, EXPECTED_WEIGHTS, n_relations))
 
     def scores(self, settings: JudgeSettings, opinions: Opinions) -> tuple[Claims, np.ndarray]:
         """Return the claims that were worth judging, and the probability of each."""
@@ -114,22 +118,34 @@ class Evidence:
         """Return (claims, features), each feature on a scale of a few units."""
         log_odds, neutral = logit(opinions.of(claims).clip(*CHANCE_RANGE)), logit(NEUTRAL_CHANCE)
         distrust = HALF_TRUST / (HALF_TRUST + self._n_examples(claims))
-        columns = (
-            np.ones(len(claims)),
-            verdicts.clip(*VERDICT_RANGE) / 4,
-            distance_discount(claims) / 2,
-            is_outdone(claims, verdicts),
-            (log_odds + distrust * (neutral - log_odds).clip(0)) / 2,
-        )
-        own = np.column_stack(columns)
+        opinion = (log_odds + distrust * (neutral - log_odds).clip(0)) / 2
+        own = np.column_stack([judge_features(claims, verdicts), opinion])
         support = expit(own @ EXPECTED_WEIGHTS[:-1]) * claims.pairs.pair_confidences
-        return np.column_stack([own, _lead_of_rivals(support, *_facts(claims, opinions))])
+        return np.column_stack(
+            [own, _lead_of_rivals(support, *_facts(claims, opinions.are_pooled))]
+        )
 
     def _n_examples(self, claims: Claims) -> np.ndarray:
         return np.array([self.n_examples.get(label, 0) for label in claims.labels.tolist()], int)
 
     def _numbers(self, claims: Claims) -> np.ndarray:
         return np.array([list(self.relations).index(label) for label in claims.labels], int)
+
+
+def judge_features(claims: Claims, verdicts: np.ndarray) -> np.ndarray:
+    """Return (claims, features): what is known of each claim without a learner."""
+    columns = (
+        np.ones(len(claims)),
+        verdicts.clip(*VERDICT_RANGE) / 4,
+        distance_discount(claims) / 2,
+        is_outdone(claims, verdicts),
+    )
+    return np.column_stack(columns)
+
+
+def fact_numbers(claims: Claims, by_entity: bool) -> np.ndarray:
+    """Number the facts that some claims are about, between their entities or their mentions."""
+    return np.unique(np.rec.fromarrays(_facts(claims, by_entity)), return_inverse=True)[1]
 
 
 def _lead_of_rivals(
@@ -140,7 +156,7 @@ def _lead_of_rivals(
     return best - greatest(support, heads, tails, labels)
 
 
-def _facts(claims: Claims, opinions: Opinions) -> tuple[np.ndarray, ...]:
+def _facts(claims: Claims, by_entity: bool) -> tuple[np.ndarray, ...]:
     """Return keys that are equal for the claims of one fact."""
     pairs = claims.pairs
-    return *(pairs.entities[pairs.ends] if opinions.are_pooled else pairs.ends).T, claims.labels
+    return *(pairs.entities[pairs.ends] if by_entity else pairs.ends).T, claims.labels

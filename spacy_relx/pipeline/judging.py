@@ -13,7 +13,7 @@ from ..config.settings.judge import JudgeSettings
 from ..doc.candidates import Pairs
 from ..doc.relation import Relation
 from ..doc.schema import RelationType
-from ..encoder.entailment import LIBRARIES
+from ..encoder.entailment import LIBRARIES, Case
 from ..errors import ConfigError
 from ..labeling.claims import claim_of
 from ..labeling.judge import Claims, Judge, Passages, scores_of
@@ -23,16 +23,22 @@ from .writer import RelationWriter
 #: A score of the judge's that outweighs the parse's doubt about whose fact it is. The judge itself
 #: refuses "Mira's son works for Quillon", and the parse objects to "bought the Quillon unit" too.
 SURE = 0.7
+#: The least score of a claim that an LLM has confirmed.
+ANSWERED = 0.95
 
 
 class EntailmentComponent(Stored, RelationWriter):
-    """The base of the components that ask an entailment model whether a text states a relation."""
+    """The base of the components that ask an entailment model whether a text states a relation.
+
+    answers: an LLM's, which outweigh the scores. They quote the text, and so are never saved.
+    """
 
     settings: JudgeSettings
 
     def __init__(self, nlp: Language, name: str, settings: JudgeSettings) -> None:
         super().__init__(nlp, name, settings)
         self.state, self._claims = None, dict[tuple[str, RelationType], str]()
+        self.answers: dict[Case, bool] = {}
 
     @property
     def libraries(self) -> list[str]:
@@ -59,11 +65,20 @@ class EntailmentComponent(Stored, RelationWriter):
 
     def accepts(self, relation: Relation, objection: Objection) -> bool:
         is_about_others = objection.check in (STAND_IN, THIRD_PARTY, OTHER_SUBJECT)
-        is_overruled = is_about_others and self.gives_verdicts and relation.score >= SURE
+        is_judged = self.gives_verdicts or (bool(self.answers) and relation.score >= ANSWERED)
+        is_overruled = is_about_others and is_judged and relation.score >= SURE
         return not is_overruled and super().accepts(relation, objection)
+
+    def answers_to(self, claims: Claims) -> np.ndarray:
+        """Return 1 for each claim that the LLM confirmed, 0 if it refused it, and otherwise NaN."""
+        cases = self.judge_of(set(claims.labels.tolist())).cases(claims)
+        return np.array([self.answers.get(case) for case in cases], float)
 
     def accepted(self, claims: Claims, scores: np.ndarray, source: str) -> list[Relation]:
         """Return the claims that reach the threshold, as relations."""
+        if self.answers:
+            answers = self.answers_to(claims)
+            scores = np.where(np.isnan(answers), scores, answers * np.maximum(scores, ANSWERED))
         is_accepted = (scores > 0) & (scores >= self.threshold_in_force)
         return claims[is_accepted].as_relations(scores[is_accepted], source)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from spacy.tokens import Doc
@@ -63,10 +64,13 @@ class RelationVerifier(EntailmentComponent):
             return
         relations = self._relations_of(learner)
         evidence = Evidence(learner.name, relations, learner.label_counts)
-        if corpus.n_labeled and len(held_out.pairs):
+        if (corpus.n_labeled or self.answers) and len(held_out.pairs):
             pairs, probabilities, truth = held_out
             opinions = _opinions(learner, pairs, probabilities)
-            evidence = evidence.fitted(self.settings, opinions, learner.outcomes.members[truth])
+            labels = partial(opinions.of, values=learner.outcomes.members[truth])
+            evidence = evidence.fitted(
+                self.settings, opinions, labels if corpus.n_labeled else self.answers_to
+            )
         self.state = evidence
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:

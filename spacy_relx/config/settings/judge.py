@@ -7,6 +7,8 @@ from .common import Settings, default
 
 JUDGE_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 SMALL_JUDGE_MODEL = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+#: By default, `ask` puts so many questions to an LLM, and waits so many seconds for each reply.
+LLM_BUDGET, LLM_TIMEOUT = 1000, 60.0
 
 
 @dataclass(frozen=True)
