@@ -6,7 +6,8 @@ from ..errors import InputError
 from ..formats.facts import Alias
 from ..labeling.names import Names
 from ..linking.name import read_name
-from ..linking.resolver import PERSON
+from ..linking.resolver import OTHER, PERSON
+from ..linking.variants import is_term, singular_key
 from ..names.normalizing import SOFT_GAP
 
 
@@ -18,6 +19,8 @@ class Aliases:
         self.names = Names((alias, name) for alias, name, _ in rows)
         listed = {self.names.own_key(name): name for _, name, _ in rows}
         self._listed = {key: self._last_of_chain(name, listed) for key, name in listed.items()}
+        terms = (text for row in rows for text in row[:2] if is_term(text))
+        self._terms = {singular_key(read_name(text, OTHER)): text for text in terms}
         self._ids: dict[str, set[str]] = {}
         for row in rows:
             for name in (row.alias, row.name) if row.kb_id else ():
@@ -28,10 +31,12 @@ class Aliases:
         return self._listed.get(self.names.key(text)) if self._listed else None
 
     def name_of(self, text: str, category: str) -> str | None:
-        """Return the `given_name` of a spelling, which may add a legal form to a listed one."""
+        """Return the `given_name` of a spelling, which may add a legal form or a plural."""
         if (name := self.given_name(text)) or not self._listed:
             return name
         own = read_name(text, category)
+        if category == OTHER and is_term(text) and (term := self._terms.get(singular_key(own))):
+            return self.given_name(term)
         name = self.given_name(own.stem.replace(SOFT_GAP, "-"))
         fits = name and category != PERSON and read_name(name, category).suffix in ("", own.suffix)
         return name if fits else None

@@ -15,7 +15,7 @@ import numpy as np
 from ..linking.descriptions import identifies, is_type_of_people
 from ..linking.name import Name, read_name
 from ..linking.resolver import OTHER, PERSON
-from ..linking.variants import singular_key
+from ..linking.variants import is_term, singular_key
 from ..names.gender import TITLES, gender_of
 from ..names.matching import group_spellings
 from .aliases import Aliases
@@ -170,10 +170,10 @@ class Spellings:
 
         def key(index: int) -> tuple[str, str] | None:
             text, type, *_ = spellings[index]
-            is_term = self._category(type) == OTHER and not (is_vague[index] or text.isupper())
-            return (type, singular_key(read_name(text, OTHER))) if is_term else None
+            is_thing = self._category(type) == OTHER and not (is_vague[index] or text.isupper())
+            return (type, singular_key(read_name(text, OTHER))) if is_thing else None
 
-        lower = [n for n, (text, *_) in enumerate(spellings) if text.rpartition(" ")[2].islower()]
+        lower = [n for n, (text, *_) in enumerate(spellings) if is_term(text)]
         terms = {own: groups[n] for n in reversed(lower) if (own := key(n))}
         keys = map(key, range(len(groups)) if terms else ())
         moved = {

@@ -36,12 +36,17 @@ def variants(spellings: Iterable[Spelling]) -> Iterator[tuple[Spelling, Spelling
             yield from _of_countries(own)
 
 
+def is_term(name: str) -> bool:
+    """Return whether a name ends in lower case, and so may have a plural."""
+    return name.rpartition(" ")[2].islower()
+
+
 def _of_terms(spellings: list[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     """Yield each term that ends in lower case with its variants: "Seizures" for "seizure".
 
     A proper name has no such variants, since Williams is not William.
     """
-    terms = [each for each in spellings if each.name.stem.rpartition(" ")[2].islower()]
+    terms = [each for each in spellings if is_term(each.name.stem)]
     by_key: dict[str, Spelling] = {}
     for term in sorted(terms, key=lambda each: (not each.name.stem.islower(), -len(each.mentions))):
         by_key.setdefault(singular_key(term.name), term)

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import spacy_relx
 import spacy_relx.cli
 from spacy_relx import RelxError, RelxWarning
-from spacy_relx.doc.schema import RelationType
+from spacy_relx.doc.schema import QualifierType, RelationType
 from spacy_relx.encoder.entailment import entailment_model
 from spacy_relx.formats.settings import read_schema
 from spacy_relx.labeling.claims import CONTEXT_TOKENS, case_of
@@ -50,10 +50,10 @@ def test_a_sentence_is_read_as_a_relation(sentence, name, relation):
     assert dict(read_questions([sentence])) == {name: expected}
 
 
-def test_a_qualifier_is_left_out_of_the_claim_with_a_warning():
-    with pytest.warns(RelxWarning, match="no 'price'"):
-        schema = read_questions(["[ORG] bought [ORG] for [MONEY|price]"])
-    assert schema["bought"].claim == "{head} bought {tail}."
+def test_a_qualifier_is_declared_and_left_out_of_the_claim():
+    relation = read_questions(["[ORG] bought [ORG] for [MONEY|price]"])["bought"]
+    assert relation.claim == "{head} bought {tail}."
+    assert relation.qualifiers == {"price": QualifierType(("MONEY",), marker="for")}
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_a_qualifier_is_left_out_of_the_claim_with_a_warning():
         (["[ORG] sold [ORG] to [ORG]"], "Any further slot needs a role"),
         (["[ORG|head] owns [ORG|head]"], "one slot for the head"),
         (["[ORG] owns [ORG] and [more"], "one slot for the head"),
+        (["[ORG] paid [ORG] [MONEY|fee] and [MONEY|fee]"], "The role 'fee' is declared twice"),
         (["[ORG] - [ORG]"], "no word that says how"),
         (["[ORG] owns [ORG]", "[PERSON] owns [ORG]"], "Two relations are called 'owns'"),
     ],
@@ -131,7 +132,7 @@ def test_a_saved_pipeline_has_a_learner_and_extracts_the_same(ask, tmp_path):
     first, second = (spacy_relx.facts(tmp_path / f"{n}.jsonl") for n in ("asked", "again"))
     assert len(first) > 3 and names_in(first) == names_in(second)
     meta = srsly.read_json(model / "meta.json")
-    assert meta["pipeline"][-2:] == ["label_propagation_rel", "relation_verifier"]
+    assert meta["pipeline"][-3:-1] == ["label_propagation_rel", "relation_verifier"]
     assert "transformers>=5" in meta["requirements"]
 
 
@@ -210,3 +211,22 @@ def test_the_command_prints_each_claim_with_its_count(ask, tmp_path):
     result = CliRunner().invoke(app, [*words, "--components.relation_judge.n_passages", "1"])
     assert result.exit_code == 0, result.output
     assert re.search(r"founded +\{head\} founded \{tail\}\. +1", result.output)
+
+
+def test_a_deal_is_found_as_a_plan_and_not_in_a_state(ask, stand_in_judge, tmp_path):
+    def entails(premise, claim):  # as a real model does, it takes owning for buying
+        return claim.startswith("Microsoft") and ("wants to buy" in claim) == ("bid" in premise)
+
+    stand_in_judge(entails)
+    texts = [
+        "Microsoft bought Intel for $5m in 2004.",
+        "Microsoft made a bid for Nokia.",
+        "Microsoft owns Boeing.",
+    ]
+    question = "[ORG] bought [ORG] for [MONEY|price] from [ORG|seller]"
+    table = ask(texts, output=tmp_path / "deals.csv", questions=question, threshold=0.85).facts
+    assert {(fact.tail.name, fact.modality, *fact.qualifiers.values()) for fact in table} == {
+        ("Intel", "asserted", "5000000 USD", "2004"),
+        ("Nokia", "uncertain"),
+    }
+    assert "seller" in table.columns

@@ -136,3 +136,33 @@ def test_what_is_beyond_the_limits_is_counted_and_not_read(visit, tmp_path, monk
 
 def test_no_facts(show):
     expect(show([]).locator("main")).to_contain_text("no relations")
+
+
+def deal(marked, **qualifiers):
+    data = linked_record(marked, "0 hired 1")
+    data["relations"][0]["qualifiers"] = qualifiers
+    return data
+
+
+def test_an_entity_is_found_by_any_spelling_and_shown_in_time_order(show):
+    agency = "[Federal Emergency Management Agency|ORG]"
+    records = [
+        deal(f"The {agency} hired [Oslo|GPE]."),
+        deal(f"The {agency} hired [Norvik|ORG] in [2005|DATE] for [$5m|MONEY].", date=2, fee=3),
+        deal(f"The {agency} hired [Norvik|ORG] for [$6m|MONEY].", fee=2),
+        deal(f"[FEMA={agency[1:]} hired [Brantex|ORG] in [May 1999|DATE].", date=2),
+    ]
+    page = show(spacy_relx.facts(records))
+    assert not any(
+        word in page.inner_text("body") for word in ("GPE", "ORG", "odality", "asserted")
+    )
+    page.fill("#search", "fema")
+    expect(page.locator("tbody tr")).to_have_count(3)
+    page.click("#named button")
+    expect(page.locator("#profile")).to_contain_text("Also: FEMA")
+    expect(page.locator(".year")).to_have_text(["1999", "2005", "No known year"])
+    expect(page.locator("td[data-column=tail] bdi")).to_have_text(["Brantex", "Norvik", "Oslo"])
+    page.check("#contradicted")
+    expect(page.locator("td .conflict")).to_have_text(
+        "fee 5,000,000 USD; 6,000,000 USD (the sources disagree)"
+    )

@@ -12,14 +12,14 @@ sibling_of: {head: PERSON, tail: PERSON, symmetric: true, claim: "{head} is a br
 parent_of: {head: PERSON, tail: PERSON, claim: "{tail} is a son or daughter of {head}."}
 succeeded: {head: PERSON, tail: PERSON, claim: "{head} replaced {tail} in a job."}
 educated_at: {head: PERSON, tail: ORG, claim: "{head} studied at {tail}."}
-works_for: {head: PERSON, tail: ORG, claim: "{head} was employed by {tail}."}
-leads: {head: PERSON, tail: ORG, claim: "{head} is the head of {tail}."}
+works_for: {head: PERSON, tail: ORG, claim: "{head} was employed by {tail}.", qualifiers: {post: job title}}
+leads: {head: PERSON, tail: ORG, claim: "{head} is the head of {tail}.", qualifiers: {post: job title}}
 founded: {head: PERSON, tail: ORG, claim: "{tail} was founded by {head}."}
 member_of_party: {head: PERSON, tail: ORG, claim: "{head} was a member of the political party {tail}."}
-in_government_of: {head: PERSON, tail: [GPE, NORP], claim: "{head} is a member of the government of {tail}."}
+in_government_of: {head: PERSON, tail: [GPE, NORP], claim: "{head} is a member of the government of {tail}.", qualifiers: {post: job title}}
 
 # Firms and other organizations
-acquired: {head: ORG, tail: ORG, claim: "{head} bought the company {tail}."}
+acquired: {head: ORG, tail: ORG, claim: "{head} bought the company {tail}.", qualifiers: {price: MONEY}}
 merged_with: {head: ORG, tail: ORG, symmetric: true, claim: "{head} merged with {tail}."}
 subsidiary_of: {head: ORG, tail: ORG, claim: "{tail} owns {head}."}
 has_stake_in: {head: ORG, tail: ORG, claim: "{head} owns shares in {tail}."}
