@@ -195,11 +195,11 @@ commands:
 
   - name: documents
     help: "Measure the facts that are found in whole documents, and the time that it takes"
-    script: ["python -m benchmarks documents documents-speed documents-ablation"]
+    script: ["python -m benchmarks documents documents-speed documents-ablation hyperred qualifiers-speed"]
 
   - name: ask
     help: "Measure the facts that `ask` finds with no labels, its time and memory, and the judges"
-    script: ["python -m benchmarks documents-ask ask-conll04 ask-speed ask-memory judges transformer"]
+    script: ["python -m benchmarks documents-ask ask-conll04 ask-speed ask-memory ask-llm judges transformer"]
 
   - name: speed
     help: "Measure the time and memory figures"

@@ -85,6 +85,7 @@ BENCHMARKS = {
     "peers": peers.compare,
     "facts": facts.scale,
     "hyperred": qualifiers.hyperred,
+    "qualifiers-speed": qualifiers.speed,
     "neural-semeval": neural.semeval,
     "neural-transformer": neural.transformer,
     "neural-conll04": neural.conll04,

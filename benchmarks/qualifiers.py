@@ -2,18 +2,23 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Iterator
 
 import spacy
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
+import spacy_relx
 from spacy_relx.api.building import add_text_cleaning
+from spacy_relx.api.models import load_model
+from spacy_relx.config.components import QUALIFIER
 from spacy_relx.formats.docs import record_to_doc
 from spacy_relx.formats.record import Record
 
 from . import corpora
 from .accuracy import Figures, percent
+from .interfaces import BASE, times_of_components, warm_up
 
 ROLES = {"[k]point in time": "date", "[k]start time": "start", "[k]end time": "end"}
 YEAR = re.compile(r"\b\d{3,4}\b")
@@ -32,9 +37,9 @@ def hyperred(split: str = "test") -> Figures:
 
 def dated_facts(split: str) -> Iterator[tuple[Doc, set, set]]:
     """Yield each fact that has a date as a Doc, with the found and the true (role, year)."""
-    nlp = spacy.load("en_core_web_md")
+    nlp = spacy.load(BASE)
     add_text_cleaning(nlp)
-    nlp.add_pipe("relation_qualifier")
+    nlp.add_pipe(QUALIFIER)
     lines = corpora.read_bytes(f"hyperred/{split}.jsonl").splitlines()
     examples = (each for line in lines for each in _examples(json.loads(line)))
     docs = ((record_to_doc(nlp, Record(record)), truth) for record, truth in examples)
@@ -71,3 +76,18 @@ def _examples(line: dict) -> Iterator[tuple[dict, set]]:
 def _years(dates: list[tuple[str, str]]) -> set[tuple[str, str]]:
     """Return each role with its year, or with its words if it has none."""
     return {(role, (YEAR.findall(text) or [text])[-1]) for role, text in dates}
+
+
+def speed() -> Figures:
+    """Time `relation_qualifier` against the rest of a trained pipeline, and of one of rules."""
+    with tempfile.TemporaryDirectory() as folder:
+        spacy_relx.train(corpora.conll04("train"), output=folder)
+        pipelines = {
+            "a CoNLL04 model": spacy.load(folder),
+            "the rules": load_model(BASE, "builtin"),
+        }
+    for name, nlp in pipelines.items():
+        warm_up(nlp)
+        times = times_of_components(nlp, corpora.wikinews()[1::3])
+        share = times[QUALIFIER] / (times.total() - times[QUALIFIER])
+        yield f"% of time that qualifiers add on Wikinews, to {name}", percent(share)

@@ -53,7 +53,7 @@ def encoder() -> Figures:
 
     nlp = spacy_relx.build(optimize="accuracy")
     spacy_relx.fit(nlp, corpora.conll04("train"))
-    *_, (_, featurizer), (name, learner) = nlp.pipeline
+    *_, (_, featurizer), (name, learner), _ = nlp.pipeline
     records = corpora.unlabeled(corpora.conll04("test"))
     docs = list(nlp.pipe((record_to_doc(nlp, Record(data)) for data in records), disable=[name]))
     pairs, model = Pairs.of(docs), featurizer.encoder.card["name"]
