@@ -64,6 +64,16 @@ assets:
     checksum: "53b1604a876be450d17f8708c98e915a"
     description: "SciERC (Luan et al., 2018)"
     extra: true
+  - dest: "assets/hyperred/dev.jsonl"
+    url: "https://raw.githubusercontent.com/LHRLAB/Text2NKG/f538a9919ca0e997187f5890f1d953ee5934f461/datasets/hyperred_processed_data/hyperred_hyperrelation/dev.json"
+    checksum: "4947b96932235152509fcc26263f71d4"
+    description: "HyperRED (Chia et al., 2022), as Text2NKG converted it"
+    extra: true
+  - dest: "assets/hyperred/test.jsonl"
+    url: "https://raw.githubusercontent.com/LHRLAB/Text2NKG/f538a9919ca0e997187f5890f1d953ee5934f461/datasets/hyperred_processed_data/hyperred_hyperrelation/test.json"
+    checksum: "eb915949b347c92beb28f6ee802b8340"
+    description: "HyperRED (Chia et al., 2022), as Text2NKG converted it"
+    extra: true
   - dest: "assets/redocred/dev_revised.json"
     url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/dev_revised.json"
     checksum: "99f5fda2cd7c32fcd974a623fe3b9bcb"

@@ -55,7 +55,7 @@ def test_a_list_gives_the_facts_of_prose(rules, name, tmp_path):
     lines = ["Halden Bank bought Quillon Labs", "Tom Keller, the CEO of Norvik Systems, spoke"]
     LISTS[name](lines, tmp_path / name)
     expected = plain_facts(rules, [f"{'. '.join(lines)}."])
-    assert len(expected) == 2
+    assert len(expected) == 3
     assert plain_facts(rules, tmp_path / name) == expected
 
 

@@ -42,6 +42,7 @@ from ..labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_typ
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
+from ..pipeline.verifier import CALIBRATED_THRESHOLD
 from ..qualifiers.titles import TITLE_TYPES
 from ..util.extras import require
 from ..util.fetching import fetch_pipeline
@@ -115,6 +116,8 @@ def ask(
     overrides: settings by their dotted names.
     """
     chosen = {"paths.base": base, "paths.schema": schema, "paths.terms": terms}
+    if llm and threshold is None:
+        threshold = CALIBRATED_THRESHOLD  # the answers make the scores true probabilities
     config = _config(optimize, chosen | {f"components.{JUDGE}.threshold": threshold}, overrides)
     base, schema, terms = (config["paths"][key] for key in ("base", "schema", "terms"))
     path, inputs = Path(output), list[object]((paths_of(source), schema, terms))

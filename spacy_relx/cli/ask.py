@@ -28,7 +28,8 @@ def command(
     ] = None,
     schema: Annotated[Path | None, Option(help=OPTIONS["schema"].help)] = None,
     threshold: Annotated[
-        float | None, Option(help="The lowest score to report.", show_default="0.5")
+        float | None,
+        Option(help="The lowest score to report.", show_default="0.5, or 0.35 with --llm"),
     ] = None,
     save: Annotated[
         Path | None, Option(metavar="MODEL", help="Keep the pipeline here, for `extract`.")

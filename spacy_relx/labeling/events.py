@@ -23,7 +23,8 @@ from ..syntax.graph import Graph
 from ..syntax.labels import OBJECT, OBJECTS, SUBJECT, VERBS
 
 #: What the parse adds to the log-odds of an event: if it has the claim's own verb between the two;
-#: if it speaks against the event; and otherwise.
+#: if it speaks against the event; and otherwise, for two parties of one type. Those have many
+#: dealings that resemble the event, as a merger or a settlement does a purchase.
 SPELLED_OUT, IMPLAUSIBLE, UNSUPPORTED = 1.5, -3.0, -0.7
 
 
@@ -46,8 +47,9 @@ def support_of_parse(head: Span, tail: Span, plan: str) -> float:
     """Return what to add to the log-odds of an event between two mentions."""
     starts = sentence_starts(head.doc)
     sentence = sentences_around(head, starts)
+    are_peers = head.label == tail.label
     if sentence != sentences_around(tail, starts):
-        return IMPLAUSIBLE
+        return IMPLAUSIBLE * are_peers
     doer, other = (head, tail) if plan.index("{head}") < plan.index("{tail}") else (tail, head)
     graph = Graph(sentence, [head, tail])
     graph = (graph.with_implied() or graph).without_hedges()
@@ -56,7 +58,7 @@ def support_of_parse(head: Span, tail: Span, plan: str) -> float:
         if is_between and not set(graph.words(verb)).isdisjoint(plan.split()):
             return SPELLED_OUT
     is_implausible = _is_state(Statement(head, tail, True)) or _only_describes(other.root)
-    return IMPLAUSIBLE if is_implausible else UNSUPPORTED
+    return IMPLAUSIBLE if is_implausible else UNSUPPORTED * are_peers
 
 
 def _is_state(statement: Statement) -> bool:

@@ -1,9 +1,8 @@
 """Logistic regression with an offset: it learns only how far the labels depart from a prior."""
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 
 def fit_weights(
@@ -20,6 +19,7 @@ def fit_weights(
         value = (
             np.logaddexp(0, logits) - is_right * logits
         ).sum() + penalty * weights @ weights / 2
-        return value, features.T @ (expit(logits) - is_right) + penalty * weights
+        return value, features.T @ (scipy.special.expit(logits) - is_right) + penalty * weights
 
-    return minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x
+    # SciPy imports these parts when they are first used, which predicting never does.
+    return scipy.optimize.minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B").x

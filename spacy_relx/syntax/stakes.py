@@ -22,7 +22,9 @@ def wholes_of(part: Token) -> list[Token]:
     wholes = [
         w for each in prepositions if each.lower_ in markers for w in dependents(each, "pobj")
     ]
-    names = [each for each in dependents(part, "compound") if is_stake and each.pos_ == "PROPN"]
+    names = [
+        each for each in dependents(part, "compound") if word == "stake" and each.pos_ == "PROPN"
+    ]
     return sorted([*wholes, *names])
 
 

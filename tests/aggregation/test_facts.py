@@ -126,7 +126,7 @@ def test_two_men_of_one_surname_are_two_nodes_in_every_export(tmp_path):
     assert len({*turtle.subjects(rdflib.RDFS.label, rdflib.Literal("Hale"))}) == 2
     assert len(networkx.read_graphml(tmp_path / "f.graphml")) == 4
     assert len({row["id:ID"] for row in read_csv(tmp_path / "f.neo4j" / "nodes.csv")}) == 4
-    assert (tmp_path / "f.html").read_text("utf-8").count('"Hale", "type"') == 2
+    assert (tmp_path / "f.html").read_text("utf-8").count('"name": "Hale"') == 2
 
 
 def test_a_parent_is_not_its_subsidiary_without_the_legal_form():

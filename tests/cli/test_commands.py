@@ -76,6 +76,11 @@ def test_extract_to_records_keeps_the_input_and_is_the_same_in_two_processes(mod
     assert [data.pop("relx_predicted", False) for data in written] == [
         not data["relations"] for data in written
     ]
+    for data, source in zip(written, given, strict=True):  # qualifiers add spans and values
+        data["spans"] = [
+            {key: s[key] for key in own}
+            for s, own in zip(data["spans"], source["spans"], strict=False)
+        ]
     assert [{**data, "relations": 0} for data in written] == [
         {**data, "relations": 0} for data in given
     ]

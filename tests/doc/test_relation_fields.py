@@ -112,7 +112,7 @@ def test_every_field_survives_converting_to_a_docbin(doc, tmp_path):
 
 def test_every_field_is_a_column_of_the_table(doc):
     (row,) = relation_rows(record_of(doc), doc)
-    assert row.keys() == set(COLUMNS)
+    assert row.keys() == {*COLUMNS, "price", "relation_date"}
     assert row.items() >= as_cells(Written.NOT_IN_TABLES).items()
 
 
@@ -138,7 +138,7 @@ def test_a_slice_keeps_a_relation_without_the_spans_that_lie_outside_it(doc):
 def test_every_field_of_a_record_is_checked(doc, name, value):
     data = record_of(doc).data
     data["relations"][0][name] = value
-    with pytest.raises(RelxError, match=f'Relation 0(: "{name}" must be| names no span)'):
+    with pytest.raises(RelxError, match=f'Relation 0(: "{name}" must be|.* names no span)'):
         Record(data)
 
 

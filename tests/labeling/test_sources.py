@@ -176,7 +176,7 @@ def test_people_win_then_rules_then_tables(nlp):
 
 def test_rules_are_propagated_to_other_phrasings(tmp_path):
     alone = spacy_relx.train(output=tmp_path, rules=SAMPLE / "rules.jsonl")
-    assert alone.nlp.pipe_names[-1] == "relation_ruler"
+    assert alone.nlp.pipe_names[-2:] == ["relation_ruler", "relation_qualifier"]
     before = spacy_relx.evaluate(tmp_path, SAMPLE / "test.jsonl")["given"]["micro"]
     spacy_relx.train(output=tmp_path, rules=SAMPLE / "rules.jsonl", unlabeled=ARTICLES)
     after = spacy_relx.evaluate(tmp_path, SAMPLE / "test.jsonl")["given"]["micro"]

@@ -280,7 +280,7 @@ def test_named_clusters_teach_a_published_method(discovered, tmp_path):
         clusters=table.parent, output=tmp_path / "model", config="naive_bayes"
     )
     assert list(result.report.relations) == ["born"]
-    assert spacy.load(tmp_path / "model").pipe_names[-2:] == [
+    assert spacy.load(tmp_path / "model").pipe_names[-3:-1] == [
         "relation_featurizer",
         "relation_classifier",
     ]

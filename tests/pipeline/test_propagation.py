@@ -34,6 +34,7 @@ def without_labels(records):
 def copy_components(source, target):
     target.add_pipe("mention_linker")
     add_pipes(target, "label_propagation_rel")
+    target.add_pipe("relation_qualifier")
     for name in ("relation_candidates", "label_propagation_rel"):
         target.get_pipe(name).from_bytes(source.get_pipe(name).to_bytes())
 
