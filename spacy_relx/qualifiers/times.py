@@ -9,7 +9,7 @@ from ..doc.relation import DATE, END, START
 from ..doc.wordnet import words_in
 from ..modality.words import GOVERNING, forms, lemma, lemmas_in, listed_as
 from ..syntax.grammar import dependents, subject_of
-from ..syntax.labels import OBJECTS, PASSIVE_SUBJECTS, VERBS
+from ..syntax.labels import OBJECTS, PASSIVE_SUBJECTS, PREDICATES, VERBS
 from ..util.words import words_of
 from .statement import Attachment, Statement, marker_of
 from .words import BEGINNING, CONTRASTING, ENDING, LASTING
@@ -55,18 +55,17 @@ def _periods(dates: Sequence[Span]) -> list[list[Span]]:
 def _role(statement: Statement, label: str, date: Span, word: Token) -> str | None:
     """Return the role of a single date that depends on a word, or None if it dates nothing."""
     marker = marker_of(date)
-    if marker in CONTRASTING or marker == "by":  # "before 2004" is any year but that
+    # "Before 2004" is any year but that, and "over the last year" is no point in time.
+    if marker in CONTRASTING or marker in ("by", "over", "within"):
+        return None
+    is_own = _is_event(label) or statement.is_argument(word)
+    if not is_own and word.pos_ in VERBS and not _states_it(word, statement, label):
         return None
     if role := _ROLE_OF_MARKER.get(marker) or _role_through_noun(date):
         return role
-    if _is_event(label) or statement.is_argument(word):
+    if is_own:
         return DATE
-    if word.pos_ in VERBS and not _is_about_argument(word, statement):
-        return None
-    # To make "his debut" or play "his last match" begins or ends a time with a team.
-    objects = dependents(word, *OBJECTS)
-    marks = {lemma(each) for noun in objects for each in (noun, *dependents(noun, "amod"))}
-    if marks & {"debut", "first", "last", "final"}:
+    if marks := _milestones(word):
         return START if marks & {"debut", "first"} else END
     # Who is "sold to" begins to own, and where one "moves from" is left.
     directions = {each.lower_ for each in statement.path if each.head == word}
@@ -74,7 +73,14 @@ def _role(statement: Statement, label: str, date: Span, word: Token) -> str | No
         return START if directions & {"to", "for"} else END
     if not BEGINNING.isdisjoint(forms(word)):
         return END if "from" in directions else START
-    return DATE
+    return DATE if word.pos_ in VERBS or lemma(word) in LASTING | lemmas_in(label) else None
+
+
+def _milestones(verb: Token) -> set[str]:
+    """Return the words of "made his debut" or "played his last match" that begin or end a time."""
+    nouns = dependents(verb, *OBJECTS)
+    words = {lemma(each) for noun in nouns for each in (noun, *dependents(noun, "amod"))}
+    return words & {"debut", "first", "last", "final"}
 
 
 def _role_through_noun(date: Span) -> str | None:
@@ -87,17 +93,26 @@ def _role_through_noun(date: Span) -> str | None:
     return None
 
 
-def _is_about_argument(verb: Token, statement: Statement) -> bool:
-    """Return whether a verb changes the state of an argument, and does not merely mention both.
+def _states_it(verb: Token, statement: Statement, label: str) -> bool:
+    """Return whether a verb tells of a state between the arguments, and does not merely link them.
 
-    "Mira joined Quillon in Oslo in May" does not say since when Quillon has been in Oslo.
+    "Mira sued Quillon in May" does not say when she worked there. Nor does "Mira joined Quillon in
+    Oslo in May" say since when Quillon has been in Oslo.
     """
+    path, objects = statement.path, dependents(verb, *OBJECTS, *PASSIVE_SUBJECTS, *PREDICATES)
+    has_argument = any(each in path for each in objects)
+    if lemma(verb) in ("be", "have") and not has_argument:
+        return False
+    is_change = bool(listed_as(verb, _CHANGES)) or not BEGINNING.isdisjoint(forms(verb))
+    if not (is_change or _milestones(verb) or lemma(verb) in LASTING | lemmas_in(label)):
+        return False
+    is_setting = any(each.head == verb and each.lower_ in ("in", "on") for each in path)
+    if is_change and is_setting and dependents(verb, *OBJECTS) and not has_argument:
+        return False  # "signed the deal in Oslo"
     subject = subject_of(verb)
-    if subject is None or subject in statement.path or len(statement.arguments) == 1:
+    if subject is None or subject in path or len(statement.arguments) == 1:
         return True
-    objects = dependents(verb, *OBJECTS, *PASSIVE_SUBJECTS)
-    is_done_to_argument = any(each in statement.path for each in objects)
-    return is_done_to_argument and lemma(verb) != "join" and bool(listed_as(verb, _CHANGES))
+    return has_argument and is_change and lemma(verb) != "join"
 
 
 @lru_cache(1000)

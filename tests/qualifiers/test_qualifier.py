@@ -67,6 +67,8 @@ def test_a_deal_gets_only_its_own_date_and_price(qualified, sentence, expected):
             "[Janet Cole] joined [Intel] as chief economist in 2001.",
             "start=2001;post=chief economist",
         ),
+        ("[Janet Cole] told [Intel] the news on Monday.", ""),
+        ("[Janet Cole] signed a deal in [Intel] on Monday.", ""),
         ("[Janet Cole] left [Intel] in 2005.", "end=2005"),
         ("[Janet Cole] has been chairman of [Intel] since 2004.", "start=2004;post=chairman"),
         ("[Janet Cole], head of research at [Intel], spoke on Monday.", "post=head of research"),
