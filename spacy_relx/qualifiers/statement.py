@@ -6,7 +6,7 @@ depends on that word. The year depends on another verb, and so is not the purcha
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from spacy.tokens import Span, Token
@@ -14,10 +14,10 @@ from spacy.tokens import Span, Token
 from ..doc.wordnet import words_in
 from ..modality.governors import stands_apart
 from ..modality.tense import is_finite, is_infinitive
-from ..modality.words import KEEPING, is_event, keeps, lemma, previous_word
+from ..modality.words import KEEPING, is_event, keeps, lemma, listed_as, previous_word
 from ..syntax.grammar import dependents, parse_path
-from ..syntax.labels import NOUNS, OBJECTS, SUBJECTS, VERBS
-from .words import CONTRASTING, OCCASIONS, VALUING
+from ..syntax.labels import NOUNS, OBJECTS, RELATIVES, SUBJECTS, VERBS
+from .words import CONTRASTING, LASTING, OCCASIONS, VALUING
 
 _BRACKETS = ("(", "[")
 
@@ -61,12 +61,15 @@ class Statement:
         chain = [span.root, *span.root.ancestors]
         if (named := self._argument_named_after(span)) is not None:
             return Attachment(named.root, 0)
+        if (verb := verb_after_when(span)) is not None and verb in self.words:
+            return Attachment(verb, 0)
         if chain[0] in self.path or (is_shared := self._is_in_other_item(span)) is None:
             return None
         # Parsers hang a phrase such as "in May" on any noun before it, so nouns do not stop it.
         is_loose = marker_of(span) not in ("", "of") or chain[0].dep_ == "npadvmod"
         # "At the 2002 Halden Festival" says when, as "in 2002" does.
-        is_loose |= span.text.isdigit() and chain[0].head.head.lower_ in ("at", "in", "during")
+        phrase = takewhile(lambda token: token.pos_ not in VERBS, chain)
+        is_loose |= span.text.isdigit() and any(t.lower_ in ("at", "in", "during") for t in phrase)
         n_between = 0
         for below, token in pairwise(chain):
             if self._takes(token, span):
@@ -80,6 +83,8 @@ class Statement:
         """Return whether a word states the relation, and can have this phrase as its own."""
         if self.is_argument(token):
             return marker_of(span) in ("since", "until", "till") and span.start > token.i
+        if token not in self.words and token.pos_ in VERBS:
+            return self._continues(token, span)
         if token not in self.words or token.pos_ == "ADP" or token in self._other_items:
             return False
         if token.pos_ in VERBS:
@@ -88,13 +93,37 @@ class Statement:
         is_period = marker_of(span) in ("since", "from", "until", "till", "between")
         return is_occasion(token) or is_period or span.start < token.i or _is_bracketed(span)
 
+    def _continues(self, verb: Token, date: Span) -> bool:
+        """Return whether a further verb tells more of the same relation.
+
+        Such are those of "an expert at Quillon, which he joined in May", of "joined Quillon and
+        stayed until May", and of "coached Halden, starting in May".
+        """
+        others = (t for t in verb.subtree if t.pos_ == "PROPN" and t.ent_type_ not in ("DATE", ""))
+        if any(not self.is_argument(t) for t in others) or len(self.arguments) < 2:
+            return False
+        subjects = dependents(verb, *SUBJECTS)
+        if verb.dep_ in RELATIVES:
+            first, second = self.arguments
+            return verb.head in second and first.root.lower_ in (each.lower_ for each in subjects)
+        if subjects or verb.dep_ not in ("conj", "advcl") or verb.head not in self.words:
+            return False
+        is_period = lemma(verb) in LASTING and marker_of(date) in ("from", "until", "till")
+        return is_period or verb.lower_ in ("starting", "beginning")
+
     def _argument_named_after(self, date: Span) -> Span | None:
         """Recognize "the 2006 Halden Prize" and "Quillon (1990-1995)", but no dates of a life."""
         for name in self.arguments if date.text[:4].isdigit() else ():
             is_person = name.label_.casefold().startswith("pe") or name.root.ent_type_ == "PERSON"
+            is_person |= name.root.dep_ in SUBJECTS and _is_bracketed(date)
             is_beside = name.start <= date.end and date.start <= name.end + _is_bracketed(date)
             is_bare = date.start >= name.start or previous_word(date[0]) in ("the", "a", "an")
-            if is_beside and is_bare and not is_person and name.root.pos_ in NOUNS:
+            if (
+                is_beside
+                and is_bare
+                and not (is_person and date.start > name.start)
+                and name.root.pos_ in NOUNS
+            ):
                 return name
         return None
 
@@ -142,6 +171,12 @@ def marker_of(span: Span) -> str:
         token = token.head
     before = span.doc[span.start - 1] if span.start else None
     return before.lower_ if before is not None and before.pos_ in ("ADP", "SCONJ") else ""
+
+
+def verb_after_when(date: Span) -> Token | None:
+    """Return "joined" for the date of "until 2004, when she joined Quillon"."""
+    following = next((t for t in date.doc[date.end : date.end + 2] if not t.is_punct), None)
+    return following.head if following is not None and following.lower_ == "when" else None
 
 
 def is_occasion(noun: Token) -> bool:
@@ -205,4 +240,5 @@ def _light_verb(top: Token) -> list[Token]:
     if top.pos_ not in NOUNS or not is_occasion(top) or top.dep_ not in (*OBJECTS, *SUBJECTS):
         return []
     is_light = lemma(verb) in KEEPING["after_event"] or lemma(verb) in VALUING
+    is_light |= bool(listed_as(verb, ("happen", "occur", "take_place")))
     return [verb] if is_light and not (keeps(verb, "reporting") or dependents(verb, "attr")) else []

@@ -1,5 +1,6 @@
 """Decides whether a date says when a relation held, when it began, or when it ended."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -7,20 +8,22 @@ from spacy.tokens import Span, Token
 
 from ..doc.relation import DATE, END, START
 from ..doc.wordnet import words_in
-from ..modality.words import GOVERNING, forms, lemma, lemmas_in, listed_as
-from ..syntax.grammar import dependents, subject_of
+from ..modality.words import CLASSES, GOVERNING, forms, is_event, lemma, lemmas_in, listed_as
+from ..syntax.grammar import dependents, referent, subject_of
 from ..syntax.labels import OBJECTS, PASSIVE_SUBJECTS, PREDICATES, VERBS
 from ..util.words import words_of
-from .statement import Attachment, Statement, marker_of
-from .words import BEGINNING, CONTRASTING, ENDING, LASTING
+from .statement import Attachment, Statement, marker_of, verb_after_when
+from .words import BEGINNING, CONTRASTING, DOERS, ENDING, LASTING
 
 _ROLE_OF_MARKER = {
     **dict.fromkeys(("since", "from"), START),
     **dict.fromkeys(("until", "till", "through", "to"), END),
 }
-_RANGE_WORDS = ("-", "–", "—", "−", "to", "until", "till", "through")
+# What stands between the ends of a range, as in "from 1990 until her death in 1995".
+_RANGE = re.compile(r"[-–—−]|through|(to|until|till)( (his|her|its|their)( \w+){1,4} (in|on))?")
 _ENDING = ENDING | {word for word, kind in GOVERNING.items() if kind in ("ended", "former")}
 _CHANGES = BEGINNING | _ENDING
+_EVENTS = _CHANGES | DOERS | CLASSES["events"]
 
 
 def time_roles(
@@ -45,23 +48,38 @@ def _periods(dates: Sequence[Span]) -> list[list[Span]]:
     for date in dates:
         last = periods[-1][0] if periods and len(periods[-1]) == 1 else None
         between = date.doc[last.end : date.start].text.strip(" ,").lower() if last else ""
-        if last and (between in _RANGE_WORDS or (between, marker_of(last)) == ("and", "between")):
+        is_pair = (
+            last and between == "and" and (marker_of(last) == "between" or _follows(last, date))
+        )
+        if _RANGE.fullmatch(between) or is_pair:
             periods[-1].append(date)
         else:
             periods.append([date])
     return periods
 
 
+def _follows(year: Span, other: Span) -> bool:
+    return year.text.isdecimal() and other.text == str(int(year.text) + 1)
+
+
 def _role(statement: Statement, label: str, date: Span, word: Token) -> str | None:
     """Return the role of a single date that depends on a word, or None if it dates nothing."""
-    marker = marker_of(date)
+    is_when = (verb := verb_after_when(date)) is not None and verb == word
+    marker = "" if is_when else marker_of(date)
     # "Before 2004" is any year but that, and "over the last year" is no point in time.
     if marker in CONTRASTING or marker in ("by", "over", "within"):
         return None
+    # In "was married to", "began appearing" and "her election took place", the word that says most
+    # is not the one that the date depends on.
+    events = (each for each in dependents(word, "nsubj") if each in statement.words)
+    beside = [*dependents(word, "acomp"), *([word.head] if word.dep_ == "xcomp" else [])]
+    beside += [each for each in events if not statement.is_argument(each) and is_event(each)]
+    word = next((each for each in beside if _is_beginning(each)), word)
     is_own = _is_event(label) or statement.is_argument(word)
-    if not is_own and word.pos_ in VERBS and not _states_it(word, statement, label):
+    is_told = word.pos_ not in VERBS or _names_an_act(label) or _states_it(word, statement, label)
+    if not (is_own or is_told):
         return None
-    if role := _ROLE_OF_MARKER.get(marker) or _role_through_noun(date):
+    if not is_when and (role := _ROLE_OF_MARKER.get(marker) or _role_through_noun(date)):
         return role
     if is_own:
         return DATE
@@ -71,16 +89,22 @@ def _role(statement: Statement, label: str, date: Span, word: Token) -> str | No
     directions = {each.lower_ for each in statement.path if each.head == word}
     if listed_as(word, _ENDING):
         return START if directions & {"to", "for"} else END
-    if not BEGINNING.isdisjoint(forms(word)):
+    if _is_beginning(word):
         return END if "from" in directions else START
     return DATE if word.pos_ in VERBS or lemma(word) in LASTING | lemmas_in(label) else None
 
 
+def _is_beginning(word: Token) -> bool:
+    return not BEGINNING.isdisjoint(forms(word))
+
+
 def _milestones(verb: Token) -> set[str]:
-    """Return the words of "made his debut" or "played his last match" that begin or end a time."""
-    nouns = dependents(verb, *OBJECTS)
+    """Return the words that begin or end a time, as in "made his debut" or "took her degree"."""
+    settings = (each for each in dependents(verb, "prep") if each.lower_ == "in")
+    nouns = [*dependents(verb, *OBJECTS), *(n for s in settings for n in dependents(s, "pobj"))]
+    nouns = [noun for noun in nouns if noun.ent_type_ != "DATE"]
     words = {lemma(each) for noun in nouns for each in (noun, *dependents(noun, "amod"))}
-    return words & {"debut", "first", "last", "final"}
+    return words & {"debut", "first", "last", "final", "degree", "doctorate"}
 
 
 def _role_through_noun(date: Span) -> str | None:
@@ -103,14 +127,16 @@ def _states_it(verb: Token, statement: Statement, label: str) -> bool:
     has_argument = any(each in path for each in objects)
     if lemma(verb) in ("be", "have") and not has_argument:
         return False
-    is_change = bool(listed_as(verb, _CHANGES)) or not BEGINNING.isdisjoint(forms(verb))
+    is_change = bool(listed_as(verb, _CHANGES)) or _is_beginning(verb)
     if not (is_change or _milestones(verb) or lemma(verb) in LASTING | lemmas_in(label)):
         return False
     is_setting = any(each.head == verb and each.lower_ in ("in", "on") for each in path)
     if is_change and is_setting and dependents(verb, *OBJECTS) and not has_argument:
         return False  # "signed the deal in Oslo"
     subject = subject_of(verb)
-    if subject is None or subject in path or len(statement.arguments) == 1:
+    if subject is None or verb not in path or len(statement.arguments) == 1:
+        return True
+    if referent(subject) in path or subject.tag_ == "PRP":
         return True
     return has_argument and is_change and lemma(verb) != "join"
 
@@ -119,7 +145,12 @@ def _states_it(verb: Token, statement: Statement, label: str) -> bool:
 def _is_event(label: str) -> bool:
     """Return whether a relation is named after something that happens, and not after a state."""
     words, lemmas = words_of(label).split(), lemmas_in(label)
-    is_event = not _CHANGES.isdisjoint(lemmas) or any(
-        word.endswith("ed") or word in words_in("noun.act", "noun.event") for word in words
-    )
+    is_event = not lemmas.isdisjoint(_EVENTS) or any(word.endswith("ed") for word in words)
     return is_event and LASTING.isdisjoint(lemmas)
+
+
+@lru_cache(1000)
+def _names_an_act(label: str) -> bool:
+    """Return whether a label has a noun such as "lawsuit" or "occupation", which may be either."""
+    acts = words_in("noun.act", "noun.event")
+    return not acts.isdisjoint(words_of(label).split()) and LASTING.isdisjoint(lemmas_in(label))

@@ -7,12 +7,16 @@ lasting: >
   house include inhabit know lead led lie live locate maintain manage manufacture marry occupy
   operate own perform play preside produce reign relate remain represent reside rule run serve
   situate sponsor stay study supply support teach train use work write
-# Verbs that begin a state.
+# People who are named after one event, and not after a state.
+doers: nominee participant recipient winner
+# Verbs and nouns that begin a state.
 beginning: >
-  accept acquire add admission admit annex appoint arrive assume become begin buy choose create crown debut
+  accession annexation appointment election inauguration marriage pick promotion
+  accept acquire add admission admit annex appoint arrive assign assume become begin buy cede choose consolidate
+  create crown debut
   designate draft elect emigrate enlist enrol enroll enter establish form found hire inaugurate
-  incorporate induct install join launch list loan marry merge move name open ordain premiere promote purchase
-  recruit rejoin relocate rename replace return select settle sign start succeed swear take trade
+  incorporate induct install integrate join launch list loan marry merge move name open ordain premiere promote purchase
+  recruit rejoin relegate relocate rename replace return select settle sign start succeed swear take trade
   transfer wed
 # Verbs and nouns that end a state, beside those that make it `former`.
 ending: >
