@@ -17,7 +17,7 @@ from ..modality.tense import is_finite, is_infinitive
 from ..modality.words import KEEPING, is_event, keeps, lemma, listed_as, previous_word
 from ..syntax.grammar import dependents, parse_path
 from ..syntax.labels import NOUNS, OBJECTS, RELATIVES, SUBJECTS, VERBS
-from .words import CONTRASTING, LASTING, OCCASIONS, VALUING
+from .words import CEASING, CONTRASTING, LASTING, OCCASIONS, VALUING
 
 _BRACKETS = ("(", "[")
 
@@ -84,25 +84,40 @@ class Statement:
         if self.is_argument(token):
             return marker_of(span) in ("since", "until", "till") and span.start > token.i
         if token not in self.words and token.pos_ in VERBS:
-            return self._continues(token, span)
+            return self.is_ended_by(token) or self._continues(token, span)
         if token not in self.words or token.pos_ == "ADP" or token in self._other_items:
             return False
         if token.pos_ in VERBS:
             return not (keeps(token, "reporting") and self._has_later_verb(token))
         # A title has a period ("CEO since 2004"), but "the CEO on Monday" is a slip of the parser.
         is_period = marker_of(span) in ("since", "from", "until", "till", "between")
+        is_period |= any(
+            each.lower_ == "until" and each.head == token for each in span.root.ancestors
+        )
         return is_occasion(token) or is_period or span.start < token.i or _is_bracketed(span)
+
+    def is_ended_by(self, verb: Token) -> bool:
+        """Recognize "Halden, a town in Esker, was dissolved", which ends its being in Esker."""
+        subjects = dependents(verb, *SUBJECTS) if lemma(verb) in CEASING else []
+        return (
+            bool(subjects)
+            and all(each.end <= verb.i for each in self.arguments)
+            and verb not in self.words
+        )
 
     def _continues(self, verb: Token, date: Span) -> bool:
         """Return whether a further verb tells more of the same relation.
 
         Such are those of "an expert at Quillon, which he joined in May", of "joined Quillon and
-        stayed until May", and of "coached Halden, starting in May".
+        stayed until May", of "coached Halden, starting in May", and of "played three games for
+        Halden, the last of which came in May".
         """
+        subjects = dependents(verb, *SUBJECTS)
+        if any(each.lower_ in ("first", "last") for each in subjects):
+            return any(word.is_ancestor(verb) for word in self.words)
         others = (t for t in verb.subtree if t.pos_ == "PROPN" and t.ent_type_ not in ("DATE", ""))
         if any(not self.is_argument(t) for t in others) or len(self.arguments) < 2:
             return False
-        subjects = dependents(verb, *SUBJECTS)
         if verb.dep_ in RELATIVES:
             first, second = self.arguments
             return verb.head in second and first.root.lower_ in (each.lower_ for each in subjects)
@@ -117,6 +132,7 @@ class Statement:
             is_person = name.label_.casefold().startswith("pe") or name.root.ent_type_ == "PERSON"
             is_person |= name.root.dep_ in SUBJECTS and _is_bracketed(date)
             is_beside = name.start <= date.end and date.start <= name.end + _is_bracketed(date)
+            is_beside |= name.root.left_edge.i < date.start < name.start
             is_bare = date.start >= name.start or previous_word(date[0]) in ("the", "a", "an")
             if (
                 is_beside

@@ -75,6 +75,8 @@ def _role(statement: Statement, label: str, date: Span, word: Token) -> str | No
     beside = [*dependents(word, "acomp"), *([word.head] if word.dep_ == "xcomp" else [])]
     beside += [each for each in events if not statement.is_argument(each) and is_event(each)]
     word = next((each for each in beside if _is_beginning(each)), word)
+    if statement.is_ended_by(word):
+        return None if _is_event(label) else END
     is_own = _is_event(label) or statement.is_argument(word)
     is_told = word.pos_ not in VERBS or _names_an_act(label) or _states_it(word, statement, label)
     if not (is_own or is_told):
@@ -101,7 +103,8 @@ def _is_beginning(word: Token) -> bool:
 def _milestones(verb: Token) -> set[str]:
     """Return the words that begin or end a time, as in "made his debut" or "took her degree"."""
     settings = (each for each in dependents(verb, "prep") if each.lower_ == "in")
-    nouns = [*dependents(verb, *OBJECTS), *(n for s in settings for n in dependents(s, "pobj"))]
+    nouns = dependents(verb, *OBJECTS) + [n for s in settings for n in dependents(s, "pobj")]
+    nouns += [each for each in dependents(verb, "nsubj") if each.pos_ != "NOUN"]
     nouns = [noun for noun in nouns if noun.ent_type_ != "DATE"]
     words = {lemma(each) for noun in nouns for each in (noun, *dependents(noun, "amod"))}
     return words & {"debut", "first", "last", "final", "degree", "doctorate"}

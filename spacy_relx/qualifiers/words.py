@@ -10,5 +10,5 @@ _LISTS = {
 }
 BEGINNING, LASTING, ENDING = _LISTS["beginning"], _LISTS["lasting"], _LISTS["ending"]
 OCCASIONS, VALUING, CONTRASTING = _LISTS["occasions"], _LISTS["valuing"], _LISTS["contrasting"]
-DOERS = _LISTS["doers"]
+CEASING, DOERS = _LISTS["ceasing"], _LISTS["doers"]
 TITLES, BESIDE_TITLES = _LISTS["titles"], _LISTS["beside_titles"]

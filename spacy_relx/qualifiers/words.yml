@@ -17,11 +17,13 @@ beginning: >
   designate draft elect emigrate enlist enrol enroll enter establish form found hire inaugurate
   incorporate induct install integrate join launch list loan marry merge move name open ordain premiere promote purchase
   recruit rejoin relegate relocate rename replace return select settle sign start succeed swear take trade
-  transfer wed
+  transfer unite wed
 # Verbs and nouns that end a state, beside those that make it `former`.
 ending: >
   abolish close death defect die disband dismissal graduate graduation lose retirement sell
   withdrawal
+# Verbs by which their subject ceases to be, and with it all that is said of it.
+ceasing: abolish consolidate disband dissolve merge
 # Nouns that are no events to WordNet, but whose date and price are those of what they stand for.
 occasions: >
   agreement album bid cash ceremony championship consideration contract cost cup deal debut draft

@@ -29,7 +29,7 @@ _USUAL_UNITS = {
 # An estimate is still the amount. A bound, such as "more than $5m", is not.
 _ESTIMATE = re.compile(
     r"^(?:(?:about|around|approximately|roughly|some|nearly|almost|an estimated|just|only|close to"
-    r"|an? (?:additional|further|record)) )+"
+    r"|(?:an? )?(?:additional|further|record)|another) )+"
 )
 _AMOUNT = re.compile(
     rf"(?P<before>[^\d\s]*) ?(?P<number>\d[\d.,]*)"

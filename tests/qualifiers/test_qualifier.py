@@ -50,6 +50,7 @@ def qualified(nlp):
         ("[Microsoft] bought [Intel] for $12 a share.", ""),
         ("[Microsoft] bought [Intel] and Nokia for $5m.", ""),
         ("[Microsoft] bought [Intel] in 2004 and Nokia in 2005.", "date=2004"),
+        ("[Microsoft] bought [Intel] at 1405 GMT.", ""),
         ("[Microsoft] paid $250m to buy [Intel].", "price=250000000 USD"),
         ("[Microsoft] bought an 18.8% stake in [Intel].", "stake=18.8%"),
         ("[Microsoft] bought [Intel] last year.", "date=last year"),
