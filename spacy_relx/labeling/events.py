@@ -13,19 +13,21 @@ from spacy.tokens import Span, Token
 from ..corpus.parsing import is_plain
 from ..corpus.running import run_components
 from ..doc.schema import RelationType, Schema
-from ..doc.sentences import sentence_starts, sentences_around
+from ..doc.sentences import sentence_starts, sentences_around, within
 from ..modality.tense import is_infinitive
 from ..modality.words import CLASSES, GOVERNING, is_event, lemma, lemmas_in
 from ..qualifiers.statement import Statement
 from ..qualifiers.words import LASTING
 from ..syntax.grammar import dependents
 from ..syntax.graph import Graph
+from ..syntax.implied import BUYING
 from ..syntax.labels import OBJECT, OBJECTS, SUBJECT, VERBS
 
-#: What the parse adds to the log-odds of an event: if it has the claim's own verb between the two;
+#: What the parse adds to the log-odds of an event: if it has the claim's verb between the two;
 #: if it speaks against the event; and otherwise, for two parties of one type. Those have many
 #: dealings that resemble the event, as a merger or a settlement does a purchase.
-SPELLED_OUT, IMPLAUSIBLE, UNSUPPORTED = 1.5, -3.0, -0.7
+SPELLED_OUT, IMPLAUSIBLE, UNSUPPORTED = 3.0, -3.0, -1.5
+_PURCHASES = {*BUYING, "buy_out", "buy_up", "snap_up", "take_over"}
 
 
 def with_plans(schema: Schema, nlp: Language) -> Schema:
@@ -45,20 +47,38 @@ def may_be_planned(head: Span, tail: Span) -> bool:
 
 def support_of_parse(head: Span, tail: Span, plan: str) -> float:
     """Return what to add to the log-odds of an event between two mentions."""
-    starts = sentence_starts(head.doc)
-    sentence = sentences_around(head, starts)
-    are_peers = head.label == tail.label
-    if sentence != sentences_around(tail, starts):
-        return IMPLAUSIBLE * are_peers
     doer, other = (head, tail) if plan.index("{head}") < plan.index("{tail}") else (tail, head)
-    graph = Graph(sentence, [head, tail])
+    sentence = sentences_around(other, sentence_starts(head.doc))
+    subjects, are_peers = _subjects(sentence, doer, other, plan), head.label == tail.label
+    if doer.root in subjects:
+        return SPELLED_OUT
+    # In "It also bought Quillon", only the judge can tell who did.
+    has_open_subject = any(map(_is_anaphor, subjects))
+    if not sentence.start <= doer.start < sentence.end:
+        return SPELLED_OUT if has_open_subject and doer < other else IMPLAUSIBLE * are_peers
+    if _is_state(Statement(head, tail, True)) or _only_describes(other.root):
+        return IMPLAUSIBLE
+    return UNSUPPORTED * (are_peers and not has_open_subject)
+
+
+def _subjects(sentence: Span, doer: Span, other: Span, plan: str) -> list[Token]:
+    """Return the subjects of the plan's verb, wherever it has the other party as its object."""
+    verbs = set(plan.split()) if _PURCHASES.isdisjoint(plan.split()) else _PURCHASES
+    graph = Graph(sentence, within([doer, other] if doer < other else [other, doer], sentence))
     graph = (graph.with_implied() or graph).without_hedges()
-    for link, verb in graph.steps.get(doer.root.i, ()):
-        is_between = link == f"<{SUBJECT}" and (f">{OBJECT}", other.root.i) in graph.steps[verb]
-        if is_between and not set(graph.words(verb)).isdisjoint(plan.split()):
-            return SPELLED_OUT
-    is_implausible = _is_state(Statement(head, tail, True)) or _only_describes(other.root)
-    return IMPLAUSIBLE if is_implausible else UNSUPPORTED * are_peers
+    return [
+        sentence.doc[subject]
+        for link, verb in graph.steps.get(other.root.i, ())
+        if link == f"<{OBJECT}" and not verbs.isdisjoint(graph.words(verb))
+        for role, subject in graph.steps[verb]
+        if role == f">{SUBJECT}"
+    ]
+
+
+def _is_anaphor(word: Token) -> bool:
+    """Recognize "it" and "the firm", unless a name follows them."""
+    is_definite = word.pos_ == "NOUN" and word.left_edge.lower_ == "the"
+    return word.tag_ in ("PRP", "PRP$") or (is_definite and not dependents(word, "appos"))
 
 
 def _is_state(statement: Statement) -> bool:

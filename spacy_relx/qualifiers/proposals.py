@@ -96,9 +96,18 @@ class Context:
                 if attachment and self._fits(role, span, attachment):
                     yield Proposal(role, span, attachment)
 
+    def _is_conversion(self, amount: Span) -> bool:
+        """Recognize the second amount in "$5m (£3m)", which only repeats the first."""
+        earlier = (
+            each for each in self.phrases if each.label == amount.label and each.end < amount.start
+        )
+        return any(amount.doc[each.end : amount.start].text in ("(", ";") for each in earlier)
+
     def _fits(self, role: str, span: Span, attachment: Attachment) -> bool:
         """Return whether a phrase that depends on the relation has this role, and no other."""
         marker, own_words = self.roles[role].marker, words_of(role).split()
+        if self._is_conversion(span):
+            return False
         if attachment.is_shared or (_is_per_share(span) and "share" not in own_words):
             return False  # "bought Quillon and Esker for $5m" gives the price of neither
         is_named = any(lemma(each) in own_words for each in list(span.root.ancestors)[:2])

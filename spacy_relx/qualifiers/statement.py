@@ -153,7 +153,8 @@ class Statement:
         Quillon in 2004 and Esker in 2005".
         """
         for own in self._own_items:
-            items = sorted((own, *own.conjuncts))
+            # In "its parent and rival AT&T", the other items only describe the name.
+            items = sorted((own, *(each for each in own.conjuncts if not _describes(each, own))))
             starts = [item.left_edge.i for item in items]
             number = sum(start <= span.start for start in starts) - 1
             if number >= 0 and items[number] != own:
@@ -163,7 +164,9 @@ class Statement:
     @cached_property
     def _own_items(self) -> list[Token]:
         """Return the stating words that are items of a list of nouns."""
-        listed = [word for word in self.words if word.pos_ in NOUNS and word.conjuncts]
+        nouns = (word for word in self.words if word.pos_ in NOUNS)
+        # The "and" of "Quillon and Sons" makes no list.
+        listed = [word for word in nouns if not all(map(self.is_argument, word.conjuncts))]
         passed = {word.head for word in listed if word.dep_ == "conj"}
         return [word for word in listed if word not in passed and not _is_in_subject(word)]
 
@@ -227,6 +230,12 @@ def _is_set_off(noun: Token) -> bool:
 
 def _is_bracketed(span: Span) -> bool:
     return span.start > 0 and span.doc[span.start - 1].text in _BRACKETS
+
+
+def _describes(item: Token, own: Token) -> bool:
+    first, last = sorted((item, own))
+    has_article = any(each.dep_ in ("det", "poss") for each in last.lefts)
+    return first.pos_ == "NOUN" and not has_article and first.tag_ == "NN"
 
 
 def _is_in_subject(item: Token) -> bool:

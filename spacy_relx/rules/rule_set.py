@@ -21,7 +21,7 @@ from ..errors import InputError, warn
 from ..modality import modality_of
 from ..syntax.grammar import may_have_hedges
 from ..syntax.graph import Graph
-from ..syntax.implied import CONVERSES
+from ..syntax.implied import PARAPHRASES
 from ..syntax.parsers import why_no_paths
 from .finders import Finder, Sentence, along_path, spacy_finder, word_for_word
 from .paths import PathPattern
@@ -223,7 +223,7 @@ def _vocabulary(forms: np.ndarray, strings: StringStore) -> set[str]:
     """Return a sentence's words and lemmas, and those that its rewritings may add."""
     text = " ".join(map(strings.__getitem__, set(forms.ravel().tolist())))
     words = {*_pieces(text), "is", "be"}
-    return words.union(*((*CONVERSES[verb], "from") for verb in CONVERSES.keys() & words))
+    return words.union(*((*PARAPHRASES[word], "from") for word in PARAPHRASES.keys() & words))
 
 
 #: A search, the mentions that it chooses from, and the types that its head and tail may have.

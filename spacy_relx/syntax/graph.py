@@ -31,7 +31,7 @@ from .grammar import (
     subject_of,
     word_of,
 )
-from .implied import CONVERSES, GraphLink, converse_verb, implied_links
+from .implied import PARAPHRASES, GraphLink, implied_links, paraphrased
 from .labels import (
     AGENT_NOUN,
     NOUNS,
@@ -88,9 +88,9 @@ class Graph:
         return fuller if fuller._implied else None
 
     def words(self, node: int) -> Sequence[str]:
-        """Return the node's `word`, or for a converse verb all that it can be called."""
-        if self._implied and (verb := converse_verb(self.doc[node])) is not None:
-            return [self.word(verb.i).replace(verb.lemma_, each) for each in CONVERSES[verb.lemma_]]
+        """Return the node's `word`, or for a paraphrase all that it can be called."""
+        if self._implied and (own := paraphrased(self.doc[node])) is not None:
+            return [self.word(own.i).replace(own.lemma_, each) for each in PARAPHRASES[own.lemma_]]
         return [self.word(node)]
 
     def has_tag(self, node: int, tags: Collection[str]) -> bool:

@@ -1,8 +1,9 @@
 """Finds who does what where a sentence only implies it, as news so often does.
 
 Brantex is the subject of "buy" in "Brantex agreed to buy", "Brantex's plan to buy" and "Brantex
-paid $5m to buy". Quillon is its object in "bought 67% of Quillon". And what is sold to someone is
-bought by them. Whether any of this has happened is for modality to say.
+paid $5m to buy". Quillon is its object in "bought 67% of Quillon". What is sold to someone is
+bought by them, and so is what they have made a takeover of or a bid for. Whether any of this has
+happened is for modality to say.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,25 +11,30 @@ from itertools import chain
 
 from spacy.tokens import Span, Token
 
-from .grammar import dependents, is_passive, referent, subject_of
+from .grammar import attachments, dependents, is_passive, referent, subject_of
 from .labels import NOMINAL_SUBJECTS, NOUNS, OBJECT, POSSESSIVES, SUBJECT, VERBS
 from .stakes import wholes_of
 
 #: A governor, a label and a dependent.
 GraphLink = tuple[int, str, int]
 
-#: For each verb, those that say the same from the side of whoever follows its "to".
-CONVERSES = {"sell": ("buy", "acquire", "purchase"), "lend": ("borrow",)}
+BUYING = ("buy", "acquire", "purchase")
+#: For each word, the verbs that say the same of the same parties, if from another side.
+PARAPHRASES = {
+    **dict.fromkeys(
+        ("sell", "acquisition", "buyout", "purchase", "takeover", "bid", "offer"), BUYING
+    ),
+    "lend": ("borrow",),
+}
+_CONVERSES, _BIDS = ("sell", "lend"), ("bid", "offer")
 # To buy a part of a firm is a purchase, but to own or to sue a part of it is nothing like it.
-_TRANSFERS = frozenset(
-    (*chain(CONVERSES, *CONVERSES.values()), "acquisition", "sale", "bid", "offer", "snap")
-)
+_TRANSFERS = frozenset((*PARAPHRASES, *chain(*PARAPHRASES.values()), "sale", "snap"))
 # The subject of these has the deal or the plan. One who approves or blocks it has not.
 _HAVING = frozenset(
     (
         *("abandon", "agree", "announce", "be", "begin", "clinch", "complete", "confirm", "drop"),
         *("enter", "have", "launch", "make", "pull", "reach", "seal", "sign", "strike", "submit"),
-        *("table", "unveil", "win", "withdraw"),
+        *("raise", "table", "unveil", "win", "withdraw"),
     )
 )
 
@@ -36,7 +42,7 @@ _HAVING = frozenset(
 def implied_links(sentence: Span, written: Sequence[GraphLink]) -> list[GraphLink]:
     """Return the links that follow from a sentence's written ones.
 
-    The node of a converse verb is the "to" of the verb that it stands for: see `converse_verb`.
+    The node of a paraphrase is a preposition of the word that it stands for: see `paraphrased`.
     """
     links = [
         (verb.i, OBJECT if is_passive(verb) else SUBJECT, referent(doer).i)
@@ -45,15 +51,23 @@ def implied_links(sentence: Span, written: Sequence[GraphLink]) -> list[GraphLin
         if (doer := _doer(verb)) is not None
     ]
     links += [*_to_wholes(sentence, [*written, *links]), *_to_examples(written)]
-    return [*links, *_of_converses(sentence, [*written, *links])]
+    return [*links, *_of_paraphrases(sentence, [*written, *links])]
 
 
-def converse_verb(token: Token) -> Token | None:
-    """Return "sold" for the "to" of "sold Quillon to Brantex", and None for any other word."""
-    if token.lower_ != "to" or token.pos_ != "ADP":
+def paraphrased(token: Token) -> Token | None:
+    """Return the word of which this is the "to" in "sold to", or the like in "takeover of"."""
+    if token.pos_ != "ADP":
         return None
-    verb = next((each for each in token.ancestors if each.pos_ in VERBS), None)
-    return verb if verb is not None and verb.lemma_ in CONVERSES else None
+    if token.lower_ == "to":
+        verb = next((each for each in token.ancestors if each.pos_ in VERBS), None)
+        return verb if verb is not None and verb.lemma_ in _CONVERSES else None
+    for word in attachments(token):
+        if any(each.ent_type_ != "MONEY" for each in dependents(word, OBJECT)):
+            continue  # "offered advice for"
+        is_noun = word.lemma_ in PARAPHRASES and word.pos_ == "NOUN"
+        if token.lower_ == ("for" if word.lemma_ in _BIDS else "of" if is_noun else None):
+            return word
+    return None
 
 
 def _doer(verb: Token) -> Token | None:
@@ -107,10 +121,19 @@ def _to_examples(links: Sequence[GraphLink]) -> Iterator[GraphLink]:
             yield verbs[noun], OBJECT, example
 
 
-def _of_converses(sentence: Span, links: Sequence[GraphLink]) -> Iterator[GraphLink]:
+def _of_paraphrases(sentence: Span, links: Sequence[GraphLink]) -> Iterator[GraphLink]:
     for token in sentence:
-        if (verb := converse_verb(token)) is not None:
+        if (word := paraphrased(token)) is None:
+            continue
+        if token.lower_ == "to":
+            roles = {SUBJECT: "from", "to": SUBJECT}
+        else:
+            roles = {token.lower_: OBJECT, **dict.fromkeys(("poss", "by"), SUBJECT)}
+            roles |= {"from": SUBJECT} if word.lemma_ in _BIDS else {}
+            if word.pos_ == "NOUN" and (holder := _holder(word)) is not None:
+                yield token.i, SUBJECT, referent(holder).i
+        for governor, label, dependent in links:
+            if governor == word.i and (label != OBJECT or token.lower_ == "to"):
+                yield token.i, roles.get(label, label), dependent
+        if token.lower_ == "to":
             yield from ((token.i, SUBJECT, referent(n).i) for n in dependents(token, "pobj"))
-            for governor, label, dependent in links:
-                if governor == verb.i and label != "to":
-                    yield token.i, "from" if label == SUBJECT else label, dependent

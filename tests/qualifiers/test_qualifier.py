@@ -51,6 +51,8 @@ def qualified(nlp):
         ("[Microsoft] bought [Intel] and Nokia for $5m.", ""),
         ("[Microsoft] bought [Intel] in 2004 and Nokia in 2005.", "date=2004"),
         ("[Microsoft] bought [Intel] at 1405 GMT.", ""),
+        ("[Microsoft] made a $6bn (£3bn) bid for [Intel].", "price=6000000000 USD"),
+        ("[Microsoft] bought its parent and rival [Intel] for $5m.", "price=5000000 USD"),
         ("[Microsoft] paid $250m to buy [Intel].", "price=250000000 USD"),
         ("[Microsoft] bought an 18.8% stake in [Intel].", "stake=18.8%"),
         ("[Microsoft] bought [Intel] last year.", "date=last year"),
