@@ -14,6 +14,8 @@ from .words import BESIDE_TITLES, TITLES
 JOB_TITLE = "job title"
 #: In lower case, the names of types that are taken to mean `JOB_TITLE`.
 TITLE_TYPES = frozenset((JOB_TITLE, "job_title", "title", "job", "post", "position", "role"))
+# A title may hold a place, as "chief UK economist" does, but no other name.
+_IN_TITLES = ("", "GPE", "LOC", "NORP")
 _MODIFIERS = ("compound", "amod", "nmod")
 
 
@@ -44,7 +46,7 @@ def _whole_title(noun: Token, statement: Statement) -> Span:
     doc, start, end = noun.doc, noun.i, noun.i + 1
 
     def is_part(token: Token) -> bool:
-        is_foreign = token.ent_type_ or statement.is_argument(token)
+        is_foreign = token.ent_type_ not in _IN_TITLES or statement.is_argument(token)
         return not is_foreign and token.lower_ not in BESIDE_TITLES
 
     while start and is_part(word := doc[start - 1]):
@@ -65,4 +67,6 @@ def _whole_title(noun: Token, statement: Statement) -> Span:
         between = doc[end : word.i + 1]
         if is_field and all(is_part(each) and each.dep_ not in ("det", "poss") for each in between):
             end = word.i + 1 if doc[end].is_alpha and word.i < end + 4 else end
+    while start < noun.i and doc[start].ent_type:  # "US President"
+        start += 1
     return Span(doc, start, end, JOB_TITLE)

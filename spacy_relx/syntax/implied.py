@@ -65,7 +65,9 @@ def paraphrased(token: Token) -> Token | None:
         if any(each.ent_type_ != "MONEY" for each in dependents(word, OBJECT)):
             continue  # "offered advice for"
         is_noun = word.lemma_ in PARAPHRASES and word.pos_ == "NOUN"
-        if token.lower_ == ("for" if word.lemma_ in _BIDS else "of" if is_noun else None):
+        markers = {each.lower_ for each in dependents(word, "prep")}
+        marker = "for" if word.lemma_ in _BIDS else "of" if "of" in markers else "by"
+        if token.lower_ == marker and (is_noun or word.lemma_ in _BIDS):
             return word
     return None
 
@@ -127,6 +129,8 @@ def _of_paraphrases(sentence: Span, links: Sequence[GraphLink]) -> Iterator[Grap
             continue
         if token.lower_ == "to":
             roles = {SUBJECT: "from", "to": SUBJECT}
+        elif token.lower_ == "by":  # "Quillon's takeover by Brantex"
+            roles = {"poss": OBJECT, "by": SUBJECT}
         else:
             roles = {token.lower_: OBJECT, **dict.fromkeys(("poss", "by"), SUBJECT)}
             roles |= {"from": SUBJECT} if word.lemma_ in _BIDS else {}

@@ -6,7 +6,7 @@ from .grammar import dependents
 
 _PERCENT = ("%", "percent", "cent")
 _STAKES = ("stake", "share", "shareholding", "stock")
-_FRACTIONS = ("half", "third", "quarter", "fifth", "majority", "rest", "remainder")
+_FRACTIONS = ("all", "half", "third", "quarter", "fifth", "majority", "rest", "remainder")
 
 
 def wholes_of(part: Token) -> list[Token]:

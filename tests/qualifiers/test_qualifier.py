@@ -79,6 +79,7 @@ def test_a_deal_gets_only_its_own_date_and_price(qualified, sentence, expected):
         ("[Janet Cole] has been chairman of [Intel] since 2004.", "start=2004;post=chairman"),
         ("[Janet Cole], head of research at [Intel], spoke on Monday.", "post=head of research"),
         ("[Janet Cole], head of oil firm [Exxon], spoke.", "post=head"),
+        ("[Janet Cole], chief UK economist at [Intel], spoke.", "post=chief UK economist"),
         ("[Janet Cole], a chemist, joined [Intel].", ""),
         ("[Janet Cole] (1950–2010) worked for [Intel].", ""),
     ],

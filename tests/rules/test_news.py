@@ -29,6 +29,7 @@ def found(nlp, text):
         ("Microsoft announced a deal to buy 26% of Intel.", "uncertain"),
         ("Microsoft made a $5bn bid for Intel.", "uncertain"),
         ("Microsoft's takeover of Intel was costly.", "asserted"),
+        ("Intel's takeover by Microsoft was costly.", "asserted"),
         ("Microsoft offered advice for Intel.", None),
         ("Microsoft failed to buy Intel.", "negated"),
         ("Microsoft paid $250m to buy Intel.", "asserted"),
