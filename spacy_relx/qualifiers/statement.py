@@ -20,6 +20,7 @@ from ..syntax.labels import NOUNS, OBJECTS, RELATIVES, SUBJECTS, VERBS
 from .words import CEASING, CONTRASTING, LASTING, OCCASIONS, VALUING
 
 _BRACKETS = ("(", "[")
+_BEFORE_A_NAME = ("the", "a", "an", "his", "her", "its", "their", ",", "and")
 
 
 class Attachment(NamedTuple):
@@ -81,7 +82,7 @@ class Statement:
 
     def _takes(self, token: Token, span: Span) -> bool:
         """Return whether a word states the relation, and can have this phrase as its own."""
-        if self.is_argument(token):
+        if self.is_argument(token) and token.pos_ not in VERBS:
             return marker_of(span) in ("since", "until", "till") and span.start > token.i
         if token not in self.words and token.pos_ in VERBS:
             return self.is_ended_by(token) or self._continues(token, span)
@@ -133,7 +134,7 @@ class Statement:
             is_person |= name.root.dep_ in SUBJECTS and _is_bracketed(date)
             is_beside = name.start <= date.end and date.start <= name.end + _is_bracketed(date)
             is_beside |= name.root.left_edge.i < date.start < name.start
-            is_bare = date.start >= name.start or previous_word(date[0]) in ("the", "a", "an")
+            is_bare = date.start >= name.start or previous_word(date[0]) in _BEFORE_A_NAME
             if (
                 is_beside
                 and is_bare

@@ -13,7 +13,7 @@ from ..syntax.grammar import dependents, referent, subject_of
 from ..syntax.labels import OBJECTS, PASSIVE_SUBJECTS, PREDICATES, VERBS
 from ..util.words import words_of
 from .statement import Attachment, Statement, marker_of, verb_after_when
-from .words import BEGINNING, CONTRASTING, DOERS, ENDING, LASTING
+from .words import BEGINNING, CONTRASTING, DOERS, ENDING, LASTING, TITLES
 
 _ROLE_OF_MARKER = {
     **dict.fromkeys(("since", "from"), START),
@@ -37,7 +37,9 @@ def time_roles(
         if not (attached := next(filter(None, map(statement.attachment, period)), None)):
             continue
         if len(period) == 2:
-            yield from ((START, period[0], attached), (END, period[1], attached))
+            # What is "sold between 2004 and 2009" does not last for that time.
+            if marker_of(period[0]) != "between" or not listed_as(attached.word, _CHANGES):
+                yield from ((START, period[0], attached), (END, period[1], attached))
         elif role := _role(statement, label, period[0], attached.word):
             yield role, period[0], attached
 
@@ -87,13 +89,24 @@ def _role(statement: Statement, label: str, date: Span, word: Token) -> str | No
         return DATE
     if marks := _milestones(word):
         return START if marks & {"debut", "first"} else END
-    # Who is "sold to" begins to own, and where one "moves from" is left.
-    directions = {each.lower_ for each in statement.path if each.head == word}
-    if listed_as(word, _ENDING):
-        return START if directions & {"to", "for"} else END
-    if _is_beginning(word):
-        return END if "from" in directions else START
+    if listed_as(word, _ENDING) or _is_beginning(word):
+        return START if _is_gain(word, statement) else END
     return DATE if word.pos_ in VERBS or lemma(word) in LASTING | lemmas_in(label) else None
+
+
+def _is_gain(change: Token, statement: Statement) -> bool:
+    """Return whether a word of change begins the relation, as opposed to ending it.
+
+    Who is "sold to" begins to own, where one "moves from" is left, and who is "succeeded" is out.
+    """
+    own = [each for each in statement.path if each.head == change]
+    if listed_as(change, _ENDING):
+        return any(each.lower_ in ("to", "for") or each.dep_ == "dative" for each in own)
+    is_replaced = lemma(change) in ("succeed", "replace") and any(
+        each.dep_ in (*OBJECTS, *PASSIVE_SUBJECTS) for each in own
+    )
+    is_newcomer = any(each.dep_ in ("nsubj", "agent") for each in own)
+    return not (is_replaced and not is_newcomer) and all(each.lower_ != "from" for each in own)
 
 
 def _is_beginning(word: Token) -> bool:
@@ -136,12 +149,25 @@ def _states_it(verb: Token, statement: Statement, label: str) -> bool:
     is_setting = any(each.head == verb and each.lower_ in ("in", "on") for each in path)
     if is_change and is_setting and dependents(verb, *OBJECTS) and not has_argument:
         return False  # "signed the deal in Oslo"
+    if is_change and not all(map(_is_party, statement.arguments)):
+        return False
     subject = subject_of(verb)
     if subject is None or verb not in path or len(statement.arguments) == 1:
         return True
     if referent(subject) in path or subject.tag_ == "PRP":
         return True
     return has_argument and is_change and lemma(verb) != "join"
+
+
+def _is_party(argument: Span) -> bool:
+    """Return False for a name that describes a thing: "the Oslo stadium", "shares in Quillon"."""
+    root = argument.root
+    if root.dep_ == "pobj" and root.head.lower_ == "in":
+        return root.head.head.dep_ != "nsubj"
+    is_modifier = root.dep_ in ("amod", "compound", "nmod") and root.head.pos_ == "NOUN"
+    return not is_modifier or any(
+        lemma(root.head) in each for each in (TITLES, words_in("noun.person", "noun.group"))
+    )
 
 
 @lru_cache(1000)

@@ -75,6 +75,8 @@ def test_a_deal_gets_only_its_own_date_and_price(qualified, sentence, expected):
         ("[Janet Cole] joined [Intel] in 1951 and stayed until 1958.", "start=1951;end=1958"),
         ("[Janet Cole] taught until 1953, when she joined [Intel].", "start=1953"),
         ("[Janet Cole], who married in 1990, works for [Intel].", ""),
+        ("Tom Park succeeded [Janet Cole] at [Intel] in 2005.", "end=2005"),
+        ("[Janet Cole] sold the [Intel] stadium in 2005.", ""),
         ("[Janet Cole] left [Intel] in 2005.", "end=2005"),
         ("[Janet Cole] has been chairman of [Intel] since 2004.", "start=2004;post=chairman"),
         ("[Janet Cole], head of research at [Intel], spoke on Monday.", "post=head of research"),
