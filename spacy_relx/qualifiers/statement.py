@@ -173,7 +173,9 @@ class Statement:
 
     @cached_property
     def _other_items(self) -> set[Token]:
-        return {item for own in self._own_items for item in own.conjuncts}
+        # In "bought Quillon in 2004 and Esker in 2005", parsers join Esker to the verb itself.
+        items = (item for own in self._own_items for item in own.conjuncts)
+        return {item for item in items if item.pos_ not in VERBS}
 
 
 def marker_of(span: Span) -> str:

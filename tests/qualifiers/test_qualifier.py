@@ -50,6 +50,7 @@ def qualified(nlp):
         ("[Microsoft] bought [Intel] for $12 a share.", ""),
         ("[Microsoft] bought [Intel] and Nokia for $5m.", ""),
         ("[Microsoft] bought [Intel] in 2004 and Nokia in 2005.", "date=2004"),
+        ("[Microsoft] bought Nokia in 2004 and [Intel] in 2005.", "date=2005"),
         ("[Microsoft] bought [Intel] at 1405 GMT.", ""),
         ("[Microsoft] made a $6bn (£3bn) bid for [Intel].", "price=6000000000 USD"),
         ("[Microsoft] bought its parent and rival [Intel] for $5m.", "price=5000000 USD"),
@@ -88,6 +89,11 @@ def test_a_deal_gets_only_its_own_date_and_price(qualified, sentence, expected):
 )
 def test_a_job_gets_its_post_and_its_years(qualified, sentence, expected):
     assert qualified(sentence, "works_for") == dict(re.findall("([^;=]+)=([^;]+)", expected))
+
+
+def test_a_bare_year_before_a_name_dates_it(qualified):
+    sentence = "[Microsoft] lent the prize to Nokia, and kept its 1994 [Fields Medal]."
+    assert qualified(sentence, "won") == {"date": "1994"}
 
 
 def test_last_year_is_resolved_in_a_document_with_a_date(qualified):
