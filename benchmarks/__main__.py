@@ -33,6 +33,7 @@ from . import (
 BENCHMARKS = {
     "documents": documents.everything,
     "documents-ask": documents.asked,
+    "documents-rules": documents.builtin_rules,
     "ask-speed": asking.speed,
     "ask-memory": asking.memory,
     "ask-conll04": asking.conll04,

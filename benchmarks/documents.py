@@ -22,6 +22,8 @@ from spacy.tokens import Doc
 import spacy_relx
 from spacy_relx.api.asking import SAMPLE_CHARACTERS
 from spacy_relx.api.extract import shards
+from spacy_relx.api.models import load_model
+from spacy_relx.config.components import DEFAULT_BASE, RULER
 from spacy_relx.doc.schema import Schema
 from spacy_relx.formats.record import Record
 from spacy_relx.pipeline.candidates import RelationCandidates
@@ -74,6 +76,19 @@ def asked() -> Figures:
             with tempfile.TemporaryDirectory() as folder:
                 scores = ask(corpus, row, *split(corpus, tuning=False), Path(folder), {})
             yield from figures(f"{corpus}, {row}", scores, row == SAVED)
+
+
+def builtin_rules() -> Figures:
+    """Score the built-in rules on wiki, for the relations that both call by the same name."""
+    test, nlp = corpora.documents("wiki", "test"), load_model(DEFAULT_BASE, "builtin")
+    ruler = nlp.get_pipe(RULER)
+    shared = set(ruler.labels) & {fact["label"] for record in test for fact in record["facts"]}
+    ruler.rules = [rule for rule in ruler.rules if rule.label in shared]
+    test = [{**r, "facts": [fact for fact in r["facts"] if fact["label"] in shared]} for r in test]
+    with tempfile.TemporaryDirectory() as folder:
+        spacy_relx.extract(nlp, [r["text"] for r in test], output=(path := Path(folder, "r.jsonl")))
+        scores = scored(test, path, defaultdict(Found), Schema(symmetric=SYMMETRIC), {})
+    yield from figures(f"wiki, the built-in rules for {len(shared)} relations", scores, False)
 
 
 def ask(

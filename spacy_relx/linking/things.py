@@ -213,11 +213,14 @@ def _role(word: Token) -> str:
 def _ruled_out(word: Token, earlier: Sequence[_Rival]) -> set[Spelling]:
     """Return the entities of its own sentence that a word is unlikely to be.
 
-    Hexal is not meant in "Hexal sued it", and mostly not in "Hexal said the company had lied".
+    Hexal is not meant in "Hexal sued it" or "Hexal is willing to buy it", and mostly not in "Hexal
+    said the company had lied".
     """
     if word.lower_ == "its" or not earlier:
         return set()
     verbs = [verb := verb_of(word)]
     if word.lower_ != "it" and verb is not None and verb.dep_ == "ccomp":
         verbs.append(verb.head)
+    if verb is not None and verb.dep_ == "xcomp":
+        verbs.append(verb_of(verb))
     return {each.entity for each in earlier if each.entity and verb_of(each.word) in verbs}

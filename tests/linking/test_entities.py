@@ -110,6 +110,7 @@ def test_the_subject_gets_a_shared_surname_and_no_other_persons_name(blank, mark
         ("Microsoft grew. The German firm bought Intel.", {}),
         ("Microsoft grew. The company that makes chips bought Intel.", {}),
         ("Microsoft grew. Microsoft sued the company.", {}),
+        ("The software firm Microsoft had been willing to buy the firm.", {}),
         ("The Supreme Court ruled on Monday. The company bought Intel.", {}),
         ("Microsoft grew. It is clear that Intel won.", {}),
         ("Microsoft grew. It rained in Oslo.", {}),
