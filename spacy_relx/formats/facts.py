@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..doc.label_set import LabelSet
 from ..errors import InputError, warn
+from ..util.words import one_line
 from .record import is_unrelated
 from .tables import read_rows
 
@@ -66,7 +67,7 @@ def read_facts(table: Table) -> Iterator[KnownFact]:
 def read_alias_rows(table: Table) -> Iterator[Alias]:
     """Yield each row, with its id if the table has such a column."""
     for alias, name, *ids in _rows(table, ("alias", "name"), ID_COLUMNS):
-        yield Alias(alias, name, next(filter(None, ids), ""))
+        yield Alias(one_line(alias), one_line(name), next(filter(None, ids), ""))
 
 
 def read_aliases(table: Table) -> Iterator[tuple[str, str]]:

@@ -151,6 +151,10 @@ def test_a_table_of_aliases_gives_ids(tmp_path):
     assert found == [("seizure", "D1")]
 
 
+def test_a_name_in_a_table_of_aliases_has_plain_spaces():
+    assert tails(causes("fits"), aliases=[("fits", "grand\xa0mal")]) == [("grand mal", "")]
+
+
 def test_the_ids_of_terms_are_saved_and_reach_the_facts(tmp_path):
     terms = "term,label,kb_id\nzelurin,DRUG,\nfits,DISEASE,D1\nconvulsions,DISEASE,D1\n"
     (tmp_path / "terms.csv").write_text(terms)
