@@ -101,11 +101,12 @@ def _holder(plan: Token) -> Token | None:
         *dependents(plan, *POSSESSIVES),
         *(n for by in agents for n in dependents(by, "pobj")),
     ]
-    if owners or plan.dep_ not in (OBJECT, "pobj"):
-        return next(iter(owners), None)
     verb = next((each for each in plan.ancestors if each.pos_ != "ADP"), plan)
     has_it = verb.lemma_ in _HAVING or (plan.ent_type_ == "MONEY" and verb.pos_ in VERBS)
-    return (_doer(verb) or subject_of(verb)) if has_it else None
+    # The "its" of "completed its takeover" is the subject, whether or not a linker says so.
+    if has_it and plan.dep_ in (OBJECT, "pobj") and all(each.tag_ == "PRP$" for each in owners):
+        owners = [*filter(None, [_doer(verb) or subject_of(verb)]), *owners]
+    return next(iter(owners), None)
 
 
 def _to_wholes(sentence: Span, links: Sequence[GraphLink]) -> Iterator[GraphLink]:
@@ -132,7 +133,7 @@ def _of_paraphrases(sentence: Span, links: Sequence[GraphLink]) -> Iterator[Grap
         elif token.lower_ == "by":  # "Quillon's takeover by Brantex"
             roles = {"poss": OBJECT, "by": SUBJECT}
         else:
-            roles = {token.lower_: OBJECT, **dict.fromkeys(("poss", "by"), SUBJECT)}
+            roles = {token.lower_: OBJECT, "by": SUBJECT}
             roles |= {"from": SUBJECT} if word.lemma_ in _BIDS else {}
             if word.pos_ == "NOUN" and (holder := _holder(word)) is not None:
                 yield token.i, SUBJECT, referent(holder).i

@@ -178,9 +178,13 @@ def test_rules_are_propagated_to_other_phrasings(tmp_path):
     alone = spacy_relx.train(output=tmp_path, rules=SAMPLE / "rules.jsonl")
     assert alone.nlp.pipe_names[-2:] == ["relation_ruler", "relation_qualifier"]
     before = spacy_relx.evaluate(tmp_path, SAMPLE / "test.jsonl")["given"]["micro"]
-    spacy_relx.train(output=tmp_path, rules=SAMPLE / "rules.jsonl", unlabeled=ARTICLES)
-    after = spacy_relx.evaluate(tmp_path, SAMPLE / "test.jsonl")["given"]["micro"]
-    assert after["recall"] > before["recall"] + 0.08 and after["precision"] > 0.7
+    after = []
+    for seed in range(4):  # on so few facts, one seed's recall is 0.4 and another's 0.7
+        options = {"rules": SAMPLE / "rules.jsonl", "unlabeled": ARTICLES, "seed": seed}
+        nlp = spacy_relx.train(output=tmp_path, **options).nlp
+        after.append(spacy_relx.evaluate(nlp, SAMPLE / "test.jsonl")["given"]["micro"])
+    assert sum(each["recall"] for each in after) / 4 > before["recall"] + 0.08
+    assert min(each["precision"] for each in after) > 0.7
 
 
 def test_rules_that_match_nothing_say_why(tmp_path):

@@ -188,7 +188,7 @@ def test_a_student_learns_from_its_teacher_who_is_not_saved(train, tmp_path):
     report = train("syntax_cnn", TOY[::3], unlabeled=TEXTS, distill=True).report
     assert report.sources["teacher"]["founded"] == 6
     nlp = spacy.load(tmp_path / "model")
-    assert nlp.pipe_names[-2:] == ["relation_candidates", "neural_rel"]
+    assert nlp.pipe_names[-3:] == ["relation_candidates", "neural_rel", "relation_qualifier"]
     assert is_right(nlp)
     assert nlp.get_pipe_config("neural_rel")["teacher"] is None
 
