@@ -36,13 +36,16 @@ N_AUDITS, N_KILLS = 200, 20
 
 
 class Server:
-    """Runs `spacy relx review` in another process, and calls its API."""
+    """Runs `spacy relx review` in another process, and calls its API.
 
-    def __init__(self, folder: Path, *options: str) -> None:
+    shares_cache: whether it uses this process's cache, and not an empty one.
+    """
+
+    def __init__(self, folder: Path, *options: str, shares_cache: bool = False) -> None:
         words = ["review", folder / "corpus.jsonl", "--project", folder / "work", "--port", "0"]
         self.process = subprocess.Popen(
             [sys.executable, "-m", "spacy", "relx", *words, *options],
-            env=environ | ONE_CORE | {"RELX_CACHE": folder / "cache"},
+            env=environ | ONE_CORE | ({} if shares_cache else {"RELX_CACHE": folder / "cache"}),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
@@ -50,6 +53,7 @@ class Server:
         links = (re.search(r":(\d+)/\?token=(\S+)", line) for line in self.process.stdout)
         port, token = next(filter(None, links)).groups()
         self.connection = HTTPConnection("127.0.0.1", int(port))
+        self._last_call = 0.0
         self.n_answers = 0  # a pair that is asked again counts again
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
@@ -79,10 +83,13 @@ class Server:
         return status
 
     def _call(self, method: str, path: str, body: str | None = None) -> Any:
+        if time.monotonic() - self._last_call > 1:  # the server drops an idle connection
+            self.connection.close()
         self.connection.request(method, f"/api/{path}", body, self._headers)
         reply = self.connection.getresponse()
         content = json.load(reply)
         assert reply.status == 200, content
+        self._last_call = time.monotonic()
         return content
 
 
@@ -122,7 +129,6 @@ def answers(test_split: str = "test", seeds: range = SEEDS) -> Figures:
                     answer_by(server, gold)
                 nlp = spacy.load(server.post("exports/pipeline")["path"])
                 own.append(given_scores(nlp, test)["micro"]["f1"])
-                server.connection.close()  # the server has dropped it by now
     for count, own in scores.items():
         yield f"CoNLL04 F1 after {count} answers", percent(*own)
 

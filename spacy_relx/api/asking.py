@@ -16,7 +16,6 @@ from ..config.checks import checked
 from ..config.components import (
     CANDIDATES,
     DEFAULT_BASE,
-    DESCRIBED,
     JUDGE,
     LINKER,
     QUALIFIER,
@@ -36,14 +35,12 @@ from ..formats.settings import read_schema
 from ..formats.sources import Reader, Source, paths_of
 from ..labeling.chat import ChatJudge
 from ..labeling.claims import in_slots
-from ..labeling.events import with_plans
+from ..labeling.evidence import CALIBRATED_THRESHOLD
 from ..labeling.judge import Judge
-from ..labeling.questions import EVERYDAY_SCHEMA, read_questions, with_known_types
+from ..labeling.questions import EVERYDAY_SCHEMA, read_questions
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
-from ..pipeline.verifier import CALIBRATED_THRESHOLD
-from ..qualifiers.titles import TITLE_TYPES
 from ..util.extras import require
 from ..util.fetching import fetch_pipeline
 from ..util.progress import NOTICE, logger
@@ -52,15 +49,13 @@ from .extract.extraction import Extraction, extract
 from .facts import facts, facts_output, write_facts
 from .models import save_model
 from .overrides import OURS, in_order, set_setting
-from .teaching import LEARNING_COMPONENTS, fit_described_types, teach_learner
+from .teaching import LEARNING_COMPONENTS, add_described_types, fit_described_types, teach_learner
 
 ACCURATE_BASE = "en_core_web_trf"
 #: The size of the sample that the pipeline learns from, which is about 40,000 words.
 SAMPLE_CHARACTERS = 250_000
 #: If the sample is this share of the text, a learner would save little, and the judge reads it all.
 MIN_SHARE = 0.5
-#: The terms of a type are examples of it if there are no more than this, and else its whole list.
-MAX_EXAMPLE_NAMES = 20
 _COMPONENTS = (LINKER, CANDIDATES, JUDGE, QUALIFIER)
 
 
@@ -239,13 +234,7 @@ def _build(schema: Schema, config: Mapping[str, Any]) -> Language:
     candidates = RelationCandidates.of(nlp)
     if paths["terms"]:
         candidates.add_terms(paths["terms"])
-    finder, candidates.is_document_level = candidates.finder, True
-    candidates.set_schema(with_known_types(schema, {*finder.base_types, *finder.terms.labels}))
-    candidates.set_schema(with_plans(candidates.schema, nlp))
-    n_terms = Counter(label for _, label in finder.terms.names)
-    qualifying = {t for t in candidates.schema.qualifier_types if t.casefold() not in TITLE_TYPES}
-    unknown = sorted((candidates.schema.mention_types | qualifying) - set(finder.base_types))
-    if described := [name for name in unknown if n_terms[name] <= MAX_EXAMPLE_NAMES]:
-        logger.log(NOTICE, "These types are taken as descriptions: %s", ", ".join(described))
-        add_component(nlp, DESCRIBED, {"types": described, "model": settings.model}, before=LINKER)
+    candidates.is_document_level = True
+    candidates.set_schema(schema)
+    add_described_types(nlp, settings.model)
     return nlp

@@ -1,12 +1,21 @@
 """Fits the pipeline of `ask` on a sample of the text: its described types, and a quick learner."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from spacy.language import Language
 
-from ..config.components import FEATURIZER, JUDGE, PROPAGATION, QUALIFIER, VERIFIER
+from ..config.components import (
+    DESCRIBED,
+    FEATURIZER,
+    JUDGE,
+    LINKER,
+    PROPAGATION,
+    QUALIFIER,
+    VERIFIER,
+)
 from ..config.settings.featurizer import EncoderSettings
 from ..corpus.corpus import forgetting_strings
 from ..corpus.parsing import Resources, process
@@ -16,19 +25,39 @@ from ..errors import TrainingError, recording_warnings, warn
 from ..formats.docs import record_to_doc
 from ..labeling.chat import ChatJudge
 from ..labeling.descriptions import Descriptions
+from ..labeling.events import with_plans
+from ..labeling.evidence import JUDGED_THRESHOLD
 from ..labeling.llm_labels import LlmLabels
+from ..labeling.questions import with_known_types
 from ..pipeline.candidates import RelationCandidates
 from ..pipeline.cleaner import around_base, base_pipes
 from ..pipeline.described import DescribedNER
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
-from ..pipeline.verifier import JUDGED_THRESHOLD, RelationVerifier
+from ..pipeline.verifier import RelationVerifier
+from ..qualifiers.titles import TITLE_TYPES
 from ..training.fitting import fit_pipeline
 from ..training.inputs import TrainingData
-from ..util.progress import track
+from ..util.progress import NOTICE, logger, track
 from .building import add_component
 
 LEARNING_COMPONENTS = (FEATURIZER, PROPAGATION)
+#: The terms of a type are examples of it if there are no more than this, and else its whole list.
+MAX_EXAMPLE_NAMES = 20
+
+
+def add_described_types(nlp: Language, model: str) -> None:
+    """Spell the schema's types as the pipeline does, and add `described_ner` for the others."""
+    candidates = RelationCandidates.of(nlp)
+    finder = candidates.finder
+    schema = with_known_types(candidates.schema, {*finder.base_types, *finder.terms.labels})
+    candidates.set_schema(with_plans(schema, nlp))
+    n_terms = Counter(label for _, label in finder.terms.names)
+    qualifying = {t for t in schema.qualifier_types if t.casefold() not in TITLE_TYPES}
+    unknown = sorted((schema.mention_types | qualifying) - set(finder.base_types))
+    if described := [name for name in unknown if n_terms[name] <= MAX_EXAMPLE_NAMES]:
+        logger.log(NOTICE, "These types are taken as descriptions: %s", ", ".join(described))
+        add_component(nlp, DESCRIBED, {"types": described, "model": model}, before=LINKER)
 
 
 def fit_described_types(nlp: Language, sample: Sample, resources: Resources) -> None:

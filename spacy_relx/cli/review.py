@@ -21,6 +21,9 @@ def command(
     port: Annotated[
         int | None, Option(help="The port on 127.0.0.1.", show_default="8742, or any free one")
     ] = None,
+    import_answers: Annotated[
+        bool, Option("--import", help="Take the relations that come with the input as answers.")
+    ] = False,
     **options: Unpack[BuildOptions],
 ) -> None:
     """Build an extractor in the browser: explore the text, label pairs, audit, and export."""
@@ -31,6 +34,7 @@ def command(
         paths,
         project=project,
         port=port,
+        import_answers=import_answers,
         on_ready=_announce,
         **options,
     )
@@ -43,6 +47,8 @@ def _announce(link: str, session: "spacy_relx.ReviewSession") -> None:
         f"{count(status['n_documents'], 'document')}, {count(status['n_pairs'], 'pair')} and "
         f"{count(status['n_answers'], 'answer')} so far."
     )
+    if status["read_share"] < 1:
+        print("The rest of the text is read while you work.")
     print_skipped(session.skipped)
     done(f"Open {link}")
     print(

@@ -16,6 +16,8 @@ from ..learn.label_powerset import ClassColumns
 from ..learn.stacking import Stacker
 from .judge import Claims, Judge, Passages, distance_discount, greatest, is_outdone, scores_of
 
+#: The default thresholds: for scores that labels have calibrated, and for the judge's own.
+CALIBRATED_THRESHOLD, JUDGED_THRESHOLD = 0.35, 0.5
 #: A claim that the learner gives less than this is not judged.
 MIN_CHANCE = 0.02
 #: The learner is not trusted to rule out a relation of which it had fewer examples than this, for

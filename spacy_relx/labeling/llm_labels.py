@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..encoder.entailment import Case
+from ..learn.sampling import urgency
 from ..learn.stacking import Stacker
 from ..util.progress import NOTICE, logger, track
 from .claims import case_of
@@ -51,8 +52,9 @@ class LlmLabels(Descriptions):
         rounds = np.array_split(np.arange(n_questions), N_ROUNDS)
         for size in track([len(each) for each in rounds if len(each)], "Asking the LLM", "rounds"):
             chances = stacker.predict_proba(features[best], relations[best])
-            urgency = SHARPNESS * np.log(chances * (1 - chances)) + random.gumbel(size=len(best))
-            chosen = np.argsort(np.where(is_asked, np.inf, -urgency))[:size]
+            chosen = np.argsort(np.where(is_asked, np.inf, -urgency(chances, SHARPNESS, random)))[
+                :size
+            ]
             questions = [_question(judge, claims[facts == fact]) for fact in chosen.tolist()]
             truth[chosen], is_asked[chosen] = np.array(self.llm(questions), float), True
             rows, is_right = best[known := ~np.isnan(truth)], truth[known]

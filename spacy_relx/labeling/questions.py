@@ -36,10 +36,15 @@ def read_questions(sentences: Iterable[str]) -> Schema:
     return Schema(relations)
 
 
+def type_spellings(known: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """Return the words that a user may type for a pipeline's types, each with those it means."""
+    spellings = {word: names for word, names in _SYNONYMS.items() if set(names) <= set(known)}
+    return spellings | {key: (name,) for name in known for key in (name.casefold(), name)}
+
+
 def with_known_types(schema: Schema, known: Collection[str]) -> Schema:
     """Spell a schema's types as the pipeline does, where it has them. Others are descriptions."""
-    spellings = {word: names for word, names in _SYNONYMS.items() if set(names) <= set(known)}
-    spellings |= {key: (name,) for name in known for key in (name.casefold(), name)}
+    spellings = type_spellings(known)
 
     def spelled(names: Iterable[str]) -> tuple[str, ...]:
         found = (spellings.get(n) or spellings.setdefault(n.casefold(), (n,)) for n in names)

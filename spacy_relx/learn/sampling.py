@@ -101,3 +101,11 @@ def _one_of_each(points: np.ndarray, weights: np.ndarray, count: int, seed: int)
             np.arange(len(rows))
         )
     return np.lexsort((-masses[clusters], turns))[:count]
+
+
+def urgency(chances: np.ndarray, sharpness: float, random: np.random.Generator) -> np.ndarray:
+    """Return keys whose descending order draws yes-or-no questions, the doubtful ones sooner.
+
+    sharpness: a question's odds to come next grow with this power of the variance of its answer.
+    """
+    return sharpness * np.log(chances * (1 - chances)) + random.gumbel(size=len(chances))

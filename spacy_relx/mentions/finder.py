@@ -127,7 +127,8 @@ class MentionFinder:
 
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
         """Return the mentions and the Doc's terms in text order. A term wins an overlap."""
-        return in_text_order(preferring(self.type_mapping.rename(self.terms.find(doc)), mentions))
+        terms = self.type_mapping.rename(self.terms.find(doc))
+        return in_text_order(preferring(terms, self.terms.without_refused(doc, mentions)))
 
     def may_add_to(self, doc: Doc) -> bool:
         """Return whether other components may add to a Doc's mentions, as to predicted ones.

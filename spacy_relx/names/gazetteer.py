@@ -15,6 +15,8 @@ from ..doc.hidden import BLOCK_BREAK_ID, HIDDEN, HIDDEN_ID, visible_text
 from .matching import look_up
 from .normalizing import APOSTROPHES, CUT_WORD, HYPHENS, skeleton, without_article
 
+#: The label of a term that is never a mention, whatever a recognizer says.
+NOT_A_NAME = "NOT_A_NAME"
 #: A name of up to so many capitals may also spell an ordinary word, as AIDS does.
 MAX_SHORT_ACRONYM = 4
 # Running text may part the words of a name with these marks only if the listed name does too.
@@ -61,11 +63,23 @@ class Gazetteer:
     @property
     def labels(self) -> list[str]:
         """Return the mention types of its names."""
-        return list(dict.fromkeys(label for _, label in self.names))
+        return list(dict.fromkeys(label for _, label in self.names if label != NOT_A_NAME))
 
     def find(self, doc: Doc) -> list[Span]:
         """Return the names in a Doc, in text order, each with its mention type."""
-        return filter_spans(self._matches(doc)) if self.names else []
+        matches = self._matches(doc) if self.names else ()
+        return filter_spans(span for span in matches if span.label_ != NOT_A_NAME)
+
+    def without_refused(self, doc: Doc, mentions: Iterable[Span]) -> Iterable[Span]:
+        """Return the mentions, less those whose words are listed as `NOT_A_NAME`."""
+        if not self._refuses_any:
+            return mentions
+        refused = {(s.start, s.end) for s in self._matches(doc) if s.label_ == NOT_A_NAME}
+        return [span for span in mentions if (span.start, span.end) not in refused]
+
+    @cached_property
+    def _refuses_any(self) -> bool:
+        return any(label == NOT_A_NAME for _, label in self.names)
 
     @cached_property
     def _entries(self) -> dict[str, list[tuple[str, str]]]:

@@ -15,9 +15,10 @@ from ..doc.relation import Relation
 from ..doc.schema import RelationType
 from ..encoder.entailment import LIBRARIES, Case
 from ..errors import ConfigError
+from ..labeling.calibration import Calibration
 from ..labeling.claims import claim_of
 from ..labeling.judge import Claims, Judge, Passages, scores_of
-from .stored import Stored
+from .stored import Stored, Upgrade
 from .writer import RelationWriter
 
 #: A score of the judge's that outweighs the parse's doubt about whose fact it is. The judge itself
@@ -84,9 +85,14 @@ class EntailmentComponent(Stored, RelationWriter):
 
 
 class RelationJudge(EntailmentComponent):
-    """Finds a schema's relations with no training, by judging every claim that its types allow."""
+    """Finds a schema's relations with no training, by judging every claim that its types allow.
 
-    state_type = None
+    A review gives it a `Calibration`, from the user's answers.
+    """
+
+    state: Calibration | None
+    state_type = Calibration
+    upgrades = (Upgrade(),)  # version 1 had no state
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
         if not (schema := self.candidates.schema):
@@ -96,7 +102,8 @@ class RelationJudge(EntailmentComponent):
         judge, passages = self.judge_of(schema), Passages.of(pairs, self.settings.n_passages)
         claims = Claims.about(passages, np.flatnonzero(passages.is_chosen), judge.relations)
         claims, verdicts = judge.read(claims)
-        return by_doc(docs, self.accepted(claims, scores_of(claims, verdicts), self.name))
+        scores = (self.state.scores if self.state else scores_of)(claims, verdicts)
+        return by_doc(docs, self.accepted(claims, scores, self.name))
 
 
 def by_doc(docs: Sequence[Doc], relations: Iterable[Relation]) -> list[list[Relation]]:

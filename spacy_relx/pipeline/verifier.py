@@ -16,16 +16,22 @@ from ..doc.relation import Relation
 from ..doc.schema import RelationType
 from ..errors import TrainingError
 from ..labeling.claims import case_of
-from ..labeling.evidence import MIN_CHANCE, Evidence, Opinions
+from ..labeling.evidence import (
+    CALIBRATED_THRESHOLD,
+    JUDGED_THRESHOLD,
+    MIN_CHANCE,
+    Evidence,
+    Opinions,
+)
 from ..labeling.judge import as_score
 from ..learn.label_powerset import ClassColumns
 from .feature_based import FeatureBasedComponent, HeldOut
 from .judging import EntailmentComponent, by_doc
 from .stored import Upgrade
 
-# The default thresholds: for relations that are only checked, which already have a rule or a
-# learner behind them; for scores that labels have calibrated; and for the judge's own.
-CHECKED_THRESHOLD, CALIBRATED_THRESHOLD, JUDGED_THRESHOLD = 0.15, 0.35, 0.5
+#: The default threshold for relations that are only checked, which have a rule or a learner behind
+#: them already.
+CHECKED_THRESHOLD = 0.15
 
 
 class RelationVerifier(EntailmentComponent):

@@ -33,7 +33,7 @@ N_TYPICAL, N_CHOSEN = 60, 12
 EXPLORATION_PERIOD = 4
 
 #: Why a pair is asked about. The page has a sentence for each but "chosen", the user's own pick.
-Reason = Literal["typical", "doubtful", "unfamiliar", "described", "outdated", "chosen"]
+Reason = Literal["typical", "doubtful", "unfamiliar", "described", "alike", "outdated", "chosen"]
 
 
 @dataclass(frozen=True)

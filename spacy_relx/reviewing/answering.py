@@ -1,85 +1,113 @@
-"""Hands out questions, takes in answers, and refits the active learner in a background thread."""
+"""Hands out questions, takes in answers, and chooses new questions in the background."""
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 from typing import Any
 
 from ..doc.hidden import Visible
-from ..errors import ConflictError, InputError, RelxError
+from ..errors import ConflictError, InputError
 from ..util.progress import logger
+from ..viz.plain_words import type_in_words
+from .background import Job
 from .cards import card, modality
+from .draft import Draft
+from .draft_questions import DraftChooser
 from .pair_ids import PairId
 from .questions import QuestionChooser, ReviewQuestion
-from .store import ANSWER, SKIP, VERDICT, Entries
+from .selection import SelectedPair, candidate_pair
+from .store import ANSWER, KEY, RELATION, SKIP, VERDICT, Entries
 from .workspace import NO_LONGER_A_PAIR, TRAINING_KINDS, Workspace
 
 #: The kinds of entry that change which questions are asked.
 QUESTION_KINDS = (*TRAINING_KINDS, SKIP, VERDICT)
 # A tab does not say when it is closed, so only the latest few keep their question reserved.
 MAX_TABS = 8
+#: So many questions after a relation is added are about it.
+TURN = 8
+#: For so many seconds, those questions wait for the judge to find something of that relation.
+PATIENCE = 15.0
 
 
 @dataclass(frozen=True)
 class QuestionQueue:
     """Holds the questions that were chosen at one revision of the store.
 
+    progress: how far the corpus had been read and judged.
     entries: those that the store had then.
     seconds: the processor time that fitting and choosing took.
-    error: the message for the page, if fitting failed.
+    awaited: the relations whose turn it is, if none of them has a question yet.
+    by_relation: the questions about each relation, once they have been asked for.
     """
 
     revision: int
-    chooser: QuestionChooser
-    questions: list[ReviewQuestion] = field(default_factory=list)
-    entries: Entries = field(default_factory=dict)
-    seconds: float = 0.0
-    error: str | None = None
+    progress: object
+    chooser: QuestionChooser | DraftChooser
+    questions: list[ReviewQuestion]
+    entries: Entries
+    seconds: float
+    awaited: list[str]
+    by_relation: dict[str, list[ReviewQuestion]] = field(default_factory=dict)
+
+    def about(self, relation: str | None) -> list[ReviewQuestion]:
+        """Return the questions about one relation, or with None about any."""
+        if relation is not None and relation not in self.by_relation:
+            self.by_relation[relation] = self.chooser.questions_for(relation)
+        return self.questions if relation is None else self.by_relation[relation]
 
 
 class Answering:
     """Asks about pairs and records the answers. This is `ReviewSession.teach`."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._store = workspace, workspace.store
+    def __init__(self, workspace: Workspace, draft: Draft) -> None:
+        self._workspace, self._store, self._draft = workspace, workspace.store, draft
         self._shown: dict[str, PairId] = {}
+        self._guesses: dict[PairId, str | None] = {}
         self._showing = threading.Lock()
-        self._finished, self._is_open = threading.Condition(), True
         logger.info("Choosing the first questions")
-        self.latest = self._refit()
-        self._thread = threading.Thread(
-            target=self._refit_on_changes, name="relx-active-learner", daemon=True
-        )
-        self._thread.start()
+        self.latest, self._patient_until = self._refit(), time.monotonic() + PATIENCE
+        self._job = Job("Retraining", self._refit_if_changed)
+        workspace.listeners.append(self._job.wake)
+        self._job.start()
 
     @property
     def is_retraining(self) -> bool:
         """Return whether the store has changed since the questions were chosen."""
-        return self.latest.revision != self._store.revision(*QUESTION_KINDS)
+        return self._is_stale(self.latest) and not self._job.error
 
     def wait(self, timeout: float | None = None) -> None:
         """Wait until the questions take every answer into account, or for `timeout` seconds."""
-        with self._finished:
-            self._finished.wait_for(lambda: not (self._is_open and self.is_retraining), timeout)
+        self._job.wait_until(lambda: not (self._job.is_open and self.is_retraining), timeout)
 
-    def question(self, tab: str = "") -> dict[str, Any] | None:
-        """Return the best question that no other tab is showing, or None if all are answered.
+    def question(
+        self, tab: str = "", about: str | None = None, wait: bool = True
+    ) -> dict[str, Any] | None:
+        """Return the best question that no other tab is showing, or None if there is none.
 
-        This does not wait for a fit that is under way, unless the last fit's questions are used up.
+        This does not wait for a fit that is under way, unless the last fit's questions are used up
+        or a relation has been added since.
 
         tab: any name that tells this client from others.
+        about: a relation that the question must be about.
+        wait: if false, return `{"is_searching": True}` while there is none yet, but more is read.
         """
         while True:
-            last = self.latest
-            is_stale = last.revision != self._store.revision(*QUESTION_KINDS)
-            waiting = list(self._still_open(last)) if is_stale else last.questions
-            if waiting or not (is_stale and self._is_open):
-                break
-            self.wait(1)
-        if last.error:
-            raise RelxError(last.error)
-        return self._as_card(self._reserve(tab, waiting)) if waiting else None
+            if about is not None and about not in self._workspace.relations:
+                raise InputError(f"There is no relation {about!r}.")
+            last, is_patient = self.latest, time.monotonic() < self._patient_until
+            is_stale = self._is_stale(last)
+            is_outdated = is_stale and self._has_other_relations(last)
+            waiting = [] if is_outdated else list(self._still_open(last, last.about(about)))
+            awaited = last.awaited if is_patient and about is None else []
+            is_searching = any(map(last.chooser.is_searching, awaited if waiting else [about]))
+            if not is_searching and (waiting or not is_stale):
+                return self._as_card(self._reserve(tab, waiting)) if waiting else None
+            self._draft.raise_failure()
+            if not (wait or is_stale):
+                return {"is_searching": True}
+            self._job.wait_until(lambda last=last: self.latest is not last, 1)  # type: ignore[misc]
 
     def about(self, pair: str) -> dict[str, Any]:
         """Return a question about the pair with this id."""
@@ -101,21 +129,25 @@ class Answering:
         forward: whether the first mention is the head.
         version: the version of the answer that this one replaces, or 0 if there is none.
         """
-        workspace = self._workspace
         with self._store.lock:
-            pair_id, first, second = workspace.pair(pair)
-            if str(pair_id) in self._store[VERDICT]:
-                raise ConflictError("This pair was audited, so it cannot be used for training.")
-            if label is not None:
-                label = workspace.relation_named(label)
-                head, tail = (first, second) if forward else (second, first)
-                if not workspace.schema.allows(label, head.label_, tail.label_):
-                    raise InputError(
-                        f"The schema does not allow {label} from {head.label_} to {tail.label_}."
-                    )
-            key, types = (ANSWER, str(pair_id)), [first.label_, second.label_]
-            value = {"label": label, "forward": bool(forward or not label), "types": types}
-            return workspace.write({key: value}, {key: version})
+            return self.record(candidate_pair(self._workspace, pair, forward), label, version)
+
+    def record(self, selection: SelectedPair, label: str | None, version: int) -> dict[str, Any]:
+        """Write the answer for any two runs of words. The caller must hold the store's lock."""
+        workspace, key = self._workspace, (ANSWER, str(selection.pair_id))
+        if str(selection.pair_id) in self._store[VERDICT]:
+            raise ConflictError("This pair was audited, so it cannot be used for training.")
+        if label is not None:
+            label, (head, tail) = workspace.relation_named(label), selection.directed_types
+            if not workspace.schema.allows(label, head, tail):
+                raise InputError(
+                    f"The schema does not allow {label} from {type_in_words(head)} to "
+                    f"{type_in_words(tail)}."
+                )
+        value, guess = selection.decision(label), self._guesses.get(selection.pair_id)
+        if label and guess and guess != label and self._draft.is_in_use:
+            value["instead_of"] = guess
+        return workspace.write({key: value}, {key: version})
 
     def skip(self, pair: str) -> dict[str, Any]:
         """Put a pair off until no other is left. It stays unlabeled."""
@@ -123,16 +155,23 @@ class Answering:
 
     def close(self) -> None:
         """Stop the background thread."""
-        self._is_open = False
-        self._workspace.changed.set()
-        self._thread.join()
-        with self._finished:
-            self._finished.notify_all()
+        self._job.close()
 
-    def _still_open(self, last: QuestionQueue) -> Iterator[ReviewQuestion]:
-        """Yield the questions of an earlier fit that have not been dealt with since."""
+    def _is_stale(self, last: QuestionQueue) -> bool:
+        return last.revision != self._store.revision(*QUESTION_KINDS)
+
+    def _has_other_relations(self, last: QuestionQueue) -> bool:
+        return any(self._store[kind] != last.entries.get(kind, {}) for kind in (KEY, RELATION))
+
+    def _still_open(
+        self, last: QuestionQueue, questions: Iterable[ReviewQuestion]
+    ) -> Iterator[ReviewQuestion]:
+        """Yield those questions of a fit that have not been dealt with since."""
+        if not self._is_stale(last):
+            yield from questions
+            return
         catalog = self._workspace.catalog
-        for question in last.questions:
+        for question in questions:
             subject = str(question.pair_id)
             is_settled = any(
                 self._store[kind].get(subject) != last.entries.get(kind, {}).get(subject)
@@ -157,10 +196,12 @@ class Answering:
         _, first, second = workspace.pair(str(question.pair_id))
         head, tail = (first, second) if question.forward else (second, first)
         guess = question.guess if question.guess in workspace.relations else None
+        self._guesses[question.pair_id] = guess
         return {
-            **card(workspace, question.pair_id, question.forward, is_long=True),
+            **card(workspace, question.pair_id, question.forward, is_long=True, guess=guess),
             "why": question.why,
-            "guess": guess,
+            "passages": [card(workspace, *each, guess=guess) for each in question.passages],
+            "also_drafted": question.also_drafted,
             "score": question.score,
             "directions": question.directions,
             "modality": modality(Visible(first.doc), head, tail, guess),
@@ -170,36 +211,53 @@ class Answering:
             ],
         }
 
-    def _refit_on_changes(self) -> None:
-        """Refit after each change, until the review is closed. This runs in its own thread."""
-        while self._workspace.changed.wait():
-            self._workspace.changed.clear()
-            if not self._is_open:
-                return
-            if not self.is_retraining:
-                continue
-            revision = self._store.revision(*QUESTION_KINDS)
-            try:
-                queue = self._refit()
-            except Exception as error:  # the page must hear of it, and the next change may mend it
-                logger.exception("Retraining failed")
-                queue = QuestionQueue(
-                    revision, self.latest.chooser, error=f"Retraining failed: {error}"
-                )
-            with self._finished:
-                self.latest = queue
-                self._finished.notify_all()
+    def _refit_if_changed(self) -> bool:
+        last = self.latest
+        if self._is_stale(last) or last.progress != self._draft.progress:
+            if self._has_other_relations(last):
+                self._patient_until = time.monotonic() + PATIENCE
+            self.latest = self._refit()
+        return False  # the next change wakes the job again
 
     def _refit(self) -> QuestionQueue:
-        """Choose new questions, fitting the active learner again if the labels have changed."""
-        workspace, start = self._workspace, time.thread_time()
+        """Choose new questions: first about the relations whose turn it is, and then about any."""
         revision, entries = self._store.revision(*QUESTION_KINDS), self._store.entries
+        progress, start = self._draft.progress, time.thread_time()
+        chooser = self._draft.chooser() if self._draft.is_in_use else self._learners_chooser()
+        names, n_left = self._turn()
+        own = list(filter(None, chain(*zip_longest(*map(chooser.questions_for, names)))))[:n_left]
+        questions: dict[PairId, ReviewQuestion] = {}
+        for question in (*own, *chooser.next_questions()):
+            questions.setdefault(question.pair_id, question)
+        seconds, awaited = time.thread_time() - start, [] if own else names
+        return QuestionQueue(
+            revision, progress, chooser, [*questions.values()], entries, seconds, awaited
+        )
+
+    def _learners_chooser(self) -> QuestionChooser:
+        """Return the active learner's chooser, fitting it again if the labels have changed."""
+        workspace = self._workspace
         learner = workspace.active_learner
         fit = workspace.cached(
             "fit",
             (learner, self._store.revision(*TRAINING_KINDS)),
             lambda: learner.fit(workspace.labels(learner.catalog), workspace.schema),
         )
-        chooser = QuestionChooser(workspace, learner, fit)
-        questions = chooser.next_questions()
-        return QuestionQueue(revision, chooser, questions, entries, time.thread_time() - start)
+        return QuestionChooser(workspace, learner, fit)
+
+    def _turn(self) -> tuple[list[str], int]:
+        """Return the relations whose turn it is, and how many questions are left of it.
+
+        They are the newest, and any that were added with no answer between. They take turns too.
+        """
+        workspace = self._workspace
+        versions = [e.version for kind in (ANSWER, SKIP) for e in self._store[kind].values()]
+        since = {name: each.since for name, each in workspace.identities.items()}
+        n_asked = {
+            name: sum(version > since.get(name, 0) for version in versions)
+            for name in reversed(workspace.relations)
+        }
+        least = min(n_asked.values(), default=TURN)
+        names = [name for name, number in n_asked.items() if number == least < TURN]
+        first = least % max(len(names), 1)
+        return names[first:] + names[:first], TURN - least

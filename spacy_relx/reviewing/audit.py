@@ -2,17 +2,20 @@
 
 Every pair has a fixed random number, and predictions are checked in the order of those numbers. The
 checked ones at the front of any subset are therefore a random sample of that subset. This also
-holds for a model that is trained later, so no verdict is wasted.
+holds for a model that is trained later, so no verdict is wasted. Such a model has a few new
+predictions among the checked ones. Until they are checked too, an interval allows for their being
+all wrong, or all right.
 """
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..scoring.intervals import exact_interval
+from ..scoring.intervals import exact_interval, sample_size
 from .pair_ids import PairClaim, PairId
 from .store import VERDICT, Entries
 
@@ -20,6 +23,12 @@ from .store import VERDICT, Entries
 N_THRESHOLDS = 10
 # With fewer verdicts than this, a threshold is not even called likely.
 MIN_CHECKED = 10
+# At most this share of a sample may be unchecked.
+MAX_GAPS = 0.1
+# The half-width of an interval for a precision near 85%, times the root of the sample's size.
+SPREAD = 0.7
+# The advice is to confirm the lowest threshold that takes at most this many further verdicts.
+MAX_ADVISED = 150
 
 
 class Prediction(NamedTuple):
@@ -35,8 +44,9 @@ class Estimate:
     """Holds the sample of a set of predictions, and the precision that it implies.
 
     n_found: the number of predictions.
-    n_checked: how many at their front have a verdict. `n_right` of those are right.
+    n_checked: how many of the sample at their front have a verdict. `n_right` of those are right.
     low, high: the 95% confidence interval of the precision.
+    n_gaps: how many of that sample have none.
     """
 
     n_found: int
@@ -44,6 +54,7 @@ class Estimate:
     n_right: int
     low: float
     high: float
+    n_gaps: int = 0
 
 
 @dataclass(frozen=True)
@@ -78,18 +89,59 @@ class Audit:
         """Return the first prediction that has no verdict, or None if all have one."""
         return next((each for each in self._predictions if each.claim not in self._verdicts), None)
 
-    @property
+    @cached_property
     def estimate(self) -> Estimate:
-        """Estimate the precision from the verdicts before the first unchecked prediction."""
-        n_checked = self._predictions.index(each) if (each := self.next) else len(self._predictions)
-        n_right = sum(self._verdicts[each.claim] for each in self._predictions[:n_checked])
-        interval = exact_interval(n_right, n_checked, len(self._predictions))
-        return Estimate(len(self._predictions), n_checked, n_right, *interval)
+        """Estimate the precision from the predictions at the front that are checked, or nearly.
+
+        Where that sample ends depends on which have a verdict, and not on what the verdicts are.
+        """
+        n_found, sizes = len(self._predictions), np.arange(1, len(self._predictions) + 1)
+        gaps = np.cumsum(~self._is_judged)
+        losses = np.where(gaps <= MAX_GAPS * sizes, gaps / sizes + SPREAD / np.sqrt(sizes), np.inf)
+        size = int(np.r_[np.finfo(float).max, losses].argmin())
+        n_right = sum(self._verdicts.get(each.claim, False) for each in self._predictions[:size])
+        n_gaps = int(gaps[size - 1]) if size else 0
+        low, _ = exact_interval(n_right, size, n_found)
+        _, high = exact_interval(n_right + n_gaps, size, n_found)
+        return Estimate(n_found, size - n_gaps, n_right, low, high, n_gaps)
+
+    def n_needed(self, target: float) -> int | None:
+        """Return how many more verdicts would confirm a precision, if they go as those so far did.
+
+        With too few to tell, it is the number that would tell. None means that none would do.
+        """
+        judged = [self._verdicts[p.claim] for p in self._predictions if p.claim in self._verdicts]
+        if len(judged) < (least := min(MIN_CHECKED, len(self._predictions))):
+            return least - len(judged) if self.estimate.high >= target else None
+        estimate = self.estimate
+        share, size = sum(judged) / len(judged), estimate.n_checked + estimate.n_gaps
+        enough = sample_size(share, target, len(self._predictions), at_least=size)
+        return None if enough is None else max(int((~self._is_judged[:enough]).sum()), 1)
+
+    def advice(self, target: float, earlier: float | None = None) -> tuple[float, int] | None:
+        """Return the threshold to audit from, and its `n_needed`; or None if no audit would help.
+
+        It is the lowest that is within reach, among those below any that is confirmed.
+        """
+        options = []
+        for threshold in self._tried(earlier):
+            if (part := self.among(threshold=threshold)).estimate.low >= target:
+                break
+            if part.next and (n_needed := part.n_needed(target)) is not None:
+                options.append((threshold, n_needed))
+        return min(options, key=lambda each: max(each[1], MAX_ADVISED), default=None)
+
+    @cached_property
+    def _is_judged(self) -> np.ndarray:
+        return np.array([each.claim in self._verdicts for each in self._predictions], bool)
+
+    def _tried(self, earlier: float | None) -> list[float]:
+        return sorted({*self.thresholds, *filter(None, [earlier])})
 
     @property
     def n_judged(self) -> int:
         """Return how many predictions have a verdict, counting those behind an unchecked one."""
-        return sum(each.claim in self._verdicts for each in self._predictions)
+        return int(self._is_judged.sum())
 
     @property
     def thresholds(self) -> list[float]:
@@ -109,8 +161,9 @@ class Audit:
 
         earlier: a threshold that was chosen before, which is tried too.
         """
-        thresholds = sorted({*self.thresholds, *filter(None, [earlier])})
-        cutoffs = [Cutoff(each, self.among(threshold=each).estimate) for each in thresholds]
+        cutoffs = [
+            Cutoff(each, self.among(threshold=each).estimate) for each in self._tried(earlier)
+        ]
         cutoffs = [cutoff for cutoff in cutoffs if cutoff.estimate.n_found]
         confirmed = (cutoff for cutoff in cutoffs if cutoff.estimate.low >= target)
         likely = (
@@ -132,18 +185,30 @@ def in_random_order(
 
     def number(prediction: Prediction) -> bytes:
         pair = str(prediction.claim.pair_id)
-        return hashlib.sha256(f"{seed} {(draws or {}).get(pair, pair)}".encode()).digest()
+        return random_number(seed, (draws or {}).get(pair, pair))
 
     return sorted(predictions, key=number)
 
 
+def random_number(seed: int, id: str) -> bytes:
+    """Return the permanent random number of a pair or of a passage."""
+    return hashlib.sha256(f"{seed} {id}".encode()).digest()
+
+
+def distinct(predictions: Iterable[Prediction]) -> list[Prediction]:
+    """Keep the first prediction of each relation for a pair, as copies of a text repeat theirs."""
+    firsts: dict[object, Prediction] = {}
+    for each in predictions:
+        firsts.setdefault(each.claim[:2], each)
+    return list(firsts.values())
+
+
 def read_predictions(rows: Iterable[Sequence[Any]]) -> list[Prediction]:
-    """Read the predictions that a training job wrote. Copies of a text give one prediction."""
-    predictions = {
-        (pair, label): Prediction(PairClaim(PairId.parse(pair), label, forward), score, modality)
+    """Read the predictions that a training job wrote."""
+    return distinct(
+        Prediction(PairClaim(PairId.parse(pair), label, forward), score, modality)
         for pair, label, forward, score, modality in rows
-    }
-    return list(predictions.values())
+    )
 
 
 def read_verdicts(entries: Entries, symmetric: Collection[str] = ()) -> dict[PairClaim, bool]:

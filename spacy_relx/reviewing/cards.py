@@ -7,7 +7,9 @@ from spacy.tokens import Span
 from ..doc import storage
 from ..doc.citing import DocCiter
 from ..doc.hidden import Visible
+from ..doc.relation import Relation
 from ..formats.citations import Citer, quote, shown
+from ..formats.record import Record
 from ..modality import modality_of
 from ..names import normalizing
 from ..util.words import one_line
@@ -21,7 +23,11 @@ N_TOKENS_BEFORE = 40
 
 
 def card(
-    workspace: Workspace, pair_id: PairId, forward: bool = True, is_long: bool = False
+    workspace: Workspace,
+    pair_id: PairId,
+    forward: bool = True,
+    is_long: bool = False,
+    guess: str | None = None,
 ) -> dict[str, Any]:
     """Return a pair's mentions, cited sentences, document and stored answer.
 
@@ -29,6 +35,7 @@ def card(
 
     forward: whether to mark the first mention as the head.
     is_long: give more of them, the words before them, and the tokens for fixing a mention.
+    guess: a relation to show the pair with, and whose qualifiers to give.
     """
     texts, catalog = workspace.texts, workspace.catalog
     if (row := catalog.row(pair_id)) is None:
@@ -37,17 +44,20 @@ def card(
         index, (first, second) = int(catalog.doc_index[row]), catalog.pairs.spans(row)
     doc, record = texts.docs[index], texts.records[index]
     cite = DocCiter(doc, catalog.found[index].mentions)
-    cited = cite(first, second) if forward else cite(second, first)
-    passages, source = quote(record.text, cited), Citer(record).source(cited.position)
+    head, tail = (first, second) if forward else (second, first)
+    cited = cite(head, tail)
+    passages = quote(record.text, cited)
     answer = workspace.store[ANSWER].get(str(pair_id))
     data = {
         "pair": str(pair_id),
         "forward": forward,
-        "mentions": [_mention(first), _mention(second)],
+        "mentions": [mention_fields(first), mention_fields(second)],
         "pieces": marked_pieces(passages, cited.marks, LONG_CONTEXT if is_long else SHORT_CONTEXT),
-        "document": source["title"] or shown(record.id),
+        "document": title_of(record),
         "answer": answer and {key: answer.value[key] for key in ("label", "forward")},
         "version": answer.version if answer else 0,
+        "guess": guess,
+        "qualifiers": _qualifiers(workspace, head, tail, guess),
     }
     if is_long:
         spans = [cite.span((passage.start, passage.end)) for passage in passages]
@@ -68,7 +78,18 @@ def modality(visible: Visible, head: Span, tail: Span, label: str | None) -> str
     return modality_of(visible.inward(head), visible.inward(tail), label or "")
 
 
-def _mention(span: Span) -> dict[str, Any]:
+def title_of(record: Record) -> str:
+    return Citer(record).source(0)["title"] or shown(record.id)
+
+
+def _qualifiers(workspace: Workspace, head: Span, tail: Span, label: str | None) -> dict[str, str]:
+    if label is None:
+        return {}
+    (relation,) = workspace.qualifier.qualified([Relation(head, tail, label)])
+    return {role: one_line(span.text) for role, span in relation.qualifiers.items()}
+
+
+def mention_fields(span: Span) -> dict[str, Any]:
     """Return a mention as plain data, with its entity's full name if that is not its text."""
     text, entity = map(normalizing.visible, (span.text, storage.full_name(span)))
     return {**storage.span_fields(span), "text": text, "entity": entity if entity != text else None}

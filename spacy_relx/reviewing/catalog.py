@@ -19,6 +19,7 @@ class Catalog:
     """Holds the candidate pairs in text order, and translates between their rows and ids.
 
     found: the candidates of each Doc, with the user's fixes applied.
+    n_read: how many of the Docs had been read.
     earlier: the previous catalog. What it computed for unchanged Docs is reused.
 
     These arrays have an item for each pair:
@@ -34,9 +35,10 @@ class Catalog:
         texts: Texts,
         found: Sequence[Candidates],
         syntax: SyntaxFilter,
+        n_read: int,
         earlier: "Catalog | None" = None,
     ) -> None:
-        self.texts, self.found = texts, found
+        self.texts, self.found, self.n_read = texts, found, n_read
         self.is_parsed: bool = earlier.is_parsed if earlier else are_parsed(texts.docs)
         as_given = Pairs.from_candidates(texts.docs, found)
         self.pairs = pairs = as_given.in_text_order()

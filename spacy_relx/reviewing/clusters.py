@@ -47,18 +47,20 @@ class Clusters:
         if self._store.value(SETTING, "clustered") == input_hash:
             return
         logger.info("Clustering")
-        catalog, stored = self._workspace.catalog, self._store[CLUSTER]
-        edited = {id: each for id, (_, each) in stored.items() if each["is_edited"]}
-        taken = {subject for each in edited.values() for subject, _ in each["members"]}
-        new = []
-        for members in find_clusters(self._workspace.clusterer, catalog, resources):
-            free = [each for each in members if str(catalog.pair_id(each[0])) not in taken]
-            if len(free) >= MIN_NEW_SHARE * len(members):
-                new.append(_stored_form(catalog, free, is_edited=False))
-        gone = {(CLUSTER, id): None for id in stored if id not in edited}
-        self._workspace.write(
-            {**gone, **self._with_new_ids(new), (SETTING, "clustered"): input_hash}
-        )
+        catalog = self._workspace.catalog
+        found = find_clusters(self._workspace.clusterer, catalog, resources)
+        with self._store.lock:  # the user may have edited a cluster meanwhile
+            stored = self._store[CLUSTER]
+            edited = {id: each for id, (_, each) in stored.items() if each["is_edited"]}
+            taken = {subject for each in edited.values() for subject, _ in each["members"]}
+            new = []
+            for members in found:
+                free = [each for each in members if str(catalog.pair_id(each[0])) not in taken]
+                if len(free) >= MIN_NEW_SHARE * len(members):
+                    new.append(_stored_form(catalog, free, is_edited=False))
+            gone = {(CLUSTER, id): None for id in stored if id not in edited}
+            clustered = {(SETTING, "clustered"): input_hash}
+            self._workspace.write({**gone, **self._with_new_ids(new), **clustered})
 
     def all(self) -> list[dict[str, Any]]:
         """Return a summary of each cluster: named ones first, discarded ones last, and by size."""

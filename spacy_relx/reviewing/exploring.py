@@ -1,11 +1,11 @@
 """Finds pairs by a search or by a rule."""
 
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from ..config.components import RULER
+from ..doc.candidates import PLAIN_CHUNK
 from ..doc.char_ranges import char_range
 from ..errors import InputError
 from ..pipeline.ruler import RelationRuler
@@ -16,6 +16,7 @@ from .members import Member
 from .pair_ids import PairId
 from .search import WordIndex
 from .store import ANSWER
+from .wording import with_type_names
 from .workspace import Workspace, clean_input
 
 PAGE_SIZE = 30
@@ -53,7 +54,10 @@ class Exploring:
         return {"total": len(rows), "hits": hits}
 
     def try_rule(self, pattern: str) -> dict[str, Any]:
-        """Return the `total` matches of a template like "[ORG] bought [ORG]", and some `hits`."""
+        """Return the `total` matches of a template like "[ORG] bought [ORG]", and some `hits`.
+
+        A type may be in the page's words too, such as [organization].
+        """
         catalog, members = self._matches(pattern)
         shown = members[:: len(members) // N_EXAMPLES + 1]
         hits = [card(self._workspace, catalog.pair_id(row), forward) for row, forward in shown]
@@ -66,13 +70,15 @@ class Exploring:
             raise InputError("The rule matches no pair in this text.")
         return self._clusters.add(catalog, members, name, pattern)
 
-    @cached_property
+    @property
     def _index(self) -> WordIndex:
-        return WordIndex(self._workspace.texts)
+        texts = self._workspace.texts
+        return self._workspace.cached("word index", texts.n_read, lambda: WordIndex(texts))
 
     def _matches(self, pattern: str) -> tuple[Catalog, list[Member]]:
         """Return a template's matches, cached because the page tries a rule before it adds it."""
         catalog, pattern = self._workspace.catalog, clean_input(pattern)
+        pattern = with_type_names(pattern, {*self._workspace.mention_types, PLAIN_CHUNK})
         members = self._workspace.cached(
             "rule", (catalog, pattern), lambda: self._match(catalog, pattern)
         )

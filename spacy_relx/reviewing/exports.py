@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 import subprocess
 import sys
 import threading
@@ -10,22 +9,35 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from thinc.api import Config
+import srsly
 
 from ..api.facts import FACT_FILES
 from ..errors import InputError, OutputError
 from ..formats.jsonl import write_lines
-from ..formats.outputs import RECEIPT, Output
+from ..formats.outputs import Output
+from ..formats.tables import write_rows
 from ..util.extras import require
+from .aliases import alias_rows
+from .draft import Draft
 from .final_model import FinalModel
+from .fixed_terms import TERMS, terms_with_fixes, write_terms
 from .records import training_records
 from .store import SETTING
 from .training_job import ANSWERS, PIPELINE
 from .trust import Trust
+from .wording import relation_type, schema_entry
 from .workspace import Workspace
 
-WHEEL = "wheel"
-NAMES = (*(f"facts{suffix}" for suffix in FACT_FILES), ANSWERS, PIPELINE, WHEEL)
+WHEEL, ALIASES, SCHEMA = "wheel", "aliases.csv", "schema.yml"
+NAMES = (
+    *(f"facts{suffix}" for suffix in FACT_FILES),
+    ANSWERS,
+    ALIASES,
+    TERMS,
+    SCHEMA,
+    PIPELINE,
+    WHEEL,
+)
 _TRAIN_OPTIONS = ("base", "optimize", "config", "mentions", "terms", "schema", "seed")
 
 
@@ -40,26 +52,28 @@ class Exports:
         self,
         workspace: Workspace,
         trust: Trust,
+        draft: Draft,
         folder: Path,
         learner: str,
         options: dict[str, Any],
     ) -> None:
-        self._workspace, self._trust, self.folder = workspace, trust, folder
+        self._workspace, self._trust, self._draft, self.folder = workspace, trust, draft, folder
         self._learner, self._options, self._lock = learner, options, threading.Lock()
 
     def write(self, name: str) -> Path:
         """Write the export with this name, which is one of `NAMES`, and return its path.
 
-        All but the answers wait until the final model is trained.
+        The facts and the pipeline wait for the final model. With the answers come the other files
+        that `command` reads.
         """
         if name not in NAMES:
             raise InputError(f"There is no export {name!r}. Choose from {', '.join(NAMES)}.")
         path, workspace = self.folder / name, self._workspace
-        if name == ANSWERS:
-            with workspace.store.lock:
-                records = list(training_records(workspace, workspace.catalog))
-            with Output(path, "review").writing() as scratch:
-                write_lines(scratch, records)
+        if name in (ANSWERS, ALIASES, TERMS, SCHEMA):
+            workspace.wait_until_read()
+            for each in (name, *(self._further_inputs().values() if name == ANSWERS else ())):
+                with Output(self.folder / each, "review").writing() as scratch:
+                    self._write_decisions(each, scratch)
             return path
         threshold = self._trust.threshold(model := self._trust.model)
         with self._lock:
@@ -73,27 +87,53 @@ class Exports:
         return path
 
     def command(self) -> str:
-        """Return the `train` command that makes the same pipeline, when run in `folder`."""
+        """Return the command that goes on from the exported answers, when it is run in `folder`.
+
+        It is the `train` command that makes the same pipeline. For a draft, which is not trained,
+        it opens another review with the same relations and answers.
+        """
         model, options = self._trust.model, self._options
         chosen = {key: options[key] for key in _TRAIN_OPTIONS if options.get(key) is not None}
+        chosen |= self._further_inputs()
         overrides = dict(options.get("overrides") or {})
-        if (threshold := self._trust.threshold(model)) != model.threshold:
-            overrides[f"components.{self._learner}.threshold"] = threshold
+        if self._draft.is_in_use:
+            command = ["review", ANSWERS, "--import", "--project", "again"]
+        else:
+            command = ["train", ANSWERS, "--output", "model"]
+            if (threshold := self._trust.threshold(model)) != model.threshold:
+                overrides[f"components.{self._learner}.threshold"] = threshold
         chosen |= {key: json.dumps(value, default=str) for key, value in overrides.items()}
         words = [word for key, value in chosen.items() for word in (f"--{key}", str(value))]
-        return shlex.join(
-            ["python", "-m", "spacy", "relx", "train", ANSWERS, "--output", "model", *words]
+        return shlex.join(["python", "-m", "spacy", "relx", *command, *words])
+
+    def _further_inputs(self) -> dict[str, str]:
+        """Return the exports that `command` reads beside the answers, by their options."""
+        is_fixed = (
+            terms_with_fixes(self._workspace) != self._workspace.texts.candidates.finder.terms.names
         )
+        needed = {"terms": is_fixed and TERMS, "schema": self._draft.is_in_use and SCHEMA}
+        return {option: name for option, name in needed.items() if name}
+
+    def _write_decisions(self, name: str, path: Path) -> None:
+        """Write one of the exports that need no model."""
+        workspace = self._workspace
+        if name == ANSWERS:
+            with workspace.store.lock:
+                records = list(training_records(workspace, workspace.catalog))
+            write_lines(path, records)
+        elif name == ALIASES:
+            rows = alias_rows(workspace.store.entries)
+            write_rows(path, ("alias", "name"), ({"alias": a, "name": b} for a, b in rows))
+        elif name == TERMS:
+            write_terms(workspace, path)
+        else:
+            stored = {label: relation_type(each) for label, each in workspace.relations.items()}
+            relations = {**stored, **workspace.schema, **self._draft.schema}
+            srsly.write_yaml(path, {label: schema_entry(each) for label, each in relations.items()})
 
     def _pipeline(self, model: FinalModel, threshold: float) -> Path:
-        """Copy the model's pipeline into the exports, with this threshold in its config."""
-        path, receipt = self.folder / PIPELINE, shutil.ignore_patterns(RECEIPT)
-        with Output(path, "review", is_folder=True).writing() as scratch:
-            shutil.copytree(model.folder / PIPELINE, scratch, ignore=receipt, dirs_exist_ok=True)
-            if threshold != model.threshold:
-                config = Config().from_disk(scratch / "config.cfg", interpolate=False)
-                config["components"][self._learner]["threshold"] = threshold
-                config.to_disk(scratch / "config.cfg", interpolate=False)
+        with Output(path := self.folder / PIPELINE, "review", is_folder=True).writing() as scratch:
+            model.save(scratch, threshold)
         return path
 
 

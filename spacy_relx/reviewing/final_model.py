@@ -7,17 +7,23 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from thinc.api import Config
 
 from ..errors import RelxError, TrainingError, WorkerError
 from ..formats.files import cannot_write
 from ..formats.jsonl import write_lines
+from ..formats.outputs import RECEIPT
 from . import training_job
 from .audit import Prediction, in_random_order, read_predictions
+from .fixed_terms import TERMS, write_terms
 from .records import corpus_records, training_records
 from .store import ANSWER, DRAW, MENTION, NAME
 from .workspace import TRAINING_KINDS, Workspace
@@ -25,17 +31,32 @@ from .workspace import TRAINING_KINDS, Workspace
 _SUPERSEDED = "The answers changed while the model was trained. Try again."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FinalModel:
-    """Holds a trained model's folder, its own threshold, and its predictions on the corpus.
+    """Holds the model that is audited and exported, with its predictions on the corpus.
 
+    save: writes its pipeline into a folder, with a threshold.
+    threshold: its own.
     predictions: in the order in which to audit them.
+    taught: further ones, about entities that an answer was about. They are not audited.
+    unfound_types: the mention types of the answers that its pipeline mostly fails to find.
+    log: the warnings of its training, as `train` prints them.
     """
 
-    folder: Path
+    save: Callable[[Path, float], None]
     threshold: float
-    warnings: list[str]
     predictions: list[Prediction]
+    taught: Sequence[Prediction] = ()
+    unfound_types: Sequence[str] = ()
+    log: Sequence[str] = ()
+
+
+def in_audit_order(workspace: Workspace, predictions: Iterable[Prediction]) -> list[Prediction]:
+    """Return the predictions about current pairs, in the order of their random numbers."""
+    catalog = workspace.catalog
+    current = (each for each in predictions if each.claim.pair_id in catalog)
+    draws = {pair: first_id for pair, (_, first_id) in workspace.store[DRAW].items()}
+    return in_random_order(current, workspace.learner.seed, draws)
 
 
 class FinalModelTrainer:
@@ -43,14 +64,20 @@ class FinalModelTrainer:
 
     The latest model is kept in a subfolder that is named by a hash of all that it was made from.
 
+    learner: the name of the component that is trained.
     options: the keyword arguments for `train`.
     input_hash: a hash of the corpus, the base pipeline and those options.
     """
 
     def __init__(
-        self, workspace: Workspace, folder: Path, options: dict[str, Any], input_hash: str
+        self,
+        workspace: Workspace,
+        folder: Path,
+        learner: str,
+        options: dict[str, Any],
+        input_hash: str,
     ) -> None:
-        self._workspace, self._folder = workspace, folder
+        self._workspace, self._folder, self._learner = workspace, folder, learner
         self._options, self._input_hash = options, input_hash
         self._latest: tuple[str, Future[FinalModel]] | None = None
         self._lock, self._runner = threading.Lock(), ThreadPoolExecutor(1, "relx-train")
@@ -59,13 +86,14 @@ class FinalModelTrainer:
 
     def is_ready(self) -> bool:
         """Return whether `current` would return at once. This starts training if it is needed."""
-        return self._training().done()
+        return self._workspace.texts.is_read and self._training().done()
 
     def current(self) -> FinalModel:
         """Return the model of the answers as they stand, and wait for it if need be.
 
         A failure is raised once. The next call tries again.
         """
+        self._workspace.wait_until_read()
         while True:
             training = self._training()
             try:
@@ -140,18 +168,20 @@ class FinalModelTrainer:
                 raise TrainingError(
                     "There is no relation to learn yet. Name a cluster, or accept a pair."
                 )
-            records = list(training_records(workspace, catalog))
+            records, options = list(training_records(workspace, catalog)), dict(self._options)
+            if write_terms(workspace, folder / TERMS):
+                options["terms"] = folder / TERMS
         write_lines(folder / training_job.ANSWERS, records)
         write_lines(folder / training_job.CORPUS, corpus_records(catalog))
         try:
-            self._run_job(input_hash, folder)
+            self._run_job(input_hash, folder, options)
         finally:
             (folder / training_job.CORPUS).unlink()
 
-    def _run_job(self, input_hash: str, folder: Path) -> None:
+    def _run_job(self, input_hash: str, folder: Path, options: dict[str, Any]) -> None:
         """Run `training_job` on this folder, and raise its last line of output if it fails."""
         command = [sys.executable, "-P", "-m", training_job.__name__]
-        request = json.dumps([folder, self._options], default=str).encode() + b"\n"
+        request = json.dumps([folder, options], default=str).encode() + b"\n"
         with tempfile.TemporaryFile() as log:
             with self._lock:
                 if not self._latest or self._latest[0] != input_hash:
@@ -173,9 +203,19 @@ class FinalModelTrainer:
 
     def _read(self, folder: Path) -> FinalModel:
         result = json.loads((folder / training_job.RESULT).read_bytes())
-        workspace = self._workspace
-        catalog, predictions = workspace.catalog, read_predictions(result["findings"])
-        current = (each for each in predictions if each.claim.pair_id in catalog)
-        draws = {pair: first_id for pair, (_, first_id) in workspace.store[DRAW].items()}
-        ordered = in_random_order(current, workspace.learner.seed, draws)
-        return FinalModel(folder, result["threshold"], result["warnings"], ordered)
+        return FinalModel(
+            partial(self._save, folder, result["threshold"]),
+            result["threshold"],
+            in_audit_order(self._workspace, read_predictions(result["findings"])),
+            unfound_types=result["unfound_types"],
+            log=result["warnings"],
+        )
+
+    def _save(self, trained: Path, own_threshold: float, folder: Path, threshold: float) -> None:
+        """Copy a model's pipeline into a folder, with this threshold in its config."""
+        pipeline, receipt = trained / training_job.PIPELINE, shutil.ignore_patterns(RECEIPT)
+        shutil.copytree(pipeline, folder, ignore=receipt, dirs_exist_ok=True)
+        if threshold != own_threshold:
+            config = Config().from_disk(folder / "config.cfg", interpolate=False)
+            config["components"][self._learner]["threshold"] = threshold
+            config.to_disk(folder / "config.cfg", interpolate=False)

@@ -1,7 +1,7 @@
 """Applies the user's fixes and answers to the mentions that the pipeline found."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,8 +9,11 @@ from spacy.tokens import Doc, Span
 
 from ..doc.candidates import Candidates
 from ..doc.char_ranges import CharRange, char_range, overlaps
+from ..doc.citing import is_name
+from ..doc.storage import full_name
 from ..mentions.pairing import given_pairs
 from ..mentions.spans import in_text_order, preferring, retyped
+from ..names.gazetteer import Gazetteer
 from ..pipeline.candidates import RelationCandidates
 from .normalized_text import unwrapped
 from .pair_ids import PairId
@@ -52,9 +55,23 @@ class MentionFixes:
         self.texts: Mapping[str, TextFixes] = dict(texts)
         names = sorted(entries.get(NAME, {}).values(), key=lambda entry: entry.version)
         #: The fixes for all documents: by a name and its type, the new type or None to remove it.
-        self.types: Mapping[tuple[str, str], str | None] = {
+        #: Words that were no name have the type None.
+        self.types: Mapping[tuple[str, str | None], str | None] = {
             (unwrapped(fix["text"]), fix["was"]): fix["is"] for _, fix in names
         }
+        marked = [
+            (text, label) for (text, was), label in self.types.items() if label and was is None
+        ]
+        #: The words that were made a name in all documents.
+        self._marked, self._words = (
+            Gazetteer(marked),
+            {text.split()[0].casefold() for text, _ in marked},
+        )
+
+    def marked_in(self, doc: Doc, text: str) -> list[Span]:
+        """Return the names in a Doc that the user has marked everywhere."""
+        lowered = text.casefold() if self._words else ""
+        return self._marked.find(doc) if any(word in lowered for word in self._words) else []
 
     def cuts(self, digest: str) -> list[int]:
         """Return the offsets in a text at which a token must end, whatever the tokenizer says."""
@@ -69,12 +86,14 @@ class MentionFixes:
         found: Candidates,
         pairing: RelationCandidates,
         in_any_copy: Collection[CharRange],
+        marked: Sequence[Span] = (),
     ) -> Candidates:
         """Return a Doc's candidates as the user's decisions leave them, or `found` if unchanged.
 
         An answer or a verdict brings back its mentions and its pair, if the pipeline lost them.
 
         in_any_copy: the mentions that were found in this text, which may occur more than once.
+        marked: what `marked_in` returns. As terms do, they replace the mentions that they overlap.
         """
         own = self.texts.get(digest, TextFixes())
         before = {char_range(span): span for span in found.mentions}
@@ -84,6 +103,8 @@ class MentionFixes:
             label = own.answered[bounds]
             span = doc.char_span(*bounds, label=_type_at(found, bounds) if label is None else label)
             now[bounds] = None if span is None else self._retyped(span)
+        new = {char_range(span): span for span in marked if not now.get(char_range(span))}
+        now |= {} if found.given else new
         for bounds, fix in own.changed.items():
             now[bounds] = doc.char_span(*fix[0], label=fix[1]) if fix else None
         if now == before:
@@ -94,7 +115,7 @@ class MentionFixes:
         for bounds, span in now.items():
             if span is None:
                 continue
-            if bounds in own.changed or bounds in lost:
+            if bounds in own.changed or bounds in lost or bounds in new:
                 chosen.append(span)
             elif bounds in own.answered:
                 answered.append(span)
@@ -104,8 +125,11 @@ class MentionFixes:
         return _with_pairs(pairing.pair_up(doc, mentions), own.pairs, pairing)
 
     def _retyped(self, span: Span) -> Span | None:
-        """Apply any fix that was made to this name in all documents. None means it is removed."""
-        if not self.types or (key := (unwrapped(span.text), span.label_)) not in self.types:
+        """Apply any fix that was made everywhere to a name, or to a pronoun's. None removes it."""
+        if not self.types:
+            return span
+        name = span.text if is_name(span.text, full_name(span)) else full_name(span)
+        if (key := (unwrapped(name), span.label_)) not in self.types:
             return span
         label = self.types[key]
         return None if label is None else retyped(span, label)

@@ -9,20 +9,23 @@ from ..viz.highlighting import marked_pieces
 from .audit import read_verdicts
 from .cards import SHORT_CONTEXT
 from .pair_ids import PairClaim, PairId, cluster_claims
-from .store import CLUSTER, MENTION, VERDICT
+from .store import CLUSTER, MENTION, PASSAGE, VERDICT
 from .workspace import TRAINING_KINDS, Workspace
 
 CHANGED = "Its sentence was changed, or is no longer in the documents."
 STILL_TRAINS = "The model still learns from the answer, but it gives no fact."
 NO_PAIR = "One of its names was removed, or moved onto other words."
 FORBIDDEN = "The schema does not allow it."
+REWRITTEN = (
+    "Its document was changed, so its passages are drawn anew. Its verdicts follow their sentences."
+)
 EMPTY = "None of its pairs is in the documents any more."
 
 
 class LapsedDecision(NamedTuple):
     """Holds a decision that no longer applies.
 
-    kind: "answer", "verdict", "fix" or "cluster".
+    kind: "answer", "verdict", "fix", "cluster" or "passage".
     decision, cause: what was decided, and why it has no effect, in words for the page.
     spans: where in the text with this digest the decision was made, the head first.
     """
@@ -38,7 +41,8 @@ def lapsed_decisions(workspace: Workspace) -> list[LapsedDecision]:
     """Return the decisions that have no effect on the facts of the current documents."""
 
     def find() -> list[LapsedDecision]:
-        return [*_lapsed_claims(workspace), *_lapsed_fixes(workspace), *_lapsed_clusters(workspace)]
+        finders = _lapsed_claims, _lapsed_fixes, _lapsed_clusters, _lapsed_passages
+        return [each for finder in finders for each in finder(workspace)]
 
     return workspace.cached("lapses", workspace.store.revision(*TRAINING_KINDS, VERDICT), find)
 
@@ -114,3 +118,11 @@ def _lapsed_clusters(workspace: Workspace) -> Iterator[LapsedDecision]:
         cause = FORBIDDEN if any(present(cluster)) else EMPTY
         first = next(cluster_claims(cluster))
         yield LapsedDecision("cluster", decision, cause, first.pair_id.digest, _head_first(first))
+
+
+def _lapsed_passages(workspace: Workspace) -> Iterator[LapsedDecision]:
+    """Yield the passages that were read for recall, in texts that have left the corpus."""
+    for digest, _, bounds in (subject.partition(".") for subject in workspace.store[PASSAGE]):
+        if digest not in workspace.texts.current:
+            start, end = map(int, bounds.split("-"))
+            yield LapsedDecision("passage", "read in full", REWRITTEN, digest, ((start, end),))

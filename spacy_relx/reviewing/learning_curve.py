@@ -1,6 +1,7 @@
 """Shows whether more answers still help, by a learning curve over the answers in their order."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,32 +15,57 @@ MIN_ANSWERS, N_POINTS, N_FOLDS = 20, 6, 5
 MIN_GAIN = 0.02
 
 
-def learning_curve(workspace: Workspace) -> dict[str, Any]:
-    """Return the active learner's cross-validated F1 for growing numbers of answers.
+class LabeledItems(NamedTuple):
+    """Holds a model's answers, the oldest first, and says how to test the model on some of them.
+
+    n_true: how many relations the answers state.
+    count_predictions: given the numbers of the answers to fit on and of those to predict, returns
+        how many predictions are right, and how many there are.
+    """
+
+    n_answers: int
+    n_true: int
+    count_predictions: Callable[[np.ndarray, np.ndarray], tuple[int, int]]
+
+
+def learning_curve(items: LabeledItems) -> dict[str, Any]:
+    """Return a model's cross-validated F1 for growing numbers of answers.
 
     Each point is trained on the first answers only, and tested on all. The questions are the hard
     cases, so the F1 is lower than on the text as a whole.
     """
-    active_learner, schema = workspace.active_learner, workspace.schema
-    labels = workspace.labels(active_learner.catalog)
-    answers = [label for label in labels if label.source == ANSWERED]
-    if len(answers) < MIN_ANSWERS or not any(label.name for label in answers):
+    n_answers, n_true, count = items
+    if n_answers < MIN_ANSWERS or not n_true:
         return {"points": [], "is_rising": None, "least_answers": MIN_ANSWERS}
-    weak_labels, points = [label for label in labels if label.source != ANSWERED], []
-    fold_of = np.random.default_rng(0).permutation(len(answers)) % N_FOLDS
-    n_true = sum(label.name is not None for label in answers)
-    for size in np.linspace(0, len(answers), N_POINTS + 1).round().astype(int)[1:].tolist():
-        counts = np.zeros(2)
-        for fold in range(N_FOLDS):
-            training = [answers[i] for i in np.flatnonzero(fold_of[:size] != fold)]
-            held_out = [answers[i] for i in np.flatnonzero(fold_of == fold)]
-            if fit := active_learner.fit([*training, *weak_labels], schema):
-                counts += _count_predictions(active_learner, fit, held_out)
-        n_right, n_predicted = counts.tolist()
+    fold_of, points = np.random.default_rng(0).permutation(n_answers) % N_FOLDS, []
+    for size in np.linspace(0, n_answers, N_POINTS + 1).round().astype(int)[1:].tolist():
+        counts = [
+            count(np.flatnonzero(fold_of[:size] != fold), np.flatnonzero(fold_of == fold))
+            for fold in range(N_FOLDS)
+        ]
+        n_right, n_predicted = np.sum(counts, axis=0).tolist()
         points.append({"answers": size, "f1": round(2 * n_right / (n_predicted + n_true), 3)})
     middle = np.mean([point["f1"] for point in points[N_POINTS // 2 - 1 : -2]])
     is_rising = np.mean([point["f1"] for point in points[-2:]]) - middle >= MIN_GAIN
     return {"points": points, "is_rising": bool(is_rising), "least_answers": MIN_ANSWERS}
+
+
+def answered_pairs(workspace: Workspace) -> LabeledItems:
+    """Return the answers as the active learner has them."""
+    active_learner, schema = workspace.active_learner, workspace.schema
+    labels = workspace.labels(active_learner.catalog)
+    answers = [label for label in labels if label.source == ANSWERED]
+    weak_labels = [label for label in labels if label.source != ANSWERED]
+
+    def count(training: np.ndarray, held_out: np.ndarray) -> tuple[int, int]:
+        fit = active_learner.fit([*(answers[n] for n in training), *weak_labels], schema)
+        return (
+            _count_predictions(active_learner, fit, [answers[n] for n in held_out])
+            if fit
+            else (0, 0)
+        )
+
+    return LabeledItems(len(answers), sum(label.name is not None for label in answers), count)
 
 
 def _count_predictions(

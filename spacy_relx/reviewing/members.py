@@ -1,5 +1,6 @@
 """Finds, orders, splits and compares groups of directed pairs, such as the members of a cluster."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from ..corpus.parsing import Resources
 from ..doc.candidates import Pairs
 from ..doc.storage import full_name
 from ..errors import InputError, TrainingError
-from ..features.pair_syntax import phrases
+from ..features.pair_syntax import HEAD, TAIL, phrases
 from ..learn.kmeans import k_means
 from ..pipeline.clusterer import SpectralClusterer
 from .active_learner import ActiveLearner
@@ -22,6 +23,7 @@ from .catalog import Catalog
 MAX_SPLIT_SAMPLE = 2000
 # A named cluster gives at most this many labels with one phrase, so that its labels are varied.
 MAX_PER_PHRASE = 5
+_ARGUMENT, _OTHER = re.compile(rf"\b({HEAD}|{TAIL})\b"), {HEAD: TAIL, TAIL: HEAD}
 
 #: A row of the catalog, and whether its first mention is the head.
 Member = tuple[int, bool]
@@ -36,8 +38,16 @@ def oriented_pairs(catalog: Catalog, members: Sequence[Member]) -> Pairs:
 
 
 def phrases_of(catalog: Catalog, members: Sequence[Member]) -> list[str]:
-    """Return the phrase that links each member's mentions, such as "X joined Y"."""
-    return phrases(oriented_pairs(catalog, members), catalog.is_parsed)
+    """Return the phrase that links each member's mentions, such as "X joined Y".
+
+    It keeps the sentence's own direction, so that a flipped member gives "Y joined X".
+    """
+    natural = [(row, bool(catalog.head_first[row])) for row, _ in members]
+    found = phrases(oriented_pairs(catalog, natural), catalog.is_parsed)
+    return [
+        phrase if own == member else _ARGUMENT.sub(lambda slot: _OTHER[slot[0]], phrase)
+        for phrase, own, member in zip(found, natural, members, strict=True)
+    ]
 
 
 def find_clusters(

@@ -1,4 +1,6 @@
-"""Upgrades a review's database from format version 1, whole or not at all.
+"""Upgrades a review's database from an earlier format version, whole or not at all.
+
+Version 3 only added kinds of entry, and fields that may be absent.
 
 Version 1 stored neither the relations' keys nor the audit's threshold, and kept only the texts that
 had an answer, a verdict or a fixed mention. Its log gives the keys. The model that it last trained
@@ -35,8 +37,11 @@ _NAME_FIELDS = {ANSWER: "label", CLUSTER: "name"}
 
 
 def upgrade(store: Store, models: Path, exports: Path, schema: Schema, seed: int) -> None:
-    """Upgrade the store if it is of version 1. The two folders are those of its project."""
+    """Upgrade the store if it is of an earlier version. The two folders are its project's."""
     if store.format_version == FORMAT_VERSION:
+        return
+    if store.format_version == 2:
+        store.mark_as_upgraded()
         return
     known = store.documents()
     records = _exported([*models.glob(f"*/{ANSWERS}"), exports / ANSWERS])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -21,6 +21,8 @@ N_QUEUED = 24
 # This many members represent each cluster that the user has not dealt with.
 N_PER_CLUSTER = 6
 MIN_SIMILARITY, MIN_GUESS_SCORE = 0.3, 0.15
+# A pair is asked about for one relation's sake only if the model gives it this much of a chance.
+MIN_SOUGHT_SCORE = 0.02
 # A relation whose two directions differ by less than this takes its direction from syntax.
 MIN_DIRECTION_MARGIN = 0.02
 # A relation is searched for by its description until it has this many examples.
@@ -38,6 +40,8 @@ class ReviewQuestion:
     score: the probability of the likeliest relation, if a model made the guess.
     directions: for each relation, whether the first mention is the likelier head.
     like: the most similar labeled pairs: one of the guessed relation, and one of anything else.
+    passages: further pairs of mentions of the same two entities, each with its `forward`.
+    also_drafted: the other relations that the draft gives to those entities.
     """
 
     pair_id: PairId
@@ -47,6 +51,8 @@ class ReviewQuestion:
     score: float | None = None
     directions: dict[str, bool] = field(default_factory=dict)
     like: Sequence[tuple[PairClaim, dict[str, Any]]] = ()
+    passages: Sequence[tuple[PairId, bool]] = ()
+    also_drafted: Sequence[str] = ()
 
 
 class QuestionChooser:
@@ -70,9 +76,7 @@ class QuestionChooser:
         again only when no other is left.
         """
         store, catalog = self._store, self.catalog
-        decided = set(catalog.find_rows([*store[ANSWER], *store[VERDICT]]))
-        excluded = decided | set(catalog.find_rows(store[SKIP]))
-        outdated = dict(self._outdated_rejections())
+        decided, excluded, outdated = self._decided, self._excluded, self._outdated
         described = dict(self._described_pairs(excluded)[: N_QUEUED // 2])
         reasons: dict[int, Reason] = dict.fromkeys(outdated, "outdated")
         reasons.update(dict.fromkeys(described, "described"))
@@ -86,6 +90,25 @@ class QuestionChooser:
             skipped = [row for row in catalog.find_rows(oldest_first) if row not in decided]
             reasons = dict.fromkeys(skipped[:N_QUEUED], "typical")
         return self.questions_about(reasons, outdated | described)
+
+    def questions_for(self, relation: str) -> list[ReviewQuestion]:
+        """Return the questions to ask next about one relation, or none if nothing seems to fit.
+
+        After any outdated rejections, pairs that are like its examples and pairs that fit its
+        description take turns.
+        """
+        reasons: dict[int, Reason] = {
+            row: "outdated" for row, name in self._outdated.items() if name == relation
+        }
+        alike, described = self._like_examples(relation), self._described(relation)
+        for row in chain(*zip_longest(alike, described)):
+            if row is not None and row not in self._excluded:
+                reasons.setdefault(row, "alike" if row in alike else "described")
+        return self.questions_about(reasons, dict.fromkeys(reasons, relation))
+
+    def is_searching(self, relation: str | None = None) -> bool:
+        """Return whether further questions may yet turn up, as more of the corpus is read."""
+        return self.catalog.n_read < len(self._workspace.texts.records)
 
     def questions_about(
         self, reasons: Mapping[int, Reason], sought: Mapping[int, str]
@@ -111,6 +134,35 @@ class QuestionChooser:
         return [
             self._with_guess(fit, *each) for each in zip(questions, scores, similarity, strict=True)
         ]
+
+    @cached_property
+    def _decided(self) -> set[int]:
+        return set(self.catalog.find_rows([*self._store[ANSWER], *self._store[VERDICT]]))
+
+    @cached_property
+    def _excluded(self) -> set[int]:
+        return self._decided | set(self.catalog.find_rows(self._store[SKIP]))
+
+    @cached_property
+    def _outdated(self) -> dict[int, str]:
+        return dict(self._outdated_rejections())
+
+    def _like_examples(self, relation: str) -> list[int]:
+        """Return a varied choice of the rows that a relation's examples make the model unsure of.
+
+        They have the types of one of those examples.
+        """
+        fit, learner = self._fit, self._learner
+        if fit is None or relation not in fit.names:
+            return []
+        columns = fit.model.outcomes.members[:, 1:].reshape(-1, 2, len(fit.names))
+        chances = learner.probabilities(fit) @ columns[:, :, fit.names.index(relation)]
+        chances, pool = chances.max(axis=1), learner.pool
+        type_pairs, index = self.catalog.pairs[pool].type_pairs()
+        seen = {frozenset(types) for types in self._workspace.arguments[relation].types}
+        is_open = np.array([frozenset(each) in seen for each in type_pairs])[index]
+        is_open &= ~np.isin(pool, list(self._excluded)) & (chances >= MIN_SOUGHT_SCORE)
+        return self._varied(pool, chances * (1 - chances) * is_open)
 
     def _with_guess(
         self, fit: FittedModel, question: ReviewQuestion, scores: np.ndarray, similarity: np.ndarray
@@ -199,17 +251,17 @@ class QuestionChooser:
         n_labels = Counter(label.name for label in (self._fit.labels if self._fit else ()))
         by_relation = []
         for name, relation in self._workspace.relations.items():
-            description = relation["description"]
-            if n_labels[name] < (ENOUGH_EXAMPLES if description else 1):
-                rows = self._workspace.cached(
-                    f"described {name}",
-                    (self._learner, description),
-                    partial(self._search_by_description, name, description),
-                )
+            if n_labels[name] < (ENOUGH_EXAMPLES if relation["description"] else 1):
+                rows = self._described(name)
                 by_relation.append([(row, name) for row in rows if row not in excluded])
         # The relation with the most rows left comes first, so they take turns across fits too.
         by_relation.sort(key=len, reverse=True)
         return [each for each in chain(*zip_longest(*by_relation)) if each]
+
+    def _described(self, name: str) -> list[int]:
+        description = self._workspace.relations.get(name, {}).get("description", "")
+        search = partial(self._search_by_description, name, description)
+        return self._workspace.cached(f"described {name}", (self._learner, description), search)
 
     def _search_by_description(self, name: str, description: str) -> list[int]:
         """Return a varied choice of the rows that best fit a relation's name and description."""
@@ -221,7 +273,11 @@ class QuestionChooser:
             [schema.allows(name, a, b) or schema.allows(name, b, a) for a, b in type_pairs]
         )
         scores = similarity_to(doc, catalog, rows) ** 2 * catalog.chances[rows]
-        scores *= is_allowed[type_pair_of]
+        return self._varied(rows, scores * is_allowed[type_pair_of])
+
+    def _varied(self, rows: np.ndarray, scores: np.ndarray) -> list[int]:
+        """Return some rows that differ from each other and have high scores, the highest first."""
+        learner = self._learner
         best = np.argsort(-scores, kind="stable")[: min(4 * N_DESCRIBED, np.count_nonzero(scores))]
         if not len(best):
             return []

@@ -8,8 +8,6 @@ from typing import Any
 
 from spacy.tokens import Span
 
-from ..config.components import QUALIFIER
-from ..config.settings.common import Settings
 from ..doc import storage
 from ..doc.candidates import Candidates
 from ..doc.char_ranges import char_range
@@ -21,11 +19,14 @@ from ..formats.citations import sentence_fields
 from ..formats.pieces import joined
 from ..formats.record import Record
 from ..pipeline.qualifier import RelationQualifier
+from ..util.words import one_line
+from .aliases import entity_name
 from .audit import Prediction, read_verdicts
 from .cards import modality
 from .catalog import Catalog
 from .normalized_text import unwrapped
 from .pair_ids import PairClaim
+from .store import Entries
 from .workspace import ANSWERED, Workspace
 
 REVIEW = "review"
@@ -92,7 +93,6 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
                 "symmetric": claim.label in symmetric,
             }
             relations[catalog.doc_index[row]].append(_relation(catalog, row, claim.forward, fields))
-    qualifier = RelationQualifier(workspace.nlp, QUALIFIER, Settings())
     for record, indices in zip(texts.corpus, texts.pieces, strict=True):
         if not any(index in relations for index in indices):
             continue
@@ -100,7 +100,8 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
         for index in indices:
             data = _with_mentions(texts.records[index], catalog.found[index])
             data["relations"] = relations[index]
-            _add_qualifiers(data, catalog.found[index].mentions, qualifier)
+            _add_qualifiers(data, catalog.found[index].mentions, workspace.qualifier)
+            _unlink_split_names(data, entries)
             pieces.append(replace(texts.records[index], data=data))
         yield joined(record, pieces)
 
@@ -116,6 +117,13 @@ def _add_qualifiers(
         for role, span in relation.qualifiers.items():
             fields.setdefault("qualifiers", {})[role] = len(data["spans"])
             data["spans"].append(storage.span_fields(span))
+
+
+def _unlink_split_names(data: dict[str, Any], entries: Entries) -> None:
+    """Give its own name back to each mention that the user has split from its entity."""
+    for span in (each for each in data["spans"] if "entity" in each):
+        text = one_line(data["text"][span["start"] : span["end"]])
+        span["entity"] = entity_name(entries, text, span["entity"])
 
 
 def _statement(catalog: Catalog, claim: PairClaim) -> Statement:

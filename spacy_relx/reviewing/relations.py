@@ -5,6 +5,7 @@ from typing import Any
 from ..errors import InputError
 from .pair_ids import flipped
 from .store import ANSWER, CLUSTER, KEY, RELATION, VERDICT, EntryKey
+from .wording import stored_relation
 from .workspace import Workspace, clean_input
 
 
@@ -15,16 +16,27 @@ class RelationEditor:
         self._workspace, self._store = workspace, workspace.store
 
     def add(
-        self, name: str, description: str = "", symmetric: bool = False, version: int = 0
+        self,
+        name: str,
+        description: str = "",
+        symmetric: bool = False,
+        version: int = 0,
+        sentence: str | None = None,
     ) -> dict[str, Any]:
         """Add a relation, or change one. While it has few answers, pairs that fit it are asked.
 
         description: words that a sentence with this relation would use.
         version: the relation's version as the caller read it, or 0 to add a new one.
+        sentence: for a draft, a new sentence as `Draft.add` takes it, without the name.
         """
         value = {"description": clean_input(description), "symmetric": symmetric}
+        if sentence is not None:
+            value["wording"] = stored_relation(self._workspace.read_sentence(f"it: {sentence}")[1])[
+                "wording"
+            ]
         with self._store.lock:
             key = RELATION, self._workspace.relation_named(name)
+            value = {**(self._store.value(*key) or {}), **value}
             if self._store.version(*key) and not version:
                 raise InputError(f"There is a relation {key[1]!r} already.")
             return self._workspace.write({key: value}, {key: version})
@@ -99,6 +111,8 @@ class RelationEditor:
         for subject, (_, answer) in store[ANSWER].items():
             if answer["label"] == old:
                 values[ANSWER, subject] = relabeled(answer) if new else None
+            elif answer.get("instead_of") == old:
+                values[ANSWER, subject] = {**answer, "instead_of": new}
         for subject, (_, cluster) in store[CLUSTER].items():
             if cluster["name"] == old:
                 values[CLUSTER, subject] = {

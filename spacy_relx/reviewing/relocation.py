@@ -79,10 +79,15 @@ def relocate_decisions(
         store.write(
             {**draws, **_merged_decisions(store, pairs), (SETTING, "texts"): sorted(current)}
         )
-        referred = {anchor.digest for anchor in _anchors(store.entries)}
+        referred = decided_texts(store.entries)
         store.add_documents({digest: record.data for digest, record in new.items()})
         store.delete_documents(old.keys() - referred)
     return {digest: record for digest, record in old.items() if digest in referred}
+
+
+def decided_texts(entries: Entries) -> set[str]:
+    """Return the digests of the texts that the current decisions are about."""
+    return {anchor.digest for anchor in _anchors(entries)}
 
 
 def _anchors(entries: Entries) -> Iterator[Anchor]:

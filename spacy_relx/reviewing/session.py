@@ -3,21 +3,21 @@
 import hashlib
 import json
 import os
-from collections import Counter
-from collections.abc import Iterable
+import shutil
+from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from spacy.glossary import GLOSSARY
 from spacy.language import Language
-from spacy.tokens import Span
 from spacy.util import is_package
 
 from ..api.annotating import as_records
-from ..api.building import PathLike, Recipe, add_component
+from ..api.building import PathLike, Recipe
 from ..api.overrides import FEATURE_BASED
-from ..config.components import CLUSTERER, FEATURIZER, PROPAGATION, RULER
+from ..config.components import PROPAGATION
 from ..config.options import (
     BuildOptions,
     RecipeOptions,
@@ -29,17 +29,29 @@ from ..corpus.fingerprint import fingerprint
 from ..corpus.parsing import Resources
 from ..errors import ConfigError, OutputError, TrainingError
 from ..formats.files import REVIEW_MARKER, cannot_write
+from ..formats.record import Record
 from ..formats.sources import Reader, Source, describe
+from ..labeling.claims import in_slots
 from ..pipeline.candidates import RelationCandidates
+from ..pipeline.judging import RelationJudge
+from ..pipeline.lookup import components_of
 from ..util.words import count
+from ..viz.plain_words import type_in_words
 from .answering import Answering
+from .background import Job
 from .clusters import Clusters
+from .documents import Documents
+from .draft import Draft
+from .entities import Entities
 from .exploring import Exploring
 from .exports import Exports
 from .final_model import FinalModelTrainer
+from .importing import import_answers
 from .lapsed_decisions import describe_lapsed, lapsed_decisions
 from .mentions import MentionEditor
 from .migration import upgrade
+from .pipelines import review_pipeline
+from .recall import Recall
 from .relations import RelationEditor
 from .store import ANSWER, SKIP, VERDICT, Store
 from .texts import Texts
@@ -55,6 +67,8 @@ class ReviewSession:
     Whatever changes the project returns `{"change": id}`, for `undo`, once that is on disk.
 
     project: the folder that holds the answers and the exports.
+    import_answers: whether the relations that come with the input become answers (`--import`).
+    wait: if false, a review that has a judge opens at once, and reads its corpus in the background.
     """
 
     @with_shared_options
@@ -63,6 +77,8 @@ class ReviewSession:
         source: Source,
         *,
         project: PathLike,
+        import_answers: bool = False,
+        wait: bool = True,
         **options: Unpack[BuildOptions],
     ) -> None:
         if options.get("rules") is not None:
@@ -75,28 +91,43 @@ class ReviewSession:
         items = list(reader.read(source))
         if not any(item.text.strip() for item in items):
             raise TrainingError("There is no text to review.", describe(source))
-        nlp = _pipeline(plan, learner)
         with ExitStack() as stack:
             store = Store(_prepare_folder(self.project) / REVIEW_MARKER)
             stack.callback(store.close)
-            models_folder, exports_folder = self.project / ".models", self.project / "exports"
-            seed = nlp.get_pipe_config(PROPAGATION)["seed"]
+            template, exports_folder = self.project / ".draft", self.project / "exports"
+            shutil.rmtree(template, ignore_errors=True)
+            stack.callback(shutil.rmtree, template, ignore_errors=True)
+            nlp = review_pipeline(plan, learner, items, resources, template)
+            models_folder, seed = self.project / ".models", nlp.get_pipe_config(PROPAGATION)["seed"]
             upgrade(store, models_folder, exports_folder, RelationCandidates.of(nlp).schema, seed)
-            texts = Texts(nlp, list(as_records(nlp, items)), store, resources, self.skipped)
+            texts = Texts(
+                nlp, records := list(as_records(nlp, items)), store, resources, self.skipped
+            )
             self._workspace = workspace = Workspace(nlp, texts, store)
-            _require_pairs(workspace, describe(source))
             input_hash = _input_hash(nlp, texts, plan.merged({"seed": plan.seed}, learner))
             self.clusters = Clusters(workspace)
-            self.clusters.discover(input_hash, resources)
+            workspace.reading = Job("Reading", partial(self._read_on, input_hash, resources))
+            self._read_first(describe(source), wait or not components_of(nlp, RelationJudge))
+            if texts.is_read:
+                self.clusters.discover(input_hash, resources)
+            self.draft = Draft(workspace, template, resources.cache)
+            stack.callback(self.draft.close)
+            self._take_labels(records, import_answers)
             self.mentions, self.relations = MentionEditor(workspace), RelationEditor(workspace)
-            self.explore, self.teach = Exploring(workspace, self.clusters), Answering(workspace)
+            self.explore, self.entities = Exploring(workspace, self.clusters), Entities(workspace)
+            self.teach = Answering(workspace, self.draft)
             stack.callback(self.teach.close)
+            self.documents = Documents(workspace, self.teach, self.draft)
             training = {**recipe, "cache": resources.cache, **options_of(WorkerOptions, options)}
-            models = FinalModelTrainer(workspace, models_folder, training, input_hash)
+            models = FinalModelTrainer(workspace, models_folder, learner, training, input_hash)
             stack.callback(models.close)
-            self.trust = Trust(workspace, models)
-            self.exports = Exports(workspace, self.trust, exports_folder, learner, training)
+            self.trust = trust = Trust(workspace, models, self.draft)
+            self.recall = Recall(workspace, trust, self.draft)
+            self.exports = Exports(workspace, trust, self.draft, exports_folder, learner, training)
             self.skipped[LAPSED] += len(lapsed_decisions(workspace))
+            stack.callback(workspace.reading.close)
+            stack.callback(texts.close)
+            workspace.reading.start()
             self._closing = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -112,7 +143,7 @@ class ReviewSession:
     def undo(self, change: int) -> None:
         """Undo a change, or raise a ConflictError if a later one has built on it."""
         self._workspace.store.undo(change)
-        self._workspace.changed.set()
+        self._workspace.announce()
 
     def lapsed(self) -> list[dict[str, Any]]:
         """List the decisions that are kept but no longer apply, each with its words and cause."""
@@ -130,6 +161,7 @@ class ReviewSession:
         catalog, last = workspace.catalog, self.teach.latest
         n_unused = workspace.cached("unused", store.revision(*TRAINING_KINDS), self._n_unused)
         types = {name: each.usual_types for name, each in workspace.arguments.items()}
+        sentences = {name: in_slots(each.claim, each) for name, each in self.draft.schema.items()}
         return {
             "project": self.project.resolve().name,
             "n_documents": len(workspace.texts.corpus),
@@ -140,14 +172,43 @@ class ReviewSession:
             "n_skipped": len(store[SKIP]),
             "n_audited": len(store[VERDICT]),
             "relations": [
-                {**each, "types": types.get(name)} for name, each in workspace.relations.items()
+                {**each, "types": types.get(name), "sentence": sentences.get(name)}
+                for name, each in workspace.relations.items()
             ],
-            "types": workspace.cached(
-                "types", catalog, lambda: _entity_types(catalog.pairs.mentions)
-            ),
+            "types": {
+                name: GLOSSARY.get(name, "") for name, _ in workspace.type_counts.most_common()
+            },
+            "type_words": {name: type_in_words(name) for name in sorted(workspace.mention_types)},
+            "read_share": workspace.texts.n_read / len(workspace.texts.records),
+            "is_reading": workspace.reading.is_busy,
+            "draft": self.draft.status(),
             "is_retraining": self.teach.is_retraining,
             "retraining_seconds": last.seconds,
         }
+
+    def _read_first(self, where: str, is_all_wanted: bool) -> None:
+        """Read what must be read before the page opens, or raise if there is no pair at all."""
+        workspace, texts = self._workspace, self._workspace.texts
+        texts.read(range(len(texts.records)) if is_all_wanted else ())
+        texts.read_decided()
+        while not (texts.is_read or workspace.catalog.is_listed.any()):
+            texts.read_more()
+        _require_pairs(workspace, where)
+
+    def _read_on(self, input_hash: str, resources: Resources) -> bool:
+        """Read more of the corpus, and at last cluster it. Return whether there is more to do."""
+        if (texts := self._workspace.texts).is_read:
+            self.clusters.discover(input_hash, resources)
+            return False
+        texts.read_more()
+        self._workspace.announce()
+        return True
+
+    def _take_labels(self, records: Sequence[Record], are_wanted: bool) -> None:
+        if are_wanted:
+            import_answers(self._workspace, records, self.skipped)
+        for record in () if are_wanted else records:
+            self.skipped.add("relations that came with the input", record.id, len(record.labels))
 
     def _n_unused(self) -> int:
         workspace = self._workspace
@@ -166,22 +227,6 @@ def _with_full_paths(recipe: dict[str, Any]) -> dict[str, Any]:
         if not is_name:
             recipe[key] = Path(value).absolute()
     return recipe
-
-
-def _pipeline(plan: Recipe, learner: str) -> Language:
-    """Build the review's own pipeline: the recipe's mentions, with the default components.
-
-    The learner and the features that the recipe chooses may be slow, so only the final model has
-    them.
-    """
-    nlp = plan.build(learner)
-    for name in (learner, FEATURIZER):
-        nlp.remove_pipe(name)
-    blocks = Recipe(optimize=plan.optimize).merged({}, PROPAGATION)["components"]
-    for name in (RULER, FEATURIZER, CLUSTERER, PROPAGATION):
-        seed = {"seed": plan.seed} if plan.seed is not None and "seed" in blocks[name] else {}
-        add_component(nlp, name, {**blocks[name], **seed})
-    return nlp
 
 
 def _prepare_folder(project: Path) -> Path:
@@ -214,9 +259,3 @@ def _input_hash(nlp: Language, texts: Texts, config: dict[str, Any]) -> str:
     for part in (config, *(record.data for record in texts.corpus)):
         digest.update(json.dumps(part, default=str).encode())
     return digest.hexdigest()
-
-
-def _entity_types(mentions: Iterable[Span]) -> dict[str, str]:
-    """Return the mentions' types, the commonest first, each with spaCy's explanation of it."""
-    counts = Counter(span.label_ for span in mentions)
-    return {name: GLOSSARY.get(name, "") for name, _ in counts.most_common()}

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 from ..errors import ConflictError, InputError, OutputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 #: The kinds of entry, which docs/formats.md describes.
 ANSWER, SKIP, VERDICT = "answer", "skip", "verdict"
 MENTION, NAME = "mention", "name"
 CLUSTER, RELATION, SETTING = "cluster", "relation", "setting"
 KEY, DRAW, THRESHOLD = "key", "draw", "threshold"
+ALIAS, APART, PASSAGE = "alias", "apart", "passage"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE changes (

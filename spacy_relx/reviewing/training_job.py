@@ -17,6 +17,7 @@ from ..doc.char_ranges import char_range
 from ..doc.storage import get_relations
 from ..errors import RelxError, recording_warnings
 from ..formats.sources import Reader
+from ..training.reporting import LOW_COVERAGE
 from ..util.words import one_line
 from .pair_ids import PairId, digest_of
 
@@ -39,7 +40,12 @@ def run(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
             predictions.append(
                 [str(pair_id), relation.label, forward, relation.score, relation.modality]
             )
-    return {"threshold": training.report.threshold, "warnings": messages, "findings": predictions}
+    return {
+        "threshold": training.report.threshold,
+        "unfound_types": training.report.coverage.types_below(LOW_COVERAGE),
+        "warnings": messages,
+        "findings": predictions,
+    }
 
 
 def _end_with_parent() -> None:

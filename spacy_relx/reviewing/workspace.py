@@ -9,25 +9,32 @@ from typing import Any, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..config.components import CLUSTERER, PROPAGATION
+from ..config.components import CLUSTERER, PROPAGATION, QUALIFIER
+from ..config.settings.common import Settings
 from ..corpus.running import run_components
 from ..doc.label_set import LabelSet
-from ..doc.schema import Schema
-from ..errors import ConflictError, InputError
+from ..doc.schema import RelationType, Schema
+from ..errors import ConfigError, ConflictError, InputError
 from ..formats.record import is_unrelated
+from ..labeling.events import with_plans
 from ..labeling.labels import Label
 from ..pipeline.cleaner import base_pipes
 from ..pipeline.clusterer import CLUSTER_LABEL_WEIGHT, SpectralClusterer
+from ..pipeline.judging import RelationJudge
+from ..pipeline.lookup import components_of
 from ..pipeline.propagation import LabelPropagation
+from ..pipeline.qualifier import RelationQualifier
 from ..util.words import one_line
 from .active_learner import ActiveLearner
+from .background import Job
 from .catalog import Catalog
 from .fixes import MentionFixes
 from .members import ArgumentCounts
 from .pair_ids import PairClaim, PairId, cluster_claims
 from .relation_keys import RelationIdentity, identities, key_changes, relation_uses
-from .store import ANSWER, CLUSTER, MENTION, NAME, RELATION, EntryKey, Store
+from .store import ANSWER, CLUSTER, KEY, MENTION, NAME, RELATION, VERDICT, EntryKey, Store
 from .texts import Texts
+from .wording import read_sentence
 
 T = TypeVar("T")
 
@@ -38,6 +45,10 @@ LABELS_PER_RELATION, MIN_CLUSTER_LABELS = 15, 2
 MAX_NAME = 80
 #: The `source` of a label that is a user's answer, and not a weak label from a cluster.
 ANSWERED = "answer"
+NO_JUDGE = (
+    "A draft needs English text and --optimize accuracy, with no --config, and with claims in any "
+    "--schema."
+)
 NO_LONGER_A_PAIR = "This is no longer a pair: one of its names was changed."
 
 
@@ -64,10 +75,12 @@ class Workspace:
         assert isinstance(clusterer, SpectralClusterer)
         self.nlp, self.texts, self.store = nlp, texts, store
         self.learner, self.clusterer = learner, clusterer
-        #: Set after each change, to wake the thread that refits the active learner.
-        self.changed = threading.Event()
-        #: spaCy's pipes, and its vocabulary, must not be written to by two threads.
-        self.parsing = threading.Lock()
+        self.qualifier = RelationQualifier(nlp, QUALIFIER, Settings())
+        #: What to call after each change, to wake the jobs in the background.
+        self.listeners: list[Callable[[], None]] = []
+        self.parsing = texts.parsing
+        #: Parses the Docs that are still unread. The session gives it its steps, and starts it.
+        self.reading: Job
         self._cache: dict[str, tuple[object, Any]] = {}
         self._locks: dict[str, threading.Lock] = {}
         if keys := key_changes(store.entries, texts.candidates.schema, store.next_change):
@@ -84,19 +97,45 @@ class Workspace:
     def catalog(self) -> Catalog:
         """Return the candidate pairs, with the user's fixes to mentions applied."""
 
-        def build() -> Catalog:
-            found = list(self.texts.fixed(MentionFixes(self.store.entries)))
-            return Catalog(self.texts, found, self.clusterer.syntax, self._previous("catalog"))
+        n_read, store = self.texts.n_read, self.store
 
-        return self.cached("catalog", self.store.revision(MENTION, NAME), build)
+        def build() -> Catalog:
+            found, earlier = (
+                list(self.texts.fixed(MentionFixes(store.entries))),
+                self._previous("catalog"),
+            )
+            return Catalog(self.texts, found, self.clusterer.syntax, n_read, earlier)
+
+        return self.cached("catalog", (store.revision(MENTION, NAME), n_read, self._added), build)
 
     @property
     def active_learner(self) -> ActiveLearner:
         """Return the active learner for the current catalog."""
         catalog, name = self.catalog, "active learner"
-        return self.cached(
-            name, catalog, lambda: ActiveLearner(self.learner, catalog, self._previous(name))
+        earlier = self._previous(name)
+        earlier = earlier if earlier and earlier.catalog.n_read == catalog.n_read else None
+        return self.cached(name, catalog, lambda: ActiveLearner(self.learner, catalog, earlier))
+
+    @property
+    def type_counts(self) -> Counter[str]:
+        """Count the mentions of each type."""
+        catalog = self.catalog
+        mentions = catalog.pairs.mentions
+        return self.cached("types", catalog, lambda: Counter(span.label_ for span in mentions))
+
+    @property
+    def mention_types(self) -> set[str]:
+        """Return the types that a mention has, or that the pipeline could give it."""
+        finder = self.texts.candidates.finder
+        own = self.cached(
+            "pipeline's types", None, lambda: [*finder.base_types, *finder.terms.labels]
         )
+        return {*self.type_counts, *own} - {""}
+
+    @property
+    def last_added(self) -> int:
+        """Return the change that added the newest relation, or 0."""
+        return max((self.identities[name].since for name in self.relations), default=0)
 
     @property
     def relations(self) -> dict[str, dict[str, Any]]:
@@ -112,7 +151,12 @@ class Workspace:
     @property
     def identities(self) -> dict[str, RelationIdentity]:
         """Return the identity of each relation, also of one that only a discarded cluster has."""
-        return identities(self.store.entries, self.texts.candidates.schema, 0)
+        store, schema = self.store, self.texts.candidates.schema
+        return self.cached(
+            "identities",
+            store.revision(KEY, *TRAINING_KINDS),
+            lambda: identities(store.entries, schema, 0),
+        )
 
     @property
     def arguments(self) -> dict[str, ArgumentCounts]:
@@ -152,11 +196,31 @@ class Workspace:
             raise ConflictError(NO_LONGER_A_PAIR)
         return pair_id, *catalog.pairs.spans(row)
 
+    def lost_at(self, pair_id: PairId) -> str | None:
+        """Return what the pipeline lacks of a pair that the user added: a "name" or the "pair"."""
+        return self._added.get(str(pair_id))
+
+    def announce(self) -> None:
+        """Wake the jobs in the background, as something has changed."""
+        for listener in self.listeners:
+            listener()
+
+    def wait_until_read(self) -> None:
+        self.reading.wait_until(lambda: self.texts.is_read)
+
     def parse(self, text: str) -> Doc:
         """Run the base pipeline on a text that the user typed."""
         pipes = base_pipes(pipe for _, pipe in self.nlp.pipeline)
         with self.parsing:
             return next(run_components(pipes, [self.nlp.make_doc(text)]))
+
+    def read_sentence(self, sentence: str) -> tuple[str, RelationType]:
+        """Return the name and the relation of a sentence that the user typed, for the judge."""
+        if not components_of(self.nlp, RelationJudge):
+            raise ConfigError(NO_JUDGE)
+        name, relation = read_sentence(clean_input(sentence), self.mention_types)
+        with self.parsing:
+            return name, with_plans(Schema({name: relation}), self.nlp)[name]
 
     def relation_named(self, name: str) -> str:
         """Check a relation's name, and return it as an existing relation spells it, if any does."""
@@ -184,13 +248,24 @@ class Workspace:
             now = store.next_change
             keys = key_changes(store.with_values(values, now), self.texts.candidates.schema, now)
             change = store.write({**values, **keys}, expected)
-        self.changed.set()
+        self.announce()
         return {"change": change}
 
     def named_clusters(self) -> list[dict[str, Any]]:
         """Return the clusters that give labels: those that have a name and are not discarded."""
         clusters = (cluster for _, cluster in self.store[CLUSTER].values())
         return [each for each in clusters if each["name"] and not each["is_discarded"]]
+
+    @property
+    def _added(self) -> dict[str, str]:
+        """Return the `lost_at` of each decided pair that has one."""
+
+        def collect() -> dict[str, str]:
+            decisions = [(pair, answer) for pair, (_, answer) in self.store[ANSWER].items()]
+            decisions += [(pair, v) for pair, (_, own) in self.store[VERDICT].items() for v in own]
+            return {pair: each["lost_at"] for pair, each in decisions if "lost_at" in each}
+
+        return self.cached("added pairs", self.store.revision(ANSWER, VERDICT), collect)
 
     def _previous(self, name: str) -> Any:
         """Return the cached value that is being replaced, or None."""

@@ -8,9 +8,9 @@ from ..util.words import words_of
 from ..values.amounts import PERCENT, split_amount
 
 _TYPES = {
-    **dict.fromkeys(("GPE", "LOC"), "place"),
+    **{"GPE": "place", "LOC": "region"},
     **dict.fromkeys(("PER", "PEOP"), "person"),
-    **{"ORG": "organization", "NORP": "nationality or group", "FAC": "building or facility"},
+    **{"ORG": "organization", "NORP": "group", "FAC": "building"},
     **{"WORK_OF_ART": "work", "MONEY": "amount", "CARDINAL": "number", "PERCENT": "percentage"},
     **{"MISC": "other", "NP": "thing"},
 }

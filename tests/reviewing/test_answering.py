@@ -159,7 +159,7 @@ def test_a_schema_limits_answers_and_clusters(reopen):
     pair, sued = pair_of(session, "joined"), cluster_of(session, "sued")
     with pytest.raises(InputError, match="no relation 'likes'"):
         session.teach.answer(pair, "likes")
-    with pytest.raises(InputError, match="from ORG to PERSON"):
+    with pytest.raises(InputError, match="from organization to person"):
         session.teach.answer(pair, "works_for", forward=False)
     with pytest.raises(InputError, match="not this way round"):
         session.clusters.name(sued["id"], sued["version"], "works_for")

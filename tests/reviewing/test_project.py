@@ -118,7 +118,7 @@ def test_a_project_is_open_once_at_a_time(session):
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ("PRAGMA user_version = 3", "format version 3.*upgrade"),
+        ("PRAGMA user_version = 4", "format version 4.*upgrade"),
         ("DROP TABLE entries", "database cannot be used"),
         ("UPDATE entries SET value = '{'", "database cannot be used"),
         (None, "database cannot be used"),

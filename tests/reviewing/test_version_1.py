@@ -120,7 +120,7 @@ def test_a_failed_upgrade_changes_nothing_and_the_next_one_works(project, monkey
     kinds = [each["kind"] for each in open_and_close()]
     assert [kinds.count(kind) for kind in ("answer", "verdict", "fix", "cluster")] == [6, 40, 2, 7]
     version, statements = dump(project)
-    assert version == (2,)
+    assert version == (3,)
     assert set(before[1]) - set(statements) == {
         s for s in before[1] if s.startswith('INSERT INTO "sqlite_seq')
     }

@@ -19,13 +19,29 @@ Text = Annotated[str, Body(embed=True, max_length=MAX_CHARACTERS)]
 TextOrNone = Annotated[str | None, Body(embed=True, max_length=MAX_CHARACTERS)]
 Number = Annotated[int, Body(embed=True)]
 Flag = Annotated[bool, Body(embed=True)]
+Bounds = Annotated[tuple[int, int], Body(embed=True)]
+Types = Annotated[tuple[str | None, str | None], Body(embed=True)]
+Entity = Annotated[tuple[str, str], Body(embed=True)]
+Words = Annotated[str, Query(max_length=200)]
+Start = Annotated[int, Query(ge=0)]
 
 
 def make_app(session: ReviewSession) -> FastAPI:
     """Return the web application that serves the page and its API for this session."""
     # FastAPI's own documentation pages would load scripts from the network.
     app = FastAPI(openapi_url=None, default_response_class=JSONResponse)
-    for routes in (_general, _clusters, _exploring, _answering, _trust, _exports):
+    for routes in (
+        _general,
+        _draft,
+        _clusters,
+        _exploring,
+        _answering,
+        _documents,
+        _entities,
+        _trust,
+        _recall,
+        _exports,
+    ):
         routes(api := APIRouter(prefix="/api"), session)
         app.include_router(api)
     app.get("/")(lambda: FileResponse(STATIC / "index.html"))
@@ -53,6 +69,23 @@ def _general(api: APIRouter, session: ReviewSession) -> None:
     @api.post("/undo")
     def undo(change: Annotated[int, Body(embed=True, ge=0, lt=2**63)]) -> Any:
         return session.undo(change)
+
+
+def _draft(api: APIRouter, session: ReviewSession) -> None:
+    draft = session.draft
+    api.get("/draft/builtin")(draft.builtin)
+
+    @api.get("/draft")
+    def facts(relation: str | None = None, start: Start = 0) -> Any:
+        return draft.facts(relation, start)
+
+    @api.post("/draft")
+    def add(sentence: Text) -> Any:
+        return draft.add(sentence)
+
+    @api.post("/draft/builtin")
+    def add_builtin(names: Annotated[list[str], Body(embed=True)]) -> Any:
+        return draft.add_builtin(names)
 
 
 def _clusters(api: APIRouter, session: ReviewSession) -> None:
@@ -93,11 +126,11 @@ def _exploring(api: APIRouter, session: ReviewSession) -> None:
 
     @api.get("/search")
     def search(
-        query: Annotated[str, Query(max_length=200)] = "",
+        query: Words = "",
         one: str = "",
         other: str = "",
         show: Literal["all", "answered"] = "all",
-        start: Annotated[int, Query(ge=0)] = 0,
+        start: Start = 0,
     ) -> Any:
         return explore.search(query, (one, other), show, start)
 
@@ -111,9 +144,13 @@ def _exploring(api: APIRouter, session: ReviewSession) -> None:
 
     @api.post("/relations")
     def add_relation(
-        name: Text, description: Text = "", symmetric: Flag = False, version: Number = 0
+        name: Text,
+        description: Text = "",
+        symmetric: Flag = False,
+        version: Number = 0,
+        sentence: TextOrNone = None,
     ) -> Any:
-        return relations.add(name, description, symmetric, version)
+        return relations.add(name, description, symmetric, version, sentence)
 
     @api.post("/relations/rename")
     def rename_relation(
@@ -152,6 +189,57 @@ def _answering(api: APIRouter, session: ReviewSession) -> None:
         return session.mentions.fix(pair, side, label, bounds, everywhere)
 
 
+def _documents(api: APIRouter, session: ReviewSession) -> None:
+    documents, mentions = session.documents, session.mentions
+    api.get("/documents/{document}")(documents.one)
+
+    @api.get("/documents")
+    def listed(query: Words = "", start: Start = 0) -> Any:
+        return documents.all(query, start)
+
+    @api.post("/documents/{document}/facts")
+    def add_fact(
+        document: str,
+        head: Bounds,
+        tail: Bounds,
+        label: Text,
+        types: Types = (None, None),
+        version: Number = 0,
+    ) -> Any:
+        return documents.add_fact(document, head, tail, label, types, version)
+
+    @api.post("/documents/{document}/mentions")
+    def mark(
+        document: str, bounds: Bounds, label: TextOrNone = None, everywhere: Flag = False
+    ) -> Any:
+        return mentions.mark(document, bounds, label, everywhere)
+
+    @api.get("/documents/{document}/places")
+    def count(document: str, start: int, end: int) -> Any:
+        return mentions.count(document, (start, end))
+
+
+def _entities(api: APIRouter, session: ReviewSession) -> None:
+    entities = session.entities
+    api.get("/entities/duplicates")(entities.duplicates)
+
+    @api.get("/entities")
+    def listed(query: Words = "", start: Start = 0) -> Any:
+        return entities.all(query, start)
+
+    @api.post("/entities/merge")
+    def merge(entity: Entity, into: Entity) -> Any:
+        return entities.merge(entity, into)
+
+    @api.post("/entities/apart")
+    def keep_apart(entity: Entity, other: Entity) -> Any:
+        return entities.keep_apart(entity, other)
+
+    @api.post("/entities/split")
+    def split(entity: Entity, spelling: Text) -> Any:
+        return entities.split(entity, spelling)
+
+
 def _trust(api: APIRouter, session: ReviewSession) -> None:
     trust = session.trust
     api.get("/trust")(trust.report)
@@ -162,9 +250,43 @@ def _trust(api: APIRouter, session: ReviewSession) -> None:
     def judge(pair: str, label: Text, forward: Flag, is_right: Flag) -> Any:
         return trust.judge(pair, label, forward, is_right)
 
+    @api.get("/verdicts")
+    def verdicts(start: Start = 0) -> Any:
+        return trust.verdicts(start)
+
+    @api.post("/pairs/{pair}/correction")
+    def correct(
+        pair: str,
+        label: Text,
+        forward: Flag,
+        version: Number,
+        is_right: Annotated[bool | None, Body()] = None,
+    ) -> Any:
+        return trust.correct(pair, label, forward, is_right, version)
+
     @api.post("/target")
     def set_target(precision: Annotated[float | None, Body(embed=True)] = None) -> Any:
         return trust.set_target(precision)
+
+
+def _recall(api: APIRouter, session: ReviewSession) -> None:
+    recall = session.recall
+    api.get("/recall")(recall.report)
+    api.get("/passage")(recall.passage)
+
+    @api.post("/passages/{passage}/missing")
+    def add_missing(
+        passage: str, head: Bounds, tail: Bounds, label: Text, types: Types = (None, None)
+    ) -> Any:
+        return recall.add_missing(passage, head, tail, label, types)
+
+    @api.post("/passages/{passage}/finish")
+    def finish(
+        passage: str,
+        right: Annotated[tuple[tuple[str, str, bool], ...], Body()] = (),
+        version: Number = 0,
+    ) -> Any:
+        return recall.finish(passage, right, version)
 
 
 def _exports(api: APIRouter, session: ReviewSession) -> None:

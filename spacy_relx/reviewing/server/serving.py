@@ -35,12 +35,14 @@ def review(
     *,
     project: "str | PathLike[str]",
     port: int | None = None,
+    import_answers: bool = False,
     on_ready: Callable[[str, ReviewSession], object] = _print_link,
     **options: Unpack[BuildOptions],
 ) -> None:
     """Serve the review page on this machine, until Ctrl-C.
 
     port: by default 8742, or any that is free if that is not.
+    import_answers: whether the relations that come with the input become answers (`--import`).
     on_ready: called with the link, which holds this start's token, and the session.
     """
     uvicorn, _ = require("uvicorn"), require("fastapi")
@@ -49,7 +51,9 @@ def review(
 
     with (
         _listen(port) as listener,
-        ReviewSession(source, project=project, **options) as session,
+        ReviewSession(
+            source, project=project, import_answers=import_answers, wait=False, **options
+        ) as session,
     ):
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         config = uvicorn.Config(

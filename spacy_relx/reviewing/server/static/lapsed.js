@@ -3,7 +3,7 @@
 import { hint, passage, show } from "./parts.js";
 import { get } from "./session.js";
 
-const KINDS = { answer: "Answer", verdict: "Verdict", fix: "Fixed name", cluster: "Cluster" };
+const KINDS = { answer: "Answer", verdict: "Verdict", fix: "Fixed name", cluster: "Cluster", passage: "Passage" };
 
 export async function lapsed(view) {
   const all = await get("lapsed");

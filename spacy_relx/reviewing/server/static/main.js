@@ -1,29 +1,46 @@
 // Routes between the views, and handles the keyboard. A key presses the button with that `data-key`.
 
+import { draft } from "./draft.js";
 import { explore } from "./explore.js";
 import { lapsed } from "./lapsed.js";
+import { names } from "./names.js";
 import { go, handler, hint, show } from "./parts.js";
-import { clearError, refreshStatus, undo } from "./session.js";
+import { read } from "./read.js";
+import { recall } from "./recall.js";
+import { clearError, refreshStatus, status, undo } from "./session.js";
 import { takeAway } from "./take_away.js";
-import { teach } from "./teach.js";
+import { ask, teach } from "./teach.js";
 import { trust } from "./trust.js";
+import { verdicts } from "./verdicts.js";
 
-const VIEWS = { explore, teach, trust, "take-away": takeAway, lapsed };
-const STEPS = { e: "#explore", t: "#teach", r: "#trust", w: "#take-away" };
+const VIEWS = { draft, explore, teach, ask, read, names, trust, verdicts, recall, "take-away": takeAway, lapsed };
+// These views are parts of a step.
+const STEP_OF = { ask: "teach", verdicts: "trust" };
+const STEPS = {
+  g: "#draft",
+  e: "#explore",
+  t: "#teach",
+  o: "#read",
+  i: "#names",
+  r: "#trust",
+  v: "#recall",
+  w: "#take-away",
+};
 const SAME_KEYS = { ArrowDown: "j", ArrowUp: "k", z: "u" };
 
 async function route() {
   const [name, ...rest] = location.hash.slice(1).split("/");
-  const step = Object.hasOwn(VIEWS, name) ? name : "explore";
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.hash === `#${step}` ? "page" : null;
-  }
-  const view = html("div", { class: step });
+  const view = html("div");
   show(byId("view"), view);
   clearError();
   try {
     await refreshStatus();
-    if (view.isConnected) await VIEWS[step](view, ...rest);
+    if (!view.isConnected) return;
+    const shown = Object.hasOwn(VIEWS, name) ? name : status.draft ? "draft" : "explore";
+    const step = STEP_OF[shown] ?? shown;
+    for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${step}` ? "page" : null;
+    view.className = shown === "ask" ? step : shown;
+    await VIEWS[shown](view, ...rest);
   } catch (error) {
     if (!view.hasChildNodes())
       show(

@@ -1,11 +1,12 @@
 // Shows the form that fixes a mention's words or type.
 
-import { checkbox, field, hint, openDialog, option, show, typeWord } from "./parts.js";
+import { field, hint, openDialog, option, show, showErrors, typeWord } from "./parts.js";
+import { everywhereBox, inPlaces } from "./picker.js";
 import { change, status } from "./session.js";
 
 // Shows the tokens of a mention's passage, for choosing a run by mouse or arrow keys. Each token is
 // [text, start, end, passage].
-function wordPicker(allTokens) {
+function wordPicker(allTokens, onChange) {
   const words = html("p", {
     class: "words",
     tabindex: 0,
@@ -30,6 +31,7 @@ function wordPicker(allTokens) {
         " ",
       ]),
     );
+    onChange([tokens[first][1], tokens[last][2]]);
   }
   // Extends the run to a word outside it. A word inside becomes the nearer edge, and an edge is dropped.
   function stretch(at) {
@@ -50,7 +52,8 @@ function wordPicker(allTokens) {
 
 // Opens the form. `route` leads back to the question, and `next` gets the pair's new id, if it has one.
 export function fixMention({ tokens, mentions, pair }, route, next) {
-  const picker = wordPicker(tokens);
+  const { box, count } = everywhereBox();
+  const picker = wordPicker(tokens, (bounds) => showErrors(count(pair.split(".")[0], bounds)));
   const type = html(
     "select",
     { name: "label" },
@@ -66,7 +69,7 @@ export function fixMention({ tokens, mentions, pair }, route, next) {
   async function save({ label, everywhere }, pressed) {
     const isKept = pressed === "save";
     const body = { side, everywhere: Boolean(everywhere), ...(isKept && { label, bounds: picker.bounds() }) };
-    const message = `${isKept ? "Fixed" : "Removed"} “${mentions[side].text}”.`;
+    const message = (done) => `${isKept ? "Fixed" : "Removed"} “${mentions[side].text}”${inPlaces(done)}.`;
     const done = await change(`pairs/${pair}/mention`, body, message, { route });
     await next(done.pair);
   }
@@ -82,7 +85,7 @@ export function fixMention({ tokens, mentions, pair }, route, next) {
         "Or Tab to the words: ← → move the end, and with Shift the start.",
     ),
     field("Its type", type),
-    checkbox("Change its type, or remove it, in all documents", "everywhere"),
+    box,
   ];
   const form = openDialog("Fix a name", content, { save: "Save", remove: "It is not a name" }, save);
   picker.words.addEventListener(

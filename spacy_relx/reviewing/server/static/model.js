@@ -1,9 +1,11 @@
 // Waits for the final model, which the Trust and Take away views need.
 
 import { hint, percent, show } from "./parts.js";
-import { get } from "./session.js";
+import { get, status } from "./session.js";
 
 const POLL_MILLISECONDS = 400;
+const TRAINING = ["Training on all your answers", "It also learns from the text that you have not seen, and then reads every pair."];
+const READING = ["The draft is not finished", "This needs all of the text. Meanwhile you can answer questions under Teach."];
 
 // Explains why a threshold is applied that the present audit does not support.
 export const keptReason = ({ target, kept }) =>
@@ -20,11 +22,7 @@ export async function trainedReport(view) {
       const report = await get("trust", { wait: false });
       if (!report.is_training) return report;
       if (turn === 1)
-        say(
-          "Training on all your answers",
-          html("progress"),
-          hint("It also learns from the text that you have not seen, and then reads every pair."),
-        );
+        say(...(status.draft?.is_in_use ? READING : TRAINING).map((text, rank) => (rank ? hint(text) : text)), html("progress"));
       await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     }
   } catch (error) {

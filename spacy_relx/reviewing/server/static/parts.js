@@ -2,24 +2,31 @@
 
 import { showError, status } from "./session.js";
 
-// spaCy's names for these say little to someone who knows the subject and no NLP.
-const TYPE_WORDS = {
-  GPE: "place",
-  LOC: "region",
-  FAC: "building",
-  ORG: "organization",
-  NORP: "group",
-  CARDINAL: "number",
-  NP: "thing",
-};
 const MODALITY_WORDS = { negated: "denied", uncertain: "planned or doubted", former: "past" };
+const N_LISTED_TYPES = 8;
 let isBusy = false;
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const typeWord = (type) => TYPE_WORDS[type] ?? (type.toLowerCase().replaceAll("_", " ") || "name");
+// An interval is never shown narrower than it is.
+export const range = ({ low, high }) => `${Math.floor(100 * low)}–${Math.ceil(100 * high)}%`;
+// spaCy's names for types say little to someone who knows the subject and no NLP.
+export const typeWord = (type) => (Object.hasOwn(status.type_words, type) ? status.type_words[type] : type || "name");
+export const typeList = () => Object.keys(status.types).filter(Boolean).slice(0, N_LISTED_TYPES).map(typeWord).join(", ");
+export const modalityWord = (card) => MODALITY_WORDS[card.modality];
+export const detailsOf = (card) => Object.entries(card.qualifiers).map(([role, text]) => `${role}: ${text}`);
+export const showErrors = (promise) => promise.catch(showError);
 export const show = (parent, ...children) => parent.replaceChildren(...children.flat(2).filter(Boolean));
 export const hint = (...content) => html("p", { class: "hint" }, ...content);
 export const isSymmetric = (name) => status.relations.some((each) => each.name === name && each.symmetric);
+
+// Turns "[ORG|head] bought [ORG|tail]." into "[organization] bought [organization]."
+export function inPlainWords(sentence) {
+  const isInOrder = sentence.indexOf("|head]") < sentence.indexOf("|tail]");
+  return sentence.replaceAll(/\[([^\]|]*)\|([^\]]*)\]/g, (_, types, role) => {
+    const isImplied = isInOrder && (role === "head" || role === "tail");
+    return `[${types.split(",").map(typeWord).join(", ")}${isImplied ? "" : `|${role}`}]`;
+  });
+}
 
 // Returns the relation that the server takes this name for, if there is one.
 export function relationNamed(name) {
@@ -80,7 +87,7 @@ export function passage(card, action, forward = card.forward) {
 // Returns a passage with a button that opens its question. Answering that comes back here.
 export function answerable(card) {
   const { answer, pair } = card;
-  const attributes = { class: answer ? "name" : "quiet", click: () => go(`#teach/${pair}/back`) };
+  const attributes = { class: answer ? "name" : "quiet", click: () => go(`#teach/${pair}/explore`) };
   const action = html("button", attributes, answer ? (answer.label ?? "unrelated") : "Answer");
   return passage(card, action, answer?.label ? answer.forward : card.forward);
 }
@@ -105,6 +112,7 @@ export function claim(card, label, forward) {
       html("small", {}, typeWord(mention.label)),
     );
   const modality = MODALITY_WORDS[card.modality];
+  const details = label === card.guess ? detailsOf(card) : [];
   const link = html(
     "div",
     { class: `link ${isSymmetric(label) ? "both" : ""}` },
@@ -120,6 +128,7 @@ export function claim(card, label, forward) {
       sentence(card, forward),
     ),
     html("div", { class: "claim" }, argument(head, "head"), link, argument(tail, "tail")),
+    details.length > 0 && html("p", { class: "details" }, details.join(" · ")),
   ];
 }
 
@@ -133,6 +142,14 @@ export function checkbox(text, name, isChecked) {
     html("input", { type: "checkbox", name, checked: isChecked ? "" : null }),
     html("span", {}, text),
   );
+}
+
+// Returns a field for a type: one of the pipeline's, or a new one.
+export function typeInput(name, type) {
+  const words = new Set([...Object.keys(status.types), ...Object.keys(status.type_words)].filter(Boolean).map(typeWord));
+  const options = [...words].map((value) => html("option", { value }));
+  const attributes = { name, value: type && typeWord(type), list: `${name}-types`, required: "", autocomplete: "off", maxlength: 80 };
+  return [html("input", attributes), html("datalist", { id: `${name}-types` }, options)];
 }
 
 export function relationInput(value = "") {
@@ -185,6 +202,6 @@ export function openDialog(title, content, buttons, submit) {
   const dialog = html("dialog", { "aria-label": title, close: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
-  form.querySelector("input[autofocus]")?.select();
+  form.querySelector("input[autofocus], input[list]")?.select();
   return form;
 }

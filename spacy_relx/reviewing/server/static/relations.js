@@ -7,12 +7,13 @@ import {
   field,
   go,
   hint,
+  inPlainWords,
   openDialog,
   passage,
   relationInput,
   relationNamed,
   show,
-  typeWord,
+  typeList,
 } from "./parts.js";
 import { change, post, status } from "./session.js";
 
@@ -22,7 +23,7 @@ export function relationList(onChange) {
   const chip = (relation) =>
     html(
       "button",
-      { class: "chip", title: relation.description || "Change it", click: () => edit(relation, onChange) },
+      { class: "chip", title: relation.description || "Change it", click: () => editRelation(relation, onChange) },
       relation.name,
       relation.n_answers > 0 && html("small", {}, counted(relation.n_answers, "answer")),
     );
@@ -34,13 +35,13 @@ export function relationList(onChange) {
     html(
       "div",
       { class: "actions" },
-      button("Describe one", "a", describe),
+      button("Describe one", "a", status.draft ? () => go("#draft") : describe),
       button("Write a rule", "b", writeRule),
     ),
   ];
 }
 
-const details = (relation) => [
+const descriptionField = (relation) =>
   field(
     "What it means",
     html("input", {
@@ -50,7 +51,17 @@ const details = (relation) => [
       placeholder: "A company buys or takes over another",
     }),
     "Use words that the text would use. Pairs that fit them are asked first.",
-  ),
+  );
+
+const sentenceField = ({ sentence }) =>
+  field(
+    "Its sentence",
+    html("input", { name: "sentence", value: inPlainWords(sentence), required: "", autocomplete: "off" }),
+    `Use words that the text would use. Your answers stay. Types: ${typeList()}.`,
+  );
+
+const details = (relation) => [
+  relation?.sentence ? sentenceField(relation) : descriptionField(relation),
   checkbox("It holds both ways, like married_to", "symmetric", relation?.symmetric),
 ];
 
@@ -61,18 +72,19 @@ function describe() {
     { save: "Find examples" },
     async ({ name, description, symmetric }) => {
       await change("relations", { name, description, symmetric: Boolean(symmetric) }, `Added ${name}.`);
-      go("#teach");
+      go(`#ask/${encodeURIComponent(relationNamed(name).name)}/first`);
     },
   );
 }
 
-function edit(relation, onChange) {
+export function editRelation(relation, onChange) {
   const { name: old, n_answers: count } = relation;
   let joins = false;
 
-  async function save({ name, description, symmetric }) {
-    if (description !== relation.description || Boolean(symmetric) !== relation.symmetric) {
-      const body = { name: old, description, symmetric: Boolean(symmetric), version: relation.version };
+  async function save({ name, description = relation.description, sentence, symmetric }) {
+    const reworded = sentence && sentence !== inPlainWords(relation.sentence) && { sentence };
+    if (reworded || description !== relation.description || Boolean(symmetric) !== relation.symmetric) {
+      const body = { name: old, description, ...reworded, symmetric: Boolean(symmetric), version: relation.version };
       await change("relations", body, `Changed ${old}.`, { joins });
       // The new name may yet be refused, and the form sent again.
       relation = status.relations.find((each) => each.name === old);
@@ -86,9 +98,11 @@ function edit(relation, onChange) {
 
   const buttons = {
     save: "Save",
+    ask: "Ask me about it",
     remove: count ? `Remove it, with ${counted(count, "answer")}` : "Remove it",
   };
   openDialog(`Change ${old}`, [relationInput(old), ...details(relation)], buttons, async (values, pressed) => {
+    if (pressed === "ask") return go(`#ask/${encodeURIComponent(old)}`);
     await (pressed === "save" ? save(values) : change("relations/remove", { name: old }, `Removed ${old}.`));
     await onChange();
   });
@@ -118,16 +132,12 @@ function writeRule() {
     name: "pattern",
     required: "",
     autocomplete: "off",
-    placeholder: "[ORG] (bought|acquired) [ORG]",
+    placeholder: "[organization] (bought|acquired) [organization]",
     input: soon,
   });
-  const types = Object.keys(status.types)
-    .filter(Boolean)
-    .slice(0, 8)
-    .map((type) => (typeWord(type) === type.toLowerCase() ? `[${type}]` : `[${type}] ${typeWord(type)}`));
   const help =
     "Two names in brackets, and the words that link them. Other tenses and the passive match too. " +
-    `Types: ${types.join(", ")}, or [*] for any.`;
+    `Types: ${typeList()}, or [*] for any.`;
   openDialog(
     "Write a rule",
     [relationInput(), field("Pattern", input, help), preview],

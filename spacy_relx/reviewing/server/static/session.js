@@ -10,7 +10,8 @@ const changes = kept?.changes ?? [];
 addEventListener("pageshow", () => sessionStorage.removeItem(token));
 addEventListener("pagehide", () => sessionStorage.setItem(token, JSON.stringify({ tab, changes })));
 
-export const status = { relations: [], types: {} };
+export const status = { relations: [], types: {}, type_words: {} };
+export const isAtWork = () => status.read_share < 1 || Boolean(status.draft?.is_judging);
 let pollTimer;
 
 class RequestError extends Error {}
@@ -32,9 +33,11 @@ export const post = (path, body = {}) => request(path, { method: "POST", body: J
 export const linkTo = (path) => `/api/${path}?${new URLSearchParams({ token })}`;
 
 // Sends a change, and shows `message` once the server has it on disk. Undoing it leads to `route`.
+// The message may be a function of the server's reply.
 // A change that `joins` the last change is undone together with that.
 export async function change(path, body, message, { route = location.hash, joins = false } = {}) {
   const done = await post(path, body);
+  if (typeof message === "function") message = message(done);
   const ids = [...(joins ? changes.pop().ids : []), done.change];
   changes.push({ ids, message, route });
   notify(message, html("button", { class: "quiet" }, "Undo ", html("kbd", {}, "U")));
@@ -88,6 +91,22 @@ export async function refreshStatus() {
   const verb = status.n_lapsed === 1 ? "applies" : "apply";
   byId("lapsed").textContent = `${counted(status.n_lapsed, "decision")} of yours no longer ${verb}. See which`;
   byId("lapsed").hidden = !status.n_lapsed;
+  document.querySelector('nav a[href="#draft"]').hidden = !status.draft;
+  byId("reading").textContent = readingNote();
+  byId("reading").className = status.draft?.error ? "problem" : "";
+  byId("reading").hidden = !byId("reading").textContent;
   clearTimeout(pollTimer);
-  if (status.is_retraining) pollTimer = setTimeout(() => refreshStatus().catch(showError), POLL_MILLISECONDS);
+  if (status.is_retraining || status.is_reading || status.draft?.is_judging)
+    pollTimer = setTimeout(() => refreshStatus().catch(showError), POLL_MILLISECONDS);
+}
+
+function readingNote() {
+  const { draft, read_share: share, n_documents: documents } = status;
+  if (draft?.error) return draft.error;
+  const isWeighing = draft?.is_judging && draft.n_judged < draft.n_claims;
+  const parts = [
+    share < 1 && `Read ${Math.floor(share * documents).toLocaleString("en")} of ${counted(documents, "document")}`,
+    isWeighing && `Weighed ${draft.n_judged.toLocaleString("en")} of ${counted(draft.n_claims, "possible fact")}`,
+  ].filter(Boolean);
+  return parts.length ? `${parts.join(". ")}. You need not wait.` : "";
 }

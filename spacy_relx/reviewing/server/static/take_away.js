@@ -9,12 +9,13 @@ export async function takeAway(view) {
   if (!view.isConnected) return;
   if (!report) return view.append(answers());
   const { command, folder } = await get("exports");
-  const retraining = [hint("From them, this makes the same pipeline:"), html("pre", {}, command)];
+  const retraining = [hint(`From them, this ${status.draft?.is_in_use ? "opens another review" : "makes the same pipeline"}:`), html("pre", {}, command)];
   show(
     view,
     facts(report),
     answers(...retraining),
     pipeline(),
+    decisions(),
     hint("All is saved in ", html("code", {}, folder), ". Run the commands there."),
   );
 }
@@ -48,10 +49,18 @@ function answers(...more) {
   return offer("Your answers", text, [{ name: "answers.jsonl", label: "Records", key: "3" }], ...more);
 }
 
+function decisions() {
+  return offer("For other commands", "The names that you merged, for --aliases; those that you fixed, for --terms; and your relations, for --schema.", [
+    { name: "aliases.csv", label: "Aliases", key: "7" },
+    { name: "terms.csv", label: "Terms", key: "8" },
+    { name: "schema.yml", label: "Schema", key: "9" },
+  ]);
+}
+
 function pipeline() {
   return offer(
     "The pipeline",
-    "A spaCy pipeline that finds these relations in new text. It holds none of yours.",
+    "A spaCy pipeline that finds these relations in new text. It holds none of yours, but for the names that you fixed.",
     [
       { name: "pipeline", label: "Folder", key: "4" },
       { name: "wheel", label: "Wheel for pip", key: "5" },

@@ -15,9 +15,11 @@ import {
   remember,
   show,
 } from "./parts.js";
+import { editRelation } from "./relations.js";
 import { change, get, orReload, status, tab } from "./session.js";
 
 const N_KEYS = 9;
+const RETRY_MILLISECONDS = 1000;
 // Below this score, the page does not urge the user to accept.
 const UNLIKELY_SCORE = 0.25;
 const WHY = {
@@ -25,29 +27,57 @@ const WHY = {
   doubtful: "The model is unsure of this pair, so it learns most from your answer.",
   unfamiliar: "This pair is unlike all that you have answered.",
   described: "Its words fit your description.",
+  alike: "It is like your examples of this relation.",
   outdated: "You rejected this pair before you had this relation, and it is like its examples.",
 };
 
-// Asks about the pair `wanted`, or else the best next one.
-// With `back`, the pair was picked in Explore, and the answer leads there again.
-export async function teach(view, wanted, back) {
-  const routeTo = (pair) => ["#teach", pair, back].filter(Boolean).join("/");
+// Asks only about one relation. With `isFirst`, it only sees whether anything fits a new one.
+export async function ask(view, name, isFirst) {
+  const about = decodeURIComponent(name);
+  if (isFirst && (await nextQuestion(view, about))) return view.isConnected && go("#teach");
+  await teach(view, undefined, undefined, about);
+}
+
+// Returns the best question, or null if there is none. If none has been found yet, it says so and tries again.
+async function nextQuestion(view, about) {
+  const question = await get("question", { tab, wait: false, ...(about && { about }) });
+  if (!question?.is_searching) return question;
+  const note = [html("h2", {}, "Looking for something worth asking"), html("progress")];
+  show(view, html("section", { class: "card wide" }, note));
+  setTimeout(() => view.isConnected && go(location.hash), RETRY_MILLISECONDS);
+}
+
+function noQuestion(about) {
+  const relation = status.relations.find((each) => each.name === about);
+  const isNew = relation && !relation.n_answers;
+  const title = !about ? "Nothing is left to ask" : isNew ? `Nothing in the text seems to fit ${about}` : `Nothing more seems to be ${about}`;
+  return html(
+    "section",
+    { class: "card wide" },
+    html("h2", {}, title),
+    hint(about ? "Try the words that the text would use, or mark an example under Read." : "Go on to Trust, or take the results away."),
+    about &&
+      html(
+        "div",
+        { class: "actions" },
+        button("Put it in other words", "n", () => editRelation(relation, () => go("#teach")), { class: "primary" }),
+        button("Ask about any relation", "q", () => go("#teach")),
+      ),
+  );
+}
+
+// Asks about the pair `wanted`, or else the best next one, which may have to be `about` a relation.
+// With `back`, the pair was picked in another view, and the answer leads there again.
+export async function teach(view, wanted, back, about) {
+  const routeTo = (pair) =>
+    about && !pair ? `#ask/${encodeURIComponent(about)}` : ["#teach", pair, back].filter(Boolean).join("/");
 
   async function next(pair) {
-    if (!pair && back) return view.isConnected && go("#explore");
-    const question = await (pair ? orReload(get(`pairs/${pair}`), next) : get("question", { tab }));
+    if (!pair && back) return view.isConnected && go(`#${back}`);
     remember(view, routeTo(pair));
+    const question = await (pair ? orReload(get(`pairs/${pair}`), next) : nextQuestion(view, about));
     if (question) draw(question, false);
-    else
-      show(
-        view,
-        html(
-          "section",
-          { class: "card wide" },
-          html("h2", {}, "Every pair is answered"),
-          hint("Go on to Trust, or take the results away."),
-        ),
-      );
+    else if (question === null) show(view, noQuestion(about));
   }
 
   function draw(question, isFlipped) {
@@ -80,14 +110,16 @@ export async function teach(view, wanted, back) {
     };
     const card = [
       claim(question, guess, forward),
+      otherPassages(question, forward),
       buttons(guess, isUnlikelyGuess(question), actions),
       guess && modalityHint(question),
+      alsoDrafted(question),
       earlier(question),
     ];
     show(
       view,
       html("section", { class: "card question", "data-pair": pair }, card),
-      choices(guess, mentions, actions),
+      choices(guess, mentions, actions, about),
       reason(question),
     );
   }
@@ -125,6 +157,33 @@ function buttons(guess, isUnlikely, { answer, name, flip, skip, fix }) {
   );
 }
 
+// The answer is about the two entities, so any of these sentences may be the one that says it.
+const otherPassages = ({ passages, forward: shown }, forward) =>
+  passages.length > 0 &&
+  html(
+    "div",
+    { class: "others" },
+    hint("The document also says:"),
+    passages.map((card) => passage({ ...card, document: "" }, null, forward === shown ? card.forward : !card.forward)),
+  );
+
+const alsoDrafted = ({ also_drafted: labels }) =>
+  labels.length > 0 && hint(`The draft also has ${labels.join(" and ")} for these two. If only that is right, choose it.`);
+
+// Returns whether a relation's sentence allows the types of the two names, in either order.
+function mayFit({ wording }, [one, other]) {
+  const fits = (types, { label }) => !types.length || types.includes(label);
+  const allows = (head, tail) => fits(wording.head, head) && fits(wording.tail, tail);
+  return !wording || allows(one, other) || allows(other, one);
+}
+
+function askAbout() {
+  const box = ({ name }, rank) =>
+    html("label", { class: "tick" }, html("input", { type: "radio", name: "name", value: name, checked: rank ? null : "" }), name);
+  const list = html("div", { class: "preview tall" }, status.relations.map(box));
+  openDialog("Ask me about", [list], { save: "Ask" }, ({ name }) => go(`#ask/${encodeURIComponent(name)}`));
+}
+
 const earlier = ({ answer }) =>
   answer && hint(`You answered ${answer.label ?? "that they are unrelated"}. A new answer replaces that.`);
 
@@ -132,7 +191,7 @@ const earlier = ({ answer }) =>
 const isBackward = ({ types, symmetric }, [head, tail]) =>
   !symmetric && head.label !== tail.label && types?.[0] === tail.label && types[1] === head.label;
 
-function choices(guess, mentions, actions) {
+function choices(guess, mentions, actions, about) {
   if (!status.relations.length)
     return html(
       "aside",
@@ -151,7 +210,9 @@ function choices(guess, mentions, actions) {
     const press = () => actions.answer(name);
     return button(text, key <= N_KEYS ? `${key}` : null, press, { title: counted(count, "answer") });
   };
-  const all = [...status.relations.map(choice), button("A new relation", "n", actions.name)];
+  const offered = status.relations.filter((each) => mayFit(each, mentions));
+  const other = offered.length < status.relations.length ? "Another relation" : "A new relation";
+  const all = [...offered.map(choice), button(other, "n", actions.name)];
   return html(
     "aside",
     {},
@@ -160,6 +221,14 @@ function choices(guess, mentions, actions) {
       "ol",
       { class: "choices" },
       all.map((each) => html("li", {}, each)),
+    ),
+    about && hint("Asking only about ", html("b", {}, about), "."),
+    html(
+      "div",
+      { class: "actions" },
+      about
+        ? button("Ask about any relation", "q", () => go("#teach"), { class: "quiet" })
+        : button("Ask me about one relation", "q", askAbout, { class: "quiet" }),
     ),
   );
 }
@@ -174,9 +243,9 @@ function reason({ guess, score, why, like }) {
     passage(card),
   ];
   const hasModel = score !== null;
-  const only = score < UNLIKELY_SCORE ? "but only " : "";
+  const only = score < UNLIKELY_SCORE ? "only " : "";
   const sentences = [
-    hasModel && guess && `${guess} is the likeliest of your relations, ${only}at ${percent(score)}.`,
+    hasModel && guess && `The model gives ${guess} ${only}${percent(score)}.`,
     hasModel && !guess && "None of your relations seems to fit.",
     WHY[why],
     !guess && "If it states something that you want to collect, give that a name.",

@@ -2,15 +2,12 @@
 
 import { curveChart, intervalBar } from "./charts.js";
 import { keptReason, trainedReport } from "./model.js";
-import { button, claim, handler, hint, modalityHint, percent, show } from "./parts.js";
+import { button, claim, go, handler, hint, modalityHint, percent, range, show } from "./parts.js";
 import { change, get, orReload, showError } from "./session.js";
 
 const TARGETS = [null, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98];
 // Which predictions are being audited: those of a `label`, those that reach a `threshold`, or all.
 let part = {};
-
-// An interval is never shown narrower than it is.
-const range = ({ low, high }) => `${Math.floor(100 * low)}–${Math.ceil(100 * high)}%`;
 
 export async function trust(view) {
   const [audit, precision, promise, curve] = ["question", "precision", "promise", "curve"].map((name) =>
@@ -73,7 +70,8 @@ export async function trust(view) {
       {},
       promise,
       precision,
-      first.warnings.map((text) => hint(text)),
+      first.warnings.map((text) => html("p", { class: "caution" }, text)),
+      first.log.length > 0 && html("details", { class: "hint" }, html("summary", {}, "The log of the training"), first.log.map((text) => hint(text))),
     ),
   );
   show(curve, curveTitle, learning(await get("curve")));
@@ -144,9 +142,17 @@ function precisionTable(report, focus) {
       "The true share lies in the range, with 95% confidence. Pairs that you answered are left out. " +
         "Click a relation to audit only that.",
     ),
-    report.n_waiting > 0 &&
-      hint(`“All” leaves out ${counted(report.n_waiting, "verdict")} until you have checked the predictions drawn before.`),
+    report.n_verdicts > 0 && keptVerdicts(report),
   ];
+}
+
+function keptVerdicts({ n_verdicts: total, n_kept: kept, n_waiting: waiting, all }) {
+  const sentences = [
+    kept < total ? `${kept} of your ${counted(total, "verdict")} are about what the model finds now. ` : "",
+    all.n_gaps > 0 ? `The range is wider until you check ${counted(all.n_gaps, "new finding")} among them. ` : "",
+    waiting > 0 ? `“All” leaves out ${waiting} until you have checked those drawn before. ` : "",
+  ];
+  return hint(sentences.join(""), button("List and correct the verdicts", "l", () => go("#verdicts"), { class: "quiet" }));
 }
 
 // Returns a button for each target. A menu would keep the focus, and take the audit's keys for its own.
@@ -171,7 +177,7 @@ function targets(target, setTarget) {
 }
 
 function outcome(report, focus) {
-  const { target, sure, likely, kept, strictest, n_facts: all } = report;
+  const { target, sure, likely, kept, advice, n_facts: all } = report;
   const left = ({ n_facts: count, threshold }) =>
     html(
       "p",
@@ -183,31 +189,25 @@ function outcome(report, focus) {
       " or more",
     );
   const evidence = (cut) => `${cut.n_right} of ${cut.n_checked} checked were right: ${range(cut)}.`;
-  // If the threshold drops no fact, the audit cannot be narrowed to the scores above it.
-  const auditMore = ({ n_facts: count, threshold }) =>
-    count === all
-      ? hint("Keep auditing to narrow the range.")
-      : button(`Audit scores from ${threshold} up`, "c", () => focus({ threshold }));
-
-  if (!target) return left(report);
-  if (sure) {
-    const more =
-      likely?.n_facts > sure.n_facts
-        ? [hint(`${counted(likely.n_facts, "fact")} may be within reach.`), auditMore(likely)]
-        : [];
-    return [left(sure), html("p", { class: "good" }, `Confirmed. ${evidence(sure)}`), ...more];
-  }
   const caution = (text) => html("p", { class: "caution" }, text);
-  if (kept) return [left(kept), caution(keptReason(report)), auditMore(kept)];
-  if (likely)
-    return [left(likely), caution(`Likely, but not yet confirmed. ${evidence(likely)}`), auditMore(likely)];
-  if (report.all.n_checked < Math.min(report.least_checked, report.all.n_found))
-    return [left(report), caution("Too few are checked to tell. Keep auditing.")];
-  return [
-    left(report),
-    caution(`So far no score gives ${percent(target)}, so nothing is left out. Audit more, or answer more.`),
-    strictest && auditMore(strictest),
+  const next = advice && [
+    hint(`About ${counted(advice.n_needed, "more verdict")} should tell whether you can have ${counted(advice.n_facts, "fact")}.`),
+    part.threshold !== advice.threshold &&
+      advice.n_facts < all &&
+      button(`Audit scores from ${advice.threshold} up`, "c", () => focus({ threshold: advice.threshold })),
+    advice.n_facts === all && (part.label || part.threshold) && button("Audit all", "c", () => focus({})),
   ];
+
+  function state() {
+    if (sure) return [left(sure), html("p", { class: "good" }, `Confirmed. ${evidence(sure)}`)];
+    if (kept) return [left(kept), caution(keptReason(report))];
+    if (likely) return [left(likely), caution(`Likely, but not yet confirmed. ${evidence(likely)}`)];
+    if (report.all.n_checked < Math.min(report.least_checked, report.all.n_found))
+      return [left(report), caution("Too few are checked to tell. Keep auditing.")];
+    const remedy = advice ? "" : " Answer more questions.";
+    return [left(report), caution(`So far no score gives ${percent(target)}, so nothing is left out.${remedy}`)];
+  }
+  return target ? [...state(), ...(next ?? [])] : left(report);
 }
 
 function learning({ points, is_rising: isRising, least_answers: least }) {
