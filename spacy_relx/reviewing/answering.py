@@ -43,7 +43,7 @@ class QuestionQueue:
     """
 
     revision: int
-    progress: object
+    progress: tuple[int, int]
     chooser: QuestionChooser | DraftChooser
     questions: list[ReviewQuestion]
     entries: Entries
@@ -112,8 +112,12 @@ class Answering:
     def about(self, pair: str) -> dict[str, Any]:
         """Return a question about the pair with this id."""
         pair_id = self._workspace.pair(pair)[0]
-        if self.latest.chooser.catalog is not self._workspace.catalog:
-            self.wait()
+        catalog, progress = self._workspace.catalog, self._draft.progress
+        is_behind = self._has_other_relations(last := self.latest) or last.progress != progress
+        if is_behind or last.chooser.catalog is not catalog:
+            self._job.wait_until(
+                lambda: self.latest.progress >= progress and not self.is_retraining
+            )
         chooser = self.latest.chooser
         if (row := chooser.catalog.row(pair_id)) is None:
             raise ConflictError(NO_LONGER_A_PAIR)

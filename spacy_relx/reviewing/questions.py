@@ -23,6 +23,8 @@ N_PER_CLUSTER = 6
 MIN_SIMILARITY, MIN_GUESS_SCORE = 0.3, 0.15
 # A pair is asked about for one relation's sake only if the model gives it this much of a chance.
 MIN_SOUGHT_SCORE = 0.02
+# With this many examples of a relation, those that the model is sure of are not worth asking.
+TRUSTED_EXAMPLES = 30
 # A relation whose two directions differ by less than this takes its direction from syntax.
 MIN_DIRECTION_MARGIN = 0.02
 # A relation is searched for by its description until it has this many examples.
@@ -148,9 +150,9 @@ class QuestionChooser:
         return dict(self._outdated_rejections())
 
     def _like_examples(self, relation: str) -> list[int]:
-        """Return a varied choice of the rows that a relation's examples make the model unsure of.
+        """Return a varied choice of the rows that are like a relation's examples, types included.
 
-        They have the types of one of those examples.
+        With few examples these are the likeliest rows, and with more the most doubtful.
         """
         fit, learner = self._fit, self._learner
         if fit is None or relation not in fit.names:
@@ -162,7 +164,8 @@ class QuestionChooser:
         seen = {frozenset(types) for types in self._workspace.arguments[relation].types}
         is_open = np.array([frozenset(each) in seen for each in type_pairs])[index]
         is_open &= ~np.isin(pool, list(self._excluded)) & (chances >= MIN_SOUGHT_SCORE)
-        return self._varied(pool, chances * (1 - chances) * is_open)
+        trust = min(sum(label.name == relation for label in fit.labels) / TRUSTED_EXAMPLES, 1)
+        return self._varied(pool, chances * (1 - trust * chances) * is_open)
 
     def _with_guess(
         self, fit: FittedModel, question: ReviewQuestion, scores: np.ndarray, similarity: np.ndarray

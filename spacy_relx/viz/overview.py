@@ -23,6 +23,8 @@ from .highlighting import marked_pieces
 
 MAP_POINTS = 1500
 N_FURTHER_EXAMPLES = 20
+#: The page holds the sentences of so many pairs for its search, which take about 20 MB.
+MAX_SEARCHED = 100_000
 N_FREQUENT_PAIRS = 5
 CONTEXT_CHARACTERS = 110
 
@@ -57,6 +59,7 @@ class Overview:
     examples, samples: the typical members of each cluster and a random sample of it, by its id.
     frequent: each cluster's commonest pairs of names, with their counts.
     points: a random sample of all clustered pairs, for the map.
+    searched: each cluster's members, or beyond `MAX_SEARCHED` pairs in all a random sample.
     """
 
     clusters: list[Cluster]
@@ -64,6 +67,7 @@ class Overview:
     samples: dict[int, list[Passage]]
     frequent: dict[int, list[tuple[tuple[str, ...], int]]]
     points: list[MapPoint]
+    searched: dict[int, list[Passage]]
 
 
 def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
@@ -106,7 +110,10 @@ def overview(clusterer: SpectralClusterer, docs: Sequence[Doc]) -> Overview:
         MapPoint(x, y, relation.cluster or 0, passage(relation))
         for (x, y), relation in zip(coordinates.tolist(), mapped, strict=True)
     ]
-    return Overview(clusterer.clusters, examples, samples, frequent, points)
+    searched = defaultdict(list)
+    for relation in random_sample(relations, MAX_SEARCHED):
+        searched[relation.cluster or 0].append(passage(relation))
+    return Overview(clusterer.clusters, examples, samples, frequent, points, searched)
 
 
 def _as_pairs(relations: Sequence[Relation]) -> Pairs:

@@ -44,6 +44,10 @@ def write_report(
         n_pairs=n_pairs,
         n_clustered=sum(cluster.size for cluster in found.clusters),
         skipped=skipped,
+        searched={
+            id: [(each.pieces, each.document) for each in own] for id, own in found.searched.items()
+        },
+        n_searched=sum(map(len, found.searched.values())),
         colors={cluster.id: color(rank) for rank, cluster in enumerate(found.clusters)},
         size=(MAP_WIDTH, MAP_HEIGHT),
         points=list(zip(found.points, positions.tolist(), strict=True)),

@@ -2,6 +2,7 @@
 
 import json
 
+from spacy_relx.doc.storage import span_fields
 from tests.helpers import about_people
 
 JOINED, SUED, FOUNDED = "{P} joined {F}.", "{F} sued {P} today.", "{P} founded {F} in May."
@@ -35,3 +36,8 @@ def labels_of(session):
             head, tail = names[each["head"]], names[each["tail"]]
             found.append((head, each["label"], tail, each.get("weight", 1)))
     return found
+
+
+def mentions_found(nlp, text):
+    doc = nlp(text)
+    return [{"text": each.text, **span_fields(each)} for each in doc.spans["relx_mentions"]]

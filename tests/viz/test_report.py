@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import spacy
 from playwright.sync_api import expect
@@ -22,6 +24,15 @@ def test_the_report_lists_clusters_by_size_and_can_be_explored(visit, discovered
 
     page.fill("#search", "studied at")
     expect(page.locator("section:visible h2").first).to_contain_text("studied_at")
+    marked = "[...CSS.highlights.get('match')].map(String)"
+    assert {text.lower() for text in page.evaluate(marked)} == {"studied at"}
+    # The search reaches members that are not among a cluster's examples.
+    shown = page.locator("main").text_content()
+    members = json.loads(page.locator("#members").text_content()).values()
+    assert sum(map(len, members)) == sum(cluster.size for cluster in clusters)
+    sentences = ("".join(text for text, _ in pieces) for own in members for pieces, _ in own)
+    page.fill("#search", hidden := next(each for each in sentences if each not in shown))
+    expect(page.locator(".matches:visible li").first).to_contain_text(hidden)
     page.fill("#search", "no such words")
     expect(page.locator("#no-match")).to_be_visible()
 

@@ -204,6 +204,8 @@ def test_clusters_are_flipped_merged_split_and_discarded_and_all_is_undone(tab):
     tab.open_cluster("organization based in place")
     tab.press("f")
     tab.shows(".detail .hint", "place → organization")
+    assert tab.text(".detail h2") == "organization based in place"
+    assert tab.text(".detail h2 mark.head") == "place"
     tab.press("u", "m")
     tab.open_cluster("organization headquartered in place")
     tab.press("m")
@@ -236,7 +238,7 @@ def test_merged_clusters_run_one_way(tab):
     tab.press("f", "m")
     tab.open_cluster("organization headquartered in place")
     tab.press("m")
-    tab.shows("#notice", re.compile("and flipped “place .*organization” to match"))
+    tab.shows("#notice", "and flipped “organization based in place” to match")
     tab.press("u", "u")
 
     tab.open_cluster("organization bought organization")
@@ -307,9 +309,9 @@ def test_decisions_that_no_longer_apply_are_counted_and_listed(tab):
 
 def test_a_rule_starts_a_relation(tab):
     tab.press("b")
-    tab.submit("acquired", "[ORG] (bought|acquired) [ORG]")
+    tab.submit("acquired", "[organization] (bought|acquired) [Company]")
     tab.shows(".detail h2", "acquired")
-    tab.shows(".detail .hint", "from the rule [ORG] (bought|acquired) [ORG]")
+    tab.shows(".detail .hint", "from the rule [organization] (bought|acquired) [Company]")
     tab.press("u")
     assert "acquired" not in tab.text("aside section")
 
