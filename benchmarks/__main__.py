@@ -100,6 +100,7 @@ BENCHMARKS = {
     "review-memory": review.memory,
     "draft-answers": review_draft.answers,
     "draft-late": review_draft.late_relations,
+    "draft-questions": review_draft.questions,
     "draft-speed": review_draft.speed,
     "draft-kills": review_draft.kills,
     "review-kills": review.kills,

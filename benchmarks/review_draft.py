@@ -21,6 +21,7 @@ import srsly
 
 from spacy_relx.formats.files import REVIEW_MARKER
 from spacy_relx.formats.record import Record
+from spacy_relx.formats.tables import write_rows
 from spacy_relx.reviewing.pair_ids import digest_of
 from spacy_relx.reviewing.store import Store
 from spacy_relx.scoring.intervals import cluster_interval
@@ -184,6 +185,24 @@ def late_relations() -> Figures:
         "Of the 10 questions after a relation is added, those about it",
         " / ".join(map(str, about)),
     )
+
+
+def questions() -> Figures:
+    """Write the first 40 questions about Wikinews, with all built-in relations, to be judged."""
+    records, rows = [{"text": text} for text in corpora.wikinews()[::5]], []
+    with folder_with([]) as folder, _serving(folder, records) as server:
+        server.post("draft/builtin", names=[each["name"] for each in server.get("draft/builtin")])
+        server.get("trust")
+        for _ in range(40):
+            server.settled()
+            card = server.get("question")
+            head, tail = list(map(_name, card["mentions"]))[:: 1 if card["forward"] else -1]
+            text = "".join(text for text, _ in card["pieces"])
+            rows.append({"head": head, "relation": card["guess"], "tail": tail, "text": text})
+            server.post(f"pairs/{card['pair']}/skip")
+    (path := Path("output", "draft-questions.csv")).parent.mkdir(exist_ok=True)
+    write_rows(path, list(rows[0]), rows)
+    yield "Questions to judge", str(path)
 
 
 def speed() -> Figures:

@@ -75,7 +75,7 @@ class Answering:
     @property
     def is_retraining(self) -> bool:
         """Return whether the store has changed since the questions were chosen."""
-        return self._is_stale(self.latest) and not self._job.error
+        return self._is_stale(self.latest) and (self._job.is_busy or not self._job.error)
 
     def wait(self, timeout: float | None = None) -> None:
         """Wait until the questions take every answer into account, or for `timeout` seconds."""
@@ -208,7 +208,7 @@ class Answering:
             "also_drafted": question.also_drafted,
             "score": question.score,
             "directions": question.directions,
-            "modality": modality(Visible(first.doc), head, tail, guess),
+            "modality": question.modality or modality(Visible(first.doc), head, tail, guess),
             "like": [
                 {**card(workspace, claim.pair_id, claim.forward), "label": claim.label, **more}
                 for claim, more in question.like

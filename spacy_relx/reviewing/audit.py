@@ -176,16 +176,21 @@ class Audit:
 
 
 def in_random_order(
-    predictions: Iterable[Prediction], seed: int, draws: Mapping[str, str] | None = None
+    predictions: Iterable[Prediction],
+    seed: int,
+    draws: Mapping[str, str] | None = None,
+    keys: Mapping[str | None, int] | None = None,
 ) -> list[Prediction]:
     """Sort predictions by their pairs' random numbers.
 
     draws: for a pair that has moved, the id that it first had. Its number comes from that.
+    keys: a number for each relation, if a pair's relations are to be drawn one by one.
     """
 
     def number(prediction: Prediction) -> bytes:
         pair = str(prediction.claim.pair_id)
-        return random_number(seed, (draws or {}).get(pair, pair))
+        key = f" {keys[prediction.claim.label]}" if keys else ""
+        return random_number(seed, (draws or {}).get(pair, pair) + key)
 
     return sorted(predictions, key=number)
 

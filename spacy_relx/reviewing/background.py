@@ -33,8 +33,14 @@ class Job:
 
     def wake(self) -> None:
         """Have the job look for new work."""
-        self.error = None
         self._woken.set()
+
+    def raise_failure(self) -> None:
+        """Raise if the job is closed, or has failed and is not trying again."""
+        if not self.is_open:
+            raise WorkerError("The review has stopped.")
+        if not self.is_busy and self.error:
+            raise WorkerError(self.error)
 
     def wait_until(self, is_done: Callable[[], bool], timeout: float | None = None) -> None:
         """Wait until a condition holds or the time is up. Raise if the job fails or is closed."""
@@ -43,8 +49,7 @@ class Job:
             n_steps = self._n_steps
             if is_done():
                 return
-            if self.error or not self.is_open:
-                raise WorkerError(self.error or "The review has stopped.")
+            self.raise_failure()
             if (left := deadline - time.monotonic()) <= 0:
                 return
             with self._stepped:
@@ -65,6 +70,7 @@ class Job:
             try:
                 if self._step():
                     self._woken.set()
+                self.error = None
             except Exception as error:  # the page must hear of it, and the next change may mend it
                 if not isinstance(error, RelxError):
                     logger.exception("%s failed", self.name)

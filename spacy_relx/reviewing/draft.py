@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..doc.schema import RelationType, Schema
-from ..errors import ConfigError, InputError, WorkerError
+from ..errors import ConfigError, InputError
 from ..formats.settings import read_schema
 from ..labeling.claims import in_slots
 from ..labeling.events import with_plans
@@ -145,9 +145,9 @@ class Draft:
 
     def raise_failure(self) -> None:
         """Raise if the reading or the judging has stopped with an error."""
-        for job in (self._workspace.reading, *([self._judging.job] if self.is_possible else ())):
-            if job.error:
-                raise WorkerError(job.error)
+        self._workspace.reading.raise_failure()
+        if self.is_possible:
+            self._judging.job.raise_failure()
 
     def close(self) -> None:
         if self.is_possible:
@@ -246,14 +246,19 @@ class Draft:
         return distinct(self._predictions(scored, numbers[firsts]))
 
     def _as_model(self, scored: DraftScores) -> FinalModel:
-        is_taught = scored.is_taught[numbers := scored.best_first]
+        table, numbers = scored.table, scored.best_first
+        is_taught, answers = scored.is_taught[numbers], set(self._workspace.answers())
+        # An accepted claim is in the table whatever its score, with the modality that it had.
+        accepted = (
+            n for n in np.flatnonzero(scored.is_right).tolist() if table.claim(n) in answers
+        )
+        taught = [each for number in accepted for each in table.reported(self._judge, number, 1.0)]
+        others = distinct(self._predictions(scored, numbers[~is_taught]))
         return FinalModel(
             partial(self._save, scored),
             scored.threshold,
-            in_audit_order(
-                self._workspace, distinct(self._predictions(scored, numbers[~is_taught]))
-            ),
-            taught=distinct(self._predictions(scored, numbers[is_taught])),
+            in_audit_order(self._workspace, others, by_relation=True),
+            taught=distinct([*taught, *self._predictions(scored, numbers[is_taught])]),
         )
 
     def _save(self, scored: DraftScores, folder: Path, threshold: float) -> None:

@@ -110,6 +110,9 @@ class DraftChooser:
                 for each in islice(other_rows, N_OTHER_PASSAGES)
             ],
             also_drafted=sorted(set(drafted) - {guess}),
+            modality=next(
+                (each.modality for each in table.reported(self._judge, number, 1.0)), None
+            ),
         )
 
     def _claims_in(self, pool: int) -> np.ndarray:

@@ -51,12 +51,18 @@ class FinalModel:
     log: Sequence[str] = ()
 
 
-def in_audit_order(workspace: Workspace, predictions: Iterable[Prediction]) -> list[Prediction]:
-    """Return the predictions about current pairs, in the order of their random numbers."""
+def in_audit_order(
+    workspace: Workspace, predictions: Iterable[Prediction], by_relation: bool = False
+) -> list[Prediction]:
+    """Return the predictions about current pairs, in the order of their random numbers.
+
+    by_relation: whether a pair often has several, which must then not be drawn together.
+    """
     catalog = workspace.catalog
     current = (each for each in predictions if each.claim.pair_id in catalog)
     draws = {pair: first_id for pair, (_, first_id) in workspace.store[DRAW].items()}
-    return in_random_order(current, workspace.learner.seed, draws)
+    keys: dict[str | None, int] = {name: each.key for name, each in workspace.identities.items()}
+    return in_random_order(current, workspace.learner.seed, draws, keys if by_relation else None)
 
 
 class FinalModelTrainer:

@@ -44,6 +44,7 @@ class ReviewQuestion:
     like: the most similar labeled pairs: one of the guessed relation, and one of anything else.
     passages: further pairs of mentions of the same two entities, each with its `forward`.
     also_drafted: the other relations that the draft gives to those entities.
+    modality: that of the guess, if the draft has read it.
     """
 
     pair_id: PairId
@@ -55,6 +56,7 @@ class ReviewQuestion:
     like: Sequence[tuple[PairClaim, dict[str, Any]]] = ()
     passages: Sequence[tuple[PairId, bool]] = ()
     also_drafted: Sequence[str] = ()
+    modality: str | None = None
 
 
 class QuestionChooser:

@@ -1,7 +1,7 @@
 """Turns a review into records: to train on, to extract from, and to make facts of."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -62,8 +62,13 @@ def corpus_records(catalog: Catalog) -> Iterator[dict[str, Any]]:
     return (_with_fixes(catalog, index) for index in range(catalog.texts.n_current))
 
 
-def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) -> Iterator[Record]:
-    """Yield the records with these predictions, less the rejected ones, plus accepted claims."""
+def reviewed_records(
+    workspace: Workspace, predictions: Sequence[Prediction], threshold: float = 0.0
+) -> Iterator[Record]:
+    """Yield the records with the accepted claims, and the predictions that reach a threshold.
+
+    Those that the user has rejected are left out.
+    """
     catalog, texts, schema = workspace.catalog, workspace.texts, workspace.schema
     symmetric, entries = schema.symmetric, workspace.store.entries
     judged = read_verdicts(entries, symmetric)
@@ -74,11 +79,16 @@ def reviewed_records(workspace: Workspace, predictions: Iterable[Prediction]) ->
     reported: dict[PairClaim, tuple[float, str | None]] = {
         claim: (round(score, 4), stated_modality)
         for claim, score, stated_modality in predictions
-        if claim not in judged and not (wrong and _was_rejected(catalog, claim, wrong))
+        if score >= threshold
+        and claim not in judged
+        and not (wrong and _was_rejected(catalog, claim, wrong))
     }
     accepted = [claim for claim in workspace.answers() if claim.label]
     accepted += (claim for claim, is_right in read_verdicts(entries).items() if is_right)
-    reported |= {claim: (1.0, None) for claim in accepted if catalog.admits(schema, claim)}
+    modalities = {each.claim: each.modality for each in predictions}
+    reported |= {
+        claim: (1.0, modalities.get(claim)) for claim in accepted if catalog.admits(schema, claim)
+    }
     relations, visible = defaultdict(list), cache(Visible)
     citer = cache(lambda index: DocCiter(texts.docs[index], catalog.found[index].mentions))
     for claim, (score, stated_modality) in reported.items():

@@ -179,12 +179,15 @@ class Trust:
 
         options: those of `spacy_relx.facts`.
         """
-        records = reviewed_records(self._workspace, self._reaching(model, threshold, True))
+        records = reviewed_records(
+            self._workspace, [*self._unanswered(model), *model.taught], threshold
+        )
         return facts(records, aliases=alias_rows(self._store.entries) or None, **options)
 
     def reported(self, model: FinalModel, with_taught: bool = False) -> list[Prediction]:
         """Return the predictions that reach the threshold in force."""
-        return self._reaching(model, self.threshold(model), with_taught)
+        threshold, taught = self.threshold(model), model.taught if with_taught else ()
+        return [each for each in (*self._unanswered(model), *taught) if each.score >= threshold]
 
     def curve(self) -> dict[str, Any]:
         """Return the learning curve of the draft, or else of the active learner."""
@@ -200,10 +203,6 @@ class Trust:
     @property
     def _models(self) -> Draft | FinalModelTrainer:
         return self._draft if self._draft.is_in_use else self._trainer
-
-    def _reaching(self, model: FinalModel, threshold: float, with_taught: bool) -> list[Prediction]:
-        predictions = (*self._unanswered(model), *(model.taught if with_taught else ()))
-        return [each for each in predictions if each.score >= threshold]
 
     def _advice_data(
         self, model: FinalModel, audit: Audit, target: float, choice: ThresholdChoice

@@ -142,6 +142,16 @@ def test_an_answer_rules_out_only_the_guess_that_it_replaces(opened):
     assert own & set(drafted(session)) == {("Janet Cole", other, "Intel")}
 
 
+def test_an_accepted_plan_stays_a_plan(opened, stand_in_judge):
+    stand_in_judge(lambda premise, claim: claim == "Microsoft wants to buy Intel.")
+    session = opened(["Microsoft will grow, with a move on Intel.", *TEXTS[:3]])
+    session.draft.add("acquired: [ORG] bought [ORG]")
+    question = session.teach.question()
+    assert question["modality"] == "uncertain"
+    session.teach.answer(question["pair"], "acquired", question["forward"])
+    assert [fact.modality for fact in session.trust.facts(session.trust.model, 1)] == ["uncertain"]
+
+
 def test_facts_appear_while_the_rest_is_read_and_a_failure_is_told(opened, monkeypatch):
     monkeypatch.setattr(texts, "FIRST_CHARACTERS", 100)
     go_on, read_more = threading.Event(), texts.Texts.read_more

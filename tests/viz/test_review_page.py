@@ -178,6 +178,26 @@ def test_the_whole_journey(tab):
     tab.press(*"a" * 12)
     tab.shows(".promise", "Confirmed. 16 of 16")
     tab.shows(".curve", "The curve appears after")
+
+    tab.press("l")
+    tab.shows("h2", "16 verdicts")
+    tab.find("button", has_text="It is wrong").first.click()
+    tab.press("r")
+    tab.shows("tbody tr", "15 of 16")
+    tab.press("u", "v")
+    while not tab.find(".facts li").count():
+        tab.press("a")
+    tab.press("1")
+    tab.shows(".facts .wrong", "Right after all")
+    tab.press("1")
+    tab.find(".text .mention").last.click()
+    tab.find(".text span[data-at]:not(.mention, .before)", has_text=re.compile(r"\w")).last.click()
+    tab.submit("born_in", "mark")
+    tab.shows("#notice", "Missing: ")
+    tab.press("a")
+    tab.shows(".figures", "A name was missed or cut")
+    tab.press("u", "u", "r")
+    tab.shows(".promise", "Confirmed")
     n_facts = int(tab.text(".promise .outcome b").split()[0])
 
     tab.press("w")
@@ -360,6 +380,47 @@ def test_a_name_is_fixed(tab):
     assert sorted(tab.names) == ["Gerald Thibault", "McGill"]
     tab.press("u")
     assert sorted(tab.names) == ["Gerald Thibault", "McGill University"]
+
+
+def test_a_name_and_a_fact_are_marked_in_a_document_by_keyboard(open_tab):
+    tab = open_tab("#read")
+    tab.press("/")
+    tab.page.keyboard.insert_text("says the tag")
+    expect(tab.find(".clusters li")).to_have_count(1)
+    tab.press("Enter")
+    tab.shows(".text", "<script>alert(1)</script>")
+    tab.press("ArrowDown", *["ArrowRight"] * 3, "Shift+ArrowRight", "m")
+    tab.shows("dialog", "1 place in 1 document")
+    tab.submit("label")
+    tab.shows("#notice", "Marked “the tag”")
+    tab.press("Enter", "ArrowUp", "ArrowUp", "Enter")
+    tab.submit("names")
+    tab.shows(".facts li", "the tag names Mary Jones")
+    assert tab.find("body :is(script, img)").count() == 0
+    tab.press("u", "u")
+    tab.shows("main", "None yet")
+
+
+def test_names_are_merged_and_split(open_tab):
+    tab = open_tab("#names")
+    one, other = tab.find(".proposals p b").all_text_contents()
+    tab.press("a")
+    tab.shows("#notice", f"{one} is now {other}")
+    tab.press("/")
+    tab.page.keyboard.insert_text(other)
+    entity = tab.find(".entities details", has=tab.find("summary b", has_text=other)).first
+    entity.locator("summary").click()
+    entity.locator("button", has_text="Split").last.click()
+    tab.shows("#notice", "is an entity of its own")
+    tab.press("u", "u")
+    assert tab.find(".proposals p b").all_text_contents() == [one, other]
+
+
+def test_the_page_says_when_nothing_fits_a_description(tab):
+    tab.press("a")
+    tab.submit("zorbed", "qwxz vbnm")
+    tab.shows("main", "Nothing in the text seems to fit zorbed")
+    tab.press("u")
 
 
 def test_markup_stays_text(tab):

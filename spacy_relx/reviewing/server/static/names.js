@@ -72,7 +72,7 @@ function entityItem(entity, send, merge) {
   const { name, spellings } = entity;
   const split = ({ text }) => send("split", { entity: idOf(entity), spelling: text }, `${text} is an entity of its own.`);
   const example = (each) =>
-    passage(each, spellings.length > 1 && button(`“${each.text}” is someone else`, null, () => split(each), { class: "quiet" }));
+    passage(each, spellings.length > 1 && button("Split this spelling off", null, () => split(each), { class: "quiet" }));
   return html(
     "details",
     {},

@@ -13,7 +13,7 @@ export const range = ({ low, high }) => `${Math.floor(100 * low)}–${Math.ceil(
 export const typeWord = (type) => (Object.hasOwn(status.type_words, type) ? status.type_words[type] : type || "name");
 export const typeList = () => Object.keys(status.types).filter(Boolean).slice(0, N_LISTED_TYPES).map(typeWord).join(", ");
 export const modalityWord = (card) => MODALITY_WORDS[card.modality];
-export const detailsOf = (card) => Object.entries(card.qualifiers).map(([role, text]) => `${role}: ${text}`);
+export const detailsOf = (card) => Object.entries(card.qualifiers).map(([role, text]) => (role === text ? role : `${role}: ${text}`));
 export const showErrors = (promise) => promise.catch(showError);
 export const show = (parent, ...children) => parent.replaceChildren(...children.flat(2).filter(Boolean));
 export const hint = (...content) => html("p", { class: "hint" }, ...content);

@@ -55,7 +55,8 @@ export async function read(view, wanted) {
     remember(view, `#read/${(lastId = id)}`);
     drawList();
     show(page, html("cite", {}, shown.title), text.text, html("div", { class: "actions" }, text.marking), text.help);
-    const own = shown.facts.filter((fact) => fact.label);
+    const keyOf = ({ head, label, tail, state }) => JSON.stringify([head.entity ?? head.text, label, tail.entity ?? tail.text, state]);
+    const own = [...Map.groupBy(shown.facts.filter((fact) => fact.label), keyOf).values()].map(([fact]) => fact);
     show(facts, html("h3", {}, "Facts in this document"), own.length ? html("ul", { class: "facts" }, own.map(line)) : hint("None yet."));
     if (page.isConnected) text.focus(start);
     return text;

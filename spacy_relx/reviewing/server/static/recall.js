@@ -4,7 +4,7 @@ import { intervalBar } from "./charts.js";
 import { trainedReport } from "./model.js";
 import { button, hint, percent, range, show } from "./parts.js";
 import { factLine, picker } from "./picker.js";
-import { change, get, orReload, showError } from "./session.js";
+import { change, get, orReload, showError, status } from "./session.js";
 
 const N_KEYS = 9;
 const ENOUGH_PASSAGES = 50;
@@ -64,7 +64,8 @@ export async function recall(view) {
       text.text,
       text.help,
       page.facts.length ? html("ul", { class: "facts" }, page.facts.map(line)) : hint("Nothing was found here."),
-      html("div", { class: "actions" }, button("Nothing more is missing", "a", finish, { class: "primary" }), text.marking),
+      html("div", { class: "actions" }, button(page.facts.length ? "That is right, and nothing is missing" : "Nothing is missing", "a", finish, { class: "primary" }), text.marking),
+      hint(`Your relations: ${status.relations.map((each) => each.name).join(", ")}.`),
       hint("For “she” or “the firm”, pick the name from the grey text before. What you add joins the table, but the model never learns from it."),
     );
     return text;

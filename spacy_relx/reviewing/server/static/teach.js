@@ -110,11 +110,11 @@ export async function teach(view, wanted, back, about) {
     };
     const card = [
       claim(question, guess, forward),
-      otherPassages(question, forward),
       buttons(guess, isUnlikelyGuess(question), actions),
       guess && modalityHint(question),
       alsoDrafted(question),
       earlier(question),
+      otherPassages(question, forward),
     ];
     show(
       view,
