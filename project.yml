@@ -237,7 +237,7 @@ commands:
 
   - name: review
     help: "Measure the review page, through its server"
-    script: ["python -m benchmarks review-answers review-audits review-speed review-memory review-kills"]
+    script: ["python -m benchmarks review-answers review-audits review-speed review-memory review-kills draft-answers draft-late draft-questions draft-speed draft-kills"]
 
   - name: neural
     help: "Measure the neural and joint models"

@@ -253,6 +253,7 @@ class Answering:
         """Return the relations whose turn it is, and how many questions are left of it.
 
         They are the newest, and any that were added with no answer between. They take turns too.
+        A whole schema has no turn: its rarest relations would get questions that fit them badly.
         """
         workspace = self._workspace
         versions = [e.version for kind in (ANSWER, SKIP) for e in self._store[kind].values()]
@@ -263,5 +264,6 @@ class Answering:
         }
         least = min(n_asked.values(), default=TURN)
         names = [name for name, number in n_asked.items() if number == least < TURN]
+        names = names if len(names) <= TURN // 2 else []
         first = least % max(len(names), 1)
         return names[first:] + names[:first], TURN - least

@@ -23,12 +23,12 @@ from ..pipeline.lookup import components_of
 from ..util.words import words_of
 from .audit import Prediction, distinct
 from .cards import card
+from .draft_claims import Judging
 from .draft_questions import DraftChooser
 from .draft_scores import DraftScores, score_claims
 from .final_model import FinalModel, in_audit_order
 from .fixed_terms import terms_with_fixes
 from .store import RELATION, SETTING
-from .verdicts import Judging
 from .wording import relation_type, stored_relation
 from .workspace import NO_JUDGE, TRAINING_KINDS, Workspace
 

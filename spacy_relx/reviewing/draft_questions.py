@@ -1,13 +1,18 @@
 """Chooses the claims of a draft that are worth asking the user about."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from spacy.tokens import Span
 
+from ..doc.storage import full_name
 from ..learn.sampling import urgency
 from ..pipeline.judging import RelationJudge
+from ..qualifiers.phrases import is_date
+from ..values.dates import is_point_in_time
 from .active_learner import Reason
 from .draft_scores import DraftScores
 from .questions import N_QUEUED, ReviewQuestion
@@ -15,9 +20,11 @@ from .store import ANSWER, SKIP, VERDICT
 from .workspace import Workspace
 
 #: A claim with a lower score is taken for absurd, and is not asked about.
-MIN_SCORE = 0.12
+MIN_SCORE = 0.15
 #: A person gives few answers, so the doubtful claims get more of them than of an LLM's.
 SHARPNESS = 4.0
+#: What a claim loses in urgency for each question that its sentence has had, as a list has many.
+REPETITION_PENALTY = 2.0
 N_OTHER_PASSAGES = 2
 
 
@@ -71,15 +78,28 @@ class DraftChooser:
         numbers = numbers[~np.isin(table.pools[numbers], closed)]
         random = np.random.default_rng(len(store[ANSWER]))
         order = urgency(scored.scores[numbers].clip(max=0.999), SHARPNESS, random)
+        asked = Counter(
+            map(self._sentence_of, self.catalog.find_rows([*store[ANSWER], *store[SKIP]]))
+        )
+        rows = table.claims.rows[numbers].tolist()
+        order -= REPETITION_PENALTY * np.array([asked[self._sentence_of(row)] for row in rows])
         skipped_at = np.zeros(table.pool_of_row.max(initial=0) + 1)
         for subject, (version, _) in store[SKIP].items():
             skipped_at[table.pool_of_row[self.catalog.find_rows([subject])]] = version
         return numbers[np.lexsort((-order, skipped_at[table.pools[numbers]]))]
 
+    def _sentence_of(self, row: int) -> tuple[int, int]:
+        """Return the Doc and the number of the sentence that has a pair's later mention."""
+        pairs, index = self.catalog.pairs, int(self.catalog.doc_index[row])
+        start = pairs.bounds[pairs.ends[row, 1], 0]
+        return index, int(self.catalog.texts.starts[index].searchsorted(start, "right"))
+
     def _questions(self, numbers: np.ndarray) -> Iterator[ReviewQuestion]:
         """Yield a question for each pair of entities, unless the pipeline could never report it."""
         table, seen = self._table, set()
         for number in numbers.tolist():
+            if _has_junk(*table.claims.pairs.spans(number)):
+                continue
             reported = (each.claim for each in table.reported(self._judge, number, 1.0))
             if table.pools[number] not in seen and (claim := table.claim(number)) in reported:
                 seen.add(table.pools[number])
@@ -119,3 +139,17 @@ class DraftChooser:
         """Return the claims about two entities, from the highest score."""
         own = np.flatnonzero(self._table.pools == pool)
         return own[np.argsort(-self._scored.scores[own], kind="stable")]
+
+
+def _has_junk(head: Span, tail: Span) -> bool:
+    """Recognize an age that was taken for a date, and a person paired with their own surname.
+
+    The judge sees nothing wrong with "Bryant died on 41", or "Alan Kurdi is a brother of Kurdi".
+    """
+    if any(
+        is_date(each) and each.text.isdigit() and not is_point_in_time(each.text)
+        for each in (head, tail)
+    ):
+        return True
+    short, long = sorted((full_name(each).split() for each in (head, tail)), key=len)
+    return head.label_ == tail.label_ == "PERSON" and short == long[-1:]

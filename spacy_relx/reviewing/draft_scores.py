@@ -13,10 +13,10 @@ from ..labeling.calibration import Calibration, context_space, contexts_of, feat
 from ..labeling.evidence import JUDGE_WEIGHTS, JUDGED_THRESHOLD
 from ..labeling.judge import scores_of
 from ..labeling.labels import Label
+from .draft_claims import ClaimTable
 from .learning_curve import LabeledItems
 from .pair_ids import PairId
 from .store import ANSWER
-from .verdicts import ClaimTable
 from .workspace import ANSWERED, Workspace
 
 UNKNOWN = -1

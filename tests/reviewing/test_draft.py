@@ -13,6 +13,7 @@ import spacy_relx
 from spacy_relx import RelxError
 from spacy_relx.encoder import entailment
 from spacy_relx.reviewing import texts
+from tests.helpers import linked_record, unlabeled
 from tests.reviewing.corpora import mentions_found, read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_relx.RelxWarning")
@@ -140,6 +141,21 @@ def test_an_answer_rules_out_only_the_guess_that_it_replaces(opened):
     assert own <= set(drafted(session))
     session.teach.answer(card["pair"], other, card["forward"], done["change"])
     assert own & set(drafted(session)) == {("Janet Cole", other, "Intel")}
+
+
+def test_no_question_is_about_an_age_or_about_a_person_and_their_surname(opened, stand_in_judge):
+    stand_in_judge(lambda *_: True)
+    marked = [
+        "[Tom Park|PERSON], [41|DATE], died in [2004|DATE].",
+        "[Ada Voss|PERSON] met [Voss=Voss|PERSON].",
+    ]
+    session = opened([unlabeled(marked[0]), linked_record(marked[1])])
+    session.draft.add("[person] died on [date]")
+    session.draft.add("[person] is a sister of [person]")
+    question = session.teach.question()
+    assert triple(question) == ("Tom Park", "died_on", "2004")
+    session.teach.answer(question["pair"], "died_on")
+    assert session.teach.question() is None
 
 
 def test_an_accepted_plan_stays_a_plan(opened, stand_in_judge):
