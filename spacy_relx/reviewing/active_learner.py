@@ -67,7 +67,7 @@ class ActiveLearner:
         self.learner, self.catalog = learner, catalog
         random = np.random.default_rng(learner.seed)
         order = draw(catalog.chances, random)
-        self.drawn = order[catalog.is_listed[order]]
+        self.drawn = order[catalog.is_learnable[order]]
         self.pool = np.sort(self.drawn[:POOL_PAIRS])
         directed_pairs = catalog.pairs[self.pool].both_ways()
         self.space: FeatureSpace = (

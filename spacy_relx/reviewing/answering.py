@@ -27,6 +27,9 @@ QUESTION_KINDS = (*TRAINING_KINDS, SKIP, VERDICT)
 MAX_TABS = 8
 #: So many questions after a relation is added are about it.
 TURN = 8
+#: Within so many first answers, a relation that is named in reply to a question has no turn. The
+#: user is then still going through the corpus, and a model needs a varied start.
+EARLY = 40
 #: For so many seconds, those questions wait for the judge to find something of that relation.
 PATIENCE = 15.0
 
@@ -65,7 +68,7 @@ class Answering:
         self._workspace, self._store, self._draft = workspace, workspace.store, draft
         self._shown: dict[str, PairId] = {}
         self._guesses: dict[PairId, str | None] = {}
-        self._showing = threading.Lock()
+        self._showing, self._without_turn = threading.Lock(), set[str]()
         logger.info("Choosing the first questions")
         self.latest, self._patient_until = self._refit(), time.monotonic() + PATIENCE
         self._job = Job("Retraining", self._refit_if_changed)
@@ -148,6 +151,11 @@ class Answering:
                     f"The schema does not allow {label} from {type_in_words(head)} to "
                     f"{type_in_words(tail)}."
                 )
+            is_early = (
+                len(self._store[ANSWER]) < EARLY and selection.pair_id in self._shown.values()
+            )
+            if is_early and label not in workspace.relations:
+                self._without_turn.add(label)
         value, guess = selection.decision(label), self._guesses.get(selection.pair_id)
         if label and guess and guess != label and self._draft.is_in_use:
             value["instead_of"] = guess
@@ -261,6 +269,7 @@ class Answering:
         n_asked = {
             name: sum(version > since.get(name, 0) for version in versions)
             for name in reversed(workspace.relations)
+            if name not in self._without_turn
         }
         least = min(n_asked.values(), default=TURN)
         names = [name for name, number in n_asked.items() if number == least < TURN]

@@ -1,6 +1,7 @@
 """Lists all candidate pairs of a review as arrays, for one state of its mentions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -71,6 +72,25 @@ class Catalog:
     def rows_of(self, index: int) -> range:
         """Return the rows of the Doc with this index."""
         return range(*self._edges[index : index + 2])
+
+    @cached_property
+    def is_learnable(self) -> np.ndarray:
+        """Return whether each pair is listed, and is one that `train` would learn from.
+
+        For a judge, entities are paired across sentences too.
+        """
+        if not self.texts.candidates.is_document_level:
+            return self.is_listed
+        first, second = self.sentences.T
+        return self.is_listed & (first == second)
+
+    @cached_property
+    def sentences(self) -> np.ndarray:
+        """Return a number for the sentence of each pair's two mentions: (pairs, 2)."""
+        pairs, starts = self.pairs, self.texts.starts
+        places = zip(pairs.doc_of.tolist(), pairs.bounds[:, 0].tolist(), strict=True)
+        numbers = [(index << 32) + starts[index].searchsorted(at, "right") for index, at in places]
+        return np.array(numbers, np.int64)[pairs.ends]
 
     def allows(self, schema: Schema, label: str, row: int, forward: bool) -> bool:
         """Return whether the schema allows this relation for a pair's types, in this direction."""

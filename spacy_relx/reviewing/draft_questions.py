@@ -9,6 +9,7 @@ import numpy as np
 from spacy.tokens import Span
 
 from ..doc.storage import full_name
+from ..doc.wordnet import is_english
 from ..learn.sampling import urgency
 from ..pipeline.judging import RelationJudge
 from ..qualifiers.phrases import is_date
@@ -25,6 +26,8 @@ MIN_SCORE = 0.15
 SHARPNESS = 4.0
 #: What a claim loses in urgency for each question that its sentence has had, as a list has many.
 REPETITION_PENALTY = 2.0
+#: What it loses if an organization's name is one ordinary word. Those are often cut short.
+PLAIN_WORD_PENALTY = 4.0
 N_OTHER_PASSAGES = 2
 
 
@@ -78,21 +81,16 @@ class DraftChooser:
         numbers = numbers[~np.isin(table.pools[numbers], closed)]
         random = np.random.default_rng(len(store[ANSWER]))
         order = urgency(scored.scores[numbers].clip(max=0.999), SHARPNESS, random)
-        asked = Counter(
-            map(self._sentence_of, self.catalog.find_rows([*store[ANSWER], *store[SKIP]]))
+        sentences, rows = self.catalog.sentences[:, 1], table.claims.rows[numbers].tolist()
+        asked = Counter(sentences[self.catalog.find_rows([*store[ANSWER], *store[SKIP]])].tolist())
+        order -= REPETITION_PENALTY * np.array([asked[each] for each in sentences[rows].tolist()])
+        order -= PLAIN_WORD_PENALTY * np.array(
+            [any(map(_is_plain_word, self.catalog.pairs.spans(row))) for row in rows]
         )
-        rows = table.claims.rows[numbers].tolist()
-        order -= REPETITION_PENALTY * np.array([asked[self._sentence_of(row)] for row in rows])
         skipped_at = np.zeros(table.pool_of_row.max(initial=0) + 1)
         for subject, (version, _) in store[SKIP].items():
             skipped_at[table.pool_of_row[self.catalog.find_rows([subject])]] = version
         return numbers[np.lexsort((-order, skipped_at[table.pools[numbers]]))]
-
-    def _sentence_of(self, row: int) -> tuple[int, int]:
-        """Return the Doc and the number of the sentence that has a pair's later mention."""
-        pairs, index = self.catalog.pairs, int(self.catalog.doc_index[row])
-        start = pairs.bounds[pairs.ends[row, 1], 0]
-        return index, int(self.catalog.texts.starts[index].searchsorted(start, "right"))
 
     def _questions(self, numbers: np.ndarray) -> Iterator[ReviewQuestion]:
         """Yield a question for each pair of entities, unless the pipeline could never report it."""
@@ -153,3 +151,9 @@ def _has_junk(head: Span, tail: Span) -> bool:
         return True
     short, long = sorted((full_name(each).split() for each in (head, tail)), key=len)
     return head.label_ == tail.label_ == "PERSON" and short == long[-1:]
+
+
+def _is_plain_word(name: Span) -> bool:
+    """Recognize the "Interior" of "Interior Minister", and the "State" of "Secretary of State"."""
+    text = full_name(name)
+    return name.label_ == "ORG" and text.istitle() and is_english(text.lower())

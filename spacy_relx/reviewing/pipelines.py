@@ -58,8 +58,8 @@ def review_pipeline(
         if _can_draft(nlp, plan, items):
             _add_judge(nlp, items, resources)
     for judge in components_of(nlp, RelationJudge):
-        for model in judge.judge_of(()).models:
-            model.prepare()
+        for model in judge.judge_of(()).models if judge.candidates.schema else ():
+            model.prepare()  # it is sure to be needed, so a fault shows at once
         save_model(nlp, template)
     # A transformer's own vectors make an encoder needless.
     optimize = None if TOKEN_VECTORS in nlp.pipe_names else plan.optimize

@@ -52,10 +52,8 @@ class Recall:
 
     def passage(self) -> dict[str, Any] | None:
         """Return the next passage to read, within its document, or None if all are read."""
-        predictions = self._trust.reported(self._trust.model)
-        if not (
-            passage := next((each for each in self._passages if not self._is_read(each)), None)
-        ):
+        predictions, read = self._trust.reported(self._trust.model), self._read_ids()
+        if not (passage := next((each for each in self._passages if each.id not in read), None)):
             return None
         view = document_view(self._workspace, passage.digest, predictions)
         facts = [f for f in view["facts"] if f["label"] and passage.has(PairId.parse(f["pair"]))]
@@ -113,8 +111,8 @@ class Recall:
         "n_read" counts the passages before the first unread one, which are a random sample.
         "n_waiting" counts those behind it.
         """
-        in_table = self._facts_in_table()
-        sample = list(takewhile(self._is_read, self._passages))
+        in_table, read = self._facts_in_table(), self._read_ids()
+        sample = list(takewhile(lambda each: each.id in read, self._passages))
         stated = self._stated_facts()
         counts, misses = np.zeros((len(sample), 2), int), list[str]()
         for number, passage in enumerate(sample):
@@ -132,7 +130,7 @@ class Recall:
         return {
             "n_passages": len(self._passages),
             "n_read": len(sample),
-            "n_waiting": sum(map(self._is_read, self._passages)) - len(sample),
+            "n_waiting": sum(each.id in read for each in self._passages) - len(sample),
             "n_with_fact": int(np.count_nonzero(counts[:, 1])),
             "n_stated": int(counts[:, 1].sum()),
             "n_found": int(counts[:, 0].sum()),
@@ -161,9 +159,10 @@ class Recall:
             return passage
         raise InputError(f"There is no passage {id[:80]!r}.")
 
-    def _is_read(self, passage: Passage) -> bool:
-        """Return whether a passage was read with all the present relations in mind."""
-        return self._store.version(PASSAGE, passage.id) > self._workspace.last_added
+    def _read_ids(self) -> set[str]:
+        """Return the passages that were read with all the present relations in mind."""
+        last_added = self._workspace.last_added
+        return {id for id, (version, _) in self._store[PASSAGE].items() if version > last_added}
 
     def _stated_facts(self) -> dict[str, list[tuple[PairClaim, str | None]]]:
         """Return by document the claims that the user has found right, each with its `lost_at`."""

@@ -191,7 +191,7 @@ class ReviewSession:
         workspace, texts = self._workspace, self._workspace.texts
         texts.read(range(len(texts.records)) if is_all_wanted else ())
         texts.read_decided()
-        while not (texts.is_read or workspace.catalog.is_listed.any()):
+        while not (texts.is_read or workspace.catalog.is_learnable.any()):
             texts.read_more()
         _require_pairs(workspace, where)
 
@@ -243,7 +243,7 @@ def _prepare_folder(project: Path) -> Path:
 
 
 def _require_pairs(workspace: Workspace, where: str) -> None:
-    if not (catalog := workspace.catalog).is_listed.any():
+    if not (catalog := workspace.catalog).is_learnable.any():
         documents, mentions = len(workspace.texts.corpus), len(catalog.pairs.mentions)
         raise TrainingError(
             f"There is nothing to review: {count(documents, 'document')} with "

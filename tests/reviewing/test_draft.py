@@ -158,6 +158,19 @@ def test_no_question_is_about_an_age_or_about_a_person_and_their_surname(opened,
     assert session.teach.question() is None
 
 
+def test_a_name_that_is_one_ordinary_word_is_asked_about_last(opened):
+    firms = ("Interior", "State", "Norvik", "Quillon")
+    session = opened([unlabeled(f"[Tom Park|PERSON] is at [{each}|ORG].") for each in firms])
+    session.draft.add("works_for: [person] is at [organization]")
+    session.draft.wait()
+    asked = []
+    while question := session.teach.question():
+        asked.append(triple(question)[2])
+        session.teach.answer(question["pair"], "works_for")
+        session.teach.wait()
+    assert set(asked[:2]) == {"Norvik", "Quillon"} and len(asked) == 4
+
+
 def test_an_accepted_plan_stays_a_plan(opened, stand_in_judge):
     stand_in_judge(lambda premise, claim: claim == "Microsoft wants to buy Intel.")
     session = opened(["Microsoft will grow, with a move on Intel.", *TEXTS[:3]])

@@ -3,9 +3,12 @@
 import csv
 import shlex
 import shutil
+import subprocess
+import venv
 import zipfile
 from contextlib import chdir
 from statistics import quantiles
+from sysconfig import get_path
 
 import pytest
 import spacy
@@ -148,6 +151,25 @@ def test_each_wheel_has_a_higher_version_than_the_last(reviewed, wheel_path):
     assert reviewed[0]._workspace.store.value("setting", "wheel") == version.micro
     for last in (version.micro, 2 * version.micro):  # the second: the clock was set back
         assert next_build(last) > last
+
+
+def test_pip_installs_a_wheel_and_upgrades_it_to_the_next(reviewed, wheel_path, tmp_path):
+    """The environment is new, but reads the libraries of this one, so that nothing is fetched."""
+    venv.create(tmp_path)
+    (site,) = tmp_path.glob("lib/*/site-packages")
+    (site / "libraries.pth").write_text(f"import site; site.addsitedir({get_path('purelib')!r})")
+    python, wheels = tmp_path / "bin" / "python", wheel_path.parent
+    install = [python, "-m", "pip", "install", "-q", "--no-index", "--no-deps"]
+    subprocess.run([*install, wheel_path], check=True)
+    newer = reviewed[0].exports.write("wheel").name.split("-")[1]
+    subprocess.run([*install, "--upgrade", "--find-links", wheels, "en_relations"], check=True)
+    code = (
+        "import spacy; nlp = spacy.load('en_relations'); print(nlp.meta['version'], nlp.pipe_names)"
+    )
+    printed = subprocess.run(
+        [python, "-c", code], capture_output=True, text=True, check=True
+    ).stdout
+    assert printed.startswith(f"{newer} [") and "label_propagation_rel" in printed
 
 
 def test_the_wheel_holds_the_pipeline_and_none_of_the_text(wheel_path):

@@ -158,3 +158,17 @@ def test_a_folder_with_other_files_is_no_project(tmp_path):
 def test_a_corpus_with_no_pairs_is_explained(reopen, texts, cause):
     with pytest.raises(RelxError, match=cause):
         reopen(texts)
+
+
+def test_a_database_of_version_2_opens_whole(reopen, tmp_path):
+    session = reopen()
+    session.teach.answer(pair_of(session, "joined"), "works_for")
+    before = labels_of(session)
+    session.close()
+    with closing(sqlite3.connect(tmp_path / "project" / "review.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    session = reopen()
+    assert labels_of(session) == before
+    session.close()
+    with closing(sqlite3.connect(tmp_path / "project" / "review.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
