@@ -189,7 +189,7 @@ def late_relations() -> Figures:
 
 def questions() -> Figures:
     """Write the first 40 questions about Wikinews, with all built-in relations, to be judged."""
-    records, rows = [{"text": text} for text in corpora.wikinews()[4::5]], []
+    records, rows = [{"text": text} for text in corpora.wikinews()[1::5]], []
     with folder_with([]) as folder, _serving(folder, records) as server:
         server.post("draft/builtin", names=[each["name"] for each in server.get("draft/builtin")])
         server.get("trust")
@@ -198,7 +198,15 @@ def questions() -> Figures:
             card = server.get("question")
             head, tail = list(map(_name, card["mentions"]))[:: 1 if card["forward"] else -1]
             text = "".join(text for text, _ in card["pieces"])
-            rows.append({"head": head, "relation": card["guess"], "tail": tail, "text": text})
+            rows.append(
+                {
+                    "head": head,
+                    "relation": card["guess"],
+                    "tail": tail,
+                    "score": card["score"],
+                    "text": text,
+                }
+            )
             server.post(f"pairs/{card['pair']}/skip")
     (path := Path("output", "draft-questions.csv")).parent.mkdir(exist_ok=True)
     write_rows(path, list(rows[0]), rows)
