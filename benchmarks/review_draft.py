@@ -189,7 +189,7 @@ def late_relations() -> Figures:
 
 def questions() -> Figures:
     """Write the first 40 questions about Wikinews, with all built-in relations, to be judged."""
-    records, rows = [{"text": text} for text in corpora.wikinews()[1::5]], []
+    records, rows = [{"text": text} for text in corpora.wikinews()[4::5]], []
     with folder_with([]) as folder, _serving(folder, records) as server:
         server.post("draft/builtin", names=[each["name"] for each in server.get("draft/builtin")])
         server.get("trust")

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from scipy.special import expit, logit
 from spacy.tokens import Span
 
 from ..doc.storage import full_name
@@ -23,9 +22,6 @@ from .workspace import Workspace
 
 #: A claim with a lower score is taken for absurd, and is not asked about.
 MIN_SCORE = 0.15
-#: The claims near this score are asked first. They teach as much as those near 0.5, and fewer of
-#: them are about junk.
-BEST_SCORE = 0.75
 #: A person gives few answers, so the doubtful claims get more of them than of an LLM's.
 SHARPNESS = 4.0
 #: What a claim loses in urgency for each question that its sentence has had, as a list has many.
@@ -84,11 +80,7 @@ class DraftChooser:
         numbers = numbers[np.unique(table.facts[numbers], return_index=True)[1]]
         numbers = numbers[~np.isin(table.pools[numbers], closed)]
         random = np.random.default_rng(len(store[ANSWER]))
-        order = urgency(
-            expit(logit(scored.scores[numbers].clip(max=0.999)) - logit(BEST_SCORE)),
-            SHARPNESS,
-            random,
-        )
+        order = urgency(scored.scores[numbers].clip(max=0.999), SHARPNESS, random)
         sentences, rows = self.catalog.sentences[:, 1], table.claims.rows[numbers].tolist()
         asked = Counter(sentences[self.catalog.find_rows([*store[ANSWER], *store[SKIP]])].tolist())
         order -= REPETITION_PENALTY * np.array([asked[each] for each in sentences[rows].tolist()])
