@@ -8,6 +8,8 @@ vars:
   name: "relations"
   version: "0.1.0"
   assets: "spacy_relx/template/assets"
+  question: "acquired: [ORG] bought [ORG] for [MONEY|price]"
+  optimize: "accuracy"
   config: "default.cfg"
   configs: "default,chen2006_lp_js,zhou2005_svm,kambhatla2004_maxent,naive_bayes"
 
@@ -148,9 +150,16 @@ assets:
 workflows:
   all: [train, evaluate, package]
   discover: [cluster]
-  benchmark: [verify, accuracy, documents, ask, speed, scale, methods, encoder, ablation, weak, review, neural]
+  benchmark: [verify, accuracy, documents, no-labels, speed, scale, methods, encoder, ablation, weak, review, neural]
 
 commands:
+  - name: ask
+    help: "Write a table of the facts that `vars.question` asks for, with no labels. It needs the extra `ask`"
+    script:
+      - "python -m spacy relx ask ${vars.assets}/articles --for '${vars.question}' --optimize ${vars.optimize} --output output/facts.xlsx --save output/asked"
+    deps: ["${vars.assets}/articles"]
+    outputs: ["output/facts.xlsx", "output/asked"]
+
   - name: train
     help: "Train a pipeline on the labeled records and the unlabeled articles"
     script:
@@ -207,7 +216,7 @@ commands:
     help: "Measure the facts that are found in whole documents, and the time that it takes"
     script: ["python -m benchmarks documents documents-speed documents-ablation hyperred qualifiers-speed"]
 
-  - name: ask
+  - name: no-labels
     help: "Measure the facts that `ask` finds with no labels, its time and memory, and the judges"
     script: ["python -m benchmarks documents-ask ask-conll04 ask-speed ask-memory ask-llm judges transformer"]
 

@@ -14,6 +14,7 @@ from spacy.language import Language
 from ..aggregation.table import FactTable
 from ..config.checks import checked
 from ..config.components import (
+    ACCURATE_BASE,
     CANDIDATES,
     DEFAULT_BASE,
     JUDGE,
@@ -42,16 +43,21 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.judging import RelationJudge
 from ..pipeline.lookup import components_of
 from ..util.extras import require
-from ..util.fetching import fetch_pipeline
 from ..util.progress import NOTICE, logger
-from .building import PathLike, add_component, add_text_cleaning, check_optimize, load_pipeline
+from .building import (
+    PathLike,
+    add_component,
+    add_text_cleaning,
+    check_optimize,
+    install_base,
+    load_pipeline,
+)
 from .extract.extraction import Extraction, extract
 from .facts import facts, facts_output, write_facts
 from .models import save_model
 from .overrides import OURS, in_order, set_setting
 from .teaching import LEARNING_COMPONENTS, add_described_types, fit_described_types, teach_learner
 
-ACCURATE_BASE = "en_core_web_trf"
 #: The size of the sample that the pipeline learns from, which is about 40,000 words.
 SAMPLE_CHARACTERS = 250_000
 #: If the sample is this share of the text, a learner would save little, and the judge reads it all.
@@ -214,13 +220,8 @@ def _build(schema: Schema, config: Mapping[str, Any]) -> Language:
     """Return the base pipeline with the components that pair entities and judge them."""
     paths, blocks = config["paths"], config["components"]
     settings = checked(JudgeSettings, settings_in(blocks[JUDGE]), JUDGE)
-    for library in (
-        "onnxruntime",
-        *["spacy_curated_transformers"] * (paths["base"] == ACCURATE_BASE),
-    ):
-        require(library, "ask")
-    if paths["base"] in (ACCURATE_BASE, DEFAULT_BASE):
-        fetch_pipeline(paths["base"])
+    require("onnxruntime", "ask")
+    install_base(paths["base"])
     # Converting a model takes much memory, so it is done before the base pipeline takes its own.
     for model in Judge(settings, {}).models:
         model.prepare()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ from spacy.pipeline.tok2vec import Tok2Vec
 from spacy.util import get_model_meta, get_package_path, is_package
 
 from ..config.components import (
+    ACCURATE_BASE,
     CANDIDATES,
     CLEANER,
     CLUSTERER,
@@ -38,7 +40,8 @@ from ..pipeline.candidates import RelationCandidates
 from ..pipeline.lookup import components_of
 from ..pipeline.ruler import RelationRuler
 from ..rules.files import Patterns
-from ..util.extras import how_to_install
+from ..util.extras import how_to_install, require
+from ..util.fetching import fetch_pipeline
 from ..util.words import one_line
 from .overrides import FEATURE_BASED, OURS, Overlay, in_order, read_overlay, set_setting
 
@@ -183,8 +186,17 @@ def check_optimize(optimize: str) -> None:
         raise ConfigError(f"--optimize is efficiency or accuracy, not {optimize!r}.")
 
 
+def install_base(name: PathLike) -> None:
+    """Fetch a base pipeline that is missing, if it is one of the two that the commands rely on."""
+    if name == ACCURATE_BASE:
+        require("spacy_curated_transformers")
+    if name in (DEFAULT_BASE, ACCURATE_BASE):
+        fetch_pipeline(str(name))
+
+
 def load_pipeline(name: PathLike) -> Language:
     """Load a spaCy pipeline, or raise an error that says where to get it."""
+    install_base(name)
     try:
         return spacy.load(os.fspath(name))
     except RelxError:
@@ -222,6 +234,8 @@ def _add_word_vectors(nlp: Language) -> None:
     """
     if TOKEN_VECTORS not in nlp.pipe_names or nlp.lang != "en" or nlp.vocab.vectors.size:
         return
+    with suppress(ModelError):  # it can do without them
+        install_base(DEFAULT_BASE)
     if is_package(DEFAULT_BASE):
         components = get_model_meta(get_package_path(DEFAULT_BASE))["components"]
         nlp.vocab.vectors = spacy.load(DEFAULT_BASE, exclude=components).vocab.vectors

@@ -3,55 +3,68 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Option
 
 import spacy_relx
 
+from ..config.components import ACCURATE_BASE
 from ..config.options import OPTIONS, FitOptions
 from ..config.settings.judge import LLM_BUDGET, LLM_TIMEOUT
-from ..errors import ConfigError
 from ..util.words import count
 from .console import done, print_skipped, print_table
-from .options import INPUT_HELP, split_arguments, with_shared_flags
+from .options import (
+    THRESHOLD_HELP,
+    InputsAndOverrides,
+    Terms,
+    output_option,
+    split_arguments,
+    with_shared_flags,
+)
 
 _OUTPUT_HELP = "A table, graph or page as from `facts`, such as .xlsx or .html; or .jsonl records."
 _FOR_HELP = 'A relation to find, as in "acquired: \\[ORG] bought \\[ORG]". Repeat it for each.'
+_OPTIMIZE_HELP = "What to favor. With efficiency, the judge and the default base are smaller."
 _LLM_HELP = "An OpenAI-compatible endpoint, which is sent the sentences of doubtful claims."
 
 
 @with_shared_flags()
 def command(
-    words: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
-    output: Annotated[Path, Option("--output", "-o", help=_OUTPUT_HELP)],
+    source: InputsAndOverrides,
+    output: Annotated[Path, output_option("OUT", _OUTPUT_HELP)],
     questions: Annotated[
         list[str] | None, Option("--for", metavar="SENTENCE", help=_FOR_HELP)
     ] = None,
-    schema: Annotated[Path | None, Option(help=OPTIONS["schema"].help)] = None,
+    schema: Annotated[Path | None, Option(metavar="FILE", help=OPTIONS["schema"].help)] = None,
     threshold: Annotated[
         float | None,
-        Option(help="The lowest score to report.", show_default="0.5, or 0.35 with --llm"),
+        Option(metavar="P", help=THRESHOLD_HELP, show_default="0.5, or 0.35 with --llm"),
     ] = None,
     save: Annotated[
-        Path | None, Option(metavar="MODEL", help="Keep the pipeline here, for `extract`.")
+        Path | None,
+        Option(metavar="MODEL", help="A folder in which to keep the pipeline, for `extract`."),
     ] = None,
-    terms: Annotated[Path | None, Option(help=OPTIONS["terms"].help)] = None,
+    terms: Terms = None,
     base: Annotated[
-        str | None, Option(help=OPTIONS["base"].help, show_default="en_core_web_trf")
+        str | None, Option(metavar="NAME", help=OPTIONS["base"].help, show_default=ACCURATE_BASE)
     ] = None,
     optimize: Annotated[
         str,
-        Option(metavar="efficiency|accuracy", help="efficiency uses a smaller judge and base."),
+        Option(metavar="efficiency|accuracy", help=_OPTIMIZE_HELP),
     ] = "accuracy",
     llm: Annotated[str | None, Option(metavar="URL", help=_LLM_HELP)] = None,
-    llm_model: Annotated[str | None, Option(metavar="NAME", help="The chat model there.")] = None,
-    llm_budget: Annotated[int, Option(help="The most questions to ask it.")] = LLM_BUDGET,
-    llm_timeout: Annotated[float, Option(help="Seconds to wait for a reply.")] = LLM_TIMEOUT,
+    llm_model: Annotated[
+        str | None, Option(metavar="NAME", help="The chat model at that endpoint.")
+    ] = None,
+    llm_budget: Annotated[
+        int, Option(metavar="N", help="The most questions to put to the LLM.")
+    ] = LLM_BUDGET,
+    llm_timeout: Annotated[
+        float, Option(metavar="SECONDS", help="How long to wait for each of its replies.")
+    ] = LLM_TIMEOUT,
     **options: Unpack[FitOptions],
 ) -> None:
     """Find facts with no labels: those that you put into words, or thirty everyday kinds."""
-    paths, overrides = split_arguments(words)
-    if not paths:
-        raise ConfigError("Name the files or folders to read.")
+    paths, overrides = split_arguments(source)
     answer = spacy_relx.ask(
         paths,
         output=output,

@@ -10,19 +10,25 @@ import spacy_relx
 from ..config.options import BuildOptions
 from ..util.words import count
 from .console import done, print_skipped, print_table
-from .options import split_arguments, with_shared_flags
+from .options import (
+    LABELED_HELP,
+    output_option,
+    split_arguments,
+    with_shared_flags,
+)
 
 _SHOWN_CASES = 3
 
 
 @with_shared_flags(without=["rules"])
 def command(
-    labeled: Annotated[list[str], Argument(metavar="LABELED", help="Labeled files or folders.")],
+    labeled: Annotated[list[str], Argument(metavar="LABELED", help=LABELED_HELP)],
     test: Annotated[
-        Path | None, Option(help="The documents that the model will be scored on.")
+        Path | None,
+        Option(metavar="IN", help="The labeled documents that the model will be scored on."),
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A JSON file that lists every problem found.")
+        Path | None, output_option("FILE", "A JSON file that lists every problem found.")
     ] = None,
     **options: Unpack[BuildOptions],
 ) -> None:

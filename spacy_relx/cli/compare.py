@@ -9,18 +9,22 @@ from typer import Argument, Option
 import spacy_relx
 
 from ..config.options import BuildOptions
-from ..errors import ConfigError, InputError
+from ..errors import ConfigError
 from ..util.words import count
 from .console import done, print_skipped, print_table
-from .options import Unlabeled, split_arguments, with_shared_flags
+from .options import (
+    LABELED_HELP,
+    Unlabeled,
+    output_option,
+    split_arguments,
+    with_shared_flags,
+)
 
 
 @with_shared_flags(without=["config", "rules"])
 def command(
-    labeled: Annotated[
-        list[str], Argument(metavar="LABELED", help="Labeled .jsonl or .spacy files.")
-    ],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
+    labeled: Annotated[list[str], Argument(metavar="LABELED", help=LABELED_HELP)],
+    output: Annotated[Path, output_option("DIR", "The folder for the results.")],
     configs: Annotated[
         str | None,
         Option(
@@ -31,24 +35,26 @@ def command(
     ] = None,
     test: Annotated[
         Path | None,
-        Option(help="Labeled documents to score on.", show_default="a quarter of LABELED"),
+        Option(
+            metavar="IN", help="Labeled documents to score on.", show_default="a quarter of LABELED"
+        ),
     ] = None,
     unlabeled: Unlabeled = None,
     shares: Annotated[
         str | None,
         Option(
             metavar="P,Q,...",
-            help="Fractions of the labels to train on.",
+            help="The shares of the labels to train on.",
             show_default="0.1,0.25,0.5,1",
         ),
     ] = None,
-    draws: Annotated[int, Option(help="How many random samples to draw of each size.")] = 3,
+    draws: Annotated[
+        int, Option(metavar="N", help="How many random samples to draw of each size.")
+    ] = 3,
     **options: Unpack[BuildOptions],
 ) -> None:
     """Fit several configs on more and more of the labels, and draw their learning curves."""
     paths, options["overrides"] = split_arguments(labeled)
-    if not paths:
-        raise InputError("Name a file of labeled documents to compare the configs on.")
     lists: dict[str, Any] = {} if configs is None else {"configs": _items(configs)}
     try:
         lists |= {} if shares is None else {"shares": list(map(float, _items(shares)))}

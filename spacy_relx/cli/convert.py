@@ -3,20 +3,24 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Option
 
 import spacy_relx
 
 from ..config.options import InputOptions
 from ..util.words import count
 from .console import done, print_skipped
-from .options import INPUT_HELP, with_shared_flags
+from .options import (
+    Inputs,
+    output_option,
+    with_shared_flags,
+)
 
 
 @with_shared_flags()
 def command(
-    source: Annotated[list[Path], Argument(metavar="IN", help=INPUT_HELP)],
-    output: Annotated[Path, Option("--output", "-o", help="A file, or for brat a new folder.")],
+    source: Inputs,
+    output: Annotated[Path, output_option("OUT", "A file, or for brat a new folder.")],
     to: Annotated[
         str | None,
         Option(

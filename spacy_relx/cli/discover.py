@@ -3,25 +3,30 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Option
 
 import spacy_relx
 
 from ..config.options import BuildOptions
-from ..errors import InputError
 from ..util.words import count
 from .console import done, print_skipped, print_table
-from .options import INPUT_HELP, split_arguments, with_shared_flags
+from .options import (
+    InputsAndOverrides,
+    output_option,
+    split_arguments,
+    with_shared_flags,
+)
 
 _SHOWN_CLUSTERS = 15
 
 
 @with_shared_flags(without=["rules"])
 def command(
-    source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the results.")],
+    source: InputsAndOverrides,
+    output: Annotated[Path, output_option("DIR", "The folder for the results.")],
     n_clusters: Annotated[
-        int | None, Option(help="How many clusters to make.", show_default="the data decides")
+        int | None,
+        Option(metavar="N", help="How many clusters to make.", show_default="the data decides"),
     ] = None,
     **options: Unpack[BuildOptions],
 ) -> None:
@@ -30,8 +35,6 @@ def command(
     Any setting can be overridden, as in --components.spectral_rel_clusterer.max_clusters 60.
     """
     paths, options["overrides"] = split_arguments(source)
-    if not paths:
-        raise InputError("Name a file or folder to discover relations in.")
     result = spacy_relx.discover(paths, output=output, n_clusters=n_clusters, **options)
     report, clusters = result.report, result.clusters
     print(

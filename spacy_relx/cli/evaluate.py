@@ -11,7 +11,15 @@ from ..config.options import EvaluationOptions, RunOptions, options_of
 from ..errors import ConfigError
 from ..util.words import count
 from .console import done, print_fact_scores, print_skipped, print_table
-from .options import Aliases, Model, Threshold, with_shared_flags
+from .options import (
+    LABELED_HELP,
+    Aliases,
+    Model,
+    OptionalCache,
+    Threshold,
+    output_option,
+    with_shared_flags,
+)
 
 _TITLES = {
     "given": "On given mentions (the pipeline is handed the gold ones)",
@@ -26,17 +34,18 @@ def command(
     model: Model,
     gold: Annotated[
         list[Path],
-        Argument(metavar="GOLD", help="Labeled files; with --kb, any text."),
+        Argument(metavar="LABELED", help=f"{LABELED_HELP} With --kb, any text."),
     ],
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A JSON file for the scores and every miss.")
+        Path | None, output_option("FILE", "A JSON file for the scores and every miss.")
     ] = None,
     threshold: Threshold = None,
-    kb: Annotated[Path | None, Option(help="Score against this table of facts instead.")] = None,
+    kb: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A table (head, relation, tail) of facts to score against."),
+    ] = None,
     aliases: Aliases = None,
-    cache: Annotated[
-        bool, Option("--cache", help="Keep the parses on disk, and use those that are there.")
-    ] = False,
+    cache: OptionalCache = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Score a pipeline on labeled documents, and show where facts and relations were lost."""

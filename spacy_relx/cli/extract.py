@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Option
 
 import spacy_relx
 
@@ -11,7 +11,15 @@ from ..config.options import OPTIONS, RunOptions
 from ..doc.foreign import FOREIGN
 from ..util.words import count
 from .console import done, print_skipped, print_table
-from .options import INPUT_HELP, Model, Threshold, with_shared_flags
+from .options import (
+    Inputs,
+    Model,
+    OptionalCache,
+    Terms,
+    Threshold,
+    output_option,
+    with_shared_flags,
+)
 
 if TYPE_CHECKING:
     from ..api.extract.extraction import Extraction
@@ -20,28 +28,25 @@ if TYPE_CHECKING:
 @with_shared_flags()
 def command(
     model: Model,
-    source: Annotated[list[Path], Argument(metavar="IN", help=INPUT_HELP)],
+    source: Inputs,
     output: Annotated[
-        Path, Option("--output", "-o", help="Records (.jsonl), or a table (.csv, .tsv or .xlsx).")
+        Path, output_option("OUT", "Records (.jsonl), or one row a relation (.csv, .tsv or .xlsx).")
     ],
     threshold: Threshold = None,
     rules: Annotated[
         list[str] | None,
-        Option(
-            metavar="FILE|builtin", help="Rules to run too: a JSONL file, or the built-in ones."
-        ),
+        Option(metavar="FILE|builtin", help=OPTIONS["rules"].help),
     ] = None,
-    terms: Annotated[Path | None, Option(help=OPTIONS["terms"].help)] = None,
+    terms: Terms = None,
     schema: Annotated[
-        Path | None, Option(help="A YAML or JSON file of the relations that --rules may find.")
+        Path | None,
+        Option(metavar="FILE", help="A YAML or JSON file of the relations that --rules may find."),
     ] = None,
     fast: Annotated[
         bool,
         Option("--fast", help="Parse only the sentences with two mentions that could be related."),
     ] = False,
-    cache: Annotated[
-        bool, Option("--cache", help="Keep parses and verdicts on disk, and use those there.")
-    ] = False,
+    cache: OptionalCache = False,
     **options: Unpack[RunOptions],
 ) -> None:
     """Find the relations in documents. After an interruption, the same command resumes."""

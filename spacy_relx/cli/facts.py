@@ -11,7 +11,11 @@ from ..config.options import RecordOptions
 from ..doc.relation import MODALITIES
 from ..util.words import count
 from .console import done, print_skipped, print_table
-from .options import Aliases, with_shared_flags
+from .options import (
+    Aliases,
+    output_option,
+    with_shared_flags,
+)
 
 _OUTPUT_HELP = ".csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j, for a folder."
 
@@ -19,15 +23,22 @@ _OUTPUT_HELP = ".csv, .tsv, .xlsx, .parquet, .graphml, .ttl or .html; or .neo4j,
 @with_shared_flags()
 def command(
     source: Annotated[
-        list[Path], Argument(metavar="IN", help="Records from `extract`, or annotations.")
+        list[Path], Argument(metavar="IN", help="Records from `extract` or `ask`, or annotations.")
     ],
-    output: Annotated[Path, Option("--output", "-o", help=_OUTPUT_HELP)],
+    output: Annotated[Path, output_option("OUT", _OUTPUT_HELP)],
     aliases: Aliases = None,
     schema: Annotated[
-        Path | None, Option(help="A YAML or JSON file that says which relations are symmetric.")
+        Path | None,
+        Option(
+            metavar="FILE", help="A YAML or JSON file of the relations, to say which are symmetric."
+        ),
     ] = None,
-    threshold: Annotated[float, Option(help="The lowest score at which a relation counts.")] = 0.0,
-    min_support: Annotated[int, Option(help="How many sentences must state a fact.")] = 1,
+    threshold: Annotated[
+        float, Option(metavar="P", help="The lowest score at which a relation counts.")
+    ] = 0.0,
+    min_support: Annotated[
+        int, Option(metavar="N", help="How many sentences must state a fact.")
+    ] = 1,
     **options: Unpack[RecordOptions],
 ) -> None:
     """Gather relations into one row a fact, with its support and the sentences that say it."""

@@ -9,22 +9,35 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..config.options import OPTIONS, expanded_signature
-from ..errors import ConfigError
+from ..errors import ConfigError, InputError
 
 Command = Callable[..., None]
 
 INPUT_HELP = "Files or folders of text, tables, documents, records or annotations."
+LABELED_HELP = "Files or folders of labeled records or annotations."
+THRESHOLD_HELP = "The lowest score to report."
+Inputs = Annotated[list[Path], Argument(metavar="IN", help=INPUT_HELP)]
+#: Inputs among which there may be dotted overrides, for `split_arguments`.
+InputsAndOverrides = Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)]
 Model = Annotated[str, Argument(metavar="MODEL", help="A pipeline folder or installed package.")]
 Unlabeled = Annotated[
     list[Path] | None,
-    Option(help=f"More text to learn from; repeat the option for each. {INPUT_HELP}"),
+    Option(metavar="IN", help="More text to learn from. Repeat it for each file or folder."),
 ]
 Aliases = Annotated[
-    Path | None, Option(help="A CSV (alias, name) of other spellings of a table's names.")
+    Path | None, Option(metavar="FILE", help="A table (alias, name) of other spellings of names.")
 ]
 Threshold = Annotated[
-    float | None, Option(help="The lowest score to report.", show_default="the model's own")
+    float | None, Option(metavar="P", help=THRESHOLD_HELP, show_default="the model's own")
 ]
+Terms = Annotated[Path | None, Option(metavar="FILE", help=OPTIONS["terms"].help)]
+#: A command that only runs a pipeline leaves the cache alone unless it is told.
+OptionalCache = Annotated[bool, Option("--cache", help=OPTIONS["cache"].help)]
+
+
+def output_option(metavar: str, help: str) -> Any:
+    """Return the flag that names a command's output."""
+    return Option("--output", "-o", metavar=metavar, help=help)
 
 
 def with_shared_flags(without: Sequence[str] = ()) -> Callable[[Command], Command]:
@@ -60,7 +73,9 @@ def _as_flag(parameter: inspect.Parameter) -> inspect.Parameter:
     return parameter.replace(annotation=Annotated[value_type, flag])
 
 
-def split_arguments(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:
+def split_arguments(
+    words: Sequence[str], *, needs_input: bool = True
+) -> tuple[list[Path], dict[str, Any]]:
     """Separate input paths from spaCy's dotted overrides: `--components.NAME.SETTING VALUE`."""
     paths, overrides = [], {}
     remaining = iter(words)
@@ -77,4 +92,6 @@ def split_arguments(words: Sequence[str]) -> tuple[list[Path], dict[str, Any]]:
             overrides[key] = json.loads({"None": "null"}.get(value, value))
         except ValueError:
             overrides[key] = value
+    if needs_input and not paths:
+        raise InputError("Name a file or folder to read.")
     return paths, overrides

@@ -3,33 +3,37 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Option
 
 import spacy_relx
 
 from ..config.options import BuildOptions
-from ..errors import InputError
 from ..util.words import count
 from .console import done, print_skipped
-from .options import INPUT_HELP, split_arguments, with_shared_flags
+from .options import (
+    InputsAndOverrides,
+    split_arguments,
+    with_shared_flags,
+)
 
 
 @with_shared_flags(without=["rules"])
 def command(
-    source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
-    project: Annotated[Path, Option(help="The folder that keeps your answers. It may be new.")],
+    source: InputsAndOverrides,
+    project: Annotated[
+        Path, Option(metavar="DIR", help="The folder that keeps your answers. It may be new.")
+    ],
     port: Annotated[
-        int | None, Option(help="The port on 127.0.0.1.", show_default="8742, or any free one")
+        int | None,
+        Option(metavar="N", help="The port on 127.0.0.1.", show_default="8742, or any free one"),
     ] = None,
     import_answers: Annotated[
         bool, Option("--import", help="Take the relations that come with the input as answers.")
     ] = False,
     **options: Unpack[BuildOptions],
 ) -> None:
-    """Build an extractor in the browser: explore the text, label pairs, audit, and export."""
+    """Correct the facts in the browser, audit them, and export them with a pipeline."""
     paths, options["overrides"] = split_arguments(source)
-    if not paths:
-        raise InputError("Name a file or folder to review.")
     spacy_relx.review(
         paths,
         project=project,

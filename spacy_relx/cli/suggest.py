@@ -3,35 +3,42 @@
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from typer import Argument, Option
+from typer import Option
 
 import spacy_relx
 
 from ..config.options import BuildOptions
-from ..errors import InputError
 from ..util.words import count
 from .console import done, print_skipped
-from .options import INPUT_HELP, split_arguments, with_shared_flags
+from .options import (
+    InputsAndOverrides,
+    output_option,
+    split_arguments,
+    with_shared_flags,
+)
 
 
 @with_shared_flags(without=["rules"])
 def command(
-    source: Annotated[list[str], Argument(metavar="IN", help=INPUT_HELP)],
-    n: Annotated[int, Option("--n", help="How many pairs to choose.")],
-    output: Annotated[Path, Option("--output", "-o", help="The .jsonl file to write them to.")],
+    source: InputsAndOverrides,
+    n: Annotated[int, Option("--n", metavar="N", help="How many pairs to choose.")],
+    output: Annotated[Path, output_option("FILE", "The .jsonl file to write them to.")],
     model: Annotated[
         str | None,
-        Option(help="A trained pipeline. The pairs that it is least sure of are chosen."),
+        Option(
+            "--model",
+            metavar="MODEL",
+            help="A trained pipeline. The pairs that it is least sure of are chosen.",
+        ),
     ] = None,
     labeled: Annotated[
-        list[Path] | None, Option(help="The labels so far; repeat the option for each file.")
+        list[Path] | None,
+        Option(metavar="IN", help="The labels so far. Repeat it for each file or folder."),
     ] = None,
     **options: Unpack[BuildOptions],
 ) -> None:
     """Choose the pairs that are most worth labeling next."""
     paths, options["overrides"] = split_arguments(source)
-    if not paths:
-        raise InputError("Name a file or folder to choose pairs from.")
     result = spacy_relx.suggest(
         paths,
         n=n,

@@ -12,7 +12,14 @@ import spacy_relx
 from ..config.options import BuildOptions
 from ..util.words import count
 from .console import done, print_fact_scores, print_skipped, print_table
-from .options import Aliases, Unlabeled, split_arguments, with_shared_flags
+from .options import (
+    LABELED_HELP,
+    Aliases,
+    Unlabeled,
+    output_option,
+    split_arguments,
+    with_shared_flags,
+)
 
 if TYPE_CHECKING:
     from ..mentions.type_mapping import Coverage
@@ -23,24 +30,31 @@ _SHOWN_PATTERNS = 5
 
 @with_shared_flags()
 def command(
-    output: Annotated[Path, Option("--output", "-o", help="The folder to save the pipeline in.")],
-    labeled: Annotated[
-        list[str] | None, Argument(metavar="LABELED", help="Labeled files or folders.")
-    ] = None,
+    output: Annotated[Path, output_option("MODEL", "The folder to save the pipeline in.")],
+    labeled: Annotated[list[str] | None, Argument(metavar="LABELED", help=LABELED_HELP)] = None,
     unlabeled: Unlabeled = None,
     dev: Annotated[
-        Path | None, Option(help="Labeled documents for calibration or early stopping.")
+        Path | None,
+        Option(
+            metavar="IN",
+            help="Labeled documents to calibrate the scores on, or to stop a network early.",
+        ),
     ] = None,
     seeds: Annotated[
-        Path | None, Option(help="A CSV (head, relation, tail) of a few example pairs.")
+        Path | None,
+        Option(metavar="FILE", help="A table (head, relation, tail) of a few example pairs."),
     ] = None,
-    kb: Annotated[Path | None, Option(help="A CSV (head, relation, tail) of known facts.")] = None,
+    kb: Annotated[
+        Path | None, Option(metavar="FILE", help="A table (head, relation, tail) of known facts.")
+    ] = None,
     aliases: Aliases = None,
     held_out: Annotated[
-        float | None, Option(help="The fraction of --kb to hold out and score the model on.")
+        float | None,
+        Option(metavar="P", help="The share of --kb to hold out and score the model on."),
     ] = None,
     clusters: Annotated[
-        Path | None, Option(help="A folder from `discover`, with names in its clusters.csv.")
+        Path | None,
+        Option(metavar="DIR", help="A folder from `discover`, with names in its clusters.csv."),
     ] = None,
     train_ner: Annotated[
         bool, Option("--train-ner", help="Always learn the labeled mentions, and set doc.ents.")
@@ -55,7 +69,7 @@ def command(
 
     Any setting can be overridden, as in --components.relation_candidates.sentence_window 1.
     """
-    paths, options["overrides"] = split_arguments(labeled or [])
+    paths, options["overrides"] = split_arguments(labeled or [], needs_input=False)
     result = spacy_relx.train(
         paths or None,
         output=output,

@@ -18,6 +18,7 @@ from .settings.sources import SourcesSettings
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 DEFAULT_BASE = "en_core_web_md"
+ACCURATE_BASE = "en_core_web_trf"
 CANDIDATES, FEATURIZER, RULER = "relation_candidates", "relation_featurizer", "relation_ruler"
 CLEANER, RESTORER, LINKER = "text_cleaner", "text_restorer", "mention_linker"
 #: It belongs to a base pipeline that has a transformer, and so takes no overrides.

@@ -44,25 +44,34 @@ class RecordOptions(TypedDict, total=False):
 
     format: Annotated[
         str | None,
-        Shared(None, "The input's format.", "NAME", shown_default="recognised from the content"),
+        Shared(
+            None,
+            "The input's format, such as brat.",
+            "NAME",
+            shown_default="recognised from the content",
+        ),
     ]
-    skip_damaged: Annotated[bool, Shared(False, "Name the records that cannot be read, and go on.")]
+    skip_damaged: Annotated[
+        bool, Shared(False, "Count and name the records that cannot be read, and go on.")
+    ]
 
 
 class InputOptions(RecordOptions, total=False):
     """How to read any input, which may also be a table of texts."""
 
-    text_column: Annotated[str, Shared("text", "The column of a table that holds the text.")]
+    text_column: Annotated[
+        str, Shared("text", "The column of a table that holds the text.", "NAME")
+    ]
     id_column: Annotated[
         str | None,
-        Shared(None, "The column of a table that holds the id.", shown_default="id, if it has one"),
+        Shared(None, "The column of a table that holds the id.", "NAME", "id, if it has one"),
     ]
 
 
 class WorkerOptions(TypedDict, total=False):
     """Which processes do the work."""
 
-    n_process: Annotated[Count, Shared(1, "The number of processes.")]
+    n_process: Annotated[Count, Shared(1, "The number of processes.", "N")]
     scheduler: Annotated[
         str | None, Shared(None, "A Dask scheduler, whose workers do the work.", "ADDRESS")
     ]
@@ -77,38 +86,55 @@ class RecipeOptions(TypedDict, total=False):
     ]
     schema: Annotated[
         SkipValidation[_Path | Mapping[str, Any] | None],
-        Shared(None, "A YAML or JSON file of relations and argument types.", "FILE", flag_type=str),
+        Shared(
+            None,
+            "A YAML or JSON file of the relations and their argument types.",
+            "FILE",
+            flag_type=str,
+        ),
     ]
     rules: Annotated[
         SkipValidation[_Path | Iterable[_Path | Mapping[str, Any]] | None],
         Shared(
             None,
-            "A JSONL file of rules, or the built-in English ones.",
+            "A JSONL file of rules, or the built-in English ones. Repeat it for each file.",
             "FILE|builtin",
             flag_type=list[str],
         ),
     ]
     base: Annotated[
         _Path | None,
-        Shared(None, "The spaCy pipeline to build on.", "NAME", DEFAULT_BASE, flag_type=str),
+        Shared(
+            None,
+            "The spaCy pipeline that parses and finds the names.",
+            "NAME",
+            DEFAULT_BASE,
+            flag_type=str,
+        ),
     ]
     optimize: Annotated[
         str | None,
         Shared(
             None,
-            "What to favor. accuracy adds a frozen encoder.",
+            "What to favor. With accuracy, pretrained transformers help: an encoder or a judge.",
             "efficiency|accuracy",
             "efficiency",
         ),
     ]
     mentions: Annotated[
-        str | None, Shared(None, "Where mentions come from.", "ents|chunks|SPANS_KEY", "ents")
+        str | None,
+        Shared(
+            None,
+            "The mentions to relate: entities, noun chunks or a span group.",
+            "ents|chunks|SPANS_KEY",
+            "ents",
+        ),
     ]
     terms: Annotated[
         SkipValidation[_Path | Mapping[str, str] | None],
-        Shared(None, "A CSV of names (term, label) that become mentions.", "FILE", flag_type=str),
+        Shared(None, "A table (term, label) of names that become mentions.", "FILE", flag_type=str),
     ]
-    seed: Annotated[Seed | None, Shared(None, "The random seed.", shown_default="0")]
+    seed: Annotated[Seed | None, Shared(None, "The random seed.", "N", "0")]
     overrides: Annotated[Mapping[str, Any], Shared({}, "Settings by their dotted names.")]
 
 
@@ -124,7 +150,7 @@ class FitOptions(RunOptions, total=False):
     """The options for fitting a pipeline that is already built."""
 
     cache: Annotated[
-        bool, Shared(True, "Keep parses, features and encodings on disk for later runs.")
+        bool, Shared(True, "Keep parses, features and verdicts on disk for later runs.")
     ]
 
 

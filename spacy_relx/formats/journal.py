@@ -23,7 +23,7 @@ class Journal:
     def __init__(self, file: BinaryIO, log: BinaryIO) -> None:
         self._file, self._log = file, log
         self._size = file.seek(0, os.SEEK_END)
-        self._end = self._log_end = self.n_shards = 0
+        self._end = self._log_end = 0
         self._is_replaying = True
         file.seek(0)
         log.seek(0)
@@ -62,7 +62,6 @@ class Journal:
     def _advance(self, content: bytes, line: bytes) -> None:
         self._end += len(content)
         self._log_end += len(line)
-        self.n_shards += 1
 
 
 def _line(key: bytes, content: bytes, summary: Any) -> bytes:

@@ -1,4 +1,4 @@
-"""Corrects a judge's scores by a person's answers to some of its claims.
+"""Corrects a judge's scores by the answers of a person or an LLM to some of its claims.
 
 A logistic regression for each relation starts out taking the verdicts at face value. The answers
 teach it how far to trust them, and which arguments and wordings the judge gets wrong: that

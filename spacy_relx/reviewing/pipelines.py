@@ -8,7 +8,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.util import get_model_meta, get_package_path, is_package
 
-from ..api.asking import ACCURATE_BASE, SAMPLE_CHARACTERS
+from ..api.asking import SAMPLE_CHARACTERS
 from ..api.building import Recipe, add_component, load_pipeline
 from ..api.models import save_model
 from ..api.teaching import add_described_types, fit_described_types
@@ -35,8 +35,6 @@ from ..pipeline.judging import EntailmentComponent, RelationJudge
 from ..pipeline.learner import PairLearner
 from ..pipeline.lookup import components_of
 from ..pipeline.verifier import RelationVerifier
-from ..util.extras import require
-from ..util.fetching import fetch_pipeline
 
 _HELPERS = (RULER, FEATURIZER, CLUSTERER, PROPAGATION)
 
@@ -51,9 +49,6 @@ def review_pipeline(
 
     template: where to save a pipeline that has a judge, before it has seen a word of the corpus.
     """
-    if plan.base == ACCURATE_BASE:
-        require("spacy_curated_transformers", "ask")
-        fetch_pipeline(ACCURATE_BASE)
     if _has_judge(plan.base):
         nlp = _saved_by_ask(plan)
     else:

@@ -1,13 +1,15 @@
 title: "Relation extraction with spacy-relx"
 description: >
-  Replace the sample data in `assets` with your own. Then `python -m spacy project run all` trains,
-  evaluates and packages an extractor, and `python -m spacy project run discover` finds the relation
-  types in the unlabeled text. `python -m spacy project run compare` compares methods on your labels.
+  Replace the sample data in `assets` with your own. Then `python -m spacy project run ask` writes a
+  table of facts with no labels, and `run all` trains, evaluates and packages an extractor from your
+  labels. `run discover` finds the relation types in the text, and `run compare` compares methods.
 
 vars:
   name: "relations"
   version: "0.1.0"
   assets: "assets"
+  question: "acquired: [ORG] bought [ORG] for [MONEY|price]"
+  optimize: "accuracy"
   config: "default.cfg"
   configs: "default,chen2006_lp_js,zhou2005_svm,kambhatla2004_maxent,naive_bayes"
 
@@ -18,6 +20,13 @@ workflows:
   discover: [cluster]
 
 commands:
+  - name: ask
+    help: "Write a table of the facts that `vars.question` asks for, with no labels. It needs the extra `ask`"
+    script:
+      - "python -m spacy relx ask ${vars.assets}/articles --for '${vars.question}' --optimize ${vars.optimize} --output output/facts.xlsx --save output/asked"
+    deps: ["${vars.assets}/articles"]
+    outputs: ["output/facts.xlsx", "output/asked"]
+
   - name: train
     help: "Train a pipeline on the labeled records and the unlabeled articles"
     script:

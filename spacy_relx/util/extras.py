@@ -14,6 +14,7 @@ EXTRAS = {
     **dict.fromkeys(("build", "fastapi", "uvicorn"), "review"),
     "huggingface_hub": "accuracy",
     "openai": "llm",
+    "spacy_curated_transformers": "trf",
 }
 
 
@@ -31,4 +32,4 @@ def require(library: str, extra: str | None = None) -> ModuleType:
 
 def how_to_install(extra: str) -> str:
     """Return the sentence that tells how to install an extra."""
-    return f'Install spacy-relx with its `{extra}` extra: in a clone, `pip install ".[{extra}]"`.'
+    return f'Add the `{extra}` extra: `pip install "spacy-relx[{extra}]"`.'

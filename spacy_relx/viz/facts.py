@@ -8,7 +8,7 @@ from typing import Any
 from ..aggregation.fact import Citation, Entity, Fact
 from ..formats.skipped import Skipped
 from .highlighting import marked_pieces
-from .plain_words import STATUSES, details_of, period_of, time_of, type_in_words
+from .plain_words import STATUSES, details_of, label_in_words, period_of, time_of, type_in_words
 from .rendering import type_colors, write_template
 
 MAX_FACTS = 20_000
@@ -55,7 +55,7 @@ def write_facts_page(path: Path, facts: Iterable[Fact], total: int) -> Skipped:
                 "head": entities.setdefault(fact.head, len(entities)),
                 "tail": entities.setdefault(fact.tail, len(entities)),
                 "relation": fact.relation,
-                "label": fact.label.replace("(negated)", "(denied)"),
+                "label": label_in_words(fact),
                 "support": fact.support,
                 "score": round(float(fact.score), 4),
                 "modality": fact.modality,

@@ -26,6 +26,12 @@ def type_in_words(type: str) -> str:
     return _TYPES.get(type.upper()) or words_of(type)
 
 
+def label_in_words(fact: Fact) -> str:
+    """Return the relation, followed by its status unless it is plainly stated."""
+    is_plain = fact.label == fact.relation
+    return fact.relation if is_plain else f"{fact.relation} ({STATUSES[fact.modality]})"
+
+
 def time_of(fact: Fact) -> str:
     """Return the date by which a fact is put in time order, or "" if it has none."""
     dates = (*(fact.qualifiers.get(role, "") for role in (START, DATE, END)), fact.tail.value)

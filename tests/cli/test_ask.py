@@ -2,11 +2,14 @@
 
 import csv
 import re
+import shlex
 
 import pytest
 import srsly
+from openpyxl import load_workbook
 from spacy.cli import app
 from typer.testing import CliRunner
+from weasel.util import load_project_config
 
 import spacy_relx
 import spacy_relx.cli
@@ -211,6 +214,19 @@ def test_the_command_prints_each_claim_with_its_count(ask, tmp_path):
     result = CliRunner().invoke(app, [*words, "--components.relation_judge.n_passages", "1"])
     assert result.exit_code == 0, result.output
     assert re.search(r"founded +\{head\} founded \{tail\}\. +1", result.output)
+
+
+def test_the_sample_project_asks_for_deals(ask, stand_in_judge, tmp_path, monkeypatch):
+    stand_in_judge(lambda premise, claim: claim.startswith("Alderton Freight Group bought Polk"))
+    monkeypatch.chdir(project := spacy_relx.init(tmp_path))
+    commands = load_project_config(project)["commands"]
+    (line,) = next(command["script"] for command in commands if command["name"] == "ask")
+    result = CliRunner().invoke(app, shlex.split(line.removeprefix("python -m spacy")))
+    assert result.exit_code == 0, result.output
+    header, first = load_workbook("output/facts.xlsx").active.iter_rows(max_row=2, values_only=True)
+    row = dict(zip(header, first, strict=True))
+    assert (row["head"], row["price_amount"]) == ("Alderton Freight Group", 210_000_000)
+    assert (project / "output" / "asked" / "config.cfg").is_file()
 
 
 def test_a_deal_is_found_as_a_plan_and_not_in_a_state(ask, stand_in_judge, tmp_path):

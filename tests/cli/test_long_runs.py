@@ -44,11 +44,12 @@ def extracted(nlp, source, name="whole.jsonl", **options):
 
 
 def after_shards(monkeypatch, count, act):
-    append = Journal.append
+    append, appended = Journal.append, []
 
     def counting(journal, *arguments):
         append(journal, *arguments)
-        if journal.n_shards == count:
+        appended.append(journal)
+        if len(appended) == count:
             act(journal)
 
     monkeypatch.setattr(Journal, "append", counting)

@@ -7,6 +7,7 @@ from typing import Unpack
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 import spacy_relx
 from spacy_relx.api.building import Recipe
@@ -27,6 +28,23 @@ def test_a_command_and_its_twin_agree_on_defaults_and_help(name):
     assert {"format", "skip_damaged"} <= {flag.name for flag in shared}
     for flag in shared:
         assert flag.default == keywords[flag.name].default == OPTIONS[flag.name].default
+
+
+def test_an_option_has_one_kind_of_value_in_all_commands():
+    metavars = {}
+    for command in COMMANDS.values():
+        for flag in command.params:
+            assert flag.help or flag.name == "help", flag.name
+            if flag.param_type_name == "option" and not flag.is_flag and flag.name != "output":
+                assert flag.metavar, flag.name
+                assert metavars.setdefault(flag.name, flag.metavar) == flag.metavar, flag.name
+
+
+@pytest.mark.parametrize("name", ["ask", "check", "compare", "discover"])
+def test_overrides_alone_are_no_input(name, tmp_path):
+    words = [name, "--paths.base", "blank:en", "--output", str(tmp_path / "out.json")]
+    result = CliRunner().invoke(app, words)
+    assert result.exit_code == 1 and "Name a file or folder to read." in result.output
 
 
 def test_a_misspelt_keyword_is_named_with_the_nearest_one(tmp_path):

@@ -208,7 +208,7 @@ def test_an_unreachable_hub(monkeypatch):
 
 def test_a_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(RelxError, match=r'pip install "\.\[accuracy\]"'):
+    with pytest.raises(RelxError, match=r'pip install "spacy-relx\[accuracy\]"'):
         spacy_relx.fit(
             spacy_relx.build(base="blank:en", optimize="accuracy"), SAMPLE / "test.jsonl"
         )

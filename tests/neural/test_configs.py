@@ -180,7 +180,7 @@ def test_a_saved_transformer_needs_no_pickle_and_no_source(train, small_transfor
 
 def test_a_missing_transformer_library_is_named_before_any_work(small_base, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(RelxError, match=r'pip install "\.\[transformers\]"'):
+    with pytest.raises(RelxError, match=r'pip install "spacy-relx\[transformers\]"'):
         spacy_relx.train([record("")], config=TRANSFORMER, base=small_base, output=tmp_path)
 
 

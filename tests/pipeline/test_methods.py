@@ -189,7 +189,7 @@ def test_raw_text_is_refused_while_it_is_parsed(nlp, monkeypatch):
 def test_a_missing_extra_is_named_before_any_work(nlp, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
     nlp.add_pipe("relation_candidates")
-    with pytest.raises(RelxError, match=r"pip install \"\.\[kernels\]\""):
+    with pytest.raises(RelxError, match=r"pip install \"spacy-relx\[kernels\]\""):
         use(nlp, Recipe(config="zelenko2003_tree"))
 
 

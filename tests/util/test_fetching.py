@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from spacy_relx import RelxError
+from spacy_relx.api import building
 from spacy_relx.util import fetching
 
 
@@ -36,3 +37,13 @@ def test_with_neither_the_error_says_what_was_tried(site, monkeypatch):
     with pytest.raises(RelxError, match=r"spacy download xx_tiny.*micromamba"):
         fetching.fetch_pipeline("xx_tiny")
     assert not list(site.iterdir())
+
+
+def test_only_the_two_usual_bases_are_fetched_unasked(monkeypatch):
+    fetched = []
+    monkeypatch.setattr(building, "fetch_pipeline", fetched.append)
+    monkeypatch.setattr(building.spacy, "load", lambda name: None)
+    monkeypatch.setattr(building, "require", lambda library: None)
+    for name in ("en_core_web_md", "en_core_web_trf", "de_core_news_sm", Path("en_core_web_md")):
+        building.load_pipeline(name)
+    assert fetched == ["en_core_web_md", "en_core_web_trf"]

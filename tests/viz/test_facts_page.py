@@ -48,7 +48,7 @@ def test_the_table_and_the_graph_follow_the_filters(show):
     expect(edges).to_have_text(["founded"])
     page.fill("#search", "")
     page.select_option("#modality", "former")
-    expect(edges).to_have_text(["leads (former)"])
+    expect(edges).to_have_text(["leads (past)"])
     expect(page.locator(".wire path").first).not_to_have_css("stroke-dasharray", "none")
     page.select_option("#relation", "founded")
     expect(page.locator("#count")).to_have_text("No fact matches.")
@@ -65,7 +65,7 @@ def test_a_row_an_edge_and_a_node_show_their_sentences(show):
     expect(page.locator("h3 ~ blockquote p")).to_have_text(["🎉 Mira Voss negated Quillon."])
 
     page.click(".node:has-text('Norvik')")
-    expect(page.locator("#evidence h2")).to_have_text(["Ada Brandt leads (former) Norvik"])
+    expect(page.locator("#evidence h2")).to_have_text(["Ada Brandt leads (past) Norvik"])
     expect(page.locator("tbody tr")).to_have_count(1)
     page.click("#entity")
     expect(page.locator("tbody tr")).to_have_count(4)
