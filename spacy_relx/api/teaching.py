@@ -94,6 +94,7 @@ def teach_learner(
     blocks: the config block of each component.
     llm, budget: a better judge, and how many questions it may be asked.
     """
+    logger.log(NOTICE, "Teaching a quick learner on a sample of the text")
     (judge,) = components_of(nlp, RelationJudge)
     for name in LEARNING_COMPONENTS:
         add_component(nlp, name, blocks[name], before=QUALIFIER)

@@ -1,5 +1,6 @@
 """The `ask` command: its arguments, and the summary that it prints."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -84,8 +85,14 @@ def command(
     )
     found = answer.extraction
     print(f"{count(found.n_documents, 'document')}, {count(found.n_pairs, 'candidate pair')}.")
-    rows = [(label, claim, found.relations[label]) for label, claim in answer.claims.items()]
-    print_table(["relation", "claim", "found"], rows)
+    counts = {"found": found.relations}
+    if answer.facts is not None:  # several sentences may state one fact
+        counts["facts"] = Counter(label for label, _ in answer.facts.counts.elements())
+    rows = [
+        (label, claim, *(each[label] for each in counts.values()))
+        for label, claim in answer.claims.items()
+    ]
+    print_table(["relation", "claim", *counts], rows)
     if answer.llm_calls:
         print_table(["questions to the LLM", "number"], answer.llm_calls.most_common())
     print_skipped(found.skipped)

@@ -1,5 +1,6 @@
 """Imports the optional libraries, which only some methods need."""
 
+import os
 from importlib import import_module
 from types import ModuleType
 
@@ -23,6 +24,9 @@ def require(library: str, extra: str | None = None) -> ModuleType:
 
     extra: the extra to name, if several include the library.
     """
+    # ONNX Runtime reports its use to its makers unless it is told not to. That must be said before
+    # it is imported, which another of these libraries may do.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         return import_module(library)
     except ImportError as error:

@@ -213,7 +213,7 @@ def test_the_command_prints_each_claim_with_its_count(ask, tmp_path):
     words = ["relx", "ask", str(source), "-o", str(tmp_path / "facts.html"), "--for", FOUNDED]
     result = CliRunner().invoke(app, [*words, "--components.relation_judge.n_passages", "1"])
     assert result.exit_code == 0, result.output
-    assert re.search(r"founded +\{head\} founded \{tail\}\. +1", result.output)
+    assert re.search(r"founded +\{head\} founded \{tail\}\. +1 +1\n", result.output)
 
 
 def test_the_sample_project_asks_for_deals(ask, stand_in_judge, tmp_path, monkeypatch):
