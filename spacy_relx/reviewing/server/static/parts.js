@@ -2,7 +2,7 @@
 
 import { showError, status } from "./session.js";
 
-const MODALITY_WORDS = { negated: "denied", uncertain: "planned or doubted", former: "past" };
+const MODALITY_WORDS = { negated: "denied", uncertain: "possible or planned", former: "past" };
 const N_LISTED_TYPES = 8;
 let isBusy = false;
 
