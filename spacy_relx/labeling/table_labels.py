@@ -11,6 +11,7 @@ from ..config.settings.sources import SourcesSettings
 from ..corpus.corpus import Corpus
 from ..errors import warn
 from ..features.extractor import are_parsed
+from ..features.pair_syntax import phrases
 from ..mentions.generator import CandidateGenerator
 from ..syntax.parsers import why_no_paths
 from ..util.progress import logger
@@ -91,7 +92,8 @@ class SeedPatterns(TableSource):
             self._patterns.inducer(DirectedPairs(corpus.ordered_pairs[rows])),
         )
         found, self.learned_rules = bootstrapper.run()
-        return named.labels(found, self.settings.kb.doubt) if self.settings.seeds.teach else []
+        labels = named.labels(found, self.settings.kb.doubt) if self.settings.seeds.teach else []
+        return _one_of_each_phrase(labels, corpus)
 
     def _obstacle(self, corpus: Corpus) -> str | None:
         """Return why this type of pattern cannot be learned with this pipeline, if it cannot."""
@@ -100,6 +102,21 @@ class SeedPatterns(TableSource):
         if not are_parsed(corpus.docs):
             return "Paths need a pipeline with a parser."
         return why_no_paths(self._nlp)
+
+
+def _one_of_each_phrase(labels: Sequence[Label], corpus: Corpus) -> list[Label]:
+    """Keep the first label of each phrase and relation.
+
+    One pattern, such as "X, Y", may adopt many times as many pairs as there are seeds. A learner
+    that got them all would take the seeds' other phrasings for exceptions.
+    """
+    if not labels:
+        return []
+    pairs = corpus.ordered_pairs[np.array([label.pair for label in labels])]
+    first: dict[tuple[str, str | None], Label] = {}
+    for label, phrase in zip(labels, phrases(pairs, are_parsed(pairs.docs)), strict=True):
+        first.setdefault((phrase, label.name), label)
+    return list(first.values())
 
 
 class AbsentFacts(TableSource):

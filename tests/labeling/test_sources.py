@@ -93,6 +93,15 @@ def test_facts_match_whole_mentions_and_what_does_not_match_is_named(nlp):
         spacy_relx.fit(nlp, unlabeled=said("founded", range(9)), kb=seeds[-1:])
 
 
+def test_the_many_pairs_that_one_pattern_adopts_do_not_drown_the_seeds():
+    nlp = spacy_relx.build("snowball")
+    text = [*said("founded", range(40)), *said("set up", range(40, 42)), *NOISE]
+    report = spacy_relx.fit(nlp, unlabeled=text, seeds=facts("founded", [0, 1, 2, 40]))
+    assert report.sources["seeds"] == {"founded": 4}
+    assert report.sources["patterns"] == {"founded": 1}
+    assert says(nlp, "set up") == says(nlp, "founded") == {"founded"}
+
+
 @pytest.mark.parametrize("config", ["default", "dipre", "snowball"])
 def test_bootstrapping_reaches_a_second_wording_and_a_negative_seed_stops_a_third(nlp, config):
     add_pipes(nlp, "label_propagation_rel")

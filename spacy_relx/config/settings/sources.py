@@ -23,7 +23,7 @@ class SeedSettings(Settings):
     one_tail: bool = False
     """Whether a match that gives a known head another tail counts as wrong."""
     teach: bool = False
-    """Whether the adopted pairs are labels too."""
+    """Whether the adopted pairs are labels too, one for each phrase."""
     patterns: PartBlock = default({"name": "paths"})
     """By `name`: `paths`; `dipre`, with `window` and `specificity`; or `snowball`, with `window`,
     `between_weight` and `min_match`."""
