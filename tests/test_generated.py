@@ -4,12 +4,12 @@ from dataclasses import is_dataclass
 
 import pytest
 
-from scripts import write_network_configs, write_settings
+from scripts import write_commands, write_network_configs, write_settings
 from spacy_relx.config.components import SETTINGS
 from spacy_relx.config.settings.sources import SourcesSettings
 
 
-@pytest.mark.parametrize("script", [write_network_configs, write_settings])
+@pytest.mark.parametrize("script", [write_commands, write_network_configs, write_settings])
 def test_the_script_would_change_nothing(script):
     files = script.generated()
     stale = [path.name for path, text in files.items() if path.read_text("utf-8") != text]
@@ -24,3 +24,8 @@ def test_the_manual_has_a_table_for_every_class_of_settings():
         comment = f"<!-- settings: {kind.__module__.rpartition('.')[2]}:{kind.__name__} -->"
         meanings = write_settings.meanings(kind).values()
         assert all(each in manual for each in meanings), f"Add {comment} to docs/components.md."
+
+
+def test_the_manual_has_a_section_for_every_command():
+    found = write_commands.SECTION.findall(write_commands.PAGE.read_text("utf-8"))
+    assert {name for _, name, _ in found} == {"shared", *write_commands.COMMANDS}
