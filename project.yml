@@ -242,7 +242,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules documents-rules weak-conll04 gids nyt alignment hard-cases hard-cases-verified lists wrapped modality modality-wikinews language names pronouns"]
+    script: ["python -m benchmarks builtin-rules documents-rules weak-conll04 gids nyt alignment hard-cases hard-cases-verified lists wrapped modality language names pronouns"]
 
   - name: review
     help: "Measure the review page, through its server"

@@ -69,7 +69,6 @@ BENCHMARKS = {
     "nyt": weak.nyt,
     "alignment": weak.alignment,
     "modality": modality.recall,
-    "modality-wikinews": modality.wikinews,
     "language": modality.language,
     "hard-cases": ordinary.hard_cases,
     "hard-cases-verified": ordinary.verified,
@@ -129,7 +128,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     for name in names:
         for figure, value in BENCHMARKS[name]() if name != "verify" else ():
-            print(f"{figure:<72}{value}", flush=True)
+            print(f"{figure:<71} {value}", flush=True)
 
 
 main()

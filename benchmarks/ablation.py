@@ -351,4 +351,4 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="+", choices=list(mechanisms()))
     warnings.simplefilter("ignore")
     for figure, value in ablation(parser.parse_args().names):
-        print(f"{figure:<72}{value}")
+        print(f"{figure:<71} {value}")

@@ -119,13 +119,12 @@ def gids(split: str) -> tuple[list[dict], list[tuple[str, str, str]]]:
         nearest = min(
             places, key=lambda each: (_overlap(*each), abs(each[0].end() - each[1].end()))
         )
-        records.append(
-            {
-                "text": text.replace("_", " "),
-                "spans": [{"start": m.start(), "end": m.end(), "label": "ENT"} for m in nearest],
-                "pairs": [[0, 1]],
-            }
-        )
+        # Some names are found only inside a word, which a span must confirm by quoting itself.
+        spans = [
+            {"start": m.start(), "end": m.end(), "label": "ENT", "text": m[0].replace("_", " ")}
+            for m in nearest
+        ]
+        records.append({"text": text.replace("_", " "), "spans": spans, "pairs": [[0, 1]]})
         facts.append((head, relation.rpartition("/")[2], tail))
     return records, list(dict.fromkeys(facts))
 

@@ -200,7 +200,7 @@ def main() -> None:
         srsly.write_json(folder / "scores.json", scores)
     name = f"{arguments.corpus}, {arguments.row}"
     for figure, value in figures(name, scores, arguments.row != NO_LABELS):
-        print(f"{figure:<72}{value}")
+        print(f"{figure:<71} {value}")
 
 
 if __name__ == "__main__":

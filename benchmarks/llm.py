@@ -89,4 +89,4 @@ def _plain(claim: str) -> str:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for figure, value in simulated(tuning=True):
-        print(f"{figure:<72}{value}")
+        print(f"{figure:<71} {value}")

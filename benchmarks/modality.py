@@ -1,12 +1,10 @@
-"""Measure modality on model-labelled sentences and on news, and the test for other languages."""
+"""Measure modality on model-labelled sentences, and the test for other languages."""
 
-import os
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import spacy
 
-import spacy_relx
 from spacy_relx.doc.language import is_foreign
 from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.schema import read_example
@@ -15,9 +13,6 @@ from spacy_relx.modality import modality_of
 
 from . import corpora
 from .accuracy import Figures, percent
-
-COLUMNS = ("head", "relation", "tail", "modality", "sentence")
-PLACE = ("relation", "head_start", "tail_start", "head", "tail")
 
 
 def recall() -> Figures:
@@ -37,28 +32,6 @@ def recall() -> Figures:
         yield f"Recall of {name}", f"{percent(counts[name] / counts.total())} {dict(counts)}"
     for name, verdicts in plain.items():
         yield f"Hard sentences: {name} that pass for facts", f"{sum(verdicts)} of {len(verdicts)}"
-
-
-def wikinews() -> Figures:
-    """Count the built-in rules' rows by modality, and write those that are not facts for judging.
-
-    RELX_REFERENCE may name the table that another version wrote for the same articles. Its asserted
-    rows are then looked up among this version's.
-    """
-    table = Path("output", "builtin.csv")
-    spacy_relx.extract("en_core_web_md", corpora.wikinews(), rules="builtin", output=table)
-    rows = [row for _, row in read_rows(table, COLUMNS)]
-    withheld = [row for row in rows if row["modality"] not in PLAIN]
-    write_rows(Path("output", "builtin-withheld.csv"), COLUMNS, withheld)
-    yield "Built-in rules on Wikinews", str(dict(Counter(row["modality"] for row in rows)))
-    if reference := os.environ.get("RELX_REFERENCE"):
-        now = {tuple(row[key] for key in PLACE): row["modality"] for row in rows}
-        fates = Counter(
-            now.get(tuple(row[key] for key in PLACE), "not matched")
-            for _, row in read_rows(Path(reference), COLUMNS)
-            if row["modality"] == "asserted"
-        )
-        yield "The reference's asserted rows are now", str(dict(fates))
 
 
 def language() -> Figures:

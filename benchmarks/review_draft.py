@@ -289,4 +289,4 @@ def _decide(server: Server, oracle: Oracle, draw: random.Random) -> dict[str, An
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for figure, value in answers(tuning=True):
-        print(f"{figure:<72}{value}", flush=True)
+        print(f"{figure:<71} {value}", flush=True)
