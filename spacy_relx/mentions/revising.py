@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.pipeline import EntityRecognizer, EntityRuler, SpanRuler
 from spacy.tokens import Doc, Span
 
+from ..doc.hidden import Visible
 from .name_edges import whole_names
 from .name_types import LABELS, weighed_types
 from .numbers import DATE, MONEY, whole_amounts, whole_dates
@@ -84,10 +85,12 @@ class Reviser:
     def _revised(self, doc: Doc, entities: list[Span], names: Sequence[str]) -> list[Span]:
         if not names or not doc.has_annotation("ENT_IOB"):
             return entities
-        revised = tidied(entities)
+        visible = Visible(doc)  # so that a line's end does not part the words of a name
+        revised = [span for span in map(visible.inward, tidied(entities)) if len(span)]
         for name in names:
             options = {"trust": self._trust} if name == TYPES else {}
-            revised = REVISIONS[name].revise(doc, revised, **options)
+            revised = REVISIONS[name].revise(visible.doc, revised, **options)
+        revised = list(map(visible.outward, revised))
         if not (own := self.users_own(doc, entities)):
             return revised
         return in_text_order([*own, *apart_from(own, revised)])

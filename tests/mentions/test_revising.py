@@ -146,6 +146,15 @@ def test_a_type_is_weighed_against_the_document(base, marked, expected):
     assert [span.label_ for span in weighed_types(doc, doc.ents)] == expected.split()
 
 
+@pytest.mark.parametrize("gap", ["\n", " \n  ", "[1] "])
+def test_a_name_is_made_whole_however_it_is_laid_out(finding, gap):
+    text = "He entered the consulate, seeking documents to marry Turkish national Hatice{}Cengiz."
+    for each in (" ", gap):
+        doc = finding(text.format(each))
+        last = doc.spans["relx_mentions"][-1]
+        assert (last.text, last.label_) == (f"Hatice{each}Cengiz", "PERSON")
+
+
 def test_a_trusted_recognizer_needs_more_evidence_against_it(base):
     doc = guessed("[Esker|ORG] is an album.", base)
     assert shown(weighed_types(doc, doc.ents, TRUST_IN_TRANSFORMER)) == "[Esker|ORG]"
