@@ -7,6 +7,7 @@ from spacy.attrs import IS_ALPHA
 from spacy.tokens import Doc, Span, Token
 
 from ..doc.copying import like
+from ..doc.hidden import HIDDEN
 from ..names.matching import MAX_ACRONYM, abbreviates
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "（": "）", "「": "」", "『": "』", "《": "》"}
@@ -70,10 +71,10 @@ def _repaired(mention: Span, start: int, end: int) -> Iterator[Span]:
 
 
 def _partners(doc: Doc, start: int, end: int) -> dict[int, int | None]:
-    """Map each bracket and quote to the one that it pairs with, or to None."""
+    """Map each bracket and quote to its partner, or to None. A citation mark's do not count."""
     partners: dict[int, int | None] = {}
     opened: list[Token] = []
-    for token in (token for token in doc[start:end] if token.text in _PAIRED):
+    for token in (t for t in doc[start:end] if t.text in _PAIRED and t.norm_ != HIDDEN):
         if opened and _closes(token, opened[-1]):
             opener = opened.pop().i
             partners[opener], partners[token.i] = token.i, opener
