@@ -106,7 +106,9 @@ def _plan_of(relation: RelationType, nlp: Language) -> str:
     text = relation.claim.replace("{head}", "Microsoft").replace("{tail}", "Google")
     (doc,) = run_components([p for _, p in nlp.pipeline if is_plain(p)], [nlp.make_doc(text)])
     verb = doc[1]
-    is_act = verb.tag_ in ("VBD", "VBZ") and lemma(verb) not in LASTING
+    # The present tense says what holds in general, as in "causes" or "supplies", and a text states
+    # that in many looser ways, such as "associated with". Only a purchase is always one act.
+    is_act = (verb.tag_ == "VBD" and lemma(verb) not in LASTING) or lemma(verb) in BUYING
     objects = {
         token.text for noun in dependents(verb, *OBJECTS) for token in (noun, *noun.children)
     }
