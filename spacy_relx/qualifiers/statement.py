@@ -246,9 +246,14 @@ def _is_in_subject(item: Token) -> bool:
 
 
 def _up_to_verb(token: Token) -> list[Token]:
+    """Return the path to a word's verb, unless it is the subject.
+
+    "It bought Quillon in May" may tell how Quillon is related to a name further up. "Quillon moved
+    in May" tells something else of it.
+    """
     words = [token]
-    while words[-1].pos_ not in VERBS and words[-1].head != words[-1]:
-        words.append(words[-1].head)
+    while (last := words[-1]).pos_ not in VERBS and last.dep_ not in SUBJECTS and last.head != last:
+        words.append(last.head)
     return words
 
 

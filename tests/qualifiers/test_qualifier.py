@@ -57,6 +57,8 @@ def qualified(nlp):
         ("[Microsoft] paid $250m to buy [Intel].", "price=250000000 USD"),
         ("[Microsoft] bought an 18.8% stake in [Intel].", "stake=18.8%"),
         ("[Microsoft] bought [Intel] last year.", "date=last year"),
+        ("[Microsoft] has grown. It bought [Intel] in 2004.", "date=2004"),
+        ("[Microsoft] made one purchase. [Intel] moved to Oslo in 2004.", ""),
     ],
 )
 def test_a_deal_gets_only_its_own_date_and_price(qualified, sentence, expected):
