@@ -210,7 +210,7 @@ commands:
 
   - name: accuracy
     help: "Measure the accuracy figures"
-    script: ["python -m benchmarks conll04 conll04-raw conll04-discovery semeval scierc fewrel learner-ablation"]
+    script: ["python -m benchmarks conll04 conll04-raw conll04-discovery semeval scierc fewrel"]
 
   - name: documents
     help: "Measure the facts that are found in whole documents, and the time that it takes"
@@ -234,7 +234,7 @@ commands:
 
   - name: encoder
     help: "Measure the other figures of --optimize accuracy"
-    script: ["python -m benchmarks encoder-conll04 encoder-fewrel descriptions-conll04 descriptions-fewrel encoder-models encoder-speed encoder-memory learner-ablation-encoder"]
+    script: ["python -m benchmarks encoder-conll04 encoder-fewrel descriptions-conll04 descriptions-fewrel encoder-models encoder-speed encoder-memory"]
 
   - name: ablation
     help: "Measure what each mechanism of the default learner is worth"
@@ -242,7 +242,7 @@ commands:
 
   - name: weak
     help: "Measure rules, example pairs and known facts"
-    script: ["python -m benchmarks builtin-rules documents-rules weak-conll04 gids nyt alignment hard-cases hard-cases-verified lists wrapped modality language names pronouns"]
+    script: ["python -m benchmarks builtin-rules running-text documents-rules weak-conll04 gids nyt alignment hard-cases hard-cases-verified lists wrapped modality language names pronouns"]
 
   - name: review
     help: "Measure the review page, through its server"

@@ -15,11 +15,10 @@ import spacy_relx
 from spacy_relx.api.annotating import annotate
 from spacy_relx.api.building import Recipe
 from spacy_relx.api.overrides import FEATURE_BASED
-from spacy_relx.doc.relation import PLAIN
 from spacy_relx.doc.storage import get_relations, relation_key
 from spacy_relx.formats.record import Record
 from spacy_relx.formats.skipped import Skipped
-from spacy_relx.formats.tables import read_rows, write_rows
+from spacy_relx.formats.tables import write_rows
 from spacy_relx.labeling.source import collect_labels
 from spacy_relx.labeling.tables import TableIndex, Tables
 from spacy_relx.scoring.relations import RelationScorer
@@ -32,24 +31,8 @@ from .speed import measure
 
 FACT_METHODS = ("default", "mintz2009", "riedel2010", "multir", "mimlre")
 COLUMNS = ("head", "relation", "tail")
-CITED = ("head_entity", "tail_entity", "sentence", "rule")
 
 Triple = tuple[str, str, str]
-
-
-def builtin_rules() -> Figures:
-    """Count the built-in rules' relations in Wikinews, and write 100 rows to be judged."""
-    table = Path("output", "builtin.csv")
-    spacy_relx.extract("en_core_web_md", corpora.wikinews(), rules="builtin", output=table)
-    rows = [row for _, row in read_rows(table, COLUMNS) if row["modality"] in PLAIN]
-    found = Counter(row["relation"] for row in rows)
-    drawn = random.Random(0).sample(rows, 100)
-    write_rows(Path("output", "builtin-sample.csv"), (*COLUMNS, *CITED), drawn)
-    others = found.total() - found["is_a"] - found["located_in"]
-    yield (
-        "Built-in rules on Wikinews: asserted / without is_a, located_in",
-        f"{found.total()} / {others}",
-    )
 
 
 def conll04() -> Figures:
