@@ -1,4 +1,4 @@
-"""Runs extractors on Wikinews, which has no annotation, and draws some of their rows to be judged."""
+"""Runs extractors on Wikinews, which has no annotation, and draws rows to be judged."""
 
 import random
 import tempfile
