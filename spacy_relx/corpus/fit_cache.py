@@ -52,7 +52,7 @@ class FitCache:
                 value = compute()
             return [srsly.msgpack_dumps([to_files(value, compress=False), messages])]
 
-        key = digest(self.salt, kind.__name__, *(part for each in inputs for part in _parts(each)))
+        key = digest(self.salt, kind.__name__, *(digest(*_parts(each)) for each in inputs))
         with optional_cache(True) as cache:
             entries = get_or_compute(cache, {key: None}, serialized, max_bytes=MAX_BYTES)
         files, messages = srsly.msgpack_loads(entries.pop(key))

@@ -10,6 +10,8 @@ from spacy.tokens import Doc
 
 from ..corpus.copying import copy_item
 from ..corpus.corpus import CAPPED, Corpus, forgetting_strings
+from ..corpus.fingerprint import code_digest
+from ..corpus.fit_cache import FitCache
 from ..corpus.limits import PairLimit
 from ..corpus.parsing import Resources, process
 from ..corpus.running import run_components
@@ -129,13 +131,15 @@ def load_corpus(
         docs = _parse(candidates, documents, parsers, resources, limits)
         labeled, unlabeled = docs[: len(documents.labeled)], docs[documents.n_annotated :]
         candidates.fit(labeled, keep_types)
+        taggers = FitCache(code_digest() if resources.cache else None)
         if needs_mentions and (choice := candidates.settings.learn_mentions) != "never":
-            learn_mentions(candidates.finder, labeled, unlabeled, keep_types, choice == "always")
+            is_forced = choice == "always"
+            learn_mentions(candidates.finder, labeled, unlabeled, keep_types, is_forced, taggers)
         if can_pool and any(storage.get_facts(doc) for doc in labeled):
             candidates.is_document_level = True
             # A schema rules pairs out by their types, so a tagger's slip would cost a label.
             if not candidates.schema.mention_types:
-                retype_as_found(candidates.finder, labeled)
+                retype_as_found(candidates.finder, labeled, taggers)
         for source in sources:
             source.add_mentions(docs, candidates)
         pairs = _pair(candidates, documents, docs, later)

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..corpus.fit_cache import FitCache
 from ..doc import storage
 from ..doc.retokenizing import set_group
 from ..errors import ConfigError, TrainingError
 from ..learn.bilou import count_tags
-from ..learn.tagger import Tagged, fit_tagger
+from ..learn.tagger import Tagged, Tagger, fit_tagger
 from ..mentions.finder import MentionFinder, has_all_mentions
 from ..mentions.reading import Reading
 from ..mentions.sources import EntityMentions
@@ -38,6 +39,7 @@ def learn_mentions(
     unlabeled: Sequence[Doc],
     keep_types: Collection[str],
     is_forced: bool,
+    cache: FitCache,
 ) -> None:
     """Give a fitted finder a tagger, if it finds more of the mentions with one than without.
 
@@ -70,20 +72,21 @@ def learn_mentions(
         for reading, example in zip(readings, examples, strict=True)
         if cuts[reading.doc]
     ]
-    finder.tagger = first = _fitted(seen, types)
+    finder.tagger = first = _fitted(seen, types, cache)
     after, f1_after = _held_out_scores(finder, cuts, types)
     if not (is_forced or ((after.share or 0) > (before.share or 0) and f1_after > f1_before)):
         finder.tagger, finder.type_mapping = None, mapping
         return
 
-    tagger = _fitted(examples, types)
+    tagger = _fitted(examples, types, cache)
     if others := _sample(unlabeled, MAX_UNLABELED_TOKENS):
-        tagger = _fitted([*examples, *(_guessed(finder, each, tagger) for each in others)], types)
+        guessed = (_guessed(finder, each, tagger) for each in others)
+        tagger = _fitted([*examples, *guessed], types, cache)
     finder.tagger = replace(tagger, trust_in_base=_trust_in_base(finder, first, cuts))
     finder.coverage, finder.base_coverage = after, before
 
 
-def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
+def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc], cache: FitCache) -> None:
     """Give the labeled mentions the types that a tagger would, had it not learned from their Docs.
 
     In new text, a film's title is often taken for a person's name. A learner that has seen such
@@ -98,7 +101,7 @@ def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
     types = finder.tagger.types
     examples = [_labeled(finder, reading, types) for reading in readings]
     for half in (0, 1):
-        tagger = _fitted(examples[1 - half :: 2], types)
+        tagger = _fitted(examples[1 - half :: 2], types, cache)
         for reading, example in zip(readings[half::2], examples[half::2], strict=True):
             found = mentions_among(reading, tagger.guesses(reading, example.tokens), types)
             labels = {(span.start, span.end): span.label_ for span in found}
@@ -107,8 +110,11 @@ def retype_as_found(finder: MentionFinder, labeled: Sequence[Doc]) -> None:
             set_group(reading.doc, storage.GIVEN_MENTIONS, spans)
 
 
-def _fitted(examples: Sequence[Tagged], types: list[str]) -> MentionTagger:
-    return MentionTagger(types, fit_tagger(examples, count_tags(len(types))))
+def _fitted(examples: Sequence[Tagged], types: list[str], cache: FitCache) -> MentionTagger:
+    n_tags = count_tags(len(types))
+    arrays = (array for each in examples for array in (*each.tokens, each.tags, each.weights))
+    tagger = cache.get_or_compute(Tagger, lambda: fit_tagger(examples, n_tags), n_tags, *arrays)
+    return MentionTagger(types, tagger)
 
 
 def _check_can_learn(finder: MentionFinder, docs: Sequence[Doc]) -> None:

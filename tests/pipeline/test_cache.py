@@ -10,6 +10,7 @@ from spacy_relx.doc.copying import OWN_ATTRIBUTES
 from spacy_relx.labeling.label_matrix import NOT_SAMPLED, REPEATS
 from spacy_relx.learn.propagation import PropagationClassifier
 from spacy_relx.pipeline import featurizer
+from spacy_relx.training import mention_tagger
 from spacy_relx.util.workers import Workers
 from tests.helpers import SAMPLE, about_people, add_pipes
 
@@ -87,6 +88,25 @@ def test_a_fit_is_recalled_only_if_nothing_has_changed(nlp, monkeypatch):
     assert fitted(about_people("{P} joined {F}.", "1 r 0"))[1] == 3
     made.featurizer.settings.groups["layout"] = 2.0
     assert fitted()[1] == 4
+
+
+def test_a_tagger_is_recalled_only_for_the_same_examples(nlp, monkeypatch):
+    fits, fit = [], mention_tagger.fit_tagger
+    monkeypatch.setattr(mention_tagger, "fit_tagger", lambda *a: fits.append(1) or fit(*a))
+    add_pipes(nlp, "label_propagation_rel")
+    candidates = nlp.replace_pipe(
+        "relation_candidates", "relation_candidates", config={"learn_mentions": "always"}
+    )
+
+    def fitted(sentence="{P} joined {F}.", **options):
+        fits.clear()
+        spacy_relx.fit(nlp, about_people(sentence, "0 r 1"), **options)
+        return candidates.to_bytes(), len(fits)
+
+    first, n_fits = fitted()
+    assert fitted() == (first, 0)
+    assert fitted(cache=False) == (first, n_fits)
+    assert fitted("{P} left {F}.")[1] == n_fits == 2
 
 
 def test_repeats_and_pairs_beyond_the_sample_are_counted(nlp):
