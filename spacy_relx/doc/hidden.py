@@ -5,6 +5,7 @@ text. They are told apart by their `norm_`, which survives whatever spaCy does t
 """
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -27,6 +28,12 @@ def is_hidden(doc: Doc) -> np.ndarray:
     """Return for each token whether it is hidden."""
     norms = doc.to_array(NORM)
     return (norms == HIDDEN_ID) | (norms == BLOCK_BREAK_ID)
+
+
+def without_hidden(doc: Doc, spans: Iterable[Span]) -> list[Span]:
+    """Return the spans that have a visible token."""
+    hidden = is_hidden(doc).tolist()
+    return [span for span in spans if not all(hidden[span.start : span.end])]
 
 
 def trimmed(span: Span) -> Span:

@@ -12,6 +12,7 @@ from spacy.util import filter_spans
 
 from ..doc import storage
 from ..doc.candidates import PLAIN_CHUNK, anchor_mentions, entity_numbers
+from ..doc.hidden import without_hidden
 from ..errors import warn
 from ..names.gazetteer import Gazetteer
 from .remembering import remembered
@@ -126,9 +127,13 @@ class MentionFinder:
         return self.with_terms(doc, self.source(doc)) if self.source.is_stored_in(doc) else None
 
     def with_terms(self, doc: Doc, mentions: Iterable[Span]) -> list[Span]:
-        """Return the mentions and the Doc's terms in text order. A term wins an overlap."""
+        """Return the mentions and the Doc's terms in text order. A term wins an overlap.
+
+        A name within a mark, such as the credit "(Reuters)", is no mention, whoever found it.
+        """
         terms = self.type_mapping.rename(self.terms.find(doc))
-        return in_text_order(preferring(terms, self.terms.without_refused(doc, mentions)))
+        found = preferring(terms, self.terms.without_refused(doc, mentions))
+        return in_text_order(without_hidden(doc, found))
 
     def may_add_to(self, doc: Doc) -> bool:
         """Return whether other components may add to a Doc's mentions, as to predicted ones.
