@@ -31,6 +31,7 @@ from . import (
     transformer,
     weak,
 )
+from .accuracy import print_figures
 
 BENCHMARKS = {
     "documents": documents.everything,
@@ -129,8 +130,8 @@ def main() -> None:
     assets.verify()
     warnings.simplefilter("ignore")
     for name in names:
-        for figure, value in BENCHMARKS[name]() if name != "verify" else ():
-            print(f"{figure:<71} {value}", flush=True)
+        if name != "verify":
+            print_figures(BENCHMARKS[name]())
 
 
 main()

@@ -39,7 +39,7 @@ from spacy_relx.scoring.relations import RelationScorer
 from spacy_relx.training.sources import rule_sources, table_sources
 
 from . import corpora, encoder, weak
-from .accuracy import Figures
+from .accuracy import Figures, print_figures
 from .parsed import Settings, Trials, learner, parsed
 
 SEEDS = range(3)
@@ -350,5 +350,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("names", nargs="+", choices=list(mechanisms()))
     warnings.simplefilter("ignore")
-    for figure, value in ablation(parser.parse_args().names):
-        print(f"{figure:<71} {value}")
+    print_figures(ablation(parser.parse_args().names))

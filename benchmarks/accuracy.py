@@ -34,16 +34,20 @@ def given_scores(nlp: Language, test: list[dict]) -> dict[str, Any]:
     return spacy_relx.evaluate(nlp, test, mentions=["given"])["given"]
 
 
+def draw_labels(train: list[dict], count: int, seed: int) -> tuple[list[dict], list[dict]]:
+    """Return `count` random records, and the rest without their labels."""
+    labeled = random.Random(seed).sample(train, count)
+    chosen = set(map(id, labeled))
+    return labeled, corpora.unlabeled([record for record in train if id(record) not in chosen])
+
+
 def few_labels(
     nlp: Language, train: list[dict], test: list[dict], count: int
 ) -> list[dict[str, Any]]:
     """Return the scores for each seed, with `count` records labeled and the rest unlabeled."""
     results = []
     for seed in SEEDS:
-        labeled = random.Random(seed).sample(train, count)
-        chosen = set(map(id, labeled))
-        rest = corpora.unlabeled([record for record in train if id(record) not in chosen])
-        spacy_relx.fit(nlp, labeled, rest)
+        spacy_relx.fit(nlp, *draw_labels(train, count, seed))
         results.append(given_scores(nlp, test))
     return results
 
@@ -51,6 +55,12 @@ def few_labels(
 def all_labels(nlp: Language, train: list[dict], test: list[dict]) -> dict[str, Any]:
     spacy_relx.fit(nlp, train)
     return given_scores(nlp, test)
+
+
+def print_figures(figures: Figures) -> None:
+    """Print each figure as soon as it is measured."""
+    for figure, value in figures:
+        print(f"{figure:<71} {value}", flush=True)
 
 
 def percent(*values: float) -> str:

@@ -31,7 +31,7 @@ from spacy_relx.scoring.documents import DocumentScorer, Found
 from spacy_relx.scoring.labeled_facts import NOT_STATED, NamedFact
 
 from . import corpora
-from .accuracy import ACCURATE, Figures, percent
+from .accuracy import ACCURATE, Figures, percent, print_figures
 
 #: For each corpus, how many of the last dev documents are held out for tuning.
 HELD_OUT = {"wiki": 150, "news": 38, "medical": 150}
@@ -199,8 +199,7 @@ def main() -> None:
             scores = score(model, test, folder / "found.jsonl")
         srsly.write_json(folder / "scores.json", scores)
     name = f"{arguments.corpus}, {arguments.row}"
-    for figure, value in figures(name, scores, arguments.row != NO_LABELS):
-        print(f"{figure:<71} {value}")
+    print_figures(figures(name, scores, arguments.row != NO_LABELS))
 
 
 if __name__ == "__main__":

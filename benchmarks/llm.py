@@ -21,7 +21,7 @@ import spacy_relx
 from spacy_relx.formats.settings import read_schema
 
 from . import corpora, documents
-from .accuracy import Figures
+from .accuracy import Figures, print_figures
 
 SCHEMA = corpora.DATA / "documents/wiki_schema.yml"
 ERROR_RATE = 0.05
@@ -88,5 +88,4 @@ def _plain(claim: str) -> str:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for figure, value in simulated(tuning=True):
-        print(f"{figure:<71} {value}")
+    print_figures(simulated(tuning=True))

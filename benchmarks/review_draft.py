@@ -28,7 +28,7 @@ from spacy_relx.scoring.intervals import cluster_interval
 from spacy_relx.scoring.labeled_facts import LabeledFacts
 
 from . import corpora, documents
-from .accuracy import Figures, percent
+from .accuracy import Figures, percent, print_figures
 from .review import N_AUDITS, N_KILLS, Server, folder_with
 
 N_DOCUMENTS, N_PASSAGES = 200, 50
@@ -288,5 +288,4 @@ def _decide(server: Server, oracle: Oracle, draw: random.Random) -> dict[str, An
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for figure, value in answers(tuning=True):
-        print(f"{figure:<71} {value}", flush=True)
+    print_figures(answers(tuning=True))

@@ -11,7 +11,7 @@ from spacy_relx.doc.relation import PLAIN
 from spacy_relx.formats.tables import read_rows, write_rows
 
 from . import corpora
-from .accuracy import Figures
+from .accuracy import Figures, draw_labels
 
 COLUMNS = ("head", "relation", "tail")
 CITED = ("head_entity", "tail_entity", "score", "sentence", "rule")
@@ -26,9 +26,9 @@ def builtin_rules() -> Figures:
 
 def learned() -> Figures:
     """Train on labels, on rules and on descriptions, and read articles that were not trained on."""
-    articles, train = corpora.wikinews(), corpora.conll04("train")
-    labeled, half = random.Random(0).sample(train, 50), len(articles) // 2
-    rest = corpora.unlabeled([record for record in train if record not in labeled])
+    articles = corpora.wikinews()
+    half = len(articles) // 2
+    labeled, rest = draw_labels(corpora.conll04("train"), 50, seed=0)
     described = {"schema": TEMPLATE / "assets/schema.yml", "optimize": "accuracy"}
     runs: dict[str, tuple[dict[str, Any], list[str]]] = {
         "labels": ({"labeled": labeled, "unlabeled": rest}, articles),
